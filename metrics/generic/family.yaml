@@ -1,0 +1,5 @@
+title: Any CPU, through the kernel's generic events
+cpus: [{vendor: any}]
+cores: {all: kernel-core}
+checked: The kernel chooses the encodings.
+demo: {cores: 4, threads: 1}

@@ -1,0 +1,93 @@
+# A family gives each class in issue slots, by its vendor's method.
+metrics:
+  frontend_bound:
+    title: Front end
+    formula: frontend_slots / topdown_slots
+    unit: fraction
+    per_type: true
+    about: Issue slots left empty because fetch and decode delivered nothing.
+  bad_speculation:
+    title: Bad spec
+    formula: bad_speculation_slots / topdown_slots
+    unit: fraction
+    per_type: true
+    about: Issue slots lost to work that was thrown away, and to recovering from it.
+  backend_bound:
+    title: Back end
+    formula: backend_slots / topdown_slots
+    unit: fraction
+    per_type: true
+    about: Issue slots lost because memory or the execution units could take no more.
+  retiring:
+    title: Retiring
+    formula: retiring_slots / topdown_slots
+    unit: fraction
+    per_type: true
+    about: Issue slots that did work which was kept.
+  smt_contention:
+    title: SMT
+    formula: smt_contention_slots / topdown_slots
+    unit: fraction
+    per_type: true
+    about: Issue slots that went to the core's other thread.
+  fetch_latency:
+    title: Fetch lat
+    formula: fetch_latency_slots / topdown_slots
+    unit: fraction
+    per_type: true
+    about: "Front-end slots lost in cycles when nothing arrived: cache and TLB misses, resteers."
+  fetch_bandwidth:
+    title: Fetch BW
+    formula: (frontend_slots - fetch_latency_slots) / topdown_slots
+    unit: fraction
+    per_type: true
+    about: Front-end slots lost in cycles when too little arrived.
+  branch_mispredicts:
+    title: Mispredict
+    formula: mispredict_slots / topdown_slots
+    unit: fraction
+    per_type: true
+    about: Slots lost to mispredicted branches.
+  machine_clears:
+    title: Clears
+    formula: (bad_speculation_slots - mispredict_slots) / topdown_slots
+    unit: fraction
+    per_type: true
+    about: Slots lost to pipeline flushes other than branches, such as memory ordering.
+  memory_bound:
+    title: Memory
+    formula: memory_bound_slots / topdown_slots
+    unit: fraction
+    per_type: true
+    about: Back-end slots lost waiting for loads and stores.
+  core_bound:
+    title: Core
+    formula: (backend_slots - memory_bound_slots) / topdown_slots
+    unit: fraction
+    per_type: true
+    about: Back-end slots lost to busy execution units and long dependency chains.
+  heavy_operations:
+    title: Heavy ops
+    formula: heavy_slots / topdown_slots
+    unit: fraction
+    per_type: true
+    about: Slots that retired microcode or instructions of several operations.
+  light_operations:
+    title: Light ops
+    formula: (retiring_slots - heavy_slots) / topdown_slots
+    unit: fraction
+    per_type: true
+    about: Slots that retired simple instructions.
+
+views:
+  topdown:
+    title: Top-down
+    about: Where the pipeline's issue slots go.
+    needs: [backend_bound]
+    metrics: [ipc, frontend_bound, bad_speculation, backend_bound, retiring, smt_contention]
+  topdown2:
+    title: Top-down, level 2
+    about: Each top-down class, split in two.
+    needs: [memory_bound]
+    metrics: [fetch_latency, fetch_bandwidth, branch_mispredicts, machine_clears, memory_bound,
+              core_bound, heavy_operations, light_operations]
