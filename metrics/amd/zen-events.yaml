@@ -1,0 +1,41 @@
+# Events that every Zen has, under the same name and encoding.
+families: [zen1, zen2, zen3, zen4, zen5]
+events:
+  cycles: {spec: "cpu/event=0x76/", vendor: ls_not_halted_cyc}
+  instructions: {spec: "cpu/event=0xc0/", vendor: ex_ret_instr}
+  branches: {spec: "cpu/event=0xc2/", vendor: ex_ret_brn}
+  branch_misses: {spec: "cpu/event=0xc3/", vendor: ex_ret_brn_misp}
+  taken_branches: {spec: "cpu/event=0xc4/", vendor: ex_ret_brn_tkn}
+  cache_misses: {spec: "cpu/event=0x64,umask=0x09/", vendor: l2_cache_req_stat.ic_dc_miss_in_l2}
+
+  l1d_accesses: {spec: "cpu/event=0x29,umask=0x07/", vendor: ls_dispatch.ld_dispatch + ls_dispatch.store_dispatch + ls_dispatch.ld_st_dispatch}
+  l2_demand_hits: {spec: "cpu/event=0x64,umask=0xf6/", vendor: l2_cache_req_stat.ic_dc_hit_in_l2}
+  l2_demand_misses: cache_misses
+  l2_code_accesses: {spec: "cpu/event=0x64,umask=0x07/", vendor: l2_cache_req_stat.ic_access_in_l2}
+  dtlb_misses: {spec: "cpu/event=0x45,umask=0xff/", vendor: ls_l1_d_tlb_miss.all}
+
+  package_energy: power/energy-pkg/
+  core_energy: power_core/energy-core/
+  degree_seconds: hwmon/temperature/
+
+terms:
+  # AMD's sums. The L2's own prefetches are requests too.
+  l2_hits: l2_demand_hits + l2_prefetch_hits
+  l2_misses: l2_demand_misses + l2_prefetch_l3_hits + l2_prefetch_l3_misses
+  l2_accesses: l2_hits + l2_misses
+  l2_fills: l2_misses
+  itlb_misses: itlb_l2_hits + itlb_walks
+
+demo:
+  cache_references: l2_accesses
+  cache_misses: 0.7 * l2_misses
+  l2_prefetch_l3_hits: 0.3 * l3_hits
+  l2_prefetch_l3_misses: 0.3 * l3_misses
+  l2_demand_hits: 0.9 * l2_hits
+  l2_prefetch_hits: 0.1 * l2_hits
+  l2_code_accesses: l1i_misses
+  itlb_l2_hits: itlb_misses - itlb_walks
+  itlb_hits: l1i_accesses - itlb_misses
+  fp32_operations: 5 * fp_instructions
+  fp64_operations: 2 * fp_instructions
+  fp_operations: fp32_operations + fp64_operations

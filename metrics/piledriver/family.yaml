@@ -1,0 +1,9 @@
+title: AMD Piledriver
+cpus:
+  - {vendor: amd, family: 0x15, models: "0x02", variant: with-l3}
+  - {vendor: amd, family: 0x15, models: "0x10-0x1f"}
+cores: {all: piledriver-core}
+units: [piledriver-northbridge, x86-clocks]
+tables: {cpu: "libpfm4:amd64_fam15h_interlagos", amd_nb: "libpfm4:amd64_fam15h_nb"}
+checked: Encodings against libpfm4; registers on an emulator.
+demo: {cores: 4, threads: 2}
