@@ -1,0 +1,13 @@
+# Events of Skylake, client and server.
+families: [skylake, skylake-sp]
+events:
+  recovery_cycles: {spec: "cpu/event=0x0d,umask=0x01/", vendor: INT_MISC.RECOVERY_CYCLES}
+  recovery_cycles_any: {spec: "cpu/event=0x0d,umask=0x01,any=1/", vendor: INT_MISC.RECOVERY_CYCLES_ANY}
+  l1i_accesses:
+    spec: cpu/event=0x83,umask=0x03/
+    vendor: ICACHE_64B.IFTAG_HIT + ICACHE_64B.IFTAG_MISS
+  l1i_misses: {spec: "cpu/event=0x83,umask=0x02/", vendor: ICACHE_64B.IFTAG_MISS}
+  l2_fills: {spec: "cpu/event=0xf1,umask=0x1f/", vendor: L2_LINES_IN.ALL}
+  load_stlb_hits: {spec: "cpu/event=0x08,umask=0x20/", vendor: DTLB_LOAD_MISSES.STLB_HIT}
+  store_stlb_hits: {spec: "cpu/event=0x49,umask=0x20/", vendor: DTLB_STORE_MISSES.STLB_HIT}
+  code_stlb_hits: {spec: "cpu/event=0x85,umask=0x20/", vendor: ITLB_MISSES.STLB_HIT}

@@ -1,0 +1,10 @@
+# Events from Sandy Bridge to Broadwell.
+families: [sandybridge, sandybridge-ep, ivybridge, haswell, haswell-ep, broadwell]
+events:
+  recovery_cycles: {spec: "cpu/event=0x0d,umask=0x03,cmask=1/", vendor: INT_MISC.RECOVERY_CYCLES}
+  recovery_cycles_any:
+    spec: cpu/event=0x0d,umask=0x03,cmask=1,any=1/
+    vendor: INT_MISC.RECOVERY_CYCLES_ANY
+  l1i_accesses: {spec: "cpu/event=0x80,umask=0x03/", vendor: ICACHE.HIT + ICACHE.MISSES}
+  l1i_misses: {spec: "cpu/event=0x80,umask=0x02/", vendor: ICACHE.MISSES}
+  l2_fills: {spec: "cpu/event=0xf1,umask=0x07/", vendor: L2_LINES_IN.ALL}

@@ -1,0 +1,14 @@
+# Events of Sandy Bridge and Ivy Bridge.
+families: [sandybridge, sandybridge-ep, ivybridge]
+events:
+  l2_accesses:
+    spec: cpu/event=0x24,umask=0xff/
+    vendor: L2_RQSTS.ALL_DEMAND_DATA_RD + L2_RQSTS.ALL_RFO + L2_RQSTS.ALL_CODE_RD + L2_RQSTS.ALL_PF
+  l2_hits:
+    spec: cpu/event=0x24,umask=0x55/
+    vendor: L2_RQSTS.DEMAND_DATA_RD_HIT + L2_RQSTS.RFO_HIT + L2_RQSTS.CODE_RD_HIT + L2_RQSTS.PF_HIT
+  store_stlb_hits: {spec: "cpu/event=0x49,umask=0x10/", vendor: DTLB_STORE_MISSES.STLB_HIT}
+  code_stlb_hits: {spec: "cpu/event=0x85,umask=0x10/", vendor: ITLB_MISSES.STLB_HIT}
+
+terms:
+  l2_misses: l2_accesses - l2_hits

@@ -1,0 +1,13 @@
+title: Intel Sandy Bridge-E and -EP
+cpus:
+  - {vendor: intel, family: 6, models: "0x2d"}
+cores: {all: sandybridge-core}
+units: [x86-clocks, intel-energy, intel-thermal, intel-core-idle, intel-package-idle,
+        sandybridge-ep-cbox, sandybridge-ep-pcu, sandybridge-ep-clock, kernel-server-imc]
+tables:
+  cpu: intel/JKT/events/Jaketown_core.json
+  uncore_cbox: intel/JKT/events/Jaketown_uncore.json
+  uncore_pcu: intel/JKT/events/Jaketown_uncore.json
+  uncore_imc: intel/JKT/events/Jaketown_uncore.json
+checked: Encodings against Intel's tables; registers on an emulator.
+demo: {sockets: 2, cores: 8, threads: 2}

@@ -1,0 +1,12 @@
+title: Intel Sandy Bridge
+cpus:
+  - {vendor: intel, family: 6, models: "0x2a"}
+cores: {all: sandybridge-core}
+units: [x86-clocks, intel-energy, intel-thermal, intel-core-idle, intel-package-idle,
+        sandybridge-cbox, sandybridge-arb, sandybridge-clock, kernel-client-imc]
+tables:
+  cpu: intel/SNB/events/sandybridge_core.json
+  uncore_cbox: intel/SNB/events/sandybridge_uncore.json
+  uncore_arb: intel/SNB/events/sandybridge_uncore.json
+checked: Encodings against Intel's tables; registers on an emulator.
+demo: {cores: 4, threads: 2}
