@@ -1,0 +1,42 @@
+# Where micro-operations come from. `ops_delivered` is the sum of every source.
+metrics:
+  op_cache_hitrate:
+    title: Op$ share
+    formula: op_cache_ops / ops_delivered
+    unit: fraction
+    about: The share of micro-operations that came from the op cache, and so needed no decoding.
+  op_cache_rate:
+    title: Op$ ops/s
+    formula: op_cache_ops / seconds
+    unit: per_second
+    about: Micro-operations from the op cache each second.
+  op_cache_width:
+    title: Op$ width
+    formula: op_cache_ops / op_cache_cycles
+    range: [0, 16]
+    about: Micro-operations from the op cache in each cycle that it gave any.
+  op_cache_active:
+    title: Op$ active
+    formula: op_cache_cycles / cycles
+    unit: fraction
+    about: The share of cycles in which the op cache gave micro-operations.
+  decoder_rate:
+    title: Dec ops/s
+    formula: decoder_ops / seconds
+    unit: per_second
+    about: Micro-operations from the decoders each second.
+  decoder_width:
+    title: Dec width
+    formula: decoder_ops / decoder_cycles
+    range: [0, 16]
+    about: Micro-operations from the decoders in each cycle that they gave any.
+  decoder_active:
+    title: Dec active
+    formula: decoder_cycles / cycles
+    unit: fraction
+    about: The share of cycles in which the decoders gave micro-operations.
+  loop_buffer_share:
+    title: Loop share
+    formula: loop_buffer_ops / ops_delivered
+    unit: fraction
+    about: The share of micro-operations that the loop buffer replayed.
