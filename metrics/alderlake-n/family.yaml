@@ -1,0 +1,10 @@
+title: Intel Alder Lake-N and Twin Lake
+cpus:
+  - {vendor: intel, family: 6, models: "0xbe"}
+cores: {all: gracemont}
+units: [x86-clocks, intel-energy, intel-thermal, intel-core-idle, intel-package-idle,
+        alderlake-cbox, tigerlake-imc]
+tables:
+  cpu: intel/ADL/events/alderlake_gracemont_core.json
+checked: Encodings against Intel's tables; registers only in the demo.
+demo: {cores: 4, threads: 1}

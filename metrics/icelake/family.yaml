@@ -1,0 +1,10 @@
+title: Intel Ice and Rocket Lake
+cpus:
+  - {vendor: intel, family: 6, models: "0x7e,0x7d,0xa7"}
+cores: {all: icelake-core}
+units: [x86-clocks, intel-energy, intel-thermal, intel-core-idle, intel-package-idle,
+        kernel-client-imc]
+tables:
+  cpu: intel/ICL/events/icelake_core.json
+checked: Encodings against Intel's tables; registers only in the demo.
+demo: {cores: 4, threads: 2}

@@ -1,0 +1,10 @@
+title: Intel Tiger Lake
+cpus:
+  - {vendor: intel, family: 6, models: "0x8c,0x8d"}
+cores: {all: icelake-core}
+units: [x86-clocks, intel-energy, intel-thermal, intel-core-idle, intel-package-idle,
+        tigerlake-imc]
+tables:
+  cpu: intel/TGL/events/tigerlake_core.json
+checked: Encodings against Intel's tables; registers only in the demo.
+demo: {cores: 4, threads: 2}
