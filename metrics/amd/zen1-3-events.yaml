@@ -10,3 +10,26 @@ events:
 
   l3_accesses: {spec: "amd_l3/event=0x04,umask=0xff/", vendor: l3_lookup_state.all_l3_req_typs}
   l3_misses: {spec: "amd_l3/event=0x04,umask=0x01/", vendor: l3_misses}
+
+  l1_btb_overrides: {spec: "cpu/event=0x8a/", vendor: bp_l1_btb_correct}
+  l1d_lookups: {spec: "cpu/event=0x40/", vendor: ls_dc_accesses}
+  l1d_active_cycles: {spec: "cpu/event=0x40,cmask=1/", vendor: ls_dc_accesses}
+  l1d_double_cycles: {spec: "cpu/event=0x40,cmask=2/", vendor: ls_dc_accesses}
+  l1d_triple_cycles: {spec: "cpu/event=0x40,cmask=3/", vendor: ls_dc_accesses}
+  code_walks_started: {spec: "cpu/event=0x46,umask=0x0c/", vendor: ls_tablewalker.iside}
+  data_walks_started: {spec: "cpu/event=0x46,umask=0x03/", vendor: ls_tablewalker.dside}
+  fp_pipe0_ops: {spec: "cpu/event=0x00,umask=0x01/", vendor: fpu_pipe_assignment.total0}
+  fp_pipe1_ops: {spec: "cpu/event=0x00,umask=0x02/", vendor: fpu_pipe_assignment.total1}
+  fp_pipe2_ops: {spec: "cpu/event=0x00,umask=0x04/", vendor: fpu_pipe_assignment.total2}
+  fp_pipe3_ops: {spec: "cpu/event=0x00,umask=0x08/", vendor: fpu_pipe_assignment.total3}
+  fp_instructions: {spec: "cpu/event=0xcb,umask=0x07/", vendor: ex_ret_mmx_fp_instr.sse_instr + ex_ret_mmx_fp_instr.mmx_instr + ex_ret_mmx_fp_instr.x87_instr}
+  sse_avx_instructions: {spec: "cpu/event=0xcb,umask=0x04/", vendor: ex_ret_mmx_fp_instr.sse_instr}
+  mmx_x87_instructions: {spec: "cpu/event=0xcb,umask=0x03/", vendor: ex_ret_mmx_fp_instr.mmx_instr + ex_ret_mmx_fp_instr.x87_instr}
+  eliminated_sse_moves: {spec: "cpu/event=0x04,umask=0x02/", vendor: fp_num_mov_elim_scal_op.sse_mov_ops_elim}
+
+terms:
+  l2_fills: l2_misses
+
+demo:
+  ops_dispatched: ops_retired + (6 * cycles - ops_retired) * 0.4 * lost_to_speculation
+  loop_buffer_ops: 0

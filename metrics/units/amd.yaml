@@ -90,6 +90,13 @@ zen4-fabric:
     width: 48
     count: {leaf: 0x80000022, bits: "10-15"}
 
+zen4-memory-controller:
+  pmu: amd_umc
+  scope: socket
+  boxed: true
+  format: {event: "config:0-7", rdwrmask: "config:8-9"}
+  counters: 4
+
 # From Zen 4 the energy registers are wider, but their low 32 bits wrap as before.
 zen-package-energy:
   pmu: power
