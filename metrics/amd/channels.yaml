@@ -1,5 +1,10 @@
 families: [zen1, zen2, zen3, zen4/desktop, zen5/desktop]
 metrics:
+  dram_volume:
+    title: DRAM data
+    formula: dram_bytes
+    unit: bytes
+    about: Data read and written at the memory controllers in the interval, or in a command's whole run.
   channel0_bandwidth:
     title: Channel 0
     formula: line_bytes * channel0_lines / seconds
@@ -66,7 +71,8 @@ views:
     title: Memory channels
     about: Traffic at each memory channel.
     needs: [channel0_bandwidth]
-    metrics: [dram_bandwidth, channel0_bandwidth, channel1_bandwidth, channel2_bandwidth, channel3_bandwidth,
+    metrics: [dram_bandwidth, dram_volume,
+              channel0_bandwidth, channel1_bandwidth, channel2_bandwidth, channel3_bandwidth,
               channel4_bandwidth, channel5_bandwidth, channel6_bandwidth, channel7_bandwidth, package_power]
   dram-directions:
     title: Memory reads and writes

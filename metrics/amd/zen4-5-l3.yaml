@@ -12,12 +12,10 @@ events:
   sampled_far_cache_wait: {spec: "amd_l3/event=0xac,umask=0x08,enallcores=1,enallslices=1,sliceid=3,threadmask=3/", vendor: l3_xi_sampled_latency.far_cache}
   sampled_far_cache_requests: {spec: "amd_l3/event=0xad,umask=0x08,enallcores=1,enallslices=1,sliceid=3,threadmask=3/", vendor: l3_xi_sampled_latency_requests.far_cache}
 
+terms:
+  l3_miss_wait: 1e-8 * sampled_miss_wait / sampled_miss_requests
+
 metrics:
-  l3_miss_time:
-    title: Miss time
-    formula: 1e-8 * sampled_miss_wait / sampled_miss_requests
-    unit: seconds
-    about: The mean time from an L3 miss until its data arrives.
   near_dram_time:
     title: DRAM
     formula: 1e-8 * sampled_near_dram_wait / sampled_near_dram_requests
@@ -40,11 +38,6 @@ metrics:
     about: The mean time of an L3 miss that another CCX serves, for an address of another node.
 
 views:
-  l3-latency:
-    title: L3 misses and latency
-    about: Hits in each CCX's L3, and how long its misses take.
-    needs: [l3_miss_time]
-    metrics: [l3_hitrate, l3_hit_bandwidth, l3_miss_bandwidth, l3_miss_time]
   l3-miss-sources:
     title: L3 miss latency by source
     about: How long an L3 miss takes, by who serves it.

@@ -14,6 +14,9 @@ events:
   l2_misses_with_victim: {spec: "amd_l3/event=0x03,umask=0x54/", uncertain: true}
   l2_misses_without_victim: {spec: "amd_l3/event=0x03,umask=0xa8/", uncertain: true}
 
+terms:
+  l3_fills: l2_victims_alone + l2_misses_with_victim
+
 metrics:
   l3_slice0_share:
     title: Slice 0
@@ -35,11 +38,6 @@ metrics:
     formula: l3_slice3_accesses / l3_accesses
     unit: fraction
     about: The share of L3 requests that slice 3 looked up.
-  l3_dirty_victim_bandwidth:
-    title: Dirty out
-    formula: line_bytes * l3_dirty_victims / seconds
-    unit: bytes_per_second
-    about: Modified data that the L3 wrote back to make room.
   l3_clean_victim_bandwidth:
     title: Clean out
     formula: line_bytes * l3_clean_victims / seconds
@@ -60,11 +58,6 @@ metrics:
     formula: line_bytes * l3_fills_of_free_lines / seconds
     unit: bytes_per_second
     about: Lines put into the L3 that took an empty place.
-  l3_traffic:
-    title: L3 total BW
-    formula: line_bytes * (l3_hits + l2_victims_alone + l2_misses_with_victim) / seconds
-    unit: bytes_per_second
-    about: Data that the L3 served, and that it took in from the L2s.
   l2_victim_bandwidth:
     title: L2 victims
     formula: line_bytes * l2_victims_alone / seconds
@@ -101,8 +94,8 @@ views:
   l3-requests:
     title: L3 by request
     about: What the L2s ask of the L3.
-    needs: [l3_traffic]
-    metrics: [l3_hitrate, l3_traffic, l2_victim_bandwidth, l2_upgrade_rate, l2_swap_bandwidth,
+    needs: [l2_victim_bandwidth]
+    metrics: [l3_hitrate, l2_victim_bandwidth, l2_upgrade_rate, l2_swap_bandwidth,
               l2_plain_miss_bandwidth]
 
 demo:
