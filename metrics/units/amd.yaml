@@ -42,7 +42,7 @@ piledriver-northbridge:
 zen-core: &zen-core
   <<: *k10-core
   counters: 6
-  pair: {events: "0x003", partner: 0xf000000ff}
+  pair: {events: "0x003,0x05f", partner: 0xf000000ff}
   registers: {select: [0xc0010200, 2], counter: [0xc0010201, 2], width: 48}
 
 zen4-core:
