@@ -62,11 +62,6 @@ metrics:
     formula: slow_target_bubbles * l2_btb_overrides / cycles
     unit: fraction
     about: The share of cycles that the branch predictor spent waiting for the second-level target buffer.
-  decoder_overrides_pki:
-    title: Dec redir/ki
-    formula: 1000 * decoder_overrides / instructions
-    unit: per_ki
-    about: Branches that only the decoders found or corrected, in 1,000 instructions. Large code raises it.
   fused_branch_share:
     title: Fused
     formula: fused_branches / branches

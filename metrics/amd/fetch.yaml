@@ -30,11 +30,6 @@ metrics:
     formula: 1000 * op_cache_misses / instructions
     unit: per_ki
     about: Op cache misses in 1,000 instructions.
-  discarded_ops:
-    title: Discarded
-    formula: 1 - ops_retired / ops_delivered
-    unit: fraction
-    about: The share of dispatched micro-operations that never retired, mostly after a mispredicted branch.
   op_queue_empty:
     title: Queue empty
     formula: op_queue_empty_cycles / cycles

@@ -69,26 +69,6 @@ metrics:
     formula: 1 - dtlb_misses / l1d_accesses
     unit: fraction
     about: The share of loads and stores that the first-level TLB translated.
-  l2_code_hitrate:
-    title: L2 code hit
-    formula: l2_code_hits / (l2_code_hits + l2_code_misses)
-    unit: fraction
-    about: The share of the L1 instruction cache's requests that hit in the L2.
-  l2_data_hitrate:
-    title: L2 data hit
-    formula: l2_data_hits / (l2_data_hits + l2_data_misses)
-    unit: fraction
-    about: The share of the L1 data cache's requests that hit in the L2.
-  l2_code_bandwidth:
-    title: L2 code BW
-    formula: line_bytes * l2_code_hits / seconds
-    unit: bytes_per_second
-    about: Code that the L2 served, at one line a hit.
-  l2_data_bandwidth:
-    title: L2 data BW
-    formula: line_bytes * l2_data_hits / seconds
-    unit: bytes_per_second
-    about: Data that the L2 served to the L1 data cache, at one line a hit.
 
 views:
   load-store:

@@ -60,11 +60,6 @@ metrics:
     formula: int_scheduler_other_cycles / cycles
     unit: fraction
     about: The share of cycles in which dispatch waited for some other resource of the integer scheduler.
-  dispatch_stalled:
-    title: Any stall
-    formula: dispatch_stall_cycles / cycles
-    unit: fraction
-    about: The share of cycles in which dispatch had work and was held up, for any reason.
   quiet_stall:
     title: Quiet wait
     formula: quiet_stall_cycles / cycles
@@ -75,11 +70,6 @@ metrics:
     formula: serializing_stall_cycles / cycles
     unit: fraction
     about: The share of cycles in which a serializing instruction waited for those before it.
-  fetch_stall:
-    title: Fetch stall
-    formula: fetch_stall_cycles / cycles
-    unit: fraction
-    about: The share of cycles in which instruction fetch stood still, for a miss or because later stages were full.
 
 views:
   queue-stalls:

@@ -29,51 +29,6 @@ metrics:
     formula: token_stall_cycles / cycles
     unit: fraction
     about: The share of cycles in which dispatch waited for the integer schedulers or the reorder buffer.
-  decoder_gave_1:
-    title: Dec 1 op
-    formula: (decoder_cycles - decoder_2_cycles) / decoder_cycles
-    unit: fraction
-    about: Of the cycles in which the decoders gave micro-operations, the share with one.
-  decoder_gave_2:
-    title: Dec 2 ops
-    formula: (decoder_2_cycles - decoder_3_cycles) / decoder_cycles
-    unit: fraction
-    about: Of the cycles in which the decoders gave micro-operations, the share with two.
-  decoder_gave_3:
-    title: Dec 3 ops
-    formula: (decoder_3_cycles - decoder_4_cycles) / decoder_cycles
-    unit: fraction
-    about: Of the cycles in which the decoders gave micro-operations, the share with three.
-  decoder_gave_4:
-    title: Dec 4+ ops
-    formula: decoder_4_cycles / decoder_cycles
-    unit: fraction
-    about: Of the cycles in which the decoders gave micro-operations, the share with four or more.
-  retired_0_ops:
-    title: Ret 0 ops
-    formula: 1 - retire_1_cycles / cycles
-    unit: fraction
-    about: The share of cycles in which nothing retired.
-  retired_1_op:
-    title: Ret 1 op
-    formula: (retire_1_cycles - retire_2_cycles) / cycles
-    unit: fraction
-    about: The share of cycles in which one micro-operation retired.
-  retired_2_ops:
-    title: Ret 2 ops
-    formula: (retire_2_cycles - retire_3_cycles) / cycles
-    unit: fraction
-    about: The share of cycles in which two micro-operations retired.
-  retired_3_ops:
-    title: Ret 3 ops
-    formula: (retire_3_cycles - retire_4_cycles) / cycles
-    unit: fraction
-    about: The share of cycles in which three micro-operations retired.
-  retired_4_ops:
-    title: Ret 4 ops
-    formula: (retire_4_cycles - retire_5_cycles) / cycles
-    unit: fraction
-    about: The share of cycles in which four micro-operations retired.
   retired_5_ops:
     title: Ret 5 ops
     formula: (retire_5_cycles - retire_6_cycles) / cycles
@@ -89,11 +44,6 @@ metrics:
     formula: retire_8_cycles / cycles
     unit: fraction
     about: The share of cycles in which eight micro-operations retired, the most that can. A backlog drains this way after a stall.
-  retired_any_ops:
-    title: Ret active
-    formula: retire_1_cycles / cycles
-    unit: fraction
-    about: The share of cycles in which anything retired.
   retire_stall_length:
     title: Stall run
     formula: (cycles - retire_1_cycles) / retire_runs
@@ -130,11 +80,6 @@ metrics:
     unit: per_ki
     range: [0, 1000]
     about: Far calls, jumps and returns in 1,000 instructions. System calls and interrupts are among them.
-  divider_active:
-    title: Div busy
-    formula: divider_active_cycles / cycles
-    unit: fraction
-    about: The share of cycles in which the integer divider was working.
   int_divides_pki:
     title: Divides/ki
     formula: 1000 * int_divides / instructions

@@ -11,3 +11,14 @@ events:
   load_stlb_hits: {spec: "cpu/event=0x08,umask=0x20/", vendor: DTLB_LOAD_MISSES.STLB_HIT}
   store_stlb_hits: {spec: "cpu/event=0x49,umask=0x20/", vendor: DTLB_STORE_MISSES.STLB_HIT}
   code_stlb_hits: {spec: "cpu/event=0x85,umask=0x20/", vendor: ITLB_MISSES.STLB_HIT}
+  decoder_overrides: {spec: "cpu/event=0xe6,umask=0x01/", vendor: BACLEARS.ANY}
+  load_stall_cycles:
+    spec: cpu/event=0xa3,umask=0x14,cmask=20/
+    vendor: CYCLE_ACTIVITY.STALLS_MEM_ANY
+  l3_miss_stall_cycles:
+    spec: cpu/event=0xa3,umask=0x06,cmask=6/
+    vendor: CYCLE_ACTIVITY.STALLS_L3_MISS
+  divider_active_cycles: {spec: "cpu/event=0x14,umask=0x01,cmask=1/", vendor: ARITH.DIVIDER_ACTIVE}
+  x87_ops: {spec: "cpu/event=0xb1,umask=0x10/", vendor: UOPS_EXECUTED.X87}
+  scheduler_full_cycles: {spec: "cpu/event=0xa2,umask=0x04/", uncertain: true}
+  rob_full_cycles: {spec: "cpu/event=0xa2,umask=0x10/", uncertain: true}

@@ -8,3 +8,7 @@ events:
   l1i_accesses: {spec: "cpu/event=0x80,umask=0x03/", vendor: ICACHE.HIT + ICACHE.MISSES}
   l1i_misses: {spec: "cpu/event=0x80,umask=0x02/", vendor: ICACHE.MISSES}
   l2_fills: {spec: "cpu/event=0xf1,umask=0x07/", vendor: L2_LINES_IN.ALL}
+  l1d_writebacks: {spec: "cpu/event=0xf0,umask=0x10/", vendor: L2_TRANS.L1D_WB}
+  decoder_overrides: {spec: "cpu/event=0xe6,umask=0x1f/", vendor: BACLEARS.ANY}
+  scheduler_full_cycles: {spec: "cpu/event=0xa2,umask=0x04/", vendor: RESOURCE_STALLS.RS}
+  rob_full_cycles: {spec: "cpu/event=0xa2,umask=0x10/", vendor: RESOURCE_STALLS.ROB}

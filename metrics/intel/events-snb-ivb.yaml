@@ -9,6 +9,11 @@ events:
     vendor: L2_RQSTS.DEMAND_DATA_RD_HIT + L2_RQSTS.RFO_HIT + L2_RQSTS.CODE_RD_HIT + L2_RQSTS.PF_HIT
   store_stlb_hits: {spec: "cpu/event=0x49,umask=0x10/", vendor: DTLB_STORE_MISSES.STLB_HIT}
   code_stlb_hits: {spec: "cpu/event=0x85,umask=0x10/", vendor: ITLB_MISSES.STLB_HIT}
+  instruction_queue_full_cycles: {spec: "cpu/event=0x87,umask=0x04/", vendor: ILD_STALL.IQ_FULL}
+  port2_ops: {spec: "cpu/event=0xa1,umask=0x0c/", vendor: UOPS_DISPATCHED_PORT.PORT_2}
+  port3_ops: {spec: "cpu/event=0xa1,umask=0x30/", vendor: UOPS_DISPATCHED_PORT.PORT_3}
+  port4_ops: {spec: "cpu/event=0xa1,umask=0x40/", vendor: UOPS_DISPATCHED_PORT.PORT_4}
+  port5_ops: {spec: "cpu/event=0xa1,umask=0x80/", vendor: UOPS_DISPATCHED_PORT.PORT_5}
 
 terms:
   l2_misses: l2_accesses - l2_hits

@@ -30,3 +30,8 @@ metrics:
     formula: fp_registers_full_cycles / cycles
     unit: fraction
     about: The share of cycles in which dispatch waited for a free floating-point or vector register.
+  dispatch_stalled:
+    title: Any stall
+    formula: dispatch_stall_cycles / cycles
+    unit: fraction
+    about: The share of cycles in which dispatch had work and was held up, for any reason.

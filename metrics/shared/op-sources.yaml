@@ -40,3 +40,23 @@ metrics:
     formula: loop_buffer_ops / ops_delivered
     unit: fraction
     about: The share of micro-operations that the loop buffer replayed.
+  decoder_gave_1:
+    title: Dec 1 op
+    formula: (decoder_cycles - decoder_2_cycles) / decoder_cycles
+    unit: fraction
+    about: Of the cycles in which the decoders gave micro-operations, the share with one.
+  decoder_gave_2:
+    title: Dec 2 ops
+    formula: (decoder_2_cycles - decoder_3_cycles) / decoder_cycles
+    unit: fraction
+    about: Of the cycles in which the decoders gave micro-operations, the share with two.
+  decoder_gave_3:
+    title: Dec 3 ops
+    formula: (decoder_3_cycles - decoder_4_cycles) / decoder_cycles
+    unit: fraction
+    about: Of the cycles in which the decoders gave micro-operations, the share with three.
+  decoder_gave_4:
+    title: Dec 4+ ops
+    formula: decoder_4_cycles / decoder_cycles
+    unit: fraction
+    about: Of the cycles in which the decoders gave micro-operations, the share with four or more.

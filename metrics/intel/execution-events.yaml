@@ -1,0 +1,18 @@
+# Intel's table for Haswell has no count of the operations that one thread executes.
+families: [sandybridge, sandybridge-ep, ivybridge, broadwell, skylake, skylake-sp]
+events:
+  ops_executed:
+    spec: cpu/event=0xb1,umask=0x01/
+    vendor: UOPS_DISPATCHED.THREAD or UOPS_EXECUTED.THREAD
+  execute_1_cycles:
+    spec: cpu/event=0xb1,umask=0x01,cmask=1/
+    vendor: UOPS_DISPATCHED.THREAD or UOPS_EXECUTED.THREAD
+  execute_2_cycles:
+    spec: cpu/event=0xb1,umask=0x01,cmask=2/
+    vendor: UOPS_DISPATCHED.THREAD or UOPS_EXECUTED.THREAD
+  execute_3_cycles:
+    spec: cpu/event=0xb1,umask=0x01,cmask=3/
+    vendor: UOPS_DISPATCHED.THREAD or UOPS_EXECUTED.THREAD
+  execute_4_cycles:
+    spec: cpu/event=0xb1,umask=0x01,cmask=4/
+    vendor: UOPS_DISPATCHED.THREAD or UOPS_EXECUTED.THREAD

@@ -1,0 +1,25 @@
+# Demand requests to the L2. Prefetches and stores are in neither kind.
+families: [haswell, haswell-ep, broadwell, skylake, skylake-sp]
+events:
+  l2_code_reads: {spec: "cpu/event=0x24,umask=0xe4/", vendor: L2_RQSTS.ALL_CODE_RD}
+  l2_code_misses: {spec: "cpu/event=0x24,umask=0x24/", vendor: L2_RQSTS.CODE_RD_MISS}
+  l2_data_reads: {spec: "cpu/event=0x24,umask=0xe1/", vendor: L2_RQSTS.ALL_DEMAND_DATA_RD}
+  l2_data_misses: {spec: "cpu/event=0x24,umask=0x21/", vendor: L2_RQSTS.DEMAND_DATA_RD_MISS}
+
+terms:
+  l2_code_hits: l2_code_reads - l2_code_misses
+  l2_data_hits: l2_data_reads - l2_data_misses
+
+views:
+  l2-kinds:
+    title: L2 code and data
+    about: Hits and misses in the L2, for instruction fetches and for loads.
+    needs: [l2_code_hitrate]
+    metrics: [ipc, l2_code_hitrate, l2_code_mpki, l2_code_bandwidth, l2_data_hitrate, l2_data_mpki,
+              l2_data_bandwidth]
+
+demo:
+  l2_code_reads: l1i_misses
+  l2_code_misses: l2_code_reads * (0.05 + 0.2 * scene_frontend)
+  l2_data_reads: 0.6 * l1d_misses
+  l2_data_misses: l2_data_reads * l2_misses / l2_accesses
