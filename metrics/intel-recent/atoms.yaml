@@ -7,6 +7,7 @@ events:
   l1i_misses: {spec: "cpu/event=0x80,umask=0x02/", vendor: ICACHE.MISSES}
   l2_hits: {spec: "cpu/event=0x24,umask=0x02/", vendor: L2_REQUEST.HIT}
   l2_misses: {spec: "cpu/event=0x24,umask=0x01/", vendor: L2_REQUEST.MISS}
+  load_l2_hits: {spec: "cpu/event=0xd1,umask=0x02/", vendor: MEM_LOAD_UOPS_RETIRED.L2_HIT}
   load_walks: {spec: "cpu/event=0x08,umask=0x0e/", vendor: DTLB_LOAD_MISSES.WALK_COMPLETED}
   store_walks: {spec: "cpu/event=0x49,umask=0x0e/", vendor: DTLB_STORE_MISSES.WALK_COMPLETED}
   itlb_walks: {spec: "cpu/event=0x85,umask=0x0e/", vendor: ITLB_MISSES.WALK_COMPLETED}
@@ -29,7 +30,6 @@ metrics:
     formula: allocation_slots / topdown_slots
 
 demo:
-  load_l1_misses: 0.6 * l1d_misses
   retiring_slots: ops_retired
   lost_slots: issue_width * cycles - ops_retired
   frontend_slots: lost_slots * lost_to_frontend

@@ -6,6 +6,11 @@ events:
   ops_retired: {spec: "cpu/event=0xc2,umask=0x02/", vendor: UOPS_RETIRED.SLOTS}
   # Every code request to the L2 missed the L1.
   l1i_misses: {spec: "cpu/event=0x24,umask=0xe4/", vendor: L2_RQSTS.ALL_CODE_RD}
+  load_l1_misses: {spec: "cpu/event=0xd1,umask=0x08/", vendor: MEM_LOAD_RETIRED.L1_MISS}
+  load_l2_hits: {spec: "cpu/event=0xd1,umask=0x02/", vendor: MEM_LOAD_RETIRED.L2_HIT}
+  load_l2_misses: {spec: "cpu/event=0xd1,umask=0x10/", vendor: MEM_LOAD_RETIRED.L2_MISS}
+  load_l3_hits: {spec: "cpu/event=0xd1,umask=0x04/", vendor: MEM_LOAD_RETIRED.L3_HIT}
+  load_l3_misses: {spec: "cpu/event=0xd1,umask=0x20/", vendor: MEM_LOAD_RETIRED.L3_MISS}
 
   fp64_scalar:
     spec: cpu/event=0xc7,umask=0x01/

@@ -11,12 +11,3 @@ events:
 
 terms:
   dtlb_walks: load_walks + store_walks
-
-demo:
-  loads: 0.7 * l1d_accesses
-  stores: 0.3 * l1d_accesses
-  load_walks: 0.8 * dtlb_walks
-  store_walks: 0.2 * dtlb_walks
-  load_stlb_hits: 0.75 * (dtlb_misses - dtlb_walks)
-  store_stlb_hits: 0.25 * (dtlb_misses - dtlb_walks)
-  code_stlb_hits: itlb_misses - itlb_walks

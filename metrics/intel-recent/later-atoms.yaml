@@ -2,6 +2,7 @@
 families: [sierraforest, meteorlake/e, lunarlake/e, arrowlake/e, arrowlake/lp]
 events:
   load_l1_misses: {spec: "cpu/event=0xd1,umask=0x40/", vendor: MEM_LOAD_UOPS_RETIRED.L1_MISS}
+  load_l2_misses: {spec: "cpu/event=0xd1,umask=0x80/", vendor: MEM_LOAD_UOPS_RETIRED.L2_MISS}
   l2_fills:
     spec: cpu/event=0x25,umask=0x1e/
     vendor: L2_LINES_IN.M + L2_LINES_IN.E + L2_LINES_IN.S + L2_LINES_IN.F

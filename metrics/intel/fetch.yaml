@@ -46,7 +46,6 @@ views:
               itlb_walks_pki]
 
 demo:
-  decoder_overrides: branches * (0.002 + 0.05 * scene_frontend)
   fetch_stall_cycles: 0.12 * frontend_slots * scene_frontend
   instruction_queue_full_cycles: cycles * (0.005 + 0.05 * scene_memory)
   queued_instructions: 0.9 * decoder_ops

@@ -45,11 +45,6 @@ views:
               fill_buffers_full, l1d_fill_latency]
 
 demo:
-  load_l1_misses: 0.5 * l1d_misses
-  load_l2_misses: load_l1_misses * l2_misses / l2_accesses
-  load_l3_misses: load_l2_misses * l3_misses / l3_accesses
-  load_l2_hits: load_l1_misses - load_l2_misses
-  load_l3_hits: load_l2_misses - load_l3_misses
   l1d_miss_occupancy: 12 * load_l2_hits + 40 * load_l3_hits + 230 * load_l3_misses
   fill_buffers_full_cycles: cycles * (0.002 + 0.3 * scene_memory * scene_memory)
   l1d_writebacks: 0.3 * l1d_misses

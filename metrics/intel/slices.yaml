@@ -1,5 +1,6 @@
 # The L3 as its slices see it: with prefetches, writebacks and devices, and by no core.
-families: [sandybridge, sandybridge-ep, ivybridge/client, haswell, haswell-ep, broadwell/client, skylake]
+families: [sandybridge, sandybridge-ep, ivybridge/client, haswell, haswell-ep, broadwell/client, skylake,
+           alderlake, alderlake-n]
 metrics:
   slice_hitrate:
     title: Slice hit

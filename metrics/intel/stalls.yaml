@@ -12,12 +12,6 @@ events:
     vendor: CYCLE_ACTIVITY.STALLS_L2_PENDING or CYCLE_ACTIVITY.STALLS_L2_MISS
 
 metrics:
-  memory_scheduler_full:
-    title: Mem sched
-    formula: memory_scheduler_full_cycles / cycles
-    unit: fraction
-    about: The share of cycles in which issue stalled because the scheduler had no room for a load
-      or store.
   both_registers_full:
     title: Int+FP regs
     formula: both_registers_full_cycles / cycles

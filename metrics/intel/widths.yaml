@@ -21,36 +21,6 @@ metrics:
   # Some delivered operations split in two before they issue.
   discarded_ops:
     formula: 1 - ops_retired / ops_issued
-  issued_per_cycle:
-    title: Issued/cyc
-    formula: ops_issued / cycles
-    range: [0, 16]
-    about: Operations renamed and sent to the back end in each running cycle.
-  issued_any_ops:
-    title: Issuing
-    formula: issue_1_cycles / cycles
-    unit: fraction
-    about: The share of cycles in which anything was issued.
-  issued_1_op:
-    title: 1 op
-    formula: (issue_1_cycles - issue_2_cycles) / cycles
-    unit: fraction
-    about: The share of cycles in which the thread issued exactly one operation.
-  issued_2_ops:
-    title: 2 ops
-    formula: (issue_2_cycles - issue_3_cycles) / cycles
-    unit: fraction
-    about: The share of cycles in which the thread issued exactly two operations.
-  issued_3_ops:
-    title: 3 ops
-    formula: (issue_3_cycles - issue_4_cycles) / cycles
-    unit: fraction
-    about: The share of cycles in which the thread issued exactly three operations.
-  issued_4_ops:
-    title: 4+ ops
-    formula: issue_4_cycles / cycles
-    unit: fraction
-    about: The share of cycles in which the thread issued four or more operations.
   executed_per_cycle:
     title: Exec/cyc
     formula: ops_executed / cycles
@@ -83,12 +53,6 @@ metrics:
     about: The share of cycles in which the thread began four or more operations.
 
 views:
-  issue:
-    title: Issue widths
-    about: Cycles by how many operations were renamed and issued.
-    needs: [issued_1_op]
-    metrics: [ipc, issued_per_cycle, issued_any_ops, issued_1_op, issued_2_ops, issued_3_ops,
-              issued_4_ops]
   execution:
     title: Execution widths
     about: Cycles by how many operations began to execute.
@@ -116,7 +80,3 @@ demo:
   retire_2_cycles: 0.85 * retire_1_cycles
   retire_3_cycles: 0.6 * retire_1_cycles
   retire_4_cycles: 0.45 * retire_1_cycles
-  retire_1_instruction_cycles: instructions / 2.9
-  retire_2_instruction_cycles: 0.85 * retire_1_instruction_cycles
-  retire_3_instruction_cycles: 0.6 * retire_1_instruction_cycles
-  retire_4_instruction_cycles: 0.45 * retire_1_instruction_cycles

@@ -35,3 +35,9 @@ metrics:
     formula: dispatch_stall_cycles / cycles
     unit: fraction
     about: The share of cycles in which dispatch had work and was held up, for any reason.
+  memory_scheduler_full:
+    title: Mem sched
+    formula: memory_scheduler_full_cycles / cycles
+    unit: fraction
+    about: The share of cycles in which issue stalled because the scheduler had no room for a load
+      or store.
