@@ -1,0 +1,236 @@
+//! Finds the mistakes in definition files that reading one file alone cannot.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::definitions::{Event, File};
+use crate::family::{Hardware, Vendor};
+use crate::formula::{self, span_of};
+use crate::name::{Folded, excerpt, same, suggestion};
+use crate::namespace::{Conditions, Namespace, RESERVED, time_unit};
+use crate::problem::{Mistake, Problem};
+use crate::spec::{self, Form};
+use crate::yaml::Text;
+
+/// Checks `files` for every CPU in `hardware` that they apply to. They may use the names in `known`.
+pub fn check(hardware: &[Hardware], known: &[File], files: &[File]) -> Result<(), Problem> {
+    let targets: Vec<_> = (hardware.iter())
+        .flat_map(|hardware| hardware.cores.iter().map(move |(core_type, _)| (hardware, core_type)))
+        .map(|(hardware, core_type)| Target {
+            hardware,
+            core_type,
+            names: Namespace::new(hardware, core_type, known.iter().chain(files)),
+        })
+        .collect();
+    let mut problems = Vec::new();
+    for file in files {
+        let targets = targets.iter().filter(|target| target.rank(file).is_some()).collect();
+        let mut checker = Checker { file, targets, problems: &mut problems };
+        checker.families(hardware);
+        checker.names();
+        checker.events();
+        checker.formulas();
+        checker.views();
+    }
+    for target in &targets {
+        target.find_rivals(files, &mut problems);
+    }
+    problems.dedup();
+    Problem::all(problems)
+}
+
+struct Target<'a> {
+    hardware: &'a Hardware,
+    core_type: &'a str,
+    names: Namespace<'a>,
+}
+
+impl Target<'_> {
+    fn rank(&self, file: &File) -> Option<u8> {
+        self.hardware.rank(file.definitions.families.iter().map(|family| &**family), Some(self.core_type))
+    }
+
+    fn knows(&self, name: &str) -> bool {
+        self.names.get(name).is_some()
+            || self.names.events().any(|(_, event, _)| event.vendor_names().any(|vendor| same(vendor, name)))
+    }
+
+    /// Built-in files of one rank must not define one name, as their order would decide.
+    fn find_rivals(&self, files: &[File], problems: &mut Vec<Problem>) {
+        let mut owners = HashMap::new();
+        for (file, rank) in files.iter().filter(|file| file.built_in).filter_map(|f| Some((f, self.rank(f)?)))
+        {
+            for (space, name) in keys(file) {
+                let owner: &str = owners.entry((rank, space, Folded(name))).or_insert(&*file.path);
+                if owner != file.path {
+                    let problem = at(file, name, name.mistake(format!("{owner} defines `{name}` too")));
+                    if !problems.contains(&problem) {
+                        problems.push(problem);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The names that a file defines, each with the set of names that it is in.
+fn keys(file: &File) -> impl Iterator<Item = (&'static str, &Text)> {
+    fn of<'a, T>(
+        space: &'static str,
+        entries: &'a [(Text, T)],
+    ) -> impl Iterator<Item = (&'static str, &'a Text)> {
+        entries.iter().map(move |(name, _)| (space, name))
+    }
+    let all = &file.definitions;
+    let values =
+        of("value", &all.events.0).chain(of("value", &all.terms.0)).chain(of("value", &all.metrics.0));
+    values.chain(of("view", &all.views.0)).chain(of("demo", &all.demo.0))
+}
+
+fn at(file: &File, text: &Text, mistake: Mistake) -> Problem {
+    text.locate(mistake, &file.text).in_file(&file.path, &file.text)
+}
+
+struct Checker<'a> {
+    file: &'a File,
+    targets: Vec<&'a Target<'a>>,
+    problems: &'a mut Vec<Problem>,
+}
+
+impl Checker<'_> {
+    /// Past this many, more would only cost time.
+    fn has_enough(&self) -> bool {
+        self.problems.len() > 20
+    }
+
+    fn report(&mut self, text: &Text, mistake: impl FnOnce(&Self) -> Mistake) {
+        if !self.has_enough() {
+            let problem = at(self.file, text, mistake(self));
+            self.problems.push(problem);
+        }
+    }
+
+    fn families(&mut self, hardware: &[Hardware]) {
+        for family in &self.file.definitions.families {
+            if !hardware.iter().any(|hardware| hardware.rank([&**family], None).is_some()) {
+                let known =
+                    hardware.iter().map(|hardware| &*hardware.name).chain(Vendor::NAMED.map(Vendor::name));
+                let message = format!("unknown family `{}`{}", excerpt(family), suggestion(family, known));
+                self.report(family, |_| family.mistake(message));
+            }
+        }
+    }
+
+    fn names(&mut self) {
+        let mut seen = HashSet::new();
+        for (space, name) in keys(self.file) {
+            let valid = |c: char| c.is_ascii_alphanumeric() || "_-.:=".contains(c);
+            let complaint = if name.is_empty() || name.len() > 256 || !name.chars().all(valid) {
+                "is not a name; use letters, digits, `_`, `-` and `.`"
+            } else if space == "value" && RESERVED.iter().any(|reserved| same(reserved, name)) {
+                "has a meaning of its own in formulas; choose another name"
+            } else if !seen.insert((space, Folded(name))) {
+                "is defined twice (letter case is ignored, and `-` is the same as `_`)"
+            } else {
+                continue;
+            };
+            self.report(name, |_| name.mistake(format!("`{}` {complaint}", excerpt(name))));
+        }
+    }
+
+    fn events(&mut self) {
+        for (_, event) in self.file.definitions.events.iter() {
+            if let Some(mistake) = self.mistake_in(event).filter(|_| !self.has_enough()) {
+                self.report(&event.spec, |_| mistake);
+            }
+        }
+    }
+
+    /// A name is not checked, as the kernel or libpfm4 may know it. Nor are the fields of a unit that only the kernel has.
+    fn mistake_in(&self, event: &Event) -> Option<Mistake> {
+        let (unit, terms) = match spec::parse(&event.spec).map(|spec| spec.form) {
+            Ok(Form::Fields { unit, terms }) => (unit, terms),
+            other => return other.err(),
+        };
+        let fields: Vec<_> = terms.into_iter().filter(|term| term.value.is_some()).collect();
+        let units =
+            self.targets.iter().flat_map(|target| target.hardware.units_named(unit, target.core_type).0);
+        let mut outcomes = (units.filter(|unit| !unit.format.0.is_empty()))
+            .map(|unit| spec::encode(&mut [0; 3], &fields, unit.format.iter(), &event.spec).err());
+        let first = outcomes.next()??;
+        outcomes.all(|outcome| outcome.is_some()).then_some(first)
+    }
+
+    fn unknown(&self, kind: &str, name: &str, known: impl Fn(&Target, &str) -> bool) -> String {
+        let entries = self.targets.iter().flat_map(|t| t.names.entries().map(move |entry| (t, entry.name)));
+        let known: HashSet<_> =
+            entries.filter(|(target, name)| known(target, name)).map(|(_, name)| name).collect();
+        format!(
+            "unknown {kind} `{}`{}",
+            excerpt(name),
+            suggestion(name, known.into_iter().chain(["seconds"]))
+        )
+    }
+
+    fn formulas(&mut self) {
+        let definitions = &self.file.definitions;
+        for (name, metric) in &definitions.metrics.0 {
+            if metric.range.is_some_and(|[least, most]| !(least <= most && (most - least).is_finite())) {
+                self.report(name, |_| name.mistake("its range must be two finite numbers, the least first"));
+            }
+        }
+        for (_, formula) in definitions.demo.iter() {
+            if let Err(mistake) = formula::parse(formula) {
+                self.report(formula, |_| mistake);
+            }
+        }
+        let metrics = definitions.metrics.iter().map(|(_, metric)| &metric.formula);
+        for formula in definitions.terms.iter().map(|(_, formula)| formula).chain(metrics) {
+            if let Some(mistake) = (!self.has_enough()).then(|| self.mistake_in_formula(formula)).flatten() {
+                self.report(formula, |_| mistake);
+            }
+        }
+    }
+
+    fn mistake_in_formula(&self, formula: &Text) -> Option<Mistake> {
+        let names = match formula::parse(formula) {
+            Ok(expr) => expr.names(),
+            Err(mistake) => return Some(mistake),
+        };
+        let is_known = |name: &str| {
+            RESERVED.iter().any(|reserved| same(reserved, name))
+                || time_unit(name).is_some()
+                || self.targets.iter().any(|target| target.names.get(name).is_some())
+                || self.targets.iter().any(|target| target.knows(name))
+                || self.targets.is_empty()
+        };
+        // A shared formula may wait for a family to bind its names.
+        let may_wait = self.file.built_in && self.file.definitions.families.is_empty();
+        if let Some(name) = names.into_iter().find(|name| !may_wait && !is_known(name)) {
+            return Some(Mistake::new(self.unknown("name", name, |_, _| true), span_of(name, formula)));
+        }
+        let both = [false, true].map(|on| Conditions { smt: on, task: !on });
+        let mut outcomes =
+            self.targets.iter().flat_map(|t| both.map(|when| t.names.compile(formula, when).err()));
+        match outcomes.find_map(|outcome| outcome)? {
+            // It is reported where it is written.
+            crate::program::CompileError::Syntax(_) => None,
+            error => Some(formula.mistake(error.to_string())),
+        }
+    }
+
+    fn views(&mut self) {
+        let is_metric = |target: &Target, name: &str| target.names.metric(name).is_some();
+        for (name, view) in &self.file.definitions.views.0 {
+            if view.metrics.is_empty() {
+                self.report(name, |_| name.mistake("the view has no metrics"));
+            }
+            for metric in view.metrics.iter().chain(&view.needs) {
+                if !self.targets.is_empty() && !self.targets.iter().any(|target| is_metric(target, metric)) {
+                    self.report(metric, |checker| {
+                        metric.mistake(checker.unknown("metric", metric, is_metric))
+                    });
+                }
+            }
+        }
+    }
+}

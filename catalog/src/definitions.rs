@@ -1,0 +1,150 @@
+//! What a definition file holds. One set of types reads YAML and the compiled form.
+
+use serde::{Deserialize, Serialize};
+
+use crate::numbers::NumberList;
+use crate::unit::Scope;
+use crate::yaml::{Entries, Short, Text};
+
+/// Events, metrics and views for pmctop.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Definitions {
+    /// Whom the file is for: a family, `family/core-type`, `family/variant` or a vendor. Empty for every CPU.
+    pub families: Vec<Text>,
+    /// Names for events. Each is anything that `-e` takes.
+    pub events: Entries<Short<Event>>,
+    /// Formulas that metrics use but no view shows.
+    pub terms: Entries<Text>,
+    /// Formulas that views show.
+    pub metrics: Entries<Short<Metric>>,
+    /// Lists of metrics.
+    pub views: Entries<View>,
+    /// Each event's rate a second on one simulated CPU.
+    pub demo: Entries<Text>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Event {
+    /// Anything that `-e` takes, or `none` to remove the name.
+    pub spec: Text,
+    /// The vendor's name for the event.
+    pub vendor: Option<String>,
+    /// No vendor documents the event.
+    #[serde(default)]
+    pub uncertain: bool,
+    /// The counters that can count it, such as `0-3`.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<Text>"))]
+    pub counters: Option<NumberList>,
+    /// Who shares the count, where that is wider than its unit.
+    pub scope: Option<Scope>,
+    pub about: Option<String>,
+}
+
+impl Event {
+    /// The vendor's names that select exactly this event. A union, `a + b`, has none.
+    pub fn vendor_names(&self) -> impl Iterator<Item = &str> {
+        let whole = self.vendor.as_deref().filter(|names| !names.contains('+'));
+        whole.into_iter().flat_map(|names| names.split(" or ")).map(str::trim)
+    }
+}
+
+impl From<Text> for Event {
+    fn from(spec: Text) -> Self {
+        Self { spec, ..Self::default() }
+    }
+}
+
+/// A field that is left out keeps the value from the metric that this one replaces.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Metric {
+    /// Arithmetic over events, terms, other metrics and `seconds`.
+    pub formula: Text,
+    /// The column heading.
+    pub title: Option<String>,
+    pub unit: Option<Measure>,
+    /// The least and the most that the value can be.
+    pub range: Option<[f64; 2]>,
+    pub about: Option<String>,
+    /// The metric means something else on each core type.
+    pub per_type: Option<bool>,
+}
+
+impl Metric {
+    pub fn over(self, earlier: &Self) -> Self {
+        let same_unit = self.unit.is_none() || self.unit == earlier.unit;
+        Self {
+            formula: self.formula,
+            title: self.title.or_else(|| earlier.title.clone()),
+            unit: self.unit.or(earlier.unit),
+            range: self.range.or(earlier.range.filter(|_| same_unit)),
+            about: self.about.or_else(|| earlier.about.clone()),
+            per_type: self.per_type.or(earlier.per_type),
+        }
+    }
+
+    /// A metric that states neither unit nor range may be anything.
+    pub fn valid_range(&self) -> [f64; 2] {
+        self.range.unwrap_or(match self.unit {
+            Some(Measure::Fraction) => [0.0, 1.0],
+            Some(_) => [0.0, f64::MAX],
+            None => [f64::MIN, f64::MAX],
+        })
+    }
+}
+
+impl From<Text> for Metric {
+    fn from(formula: Text) -> Self {
+        Self { formula, ..Self::default() }
+    }
+}
+
+/// The base unit of a value.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Measure {
+    #[default]
+    Ratio,
+    Fraction,
+    PerKi,
+    PerSecond,
+    BytesPerSecond,
+    Hertz,
+    Watts,
+    Cycles,
+    Seconds,
+    Celsius,
+    Bytes,
+    Joules,
+    PerJoule,
+    Count,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct View {
+    /// Its columns.
+    pub metrics: Vec<Text>,
+    pub title: Option<String>,
+    pub about: Option<String>,
+    /// The view is offered if the CPU can serve one of these. Empty for any of its metrics.
+    #[serde(default)]
+    pub needs: Vec<Text>,
+}
+
+/// Definitions, and where they came from.
+#[derive(Clone, Debug, Default)]
+pub struct File {
+    pub path: String,
+    /// The file as read, to point at mistakes. Empty once compiled.
+    pub text: String,
+    pub built_in: bool,
+    pub definitions: Definitions,
+}

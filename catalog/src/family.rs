@@ -1,0 +1,160 @@
+//! Families: which CPU models have which units.
+
+use serde::{Deserialize, Serialize};
+
+use crate::name::same;
+use crate::numbers::NumberList;
+use crate::unit::Unit;
+use crate::yaml::Entries;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Vendor {
+    Intel,
+    Amd,
+    Arm,
+    Apple,
+    /// In a family, every vendor; of a CPU, one that is not listed.
+    #[default]
+    Any,
+}
+
+impl Vendor {
+    pub const NAMED: [Self; 4] = [Self::Intel, Self::Amd, Self::Arm, Self::Apple];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Intel => "intel",
+            Self::Amd => "amd",
+            Self::Arm => "arm",
+            Self::Apple => "apple",
+            Self::Any => "any",
+        }
+    }
+}
+
+/// A `family.yaml`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Family {
+    pub title: String,
+    pub cpus: Vec<Models>,
+    /// The unit of each core type.
+    pub cores: Entries<String>,
+    pub units: Vec<String>,
+    pub tables: Entries<String>,
+    pub checked: String,
+    pub demo: DemoShape,
+}
+
+/// Some of a family's CPUs. With no `family` number, it is the fallback for the vendor.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Models {
+    pub vendor: Vendor,
+    pub family: Option<u32>,
+    pub models: Option<NumberList>,
+    pub variant: Option<String>,
+    pub units: Vec<String>,
+}
+
+impl Models {
+    /// How closely these fit a CPU, if they do: more is closer.
+    pub fn fit(&self, vendor: Vendor, family: u32, model: u32) -> Option<u8> {
+        let fits = (self.vendor == vendor || self.vendor == Vendor::Any)
+            && self.family.is_none_or(|wanted| wanted == family)
+            && self.models.as_ref().is_none_or(|models| models.contains(model));
+        let exact = [self.vendor != Vendor::Any, self.family.is_some(), self.models.is_some()];
+        fits.then(|| exact.into_iter().map(u8::from).sum())
+    }
+}
+
+/// The machine that `--demo` simulates.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct DemoShape {
+    pub sockets: u32,
+    pub cores: u32,
+    pub threads: u32,
+    pub small_cores: u32,
+    pub cores_per_l3: Option<u32>,
+    pub boxes: Option<u32>,
+}
+
+impl Default for DemoShape {
+    fn default() -> Self {
+        Self { sockets: 1, cores: 4, threads: 1, small_cores: 0, cores_per_l3: None, boxes: None }
+    }
+}
+
+/// One CPU model's family, with its units written out.
+#[derive(Clone, Debug, Default)]
+pub struct Hardware {
+    pub name: String,
+    pub family: Family,
+    pub models: Models,
+    /// Each core type's name and unit.
+    pub cores: Vec<(String, Unit)>,
+    pub units: Vec<Unit>,
+}
+
+impl Hardware {
+    /// The family's name, and its variant's if it has one.
+    pub fn full_name(&self) -> String {
+        self.models
+            .variant
+            .as_ref()
+            .map_or_else(|| self.name.clone(), |variant| format!("{}/{variant}", self.name))
+    }
+
+    /// Whether the tables know this model, and not just its vendor.
+    pub fn is_exact(&self) -> bool {
+        self.models.family.is_some()
+    }
+
+    /// The unit of a core type. A hybrid with one type turned off shows as its first.
+    pub fn core(&self, core_type: &str) -> Option<&(String, Unit)> {
+        self.cores.iter().find(|(name, _)| name == core_type).or(self.cores.first())
+    }
+
+    /// The units that `pmu` names in a spec, and the box if it names one, as `uncore_cbox_2` does.
+    pub fn units_named<'a>(&'a self, pmu: &str, core_type: &str) -> (Vec<&'a Unit>, Option<u32>) {
+        if same(pmu, "cpu") {
+            return (self.core(core_type).map(|(_, unit)| unit).into_iter().collect(), None);
+        }
+        let named = |pmu: &str| self.units.iter().filter(|unit| same(&unit.pmu, pmu)).collect::<Vec<_>>();
+        let one_box =
+            pmu.rsplit_once('_').and_then(|(stem, number)| Some((named(stem), number.parse().ok()?)));
+        match (named(pmu), one_box) {
+            (whole, Some((boxed, number))) if whole.is_empty() && boxed.iter().any(|unit| unit.boxed) => {
+                (boxed, Some(number))
+            }
+            (whole, _) => (whole, None),
+        }
+    }
+
+    /// How closely a file's `families` fit one core type, or any if `None`: more is closer.
+    pub fn rank<S: AsRef<str>>(
+        &self,
+        families: impl IntoIterator<Item = S>,
+        core_type: Option<&str>,
+    ) -> Option<u8> {
+        let mut families = families.into_iter().peekable();
+        if families.peek().is_none() {
+            return Some(0);
+        }
+        let is_type = |part: &str| match core_type {
+            Some(core_type) => self.core(core_type).is_some_and(|(name, _)| same(name, part)),
+            None => self.cores.iter().any(|(name, _)| same(name, part)),
+        };
+        let rank = |selector: &str| match selector.split_once('/') {
+            None if same(selector, self.models.vendor.name()) && !same(selector, &self.name) => Some(1),
+            None => same(selector, &self.name).then_some(2),
+            Some((family, part)) => {
+                let is_variant = self.models.variant.as_ref().is_some_and(|variant| same(variant, part));
+                (same(family, &self.name) && (is_variant || is_type(part))).then_some(3)
+            }
+        };
+        families.filter_map(|selector| rank(selector.as_ref())).max()
+    }
+}

@@ -1,0 +1,245 @@
+//! The grammar of formulas.
+
+use serde::{Deserialize, Serialize};
+use winnow::ascii::{float, multispace0};
+use winnow::combinator::{Infix, alt, delimited, expression, opt};
+use winnow::error::ContextError;
+use winnow::prelude::*;
+use winnow::token::{one_of, take_while};
+
+use crate::name::{excerpt, suggestion};
+use crate::problem::Mistake;
+
+/// The longest formula, in bytes.
+pub const MAX_LENGTH: usize = 4096;
+/// The deepest nesting of brackets and signs.
+pub const MAX_NESTING: usize = 32;
+
+/// An operation on two values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Min,
+    Max,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+    Equal,
+    Unequal,
+}
+
+impl Operator {
+    /// NaN stands for a missing value, and spreads.
+    pub fn apply(self, a: f64, b: f64) -> f64 {
+        match self {
+            Self::Add => a + b,
+            Self::Subtract => a - b,
+            Self::Multiply => a * b,
+            Self::Divide if b == 0.0 => f64::NAN,
+            Self::Divide => a / b,
+            _ if a.is_nan() || b.is_nan() => f64::NAN,
+            Self::Min => a.min(b),
+            Self::Max => a.max(b),
+            Self::Less => (a < b).into(),
+            Self::AtMost => (a <= b).into(),
+            Self::Greater => (a > b).into(),
+            Self::AtLeast => (a >= b).into(),
+            Self::Equal => (a == b).into(),
+            Self::Unequal => (a != b).into(),
+        }
+    }
+}
+
+/// A parsed formula. Its names are slices of the text.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Expr<'a> {
+    Number(f64),
+    Name(&'a str),
+    /// `time(event)`
+    Time(&'a str),
+    Binary(Operator, Box<[Expr<'a>; 2]>),
+    If(Box<[Expr<'a>; 3]>),
+}
+
+impl<'a> Expr<'a> {
+    /// Every name that the formula uses, in both branches of each `if`.
+    pub fn names(&self) -> Vec<&'a str> {
+        let (mut names, mut pending) = (Vec::new(), vec![self]);
+        while let Some(expr) = pending.pop() {
+            match expr {
+                Self::Number(_) => {}
+                Self::Name(name) | Self::Time(name) => names.push(*name),
+                Self::Binary(_, parts) => pending.extend(parts.iter().rev()),
+                Self::If(parts) => pending.extend(parts.iter().rev()),
+            }
+        }
+        names
+    }
+}
+
+/// The bytes of `whole` that its slice `part` covers.
+pub fn span_of(part: &str, whole: &str) -> std::ops::Range<usize> {
+    let start = (part.as_ptr() as usize).saturating_sub(whole.as_ptr() as usize);
+    start..start + part.len()
+}
+
+pub fn parse(text: &str) -> Result<Expr<'_>, Mistake> {
+    if text.len() > MAX_LENGTH {
+        return Err(Mistake::new(format!("the formula is longer than {MAX_LENGTH} bytes"), 0..1));
+    }
+    let grammar = Grammar { text, mistake: std::cell::OnceCell::new() };
+    let mut rest = text;
+    let parsed = grammar.formula(&mut rest, 0);
+    match (grammar.mistake.into_inner(), parsed) {
+        (Some(mistake), _) => Err(mistake),
+        (None, Ok(expr)) if rest.is_empty() => Ok(expr),
+        (None, _) => Err(Mistake::new("expected an operator", span_of(first_word(rest), text))),
+    }
+}
+
+fn first_word(text: &str) -> &str {
+    &text[..text.find(char::is_whitespace).unwrap_or(text.len())]
+}
+
+struct Grammar<'a> {
+    text: &'a str,
+    /// The first mistake is the innermost, and so the most useful.
+    mistake: std::cell::OnceCell<Mistake>,
+}
+
+type Parsed<T> = Result<T, ContextError>;
+
+macro_rules! infix {
+    ($symbol:literal, $power:literal, $operator:ident) => {
+        $symbol.value(Infix::Left($power, |_, a, b| Ok(Expr::Binary(Operator::$operator, Box::new([a, b])))))
+    };
+}
+
+impl<'a> Grammar<'a> {
+    fn fail<T>(&self, message: impl Into<String>, at: &str) -> Parsed<T> {
+        self.mistake.get_or_init(|| Mistake::new(message, span_of(first_word(at), self.text)));
+        Err(ContextError::new())
+    }
+
+    fn formula(&self, input: &mut &'a str, depth: usize) -> Parsed<Expr<'a>> {
+        let comparison = alt((
+            infix!("<=", 1, AtMost),
+            infix!(">=", 1, AtLeast),
+            infix!("==", 1, Equal),
+            infix!("!=", 1, Unequal),
+            infix!("<", 1, Less),
+            infix!(">", 1, Greater),
+        ));
+        let arithmetic = alt((
+            infix!("+", 3, Add),
+            infix!("-", 3, Subtract),
+            infix!("*", 5, Multiply),
+            infix!("/", 5, Divide),
+        ));
+        expression(|input: &mut &'a str| self.operand(input, depth))
+            .infix(alt((comparison, arithmetic)))
+            .parse_next(input)
+    }
+
+    fn operand(&self, input: &mut &'a str, depth: usize) -> Parsed<Expr<'a>> {
+        multispace0(input)?;
+        if depth > MAX_NESTING {
+            return self.fail(format!("the formula nests deeper than {MAX_NESTING} levels"), input);
+        }
+        let mut name = (
+            one_of(|c: char| c.is_ascii_alphabetic() || c == '_'),
+            take_while(0.., |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '.'),
+        )
+            .take();
+        let expr = if symbol('-', input)? {
+            Expr::Binary(Operator::Subtract, Box::new([Expr::Number(0.0), self.operand(input, depth + 1)?]))
+        } else if symbol('(', input)? {
+            let inner = self.formula(input, depth + 1)?;
+            self.close(input, inner)?
+        } else if let Some(name) = opt(name.by_ref()).parse_next(input)? {
+            if symbol('(', input)? { self.call(name, input, depth + 1)? } else { Expr::Name(name) }
+        } else if let Some(number) = opt(float.verify(|n: &f64| n.is_finite())).parse_next(input)? {
+            Expr::Number(number)
+        } else {
+            return self.fail("expected a number, a name or `(`", input);
+        };
+        multispace0(input)?;
+        Ok(expr)
+    }
+
+    fn close(&self, input: &mut &'a str, inner: Expr<'a>) -> Parsed<Expr<'a>> {
+        if symbol(')', input)? { Ok(inner) } else { self.fail("expected an operator or `)`", input) }
+    }
+
+    fn call(&self, function: &'a str, input: &mut &'a str, depth: usize) -> Parsed<Expr<'a>> {
+        let mut arguments = vec![self.formula(input, depth)?];
+        while symbol(',', input)? {
+            arguments.push(self.formula(input, depth)?);
+        }
+        let fold = |operator, arguments: Vec<Expr<'a>>| {
+            let several = arguments.len() > 1;
+            let folded = arguments.into_iter().reduce(|a, b| Expr::Binary(operator, Box::new([a, b])));
+            folded.filter(|_| several).ok_or("two or more values")
+        };
+        let call = match function.to_ascii_lowercase().as_str() {
+            "min" => fold(Operator::Min, arguments),
+            "max" => fold(Operator::Max, arguments),
+            "if" => arguments.try_into().map(Expr::If).map_err(|_| "a condition and two values"),
+            "time" => match arguments[..] {
+                [Expr::Name(event)] => Ok(Expr::Time(event)),
+                _ => Err("the name of one event"),
+            },
+            _ => {
+                let near = suggestion(function, ["min", "max", "if", "time"]);
+                return self.fail(format!("unknown function `{}`{near}", excerpt(function)), function);
+            }
+        };
+        match call {
+            Ok(call) => self.close(input, call),
+            Err(wanted) => self.fail(format!("`{function}` takes {wanted}"), function),
+        }
+    }
+}
+
+/// Takes `wanted` if it comes next.
+fn symbol(wanted: char, input: &mut &str) -> Parsed<bool> {
+    opt(delimited(multispace0, wanted, multispace0)).map(|found| found.is_some()).parse_next(input)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn mistakes_point_at_their_place() {
+        for (text, at, words) in [
+            ("a + * b", 4, "expected a number"),
+            ("a b", 2, "expected an operator"),
+            ("(a + b", 6, "`)`"),
+            ("1 + mni(a, b)", 4, "did you mean `min`"),
+            ("if(a, b)", 0, "a condition and two values"),
+            ("a /", 3, "expected a number"),
+        ] {
+            let mistake = parse(text).unwrap_err();
+            assert_eq!(mistake.span.start, at, "{text}");
+            assert!(mistake.message.contains(words), "{text}: {mistake}");
+        }
+    }
+
+    #[test]
+    fn depth_and_length_are_limited() {
+        assert!(parse(&"(".repeat(2000)).unwrap_err().message.contains("nests deeper"));
+        assert!(parse(&"-".repeat(2000)).unwrap_err().message.contains("nests deeper"));
+        assert!(parse(&"1+".repeat(3000)).unwrap_err().message.contains("longer"));
+    }
+
+    #[test]
+    fn names_may_hold_dots_and_start_like_numbers() {
+        assert_eq!(parse("e * L2_RQSTS.MISS / info").unwrap().names(), ["e", "L2_RQSTS.MISS", "info"]);
+    }
+}

@@ -1,0 +1,17 @@
+//! pmctop's definitions: event specs, formulas, families and the files that hold them.
+//!
+//! Nothing here touches hardware. The build script and `--load` share this code.
+
+pub mod bundle;
+pub mod check;
+pub mod definitions;
+pub mod family;
+pub mod formula;
+pub mod name;
+pub mod namespace;
+pub mod numbers;
+pub mod problem;
+pub mod program;
+pub mod spec;
+pub mod unit;
+pub mod yaml;

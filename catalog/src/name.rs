@@ -1,0 +1,97 @@
+//! Names as users type them: letter case is ignored, and `-` is the same as `_`.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+/// A name that compares and hashes by its folded spelling.
+#[derive(Clone, Copy, Debug)]
+pub struct Folded<'a>(pub &'a str);
+
+impl Folded<'_> {
+    fn bytes(&self) -> impl Iterator<Item = u8> {
+        self.0.bytes().map(|byte| if byte == b'-' { b'_' } else { byte.to_ascii_lowercase() })
+    }
+}
+
+impl PartialEq for Folded<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.len() == other.0.len() && self.bytes().eq(other.bytes())
+    }
+}
+
+impl Eq for Folded<'_> {}
+
+impl Hash for Folded<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        // FNV-1a first: one call to the hasher for each byte would slow start-up.
+        let fold = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+        state.write_u64(self.bytes().fold(0xcbf2_9ce4_8422_2325, fold));
+    }
+}
+
+impl fmt::Display for Folded<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.to_ascii_lowercase().replace('-', "_"))
+    }
+}
+
+/// Whether two spellings are one name.
+pub fn same(a: &str, b: &str) -> bool {
+    Folded(a) == Folded(b)
+}
+
+/// Up to three known names that are close to `name`, the closest first.
+pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    let wanted = Folded(&excerpt(name)).to_string();
+    let mut scored: Vec<_> = known
+        .into_iter()
+        .filter_map(|candidate| {
+            let folded = Folded(candidate).to_string();
+            let edits = strsim::osa_distance(&wanted, &folded);
+            let contains = wanted.len() > 3 && folded.contains(&wanted);
+            (edits <= wanted.len().div_ceil(3) || contains).then_some((edits, candidate))
+        })
+        .collect();
+    scored.sort_unstable();
+    scored.dedup();
+    scored.into_iter().take(3).map(|(_, candidate)| candidate).collect()
+}
+
+/// "; did you mean `a` or `b`?", or nothing where no known name is close.
+pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let near = nearest(name, known);
+    if near.is_empty() { String::new() } else { format!("; did you mean `{}`?", near.join("` or `")) }
+}
+
+/// The start of a user's text, short enough and safe to quote in a message.
+pub fn excerpt(text: &str) -> String {
+    const LIMIT: usize = 80;
+    let mut short: String = text.chars().take(LIMIT).map(printable).collect();
+    if text.chars().nth(LIMIT).is_some() {
+        short.push_str("...");
+    }
+    short
+}
+
+/// The character, unless a terminal would act on it or reorder text by it.
+pub fn printable(c: char) -> char {
+    let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if c.is_control() || reorders { '?' } else { c }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn case_and_dashes_do_not_matter() {
+        assert!(same("L1-dcache-loads", "l1_DCACHE_loads"));
+        assert!(!same("cycles", "cycle"));
+    }
+
+    #[test]
+    fn suggests_only_close_names() {
+        assert_eq!(nearest("instrucions", ["cycles", "instructions"]), ["instructions"]);
+        assert!(nearest("zebra", ["cycles", "instructions"]).is_empty());
+    }
+}

@@ -1,0 +1,167 @@
+//! What each name means on one core type of one CPU, once all files are laid over each other.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use crate::definitions::{Event, File, Metric, View};
+use crate::family::Hardware;
+use crate::name::{Folded, same};
+use crate::program::{CompileError, Meaning, Program};
+
+#[derive(Clone, Debug)]
+pub enum Item<'a> {
+    Event(&'a Event),
+    Term(&'a str),
+    Metric(Cow<'a, Metric>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry<'a> {
+    /// As its file spells it.
+    pub name: &'a str,
+    pub item: Item<'a>,
+    pub file: &'a File,
+}
+
+impl Entry<'_> {
+    fn is_removed(&self) -> bool {
+        matches!(self.item, Item::Event(event) if same(&event.spec, "none"))
+    }
+}
+
+/// What formulas may ask about the measurement.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Conditions {
+    pub smt: bool,
+    pub task: bool,
+}
+
+/// Names that formulas have without a definition, each the interval in another unit.
+const TIME_UNITS: [(&str, &str); 7] = [
+    ("s", "seconds"),
+    ("milliseconds", "1e3 * seconds"),
+    ("ms", "1e3 * seconds"),
+    ("microseconds", "1e6 * seconds"),
+    ("us", "1e6 * seconds"),
+    ("nanoseconds", "1e9 * seconds"),
+    ("ns", "1e9 * seconds"),
+];
+
+/// The names that no file may define.
+pub const RESERVED: [&str; 3] = ["seconds", "smt", "task"];
+
+/// The formula of a name such as `ms`.
+pub fn time_unit(name: &str) -> Option<&'static str> {
+    TIME_UNITS.iter().find(|(unit, _)| same(unit, name)).map(|(_, formula)| *formula)
+}
+
+#[derive(Debug, Default)]
+pub struct Namespace<'a> {
+    /// The files that apply, the weakest first.
+    files: Vec<&'a File>,
+    entries: Vec<Entry<'a>>,
+    places: HashMap<Folded<'a>, usize>,
+}
+
+impl<'a> Namespace<'a> {
+    pub fn new(hardware: &Hardware, core_type: &str, files: impl IntoIterator<Item = &'a File>) -> Self {
+        let rank =
+            |file: &File| hardware.rank(file.definitions.families.iter().map(|f| &**f), Some(core_type));
+        let mut ranked: Vec<_> = files.into_iter().filter_map(|file| Some((rank(file)?, file))).collect();
+        // Users' files win in the order given, whatever their families.
+        ranked.sort_by_key(|&(rank, file)| if file.built_in { rank } else { u8::MAX });
+        let files: Vec<_> = ranked.into_iter().map(|(_, file)| file).collect();
+        let mut names = Self {
+            entries: Vec::with_capacity(1024),
+            places: HashMap::with_capacity(1024),
+            files: Vec::new(),
+        };
+        for &file in &files {
+            let definitions = &file.definitions;
+            for (name, event) in definitions.events.iter() {
+                names.define(Entry { name, item: Item::Event(event), file });
+            }
+            for (name, formula) in definitions.terms.iter() {
+                names.define(Entry { name, item: Item::Term(formula), file });
+            }
+            for (name, metric) in definitions.metrics.iter() {
+                let merged = match names.metric(name) {
+                    Some((_, earlier)) => Cow::Owned(metric.0.clone().over(earlier)),
+                    None => Cow::Borrowed(&metric.0),
+                };
+                names.define(Entry { name, item: Item::Metric(merged), file });
+            }
+        }
+        Self { files, ..names }
+    }
+
+    fn define(&mut self, entry: Entry<'a>) {
+        let place = *self.places.entry(Folded(entry.name)).or_insert(self.entries.len());
+        match self.entries.get_mut(place) {
+            Some(earlier) => *earlier = entry,
+            None => self.entries.push(entry),
+        }
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Entry<'a>> {
+        let places: &HashMap<Folded, usize> = &self.places;
+        places.get(&Folded(name)).map(|&place| &self.entries[place]).filter(|entry| !entry.is_removed())
+    }
+
+    pub fn metric(&self, name: &str) -> Option<(&'a str, &Metric)> {
+        match self.get(name)? {
+            Entry { name, item: Item::Metric(metric), .. } => Some((name, metric)),
+            _ => None,
+        }
+    }
+
+    /// Every name, in the order of first definition.
+    pub fn entries(&self) -> impl DoubleEndedIterator<Item = &Entry<'a>> {
+        self.entries.iter().filter(|entry| !entry.is_removed())
+    }
+
+    pub fn events(&self) -> impl DoubleEndedIterator<Item = (&'a str, &'a Event, &'a File)> {
+        self.entries().filter_map(|entry| match entry.item {
+            Item::Event(event) => Some((entry.name, event, entry.file)),
+            _ => None,
+        })
+    }
+
+    /// Every view in the order of first definition, each as its strongest file has it.
+    pub fn views(&self) -> Vec<(&'a str, &'a View)> {
+        let mut views: Vec<(&str, &View)> = Vec::new();
+        let mut places = HashMap::new();
+        for (name, view) in self.files.iter().flat_map(|file| file.definitions.views.iter()) {
+            let place = *places.entry(Folded(name)).or_insert(views.len());
+            match views.get_mut(place) {
+                Some(earlier) => earlier.1 = view,
+                None => views.push((name, view)),
+            }
+        }
+        views
+    }
+
+    /// The files that apply, the strongest first.
+    pub fn files(&self) -> impl Iterator<Item = &'a File> {
+        self.files.iter().rev().copied()
+    }
+
+    /// Compiles a formula down to events. A name that nothing defines is taken for an event.
+    pub fn compile(&self, formula: &str, conditions: Conditions) -> Result<Program, CompileError> {
+        Program::compile(formula, &|name| match self.formula_of(name) {
+            _ if same(name, "smt") => Meaning::Constant(conditions.smt.into()),
+            _ if same(name, "task") => Meaning::Constant(conditions.task.into()),
+            Some(formula) => Meaning::Formula(formula),
+            None => Meaning::Input,
+        })
+    }
+
+    fn formula_of(&self, name: &str) -> Option<&str> {
+        let Some(entry) = self.get(name) else { return time_unit(name) };
+        match &entry.item {
+            Item::Event(_) => None,
+            Item::Term(formula) => Some(formula),
+            Item::Metric(metric) => Some(&metric.formula),
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! Counter units: their fields, which counters take which events, and their registers.
+//!
+//! These are built in. `docs/adding-a-cpu.md` describes each key.
+
+use serde::{Deserialize, Serialize};
+
+use crate::numbers::{Config, Field, NumberList};
+use crate::yaml::Entries;
+
+/// Who shares one instance of a counter.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Scope {
+    #[default]
+    Cpu,
+    Core,
+    L3,
+    Die,
+    Socket,
+}
+
+/// The address of a model-specific register.
+pub type Register = u32;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Unit {
+    pub pmu: String,
+    pub kernel: Option<String>,
+    pub scope: Scope,
+    pub boxed: bool,
+    pub format: Entries<Field>,
+    pub counters: u8,
+    pub counters_without_smt: Option<u8>,
+    pub fixed: Vec<Fixed>,
+    pub perf_metrics: bool,
+    pub constraints: Vec<Constraint>,
+    pub pair: Option<Pair>,
+    pub filters: Vec<Filter>,
+    pub defaults: Vec<Bits>,
+    pub kernel_drops: u64,
+    pub registers: Option<Registers>,
+    pub readings: Entries<Reading>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Fixed {
+    pub counter: u8,
+    pub configs: Vec<u64>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Constraint {
+    pub events: NumberList,
+    pub umasks: Option<NumberList>,
+    pub counters: NumberList,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Pair {
+    pub events: NumberList,
+    pub partner: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Filter {
+    pub events: NumberList,
+    pub umasks: Option<NumberList>,
+    /// The bits of `config1` that the register takes.
+    pub bits: u64,
+    #[serde(default)]
+    pub shift: u8,
+    pub choices: Vec<FilterChoice>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FilterChoice {
+    pub register: Register,
+    pub config: Option<u16>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Bits {
+    pub mask: u64,
+    pub value: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Registers {
+    pub select: [Register; 2],
+    pub counter: [Register; 2],
+    pub width: u8,
+    #[serde(default = "usual_enable_bit")]
+    pub enable: u8,
+    pub gate: Option<Register>,
+    #[serde(default)]
+    pub clock: bool,
+    #[serde(default)]
+    pub shared_enable: bool,
+    pub count: Option<CpuidField>,
+    pub boxes: Option<Boxes>,
+    #[serde(default)]
+    pub setup: Vec<Setup>,
+}
+
+fn usual_enable_bit() -> u8 {
+    22
+}
+
+/// A field of EBX in a CPUID leaf.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CpuidField {
+    pub leaf: u32,
+    pub bits: NumberList,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Boxes {
+    pub offsets: Vec<Register>,
+    pub count: Option<BoxCount>,
+    pub cpuid: Option<CpuidField>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct BoxCount {
+    pub register: Register,
+    pub bits: NumberList,
+    #[serde(default)]
+    pub minus: u64,
+}
+
+/// Bits that must hold while the unit counts.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Setup {
+    pub register: Register,
+    pub mask: u64,
+    pub value: u64,
+    #[serde(default)]
+    pub per_box: bool,
+}
+
+/// A register that is only read.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Reading {
+    pub register: Register,
+    pub bits: Option<NumberList>,
+    pub scale: Option<f64>,
+    pub energy_unit: Option<Register>,
+    #[serde(default)]
+    pub gauge: bool,
+}
+
+/// Intel's any-thread bit.
+pub const ANY_THREAD: u64 = 1 << 21;
+/// The config of the slots counter, which the top-down register divides up.
+pub const SLOTS: u64 = 0x400;
+
+impl Unit {
+    /// The kernel's name for the unit.
+    pub fn kernel_name(&self) -> &str {
+        self.kernel.as_deref().unwrap_or(&self.pmu)
+    }
+
+    pub fn field(&self, name: &str, config: &Config) -> u32 {
+        self.format.get(name).map_or(0, |field| field.get(config).try_into().unwrap_or(u32::MAX))
+    }
+
+    fn matches(&self, config: &Config, events: &NumberList, umasks: Option<&NumberList>) -> bool {
+        events.contains(self.field("event", config))
+            && umasks.is_none_or(|umasks| umasks.contains(self.field("umask", config)))
+    }
+
+    /// The bits of `config` that the unit's fields cover.
+    pub fn valid_bits(&self) -> u64 {
+        let mut all = Config::default();
+        for (_, field) in self.format.iter() {
+            field.set(&mut all, u64::MAX >> (64 - field.width().clamp(1, 64)));
+        }
+        all[0]
+    }
+
+    pub fn counts_whole_core(&self, config: &Config) -> bool {
+        self.field("any", config) == 1
+    }
+
+    /// The byte of Intel's top-down register that this pseudo-event stands for.
+    pub fn perf_metric(&self, config: &Config) -> Option<u8> {
+        let is_metric = self.perf_metrics && config[0] & !0x700 == 0x8000;
+        is_metric.then_some((config[0] >> 8 & 7) as u8)
+    }
+
+    pub fn fixed_counter(&self, config: &Config) -> Option<u8> {
+        let plain = if self.counts_whole_core(config) { config[0] & !ANY_THREAD } else { config[0] };
+        self.fixed.iter().find(|fixed| fixed.configs.contains(&plain)).map(|fixed| fixed.counter)
+    }
+
+    /// The general counters that can count this config, as bits.
+    pub fn general_counters(&self, config: &Config) -> u64 {
+        if !self.fixed.is_empty() && self.field("event", config) == 0 {
+            return 0;
+        }
+        let rule =
+            self.constraints.iter().find(|rule| self.matches(config, &rule.events, rule.umasks.as_ref()));
+        rule.map_or(u64::MAX, |rule| rule.counters.mask())
+    }
+
+    /// The config that the next counter must hold, for an event that takes two.
+    pub fn partner(&self, config: &Config) -> Option<u64> {
+        self.pair.as_ref().filter(|pair| self.matches(config, &pair.events, None)).map(|pair| pair.partner)
+    }
+
+    pub fn filters_of(&self, config: &Config) -> impl Iterator<Item = &Filter> {
+        self.filters.iter().filter(move |filter| self.matches(config, &filter.events, filter.umasks.as_ref()))
+    }
+
+    /// The config with its empty masks filled in, as Linux does.
+    pub fn with_defaults(&self, config: u64) -> u64 {
+        self.defaults.iter().filter(|bits| config & bits.mask == 0).fold(config, |all, bits| all | bits.value)
+    }
+}
