@@ -1,11 +1,5 @@
 # Floating-point work by vector width. Haswell has no events for it.
 families: [sandybridge, sandybridge-ep, ivybridge, broadwell, skylake, skylake-sp]
-terms:
-  fp32_operations: fp32_scalar + 4 * fp32_128 + 8 * fp32_256
-  fp64_operations: fp64_scalar + 2 * fp64_128 + 4 * fp64_256
-  fp32_instructions: fp32_scalar + fp32_128 + fp32_256
-  fp64_instructions: fp64_scalar + fp64_128 + fp64_256
-
 metrics:
   fp32_scalar_flops:
     title: Scalar/s
