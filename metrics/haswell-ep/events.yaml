@@ -13,3 +13,4 @@ events:
   slice_misses:
     spec: uncore_cbox/event=0x34,umask=0x11,filter_state=0x01/
     vendor: UNC_C_LLC_LOOKUP.ANY
+  tracked_requests: {spec: "uncore_cbox/event=0x35,umask=0x08/", vendor: UNC_C_TOR_INSERTS.ALL}

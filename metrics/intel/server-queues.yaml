@@ -6,7 +6,6 @@ events:
   ingress_requests: {spec: "uncore_cbox/event=0x13,umask=0x01/", vendor: UNC_C_RxR_INSERTS.IRQ}
   tracked_occupancy: {spec: "uncore_cbox/event=0x36,umask=0x08/", vendor: UNC_C_TOR_OCCUPANCY.ALL}
   tracked_cycles: {spec: "uncore_cbox/event=0x36,umask=0x08,thresh=1/", vendor: UNC_C_TOR_OCCUPANCY.ALL}
-  tracked_requests: {spec: "uncore_cbox/event=0x35,umask=0x08/", uncertain: true}
   slice_read_occupancy:
     spec: uncore_cbox/event=0x36,umask=0x01,filter_opc=0x182/
     vendor: UNC_C_TOR_OCCUPANCY.OPCODE
