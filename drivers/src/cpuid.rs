@@ -1,0 +1,112 @@
+//! Which CPU this is.
+
+use std::collections::BTreeMap;
+
+use pmctop_catalog::family::Vendor;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Identity {
+    pub vendor: Vendor,
+    pub family: u32,
+    pub model: u32,
+    pub stepping: u32,
+    pub brand: String,
+    pub hypervisor: bool,
+    /// EAX to EDX of the CPUID leaves that describe counters and controls.
+    pub leaves: BTreeMap<u32, [u32; 4]>,
+}
+
+/// What CPUID leaf 0xA says of Intel's counters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Perfmon {
+    pub version: u8,
+    pub general: u8,
+    pub width: u8,
+    /// The fixed counters, as bits.
+    pub fixed: u64,
+    pub fixed_width: u8,
+}
+
+impl Identity {
+    /// Zeros for a leaf that the CPU lacks.
+    pub fn leaf(&self, leaf: u32) -> [u32; 4] {
+        self.leaves.get(&leaf).copied().unwrap_or_default()
+    }
+
+    pub fn is_hybrid(&self) -> bool {
+        self.vendor == Vendor::Intel && self.leaf(7)[3] >> 15 & 1 == 1
+    }
+
+    pub fn perfmon(&self) -> Option<Perfmon> {
+        let [eax, _, ecx, edx] = *self.leaves.get(&0xa).filter(|_| self.vendor == Vendor::Intel)?;
+        let [version, general, width, _] = eax.to_le_bytes();
+        let counted = if version >= 2 { (1u64 << (edx & 0x1f)) - 1 } else { 0 };
+        let listed = if version >= 5 { ecx.into() } else { 0 };
+        Some(Perfmon { version, general, width, fixed: counted | listed, fixed_width: (edx >> 5) as u8 })
+    }
+}
+
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+mod native {
+    use raw_cpuid::{CpuId, native_cpuid::cpuid_count};
+
+    use super::{Identity, Vendor};
+
+    pub fn identify() -> Identity {
+        const LEAVES: [u32; 7] = [6, 7, 0xa, 0x8000_0001, 0x8000_0007, 0x8000_0021, 0x8000_0022];
+        let cpuid = CpuId::new();
+        let vendor = match cpuid.get_vendor_info().as_ref().map(|info| info.as_str()) {
+            Some("GenuineIntel") => Vendor::Intel,
+            Some("AuthenticAMD") => Vendor::Amd,
+            _ => Vendor::Any,
+        };
+        let last = [0, 0x8000_0000].map(|first| cpuid_count(first, 0).eax);
+        let present = LEAVES.into_iter().filter(|&leaf| leaf <= last[(leaf >> 31) as usize]);
+        let features = cpuid.get_feature_info();
+        let number = |get: fn(&raw_cpuid::FeatureInfo) -> u8| features.as_ref().map_or(0, get).into();
+        Identity {
+            vendor,
+            family: number(|features| features.family_id()),
+            model: number(|features| features.model_id()),
+            stepping: number(|features| features.stepping_id()),
+            brand: cpuid.get_processor_brand_string().map(|brand| brand.as_str().trim().to_owned()).unwrap_or_default(),
+            hypervisor: features.as_ref().is_some_and(|features| features.has_hypervisor()),
+            leaves: present.map(|leaf| (leaf, cpuid_count(leaf, 0))).map(|(n, r)| (n, [r.eax, r.ebx, r.ecx, r.edx])).collect(),
+        }
+    }
+
+    pub fn hybrid_id() -> u32 {
+        cpuid_count(0x1a, 0).eax
+    }
+}
+
+#[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+mod native {
+    use super::{Identity, Vendor};
+
+    pub fn identify() -> Identity {
+        let vendor = match (std::env::consts::ARCH, std::env::consts::OS) {
+            ("aarch64", "macos") => Vendor::Apple,
+            ("aarch64" | "arm", _) => Vendor::Arm,
+            _ => Vendor::Any,
+        };
+        Identity { vendor, brand: format!("{} processor", std::env::consts::ARCH), ..Identity::default() }
+    }
+
+    pub fn hybrid_id() -> u32 {
+        0
+    }
+}
+
+pub use native::identify;
+
+/// The kernel's name for the counters of the hybrid Intel core that this thread is on.
+pub fn hybrid_unit() -> &'static str {
+    match native::hybrid_id() {
+        // Crestmont is the low-power core only beside Skymont, which the caller sorts out.
+        0x2000_0002 => "cpu_lowpower",
+        id if id >> 24 == 0x20 => "cpu_atom",
+        _ => "cpu_core",
+    }
+}

@@ -1,0 +1,120 @@
+//! The counter units that the kernel describes in `/sys/bus/event_source`.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use pmctop_catalog::name::same;
+use pmctop_catalog::numbers::{Config, Field, NumberList};
+use pmctop_catalog::spec::{self, Form};
+
+use crate::sysfs::Sysfs;
+
+pub const DEVICES: &str = "sys/bus/event_source/devices";
+
+/// The kernel's units, each read when first asked for: a server has hundreds.
+#[derive(Debug, Default)]
+pub struct KernelUnits {
+    sysfs: Sysfs,
+    names: Vec<String>,
+    known: Mutex<HashMap<String, Arc<KernelUnit>>>,
+}
+
+#[derive(Debug)]
+pub struct KernelUnit {
+    sysfs: Sysfs,
+    pub name: String,
+    /// perf_event's `type`.
+    pub number: u32,
+    /// The N of a name such as `uncore_cbox_N`.
+    pub box_number: Option<u32>,
+    format: OnceLock<Vec<(String, Field)>>,
+    events: OnceLock<Vec<String>>,
+}
+
+/// An event that the kernel has a name for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct NamedEvent {
+    pub config: Config,
+    /// What one count is in base units: joules, bytes or events.
+    pub scale: f64,
+}
+
+fn split_box(name: &str) -> (&str, Option<u32>) {
+    let boxed = name.rsplit_once('_').and_then(|(stem, number)| Some((stem, Some(number.parse().ok()?))));
+    boxed.unwrap_or((name, None))
+}
+
+impl KernelUnits {
+    pub fn read(sysfs: &Sysfs) -> Self {
+        Self { sysfs: sysfs.clone(), names: sysfs.list(DEVICES), known: Mutex::default() }
+    }
+
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// The unit of this name, or else all of its boxes. As in perf, `uncore_` may be left out.
+    pub fn find(&self, wanted: &str) -> Vec<Arc<KernelUnit>> {
+        let is = |name: &str| same(name, wanted) || name.strip_prefix("uncore_").is_some_and(|name| same(name, wanted));
+        let exact = self.names.iter().find(|name| is(name));
+        let boxes = self.names.iter().filter(|name| exact.is_none() && is(split_box(name).0));
+        let mut units: Vec<_> = exact.into_iter().chain(boxes).filter_map(|name| self.get(name)).collect();
+        units.sort_by_key(|unit| unit.box_number);
+        units
+    }
+
+    /// The name, without its box number, of the first unit that has this event.
+    pub fn owner_of(&self, event: &str) -> Option<&str> {
+        let has_event = |name: &&String| self.get(name).is_some_and(|unit| unit.event(event).is_some());
+        self.names.iter().find(has_event).map(|name| split_box(name).0)
+    }
+
+    fn get(&self, name: &str) -> Option<Arc<KernelUnit>> {
+        let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(unit) = known.get(name) {
+            return Some(unit.clone());
+        }
+        let sysfs = Sysfs::at(self.sysfs.path(DEVICES).join(name));
+        let unit = Arc::new(KernelUnit {
+            name: name.to_owned(),
+            number: sysfs.value("type")?,
+            box_number: split_box(name).1,
+            format: OnceLock::new(),
+            events: OnceLock::new(),
+            sysfs,
+        });
+        known.insert(name.to_owned(), unit.clone());
+        Some(unit)
+    }
+}
+
+impl KernelUnit {
+    /// One CPU for each instance of a shared unit. Hotplug moves them, so this is read each time.
+    pub fn readers(&self) -> Option<NumberList> {
+        self.sysfs.value("cpumask")
+    }
+
+    pub fn format(&self) -> impl Iterator<Item = (&str, &Field)> + Clone {
+        let field = |name: String| Some((Field::try_from(self.sysfs.text(format!("format/{name}"))?).ok()?, name));
+        let read = || self.sysfs.list("format").into_iter().filter_map(field).map(|(field, name)| (name, field)).collect();
+        self.format.get_or_init(read).iter().map(|(name, field)| (&**name, field))
+    }
+
+    pub fn event_names(&self) -> &[String] {
+        self.events.get_or_init(|| self.sysfs.list("events").into_iter().filter(|name| !name.contains('.')).collect())
+    }
+
+    pub fn event(&self, wanted: &str) -> Option<NamedEvent> {
+        let name = self.event_names().iter().find(|name| same(name, wanted))?;
+        let text = format!("unit/{}/", self.sysfs.text(format!("events/{name}"))?);
+        let Form::Fields { terms, .. } = spec::parse(&text).ok()?.form else { return None };
+        let mut config = Config::default();
+        spec::encode(&mut config, &terms, self.format(), &text).ok()?;
+        let scale = self.sysfs.value::<f64>(format!("events/{name}.scale"));
+        let base_units = match scale.and_then(|_| self.sysfs.text(format!("events/{name}.unit"))).as_deref() {
+            Some("MiB") => f64::from(1 << 20),
+            _ => 1.0,
+        };
+        Some(NamedEvent { config, scale: scale.unwrap_or(1.0) * base_units })
+    }
+}

@@ -1,0 +1,118 @@
+//! perf_event_open(2).
+
+use std::io;
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+use std::sync::Arc;
+
+use perf_event_open_sys::{self as sys, bindings};
+use pmctop_catalog::spec::Rings;
+
+use crate::Obstacle;
+use crate::perf::{GroupReading, Perf, PerfEvent, PerfGroup, PerfTarget, Refusal};
+use crate::sysfs::Sysfs;
+
+pub fn perf() -> Option<Arc<dyn Perf>> {
+    Some(Arc::new(Kernel))
+}
+
+struct Kernel;
+
+/// A group read starts with the number of events and the two times.
+const HEADER_WORDS: usize = 3;
+
+struct Group {
+    /// The leader first.
+    files: Vec<OwnedFd>,
+    buffer: Vec<u64>,
+}
+
+impl Perf for Kernel {
+    fn open(&self, events: &[PerfEvent], target: &PerfTarget) -> Result<Box<dyn PerfGroup>, Refusal> {
+        let mut files: Vec<OwnedFd> = Vec::with_capacity(events.len());
+        for (member, event) in events.iter().enumerate() {
+            files.push(open_event(event, target, files.first()).map_err(|error| Refusal { member, error })?);
+        }
+        let refusal = |error| Refusal { member: 0, error };
+        let leader = files.first().ok_or_else(|| refusal(io::ErrorKind::InvalidInput.into()))?;
+        let waits = matches!(target, PerfTarget::Thread { from_exec: true, .. });
+        // SAFETY: the descriptor is open, and this request takes no pointer.
+        if !waits && unsafe { sys::ioctls::ENABLE(leader.as_raw_fd(), 0) } < 0 {
+            return Err(refusal(io::Error::last_os_error()));
+        }
+        Ok(Box::new(Group { files, buffer: vec![0; HEADER_WORDS + events.len()] }))
+    }
+}
+
+fn open_event(event: &PerfEvent, target: &PerfTarget, leader: Option<&OwnedFd>) -> io::Result<OwnedFd> {
+    let mut attr = bindings::perf_event_attr::default();
+    attr.size = size_of_val(&attr) as u32;
+    attr.type_ = event.unit;
+    attr.config = event.config[0];
+    attr.__bindgen_anon_3.config1 = event.config[1];
+    attr.__bindgen_anon_4.config2 = event.config[2];
+    attr.read_format = (bindings::PERF_FORMAT_GROUP
+        | bindings::PERF_FORMAT_TOTAL_TIME_ENABLED
+        | bindings::PERF_FORMAT_TOTAL_TIME_RUNNING)
+        .into();
+    // The leader starts once the group is whole, so that all members share one window.
+    attr.set_disabled(leader.is_none().into());
+    attr.set_exclude_user((event.rings == Rings::Kernel).into());
+    attr.set_exclude_kernel((event.rings == Rings::User).into());
+    attr.set_exclude_hv((event.rings != Rings::Both).into());
+    let (pid, cpu, flags) = match target {
+        PerfTarget::Cpu(cpu) => (-1, cpu.0 as i32, 0),
+        PerfTarget::Cgroup(folder, cpu) => (folder.as_raw_fd(), cpu.0 as i32, bindings::PERF_FLAG_PID_CGROUP),
+        &PerfTarget::Thread { id, with_children, from_exec } => {
+            attr.set_inherit(with_children.into());
+            attr.set_enable_on_exec((from_exec && leader.is_none()).into());
+            (id as i32, -1, 0)
+        }
+    };
+    let (leader, flags) = (leader.map_or(-1, AsRawFd::as_raw_fd), flags | bindings::PERF_FLAG_FD_CLOEXEC);
+    // SAFETY: `attr` is initialised, and says its own size.
+    match unsafe { sys::perf_event_open(&mut attr, pid, cpu, leader, flags.into()) } {
+        // SAFETY: the kernel just made this descriptor, and nothing else owns it.
+        fd @ 0.. => Ok(unsafe { OwnedFd::from_raw_fd(fd) }),
+        _ => Err(io::Error::last_os_error()),
+    }
+}
+
+impl PerfGroup for Group {
+    fn read(&mut self) -> io::Result<GroupReading<'_>> {
+        let (leader, size) = (self.files[0].as_raw_fd(), size_of_val(&self.buffer[..]));
+        // SAFETY: the kernel writes at most `size` bytes, and any bytes make a u64.
+        let length = unsafe { libc::read(leader, self.buffer.as_mut_ptr().cast(), size) };
+        let words = usize::try_from(length).map_err(|_| io::Error::last_os_error())? / size_of::<u64>();
+        match &self.buffer[..words] {
+            [_, enabled, running, counts @ ..] => Ok(GroupReading { enabled: *enabled, running: *running, counts }),
+            _ => Err(io::ErrorKind::UnexpectedEof.into()),
+        }
+    }
+}
+
+/// The cause and fix of a refusal that is about this process or machine, and not about the event.
+pub fn explain_perf_refusal(sysfs: &Sysfs, error: &io::Error, target: &PerfTarget) -> Option<Obstacle> {
+    let allowed_level = if matches!(target, PerfTarget::Thread { .. }) { 2 } else { 0 };
+    Some(match (error.raw_os_error()?, sysfs.perf_event_paranoid()) {
+        (libc::EACCES | libc::EPERM, _) if sysfs.lockdown().as_deref() == Some("confidentiality") => Obstacle::new(
+            "kernel lockdown (confidentiality) forbids counting the kernel",
+            "boot with lockdown=integrity",
+        ),
+        (libc::EACCES | libc::EPERM, _) if super::is_root() => Obstacle::new(
+            "perf_event is forbidden even to root here, as in a container",
+            "give the container CAP_PERFMON",
+        ),
+        (libc::EACCES | libc::EPERM, Some(level)) if level > allowed_level => Obstacle::new(
+            format!("kernel.perf_event_paranoid is {level}, and you are not root"),
+            format!("run with sudo, or `sudo sysctl kernel.perf_event_paranoid={allowed_level}`"),
+        ),
+        (libc::EACCES | libc::EPERM, _) => Obstacle::new("you may not count that", "run with sudo"),
+        (libc::EMFILE | libc::ENFILE, _) => Obstacle::new(
+            "too few file descriptors: each event takes one on each CPU",
+            "raise the hard limit (`ulimit -Hn`), or count fewer CPUs with -C",
+        ),
+        (libc::ENOSYS, _) => Obstacle::new("this kernel has no perf_event", "use one built with CONFIG_PERF_EVENTS"),
+        (libc::ESRCH, _) => Obstacle::without_fix("there is no such process"),
+        _ => return None,
+    })
+}

@@ -1,0 +1,27 @@
+//! The form of every "this does not work here".
+
+/// Why something cannot be done here, and the one thing that would change that.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Obstacle {
+    pub cause: String,
+    pub fix: Option<String>,
+}
+
+impl Obstacle {
+    pub fn new(cause: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { cause: cause.into(), fix: Some(fix.into()) }
+    }
+
+    pub fn without_fix(cause: impl Into<String>) -> Self {
+        Self { cause: cause.into(), fix: None }
+    }
+}
+
+impl std::fmt::Display for Obstacle {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.cause)?;
+        self.fix.iter().try_for_each(|fix| write!(f, "; {fix}"))
+    }
+}
+
+impl std::error::Error for Obstacle {}

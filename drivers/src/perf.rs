@@ -1,0 +1,58 @@
+//! perf_event_open(2) in counting mode, as traits so that tests can script it.
+
+use std::fs::File;
+use std::io;
+use std::sync::Arc;
+
+use pmctop_catalog::numbers::Config;
+use pmctop_catalog::spec::Rings;
+
+use crate::topology::CpuId;
+
+/// The kernel's fixed `type` numbers, by the names that event specs use.
+pub const FIXED_TYPES: [(&str, u32); 4] = [("hardware", 0), ("software", 1), ("tracepoint", 2), ("hw_cache", 3)];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PerfEvent {
+    pub unit: u32,
+    pub config: Config,
+    pub rings: Rings,
+}
+
+/// Whose events a group counts.
+#[derive(Clone, Debug)]
+pub enum PerfTarget {
+    /// Everything that runs on a CPU, or the shared unit that the CPU reaches.
+    Cpu(CpuId),
+    /// A thread on any CPU; id 0 is the caller.
+    Thread { id: u32, with_children: bool, from_exec: bool },
+    /// A cgroup, by its open folder, on one CPU.
+    Cgroup(Arc<File>, CpuId),
+}
+
+/// Why a group did not open.
+#[derive(Debug)]
+pub struct Refusal {
+    /// The index of the event that the kernel refused.
+    pub member: usize,
+    pub error: io::Error,
+}
+
+/// One read of a group. Times are in nanoseconds.
+#[derive(Clone, Copy, Debug)]
+pub struct GroupReading<'a> {
+    pub enabled: u64,
+    pub running: u64,
+    /// Fewer than the group's events once its CPU has been offline.
+    pub counts: &'a [u64],
+}
+
+pub trait Perf: Send + Sync {
+    /// Opens the events as one group, and starts it unless it waits for an `exec`.
+    fn open(&self, events: &[PerfEvent], target: &PerfTarget) -> Result<Box<dyn PerfGroup>, Refusal>;
+}
+
+pub trait PerfGroup: Send {
+    /// One system call, and no allocation.
+    fn read(&mut self) -> io::Result<GroupReading<'_>>;
+}

@@ -1,0 +1,79 @@
+//! The kernel's small text files, under a root that tests can replace.
+
+use std::path::{Path, PathBuf};
+
+use pmctop_catalog::numbers::NumberList;
+
+#[derive(Clone, Debug)]
+pub struct Sysfs {
+    root: PathBuf,
+}
+
+impl Default for Sysfs {
+    fn default() -> Self {
+        Self::at("/")
+    }
+}
+
+impl Sysfs {
+    pub fn at(root: impl Into<PathBuf>) -> Self {
+        Self { root: root.into() }
+    }
+
+    pub fn path(&self, path: impl AsRef<Path>) -> PathBuf {
+        self.root.join(path)
+    }
+
+    /// A file's text without its newline, if it can be read.
+    pub fn text(&self, path: impl AsRef<Path>) -> Option<String> {
+        std::fs::read_to_string(self.path(path)).ok().map(|text| text.trim().to_owned())
+    }
+
+    pub fn value<T: std::str::FromStr>(&self, path: impl AsRef<Path>) -> Option<T> {
+        self.text(path)?.parse().ok()
+    }
+
+    /// The names in a folder, sorted.
+    pub fn list(&self, path: impl AsRef<Path>) -> Vec<String> {
+        let entries = std::fs::read_dir(self.path(path)).into_iter().flatten().flatten();
+        let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+        names.sort_unstable();
+        names
+    }
+
+    pub fn online_cpus(&self) -> Option<NumberList> {
+        self.value("sys/devices/system/cpu/online")
+    }
+
+    pub fn perf_event_paranoid(&self) -> Option<i32> {
+        self.value("proc/sys/kernel/perf_event_paranoid")
+    }
+
+    pub fn nmi_watchdog(&self) -> bool {
+        self.value("proc/sys/kernel/nmi_watchdog") == Some(1)
+    }
+
+    /// The lockdown mode, if one is on.
+    pub fn lockdown(&self) -> Option<String> {
+        let modes = self.text("sys/kernel/security/lockdown")?;
+        let chosen = modes.split_once('[')?.1.split_once(']')?.0;
+        (chosen != "none").then(|| chosen.to_owned())
+    }
+
+    pub fn msr_writes_off(&self) -> bool {
+        self.text("sys/module/msr/parameters/allow_writes").as_deref() == Some("off")
+    }
+
+    /// The temperature file of each of AMD's nodes, in the order of the nodes. Each holds thousandths of a degree.
+    pub fn amd_temperature_files(&self) -> Vec<PathBuf> {
+        let sensors = self.list("sys/class/hwmon").into_iter().map(|name| Path::new("sys/class/hwmon").join(name));
+        let mut sensors: Vec<_> = sensors.filter(|s| self.text(s.join("name")).as_deref() == Some("k10temp")).collect();
+        sensors.sort_by_cached_key(|sensor| std::fs::canonicalize(self.path(sensor.join("device"))).ok());
+        // The first input is Tctl, which some parts raise by an offset. Those have the true Tdie second.
+        let input = |sensor: PathBuf| {
+            let has_die = self.text(sensor.join("temp2_label")).as_deref() == Some("Tdie");
+            self.path(sensor.join(if has_die { "temp2_input" } else { "temp1_input" }))
+        };
+        sensors.into_iter().map(input).collect()
+    }
+}

@@ -1,0 +1,140 @@
+//! Which CPUs there are, and what they share.
+
+use std::collections::HashMap;
+use std::{fmt, io};
+
+use pmctop_catalog::numbers::NumberList;
+use serde::{Deserialize, Serialize};
+
+use crate::kernel_units::DEVICES;
+use crate::sysfs::Sysfs;
+
+/// The operating system's number for a logical CPU.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct CpuId(pub u32);
+
+impl fmt::Display for CpuId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A logical CPU. Its ids are the operating system's own.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cpu {
+    pub id: CpuId,
+    pub online: bool,
+    pub socket: u32,
+    pub die: u32,
+    pub node: u32,
+    pub l3: Option<u32>,
+    /// Core ids repeat from socket to socket; `first_thread` tells cores apart.
+    pub core: u32,
+    pub first_thread: CpuId,
+    /// An index into [`Topology::core_types`].
+    pub core_type: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CoreType {
+    /// `all`; on an Intel hybrid `p`, `e` or `lp`; on other hybrids, the name of the unit.
+    pub name: String,
+    /// The kernel's name for the counters of these cores.
+    pub unit: String,
+}
+
+impl CoreType {
+    pub fn of_unit(unit: &str) -> Self {
+        let known = [("cpu", "all"), ("cpu_core", "p"), ("cpu_atom", "e"), ("cpu_lowpower", "lp")];
+        let name = known.iter().find(|(known, _)| *known == unit).map_or(unit, |(_, name)| name);
+        Self { name: name.to_owned(), unit: unit.to_owned() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Topology {
+    /// Sorted by id.
+    pub cpus: Vec<Cpu>,
+    pub core_types: Vec<CoreType>,
+}
+
+impl Topology {
+    /// Gives each CPU the core type of the unit that `unit_of` names. Performance cores come first.
+    pub fn assign_core_types<'a>(&mut self, unit_of: impl Fn(CpuId) -> &'a str) {
+        let mut units: Vec<_> = self.cpus.iter().map(|cpu| unit_of(cpu.id)).collect();
+        let mut distinct = units.clone();
+        distinct.sort_unstable_by_key(|&unit| (unit != "cpu_core", unit));
+        distinct.dedup();
+        for (cpu, unit) in self.cpus.iter_mut().zip(units.drain(..)) {
+            cpu.core_type = distinct.iter().position(|&known| known == unit).unwrap_or(0);
+        }
+        self.core_types = distinct.into_iter().map(CoreType::of_unit).collect();
+    }
+
+    /// Finds the core types of an Intel hybrid by asking each CPU, for when the system does not say.
+    pub fn ask_each_core(&mut self, run_on: impl Fn(CpuId, fn() -> &'static str) -> Option<&'static str>) {
+        let answers: HashMap<_, _> =
+            self.cpus.iter().filter_map(|cpu| Some((cpu.id, run_on(cpu.id, crate::cpuid::hybrid_unit)?))).collect();
+        let has_two_small = answers.values().any(|&unit| unit == "cpu_atom");
+        self.assign_core_types(|cpu| match answers.get(&cpu) {
+            Some(&"cpu_lowpower") if !has_two_small => "cpu_atom",
+            Some(unit) => unit,
+            // No family has this type, so nothing is counted on a core that could not be asked.
+            None => "unknown",
+        });
+    }
+}
+
+const CPUS: &str = "sys/devices/system/cpu";
+
+/// Reads the online CPUs from Linux's `/sys`.
+pub fn from_sysfs(sysfs: &Sysfs) -> io::Result<Topology> {
+    let online = sysfs.online_cpus().filter(|list| list.first().is_some()).ok_or_else(|| {
+        io::Error::other(format!("cannot read {}; mount sysfs", sysfs.path(CPUS).join("online").display()))
+    })?;
+    let nodes = members(sysfs, "sys/devices/system/node", "cpulist");
+    // Threads of one core, and cores of one L3, give the same answers: read them once.
+    let mut cores: HashMap<u32, Cpu> = HashMap::new();
+    let mut l3s: HashMap<u32, u32> = HashMap::new();
+    let mut cpus = Vec::new();
+    for id in online.iter() {
+        let core = cores.remove(&id).unwrap_or_else(|| {
+            let number = |file| sysfs.value::<u32>(format!("{CPUS}/cpu{id}/topology/{file}"));
+            let node = nodes.iter().find(|(_, cpus)| cpus.contains(id));
+            let core = Cpu {
+                online: true,
+                socket: number("physical_package_id").unwrap_or(0),
+                die: number("die_id").unwrap_or(0),
+                node: node.and_then(|(name, _)| name.strip_prefix("node")?.parse().ok()).unwrap_or(0),
+                l3: l3s.get(&id).copied().or_else(|| find_l3(sysfs, id, &mut l3s)),
+                core: number("core_id").unwrap_or(id),
+                first_thread: CpuId(id),
+                ..Cpu::default()
+            };
+            let threads = sysfs.value::<NumberList>(format!("{CPUS}/cpu{id}/topology/thread_siblings_list"));
+            cores.extend(threads.unwrap_or_default().iter().map(|thread| (thread, core.clone())));
+            core
+        });
+        cpus.push(Cpu { id: CpuId(id), ..core });
+    }
+    let mut topology = Topology { cpus, core_types: Vec::new() };
+    let has_one_type = sysfs.path(DEVICES).join("cpu").exists();
+    let units = if has_one_type { Vec::new() } else { members(sysfs, DEVICES, "cpus") };
+    topology.assign_core_types(|cpu| units.iter().find(|(_, cpus)| cpus.contains(cpu.0)).map_or("cpu", |(unit, _)| unit));
+    Ok(topology)
+}
+
+/// Each child of `folder` that has a list of CPUs in `file`.
+fn members(sysfs: &Sysfs, folder: &str, file: &str) -> Vec<(String, NumberList)> {
+    let with_cpus = |name| Some((sysfs.value(format!("{folder}/{name}/{file}"))?, name));
+    sysfs.list(folder).into_iter().filter_map(with_cpus).map(|(cpus, name)| (name, cpus)).collect()
+}
+
+fn find_l3(sysfs: &Sysfs, cpu: u32, known: &mut HashMap<u32, u32>) -> Option<u32> {
+    let mut caches = [3, 2, 4].into_iter().map(|index| format!("{CPUS}/cpu{cpu}/cache/index{index}"));
+    let cache = caches.find(|cache| sysfs.value(format!("{cache}/level")) == Some(3))?;
+    let sharers: NumberList = sysfs.value(format!("{cache}/shared_cpu_list"))?;
+    let id = sysfs.value(format!("{cache}/id")).unwrap_or(cpu);
+    known.extend(sharers.iter().map(|sharer| (sharer, id)));
+    Some(id)
+}

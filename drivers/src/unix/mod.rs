@@ -1,0 +1,7 @@
+//! What Linux and macOS do alike.
+
+mod signals;
+mod user;
+
+pub use signals::{Signal, on_fatal_signals};
+pub use user::{config_folder, create_file, is_root, raise_file_limit, state_folder};
