@@ -70,9 +70,15 @@ mod native {
             family: number(|features| features.family_id()),
             model: number(|features| features.model_id()),
             stepping: number(|features| features.stepping_id()),
-            brand: cpuid.get_processor_brand_string().map(|brand| brand.as_str().trim().to_owned()).unwrap_or_default(),
+            brand: cpuid
+                .get_processor_brand_string()
+                .map(|brand| brand.as_str().trim().to_owned())
+                .unwrap_or_default(),
             hypervisor: features.as_ref().is_some_and(|features| features.has_hypervisor()),
-            leaves: present.map(|leaf| (leaf, cpuid_count(leaf, 0))).map(|(n, r)| (n, [r.eax, r.ebx, r.ecx, r.edx])).collect(),
+            leaves: present
+                .map(|leaf| (leaf, cpuid_count(leaf, 0)))
+                .map(|(n, r)| (n, [r.eax, r.ebx, r.ecx, r.edx]))
+                .collect(),
         }
     }
 

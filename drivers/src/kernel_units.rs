@@ -55,7 +55,9 @@ impl KernelUnits {
 
     /// The unit of this name, or else all of its boxes. As in perf, `uncore_` may be left out.
     pub fn find(&self, wanted: &str) -> Vec<Arc<KernelUnit>> {
-        let is = |name: &str| same(name, wanted) || name.strip_prefix("uncore_").is_some_and(|name| same(name, wanted));
+        let is = |name: &str| {
+            same(name, wanted) || name.strip_prefix("uncore_").is_some_and(|name| same(name, wanted))
+        };
         let exact = self.names.iter().find(|name| is(name));
         let boxes = self.names.iter().filter(|name| exact.is_none() && is(split_box(name).0));
         let mut units: Vec<_> = exact.into_iter().chain(boxes).filter_map(|name| self.get(name)).collect();
@@ -95,13 +97,23 @@ impl KernelUnit {
     }
 
     pub fn format(&self) -> impl Iterator<Item = (&str, &Field)> + Clone {
-        let field = |name: String| Some((Field::try_from(self.sysfs.text(format!("format/{name}"))?).ok()?, name));
-        let read = || self.sysfs.list("format").into_iter().filter_map(field).map(|(field, name)| (name, field)).collect();
+        let field =
+            |name: String| Some((Field::try_from(self.sysfs.text(format!("format/{name}"))?).ok()?, name));
+        let read = || {
+            self.sysfs
+                .list("format")
+                .into_iter()
+                .filter_map(field)
+                .map(|(field, name)| (name, field))
+                .collect()
+        };
         self.format.get_or_init(read).iter().map(|(name, field)| (&**name, field))
     }
 
     pub fn event_names(&self) -> &[String] {
-        self.events.get_or_init(|| self.sysfs.list("events").into_iter().filter(|name| !name.contains('.')).collect())
+        self.events.get_or_init(|| {
+            self.sysfs.list("events").into_iter().filter(|name| !name.contains('.')).collect()
+        })
     }
 
     pub fn event(&self, wanted: &str) -> Option<NamedEvent> {

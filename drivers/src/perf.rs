@@ -10,7 +10,8 @@ use pmctop_catalog::spec::Rings;
 use crate::topology::CpuId;
 
 /// The kernel's fixed `type` numbers, by the names that event specs use.
-pub const FIXED_TYPES: [(&str, u32); 4] = [("hardware", 0), ("software", 1), ("tracepoint", 2), ("hw_cache", 3)];
+pub const FIXED_TYPES: [(&str, u32); 4] =
+    [("hardware", 0), ("software", 1), ("tracepoint", 2), ("hw_cache", 3)];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PerfEvent {

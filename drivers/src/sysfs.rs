@@ -66,8 +66,10 @@ impl Sysfs {
 
     /// The temperature file of each of AMD's nodes, in the order of the nodes. Each holds thousandths of a degree.
     pub fn amd_temperature_files(&self) -> Vec<PathBuf> {
-        let sensors = self.list("sys/class/hwmon").into_iter().map(|name| Path::new("sys/class/hwmon").join(name));
-        let mut sensors: Vec<_> = sensors.filter(|s| self.text(s.join("name")).as_deref() == Some("k10temp")).collect();
+        let sensors =
+            self.list("sys/class/hwmon").into_iter().map(|name| Path::new("sys/class/hwmon").join(name));
+        let mut sensors: Vec<_> =
+            sensors.filter(|s| self.text(s.join("name")).as_deref() == Some("k10temp")).collect();
         sensors.sort_by_cached_key(|sensor| std::fs::canonicalize(self.path(sensor.join("device"))).ok());
         // The first input is Tctl, which some parts raise by an offset. Those have the true Tdie second.
         let input = |sensor: PathBuf| {

@@ -73,8 +73,11 @@ impl Topology {
 
     /// Finds the core types of an Intel hybrid by asking each CPU, for when the system does not say.
     pub fn ask_each_core(&mut self, run_on: impl Fn(CpuId, fn() -> &'static str) -> Option<&'static str>) {
-        let answers: HashMap<_, _> =
-            self.cpus.iter().filter_map(|cpu| Some((cpu.id, run_on(cpu.id, crate::cpuid::hybrid_unit)?))).collect();
+        let answers: HashMap<_, _> = self
+            .cpus
+            .iter()
+            .filter_map(|cpu| Some((cpu.id, run_on(cpu.id, crate::cpuid::hybrid_unit)?)))
+            .collect();
         let has_two_small = answers.values().any(|&unit| unit == "cpu_atom");
         self.assign_core_types(|cpu| match answers.get(&cpu) {
             Some(&"cpu_lowpower") if !has_two_small => "cpu_atom",
@@ -120,7 +123,9 @@ pub fn from_sysfs(sysfs: &Sysfs) -> io::Result<Topology> {
     let mut topology = Topology { cpus, core_types: Vec::new() };
     let has_one_type = sysfs.path(DEVICES).join("cpu").exists();
     let units = if has_one_type { Vec::new() } else { members(sysfs, DEVICES, "cpus") };
-    topology.assign_core_types(|cpu| units.iter().find(|(_, cpus)| cpus.contains(cpu.0)).map_or("cpu", |(unit, _)| unit));
+    topology.assign_core_types(|cpu| {
+        units.iter().find(|(_, cpus)| cpus.contains(cpu.0)).map_or("cpu", |(unit, _)| unit)
+    });
     Ok(topology)
 }
 

@@ -30,7 +30,9 @@ pub fn run_on<T: Send>(cpu: CpuId, work: impl FnOnce() -> T + Send) -> io::Resul
             _ => Err(io::Error::last_os_error()),
         }
     };
-    std::thread::scope(|scope| scope.spawn(pinned).join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    std::thread::scope(|scope| {
+        scope.spawn(pinned).join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
 }
 
 pub fn cpu_times(sysfs: &Sysfs) -> io::Result<Box<dyn CpuTimes>> {

@@ -21,9 +21,10 @@ pub fn registers(sysfs: &Sysfs, first: CpuId) -> Result<Arc<dyn RegisterFile>, O
         Ok(()) => Ok(Arc::new(files)),
         Err(error) => Err(match error.kind() {
             ErrorKind::NotFound => Obstacle::new("the msr module is not loaded", "run `sudo modprobe msr`"),
-            ErrorKind::PermissionDenied if super::is_root() => {
-                Obstacle::new("registers need CAP_SYS_RAWIO, which this root lacks", "run outside the container")
-            }
+            ErrorKind::PermissionDenied if super::is_root() => Obstacle::new(
+                "registers need CAP_SYS_RAWIO, which this root lacks",
+                "run outside the container",
+            ),
             ErrorKind::PermissionDenied => Obstacle::new("only root can reach registers", "run with sudo"),
             _ => Obstacle::without_fix(format!("cannot open /dev/cpu/{first}/msr: {error}")),
         }),

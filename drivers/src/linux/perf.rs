@@ -84,7 +84,9 @@ impl PerfGroup for Group {
         let length = unsafe { libc::read(leader, self.buffer.as_mut_ptr().cast(), size) };
         let words = usize::try_from(length).map_err(|_| io::Error::last_os_error())? / size_of::<u64>();
         match &self.buffer[..words] {
-            [_, enabled, running, counts @ ..] => Ok(GroupReading { enabled: *enabled, running: *running, counts }),
+            [_, enabled, running, counts @ ..] => {
+                Ok(GroupReading { enabled: *enabled, running: *running, counts })
+            }
             _ => Err(io::ErrorKind::UnexpectedEof.into()),
         }
     }
@@ -94,10 +96,12 @@ impl PerfGroup for Group {
 pub fn explain_perf_refusal(sysfs: &Sysfs, error: &io::Error, target: &PerfTarget) -> Option<Obstacle> {
     let allowed_level = if matches!(target, PerfTarget::Thread { .. }) { 2 } else { 0 };
     Some(match (error.raw_os_error()?, sysfs.perf_event_paranoid()) {
-        (libc::EACCES | libc::EPERM, _) if sysfs.lockdown().as_deref() == Some("confidentiality") => Obstacle::new(
-            "kernel lockdown (confidentiality) forbids counting the kernel",
-            "boot with lockdown=integrity",
-        ),
+        (libc::EACCES | libc::EPERM, _) if sysfs.lockdown().as_deref() == Some("confidentiality") => {
+            Obstacle::new(
+                "kernel lockdown (confidentiality) forbids counting the kernel",
+                "boot with lockdown=integrity",
+            )
+        }
         (libc::EACCES | libc::EPERM, _) if super::is_root() => Obstacle::new(
             "perf_event is forbidden even to root here, as in a container",
             "give the container CAP_PERFMON",
@@ -111,7 +115,9 @@ pub fn explain_perf_refusal(sysfs: &Sysfs, error: &io::Error, target: &PerfTarge
             "too few file descriptors: each event takes one on each CPU",
             "raise the hard limit (`ulimit -Hn`), or count fewer CPUs with -C",
         ),
-        (libc::ENOSYS, _) => Obstacle::new("this kernel has no perf_event", "use one built with CONFIG_PERF_EVENTS"),
+        (libc::ENOSYS, _) => {
+            Obstacle::new("this kernel has no perf_event", "use one built with CONFIG_PERF_EVENTS")
+        }
         (libc::ESRCH, _) => Obstacle::without_fix("there is no such process"),
         _ => return None,
     })

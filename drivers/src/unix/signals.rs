@@ -26,7 +26,8 @@ impl Signal {
 pub fn on_fatal_signals(mut handle: impl FnMut(Signal) + Send + 'static) -> io::Result<()> {
     let fatal = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGVTALRM, SIGXCPU, SIGXFSZ];
     // One that the parent had us ignore, as nohup does, stays ignored.
-    let mut signals = Signals::new(fatal.into_iter().filter(|&signal| signal != SIGHUP || !is_ignored(signal)))?;
+    let mut signals =
+        Signals::new(fatal.into_iter().filter(|&signal| signal != SIGHUP || !is_ignored(signal)))?;
     let watch = move || signals.forever().for_each(|signal| handle(Signal(signal)));
     std::thread::Builder::new().name("signals".to_owned()).spawn(watch).map(drop)
 }

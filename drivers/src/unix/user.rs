@@ -47,7 +47,8 @@ pub fn create_file(path: &Path, overwrite: bool) -> io::Result<File> {
 
 fn open_existing(path: &Path) -> io::Result<File> {
     // Links such as /dev/stdout are the system's own.
-    let is_system_link = path.parent().is_some_and(|folder| folder == Path::new("/dev") || folder == Path::new("/dev/fd"));
+    let is_system_link =
+        path.parent().is_some_and(|folder| folder == Path::new("/dev") || folder == Path::new("/dev/fd"));
     let flags = if is_system_link { 0 } else { libc::O_NOFOLLOW };
     File::options().write(true).truncate(true).custom_flags(flags).open(path).map_err(|error| {
         let is_link = error.raw_os_error() == Some(libc::ELOOP);

@@ -1,1 +1,28 @@
-fn main() {}
+//! The `pmctop` command.
+
+mod commands;
+mod listing;
+mod options;
+mod session;
+mod shutdown;
+mod sink;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    let cli = commands::Cli::parse();
+    pmctop_drivers::os::raise_file_limit();
+    let outcome = cli.run();
+    let is_clean = shutdown::clean_up();
+    match outcome {
+        Ok(status) if is_clean => status,
+        Ok(_) => ExitCode::FAILURE,
+        Err(error) => {
+            sink::tell(format_args!("{error:#}"));
+            let is_usage = matches!(error.downcast_ref(), Some(pmctop::Error::Usage(_)));
+            ExitCode::from(if is_usage { 2 } else { 1 })
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! `pmctop list`
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use pmctop::catalog::built_in;
+use pmctop::plan::{CORE, Definitions};
+use pmctop_catalog::name::Folded;
+use serde_json::{Value, json};
+
+use crate::listing::Listing;
+use crate::options::{OutputOptions, SourceOptions};
+use crate::session::Session;
+
+/// List families, or this CPU's views, metrics or events
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  pmctop list views
+  pmctop list metrics hitrate --family haswell
+  pmctop list events l2 --family zen2 --format json")]
+pub struct List {
+    #[arg(value_enum, ignore_case = true)]
+    what: What,
+    /// Only those with this in their name or title; `*` stands for any text
+    pattern: Option<String>,
+    /// For this family, and not for this machine
+    #[arg(long, conflicts_with = "demo")]
+    family: Option<String>,
+    #[command(flatten)]
+    output: OutputOptions,
+    #[command(flatten)]
+    source: SourceOptions,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum What {
+    Families,
+    Views,
+    Metrics,
+    Events,
+}
+
+impl List {
+    pub fn run(self) -> Result<ExitCode> {
+        let session =
+            Session::open(&SourceOptions { demo: self.family.or(self.source.demo.clone()), ..self.source })?;
+        let definitions = session.definitions();
+        let mut listing = match self.what {
+            What::Families => families(),
+            What::Views => views(&definitions),
+            What::Metrics => metrics(&definitions),
+            What::Events => events(&definitions),
+        };
+        if let Some(pattern) = &self.pattern {
+            let pattern = Folded(pattern).to_string();
+            let matches = |value: &Value| {
+                let text = Folded(value.as_str().unwrap_or_default()).to_string();
+                pattern.split('*').try_fold(&*text, |rest, part| Some(rest.split_once(part)?.1)).is_some()
+            };
+            listing.records.retain(|record| record.iter().take(2).any(matches));
+        }
+        listing.print(&self.output)
+    }
+}
+
+fn families() -> Listing {
+    let mut all = built_in().all_hardware();
+    all.dedup_by(|variant, first| variant.name == first.name);
+    let record = |hardware: &pmctop_catalog::family::Hardware| {
+        let family = &hardware.family;
+        let variants: std::collections::BTreeSet<_> =
+            family.cpus.iter().filter_map(|models| models.variant.as_ref()).collect();
+        vec![
+            json!(hardware.name),
+            json!(family.title),
+            json!(hardware.models.vendor),
+            json!(variants),
+            json!(family.checked),
+        ]
+    };
+    Listing {
+        keys: &["name", "title", "vendor", "variants", "checked"],
+        in_table: &["name", "title", "variants"],
+        records: all.iter().map(record).collect(),
+    }
+}
+
+fn views(definitions: &Definitions) -> Listing {
+    let views = definitions.offered_views().into_iter();
+    Listing {
+        keys: &["name", "title", "metrics", "about"],
+        in_table: &["name", "title", "about"],
+        records: views
+            .map(|view| vec![json!(view.name), json!(view.title), json!(view.metrics), json!(view.about)])
+            .collect(),
+    }
+}
+
+fn metrics(definitions: &Definitions) -> Listing {
+    let record = |metric: pmctop::plan::Column| {
+        let range = metric.range.map(|end| (end.abs() < f64::MAX).then_some(end));
+        let [name, title, about, formula] =
+            [&metric.name, &metric.heading(), &metric.about, &metric.formula].map(|text| json!(text));
+        vec![name, title, json!(metric.measure), json!(range), formula, about, json!(metric.uncertain)]
+    };
+    Listing {
+        keys: &["name", "title", "unit", "range", "formula", "about", "uncertain"],
+        in_table: &["name", "title", "unit", "about"],
+        records: definitions.offered_metrics().into_iter().map(record).collect(),
+    }
+}
+
+fn events(definitions: &Definitions) -> Listing {
+    let mut records = Vec::new();
+    for resolver in &definitions.resolvers {
+        for (name, definition, file) in resolver.names.events() {
+            let Some(event) = resolver
+                .resolve_name(name)
+                .ok()
+                .filter(|event| resolver.is_in_tables(event) || event.config.is_some())
+            else {
+                continue;
+            };
+            if event.core_type.is_none() && resolver.core_type > 0 {
+                continue;
+            }
+            let unit =
+                if event.unit == CORE { &resolver.core_types[resolver.core_type].unit } else { &event.unit };
+            let hex = |word: usize| {
+                event
+                    .config
+                    .map(|config| config[word])
+                    .filter(|&bits| word == 0 || bits != 0)
+                    .map(|bits| format!("{bits:#x}"))
+            };
+            let (vendor, from) = (json!(definition.vendor_names().next()), json!(file.path));
+            records.push(vec![
+                json!(name),
+                vendor,
+                json!(unit),
+                json!(hex(0)),
+                json!(hex(1)),
+                from,
+                json!(event.uncertain),
+            ]);
+        }
+    }
+    Listing {
+        keys: &["name", "vendor", "pmu", "config", "config1", "from", "uncertain"],
+        in_table: &["name", "vendor", "pmu", "config", "from"],
+        records,
+    }
+}

@@ -1,0 +1,60 @@
+//! `pmctop stat`
+
+use std::ops::ControlFlow;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use pmctop::derive::{Deriver, Grouping};
+use pmctop::sample::Sample;
+use pmctop::sampler::Update;
+
+use crate::options::{CountOptions, OutputOptions, SourceOptions};
+use crate::session::Session;
+use crate::shutdown;
+use crate::sink::{Sink, tell};
+
+/// Print each interval
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  sudo pmctop stat --view l3 --by l3 -n 5
+  sudo pmctop stat -M ipc,branch_mpki -I 100 --format csv -o run.csv
+  pmctop stat --demo haswell -e cycles:u,r01c2 -n 1 --format json")]
+pub struct Stat {
+    #[command(flatten)]
+    pub count: CountOptions,
+    #[command(flatten)]
+    pub output: OutputOptions,
+    #[command(flatten)]
+    pub source: SourceOptions,
+}
+
+impl Stat {
+    pub fn run(self) -> Result<ExitCode> {
+        let session = Session::open(&self.source)?;
+        shutdown::end_on_signals()?;
+        let sampler = session.sampler(&self.count)?;
+        sampler.plan().notes.iter().for_each(tell);
+
+        let mut sink = Sink::open(self.output.output.as_deref())?;
+        let (mut deriver, mut writer) =
+            (Deriver::new(Grouping::By(self.count.level())), self.output.format.writer());
+        let (mut earlier, mut bytes, mut left) =
+            (None::<Sample>, Vec::new(), self.count.count.unwrap_or(u64::MAX));
+        let mut outcome = Ok(ControlFlow::Continue(()));
+        sampler.run(|update| {
+            let Update::Sample(sample) = update else { return ControlFlow::Continue(()) };
+            if let Some(frame) = earlier.as_ref().and_then(|earlier| deriver.derive(earlier, sample)) {
+                bytes.clear();
+                writer.write(frame, &mut bytes);
+                outcome = sink.write(&bytes);
+                left -= 1;
+            }
+            earlier.get_or_insert_with(|| sample.clone()).copy_from(sample);
+            match outcome {
+                Ok(flow) if left > 0 => flow,
+                _ => ControlFlow::Break(()),
+            }
+        })?;
+        outcome.map(|_| ExitCode::SUCCESS)
+    }
+}

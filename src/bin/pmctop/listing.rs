@@ -1,0 +1,82 @@
+//! Prints records, such as events or views, in each format.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use pmctop::output::Format;
+use pmctop::output::text::{clean, csv_fields};
+use serde_json::{Value, json};
+use unicode_width::UnicodeWidthStr;
+
+use crate::options::OutputOptions;
+use crate::sink::Sink;
+
+pub struct Listing {
+    pub keys: &'static [&'static str],
+    /// The keys that a table has; the other formats have all.
+    pub in_table: &'static [&'static str],
+    /// A value for each key.
+    pub records: Vec<Vec<Value>>,
+}
+
+fn text(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(text).collect::<Vec<_>>().join(" "),
+        other => other.to_string(),
+    }
+}
+
+impl Listing {
+    pub fn print(&self, options: &OutputOptions) -> Result<ExitCode> {
+        let mut out = Vec::new();
+        match options.format {
+            Format::Table => self.table(&mut out)?,
+            Format::Csv => {
+                let records = self.records.iter().map(|record| record.iter().map(text).collect::<Vec<_>>());
+                for fields in
+                    [self.keys.iter().map(|&key| key.to_owned()).collect()].into_iter().chain(records)
+                {
+                    out.extend(csv_fields(fields.iter().map(String::as_str)));
+                    out.push(b'\n');
+                }
+            }
+            Format::Json => {
+                for record in &self.records {
+                    let members: Vec<_> = self
+                        .keys
+                        .iter()
+                        .zip(record)
+                        .map(|(key, value)| format!("{}:{value}", json!(key)))
+                        .collect();
+                    writeln!(out, "{{{}}}", members.join(","))?;
+                }
+            }
+        }
+        Sink::open(options.output.as_deref())?.write(&out).map(|_| ExitCode::SUCCESS)
+    }
+
+    fn table(&self, out: &mut Vec<u8>) -> Result<()> {
+        let shown: Vec<_> = self
+            .in_table
+            .iter()
+            .filter_map(|wanted| self.keys.iter().position(|key| key == wanted))
+            .collect();
+        let mut lines = vec![self.in_table.iter().map(|key| key.to_uppercase()).collect::<Vec<_>>()];
+        lines.extend(
+            self.records.iter().map(|record| shown.iter().map(|&key| clean(&text(&record[key]))).collect()),
+        );
+        let widths: Vec<_> =
+            (0..shown.len()).map(|n| lines.iter().map(|line| line[n].width()).max().unwrap_or(0)).collect();
+        for line in &lines {
+            let padded = line
+                .iter()
+                .zip(&widths)
+                .map(|(cell, width)| format!("{cell}{}", " ".repeat(width - cell.width() + 2)));
+            writeln!(out, "{}", padded.collect::<String>().trim_end())?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,123 @@
+//! Options that several commands share.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use pmctop::derive::Level;
+use pmctop::output::Format;
+use pmctop::plan::{Request, Selection, Target};
+use pmctop::sampler::LEAST_INTERVAL;
+use pmctop::source::Choice;
+use pmctop_catalog::numbers::NumberList;
+
+/// Where samples and definitions come from.
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Source")]
+pub struct SourceOptions {
+    /// How to reach the counters
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    pub source: Choice,
+    /// Simulate a machine, such as zen2 or haswell:64; needs no counters and no root
+    #[arg(long, value_name = "FAMILY[:CPUS]", num_args = 0..=1, default_missing_value = "", conflicts_with = "source")]
+    pub demo: Option<String>,
+    /// More definitions: a file or a folder
+    #[arg(long, value_name = "PATH")]
+    pub load: Vec<PathBuf>,
+}
+
+/// What to count, and how often.
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "What to count")]
+pub struct CountOptions {
+    /// A view from `pmctop list views` [default: overview, or system with no counters]
+    #[arg(long, value_name = "NAME")]
+    pub view: Option<String>,
+    /// These metrics
+    #[arg(short = 'M', long, value_name = "NAME,...")]
+    pub metrics: Vec<String>,
+    /// These events, written as in perf
+    #[arg(short, long, value_name = "EVENT,...")]
+    pub events: Vec<String>,
+    /// Only these CPUs, as in 0-3,8
+    #[arg(short = 'C', long, value_name = "LIST")]
+    pub cpus: Option<NumberList>,
+    /// The whole machine
+    #[arg(short, long)]
+    pub all: bool,
+    /// The interval: 100 is milliseconds; also 250ms, 2s, 1m [default: 1s]
+    #[arg(short = 'I', long, value_name = "TIME", value_parser = parse_interval)]
+    pub interval: Option<Duration>,
+    /// Stop after this many intervals
+    #[arg(short = 'n', long, value_name = "COUNT", value_parser = clap::value_parser!(u64).range(1..))]
+    pub count: Option<u64>,
+    /// What a row is: cpu, core, l3, node, socket, type or machine [default: cpu]
+    #[arg(long, value_name = "LEVEL", value_parser = parse_level)]
+    pub by: Option<Level>,
+}
+
+impl CountOptions {
+    pub fn request(&self) -> Request {
+        Request {
+            selection: Selection {
+                view: self.view.clone(),
+                metrics: self.metrics.clone(),
+                events: self.events.clone(),
+            },
+            target: self.cpus.clone().map_or(Target::Machine, Target::Cpus),
+        }
+    }
+
+    pub fn interval(&self) -> Duration {
+        self.interval.unwrap_or(Duration::from_secs(1))
+    }
+
+    pub fn level(&self) -> Level {
+        self.by.unwrap_or(Level::Cpu)
+    }
+}
+
+/// Where data goes, and in what form.
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Output")]
+pub struct OutputOptions {
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    pub format: Format,
+    /// Write to this file
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+pub fn parse_interval(text: &str) -> Result<Duration, String> {
+    const LONGEST: Duration = Duration::from_secs(366 * 24 * 3600);
+    let text = text.trim().to_ascii_lowercase();
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let units = [("", 1e-3), ("ms", 1e-3), ("s", 1.0), ("m", 60.0), ("min", 60.0), ("h", 3600.0)];
+    let seconds = units.iter().find(|(name, _)| *name == unit).zip(number.trim().parse::<f64>().ok());
+    let interval =
+        seconds.and_then(|((_, seconds), number)| Duration::try_from_secs_f64(number * seconds).ok());
+    match interval.ok_or("write a time as in 100 (milliseconds), 250ms or 2s")? {
+        interval if (LEAST_INTERVAL..=LONGEST).contains(&interval) => Ok(interval),
+        _ => Err("the interval is from 1 ms to a year".to_owned()),
+    }
+}
+
+fn parse_level(text: &str) -> Result<Level, String> {
+    let levels = || Level::ALL.into_iter().filter(|&level| level != Level::Box);
+    let names = || levels().map(Level::name).collect::<Vec<_>>().join(", ");
+    levels()
+        .find(|level| level.name().eq_ignore_ascii_case(text))
+        .ok_or_else(|| format!("the levels are {}", names()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn intervals_are_milliseconds_unless_they_say() {
+        let millis = |text| parse_interval(text).ok().map(|interval| interval.as_millis());
+        assert_eq!(["100", "250ms", "1.5S", "1"].map(millis), [100, 250, 1500, 1].map(Some));
+        assert_eq!(["0", "0.5", "-1", "nan", "1e99", "2x", ""].map(millis), [None; 7]);
+    }
+}

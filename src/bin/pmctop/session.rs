@@ -1,0 +1,76 @@
+//! The machine and the definitions that a command works with.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Result;
+use pmctop::Error;
+use pmctop::catalog::Catalog;
+use pmctop::derive::Level;
+use pmctop::plan::Definitions;
+use pmctop::sampler::Sampler;
+use pmctop::source::demo::{Scene, Simulation};
+use pmctop::source::{Choice, Clock, Host, Live};
+use pmctop_catalog::name::excerpt;
+
+use crate::options::{CountOptions, SourceOptions};
+use crate::shutdown;
+
+/// The family that `--demo` alone simulates.
+const DEMO_FAMILY: &str = "zen4";
+
+pub struct Session {
+    pub host: Arc<Host>,
+    pub catalog: Arc<Catalog>,
+    choice: Choice,
+}
+
+/// Where the user's own definitions are, if there are any.
+pub fn own_definitions() -> Option<PathBuf> {
+    pmctop_drivers::os::config_folder()
+        .map(|folder| folder.join("definitions"))
+        .filter(|folder| folder.is_dir())
+}
+
+impl Session {
+    pub fn open(options: &SourceOptions) -> Result<Self> {
+        let paths: Vec<_> = own_definitions().into_iter().chain(options.load.iter().cloned()).collect();
+        let (host, catalog) = match options.demo.as_deref() {
+            None => {
+                let host = Host::detect()?;
+                let mut catalog = Catalog::for_cpu(&host.machine.identity);
+                catalog.load(&paths)?;
+                (host, catalog)
+            }
+            Some(demo) => {
+                let (family, cpus) =
+                    demo.split_once(':').map_or((demo, None), |(family, cpus)| (family, Some(cpus)));
+                let not_a_number =
+                    |_| Error::Usage(format!("in `{}`: write the CPUs as in zen2:64", excerpt(demo)));
+                let cpus = cpus.map(str::parse).transpose().map_err(not_a_number)?;
+                let mut catalog = Catalog::for_family(if family.is_empty() { DEMO_FAMILY } else { family })?;
+                catalog.load(&paths)?;
+                (Host::simulated(Simulation::new(&catalog, cpus, Scene::Story, Clock::real())?), catalog)
+            }
+        };
+        let host = Arc::new(host);
+        shutdown::restore_at_exit(host.clone());
+        Ok(Self { host, catalog: Arc::new(catalog), choice: options.source })
+    }
+
+    pub fn definitions(&self) -> Definitions<'_> {
+        Definitions::new(&self.catalog, &self.host.machine, self.host.kernel.as_ref())
+    }
+
+    pub fn source(&self) -> Live {
+        Live::new(self.host.clone(), self.catalog.clone(), self.choice)
+    }
+
+    /// Starts counting what the options ask for.
+    pub fn sampler(&self, options: &CountOptions) -> Result<Sampler> {
+        if options.level() == Level::L3 && !self.host.machine.has_l3() {
+            return Err(Error::Usage("this machine reports no L3; try --by socket".to_owned()).into());
+        }
+        Ok(Sampler::start(Box::new(self.source()), options.request(), options.interval())?)
+    }
+}

@@ -1,0 +1,53 @@
+//! Every way out of the process passes here: return, error, panic and signal.
+//!
+//! Registers go back first, since giving the terminal back may wait on output.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use anyhow::{Context, Result};
+use pmctop::source::Host;
+use pmctop_drivers::os::{self, Signal};
+
+use crate::sink;
+
+static HOST: OnceLock<Arc<Host>> = OnceLock::new();
+static STEPS: Mutex<Vec<Box<dyn FnOnce() + Send>>> = Mutex::new(Vec::new());
+
+pub fn restore_at_exit(host: Arc<Host>) {
+    HOST.get_or_init(|| host);
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        clean_up();
+        report(panic);
+        // A panic on any thread ends all: the others would go on without their registers.
+        std::process::exit(101);
+    }));
+}
+
+/// Runs `step` once the registers are back, however the process ends.
+#[expect(dead_code, reason = "the monitor gives the terminal back with it")]
+pub fn at_exit(step: impl FnOnce() + Send + 'static) {
+    STEPS.lock().unwrap_or_else(PoisonError::into_inner).push(Box::new(step));
+}
+
+/// Puts the machine back. False, after saying so, if that failed.
+pub fn clean_up() -> bool {
+    let restored = HOST.get().map_or(Ok(()), |host| host.restore());
+    let steps = std::mem::take(&mut *STEPS.lock().unwrap_or_else(PoisonError::into_inner));
+    steps.into_iter().rev().for_each(|step| step());
+    restored.inspect_err(|error| sink::tell(error)).is_ok()
+}
+
+/// Cleans up and ends. The usual ways to stop a monitor are a success.
+pub fn end_by(signal: Signal) -> ! {
+    match (clean_up(), signal.is_polite()) {
+        (true, true) => std::process::exit(0),
+        (false, true) => std::process::exit(1),
+        (_, false) => signal.die(),
+    }
+}
+
+/// Makes every fatal signal end the process through [`end_by`]. Call it before counting starts.
+pub fn end_on_signals() -> Result<()> {
+    os::on_fatal_signals(|signal| end_by(signal)).context("cannot handle signals")
+}

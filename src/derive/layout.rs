@@ -1,0 +1,299 @@
+//! Works out once for a plan which rows there are, which columns each has, and which sites feed it.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use pmctop_catalog::program::Program;
+
+use super::rows::{Level, Row, box_name, rows_of};
+use crate::machine::{Machine, Scope, domain};
+use crate::plan::{Binding, Column, Kind, MemberId, Plan};
+use crate::sample::Missing;
+
+/// Which rows to make. The machine's is always the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grouping {
+    /// Each column at this level, or at its own unit's where that is coarser.
+    By(Level),
+    /// Each column at every level where it has a meaning.
+    Everywhere,
+}
+
+#[derive(Debug)]
+pub struct Layout {
+    pub plan: Arc<Plan>,
+    /// The coarsest level first. Rows with no column are left out.
+    pub rows: Vec<Row>,
+    /// For each row, its columns and where their values come from.
+    pub(super) sources: Vec<Vec<(usize, Source)>>,
+    pub(super) recipes: Vec<Recipe>,
+    /// One for each reading of a sample.
+    pub(super) feeds: Vec<Feed>,
+    /// Where each group starts, with the members of all groups numbered in one run.
+    pub(super) first_members: Vec<usize>,
+    pub(super) member_count: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Source {
+    Recipe(usize),
+    Absent(Missing),
+}
+
+/// How to compute a column for rows with one set of core types.
+#[derive(Debug)]
+pub(super) struct Recipe {
+    pub program: Program,
+    /// For each input, the members that add up to it.
+    pub inputs: Vec<Vec<usize>>,
+    pub groups: Vec<usize>,
+    /// Its inputs come from different sites or windows, so one lost part would skew the others.
+    pub needs_every_part: bool,
+    pub partial: Option<Missing>,
+}
+
+#[derive(Debug)]
+pub(super) struct Feed {
+    pub rows: Vec<usize>,
+    /// The plan knows that its CPU does no work.
+    pub is_offline: bool,
+}
+
+impl Layout {
+    pub fn new(plan: Arc<Plan>, grouping: Grouping) -> Self {
+        let first_members: Vec<_> = (plan.groups.iter())
+            .scan(0, |next, group| Some(std::mem::replace(next, *next + group.members.len())))
+            .collect();
+        let mut layout = Self {
+            member_count: plan.groups.iter().map(|group| group.members.len()).sum(),
+            plan: plan.clone(),
+            rows: Vec::new(),
+            sources: Vec::new(),
+            recipes: Vec::new(),
+            feeds: Vec::new(),
+            first_members,
+        };
+        let nesting = Nesting::of(&plan.machine);
+        let homes: Vec<_> = plan.columns.iter().map(|column| Home::of(&plan, column)).collect();
+        let uncounted: Vec<_> = plan.machine.online().filter(|cpu| !plan.target.includes(cpu)).collect();
+        let incomplete: HashSet<_> =
+            SCOPES.iter().flat_map(|&s| uncounted.iter().map(move |cpu| (s, domain(cpu, s)))).collect();
+        let mut known_recipes = HashMap::new();
+        for level in Level::ALL.into_iter().rev() {
+            let columns: Vec<_> =
+                (0..homes.len()).filter(|&c| homes[c].shows_at(level, grouping, &plan, &nesting)).collect();
+            for row in if columns.is_empty() { Vec::new() } else { rows_of(&plan, level) } {
+                let cpus = || row.cpus.iter().filter_map(|&id| plan.machine.cpu(id));
+                let core_types = cpus().fold(0u64, |mask, cpu| mask | 1 << cpu.core_type.min(63));
+                let mut sources = Vec::new();
+                for &column in
+                    columns.iter().filter(|&&column| level != Level::Box || homes[column].has_box(&row))
+                {
+                    let Home { narrowest, widest, .. } = homes[column];
+                    let source = if narrowest < widest
+                        && cpus().any(|cpu| incomplete.contains(&(widest, domain(cpu, widest))))
+                    {
+                        Source::Absent(Missing::PartOfDomain)
+                    } else {
+                        *known_recipes
+                            .entry((column, core_types))
+                            .or_insert_with(|| layout.add_recipe(&plan.columns[column], core_types))
+                    };
+                    sources.push((column, source));
+                }
+                if !sources.is_empty() {
+                    layout.rows.push(row);
+                    layout.sources.push(sources);
+                }
+            }
+        }
+        layout.feeds = layout.find_feeds();
+        layout
+    }
+
+    /// The columns that a row has, in order.
+    pub fn columns_of(&self, row: usize) -> impl Iterator<Item = usize> + Clone {
+        self.sources[row].iter().map(|&(column, _)| column)
+    }
+
+    fn add_recipe(&mut self, column: &Column, core_types: u64) -> Source {
+        let wanted = column
+            .bindings
+            .iter()
+            .enumerate()
+            .filter(|(core_type, _)| core_types >> core_type.min(&63) & 1 == 1);
+        let bindings: Vec<_> = wanted.clone().filter_map(|(_, binding)| binding.as_ref()).collect();
+        let lacks_a_type = bindings.len() < wanted.count();
+        let Some(first) = bindings.first() else {
+            return Source::Absent(if column.unavailable.is_some() {
+                Missing::Unavailable
+            } else {
+                Missing::NotOnThisType
+            });
+        };
+        if column.kind == Kind::Metric && (lacks_a_type || differs_by_type(column, &bindings)) {
+            return Source::Absent(Missing::MixedTypes);
+        }
+        let copies = |input: usize| sorted(bindings.iter().map(|binding| binding.inputs[input]));
+        let number = |id: MemberId| self.first_members[id.group] + id.member;
+        let is_scattered = |binding: &&Binding| {
+            let mut places = binding.inputs.iter().map(|&id| (id.group, self.plan.member(id).scope));
+            places.next().is_some_and(|first| places.any(|place| place != first))
+        };
+        let recipe = Recipe {
+            program: first.program.clone(),
+            inputs: (0..first.inputs.len())
+                .map(|input| copies(input).into_iter().map(number).collect())
+                .collect(),
+            groups: sorted(bindings.iter().flat_map(|binding| &binding.inputs).map(|id| id.group)),
+            needs_every_part: bindings.iter().any(is_scattered),
+            partial: lacks_a_type.then_some(Missing::NotOnThisType),
+        };
+        self.recipes.push(recipe);
+        Source::Recipe(self.recipes.len() - 1)
+    }
+
+    fn find_feeds(&self) -> Vec<Feed> {
+        let (plan, machine) = (&*self.plan, &*self.plan.machine);
+        let key = |row: &Row| {
+            Some((
+                row.level,
+                row.level.key(machine.cpu(*row.cpus.first()?)?),
+                row.name.clone().filter(|_| row.level == Level::Box),
+            ))
+        };
+        let index: HashMap<_, _> =
+            self.rows.iter().enumerate().filter_map(|(n, row)| Some((key(row)?, n))).collect();
+        let uses = |row: usize, group: usize| {
+            let has_group = |recipe: usize| self.recipes[recipe].groups.contains(&group);
+            self.sources[row]
+                .iter()
+                .any(|(_, source)| matches!(*source, Source::Recipe(recipe) if has_group(recipe)))
+        };
+        let mut feeds = Vec::new();
+        for (number, group) in plan.groups.iter().enumerate() {
+            for site in &group.sites {
+                let cpu = site.cpu.and_then(|id| machine.cpu(id));
+                let row_at = |level: Level| {
+                    let name = if level == Level::Box {
+                        Some(box_name(&group.unit, site.box_number?))
+                    } else {
+                        None
+                    };
+                    let key = match (cpu, level) {
+                        (Some(cpu), _) => level.key(cpu),
+                        (None, Level::Type) => (group.core_type? as u32, None),
+                        (None, _) => (0, None),
+                    };
+                    index.get(&(level, key, name)).copied()
+                };
+                let rows =
+                    Level::ALL.into_iter().filter_map(row_at).filter(|&row| uses(row, number)).collect();
+                feeds.push(Feed { rows, is_offline: cpu.is_some_and(|cpu| !cpu.online) });
+            }
+        }
+        feeds
+    }
+}
+
+fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
+    items.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+}
+
+fn differs_by_type(column: &Column, bindings: &[&Binding]) -> bool {
+    bindings.windows(2).any(|pair| column.per_type || pair[0].program != pair[1].program)
+}
+
+const SCOPES: [Scope; 5] = [Scope::Cpu, Scope::Core, Scope::L3, Scope::Die, Scope::Socket];
+
+/// The pairs of a scope and a level such that no instance of the scope spans two rows.
+struct Nesting(HashSet<(Scope, Level)>);
+
+impl Nesting {
+    fn of(machine: &Machine) -> Self {
+        let nests = |&(scope, level): &(Scope, Level)| {
+            let finest = if scope == Scope::Die { Level::L3 } else { Level::of(scope) };
+            let mut rows = HashMap::new();
+            let in_one_row =
+                |cpu| *rows.entry(domain(cpu, scope)).or_insert(level.key(cpu)) == level.key(cpu);
+            match level {
+                Level::Box => false,
+                Level::Type => scope <= Scope::Core,
+                _ => level >= finest && (scope <= Scope::Core || machine.cpus.iter().all(in_one_row)),
+            }
+        };
+        Self(
+            SCOPES
+                .into_iter()
+                .flat_map(|scope| Level::ALL.map(|level| (scope, level)))
+                .filter(nests)
+                .collect(),
+        )
+    }
+}
+
+/// Where a column's counts are made.
+#[derive(Clone, Copy)]
+struct Home<'a> {
+    narrowest: Scope,
+    widest: Scope,
+    /// The unit whose boxes hold all of its inputs, and the one box if it names one.
+    boxes: Option<(&'a str, Option<u32>)>,
+    has_inputs: bool,
+    is_of_cores: bool,
+    is_split_by_type: bool,
+}
+
+impl<'a> Home<'a> {
+    fn of(plan: &'a Plan, column: &Column) -> Self {
+        let bindings: Vec<_> = column.bindings.iter().flatten().collect();
+        let inputs = || {
+            bindings
+                .iter()
+                .flat_map(|binding| &binding.inputs)
+                .map(|&id| (&plan.groups[id.group], plan.member(id)))
+        };
+        let mut boxes = inputs().map(|(group, member)| {
+            group.sites.first()?.box_number.map(|_| (&*group.unit, member.event.only_box))
+        });
+        let scopes = || inputs().map(|(_, member)| member.scope);
+        Self {
+            narrowest: scopes().min().unwrap_or_default(),
+            widest: scopes().max().unwrap_or_default(),
+            boxes: boxes.next().flatten().filter(|&first| boxes.all(|other| other == Some(first))),
+            has_inputs: inputs().next().is_some(),
+            is_of_cores: inputs().all(|(group, _)| group.core_type.is_some()),
+            is_split_by_type: column.kind == Kind::Metric
+                && (bindings.len() < column.bindings.len() || differs_by_type(column, &bindings)),
+        }
+    }
+
+    fn has_box(&self, row: &Row) -> bool {
+        self.boxes.is_some_and(|(unit, only)| row.name == Some(box_name(unit, only.unwrap_or(row.id))))
+    }
+
+    fn shows_at(&self, level: Level, grouping: Grouping, plan: &Plan, nesting: &Nesting) -> bool {
+        let is_anywhere =
+            plan.groups.iter().flat_map(|group| group.sites.first()).any(|site| site.cpu.is_none());
+        let has_meaning = |level| match level {
+            Level::Machine => true,
+            _ if !self.has_inputs => false,
+            Level::Type if is_anywhere => self.is_of_cores,
+            _ if is_anywhere => false,
+            Level::Box => self.boxes.is_some(),
+            _ => nesting.0.contains(&(self.widest, level)),
+        };
+        has_meaning(level)
+            && match grouping {
+                _ if level == Level::Machine => true,
+                Grouping::Everywhere => {
+                    (level != Level::Type || plan.machine.is_hybrid())
+                        && (level != Level::L3 || plan.machine.has_l3())
+                }
+                Grouping::By(_) if level == Level::Type && self.is_split_by_type => true,
+                Grouping::By(by) if has_meaning(by) => level == by,
+                Grouping::By(_) if self.boxes.is_some() => level == Level::Box,
+                Grouping::By(_) => level == Level::of(self.widest),
+            }
+    }
+}

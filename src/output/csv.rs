@@ -1,0 +1,97 @@
+//! Frames as CSV: one header, and a line for each row.
+
+use pmctop_catalog::definitions::Measure;
+
+use super::text::csv_fields;
+use super::{FrameWriter, PerLayout, push_number, push_time};
+use crate::derive::{Frame, Layout};
+use crate::plan::Kind;
+
+#[derive(Default)]
+pub struct Csv {
+    /// The columns of the first frame, by name and whether each is a metric. They never change.
+    header: Option<Vec<(String, bool)>>,
+    fixed: PerLayout<Fixed>,
+    stamp: Vec<u8>,
+    remarks: String,
+}
+
+struct Fixed {
+    row_heads: Vec<Vec<u8>>,
+    /// For each column of the header, its place in this plan.
+    places: Vec<Option<usize>>,
+    source: Vec<u8>,
+}
+
+impl Fixed {
+    fn new(layout: &Layout, header: &[(String, bool)]) -> Self {
+        let columns = &layout.plan.columns;
+        let row_head = |row: &crate::derive::Row| {
+            let socket = row.socket.map(|socket| socket.to_string()).unwrap_or_default();
+            csv_fields([
+                row.level.name(),
+                &row.id.to_string(),
+                row.name.as_deref().unwrap_or_default(),
+                &socket,
+            ])
+        };
+        let place = |(name, is_metric): &(String, bool)| {
+            columns.iter().position(|c| c.name == *name && (c.kind == Kind::Metric) == *is_metric)
+        };
+        Self {
+            row_heads: layout.rows.iter().map(row_head).collect(),
+            places: header.iter().map(place).collect(),
+            source: csv_fields([&*layout.plan.source]),
+        }
+    }
+}
+
+impl FrameWriter for Csv {
+    fn write(&mut self, frame: &Frame, out: &mut Vec<u8>) {
+        let columns = &frame.plan().columns;
+        let header = self.header.get_or_insert_with(|| {
+            let names = columns.iter().map(|column| &*column.name);
+            out.extend(csv_fields(
+                ["time", "seconds", "scope", "id", "name", "socket"]
+                    .into_iter()
+                    .chain(names)
+                    .chain(["coverage", "source", "remarks"]),
+            ));
+            out.push(b'\n');
+            columns.iter().map(|column| (column.name.clone(), column.kind == Kind::Metric)).collect()
+        });
+        let fixed = self.fixed.get(&frame.layout, |layout| Fixed::new(layout, header));
+        self.stamp.clear();
+        push_time(&mut self.stamp, frame.unix_nanos);
+        self.stamp.push(b',');
+        push_number(&mut self.stamp, frame.seconds, Measure::Seconds);
+        self.stamp.push(b',');
+        for (row, head) in fixed.row_heads.iter().enumerate() {
+            let cells = frame.cells(row);
+            out.extend_from_slice(&self.stamp);
+            out.extend_from_slice(head);
+            for &place in &fixed.places {
+                out.push(b',');
+                if let Some((column, Ok(value))) = place.map(|n| (&columns[n], cells[n].value)) {
+                    push_number(out, value, column.measure);
+                }
+            }
+            out.push(b',');
+            push_number(out, frame.coverage(row), Measure::Fraction);
+            out.push(b',');
+            out.extend_from_slice(&fixed.source);
+            out.push(b',');
+            self.remarks.clear();
+            for (column, cell) in frame.layout.columns_of(row).map(|n| (&columns[n], &cells[n])) {
+                if column.kind != Kind::Input && (column.uncertain || !cell.is_plain()) {
+                    let separator = if self.remarks.is_empty() { "" } else { "; " };
+                    self.remarks.extend([separator, &column.name, ": ", &cell.remark(column)]);
+                }
+            }
+            if !self.remarks.is_empty() {
+                out.extend(csv_fields([&*self.remarks]));
+            }
+            out.push(b'\n');
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Values as people read them, and users' text made safe to show.
+
+use std::fmt::Write;
+
+use pmctop_catalog::definitions::Measure;
+use pmctop_catalog::name::printable;
+
+use crate::derive::Cell;
+use crate::plan::Column;
+use crate::sample::Missing;
+
+/// The widest that [`human`] gets for everyday values, as in `999.9 GB/s`.
+pub const VALUE_WIDTH: usize = 10;
+
+/// Text with nothing in it that a terminal would act on.
+pub fn clean(text: &str) -> String {
+    text.chars().map(printable).collect()
+}
+
+/// Fields as part of a CSV line, with no line end. None can be taken for a formula by a spreadsheet.
+pub fn csv_fields<'a>(fields: impl IntoIterator<Item = &'a str>) -> Vec<u8> {
+    let as_text = |field: &str| {
+        format!("{}{}", if field.starts_with(['=', '+', '-', '@']) { "'" } else { "" }, clean(field))
+    };
+    let mut writer = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
+    // Writing to memory cannot fail.
+    let _ = writer.write_record(fields.into_iter().map(as_text));
+    let mut line = writer.into_inner().unwrap_or_default();
+    line.pop();
+    line
+}
+
+pub fn timestamp(unix_nanos: i64) -> jiff::Timestamp {
+    jiff::Timestamp::from_nanosecond(unix_nanos.into()).unwrap_or_default()
+}
+
+/// Appends a value with its unit, in three or four digits, in ASCII.
+pub fn human(value: f64, measure: Measure, out: &mut String) {
+    let (suffix, has_prefix) = match measure {
+        Measure::Fraction => ("%", false),
+        Measure::Celsius => ("C", false),
+        Measure::Ratio | Measure::PerKi | Measure::Cycles => ("", value.abs() >= 1e4),
+        Measure::PerSecond | Measure::PerJoule | Measure::Count => ("", true),
+        Measure::BytesPerSecond => ("B/s", true),
+        Measure::Hertz => ("Hz", true),
+        Measure::Watts => ("W", value.abs() >= 1e4),
+        Measure::Seconds => ("s", true),
+        Measure::Bytes => ("B", true),
+        Measure::Joules => ("J", true),
+    };
+    const PREFIXES: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
+    let (mut scaled, mut prefix) = (if measure == Measure::Fraction { 100.0 * value } else { value }, 3);
+    while has_prefix && scaled.abs() >= 999.5 && prefix + 1 < PREFIXES.len() {
+        (scaled, prefix) = (scaled / 1e3, prefix + 1);
+    }
+    while measure == Measure::Seconds && scaled != 0.0 && scaled.abs() < 0.9995 && prefix > 0 {
+        (scaled, prefix) = (scaled * 1e3, prefix - 1);
+    }
+    let decimals = match scaled.abs() {
+        _ if prefix == 3 && (measure == Measure::Count || has_prefix && scaled == 0.0) => 0,
+        _ if measure == Measure::Fraction => 1,
+        _ if measure == Measure::Celsius => 0,
+        ..9.995 => 2,
+        ..99.95 if matches!(measure, Measure::Ratio) && prefix == 3 => 2,
+        ..99.95 => 1,
+        _ => 0,
+    };
+    let space = if matches!(suffix, "" | "%") { "" } else { " " };
+    // Writing to memory cannot fail.
+    let _ = match scaled.abs() {
+        1e6.. => write!(out, "{scaled:.1e}{space}{}{suffix}", PREFIXES[prefix]),
+        _ => write!(out, "{scaled:.decimals$}{space}{}{suffix}", PREFIXES[prefix]),
+    };
+}
+
+/// Replaces `out` with a cell as a table shows it: its mark, if it has one, then its value.
+pub fn cell_text(cell: &Cell, column: &Column, out: &mut String) {
+    out.clear();
+    out.extend(cell.mark());
+    if let Ok(value) = cell.value {
+        human(value, column.measure, out);
+    }
+}
+
+impl Cell {
+    /// `-` for a missing value, `!` for one outside its range, `~` for a total that lacks parts.
+    pub fn mark(&self) -> Option<char> {
+        match self.value {
+            Err(Missing::Elsewhere) => None,
+            Err(_) => Some('-'),
+            Ok(_) if self.out_of_range => Some('!'),
+            Ok(_) => self.partial.map(|_| '~'),
+        }
+    }
+
+    /// What its mark means, or else that its column is uncertain.
+    pub fn remark(&self, column: &Column) -> std::borrow::Cow<'static, str> {
+        self.reason(column).unwrap_or_else(|| match self.partial {
+            _ if self.out_of_range => "outside its valid range".into(),
+            Some(missing) => format!("lacks some parts: {}", missing.reason()).into(),
+            None if column.uncertain => "rests on an undocumented event".into(),
+            None => "".into(),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_keep_three_digits_and_their_unit() {
+        for (value, measure, expected) in [
+            (1.416, Measure::Ratio, "1.42"),
+            (0.9731, Measure::Fraction, "97.3%"),
+            (3.61e9, Measure::Hertz, "3.61 GHz"),
+            (999.7e6, Measure::BytesPerSecond, "1.00 GB/s"),
+            (82.5e-9, Measure::Seconds, "82.5 ns"),
+            (17.0, Measure::Count, "17"),
+            (12_340.0, Measure::PerSecond, "12.3k"),
+        ] {
+            let mut text = String::new();
+            human(value, measure, &mut text);
+            assert_eq!(text, expected);
+        }
+    }
+
+    #[test]
+    fn csv_fields_stay_text() {
+        assert_eq!(csv_fields(["=1+1", "a,\"b\"", "x\x1b[2J\n"]), b"'=1+1,\"a,\"\"b\"\"\",x?[2J?");
+    }
+}

@@ -1,0 +1,182 @@
+//! From a request to groups of events on counters, and the columns that are computed from them.
+//!
+//! `wanted` turns the request into formulas over events, through `resolve`. A source says where it
+//! would count each event, as a [`Bank`]. `pack` and `place` fit the events on the banks' counters,
+//! and `bind` ties each formula to its copies of them.
+
+mod bank;
+mod bind;
+mod event;
+mod pack;
+pub mod place;
+mod request;
+mod resolve;
+mod wanted;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use bank::{Bank, Free, Offer, Route, Site, sites};
+pub use event::{CORE, Event};
+use pmctop_catalog::definitions::Measure;
+use pmctop_catalog::program::Program;
+use pmctop_drivers::Obstacle;
+pub use request::{Request, Selection, Target};
+pub use resolve::{Resolver, Unresolved};
+use serde::{Deserialize, Serialize};
+pub use wanted::{Definitions, OfferedView};
+
+use crate::Result;
+use crate::machine::{Machine, Scope};
+
+/// All that is needed to take samples and to turn them into values.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    pub machine: Arc<Machine>,
+    pub family: String,
+    /// The name of the source, as `--source` has it.
+    pub source: String,
+    pub target: Target,
+    pub view: Option<ViewName>,
+    pub groups: Vec<Group>,
+    /// The metrics, then the counts.
+    pub columns: Vec<Column>,
+    /// What the user should be told once, each in one line.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ViewName {
+    pub name: String,
+    pub title: String,
+}
+
+/// Events that count in the same time window, at each of some sites.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Group {
+    pub route: Route,
+    pub unit: String,
+    /// For the counters of a core, its type.
+    pub core_type: Option<usize>,
+    pub scope: Scope,
+    pub members: Vec<Member>,
+    pub sites: Vec<Site>,
+    first_reading: usize,
+    first_total: usize,
+}
+
+impl Group {
+    /// The index of a site's reading in a sample.
+    pub fn reading(&self, site: usize) -> usize {
+        self.first_reading + site
+    }
+
+    /// The indices of a site's totals in a sample, one for each member.
+    pub fn totals(&self, site: usize) -> Range<usize> {
+        let first = self.first_total + site * self.members.len();
+        first..first + self.members.len()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Member {
+    pub event: Event,
+    /// What one count is in base units.
+    pub scale: f64,
+    /// The group's scope, or a wider one for an event that counts its neighbours too.
+    pub scope: Scope,
+}
+
+impl Member {
+    /// An event that several sites would see is counted at just the first of them.
+    pub fn counts_at(&self, site: &Site) -> bool {
+        self.scope <= site.first_of && self.event.only_box.is_none_or(|only| Some(only) == site.box_number)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Metric,
+    /// An event that the user named.
+    Event,
+    /// An event that a metric uses.
+    Input,
+}
+
+/// A metric or a count.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Column {
+    pub name: String,
+    pub kind: Kind,
+    pub title: String,
+    pub about: String,
+    pub formula: String,
+    pub measure: Measure,
+    pub range: [f64; 2],
+    /// It rests on an event that no vendor documents.
+    pub uncertain: bool,
+    pub per_type: bool,
+    /// How each core type computes it, if it can.
+    pub bindings: Vec<Option<Binding>>,
+    /// Why no core type can.
+    pub unavailable: Option<Obstacle>,
+}
+
+impl Column {
+    /// Whether a table has a column for it.
+    pub fn is_shown(&self) -> bool {
+        self.kind != Kind::Input && self.unavailable.is_none()
+    }
+
+    /// The title, with `?` for an uncertain column.
+    pub fn heading(&self) -> String {
+        format!("{}{}", self.title, if self.uncertain { "?" } else { "" })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Binding {
+    pub program: Program,
+    /// The copy of each of the program's inputs.
+    pub inputs: Vec<MemberId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct MemberId {
+    pub group: usize,
+    pub member: usize,
+}
+
+impl Plan {
+    pub fn member(&self, id: MemberId) -> &Member {
+        &self.groups[id.group].members[id.member]
+    }
+
+    pub fn view_name(&self) -> Option<&str> {
+        self.view.as_ref().map(|view| &*view.name)
+    }
+}
+
+/// Plans a request. `offer` says where the source would count an event. Also gives each group's bank.
+pub fn plan(
+    definitions: &Definitions,
+    request: &Request,
+    source: &str,
+    offer: &mut dyn FnMut(&Event) -> Result<Offer, Obstacle>,
+) -> Result<(Plan, Vec<Arc<Bank>>)> {
+    let mut offers = pack::Offers::new(offer);
+    let wanted = definitions.wanted(request, &mut |event| offers.check(event))?;
+    let (groups, banks) = offers.pack(&wanted)?;
+    let plan = Plan {
+        machine: definitions.machine.clone(),
+        family: definitions.catalog.hardware.full_name(),
+        source: source.to_owned(),
+        target: request.target.clone(),
+        columns: bind::columns(&groups, wanted.columns),
+        view: wanted.view,
+        notes: wanted.notes,
+        groups,
+    };
+    Ok((plan, banks))
+}

@@ -1,0 +1,105 @@
+//! Raw running totals, as sources give them.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::plan::Plan;
+
+/// Every total of a plan at one moment. Only differences between two samples of one plan mean anything.
+#[derive(Clone, Debug)]
+pub struct Sample {
+    pub plan: Arc<Plan>,
+    /// The wall clock in nanoseconds since 1970. It is a label: no rate uses it.
+    pub unix_nanos: i64,
+    /// Nanoseconds on the source's steady clock.
+    pub at: u64,
+    /// One for each site of each group; see [`Group::reading`](crate::plan::Group::reading).
+    pub readings: Vec<Reading>,
+    /// One for each member of each reading; see [`Group::totals`](crate::plan::Group::totals).
+    pub totals: Vec<u64>,
+}
+
+/// The state of one group at one site. Times are running totals in nanoseconds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Reading {
+    /// When it was read.
+    pub at: u64,
+    pub enabled: u64,
+    pub running: u64,
+    /// Changes whenever counts may have been lost. No difference crosses that.
+    pub epoch: u32,
+    pub missing: Option<Missing>,
+}
+
+impl Reading {
+    /// Of a counter that never has to take turns.
+    pub fn continuous(at: u64, epoch: u32) -> Self {
+        Self { at, enabled: at, running: at, epoch, missing: None }
+    }
+
+    pub fn absent(missing: Missing) -> Self {
+        Self { missing: Some(missing), ..Self::default() }
+    }
+}
+
+/// Why a value is absent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Missing {
+    Offline,
+    Stolen,
+    NotKept,
+    Unreadable,
+    NeverRan,
+    Interrupted,
+    DividedByZero,
+    MixedTypes,
+    NotOnThisType,
+    PartOfDomain,
+    /// The column says why.
+    Unavailable,
+    /// The value belongs to rows of another level.
+    Elsewhere,
+}
+
+impl Missing {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::Offline => "CPU is offline",
+            Self::Stolen => "someone else reprogrammed the counter",
+            Self::NotKept => "the register does not keep what is written to it",
+            Self::Unreadable => "the counter could not be read",
+            Self::NeverRan => "the events got no turn on the counters",
+            Self::Interrupted => "counting was interrupted, so counts may be lost",
+            Self::DividedByZero => "nothing was counted to divide by",
+            Self::MixedTypes => "it differs by core type; see the type rows",
+            Self::NotOnThisType => "not every core type can count it",
+            Self::PartOfDomain => "it needs every CPU that shares the counter",
+            Self::Unavailable => "it cannot be counted here",
+            Self::Elsewhere => "it is counted at another level",
+        }
+    }
+}
+
+impl Sample {
+    /// A sample with nothing read yet.
+    pub fn new(plan: Arc<Plan>) -> Self {
+        let readings = plan.groups.iter().map(|group| group.sites.len()).sum();
+        let totals = plan.groups.iter().map(|group| group.sites.len() * group.members.len()).sum();
+        let readings = vec![Reading::absent(Missing::Offline); readings];
+        Self { plan, unix_nanos: 0, at: 0, readings, totals: vec![0; totals] }
+    }
+
+    pub fn shares_plan_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.plan, &other.plan)
+    }
+
+    /// Becomes a copy of `other`, reusing this sample's memory.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.plan = other.plan.clone();
+        (self.unix_nanos, self.at) = (other.unix_nanos, other.at);
+        self.readings.clone_from(&other.readings);
+        self.totals.clone_from(&other.totals);
+    }
+}

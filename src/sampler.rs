@@ -1,0 +1,193 @@
+//! Takes samples on an absolute timer, and takes a new plan when asked or when the machine changes.
+
+use std::collections::VecDeque;
+use std::ops::ControlFlow;
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use crate::catalog::Catalog;
+use crate::plan::Request;
+use crate::sample::Sample;
+use crate::source::Source;
+use crate::{Error, Result};
+
+/// The shortest interval.
+pub const LEAST_INTERVAL: Duration = Duration::from_millis(1);
+
+#[derive(Debug)]
+pub enum Command {
+    /// Count something else. If that cannot be done, the old request goes on.
+    Request(Request),
+    /// Use these definitions from the next plan on.
+    Catalog(Arc<Catalog>),
+    Interval(Duration),
+    /// Take a sample now, and then stop.
+    Finish,
+    Stop,
+}
+
+/// What the sampler tells its consumer.
+#[derive(Debug)]
+pub enum Update<'a> {
+    /// The first sample of a plan is only the start of its first interval.
+    Sample(&'a Sample),
+    /// A [`Command::Request`] failed.
+    Refused(Error),
+}
+
+/// Sends commands to a running sampler, from any thread.
+#[derive(Clone, Debug, Default)]
+pub struct Remote(Arc<(Mutex<VecDeque<Command>>, Condvar)>);
+
+impl Remote {
+    pub fn send(&self, command: Command) {
+        self.0.0.lock().unwrap_or_else(PoisonError::into_inner).push_back(command);
+        self.0.1.notify_one();
+    }
+
+    /// The next command, or `None` at the deadline. The wait is one system call.
+    fn wait_until(&self, deadline: Instant) -> Option<Command> {
+        let mut queue = self.0.0.lock().unwrap_or_else(PoisonError::into_inner);
+        loop {
+            let left = deadline.saturating_duration_since(Instant::now());
+            if !queue.is_empty() || left.is_zero() {
+                return queue.pop_front();
+            }
+            queue = self.0.1.wait_timeout(queue, left).unwrap_or_else(PoisonError::into_inner).0;
+        }
+    }
+}
+
+/// Ticks on a fixed grid, so that the time that sampling takes adds no drift.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Timer {
+    due: Instant,
+    period: Duration,
+}
+
+impl Timer {
+    /// Moves on after a tick. Ticks missed in a stall are dropped, and so is one that would follow too soon.
+    fn advance(&mut self, now: Instant) {
+        self.due += self.period;
+        if self.due <= now {
+            let behind = (now + self.period / 2 - self.due).as_nanos();
+            let into_period = Duration::from_nanos((behind % self.period.as_nanos()) as u64);
+            self.due = now + self.period / 2 + (self.period - into_period);
+        }
+    }
+}
+
+pub struct Sampler {
+    source: Box<dyn Source>,
+    request: Request,
+    sample: Sample,
+    interval: Duration,
+    /// A shorter first interval for each request, so that a screen fills soon.
+    first_interval: Option<Duration>,
+    remote: Remote,
+}
+
+impl Sampler {
+    /// Starts counting.
+    pub fn start(mut source: Box<dyn Source>, request: Request, interval: Duration) -> Result<Self> {
+        let sample = Sample::new(source.start(&request)?);
+        let interval = interval.max(LEAST_INTERVAL);
+        Ok(Self { source, request, sample, interval, first_interval: None, remote: Remote::default() })
+    }
+
+    pub fn with_first_interval(self, first_interval: Duration) -> Self {
+        Self { first_interval: Some(first_interval), ..self }
+    }
+
+    pub fn plan(&self) -> &Arc<crate::plan::Plan> {
+        &self.sample.plan
+    }
+
+    pub fn remote(&self) -> Remote {
+        self.remote.clone()
+    }
+
+    /// Samples on this thread until `consume` or a command ends it. Then releases the counters.
+    pub fn run(mut self, mut consume: impl FnMut(Update) -> ControlFlow<()>) -> Result<()> {
+        let outcome = self.sample_until_told(&mut consume);
+        // A failure to restore matters more than whatever came before it.
+        self.source.stop().and(outcome)
+    }
+
+    fn sample_until_told(&mut self, consume: &mut dyn FnMut(Update) -> ControlFlow<()>) -> Result<()> {
+        let mut timer = Timer { due: Instant::now(), period: self.interval };
+        let mut is_first = true;
+        let mut upkeep = None;
+        loop {
+            match self.remote.wait_until(upkeep.map_or(timer.due, |upkeep: Timer| upkeep.due.min(timer.due)))
+            {
+                Some(Command::Stop) => return Ok(()),
+                Some(Command::Finish) => return self.take(consume).map(drop),
+                Some(Command::Catalog(catalog)) => self.source.set_catalog(catalog),
+                Some(Command::Interval(interval)) => {
+                    self.interval = interval.max(LEAST_INTERVAL);
+                    timer =
+                        Timer { due: timer.due.min(Instant::now() + self.interval), period: self.interval };
+                }
+                Some(Command::Request(request)) => {
+                    if let Err(error) = self.restart(Some(request)) {
+                        self.restart(None)?;
+                        if consume(Update::Refused(error)).is_break() {
+                            return Ok(());
+                        }
+                    }
+                    (timer.due, is_first) = (Instant::now(), true);
+                }
+                None if Instant::now() < timer.due => {
+                    self.source.upkeep();
+                    upkeep.iter_mut().for_each(|upkeep| upkeep.advance(Instant::now()));
+                }
+                None => {
+                    let now = Instant::now();
+                    if self.take(consume)?.is_break() {
+                        return Ok(());
+                    }
+                    if self.source.is_stale() {
+                        self.restart(None)?;
+                        if self.take(consume)?.is_break() {
+                            return Ok(());
+                        }
+                    }
+                    match self.first_interval.filter(|_| std::mem::take(&mut is_first)) {
+                        Some(first) => timer.due = now + first.min(self.interval),
+                        None => timer.advance(now),
+                    }
+                    let period = self.source.upkeep_period(timer.due.saturating_duration_since(now));
+                    upkeep = period.map(|period| Timer { due: Instant::now() + period, period });
+                }
+            }
+        }
+    }
+
+    fn restart(&mut self, request: Option<Request>) -> Result<()> {
+        self.sample = Sample::new(self.source.start(request.as_ref().unwrap_or(&self.request))?);
+        self.request = request.unwrap_or_else(|| self.request.clone());
+        Ok(())
+    }
+
+    fn take(&mut self, consume: &mut dyn FnMut(Update) -> ControlFlow<()>) -> Result<ControlFlow<()>> {
+        self.source.sample(&mut self.sample)?;
+        Ok(consume(Update::Sample(&self.sample)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_timer_keeps_its_grid_and_makes_no_burst() {
+        let (start, ms) = (Instant::now(), Duration::from_millis);
+        let after_tick_at = |late| {
+            let mut timer = Timer { due: start, period: ms(100) };
+            timer.advance(start + ms(late));
+            timer.due - start
+        };
+        assert_eq!([3, 99, 530, 590].map(after_tick_at), [100, 100, 600, 700].map(ms));
+    }
+}

@@ -1,0 +1,225 @@
+//! A source that counts on a host, through its backends.
+
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use pmctop_drivers::Obstacle;
+
+use super::backend::{Assigned, Backend, Context, Opened};
+use super::demo::Simulated;
+use super::msr::Counters;
+use super::os::Os;
+use super::perf::PerfEvents;
+use super::readings::Readings;
+use super::sensors::Sensors;
+use super::{Host, Source};
+use crate::catalog::Catalog;
+use crate::machine::{CpuId, Identity, Machine, Scope};
+use crate::plan::{self, Definitions, Event, Offer, Plan, Request, Target};
+use crate::sample::{Missing, Sample};
+use crate::{Error, Result};
+
+/// The value of `--source`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Choice {
+    /// perf_event on Linux, registers on Windows
+    #[default]
+    Auto,
+    /// Linux's perf_event; it never writes a register
+    Perf,
+    /// Program the counters' registers directly; needs root
+    Msr,
+    /// Only the operating system's own statistics
+    Os,
+}
+
+pub struct Live {
+    host: Arc<Host>,
+    catalog: Arc<Catalog>,
+    machine: Arc<Machine>,
+    name: &'static str,
+    backends: Vec<Box<dyn Backend>>,
+    /// When to look for a hotplug next; never, for a task or a simulation.
+    next_look: Option<u64>,
+    saw_hotplug: bool,
+}
+
+impl Live {
+    pub fn new(host: Arc<Host>, catalog: Arc<Catalog>, choice: Choice) -> Self {
+        let system = || -> Vec<Box<dyn Backend>> { vec![Box::<Os>::default(), Box::<Sensors>::default()] };
+        let counters =
+            || -> Vec<Box<dyn Backend>> { vec![Box::<Counters>::default(), Box::<Readings>::default()] };
+        let (name, parts): (_, [Vec<Box<dyn Backend>>; 3]) = match (&host.simulation, choice) {
+            (Some(simulation), _) => {
+                ("simulated", [counters(), vec![Box::new(Simulated::new(simulation.clone()))], vec![]])
+            }
+            (None, Choice::Os) => ("os", [system(), vec![], vec![]]),
+            (None, Choice::Auto | Choice::Perf) if host.perf.is_some() || choice == Choice::Perf => {
+                ("perf", [system(), vec![Box::<PerfEvents>::default()], vec![Box::<Readings>::default()]])
+            }
+            (None, _) => ("msr", [system(), counters(), vec![Box::new(PerfEvents::beside_registers())]]),
+        };
+        let backends = parts.into_iter().flatten().collect();
+        Self {
+            machine: host.machine.clone(),
+            host,
+            catalog,
+            name,
+            backends,
+            next_look: None,
+            saw_hotplug: false,
+        }
+    }
+
+    /// Plans a request without counting it, to see what would be unavailable.
+    pub fn preview(&mut self, request: &Request) -> Result<Plan> {
+        self.stop()?;
+        self.plan(request).map(|(plan, _)| plan)
+    }
+
+    fn plan(&mut self, request: &Request) -> Result<(Plan, Vec<Arc<plan::Bank>>)> {
+        if let Target::Cpus(list) = &request.target {
+            self.machine.check_cpus(list)?;
+        }
+        let Self { host, catalog, machine, name, backends, .. } = self;
+        let definitions = Definitions::new(catalog, machine, host.kernel.as_ref());
+        let context = Context { host, machine, hardware: &catalog.hardware, target: &request.target };
+        let mut offer = |event: &Event| {
+            if machine.simulated {
+                definitions.in_tables(event)?;
+            }
+            first_offer(backends, &context, event).unwrap_or_else(|| {
+                definitions.in_tables(event)?;
+                Err(Obstacle::new(format!("the {name} source cannot count {event}"), "leave out --source"))
+            })
+        };
+        let (mut plan, banks) = plan::plan(&definitions, request, name, &mut offer)?;
+        plan.notes.extend(unknown_cpu_note(machine, catalog));
+        Ok((plan, banks))
+    }
+
+    fn open(&mut self, plan: &Plan, banks: &[Arc<plan::Bank>]) -> Result<Opened> {
+        let context = Context {
+            host: &self.host,
+            machine: &self.machine,
+            hardware: &self.catalog.hardware,
+            target: &plan.target,
+        };
+        for backend in &mut self.backends {
+            let all = plan.groups.iter().zip(banks).enumerate().map(|(index, (group, bank))| Assigned {
+                index,
+                group,
+                bank,
+            });
+            let groups: Vec<_> = all.filter(|assigned| assigned.group.route == backend.route()).collect();
+            if !groups.is_empty() && backend.open(&context, &groups)? == Opened::OfferedTooMuch {
+                return Ok(Opened::OfferedTooMuch);
+            }
+        }
+        Ok(Opened::Counting)
+    }
+
+    /// Looks once a second, and at once when something is amiss.
+    fn look_for_hotplug(&mut self, sample: &mut Sample) {
+        const PERIOD: u64 = 900_000_000;
+        let Some(due) = self.next_look else { return };
+        if sample.at < due && !self.is_stale() && self.machine.cpus.iter().all(|cpu| cpu.online) {
+            return;
+        }
+        self.next_look = Some(sample.at + PERIOD);
+        let Some(online) = self.host.sysfs.online_cpus() else { return };
+        if online.iter().map(CpuId).eq(self.machine.online().map(|cpu| cpu.id)) {
+            return;
+        }
+        self.saw_hotplug = true;
+        for group in sample.plan.groups.iter().filter(|group| group.scope == Scope::Cpu) {
+            for (site, _) in group
+                .sites
+                .iter()
+                .enumerate()
+                .filter(|(_, site)| site.cpu.is_some_and(|cpu| !online.contains(cpu.0)))
+            {
+                sample.readings[group.reading(site)].missing = Some(Missing::Offline);
+            }
+        }
+    }
+}
+
+/// What to tell the user of an x86 CPU that no family matches exactly.
+pub fn unknown_cpu_note(machine: &Machine, catalog: &Catalog) -> Option<String> {
+    let Identity { family, model, .. } = machine.identity;
+    (!catalog.hardware.is_exact() && family != 0).then(|| {
+        format!("unknown CPU (family {family:#x}, model {model:#x}), so it gets the generic views; --load its vendor's event file for more")
+    })
+}
+
+/// The first backend that can count the event; else the first reason why not.
+fn first_offer(
+    backends: &mut [Box<dyn Backend>],
+    context: &Context,
+    event: &Event,
+) -> Option<Result<Offer, Obstacle>> {
+    let mut answers = backends.iter_mut().filter_map(|backend| backend.offer(context, event));
+    Some(answers.next()?.or_else(|obstacle| answers.find(Result::is_ok).unwrap_or(Err(obstacle))))
+}
+
+impl Source for Live {
+    fn start(&mut self, request: &Request) -> Result<Arc<Plan>> {
+        if std::mem::take(&mut self.saw_hotplug) {
+            self.machine = Arc::new(self.machine.after_hotplug(&self.host.sysfs)?);
+        }
+        // Each new attempt has fewer counters to offer, so there are few.
+        for _ in 0..64 {
+            self.stop()?;
+            let (plan, banks) = self.plan(request)?;
+            match self.open(&plan, &banks) {
+                Ok(Opened::OfferedTooMuch) => {}
+                Ok(Opened::Counting) => {
+                    self.next_look = (!request.target.is_task() && !self.machine.simulated).then_some(0);
+                    return Ok(Arc::new(plan));
+                }
+                Err(error) => return self.stop().and(Err(error)),
+            }
+        }
+        Err(Error::Unavailable(Obstacle::new(
+            "the kernel runs no group of these events",
+            "count fewer events",
+        )))
+    }
+
+    fn sample(&mut self, into: &mut Sample) -> Result<()> {
+        let plan = into.plan.clone();
+        into.at = self.host.clock.now();
+        into.unix_nanos = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_nanos() as i64);
+        for backend in &mut self.backends {
+            backend.read(&plan, into);
+        }
+        self.look_for_hotplug(into);
+        Ok(())
+    }
+
+    fn is_stale(&self) -> bool {
+        self.saw_hotplug || self.backends.iter().any(|backend| backend.is_stale())
+    }
+
+    fn upkeep_period(&self, interval: Duration) -> Option<Duration> {
+        let shortest = self.backends.iter().filter_map(|backend| backend.upkeep_period(interval)).min()?;
+        // Equal parts, the last of which ends just after the sample is due.
+        let parts = (interval.as_secs_f64() / shortest.as_secs_f64().max(1e-4) - 0.01).ceil();
+        (parts > 1.0).then(|| interval.div_f64(parts) + Duration::from_micros(1))
+    }
+
+    fn upkeep(&mut self) {
+        self.backends.iter_mut().for_each(|backend| backend.upkeep());
+    }
+
+    fn set_catalog(&mut self, catalog: Arc<Catalog>) {
+        self.catalog = catalog;
+    }
+
+    fn stop(&mut self) -> Result<()> {
+        let outcomes: Vec<_> = self.backends.iter_mut().map(|backend| backend.close()).collect();
+        outcomes.into_iter().collect()
+    }
+}

@@ -1,0 +1,209 @@
+//! Runs the groups of one box: reads its counters, undoes wrap, gives turns, and watches for theft.
+
+use std::io;
+use std::time::Duration;
+
+use super::layout::{Enable, PERF_METRICS, Program};
+use crate::journal::Journal;
+use crate::machine::CpuId;
+use crate::plan::place::Setting;
+use crate::sample::{Missing, Reading};
+use crate::source::Clock;
+use crate::source::readings::missing_for;
+use crate::{Error, Result};
+
+/// No event counts faster than this in a nanosecond, so a larger step means that someone loaded the counter.
+const IMPOSSIBLE_RATE: u64 = 4000;
+/// A fast event's rate in a nanosecond. It bounds how soon a narrow counter can wrap.
+const FAST_RATE: u64 = 32;
+/// Occupancies and FLOPs count faster still, but only on counters wide enough for this.
+const LONGEST_GAP: Duration = Duration::from_secs(300);
+/// How often to check that the selects are still ours: just under a second, so that each default interval does.
+const CHECK_PERIOD: u64 = 900_000_000;
+
+pub struct Station {
+    cpu: CpuId,
+    enables: Vec<Setting>,
+    turns: Vec<Turn>,
+    active: usize,
+    /// The active turn's raw counts at the last read.
+    last: Vec<u64>,
+    started_at: u64,
+    read_at: u64,
+    counting_since: u64,
+    checked_at: u64,
+    longest_gap: Duration,
+    epoch: u32,
+    missing: Option<Missing>,
+}
+
+struct Turn {
+    /// Its settings cover the same bits in the same order as every other turn's.
+    program: Program,
+    running: u64,
+    totals: Vec<u64>,
+}
+
+/// One setting for each register, in the order of first mention.
+fn merged(settings: impl Iterator<Item = Setting>) -> Vec<Setting> {
+    let mut merged: Vec<Setting> = Vec::new();
+    for setting in settings {
+        match merged.iter_mut().find(|known| known.register == setting.register) {
+            Some(known) => {
+                (known.mask, known.value) = (known.mask | setting.mask, known.value | setting.value)
+            }
+            None => merged.push(setting),
+        }
+    }
+    merged
+}
+
+impl Station {
+    pub fn new(cpu: CpuId, enables: &[Enable], programs: Vec<Program>) -> Self {
+        let all = programs.iter().flat_map(|program| &program.settings);
+        let mut cleared = merged(all.map(|setting| Setting { value: 0, ..*setting }));
+        // Filters first, then selects from the last down, as each program has them.
+        cleared.sort_by_key(|setting| (setting.mask == u64::MAX, std::cmp::Reverse(setting.register)));
+        let narrowest = programs.iter().flat_map(|program| &program.taps).map(|tap| tap.width).min();
+        let turn = |program: Program| Turn {
+            totals: vec![0; program.members],
+            running: 0,
+            program: Program {
+                settings: merged(cleared.iter().chain(&program.settings).copied()),
+                ..program
+            },
+        };
+        Self {
+            cpu,
+            enables: merged(enables.iter().map(|enable| enable.setting)),
+            last: vec![0; programs.iter().map(|program| program.taps.len()).max().unwrap_or(0)],
+            turns: programs.into_iter().map(turn).collect(),
+            active: 0,
+            started_at: 0,
+            read_at: 0,
+            counting_since: 0,
+            checked_at: 0,
+            longest_gap: narrowest
+                .map_or(LONGEST_GAP, |width| Duration::from_nanos((1 << width) / FAST_RATE).min(LONGEST_GAP)),
+            epoch: 0,
+            missing: None,
+        }
+    }
+
+    pub fn missing(&self) -> Option<Missing> {
+        self.missing
+    }
+
+    /// A longer gap between reads could hide a wrap.
+    pub fn longest_gap(&self) -> Duration {
+        self.longest_gap
+    }
+
+    /// Programs the first turn, and reads it back.
+    pub fn start(&mut self, journal: &Journal, clock: &Clock) -> Result<()> {
+        for &Setting { register, mask, value } in self.turns[0].program.settings.iter().chain(&self.enables) {
+            match journal.write(self.cpu, register, mask, value) {
+                Err(error) if missing_for(&error) == Missing::Offline => break,
+                outcome => outcome.map_err(Error::doing(format_args!(
+                    "write register {register:#x} on CPU {}",
+                    self.cpu
+                )))?,
+            }
+        }
+        let begin = |station: &mut Self| match station.is_ours(journal)? {
+            true => station.begin_turn(journal, clock).map(|()| None),
+            false => Ok(Some(Missing::NotKept)),
+        };
+        self.missing = begin(self).unwrap_or_else(|error| Some(missing_for(&error)));
+        (self.started_at, self.read_at, self.checked_at) =
+            (self.counting_since, self.counting_since, self.counting_since);
+        Ok(())
+    }
+
+    /// Adds what was counted since the last read, and gives the next group its turn.
+    pub fn collect(&mut self, journal: &Journal, clock: &Clock) {
+        if matches!(self.missing, None | Some(Missing::Unreadable)) {
+            self.missing = self.try_collect(journal, clock).unwrap_or_else(|error| {
+                self.epoch += 1;
+                Some(missing_for(&error))
+            });
+        }
+    }
+
+    fn try_collect(&mut self, journal: &Journal, clock: &Clock) -> io::Result<Option<Missing>> {
+        let Turn { program, totals, running } = &mut self.turns[self.active];
+        let (mut largest, mut slots) = (0, 0);
+        for (tap, last) in program.taps.iter().zip(&mut self.last) {
+            let value = journal.read(self.cpu, tap.register)?;
+            let step = value.wrapping_sub(std::mem::replace(last, value)) & ((1 << tap.width) - 1);
+            totals[tap.member] = totals[tap.member].wrapping_add(step);
+            largest = largest.max(step);
+            slots = if program.topdown.as_ref().is_some_and(|(counter, _)| *counter == tap.register) {
+                step
+            } else {
+                slots
+            };
+        }
+        self.read_at = clock.now();
+        let gap = self.read_at - std::mem::replace(&mut self.counting_since, self.read_at);
+        *running += gap;
+        if let Some((_, members)) = &program.topdown {
+            let shares = journal.read(self.cpu, PERF_METRICS)?.to_le_bytes();
+            for &(member, byte) in members {
+                totals[member] += slots * u64::from(shares[usize::from(byte)]) / 255;
+            }
+        }
+        let will_write = program.topdown.is_some() || self.turns.len() > 1;
+        let has_jumped = largest / IMPOSSIBLE_RATE > gap + 1_000_000;
+        if has_jumped || Duration::from_nanos(gap) > self.longest_gap || self.missing.is_some() {
+            self.epoch += 1;
+        }
+        if has_jumped || will_write || self.read_at - self.checked_at >= CHECK_PERIOD {
+            if !self.is_ours(journal)? {
+                return Ok(Some(Missing::Stolen));
+            }
+            self.checked_at = self.read_at;
+        }
+        if will_write {
+            let next = (self.active + 1) % self.turns.len();
+            let changes =
+                self.turns[next].program.settings.iter().zip(&self.turns[self.active].program.settings);
+            for (new, _) in changes.filter(|(new, old)| new != old) {
+                journal.write(self.cpu, new.register, new.mask, new.value)?;
+            }
+            self.active = next;
+            self.begin_turn(journal, clock)?;
+        }
+        Ok(None)
+    }
+
+    fn begin_turn(&mut self, journal: &Journal, clock: &Clock) -> io::Result<()> {
+        let program = &self.turns[self.active].program;
+        // The top-down register gives shares since it and the slots were last zeroed.
+        for register in program.topdown.iter().flat_map(|&(slots, _)| [slots, PERF_METRICS]) {
+            journal.write(self.cpu, register, u64::MAX, 0)?;
+        }
+        for (tap, last) in program.taps.iter().zip(&mut self.last) {
+            *last = journal.read(self.cpu, tap.register)?;
+        }
+        self.counting_since = clock.now();
+        Ok(())
+    }
+
+    fn is_ours(&self, journal: &Journal) -> io::Result<bool> {
+        for setting in self.turns[self.active].program.settings.iter().chain(&self.enables) {
+            if journal.read(self.cpu, setting.register)? & setting.mask != setting.value {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// One group's reading, with its totals.
+    pub fn report(&self, turn: usize, totals: &mut [u64]) -> Reading {
+        let turn = &self.turns[turn];
+        totals.copy_from_slice(&turn.totals);
+        let enabled = self.read_at - self.started_at;
+        Reading { at: self.read_at, enabled, running: turn.running, epoch: self.epoch, missing: self.missing }
+    }
+}

@@ -1,0 +1,143 @@
+//! Looks at a unit's registers before anything is written: how many boxes there are, and who holds what.
+
+use pmctop_catalog::numbers::NumberList;
+use pmctop_catalog::unit::{Register, Scope, Unit};
+use pmctop_drivers::Obstacle;
+
+use super::layout::{BoxRegisters, Enable, Program};
+use crate::journal::{Claim, Journal, Purpose};
+use crate::machine::{Cpu, CpuId};
+use crate::plan::place::Counter;
+use crate::plan::{Bank, CORE, Route, Site};
+use crate::source::backend::Context;
+
+/// The unit's counters that are free at every site. Those that someone else has enabled are left alone.
+pub fn bank(context: &Context, unit: &Unit, core_type: Option<usize>) -> Result<Bank, Obstacle> {
+    let (journal, machine) = (context.host.journal()?, context.machine);
+    let absent = || match (machine.identity.hypervisor, &*unit.pmu) {
+        (true, CORE) => Obstacle::new("this virtual machine has no PMU", "have its host pass one through"),
+        _ => Obstacle::without_fix(format!("this CPU has no registers for `{}`", unit.pmu)),
+    };
+    if unit.pmu == CORE
+        && !unit.fixed.is_empty()
+        && machine.identity.perfmon().is_none_or(|perfmon| perfmon.version == 0)
+        && !machine.simulated
+    {
+        return Err(absent());
+    }
+    let mut sites = Vec::new();
+    for site in context.sites(core_type, unit.scope) {
+        match site.cpu.and_then(|id| machine.cpu(id)).and_then(|cpu| box_count(context, journal, unit, cpu)) {
+            Some(boxes) => sites.extend((0..boxes).map(|number| Site { box_number: Some(number), ..site })),
+            None => sites.push(site),
+        }
+    }
+    let mut bank = Bank::new(Route::Counters, unit.clone(), machine, core_type, sites);
+    let (all, mut selects) = (bank.free.clone(), Vec::new());
+    for site in &bank.sites {
+        let cpu = site.cpu.and_then(|id| machine.cpu(id)).filter(|cpu| cpu.online);
+        let Some((cpu, registers)) = cpu.zip(BoxRegisters::of(unit, machine, site.box_number)) else {
+            continue;
+        };
+        let general = (0..32).filter(|n| all.general >> n & 1 == 1).map(Counter::General);
+        for counter in general.chain((0..16).filter(|n| all.fixed >> n & 1 == 1).map(Counter::Fixed)) {
+            let (register, enable) = registers.enable_bits(counter);
+            selects.push(claim(reach(context, cpu, unit.scope), register, enable, Vec::new()));
+            let value = journal.read(cpu.id, register);
+            let is_free = match &value {
+                Ok(value) => value & enable == 0,
+                Err(error) => error.kind() == std::io::ErrorKind::NotFound,
+            };
+            match counter {
+                _ if is_free => {}
+                Counter::General(0) if value.is_err() => return Err(absent()),
+                Counter::General(number) => {
+                    bank.free.general &= !(1 << number);
+                    let theirs = [value.unwrap_or(0) & unit.valid_bits(), 0, 0];
+                    bank.free.busy_filters.extend(
+                        unit.filters_of(&theirs)
+                            .flat_map(|filter| &filter.choices)
+                            .map(|choice| choice.register),
+                    );
+                }
+                Counter::Fixed(number) => bank.free.fixed &= !(1 << number),
+                Counter::Topdown(_) | Counter::Any => {}
+            }
+        }
+    }
+    journal.check_unheld(&selects)?;
+    if bank.sites.is_empty() && core_type.is_none() { Err(absent()) } else { Ok(bank) }
+}
+
+/// The boxes in the instance that `cpu` reaches; `None` for a unit that is one box.
+fn box_count(context: &Context, journal: &Journal, unit: &Unit, cpu: &Cpu) -> Option<u32> {
+    let boxes = unit.registers.as_ref()?.boxes.as_ref()?;
+    let machine = context.machine;
+    let count = match (&boxes.count, &boxes.cpuid) {
+        (Some(field), _) => journal
+            .read(cpu.id, field.register)
+            .map_or(0, |value| field.bits.extract(value).saturating_sub(field.minus)),
+        (None, Some(field)) => field.bits.extract(machine.identity.leaf(field.leaf)[1].into()),
+        (None, None) => {
+            machine.sharing(cpu, unit.scope).filter(|cpu| cpu.id == cpu.first_thread).count() as u64
+        }
+    };
+    Some(count.min(boxes.offsets.len() as u64) as u32)
+}
+
+/// The CPUs that reach the same instance as `cpu`, that one first.
+fn reach(context: &Context, cpu: &Cpu, scope: Scope) -> NumberList {
+    let others = context.machine.sharing(cpu, scope).map(|other| other.id).filter(|&other| other != cpu.id);
+    [cpu.id].into_iter().chain(others).map(|CpuId(id)| id).collect()
+}
+
+fn claim(cpus: NumberList, register: Register, mask: u64, ours: Vec<u64>) -> Claim {
+    Claim { purpose: Purpose::Counting, cpus, register, mask, ours, unless: Vec::new() }
+}
+
+/// What the journal must hold before these programs run on a box.
+pub fn claims(
+    context: &Context,
+    registers: &BoxRegisters,
+    cpu: &Cpu,
+    enables: &[Enable],
+    programs: &[Program],
+) -> Vec<Claim> {
+    let cpus = reach(context, cpu, registers.unit.scope);
+    let mut claims: Vec<Claim> = Vec::new();
+    for Enable { setting, users } in enables {
+        let unless = users.map_or_else(|| users_of_setup(context, setting.register), |users| vec![users]);
+        claims.push(Claim {
+            unless,
+            ..claim(cpus.clone(), setting.register, setting.mask, vec![setting.value])
+        });
+    }
+    for setting in programs.iter().flat_map(|program| &program.settings) {
+        match claims.iter_mut().find(|claim| (claim.register, claim.mask) == (setting.register, setting.mask))
+        {
+            Some(claim) => claim.ours.push(setting.value),
+            // A group whose turn it is not leaves its bits clear.
+            None => claims.push(claim(cpus.clone(), setting.register, setting.mask, vec![0, setting.value])),
+        }
+    }
+    claims
+}
+
+/// The enable bits of every counter that needs a setup register.
+fn users_of_setup(context: &Context, register: Register) -> Vec<(Register, u64)> {
+    let mut users = Vec::new();
+    for unit in &context.hardware.units {
+        let boxes = unit
+            .registers
+            .as_ref()
+            .and_then(|registers| registers.boxes.as_ref())
+            .map_or(1, |boxes| boxes.offsets.len());
+        let all =
+            (0..boxes as u32).filter_map(|number| BoxRegisters::of(unit, context.machine, Some(number)));
+        for registers in all.filter(|registers| registers.setup().any(|setting| setting.register == register))
+        {
+            users.extend((0..unit.counters).map(|number| registers.enable_bits(Counter::General(number))));
+        }
+    }
+    users
+}

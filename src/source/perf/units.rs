@@ -1,0 +1,140 @@
+//! Finds an event's unit among the kernel's, and where its instances are read.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use pmctop_catalog::unit::{Scope, Unit};
+use pmctop_drivers::Obstacle;
+use pmctop_drivers::kernel_units::KernelUnit;
+use pmctop_drivers::perf::{FIXED_TYPES, PerfEvent};
+
+use crate::machine::{CpuId, domain};
+use crate::plan::{Bank, CORE, Event, Route, Site};
+use crate::source::backend::Context;
+
+/// perf_event's `type` at each site of a bank.
+pub struct UnitNumbers {
+    at_site: Vec<u32>,
+    /// On a hybrid, a generic event names its core type's unit in its upper half.
+    is_hybrid: bool,
+}
+
+fn fixed_type(unit: &str) -> Option<u32> {
+    FIXED_TYPES.iter().find(|(name, _)| *name == unit).map(|(_, number)| *number)
+}
+
+impl UnitNumbers {
+    pub fn event(&self, site: usize, event: &Event) -> PerfEvent {
+        let mut config = event.config.unwrap_or_default();
+        if self.is_hybrid && !event.is_raw() {
+            config[0] |= u64::from(self.at_site[site]) << 32;
+        }
+        PerfEvent { unit: fixed_type(&event.unit).unwrap_or(self.at_site[site]), config, rings: event.rings }
+    }
+}
+
+/// The kernel module that gives a unit.
+pub fn module(unit: &str) -> Option<&'static str> {
+    let modules =
+        [("amd_", "amd-uncore"), ("uncore_", "intel-uncore"), ("power", "rapl"), ("cstate_", "intel-cstate")];
+    modules.into_iter().find(|(prefix, _)| unit.starts_with(prefix)).map(|(_, module)| module)
+}
+
+fn missing_unit(context: &Context, name: &str, ours: Option<&Unit>) -> Obstacle {
+    let has_registers = ours.is_some_and(|unit| unit.registers.is_some() || !unit.readings.0.is_empty());
+    let or_msr = if has_registers { ", or use --source msr" } else { "" };
+    let cause = format!("the kernel has no `{name}` unit");
+    match module(name) {
+        _ if context.machine.identity.hypervisor && name == CORE => Obstacle::new(
+            "this virtual machine has no PMU",
+            "have its host pass one through (KVM: -cpu host), or try --demo",
+        ),
+        _ if context.machine.identity.hypervisor => {
+            Obstacle::without_fix(format!("this virtual machine has no `{name}` unit"))
+        }
+        _ if name == CORE && has_registers => {
+            Obstacle::new("the kernel has no driver for this CPU's counters", "use --source msr")
+        }
+        Some(module) if ours.is_some() => {
+            Obstacle::new(cause, format!("run `sudo modprobe {module}`{or_msr}"))
+        }
+        _ => Obstacle::without_fix(cause),
+    }
+}
+
+pub fn bank(context: &Context, event: &Event) -> Result<(Bank, UnitNumbers), Obstacle> {
+    let (machine, ours) = (context.machine, context.unit_of(event));
+    let name = if event.core_type.is_some() { CORE } else { &event.unit };
+    let kernel_name = match event.core_type {
+        Some(core_type) => &machine.core_types[core_type].unit,
+        None => ours.map_or(name, Unit::kernel_name),
+    };
+    let mut unit = ours.cloned().unwrap_or_else(|| Unit { pmu: name.to_owned(), ..Unit::default() });
+    let on_each_cpu = |number: u32| {
+        let sites = if context.target.is_task() {
+            vec![Site::TASK]
+        } else {
+            context.sites(event.core_type, Scope::Cpu)
+        };
+        sites.into_iter().map(|site| (site, number)).collect::<Vec<_>>()
+    };
+    let placed = match fixed_type(name) {
+        Some(number) => on_each_cpu(number),
+        None => {
+            let boxes =
+                context.host.kernel.as_ref().map(|kernel| kernel.find(kernel_name)).unwrap_or_default();
+            let first = boxes.first().ok_or_else(|| missing_unit(context, name, ours))?;
+            match first.readers().filter(|_| event.core_type.is_none()) {
+                None => on_each_cpu(first.number),
+                Some(readers) => {
+                    context.require_cpus(name)?;
+                    if ours.is_none() {
+                        let mut scopes = [Scope::Socket, Scope::L3, Scope::Core].into_iter();
+                        unit.scope = scopes
+                            .find(|&scope| machine.count(scope) == readers.iter().count())
+                            .unwrap_or(Scope::Socket);
+                        unit.boxed = first.name != name && first.box_number.is_some();
+                    }
+                    shared_sites(context, &unit, &boxes)
+                }
+            }
+        }
+    };
+    let (sites, at_site) = placed.into_iter().unzip();
+    let mut bank = Bank::new(Route::Perf, unit, machine, event.core_type, sites);
+    if event.core_type.is_some() && context.host.sysfs.nmi_watchdog() {
+        // It counts cycles, on the fixed counter for them if there is one.
+        let holder = if bank.free.fixed & 0b10 != 0 { &mut bank.free.fixed } else { &mut bank.free.general };
+        *holder &= if bank.unit.fixed.is_empty() { !0b01 } else { !0b10 };
+    }
+    Ok((bank, UnitNumbers { at_site, is_hybrid: machine.is_hybrid() }))
+}
+
+/// The kernel names one CPU for each instance, so each is counted once whatever the NUMA mode.
+fn shared_sites(context: &Context, unit: &Unit, boxes: &[Arc<KernelUnit>]) -> Vec<(Site, u32)> {
+    let counted: HashSet<_> = context.cpus(None).map(|cpu| domain(cpu, unit.scope)).collect();
+    let mut sites = Vec::new();
+    for kernel_unit in boxes {
+        for id in kernel_unit.readers().unwrap_or_default().iter().map(CpuId) {
+            if context.machine.cpu(id).is_some_and(|cpu| counted.contains(&domain(cpu, unit.scope))) {
+                let box_number = kernel_unit.box_number.or(Some(0)).filter(|_| unit.boxed);
+                sites.push((Site { cpu: Some(id), box_number, first_of: unit.scope }, kernel_unit.number));
+            }
+        }
+    }
+    sites
+}
+
+/// Refuses what the kernel would count wrongly without a word.
+pub fn check(event: &Event, bank: &Bank) -> Result<(), Obstacle> {
+    let config =
+        event.config.ok_or_else(|| Obstacle::without_fix(format!("the kernel has no event {event}")))?;
+    match config[0] & bank.unit.kernel_drops {
+        0 if event.scope.is_some() && bank.sites == [Site::TASK] => Err(Obstacle::new(
+            format!("{event} counts other CPUs' work too"),
+            "count the whole machine with -a",
+        )),
+        0 => Ok(()),
+        _ => Err(Obstacle::new(format!("the kernel's driver drops a bit of {event}"), "use --source msr")),
+    }
+}

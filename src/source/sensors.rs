@@ -1,0 +1,82 @@
+//! The `hwmon` unit: AMD's package temperature, which no register of ours has.
+
+use std::path::PathBuf;
+
+use pmctop_drivers::Obstacle;
+use pmctop_drivers::sysfs::Sysfs;
+
+use super::Clock;
+use super::backend::{Assigned, Backend, Banks, Context, Opened};
+use crate::Result;
+use crate::machine::{Scope, domain};
+use crate::plan::{Event, Offer, Plan, Route};
+use crate::sample::{Missing, Reading, Sample};
+
+#[derive(Default)]
+pub struct Sensors {
+    /// With the file of each site.
+    banks: Banks<Vec<PathBuf>>,
+    running: Option<(usize, Clock, Vec<Sensor>)>,
+}
+
+struct Sensor {
+    file: PathBuf,
+    read_at: u64,
+    /// Thousandths of a degree, times microseconds.
+    total: u64,
+}
+
+impl Backend for Sensors {
+    fn route(&self) -> Route {
+        Route::Sensors
+    }
+
+    fn offer(&mut self, context: &Context, event: &Event) -> Option<Result<Offer, Obstacle>> {
+        if event.unit != "hwmon" {
+            return None;
+        }
+        let bank = self.banks.get(event, || {
+            context.require_cpus("hwmon")?;
+            let (files, machine) = (context.host.sysfs.amd_temperature_files(), context.machine);
+            let scope =
+                [Scope::Socket, Scope::Die].into_iter().find(|&scope| machine.count(scope) == files.len());
+            let scope = scope.ok_or_else(|| {
+                Obstacle::new("there is no temperature sensor", "run `sudo modprobe k10temp`")
+            })?;
+            let bank = context.unlimited(Route::Sensors, "hwmon", scope);
+            let all: std::collections::BTreeSet<_> =
+                machine.cpus.iter().map(|cpu| domain(cpu, scope)).collect();
+            let readers = bank.sites.iter().filter_map(|site| machine.cpu(site.cpu?));
+            let files = readers.map(|cpu| files[all.range(..domain(cpu, scope)).count()].clone()).collect();
+            Ok((bank, files))
+        });
+        Some(bank.map(|(bank, _)| Offer { bank: bank.clone(), scale: 1e-9 }))
+    }
+
+    fn open(&mut self, context: &Context, groups: &[Assigned]) -> Result<Opened> {
+        let (clock, files) =
+            (context.host.clock.clone(), self.banks.about(groups[0].bank).into_iter().flatten());
+        let sensors =
+            files.map(|file| Sensor { file: file.clone(), read_at: clock.now(), total: 0 }).collect();
+        self.running = Some((groups[0].index, clock, sensors));
+        Ok(Opened::Counting)
+    }
+
+    fn read(&mut self, plan: &Plan, into: &mut Sample) {
+        let Some((group, clock, sensors)) = &mut self.running else { return };
+        let group = &plan.groups[*group];
+        for (site, sensor) in sensors.iter_mut().enumerate() {
+            let (level, now) = (Sysfs::default().value::<u32>(&sensor.file), clock.now());
+            let micros = (now - std::mem::replace(&mut sensor.read_at, now)) / 1000;
+            sensor.total += u64::from(level.unwrap_or(0)) * micros;
+            into.totals[group.totals(site)].fill(sensor.total);
+            into.readings[group.reading(site)] =
+                level.map_or(Reading::absent(Missing::Unreadable), |_| Reading::continuous(now, 0));
+        }
+    }
+
+    fn close(&mut self) -> Result<()> {
+        *self = Self::default();
+        Ok(())
+    }
+}

@@ -1,0 +1,99 @@
+//! Every view of every family plans, and runs in the demo with every value in range.
+
+#![allow(clippy::unwrap_used)]
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use pmctop::catalog::{Catalog, built_in};
+use pmctop::derive::{Deriver, Grouping};
+use pmctop::plan::{Definitions, Request, Selection};
+use pmctop::sample::{Missing, Sample};
+use pmctop::source::demo::{Activity, Scene, Simulation};
+use pmctop::source::{Choice, Clock, Host, Live, Source};
+
+/// The corners of what the demo's story reaches.
+const ACTIVITIES: [Activity; 5] = [
+    Activity { load: 0.35, memory: 0.1, branchy: 0.06, frontend: 0.06, fp: 0.0 },
+    Activity { load: 0.99, memory: 0.92, branchy: 0.1, frontend: 0.1, fp: 0.3 },
+    Activity { load: 0.97, memory: 0.15, branchy: 0.98, frontend: 0.39, fp: 0.0 },
+    Activity { load: 0.95, memory: 0.1, branchy: 0.06, frontend: 0.06, fp: 0.7 },
+    Activity { load: 0.6, memory: 0.39, branchy: 0.28, frontend: 0.39, fp: 0.1 },
+];
+
+fn run_every_view(catalog: &Arc<Catalog>, activity: Activity, faults: &mut BTreeSet<String>) {
+    let shape = &catalog.hardware.family.demo;
+    let few_cpus = (shape.small_cores == 0).then_some(2 * shape.threads * shape.sockets);
+    let clock = Clock::stepped();
+    let host = Arc::new(Host::simulated(
+        Simulation::new(catalog, few_cpus, Scene::Steady(activity), clock.clone()).unwrap(),
+    ));
+    let mut source = Live::new(host.clone(), catalog.clone(), Choice::Auto);
+    for view in Definitions::new(catalog, &host.machine, None).offered_views() {
+        let place = format!("{} {}", catalog.hardware.full_name(), view.name);
+        let request = Request { selection: Selection::view(&view.name), ..Request::default() };
+        let plan = source.start(&request).unwrap_or_else(|error| panic!("{place}: {error}"));
+        let (mut earlier, mut later) = (Sample::new(plan.clone()), Sample::new(plan.clone()));
+        source.sample(&mut earlier).unwrap();
+        for _ in 0..plan.groups.len() {
+            clock.advance(Duration::from_millis(20));
+            source.upkeep();
+        }
+        source.sample(&mut later).unwrap();
+        let mut deriver = Deriver::new(Grouping::Everywhere);
+        let frame = deriver.derive(&earlier, &later).unwrap();
+        for name in &view.metrics {
+            let cells: Vec<_> =
+                (0..frame.layout.rows.len()).filter_map(|row| frame.cell(row, name)).collect();
+            let has_meaning = |missing| {
+                !matches!(missing, Missing::Elsewhere | Missing::MixedTypes | Missing::NotOnThisType)
+            };
+            if let Some(cell) =
+                cells.iter().find(|cell| cell.out_of_range || cell.value.is_err_and(has_meaning))
+            {
+                faults.insert(format!("{place}: {name} is {:.3?}", cell.value));
+            } else if cells.iter().all(|cell| cell.value.is_err()) {
+                faults.insert(format!("{place}: {name} has no value on any row"));
+            }
+        }
+    }
+}
+
+#[test]
+fn every_view_of_every_family_runs_in_range() {
+    let mut faults = BTreeSet::new();
+    let only = std::env::var("PMCTOP_FAMILY").unwrap_or_default();
+    for hardware in built_in().all_hardware().iter().filter(|hardware| hardware.name.starts_with(&only)) {
+        let catalog = Arc::new(Catalog::for_family(&hardware.full_name()).unwrap());
+        ACTIVITIES.into_iter().for_each(|activity| run_every_view(&catalog, activity, &mut faults));
+    }
+    assert!(faults.is_empty(), "{}", faults.into_iter().collect::<Vec<_>>().join("\n"));
+}
+
+#[test]
+fn every_built_in_metric_is_explained_and_served() {
+    let mut served = BTreeSet::new();
+    for hardware in built_in().all_hardware() {
+        let catalog = Catalog::for_family(&hardware.full_name()).unwrap();
+        let simulation = Simulation::new(&catalog, None, Scene::Story, Clock::stepped()).unwrap();
+        for metric in Definitions::new(&catalog, &simulation.machine, None).offered_metrics() {
+            let is_described =
+                !metric.about.is_empty() && metric.title != metric.name && metric.range[0] > f64::MIN;
+            assert!(
+                is_described,
+                "{}: {} needs a title, an explanation, and a unit or range",
+                hardware.name, metric.name
+            );
+            served.insert(metric.name);
+        }
+    }
+    let files = built_in().files(None);
+    let unserved: Vec<_> = files
+        .iter()
+        .flat_map(|file| file.definitions.metrics.iter())
+        .map(|(name, _)| name)
+        .filter(|name| !served.contains(*name))
+        .collect();
+    assert!(unserved.is_empty(), "no family can serve {unserved:?}");
+}
