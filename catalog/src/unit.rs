@@ -64,6 +64,8 @@ pub struct Constraint {
 pub struct Pair {
     pub events: NumberList,
     pub partner: u64,
+    /// Those of `events` that Linux's driver leaves without a partner.
+    pub kernel_misses: Option<NumberList>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -105,6 +107,9 @@ pub struct Registers {
     pub clock: bool,
     #[serde(default)]
     pub shared_enable: bool,
+    /// Full counters stop, where others wrap.
+    #[serde(default)]
+    pub saturates: bool,
     pub count: Option<CpuidField>,
     pub boxes: Option<Boxes>,
     #[serde(default)]
@@ -126,9 +131,18 @@ pub struct CpuidField {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Boxes {
+    #[serde(default)]
     pub offsets: Vec<Register>,
     pub count: Option<BoxCount>,
+    /// The counters of all the boxes together. The leaf's ECX has a bit for each box, and they lie end to end.
     pub cpuid: Option<CpuidField>,
+}
+
+impl Boxes {
+    /// The most boxes that an instance can have.
+    pub fn most(&self) -> u32 {
+        if self.cpuid.is_some() { u32::BITS } else { self.offsets.len() as u32 }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -220,6 +234,12 @@ impl Unit {
     /// The config that the next counter must hold, for an event that takes two.
     pub fn partner(&self, config: &Config) -> Option<u64> {
         self.pair.as_ref().filter(|pair| self.matches(config, &pair.events, None)).map(|pair| pair.partner)
+    }
+
+    /// Whether the event needs a partner that Linux does not give it.
+    pub fn kernel_misses_partner(&self, config: &Config) -> bool {
+        let missed = self.pair.as_ref().and_then(|pair| pair.kernel_misses.as_ref());
+        missed.is_some_and(|events| self.matches(config, events, None))
     }
 
     pub fn filters_of(&self, config: &Config) -> impl Iterator<Item = &Filter> {

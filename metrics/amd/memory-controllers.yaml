@@ -33,7 +33,12 @@ views:
     title: Memory controllers
     about: Traffic at each memory controller, and how near its bus is to full.
     needs: [memory_bus_use]
-    metrics: [dram_read_bandwidth, dram_write_bandwidth, memory_bus_use, memory_clock, lines_per_activation]
+    metrics: [dram_bandwidth, dram_read_bandwidth, dram_write_bandwidth, memory_bus_use, memory_clock]
+  dram-pages:
+    title: DRAM pages
+    about: How much data each opened DRAM row gives.
+    needs: [lines_per_activation]
+    metrics: [dram_bandwidth, lines_per_activation]
 
 demo:
   memory_clocks: 2.4e9 * share

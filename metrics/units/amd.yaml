@@ -42,7 +42,7 @@ piledriver-northbridge:
 zen-core: &zen-core
   <<: *k10-core
   counters: 6
-  pair: {events: "0x003,0x05f", partner: 0xf000000ff}
+  pair: {events: "0x003,0x05f", partner: 0xf000000ff, kernel_misses: "0x05f"}
   registers: {select: [0xc0010200, 2], counter: [0xc0010201, 2], width: 48}
 
 zen4-core:
@@ -96,6 +96,13 @@ zen4-memory-controller:
   boxed: true
   format: {event: "config:0-7", rdwrmask: "config:8-9"}
   counters: 4
+  registers:
+    select: [0xc0010800, 2]
+    counter: [0xc0010801, 2]
+    width: 48
+    enable: 31
+    saturates: true
+    boxes: {cpuid: {leaf: 0x80000022, bits: "16-23"}}
 
 # From Zen 4 the energy registers are wider, but their low 32 bits wrap as before.
 zen-package-energy:

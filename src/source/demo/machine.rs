@@ -72,11 +72,8 @@ pub fn simulate(hardware: &Hardware, cpus: Option<u32>) -> Result<Machine> {
 
 /// How many boxes each instance of a unit has.
 pub fn boxes(hardware: &Hardware, unit: &Unit) -> u32 {
-    let most = unit
-        .registers
-        .as_ref()
-        .and_then(|registers| registers.boxes.as_ref())
-        .map(|boxes| boxes.offsets.len() as u32);
+    let most =
+        unit.registers.as_ref().and_then(|registers| registers.boxes.as_ref()).map(|boxes| boxes.most());
     if unit.boxed { hardware.family.demo.boxes.unwrap_or(4).min(most.unwrap_or(u32::MAX)) } else { 1 }
 }
 
@@ -87,8 +84,9 @@ fn leaves(hardware: &Hardware) -> BTreeMap<u32, [u32; 4]> {
         if let Some(field) =
             unit.registers.as_ref().and_then(|registers| registers.boxes.as_ref()?.cpuid.as_ref())
         {
-            leaves.entry(field.leaf).or_default()[1] |=
-                field.bits.deposit(boxes(hardware, unit).into()).unwrap_or(0) as u32;
+            let (count, [_, ebx, active, _]) = (boxes(hardware, unit), leaves.entry(field.leaf).or_default());
+            *ebx |= field.bits.deposit(u64::from(count) * u64::from(unit.counters)).unwrap_or(0) as u32;
+            *active = ((1u64 << count) - 1) as u32;
         }
     }
     leaves

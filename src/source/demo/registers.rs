@@ -53,7 +53,7 @@ impl Map {
                         count.bits.deposit(u64::from(super::machine::boxes(hardware, unit)) + count.minus);
                     add(count.register, 0, Role::Constant(value.unwrap_or(0)));
                 }
-                for box_number in 0..boxes.map_or(1, |boxes| boxes.offsets.len() as u32) {
+                for box_number in 0..boxes.map_or(1, |boxes| boxes.most()) {
                     let Some(registers) = BoxRegisters::of(unit, machine, Some(box_number)) else { continue };
                     let general = 0..unit.counters;
                     general
@@ -238,8 +238,8 @@ impl Simulation {
                 .registers
                 .as_ref()
                 .and_then(|registers| registers.boxes.as_ref())
-                .map_or(1, |boxes| boxes.offsets.len());
-            for box_number in 0..boxes as u32 {
+                .map_or(1, |boxes| boxes.most());
+            for box_number in 0..boxes {
                 let Some(registers) = BoxRegisters::of(unit, &self.machine, Some(box_number)) else {
                     continue;
                 };

@@ -1,7 +1,7 @@
 //! Which registers, with which values, make a box count a group. Pure: nothing here is read or written.
 
 use pmctop_catalog::spec::Rings;
-use pmctop_catalog::unit::{Register, Registers, Unit};
+use pmctop_catalog::unit::{CpuidField, Register, Registers, Unit};
 use pmctop_drivers::Obstacle;
 
 use crate::machine::Machine;
@@ -36,6 +36,8 @@ pub struct Program {
     pub counters: Vec<Counter>,
     pub taps: Vec<Tap>,
     pub members: usize,
+    /// Its counters stop when full, so they are zeroed in good time.
+    pub saturates: bool,
     /// With top-down members: the slots counter, and each one's member and byte.
     pub topdown: Option<(Register, Vec<(usize, u8)>)>,
 }
@@ -73,11 +75,24 @@ pub fn check(unit: &Unit, event: &Event) -> Result<(), Obstacle> {
     Ok(())
 }
 
+/// The boxes that CPUID announces, and the counters of each. None, if they lack counters that the unit uses.
+pub fn announced_boxes(unit: &Unit, machine: &Machine, field: &CpuidField) -> (u32, u32) {
+    let [_, ebx, active, _] = machine.identity.leaf(field.leaf);
+    let each = (field.bits.extract(ebx.into()) as u32).checked_div(active.count_ones());
+    each.filter(|&each| each >= unit.counters.into()).map_or((0, 0), |each| (active.count_ones(), each))
+}
+
 impl<'a> BoxRegisters<'a> {
     pub fn of(unit: &'a Unit, machine: &Machine, box_number: Option<u32>) -> Option<Self> {
         let registers = unit.registers.as_ref()?;
         let offset = match (&registers.boxes, box_number) {
-            (Some(boxes), Some(number)) => *boxes.offsets.get(number as usize)?,
+            (Some(boxes), Some(number)) => match &boxes.cpuid {
+                Some(field) => {
+                    let (count, counters) = announced_boxes(unit, machine, field);
+                    (number < count).then(|| number * counters * registers.select[1])?
+                }
+                None => *boxes.offsets.get(number as usize)?,
+            },
             _ => 0,
         };
         let perfmon = machine.identity.perfmon().filter(|perfmon| unit.pmu == CORE && perfmon.version > 0);
@@ -136,7 +151,11 @@ impl<'a> BoxRegisters<'a> {
     }
 
     pub fn program(&self, group: &Group, slots: &[Slot], site: &Site) -> Program {
-        let mut program = Program { members: group.members.len(), ..Program::default() };
+        let mut program = Program {
+            members: group.members.len(),
+            saturates: self.registers.saturates,
+            ..Program::default()
+        };
         let (mut selects, mut topdown) = (Vec::new(), Vec::new());
         let enable = 1 << self.registers.enable;
         for (member, slot) in

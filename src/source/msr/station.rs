@@ -3,7 +3,7 @@
 use std::io;
 use std::time::Duration;
 
-use super::layout::{Enable, PERF_METRICS, Program};
+use super::layout::{Enable, PERF_METRICS, Program, Tap};
 use crate::journal::Journal;
 use crate::machine::CpuId;
 use crate::plan::place::Setting;
@@ -153,7 +153,9 @@ impl Station {
                 totals[member] += slots * u64::from(shares[usize::from(byte)]) / 255;
             }
         }
-        let will_write = program.topdown.is_some() || self.turns.len() > 1;
+        let is_half_full = |(tap, last): (&Tap, &u64)| last >> (tap.width - 1) != 0;
+        let may_saturate = program.saturates && program.taps.iter().zip(&self.last).any(is_half_full);
+        let will_write = program.topdown.is_some() || may_saturate || self.turns.len() > 1;
         let has_jumped = largest / IMPOSSIBLE_RATE > gap + 1_000_000;
         if has_jumped || Duration::from_nanos(gap) > self.longest_gap || self.missing.is_some() {
             self.epoch += 1;
@@ -184,6 +186,9 @@ impl Station {
             journal.write(self.cpu, register, u64::MAX, 0)?;
         }
         for (tap, last) in program.taps.iter().zip(&mut self.last) {
+            if program.saturates {
+                journal.write(self.cpu, tap.register, u64::MAX, 0)?;
+            }
             *last = journal.read(self.cpu, tap.register)?;
         }
         self.counting_since = clock.now();

@@ -4,7 +4,7 @@ use pmctop_catalog::numbers::NumberList;
 use pmctop_catalog::unit::{Register, Scope, Unit};
 use pmctop_drivers::Obstacle;
 
-use super::layout::{BoxRegisters, Enable, Program};
+use super::layout::{BoxRegisters, Enable, Program, announced_boxes};
 use crate::journal::{Claim, Journal, Purpose};
 use crate::machine::{Cpu, CpuId};
 use crate::plan::place::Counter;
@@ -77,12 +77,12 @@ fn box_count(context: &Context, journal: &Journal, unit: &Unit, cpu: &Cpu) -> Op
         (Some(field), _) => journal
             .read(cpu.id, field.register)
             .map_or(0, |value| field.bits.extract(value).saturating_sub(field.minus)),
-        (None, Some(field)) => field.bits.extract(machine.identity.leaf(field.leaf)[1].into()),
+        (None, Some(field)) => announced_boxes(unit, machine, field).0.into(),
         (None, None) => {
             machine.sharing(cpu, unit.scope).filter(|cpu| cpu.id == cpu.first_thread).count() as u64
         }
     };
-    Some(count.min(boxes.offsets.len() as u64) as u32)
+    Some(count.min(boxes.most().into()) as u32)
 }
 
 /// The CPUs that reach the same instance as `cpu`, that one first.
@@ -131,9 +131,8 @@ fn users_of_setup(context: &Context, register: Register) -> Vec<(Register, u64)>
             .registers
             .as_ref()
             .and_then(|registers| registers.boxes.as_ref())
-            .map_or(1, |boxes| boxes.offsets.len());
-        let all =
-            (0..boxes as u32).filter_map(|number| BoxRegisters::of(unit, context.machine, Some(number)));
+            .map_or(1, |boxes| boxes.most());
+        let all = (0..boxes).filter_map(|number| BoxRegisters::of(unit, context.machine, Some(number)));
         for registers in all.filter(|registers| registers.setup().any(|setting| setting.register == register))
         {
             users.extend((0..unit.counters).map(|number| registers.enable_bits(Counter::General(number))));

@@ -129,6 +129,10 @@ fn shared_sites(context: &Context, unit: &Unit, boxes: &[Arc<KernelUnit>]) -> Ve
 pub fn check(event: &Event, bank: &Bank) -> Result<(), Obstacle> {
     let config =
         event.config.ok_or_else(|| Obstacle::without_fix(format!("the kernel has no event {event}")))?;
+    if bank.unit.kernel_misses_partner(&config) {
+        let cause = format!("the kernel's driver does not give {event} the second counter that it needs");
+        return Err(Obstacle::new(cause, "use --source msr"));
+    }
     match config[0] & bank.unit.kernel_drops {
         0 if event.scope.is_some() && bank.sites == [Site::TASK] => Err(Obstacle::new(
             format!("{event} counts other CPUs' work too"),
