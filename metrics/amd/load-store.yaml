@@ -48,6 +48,7 @@ metrics:
   l1d_lookups_per_op:
     title: Lookups/op
     formula: l1d_lookups / l1d_accesses
+    range: [0, 64]
     about: L1 data cache look-ups for each load or store dispatched.
   l1d_active:
     title: L1D active

@@ -26,6 +26,7 @@ metrics:
   lines_per_activation:
     title: Lines/row
     formula: (dram_read_lines + dram_write_lines) / row_activations
+    range: [0, 65536]
     about: Lines moved for each DRAM row that was opened. Scattered accesses bring it near 1.
 
 views:

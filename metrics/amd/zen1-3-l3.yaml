@@ -14,6 +14,7 @@ metrics:
   l3_misses_in_flight:
     title: In flight
     formula: 16 * l3_miss_wait_sixteenths / seconds / frequency
+    range: [0, 65536]
     about: The mean number of L3 misses that wait for the fabric. It takes the cores' mean clock for the L3's.
   fabric_request_rate:
     title: Fabric req/s
