@@ -13,5 +13,6 @@ pub mod plan;
 pub mod sample;
 pub mod sampler;
 pub mod source;
+pub mod statistics;
 
 pub use error::{Error, Result};
