@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use pmctop_catalog::numbers::NumberList;
 use serde::{Deserialize, Serialize};
 
 use crate::plan::Plan;
@@ -18,6 +19,25 @@ pub struct Sample {
     pub readings: Vec<Reading>,
     /// One for each member of each reading; see [`Group::totals`](crate::plan::Group::totals).
     pub totals: Vec<u64>,
+    /// Every change of a control so far, oldest first. Like a total it only grows, so samples can be skipped.
+    pub changes: Arc<[ControlChange]>,
+}
+
+/// A control got a value on some CPUs.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ControlChange {
+    /// The wall clock in nanoseconds since 1970.
+    pub unix_nanos: i64,
+    pub control: String,
+    /// `on`, `off`, or a text.
+    pub value: String,
+    pub cpus: NumberList,
+}
+
+impl std::fmt::Display for ControlChange {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}={} on CPU {}", self.control, self.value, self.cpus)
+    }
 }
 
 /// The state of one group at one site. Times are running totals in nanoseconds.
@@ -88,7 +108,12 @@ impl Sample {
         let readings = plan.groups.iter().map(|group| group.sites.len()).sum();
         let totals = plan.groups.iter().map(|group| group.sites.len() * group.members.len()).sum();
         let readings = vec![Reading::absent(Missing::Offline); readings];
-        Self { plan, unix_nanos: 0, at: 0, readings, totals: vec![0; totals] }
+        Self { plan, unix_nanos: 0, at: 0, readings, totals: vec![0; totals], changes: Arc::default() }
+    }
+
+    /// The controls that changed between an earlier sample and this one.
+    pub fn changes_since(&self, earlier: &Self) -> &[ControlChange] {
+        self.changes.get(earlier.changes.len()..).unwrap_or_default()
     }
 
     pub fn shares_plan_with(&self, other: &Self) -> bool {
@@ -101,5 +126,6 @@ impl Sample {
         (self.unix_nanos, self.at) = (other.unix_nanos, other.at);
         self.readings.clone_from(&other.readings);
         self.totals.clone_from(&other.totals);
+        self.changes = other.changes.clone();
     }
 }
