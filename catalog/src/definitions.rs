@@ -33,7 +33,10 @@ pub struct Event {
     pub spec: Text,
     /// The vendor's name for the event.
     pub vendor: Option<String>,
-    /// No vendor documents the event.
+    /// The spec adds a threshold, edge or filter to the vendor's event, so that name does not select it.
+    #[serde(default)]
+    pub narrowed: bool,
+    /// No vendor documents the event, or it is known to miscount.
     #[serde(default)]
     pub uncertain: bool,
     /// The counters that can count it, such as `0-3`.
@@ -47,7 +50,7 @@ pub struct Event {
 impl Event {
     /// The vendor's names that select exactly this event. A union, `a + b`, has none.
     pub fn vendor_names(&self) -> impl Iterator<Item = &str> {
-        let whole = self.vendor.as_deref().filter(|names| !names.contains('+'));
+        let whole = self.vendor.as_deref().filter(|names| !self.narrowed && !names.contains('+'));
         whole.into_iter().flat_map(|names| names.split(" or ")).map(str::trim)
     }
 }

@@ -13,9 +13,9 @@ events:
 
   l1_btb_overrides: {spec: "cpu/event=0x8a/", vendor: bp_l1_btb_correct}
   l1d_lookups: {spec: "cpu/event=0x40/", vendor: ls_dc_accesses}
-  l1d_active_cycles: {spec: "cpu/event=0x40,cmask=1/", vendor: ls_dc_accesses}
-  l1d_double_cycles: {spec: "cpu/event=0x40,cmask=2/", vendor: ls_dc_accesses}
-  l1d_triple_cycles: {spec: "cpu/event=0x40,cmask=3/", vendor: ls_dc_accesses}
+  l1d_active_cycles: {spec: "cpu/event=0x40,cmask=1/", vendor: ls_dc_accesses, narrowed: true}
+  l1d_double_cycles: {spec: "cpu/event=0x40,cmask=2/", vendor: ls_dc_accesses, narrowed: true}
+  l1d_triple_cycles: {spec: "cpu/event=0x40,cmask=3/", vendor: ls_dc_accesses, narrowed: true}
   code_walks_started: {spec: "cpu/event=0x46,umask=0x0c/", vendor: ls_tablewalker.iside}
   data_walks_started: {spec: "cpu/event=0x46,umask=0x03/", vendor: ls_tablewalker.dside}
   fp_pipe0_ops: {spec: "cpu/event=0x00,umask=0x01/", vendor: fpu_pipe_assignment.total0}

@@ -1,15 +1,15 @@
 families: [zen3, zen4, zen5]
 events:
   ops_retired: {spec: "cpu/event=0xc1/", vendor: ex_ret_ops}
-  retire_1_cycles: {spec: "cpu/event=0xc1,cmask=1/", vendor: ex_ret_ops}
-  retire_2_cycles: {spec: "cpu/event=0xc1,cmask=2/", vendor: ex_ret_ops}
-  retire_3_cycles: {spec: "cpu/event=0xc1,cmask=3/", vendor: ex_ret_ops}
-  retire_4_cycles: {spec: "cpu/event=0xc1,cmask=4/", vendor: ex_ret_ops}
-  retire_5_cycles: {spec: "cpu/event=0xc1,cmask=5/", vendor: ex_ret_ops}
-  retire_6_cycles: {spec: "cpu/event=0xc1,cmask=6/", vendor: ex_ret_ops}
-  retire_8_cycles: {spec: "cpu/event=0xc1,cmask=8/", vendor: ex_ret_ops}
-  retire_runs: {spec: "cpu/event=0xc1,cmask=1,edge=1/", vendor: ex_ret_ops}
-  retire_bursts: {spec: "cpu/event=0xc1,cmask=8,edge=1/", vendor: ex_ret_ops}
+  retire_1_cycles: {spec: "cpu/event=0xc1,cmask=1/", vendor: ex_ret_ops, narrowed: true}
+  retire_2_cycles: {spec: "cpu/event=0xc1,cmask=2/", vendor: ex_ret_ops, narrowed: true}
+  retire_3_cycles: {spec: "cpu/event=0xc1,cmask=3/", vendor: ex_ret_ops, narrowed: true}
+  retire_4_cycles: {spec: "cpu/event=0xc1,cmask=4/", vendor: ex_ret_ops, narrowed: true}
+  retire_5_cycles: {spec: "cpu/event=0xc1,cmask=5/", vendor: ex_ret_ops, narrowed: true}
+  retire_6_cycles: {spec: "cpu/event=0xc1,cmask=6/", vendor: ex_ret_ops, narrowed: true}
+  retire_8_cycles: {spec: "cpu/event=0xc1,cmask=8/", vendor: ex_ret_ops, narrowed: true}
+  retire_runs: {spec: "cpu/event=0xc1,cmask=1,edge=1/", vendor: ex_ret_ops, narrowed: true}
+  retire_bursts: {spec: "cpu/event=0xc1,cmask=8,edge=1/", vendor: ex_ret_ops, narrowed: true}
 
   indirect_branches: {spec: "cpu/event=0xcc/", vendor: ex_ret_ind_brch_instr}
   l1i_accesses: {spec: "cpu/event=0x18e,umask=0x1f/", vendor: ic_tag_hit_miss.all_instruction_cache_accesses}

@@ -5,10 +5,10 @@ events:
   ops_retired: {spec: "cpu/event=0xc2/", vendor: UOPS_RETIRED.ANY}
   ops_issued: {spec: "cpu/event=0x0e/", vendor: UOPS_ISSUED.ANY}
   ops_delivered: ops_issued
-  issue_1_cycles: {spec: "cpu/event=0x0e,cmask=1/", vendor: UOPS_ISSUED.ANY}
-  issue_2_cycles: {spec: "cpu/event=0x0e,cmask=2/", vendor: UOPS_ISSUED.ANY}
-  issue_3_cycles: {spec: "cpu/event=0x0e,cmask=3/", vendor: UOPS_ISSUED.ANY}
-  issue_4_cycles: {spec: "cpu/event=0x0e,cmask=4/", vendor: UOPS_ISSUED.ANY}
+  issue_1_cycles: {spec: "cpu/event=0x0e,cmask=1/", vendor: UOPS_ISSUED.ANY, narrowed: true}
+  issue_2_cycles: {spec: "cpu/event=0x0e,cmask=2/", vendor: UOPS_ISSUED.ANY, narrowed: true}
+  issue_3_cycles: {spec: "cpu/event=0x0e,cmask=3/", vendor: UOPS_ISSUED.ANY, narrowed: true}
+  issue_4_cycles: {spec: "cpu/event=0x0e,cmask=4/", vendor: UOPS_ISSUED.ANY, narrowed: true}
   l1i_accesses: {spec: "cpu/event=0x80,umask=0x03/", vendor: ICACHE.ACCESSES}
   l1i_misses: {spec: "cpu/event=0x80,umask=0x02/", vendor: ICACHE.MISSES}
   load_l1_misses: {spec: "cpu/event=0xd1,umask=0x08/", vendor: MEM_LOAD_UOPS_RETIRED.L1_MISS}

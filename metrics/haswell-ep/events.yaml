@@ -10,7 +10,9 @@ events:
     spec: uncore_cbox/event=0x34,umask=0x11,filter_state=0x1e/
     vendor: UNC_C_LLC_LOOKUP.ANY
     about: Lookups that found the line in state M, E, S or F.
+    narrowed: true
   slice_misses:
     spec: uncore_cbox/event=0x34,umask=0x11,filter_state=0x01/
     vendor: UNC_C_LLC_LOOKUP.ANY
+    narrowed: true
   tracked_requests: {spec: "uncore_cbox/event=0x35,umask=0x08/", vendor: UNC_C_TOR_INSERTS.ALL}

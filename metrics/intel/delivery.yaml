@@ -5,14 +5,14 @@ events:
   op_cache_ops: {spec: "cpu/event=0x79,umask=0x08/", vendor: IDQ.DSB_UOPS}
   decoder_ops: {spec: "cpu/event=0x79,umask=0x04/", vendor: IDQ.MITE_UOPS}
   microcode_ops: {spec: "cpu/event=0x79,umask=0x30/", vendor: IDQ.MS_UOPS}
-  op_cache_cycles: {spec: "cpu/event=0x79,umask=0x08,cmask=1/", vendor: IDQ.DSB_UOPS}
-  op_cache_2_cycles: {spec: "cpu/event=0x79,umask=0x08,cmask=2/", vendor: IDQ.DSB_UOPS}
-  op_cache_3_cycles: {spec: "cpu/event=0x79,umask=0x08,cmask=3/", vendor: IDQ.DSB_UOPS}
-  op_cache_4_cycles: {spec: "cpu/event=0x79,umask=0x08,cmask=4/", vendor: IDQ.DSB_UOPS}
-  decoder_cycles: {spec: "cpu/event=0x79,umask=0x04,cmask=1/", vendor: IDQ.MITE_UOPS}
-  decoder_2_cycles: {spec: "cpu/event=0x79,umask=0x04,cmask=2/", vendor: IDQ.MITE_UOPS}
-  decoder_3_cycles: {spec: "cpu/event=0x79,umask=0x04,cmask=3/", vendor: IDQ.MITE_UOPS}
-  decoder_4_cycles: {spec: "cpu/event=0x79,umask=0x04,cmask=4/", vendor: IDQ.MITE_UOPS}
+  op_cache_cycles: {spec: "cpu/event=0x79,umask=0x08,cmask=1/", vendor: IDQ.DSB_UOPS, narrowed: true}
+  op_cache_2_cycles: {spec: "cpu/event=0x79,umask=0x08,cmask=2/", vendor: IDQ.DSB_UOPS, narrowed: true}
+  op_cache_3_cycles: {spec: "cpu/event=0x79,umask=0x08,cmask=3/", vendor: IDQ.DSB_UOPS, narrowed: true}
+  op_cache_4_cycles: {spec: "cpu/event=0x79,umask=0x08,cmask=4/", vendor: IDQ.DSB_UOPS, narrowed: true}
+  decoder_cycles: {spec: "cpu/event=0x79,umask=0x04,cmask=1/", vendor: IDQ.MITE_UOPS, narrowed: true}
+  decoder_2_cycles: {spec: "cpu/event=0x79,umask=0x04,cmask=2/", vendor: IDQ.MITE_UOPS, narrowed: true}
+  decoder_3_cycles: {spec: "cpu/event=0x79,umask=0x04,cmask=3/", vendor: IDQ.MITE_UOPS, narrowed: true}
+  decoder_4_cycles: {spec: "cpu/event=0x79,umask=0x04,cmask=4/", vendor: IDQ.MITE_UOPS, narrowed: true}
 
 terms:
   ops_delivered: loop_buffer_ops + op_cache_ops + decoder_ops + microcode_ops

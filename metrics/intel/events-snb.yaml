@@ -4,7 +4,10 @@ events:
   load_walks: {spec: "cpu/event=0x08,umask=0x01/", vendor: DTLB_LOAD_MISSES.MISS_CAUSES_A_WALK}
   load_stlb_hits: {spec: "cpu/event=0x08,umask=0x10/", vendor: DTLB_LOAD_MISSES.STLB_HIT}
   queued_instructions: {spec: "cpu/event=0x17,umask=0x01/", vendor: INSTS_WRITTEN_TO_IQ.INSTS}
-  queue_write_cycles: {spec: "cpu/event=0x17,umask=0x01,cmask=1/", vendor: INSTS_WRITTEN_TO_IQ.INSTS}
+  queue_write_cycles:
+    spec: cpu/event=0x17,umask=0x01,cmask=1/
+    vendor: INSTS_WRITTEN_TO_IQ.INSTS
+    narrowed: true
   flag_merge_occupancy: {spec: "cpu/event=0x59,umask=0x20/", vendor: PARTIAL_RAT_STALLS.FLAGS_MERGE_UOP}
   flag_merge_cycles:
     spec: cpu/event=0x59,umask=0x20,cmask=1/

@@ -6,7 +6,10 @@ events:
     spec: cpu/event=0xd1,umask=0x02/
     vendor: MEM_LOAD_UOPS_RETIRED.L2_HIT or MEM_LOAD_RETIRED.L2_HIT
   l1d_miss_occupancy: {spec: "cpu/event=0x48,umask=0x01/", vendor: L1D_PEND_MISS.PENDING}
-  fill_buffers_full_cycles: {spec: "cpu/event=0x48,umask=0x02,cmask=1/", vendor: L1D_PEND_MISS.FB_FULL}
+  fill_buffers_full_cycles:
+    spec: cpu/event=0x48,umask=0x02,cmask=1/
+    vendor: L1D_PEND_MISS.FB_FULL
+    narrowed: true
 
 metrics:
   l1d_fill_bandwidth:

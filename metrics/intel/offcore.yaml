@@ -11,18 +11,23 @@ events:
   offcore_1_cycles:
     spec: cpu/event=0x60,umask=0x08,cmask=1/
     vendor: OFFCORE_REQUESTS_OUTSTANDING.ALL_DATA_RD
+    narrowed: true
   offcore_4_cycles:
     spec: cpu/event=0x60,umask=0x08,cmask=4/
     vendor: OFFCORE_REQUESTS_OUTSTANDING.ALL_DATA_RD
+    narrowed: true
   offcore_8_cycles:
     spec: cpu/event=0x60,umask=0x08,cmask=8/
     vendor: OFFCORE_REQUESTS_OUTSTANDING.ALL_DATA_RD
+    narrowed: true
   offcore_12_cycles:
     spec: cpu/event=0x60,umask=0x08,cmask=12/
     vendor: OFFCORE_REQUESTS_OUTSTANDING.ALL_DATA_RD
+    narrowed: true
   offcore_16_cycles:
     spec: cpu/event=0x60,umask=0x08,cmask=16/
     vendor: OFFCORE_REQUESTS_OUTSTANDING.ALL_DATA_RD
+    narrowed: true
 
 metrics:
   offcore_read_rate:

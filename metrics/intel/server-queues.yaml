@@ -2,28 +2,40 @@
 families: [sandybridge-ep, haswell-ep]
 events:
   ingress_occupancy: {spec: "uncore_cbox/event=0x11,umask=0x01/", vendor: UNC_C_RxR_OCCUPANCY.IRQ}
-  ingress_cycles: {spec: "uncore_cbox/event=0x11,umask=0x01,thresh=1/", vendor: UNC_C_RxR_OCCUPANCY.IRQ}
+  ingress_cycles:
+    spec: uncore_cbox/event=0x11,umask=0x01,thresh=1/
+    vendor: UNC_C_RxR_OCCUPANCY.IRQ
+    narrowed: true
   ingress_requests: {spec: "uncore_cbox/event=0x13,umask=0x01/", vendor: UNC_C_RxR_INSERTS.IRQ}
   tracked_occupancy: {spec: "uncore_cbox/event=0x36,umask=0x08/", vendor: UNC_C_TOR_OCCUPANCY.ALL}
-  tracked_cycles: {spec: "uncore_cbox/event=0x36,umask=0x08,thresh=1/", vendor: UNC_C_TOR_OCCUPANCY.ALL}
+  tracked_cycles:
+    spec: uncore_cbox/event=0x36,umask=0x08,thresh=1/
+    vendor: UNC_C_TOR_OCCUPANCY.ALL
+    narrowed: true
   slice_read_occupancy:
     spec: uncore_cbox/event=0x36,umask=0x01,filter_opc=0x182/
     vendor: UNC_C_TOR_OCCUPANCY.OPCODE
+    narrowed: true
   slice_read_cycles:
     spec: uncore_cbox/event=0x36,umask=0x01,thresh=1,filter_opc=0x182/
     vendor: UNC_C_TOR_OCCUPANCY.OPCODE
+    narrowed: true
   slice_read_requests:
     spec: uncore_cbox/event=0x35,umask=0x01,filter_opc=0x182/
     vendor: UNC_C_TOR_INSERTS.OPCODE
+    narrowed: true
   slice_read_miss_occupancy:
     spec: uncore_cbox/event=0x36,umask=0x03,filter_opc=0x182/
     vendor: UNC_C_TOR_OCCUPANCY.MISS_OPCODE
+    narrowed: true
   slice_read_miss_cycles:
     spec: uncore_cbox/event=0x36,umask=0x03,thresh=1,filter_opc=0x182/
     vendor: UNC_C_TOR_OCCUPANCY.MISS_OPCODE
+    narrowed: true
   slice_read_miss_requests:
     spec: uncore_cbox/event=0x35,umask=0x03,filter_opc=0x182/
     vendor: UNC_C_TOR_INSERTS.MISS_OPCODE
+    narrowed: true
 
 metrics:
   ingress_rate:

@@ -6,22 +6,27 @@ events:
     vendor: FRONTEND_RETIRED.DSB_MISS
   decoder_switches: {spec: "cpu/event=0xab,umask=0x01/", vendor: DSB2MITE_SWITCHES.COUNT}
   decoder_switch_cycles: {spec: "cpu/event=0xab,umask=0x02/", vendor: DSB2MITE_SWITCHES.PENALTY_CYCLES}
-  decoder_5_cycles: {spec: "cpu/event=0x79,umask=0x04,cmask=5/", vendor: IDQ.MITE_UOPS}
+  decoder_5_cycles: {spec: "cpu/event=0x79,umask=0x04,cmask=5/", vendor: IDQ.MITE_UOPS, narrowed: true}
   offcore_33_cycles:
     spec: cpu/event=0x60,umask=0x08,cmask=33/
     vendor: OFFCORE_REQUESTS_OUTSTANDING.ALL_DATA_RD
+    narrowed: true
   load_walk_1_cycles:
     spec: cpu/event=0x08,umask=0x10,cmask=1/
     vendor: DTLB_LOAD_MISSES.WALK_PENDING
+    narrowed: true
   load_walk_2_cycles:
     spec: cpu/event=0x08,umask=0x10,cmask=2/
     vendor: DTLB_LOAD_MISSES.WALK_PENDING
+    narrowed: true
   load_walk_3_cycles:
     spec: cpu/event=0x08,umask=0x10,cmask=3/
     vendor: DTLB_LOAD_MISSES.WALK_PENDING
+    narrowed: true
   load_walk_4_cycles:
     spec: cpu/event=0x08,umask=0x10,cmask=4/
     vendor: DTLB_LOAD_MISSES.WALK_PENDING
+    narrowed: true
 
 metrics:
   critical_op_cache_mpki:

@@ -1,18 +1,30 @@
 # How many operations pass issue, execution and retirement in a cycle, for each thread.
 families: [sandybridge, sandybridge-ep, ivybridge, haswell, haswell-ep, broadwell, skylake, skylake-sp]
 events:
-  issue_1_cycles: {spec: "cpu/event=0x0e,umask=0x01,cmask=1/", vendor: UOPS_ISSUED.ANY}
-  issue_2_cycles: {spec: "cpu/event=0x0e,umask=0x01,cmask=2/", vendor: UOPS_ISSUED.ANY}
-  issue_3_cycles: {spec: "cpu/event=0x0e,umask=0x01,cmask=3/", vendor: UOPS_ISSUED.ANY}
-  issue_4_cycles: {spec: "cpu/event=0x0e,umask=0x01,cmask=4/", vendor: UOPS_ISSUED.ANY}
-  retire_1_cycles: {spec: "cpu/event=0xc2,umask=0x02,cmask=1/", vendor: UOPS_RETIRED.RETIRE_SLOTS}
-  retire_2_cycles: {spec: "cpu/event=0xc2,umask=0x02,cmask=2/", vendor: UOPS_RETIRED.RETIRE_SLOTS}
-  retire_3_cycles: {spec: "cpu/event=0xc2,umask=0x02,cmask=3/", vendor: UOPS_RETIRED.RETIRE_SLOTS}
-  retire_4_cycles: {spec: "cpu/event=0xc2,umask=0x02,cmask=4/", vendor: UOPS_RETIRED.RETIRE_SLOTS}
-  retire_1_instruction_cycles: {spec: "cpu/event=0xc0,cmask=1/", vendor: INST_RETIRED.ANY_P}
-  retire_2_instruction_cycles: {spec: "cpu/event=0xc0,cmask=2/", vendor: INST_RETIRED.ANY_P}
-  retire_3_instruction_cycles: {spec: "cpu/event=0xc0,cmask=3/", vendor: INST_RETIRED.ANY_P}
-  retire_4_instruction_cycles: {spec: "cpu/event=0xc0,cmask=4/", vendor: INST_RETIRED.ANY_P}
+  issue_1_cycles: {spec: "cpu/event=0x0e,umask=0x01,cmask=1/", vendor: UOPS_ISSUED.ANY, narrowed: true}
+  issue_2_cycles: {spec: "cpu/event=0x0e,umask=0x01,cmask=2/", vendor: UOPS_ISSUED.ANY, narrowed: true}
+  issue_3_cycles: {spec: "cpu/event=0x0e,umask=0x01,cmask=3/", vendor: UOPS_ISSUED.ANY, narrowed: true}
+  issue_4_cycles: {spec: "cpu/event=0x0e,umask=0x01,cmask=4/", vendor: UOPS_ISSUED.ANY, narrowed: true}
+  retire_1_cycles:
+    spec: cpu/event=0xc2,umask=0x02,cmask=1/
+    vendor: UOPS_RETIRED.RETIRE_SLOTS
+    narrowed: true
+  retire_2_cycles:
+    spec: cpu/event=0xc2,umask=0x02,cmask=2/
+    vendor: UOPS_RETIRED.RETIRE_SLOTS
+    narrowed: true
+  retire_3_cycles:
+    spec: cpu/event=0xc2,umask=0x02,cmask=3/
+    vendor: UOPS_RETIRED.RETIRE_SLOTS
+    narrowed: true
+  retire_4_cycles:
+    spec: cpu/event=0xc2,umask=0x02,cmask=4/
+    vendor: UOPS_RETIRED.RETIRE_SLOTS
+    narrowed: true
+  retire_1_instruction_cycles: {spec: "cpu/event=0xc0,cmask=1/", vendor: INST_RETIRED.ANY_P, narrowed: true}
+  retire_2_instruction_cycles: {spec: "cpu/event=0xc0,cmask=2/", vendor: INST_RETIRED.ANY_P, narrowed: true}
+  retire_3_instruction_cycles: {spec: "cpu/event=0xc0,cmask=3/", vendor: INST_RETIRED.ANY_P, narrowed: true}
+  retire_4_instruction_cycles: {spec: "cpu/event=0xc0,cmask=4/", vendor: INST_RETIRED.ANY_P, narrowed: true}
 
 terms:
   retire_5_cycles: 0      # a thread has four slots

@@ -45,8 +45,8 @@ events:
   l1i_system_fills: {spec: "cpu/event=0x83/", vendor: INSTRUCTION_CACHE_REFILLS_FROM_SYSTEM}
   code_restarts: {spec: "cpu/event=0x21/", vendor: PIPELINE_RESTART_DUE_TO_SELF_MODIFYING_CODE}
 
-  l1d_active_cycles: {spec: "cpu/event=0x40,cmask=1/", vendor: DATA_CACHE_ACCESSES}
-  l1d_double_cycles: {spec: "cpu/event=0x40,cmask=2/", vendor: DATA_CACHE_ACCESSES}
+  l1d_active_cycles: {spec: "cpu/event=0x40,cmask=1/", vendor: DATA_CACHE_ACCESSES, narrowed: true}
+  l1d_double_cycles: {spec: "cpu/event=0x40,cmask=2/", vendor: DATA_CACHE_ACCESSES, narrowed: true}
   l1d_refills: {spec: "cpu/event=0x42,umask=0x0f/", vendor: "DATA_CACHE_REFILLS_FROM_L2_OR_NORTHBRIDGE:ALL"}
   l2_data_misses: {spec: "cpu/event=0x43/", vendor: DATA_CACHE_REFILLS_FROM_NORTHBRIDGE}
   loads_dispatched: {spec: "cpu/event=0x29,umask=0x05/", vendor: "LS_DISPATCH:LOADS:LOAD_OP_STORES"}

@@ -23,9 +23,11 @@ events:
     spec: uncore_cbox/event=0x34,umask=0x03,filter_state=0x1e/
     vendor: UNC_C_LLC_LOOKUP.DATA_READ
     about: Reads that found the line in state M, E, S or F.
+    narrowed: true
   slice_misses:
     spec: uncore_cbox/event=0x34,umask=0x03,filter_state=0x01/
     vendor: UNC_C_LLC_LOOKUP.DATA_READ
+    narrowed: true
 
   # Intel lists this umask only for the table's occupancy.
   tracked_requests: {spec: "uncore_cbox/event=0x35,umask=0x08/", uncertain: true}

@@ -6,10 +6,12 @@ events:
   voltage_rises:
     spec: uncore_pcu/event=0x01,edge=1,thresh=1/
     vendor: UNC_P_VOLT_TRANS_CYCLES_INCREASE
+    narrowed: true
   voltage_fall_cycles: {spec: "uncore_pcu/event=0x02/", vendor: UNC_P_VOLT_TRANS_CYCLES_DECREASE}
   voltage_falls:
     spec: uncore_pcu/event=0x02,edge=1,thresh=1/
     vendor: UNC_P_VOLT_TRANS_CYCLES_DECREASE
+    narrowed: true
   voltage_change_cycles: {spec: "uncore_pcu/event=0x03/", vendor: UNC_P_VOLT_TRANS_CYCLES_CHANGE}
   heat_limit_cycles: {spec: "uncore_pcu/event=0x04/", vendor: UNC_P_FREQ_MAX_LIMIT_THERMAL_CYCLES}
   power_limit_cycles: {spec: "uncore_pcu/event=0x05/", vendor: UNC_P_FREQ_MAX_POWER_CYCLES}
@@ -114,7 +116,7 @@ views:
 
 demo:
   pcu_ticks: 8.0e8 * share
-  voltage_rises: (20 + 300 * (1 - scene_load)) * share
+  voltage_rises: (200 + 300 * (1 - scene_load)) * share
   voltage_falls: voltage_rises
   voltage_rise_cycles: 9000 * voltage_rises
   voltage_fall_cycles: 14000 * voltage_falls

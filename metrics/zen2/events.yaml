@@ -12,12 +12,27 @@ events:
   decoder_ops: {spec: "cpu/event=0xaa,umask=0x01/", vendor: de_dis_uops_from_decoder.decoder_dispatched}
   op_cache_ops: {spec: "cpu/event=0xaa,umask=0x02/", vendor: de_dis_uops_from_decoder.opcache_dispatched}
   ops_dispatched: {spec: "cpu/event=0xaa,umask=0x03/", vendor: uops_dispatched}
-  dispatch_cycles: {spec: "cpu/event=0xaa,umask=0x03,cmask=1/", vendor: uops_dispatched}
-  op_cache_cycles: {spec: "cpu/event=0xaa,umask=0x02,cmask=1/", vendor: de_dis_uops_from_decoder.opcache_dispatched}
-  decoder_cycles: {spec: "cpu/event=0xaa,umask=0x01,cmask=1/", vendor: de_dis_uops_from_decoder.decoder_dispatched}
-  decoder_2_cycles: {spec: "cpu/event=0xaa,umask=0x01,cmask=2/", vendor: de_dis_uops_from_decoder.decoder_dispatched}
-  decoder_3_cycles: {spec: "cpu/event=0xaa,umask=0x01,cmask=3/", vendor: de_dis_uops_from_decoder.decoder_dispatched}
-  decoder_4_cycles: {spec: "cpu/event=0xaa,umask=0x01,cmask=4/", vendor: de_dis_uops_from_decoder.decoder_dispatched}
+  dispatch_cycles: {spec: "cpu/event=0xaa,umask=0x03,cmask=1/", vendor: uops_dispatched, narrowed: true}
+  op_cache_cycles:
+    spec: cpu/event=0xaa,umask=0x02,cmask=1/
+    vendor: de_dis_uops_from_decoder.opcache_dispatched
+    narrowed: true
+  decoder_cycles:
+    spec: cpu/event=0xaa,umask=0x01,cmask=1/
+    vendor: de_dis_uops_from_decoder.decoder_dispatched
+    narrowed: true
+  decoder_2_cycles:
+    spec: cpu/event=0xaa,umask=0x01,cmask=2/
+    vendor: de_dis_uops_from_decoder.decoder_dispatched
+    narrowed: true
+  decoder_3_cycles:
+    spec: cpu/event=0xaa,umask=0x01,cmask=3/
+    vendor: de_dis_uops_from_decoder.decoder_dispatched
+    narrowed: true
+  decoder_4_cycles:
+    spec: cpu/event=0xaa,umask=0x01,cmask=4/
+    vendor: de_dis_uops_from_decoder.decoder_dispatched
+    narrowed: true
 
   int_registers_full_cycles: {spec: "cpu/event=0xae,umask=0x01/", vendor: de_dis_dispatch_token_stalls1.int_phy_reg_file_token_stall}
   load_queue_full_cycles: {spec: "cpu/event=0xae,umask=0x02/", vendor: de_dis_dispatch_token_stalls1.load_queue_token_stall}

@@ -8,18 +8,33 @@ events:
   fp_operations: {spec: "cpu/event=0x03,umask=0x1f/", vendor: fp_ret_sse_avx_ops.all}
   bfloat_operations: {spec: "cpu/event=0x03,umask=0x10/", vendor: fp_ret_sse_avx_ops.bfloat_mac_flops}
   pipeline_restarts: {spec: "cpu/event=0x96/", vendor: resyncs_or_nc_redirects}
-  empty_dispatch_cycles: {spec: "cpu/event=0x1a0,umask=0x01,cmask=6/", vendor: de_no_dispatch_per_slot.no_ops_from_frontend}
+  empty_dispatch_cycles:
+    spec: cpu/event=0x1a0,umask=0x01,cmask=6/
+    vendor: de_no_dispatch_per_slot.no_ops_from_frontend
+    narrowed: true
 
   loop_buffer_ops: {spec: "cpu/event=0xaa,umask=0x04/", vendor: de_src_op_disp.loop_buffer}
   decoder_ops: {spec: "cpu/event=0xaa,umask=0x01/", vendor: de_src_op_disp.decoder}
   op_cache_ops: {spec: "cpu/event=0xaa,umask=0x02/", vendor: de_src_op_disp.op_cache}
   ops_dispatched: {spec: "cpu/event=0xaa,umask=0x07/", vendor: de_src_op_disp.all}
-  dispatch_cycles: {spec: "cpu/event=0xaa,umask=0x07,cmask=1/", vendor: de_src_op_disp.all}
-  op_cache_cycles: {spec: "cpu/event=0xaa,umask=0x02,cmask=1/", vendor: de_src_op_disp.op_cache}
-  decoder_cycles: {spec: "cpu/event=0xaa,umask=0x01,cmask=1/", vendor: de_src_op_disp.decoder}
-  decoder_2_cycles: {spec: "cpu/event=0xaa,umask=0x01,cmask=2/", vendor: de_src_op_disp.decoder}
-  decoder_3_cycles: {spec: "cpu/event=0xaa,umask=0x01,cmask=3/", vendor: de_src_op_disp.decoder}
-  decoder_4_cycles: {spec: "cpu/event=0xaa,umask=0x01,cmask=4/", vendor: de_src_op_disp.decoder}
+  dispatch_cycles: {spec: "cpu/event=0xaa,umask=0x07,cmask=1/", vendor: de_src_op_disp.all, narrowed: true}
+  op_cache_cycles:
+    spec: cpu/event=0xaa,umask=0x02,cmask=1/
+    vendor: de_src_op_disp.op_cache
+    narrowed: true
+  decoder_cycles: {spec: "cpu/event=0xaa,umask=0x01,cmask=1/", vendor: de_src_op_disp.decoder, narrowed: true}
+  decoder_2_cycles:
+    spec: cpu/event=0xaa,umask=0x01,cmask=2/
+    vendor: de_src_op_disp.decoder
+    narrowed: true
+  decoder_3_cycles:
+    spec: cpu/event=0xaa,umask=0x01,cmask=3/
+    vendor: de_src_op_disp.decoder
+    narrowed: true
+  decoder_4_cycles:
+    spec: cpu/event=0xaa,umask=0x01,cmask=4/
+    vendor: de_src_op_disp.decoder
+    narrowed: true
 
 terms:
   l2_fills: l2_misses

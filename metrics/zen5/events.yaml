@@ -10,7 +10,10 @@ events:
   miss_buffer_allocations: {spec: "cpu/event=0x41,umask=0x0f/", vendor: ls_mab_alloc.all_allocations}
   locks_retired: {spec: "cpu/event=0x25,umask=0x1f/", vendor: ls_locks.all}
   pipeline_restarts: {spec: "cpu/event=0x9f,umask=0x01/", vendor: bp_redirects.resync}
-  empty_dispatch_cycles: {spec: "cpu/event=0x1a0,umask=0x01,cmask=8/", vendor: de_no_dispatch_per_slot.no_ops_from_frontend}
+  empty_dispatch_cycles:
+    spec: cpu/event=0x1a0,umask=0x01,cmask=8/
+    vendor: de_no_dispatch_per_slot.no_ops_from_frontend
+    narrowed: true
 
   # The top three bits of the umask choose one data type, and the low four the operations.
   fp_operations: {spec: "cpu/event=0x03,umask=0x0f/", vendor: fp_ret_sse_avx_ops.all}
@@ -26,12 +29,27 @@ events:
   decoder_ops: {spec: "cpu/event=0xaa,umask=0x01/", vendor: de_src_op_disp.x86_decoder}
   op_cache_ops: {spec: "cpu/event=0xaa,umask=0x02/", vendor: de_src_op_disp.op_cache}
   ops_dispatched: {spec: "cpu/event=0xaa,umask=0x07/", vendor: de_src_op_disp.all}
-  dispatch_cycles: {spec: "cpu/event=0xaa,umask=0x07,cmask=1/", vendor: de_src_op_disp.all}
-  op_cache_cycles: {spec: "cpu/event=0xaa,umask=0x02,cmask=1/", vendor: de_src_op_disp.op_cache}
-  decoder_cycles: {spec: "cpu/event=0xaa,umask=0x01,cmask=1/", vendor: de_src_op_disp.x86_decoder}
-  decoder_2_cycles: {spec: "cpu/event=0xaa,umask=0x01,cmask=2/", vendor: de_src_op_disp.x86_decoder}
-  decoder_3_cycles: {spec: "cpu/event=0xaa,umask=0x01,cmask=3/", vendor: de_src_op_disp.x86_decoder}
-  decoder_4_cycles: {spec: "cpu/event=0xaa,umask=0x01,cmask=4/", vendor: de_src_op_disp.x86_decoder}
+  dispatch_cycles: {spec: "cpu/event=0xaa,umask=0x07,cmask=1/", vendor: de_src_op_disp.all, narrowed: true}
+  op_cache_cycles:
+    spec: cpu/event=0xaa,umask=0x02,cmask=1/
+    vendor: de_src_op_disp.op_cache
+    narrowed: true
+  decoder_cycles:
+    spec: cpu/event=0xaa,umask=0x01,cmask=1/
+    vendor: de_src_op_disp.x86_decoder
+    narrowed: true
+  decoder_2_cycles:
+    spec: cpu/event=0xaa,umask=0x01,cmask=2/
+    vendor: de_src_op_disp.x86_decoder
+    narrowed: true
+  decoder_3_cycles:
+    spec: cpu/event=0xaa,umask=0x01,cmask=3/
+    vendor: de_src_op_disp.x86_decoder
+    narrowed: true
+  decoder_4_cycles:
+    spec: cpu/event=0xaa,umask=0x01,cmask=4/
+    vendor: de_src_op_disp.x86_decoder
+    narrowed: true
 
   int_registers_full_cycles: {spec: "cpu/event=0xae,umask=0x01/", vendor: de_dispatch_stall_cycle_dynamic_tokens_part1.int_phy_reg_file_rsrc_stall}
   load_queue_full_cycles: {spec: "cpu/event=0xae,umask=0x02/", vendor: de_dispatch_stall_cycle_dynamic_tokens_part1.load_queue_rsrc_stall}

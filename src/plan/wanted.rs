@@ -270,7 +270,10 @@ impl<'a> Definitions<'a> {
                 None => wanted.columns.push(new),
                 Some(old) if events(old) == events(&new) => {}
                 Some(_) => {
-                    return Err(Error::Usage(format!("two events are named `{}`", excerpt(&new.column.name))));
+                    return Err(Error::Usage(format!(
+                        "two events are named `{}`",
+                        excerpt(&new.column.name)
+                    )));
                 }
             }
         }
