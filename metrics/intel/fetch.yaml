@@ -10,6 +10,7 @@ metrics:
   instructions_per_fetch:
     title: Instr/fetch
     formula: instructions / l1i_accesses
+    range: [0, 1.0e+12]
     about: Retired instructions for each read of the L1 instruction cache. The op cache raises it.
   fetch_stall:
     formula: fetch_stall_cycles / cycles

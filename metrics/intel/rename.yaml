@@ -9,6 +9,7 @@ metrics:
   flag_merges_pending:
     title: In flight
     formula: flag_merge_occupancy / cycles
+    range: [0, 168]
     about: The mean number of operations in flight that merge partly written flags.
   slow_lea_active:
     title: Slow LEA

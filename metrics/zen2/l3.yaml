@@ -1,9 +1,9 @@
 families: [zen2]
 events:
-  l3_slice0_accesses: {spec: "amd_l3/event=0x04,umask=0xff,slicemask=1/", vendor: l3_lookup_state.all_l3_req_typs}
-  l3_slice1_accesses: {spec: "amd_l3/event=0x04,umask=0xff,slicemask=2/", vendor: l3_lookup_state.all_l3_req_typs}
-  l3_slice2_accesses: {spec: "amd_l3/event=0x04,umask=0xff,slicemask=4/", vendor: l3_lookup_state.all_l3_req_typs}
-  l3_slice3_accesses: {spec: "amd_l3/event=0x04,umask=0xff,slicemask=8/", vendor: l3_lookup_state.all_l3_req_typs}
+  l3_slice0_accesses: {spec: "amd_l3/event=0x04,umask=0xff,slicemask=1/", vendor: l3_lookup_state.all_l3_req_typs, narrowed: true}
+  l3_slice1_accesses: {spec: "amd_l3/event=0x04,umask=0xff,slicemask=2/", vendor: l3_lookup_state.all_l3_req_typs, narrowed: true}
+  l3_slice2_accesses: {spec: "amd_l3/event=0x04,umask=0xff,slicemask=4/", vendor: l3_lookup_state.all_l3_req_typs, narrowed: true}
+  l3_slice3_accesses: {spec: "amd_l3/event=0x04,umask=0xff,slicemask=8/", vendor: l3_lookup_state.all_l3_req_typs, narrowed: true}
   l3_dirty_victims: {spec: "amd_l3/event=0x09,umask=0xe8/", uncertain: true}
   l3_clean_victims: {spec: "amd_l3/event=0x09,umask=0x10/", uncertain: true}
   l3_shared_victims: {spec: "amd_l3/event=0x09,umask=0x04/", uncertain: true}
