@@ -33,6 +33,7 @@ metrics:
   ops_per_instruction:
     title: Ops/instr
     formula: ops_retired / instructions
+    range: [0, 1.0e+9]
     about: Micro-operations for each instruction. Microcode raises it, and fusion lowers it.
 
 views:
