@@ -18,6 +18,8 @@ pub struct Machine {
     /// Sorted by id. A CPU that has gone offline stays, so that its row can say so.
     pub cpus: Vec<Cpu>,
     pub core_types: Vec<CoreType>,
+    /// The bytes in a cache line, where the system says.
+    pub cache_line: Option<u32>,
     pub simulated: bool,
 }
 
@@ -46,7 +48,10 @@ impl Machine {
     pub fn with_identity(sysfs: &Sysfs, identity: Identity) -> Result<Self> {
         let Topology { cpus, core_types } =
             os::topology(sysfs, &identity).map_err(Error::doing("list the CPUs"))?;
-        Ok(Self { identity, cpus, core_types, simulated: false })
+        let cache_line = cpus.first().and_then(|cpu| {
+            sysfs.value(format!("sys/devices/system/cpu/cpu{}/cache/index0/coherency_line_size", cpu.id))
+        });
+        Ok(Self { identity, cpus, core_types, cache_line, simulated: false })
     }
 
     /// The machine after a hotplug. Known CPUs keep their place, so that rows stay as they were.

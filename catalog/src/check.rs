@@ -208,7 +208,7 @@ impl Checker<'_> {
         if let Some(name) = names.into_iter().find(|name| !may_wait && !is_known(name)) {
             return Some(Mistake::new(self.unknown("name", name, |_, _| true), span_of(name, formula)));
         }
-        let both = [false, true].map(|on| Conditions { smt: on, task: !on });
+        let both = [false, true].map(|on| Conditions { smt: on, task: !on, cache_line: None });
         let mut outcomes =
             self.targets.iter().flat_map(|t| both.map(|when| t.names.compile(formula, when).err()));
         match outcomes.find_map(|outcome| outcome)? {

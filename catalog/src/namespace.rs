@@ -34,6 +34,7 @@ impl Entry<'_> {
 pub struct Conditions {
     pub smt: bool,
     pub task: bool,
+    pub cache_line: Option<u32>,
 }
 
 /// Names that formulas have without a definition, each the interval in another unit.
@@ -48,7 +49,7 @@ const TIME_UNITS: [(&str, &str); 7] = [
 ];
 
 /// The names that no file may define.
-pub const RESERVED: [&str; 3] = ["seconds", "smt", "task"];
+pub const RESERVED: [&str; 4] = ["seconds", "smt", "task", "cache_line"];
 
 /// The formula of a name such as `ms`.
 pub fn time_unit(name: &str) -> Option<&'static str> {
@@ -151,6 +152,9 @@ impl<'a> Namespace<'a> {
         Program::compile(formula, &|name| match self.formula_of(name) {
             _ if same(name, "smt") => Meaning::Constant(conditions.smt.into()),
             _ if same(name, "task") => Meaning::Constant(conditions.task.into()),
+            _ if same(name, "cache_line") => {
+                conditions.cache_line.map_or(Meaning::Input, |bytes| Meaning::Constant(bytes.into()))
+            }
             Some(formula) => Meaning::Formula(formula),
             None => Meaning::Input,
         })

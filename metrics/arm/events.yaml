@@ -26,6 +26,9 @@ events:
   backend_stall_cycles: cpu/stall_backend/
   memory_stall_cycles: cpu/stall_backend_mem/
 
+terms:
+  line_bytes: cache_line    # from 32 to 256, by model
+
 demo:
   retired_branches: branches
   retired_branch_misses: branch_misses

@@ -203,7 +203,8 @@ impl<'a> Definitions<'a> {
 
     fn metric(&self, wanted: &str, task: bool, check: Check) -> Result<WantedColumn> {
         let (name, metric) = self.definition(wanted).ok_or_else(|| self.unknown_metric(wanted))?;
-        let conditions = Conditions { smt: self.machine.has_smt(), task };
+        let conditions =
+            Conditions { smt: self.machine.has_smt(), task, cache_line: self.machine.cache_line };
         let mut variants = Vec::new();
         for resolver in &self.resolvers {
             let lacks = |what: &str| Obstacle::without_fix(format!("this CPU has no event for `{what}`"));

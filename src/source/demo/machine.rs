@@ -67,7 +67,13 @@ pub fn simulate(hardware: &Hardware, cpus: Option<u32>) -> Result<Machine> {
         leaves: leaves(hardware),
         ..Identity::default()
     };
-    Ok(Machine { identity, cpus: (0..total).map(cpu).collect(), core_types, simulated: true })
+    Ok(Machine {
+        identity,
+        cpus: (0..total).map(cpu).collect(),
+        core_types,
+        cache_line: Some(64),
+        simulated: true,
+    })
 }
 
 /// How many boxes each instance of a unit has.
