@@ -14,5 +14,6 @@ pub mod sample;
 pub mod sampler;
 pub mod source;
 pub mod statistics;
+pub mod verdict;
 
 pub use error::{Error, Result};

@@ -220,16 +220,16 @@ impl Checker<'_> {
 
     fn views(&mut self) {
         let is_metric = |target: &Target, name: &str| target.names.metric(name).is_some();
-        for (name, view) in &self.file.definitions.views.0 {
-            if view.metrics.is_empty() {
-                self.report(name, |_| name.mistake("the view has no metrics"));
-            }
-            for metric in view.metrics.iter().chain(&view.needs) {
-                if !self.targets.is_empty() && !self.targets.iter().any(|target| is_metric(target, metric)) {
-                    self.report(metric, |checker| {
-                        metric.mistake(checker.unknown("metric", metric, is_metric))
-                    });
-                }
+        let definitions = &self.file.definitions;
+        for (name, _) in definitions.views.0.iter().filter(|(_, view)| view.metrics.is_empty()) {
+            self.report(name, |_| name.mistake("the view has no metrics"));
+        }
+        let in_views = definitions.views.iter().flat_map(|(_, view)| view.metrics.iter().chain(&view.needs));
+        let verdicts =
+            definitions.verdicts.iter().flat_map(|(_, verdict)| verdict.clues.iter().chain([verdict]));
+        for metric in in_views.chain(verdicts.map(|verdict| &verdict.metric)) {
+            if !self.targets.is_empty() && !self.targets.iter().any(|target| is_metric(target, metric)) {
+                self.report(metric, |checker| metric.mistake(checker.unknown("metric", metric, is_metric)));
             }
         }
     }

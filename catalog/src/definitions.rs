@@ -21,6 +21,8 @@ pub struct Definitions {
     pub metrics: Entries<Short<Metric>>,
     /// Lists of metrics.
     pub views: Entries<View>,
+    /// How to say in one sentence what limits the CPU.
+    pub verdicts: Entries<Verdict>,
     /// Each event's rate a second on one simulated CPU.
     pub demo: Entries<Text>,
 }
@@ -140,6 +142,26 @@ pub struct View {
     /// The view is offered if the CPU can serve one of these. Empty for any of its metrics.
     #[serde(default)]
     pub needs: Vec<Text>,
+}
+
+/// With no threshold, a top-down class. With no `says`, a reason to stay silent.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Verdict {
+    pub metric: Text,
+    pub above: Option<f64>,
+    pub below: Option<f64>,
+    /// Text in which `{metric}` is a value, `{rest metric}` is 1 less that, and `{row}` is the row's name.
+    pub says: Option<String>,
+    /// The view to open next: the first of these that the CPU has.
+    #[serde(default)]
+    pub next: Vec<String>,
+    /// What may explain it. The first whose threshold some row passes ends the sentence.
+    #[serde(default)]
+    pub clues: Vec<Verdict>,
+    /// For a clue, the level of the rows to look at: `cpu` if left out.
+    pub at: Option<String>,
 }
 
 /// Definitions, and where they came from.

@@ -39,6 +39,7 @@ metrics:
 views:
   overview:
     title: Overview
-    about: Core, L3 and power side by side.
+    about: Core, L3 and power side by side, and where the issue slots go.
     needs: [ipc]
-    metrics: [busy, frequency, ipc, branch_mpki, l3_hitrate, l3_mpki, package_power]
+    metrics: [busy, frequency, ipc, branch_mpki, l3_hitrate, l3_mpki, package_power,
+              frontend_bound, bad_speculation, backend_bound, retiring, smt_contention]

@@ -2,6 +2,7 @@
 
 mod csv;
 mod json;
+pub mod report;
 mod table;
 pub mod text;
 
@@ -22,12 +23,19 @@ pub enum Format {
     Csv,
     /// One object a line, in base units
     Json,
+    /// A table for each interval, to paste into a message (stat only)
+    Markdown,
+    /// One self-contained page with tables and charts, written at the end (stat only)
+    Html,
 }
 
 /// Turns frames into bytes.
 pub trait FrameWriter: Send {
     /// Appends a frame to `out`.
     fn write(&mut self, frame: &Frame, out: &mut Vec<u8>);
+
+    /// Appends what comes after the last frame.
+    fn finish(&mut self, _out: &mut Vec<u8>) {}
 }
 
 impl Format {
@@ -36,6 +44,8 @@ impl Format {
             Self::Table => Box::<table::Table>::default(),
             Self::Csv => Box::<csv::Csv>::default(),
             Self::Json => Box::<json::Json>::default(),
+            Self::Markdown => Box::new(report::Markdown),
+            Self::Html => Box::<report::Html>::default(),
         }
     }
 }

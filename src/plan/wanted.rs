@@ -82,10 +82,11 @@ impl<'a> Definitions<'a> {
         Self { catalog, machine, resolvers: (0..core_types.len()).map(resolver).collect() }
     }
 
-    /// Every view, with the metrics that any core type gives it.
-    fn views(&self) -> Vec<(&'a str, View)> {
+    /// The wanted views, each with the metrics that any core type gives it.
+    fn views(&self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<(&'a str, View)> {
         let mut views: Vec<(&str, View)> = Vec::new();
-        for (name, view) in self.resolvers.iter().flat_map(|resolver| resolver.names.views()) {
+        let all = self.resolvers.iter().flat_map(|resolver| resolver.names.views());
+        for (name, view) in all.filter(|(name, _)| is_wanted(name)) {
             match views.iter_mut().find(|(known, _)| same(known, name)) {
                 Some((_, known)) => known.metrics.extend(view.metrics.iter().cloned()),
                 None => views.push((name, view.clone())),
@@ -115,9 +116,13 @@ impl<'a> Definitions<'a> {
             let ViewName { name, title } = wanted.view?;
             Some(OfferedView { name, title, about: view.about.unwrap_or_default(), metrics })
         };
-        let mut views: Vec<_> = self.views().into_iter().filter_map(offer).collect();
+        let mut views: Vec<_> = self.views(&|_| true).into_iter().filter_map(offer).collect();
         views.sort_by_key(|view| view.name != "overview");
         views
+    }
+
+    pub fn offers_view(&self, name: &str) -> bool {
+        self.named_view(name, false, &mut |event| self.in_tables(event)).is_ok()
     }
 
     pub fn in_tables(&self, event: &Event) -> Result<(), Obstacle> {
@@ -163,12 +168,11 @@ impl<'a> Definitions<'a> {
     }
 
     fn named_view(&self, wanted: &str, task: bool, check: Check) -> Result<Wanted> {
-        let views = self.views();
-        let (name, view) = views.iter().find(|(name, _)| same(name, wanted)).ok_or_else(|| {
-            let near = suggestion(wanted, views.iter().map(|(name, _)| *name));
+        let (name, view) = self.views(&|name| same(name, wanted)).pop().ok_or_else(|| {
+            let near = suggestion(wanted, self.views(&|_| true).into_iter().map(|(name, _)| name));
             Error::Usage(format!("unknown view `{}`{near} (`pmctop list views` shows all)", excerpt(wanted)))
         })?;
-        self.view(name, view, task, check)
+        self.view(name, &view, task, check)
     }
 
     fn view(&self, name: &str, view: &View, task: bool, check: Check) -> Result<Wanted> {

@@ -56,7 +56,9 @@ impl<'a> Context<'a> {
 }
 
 /// The banks that a backend has offered for the plan being made, each with what else it knows of it.
-pub struct Banks<T = ()>(Vec<(Key, Result<(Arc<Bank>, T), Obstacle>)>);
+pub struct Banks<T = ()>(Vec<(Key, Made<T>)>);
+
+type Made<T> = Result<(Arc<Bank>, T), Obstacle>;
 
 /// A unit's name, and its core type.
 type Key = (String, Option<usize>);

@@ -92,9 +92,16 @@ impl Rig {
     /// The true rate of each instance of a unit, with the CPU that reads it.
     pub fn rates(&self, unit: &str, config: &str) -> Vec<(u64, f64)> {
         let shape = self.options.split(" --fault").next().unwrap().split_whitespace();
-        let output = Command::new(shared().join("vpmu/vpmu")).arg("rate").args(shape).args([unit, config, "each"]).output().unwrap();
+        let output = Command::new(shared().join("vpmu/vpmu"))
+            .arg("rate")
+            .args(shape)
+            .args([unit, config, "each"])
+            .output()
+            .unwrap();
         assert!(output.status.success(), "{}", stderr(&output));
-        let rate = |line: &str| line.split_once(' ').map(|(cpu, rate)| (cpu.parse().unwrap(), rate.parse().unwrap()));
+        let rate = |line: &str| {
+            line.split_once(' ').map(|(cpu, rate)| (cpu.parse().unwrap(), rate.parse().unwrap()))
+        };
         stdout(&output).lines().filter_map(rate).collect()
     }
 
@@ -110,7 +117,8 @@ impl Rig {
             assert_eq!(report[list], serde_json::json!([]), "{list} under {}", self.options);
         }
         let faulted = report["faulted"].as_array().unwrap().iter();
-        let writes: Vec<_> = faulted.filter(|fault| fault["operation"] == "write" && fault["error"] == "EIO").collect();
+        let writes: Vec<_> =
+            faulted.filter(|fault| fault["operation"] == "write" && fault["error"] == "EIO").collect();
         assert!(writes.is_empty(), "faulted writes under {}: {writes:?}", self.options);
     }
 }

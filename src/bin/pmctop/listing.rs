@@ -34,6 +34,12 @@ impl Listing {
         let mut out = Vec::new();
         match options.format {
             Format::Table => self.table(&mut out)?,
+            Format::Markdown | Format::Html => {
+                return Err(pmctop::Error::Usage(
+                    "only `stat` writes that format; use table, csv or json".to_owned(),
+                )
+                .into());
+            }
             Format::Csv => {
                 let records = self.records.iter().map(|record| record.iter().map(text).collect::<Vec<_>>());
                 for fields in

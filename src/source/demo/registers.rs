@@ -89,8 +89,11 @@ struct Tracker {
     base: f64,
 }
 
+/// A register's unit, box and role.
+type Place<'a> = (&'a Unit, u32, Role);
+
 impl Simulation {
-    fn locate(&self, cpu: CpuId, register: Register) -> io::Result<(&Cpu, Option<(&Unit, u32, Role)>)> {
+    fn locate(&self, cpu: CpuId, register: Register) -> io::Result<(&Cpu, Option<Place<'_>>)> {
         let cpu = self.machine.cpu(cpu).ok_or(io::ErrorKind::NotFound)?;
         let found = self.map.0.get(&(cpu.core_type, register)).and_then(|&(index, box_number, role)| {
             let core =

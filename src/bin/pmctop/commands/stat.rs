@@ -55,6 +55,8 @@ impl Stat {
                 _ => ControlFlow::Break(()),
             }
         })?;
-        outcome.map(|_| ExitCode::SUCCESS)
+        bytes.clear();
+        writer.finish(&mut bytes);
+        outcome.and_then(|_| sink.write(&bytes)).map(|_| ExitCode::SUCCESS)
     }
 }
