@@ -8,6 +8,7 @@
 pub mod cpu_times;
 pub mod cpuid;
 pub mod kernel_units;
+pub mod launch;
 mod obstacle;
 pub mod perf;
 pub mod registers;

@@ -111,6 +111,15 @@ impl Layout {
         layout
     }
 
+    /// Rows with their columns, for a frame whose values are not from one pair of samples.
+    pub(super) fn of_rows(plan: Arc<Plan>, rows: impl Iterator<Item = (Row, Vec<usize>)>) -> Self {
+        let unfed = |column| (column, Source::Absent(Missing::Elsewhere));
+        let (rows, sources) =
+            rows.map(|(row, columns)| (row, columns.into_iter().map(unfed).collect())).unzip();
+        let (recipes, feeds, first_members) = Default::default();
+        Self { plan, rows, sources, recipes, feeds, first_members, member_count: 0 }
+    }
+
     /// The columns that a row has, in order.
     pub fn columns_of(&self, row: usize) -> impl Iterator<Item = usize> + Clone {
         self.sources[row].iter().map(|&(column, _)| column)

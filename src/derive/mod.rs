@@ -2,6 +2,7 @@
 
 mod layout;
 mod rows;
+mod totals;
 
 use std::sync::Arc;
 
@@ -9,6 +10,7 @@ pub use layout::{Grouping, Layout};
 use layout::{Recipe, Source};
 use pmctop_catalog::program::Load;
 pub use rows::{Level, Row};
+pub use totals::Totals;
 
 use crate::plan::{Column, Plan};
 use crate::sample::{Missing, Reading, Sample};
@@ -38,6 +40,17 @@ pub struct Cell {
 impl Cell {
     fn absent(missing: Missing) -> Self {
         Self { value: Err(missing), partial: None, out_of_range: false, coverage: 0.0 }
+    }
+
+    fn computed(value: f64, column: &Column, partial: Option<Missing>, coverage: f64) -> Self {
+        let coverage = coverage as f32;
+        if !value.is_finite() {
+            return Self { coverage, ..Self::absent(Missing::DividedByZero) };
+        }
+        // Rounding alone must not flag a value.
+        const SLACK: f64 = 1e-9;
+        let out_of_range = value < column.range[0] - SLACK || value > column.range[1] + SLACK;
+        Self { value: Ok(value), partial, out_of_range, coverage }
     }
 
     /// Whether there is a value, and nothing to say about it.
@@ -141,19 +154,16 @@ impl Deriver {
         self.sum(&frame.layout, earlier, later);
 
         let (layout, plan) = (&*frame.layout, &*later.plan);
+        let mut stack = std::mem::take(&mut self.stack);
         for (row, sources) in layout.sources.iter().enumerate() {
-            let sums = RowSums {
-                groups: &self.groups[row * plan.groups.len()..][..plan.groups.len()],
-                members: &self.members[row * layout.member_count..][..layout.member_count],
-                seconds: frame.seconds,
-            };
+            let sums = self.sums(layout, row, frame.seconds);
             let mut coverage = 1.0f64;
             for &(column, source) in sources {
                 frame.cells[row * plan.columns.len() + column] = match source {
                     Source::Absent(missing) => Cell::absent(missing),
                     Source::Recipe(recipe) => {
                         let (cell, covered) =
-                            sums.cell(&layout.recipes[recipe], &plan.columns[column], &mut self.stack);
+                            sums.cell(&layout.recipes[recipe], &plan.columns[column], &mut stack);
                         coverage = coverage.min(covered);
                         cell
                     }
@@ -161,7 +171,17 @@ impl Deriver {
             }
             frame.coverage[row] = coverage;
         }
+        self.stack = stack;
         Some(self.frame.insert(frame))
+    }
+
+    fn sums(&self, layout: &Layout, row: usize, seconds: f64) -> RowSums<'_> {
+        let groups = layout.plan.groups.len();
+        RowSums {
+            groups: &self.groups[row * groups..][..groups],
+            members: &self.members[row * layout.member_count..][..layout.member_count],
+            seconds,
+        }
     }
 
     fn sum(&mut self, layout: &Layout, earlier: &Sample, later: &Sample) {
@@ -245,31 +265,34 @@ struct RowSums<'a> {
 }
 
 impl RowSums<'_> {
+    fn parts(&self, members: &[usize]) -> impl Iterator<Item = &MemberSum> {
+        members.iter().map(|&member| &self.members[member])
+    }
+
+    fn load(&self, recipe: &Recipe, load: Load) -> f64 {
+        match load {
+            Load::Count(input) => self.parts(&recipe.inputs[input]).map(|sum| sum.count).sum(),
+            Load::Time(input) => self.parts(&recipe.inputs[input]).map(|sum| sum.enabled).sum(),
+            Load::Seconds => {
+                let read = recipe.groups.iter().map(|&group| &self.groups[group]).find(|sum| sum.present > 0);
+                read.map_or(self.seconds, |sum| sum.elapsed / f64::from(sum.present))
+            }
+        }
+    }
+
     /// The cell, and its coverage.
     fn cell(&self, recipe: &Recipe, column: &Column, stack: &mut Vec<f64>) -> (Cell, f64) {
-        let (mut lacks, mut has_lost, mut coverage, mut seconds) = (recipe.partial, false, 1.0f64, None);
+        let (mut lacks, mut has_lost, mut coverage) = (recipe.partial, false, 1.0f64);
         for sum in recipe.groups.iter().map(|&group| &self.groups[group]) {
             lacks = sum.lacks.or(lacks);
             has_lost |= sum.has_lost;
             coverage = coverage.min(sum.coverage());
-            seconds = seconds.or_else(|| (sum.present > 0).then(|| sum.elapsed / f64::from(sum.present)));
         }
-        let parts = |input: usize| recipe.inputs[input].iter().map(|&member| &self.members[member]);
-        let is_empty = |input| parts(input).all(|sum| sum.present == 0);
-        if has_lost && recipe.needs_every_part || (0..recipe.inputs.len()).any(is_empty) {
+        let is_empty = |members: &Vec<usize>| self.parts(members).all(|sum| sum.present == 0);
+        if has_lost && recipe.needs_every_part || recipe.inputs.iter().any(is_empty) {
             return (Cell::absent(lacks.unwrap_or(Missing::Elsewhere)), coverage);
         }
-        let value = recipe.program.evaluate(stack, |load| match load {
-            Load::Count(input) => parts(input).map(|sum| sum.count).sum(),
-            Load::Time(input) => parts(input).map(|sum| sum.enabled).sum(),
-            Load::Seconds => seconds.unwrap_or(self.seconds),
-        });
-        if !value.is_finite() {
-            return (Cell { coverage: coverage as f32, ..Cell::absent(Missing::DividedByZero) }, coverage);
-        }
-        // Rounding alone must not flag a value.
-        const SLACK: f64 = 1e-9;
-        let out_of_range = value < column.range[0] - SLACK || value > column.range[1] + SLACK;
-        (Cell { value: Ok(value), partial: lacks, out_of_range, coverage: coverage as f32 }, coverage)
+        let value = recipe.program.evaluate(stack, |load| self.load(recipe, load));
+        (Cell::computed(value, column, lacks, coverage), coverage)
     }
 }

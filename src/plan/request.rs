@@ -42,6 +42,9 @@ pub enum Target {
 }
 
 impl Target {
+    /// A command that is yet to be started, with its children. The launcher fills in its id.
+    pub const COMMAND: Self = Self::Thread { id: 0, with_children: true, from_exec: true };
+
     /// Whether this is some code, and not some hardware.
     pub fn is_task(&self) -> bool {
         !matches!(self, Self::Machine | Self::Cpus(_))

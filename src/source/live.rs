@@ -72,6 +72,11 @@ impl Live {
         }
     }
 
+    /// Why this source can count only whole CPUs, if that is so.
+    pub fn why_no_tasks(&self) -> Option<String> {
+        (self.name != "perf").then(|| format!("the {} source cannot tell processes apart", self.name))
+    }
+
     /// Plans a request without counting it, to see what would be unavailable.
     pub fn preview(&mut self, request: &Request) -> Result<Plan> {
         self.stop()?;

@@ -1,9 +1,11 @@
 //! Signals that would end the process.
 
 use std::io;
+use std::sync::OnceLock;
 
 use signal_hook::consts::signal::*;
-use signal_hook::iterator::Signals;
+use signal_hook::iterator::SignalsInfo;
+use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Signal(pub(crate) i32);
@@ -22,14 +24,42 @@ impl Signal {
     }
 }
 
+const FATAL: [i32; 10] =
+    [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGVTALRM, SIGXCPU, SIGXFSZ];
+
+/// Which of them our parent had us ignore.
+static FIRST_IGNORED: OnceLock<[bool; FATAL.len()]> = OnceLock::new();
+
 /// Calls `handle`, on a thread of its own, for each signal that would have ended the process.
+/// While a command from [`hold`](super::hold) runs, those that are meant for it go to it instead.
 pub fn on_fatal_signals(mut handle: impl FnMut(Signal) + Send + 'static) -> io::Result<()> {
-    let fatal = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGVTALRM, SIGXCPU, SIGXFSZ];
+    FIRST_IGNORED.get_or_init(|| FATAL.map(is_ignored));
     // One that the parent had us ignore, as nohup does, stays ignored.
-    let mut signals =
-        Signals::new(fatal.into_iter().filter(|&signal| signal != SIGHUP || !is_ignored(signal)))?;
-    let watch = move || signals.forever().for_each(|signal| handle(Signal(signal)));
+    let watched = FATAL.into_iter().filter(|&signal| signal != SIGHUP || !is_ignored(signal));
+    let mut signals = SignalsInfo::<WithRawSiginfo>::new(watched)?;
+    let watch = move || {
+        for info in signals.forever() {
+            if !super::child::pass_on(info.si_signo, is_from_kernel(&info)) {
+                handle(Signal(info.si_signo));
+            }
+        }
+    };
     std::thread::Builder::new().name("signals".to_owned()).spawn(watch).map(drop)
+}
+
+fn is_from_kernel(info: &libc::siginfo_t) -> bool {
+    #[cfg(target_os = "linux")]
+    return info.si_code == libc::SI_KERNEL;
+    #[cfg(not(target_os = "linux"))]
+    return info.si_pid == 0;
+}
+
+/// Undoes [`on_fatal_signals`] in a child, with system calls alone.
+pub(super) fn restore_first_dispositions() {
+    for (signal, &was_ignored) in FATAL.into_iter().zip(FIRST_IGNORED.get().into_iter().flatten()) {
+        // SAFETY: neither disposition runs any code of ours.
+        unsafe { libc::signal(signal, if was_ignored { libc::SIG_IGN } else { libc::SIG_DFL }) };
+    }
 }
 
 fn is_ignored(signal: i32) -> bool {

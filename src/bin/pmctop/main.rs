@@ -1,6 +1,7 @@
 //! The `pmctop` command.
 
 mod commands;
+mod launch;
 mod listing;
 mod options;
 mod session;
@@ -22,7 +23,8 @@ fn main() -> ExitCode {
         Err(error) => {
             sink::tell(format_args!("{error:#}"));
             let is_usage = matches!(error.downcast_ref(), Some(pmctop::Error::Usage(_)));
-            ExitCode::from(if is_usage { 2 } else { 1 })
+            let of_command = error.downcast_ref().map(launch::NotStarted::status);
+            ExitCode::from(of_command.unwrap_or(if is_usage { 2 } else { 1 }))
         }
     }
 }

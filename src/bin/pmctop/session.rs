@@ -7,7 +7,7 @@ use anyhow::Result;
 use pmctop::Error;
 use pmctop::catalog::Catalog;
 use pmctop::derive::Level;
-use pmctop::plan::Definitions;
+use pmctop::plan::{Definitions, Request, Target};
 use pmctop::sampler::Sampler;
 use pmctop::source::demo::{Scene, Simulation};
 use pmctop::source::{Choice, Clock, Host, Live};
@@ -15,6 +15,7 @@ use pmctop_catalog::name::excerpt;
 
 use crate::options::{CountOptions, SourceOptions};
 use crate::shutdown;
+use crate::sink::tell;
 
 /// The family that `--demo` alone simulates.
 const DEMO_FAMILY: &str = "zen4";
@@ -64,6 +65,18 @@ impl Session {
 
     pub fn source(&self) -> Live {
         Live::new(self.host.clone(), self.catalog.clone(), self.choice)
+    }
+
+    /// What to count while a command runs: the command, unless the options or the source rule that out.
+    pub fn request_for_command(&self, options: &CountOptions) -> Request {
+        let mut request = options.request();
+        if request.target == Target::Machine && !options.all {
+            match self.source().why_no_tasks() {
+                None => request.target = Target::COMMAND,
+                Some(why) => tell(format_args!("{why}, so this counts the whole machine, as -a does")),
+            }
+        }
+        request
     }
 
     /// Starts counting what the options ask for.

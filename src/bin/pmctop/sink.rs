@@ -33,6 +33,14 @@ impl Sink {
         })
     }
 
+    /// Beside a command, whose stdout stays its own: stderr, unless a path is given.
+    pub fn beside_command(path: Option<&Path>) -> Result<Self> {
+        match path {
+            None => Ok(Self { out: Box::new(io::stderr()), name: "the report".to_owned() }),
+            path => Self::open(path),
+        }
+    }
+
     /// Writes whole lines at once. Breaks, quietly, when the reader has gone.
     pub fn write(&mut self, lines: &[u8]) -> Result<ControlFlow<()>> {
         match self.out.write_all(lines).and_then(|()| self.out.flush()) {

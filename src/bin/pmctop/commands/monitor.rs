@@ -21,6 +21,6 @@ pub struct Monitor {
 
 impl Monitor {
     pub fn run(self) -> Result<ExitCode> {
-        super::stat::Stat { count: self.count, source: self.source, output: Default::default() }.run()
+        super::stat::Stat::plain(self.count, self.source).run()
     }
 }

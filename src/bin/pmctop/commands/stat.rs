@@ -26,12 +26,28 @@ pub struct Stat {
     pub output: OutputOptions,
     #[command(flatten)]
     pub source: SourceOptions,
+    #[command(flatten)]
+    pub command: crate::launch::CommandLine,
 }
 
 impl Stat {
+    /// Prints tables to stdout.
+    pub fn plain(count: CountOptions, source: SourceOptions) -> Self {
+        Self { count, source, output: OutputOptions::default(), command: Default::default() }
+    }
+
     pub fn run(self) -> Result<ExitCode> {
         let session = Session::open(&self.source)?;
         shutdown::end_on_signals()?;
+        if self.command.is_given() {
+            let mut sink = Sink::beside_command(self.output.output.as_deref())?;
+            let request = session.request_for_command(&self.count);
+            let (ended, frame) = self.command.total(&session, &request, Grouping::By(self.count.level()))?;
+            frame.plan().notes.iter().for_each(tell);
+            let mut bytes = Vec::new();
+            self.output.format.writer().write(&frame, &mut bytes);
+            return sink.write(&bytes).map(|_| ended.status.into());
+        }
         let sampler = session.sampler(&self.count)?;
         sampler.plan().notes.iter().for_each(tell);
 

@@ -1,0 +1,21 @@
+//! A command for [`os::hold`](crate::os::hold) to start, and how it ended.
+
+use std::ffi::OsString;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Launch<'a> {
+    /// The program, then its arguments.
+    pub words: &'a [OsString],
+    /// Under sudo it stays root, where it would otherwise run as the caller.
+    pub as_root: bool,
+    /// It reads nothing, and its stdout is thrown away.
+    pub is_quiet: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Ended {
+    /// As a shell gives it: 128 + N after signal N.
+    pub status: u8,
+    /// We were asked to end while it ran, and left the asking to it. Start nothing more.
+    pub was_interrupted: bool,
+}

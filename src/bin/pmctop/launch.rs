@@ -1,0 +1,140 @@
+//! Runs a user's command, by itself or while counting. Every `-- CMD` goes through here.
+//!
+//! Call [`end_on_signals`](crate::shutdown::end_on_signals) first: while a command runs, signals go to it.
+
+use std::ffi::OsString;
+use std::io;
+use std::ops::ControlFlow;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use pmctop::derive::{Frame, Grouping, Totals};
+use pmctop::plan::{Request, Target};
+use pmctop::sample::Sample;
+use pmctop::sampler::{Command, Sampler, Update};
+pub use pmctop_drivers::launch::Ended;
+use pmctop_drivers::launch::Launch;
+use pmctop_drivers::os;
+
+use crate::session::Session;
+
+/// A command to run.
+#[derive(clap::Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Command")]
+pub struct CommandLine {
+    /// Under sudo, run CMD as root and not as yourself
+    #[arg(long, requires = "words")]
+    pub as_root: bool,
+    /// The command, after --
+    #[arg(last = true, value_name = "CMD")]
+    pub words: Vec<OsString>,
+    /// Give it no input, and throw its stdout away.
+    #[arg(skip)]
+    pub is_quiet: bool,
+}
+
+/// A command that never started.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot run {program}: {error}")]
+pub struct NotStarted {
+    program: String,
+    error: io::Error,
+}
+
+impl NotStarted {
+    /// As a shell gives it.
+    pub fn status(&self) -> u8 {
+        if self.error.kind() == io::ErrorKind::NotFound { 127 } else { 126 }
+    }
+}
+
+/// What to count while a command runs.
+#[derive(Clone, Debug)]
+pub struct Counting {
+    /// A target of [`Target::COMMAND`] stands for the command and its children.
+    pub request: Request,
+    pub interval: Duration,
+}
+
+impl CommandLine {
+    pub fn is_given(&self) -> bool {
+        !self.words.is_empty()
+    }
+
+    /// The command as one line, for people.
+    pub fn text(&self) -> String {
+        self.words.iter().map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ")
+    }
+
+    fn not_started(&self, error: io::Error) -> NotStarted {
+        let program = self.words.first().map(|word| word.to_string_lossy().into_owned());
+        NotStarted { program: program.unwrap_or_default(), error }
+    }
+
+    fn hold(&self) -> Result<os::Held, NotStarted> {
+        let launch = Launch { words: &self.words, as_root: self.as_root, is_quiet: self.is_quiet };
+        os::hold(launch).map_err(|error| self.not_started(error))
+    }
+
+    /// Runs it to its end, counting nothing.
+    #[allow(dead_code, reason = "`controls set` runs its command with it")]
+    pub fn run(&self) -> Result<Ended> {
+        let running = self.hold()?.release().map_err(|error| self.not_started(error))?;
+        running.wait().context("cannot wait for the command")
+    }
+
+    /// Runs it to its end. `consume` gets a sample just before it starts, one each interval, and one
+    /// as it ends. If `consume` breaks, the counting stops and the command goes on; if it breaks at
+    /// the first sample, the command is never run.
+    pub fn sample(
+        &self,
+        session: &Session,
+        counting: &Counting,
+        mut consume: impl FnMut(&Sample) -> ControlFlow<()>,
+    ) -> Result<Ended> {
+        let held = self.hold()?;
+        let mut request = counting.request.clone();
+        if request.target == Target::COMMAND {
+            request.target = Target::Thread { id: held.id(), with_children: true, from_exec: true };
+        }
+        let sampler = Sampler::start(Box::new(session.source()), request, counting.interval)?;
+        let (remote, mut held, mut waiter) = (sampler.remote(), Some(held), None);
+        let sampled = sampler.run(|update| {
+            let Update::Sample(sample) = update else { return ControlFlow::Continue(()) };
+            consume(sample)?;
+            if let Some(held) = held.take() {
+                let (running, remote) = (held.release(), remote.clone());
+                let has_started = running.is_ok();
+                waiter = Some(running.map(|running| {
+                    std::thread::spawn(move || {
+                        let ended = running.wait();
+                        remote.send(Command::Finish);
+                        ended
+                    })
+                }));
+                if !has_started {
+                    return ControlFlow::Break(());
+                }
+            }
+            ControlFlow::Continue(())
+        });
+        let ended = match waiter.transpose().map_err(|error| self.not_started(error))? {
+            Some(waiter) => waiter.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            None => Ok(Ended { status: 1, was_interrupted: true }),
+        };
+        sampled?;
+        ended.context("cannot wait for the command")
+    }
+
+    /// Runs it to its end, and gives one frame for its whole life. The plan has the notes to tell.
+    pub fn total(&self, session: &Session, request: &Request, grouping: Grouping) -> Result<(Ended, Frame)> {
+        // Sources see wraps by themselves; these samples are for hotplug, theft and new tasks.
+        let counting = Counting { request: request.clone(), interval: Duration::from_secs(1) };
+        let mut totals = Totals::new(grouping);
+        let ended = self.sample(session, &counting, |sample| {
+            totals.add(sample);
+            ControlFlow::Continue(())
+        })?;
+        Ok((ended, totals.finish().context("the counting ended before the command began")?))
+    }
+}
