@@ -97,7 +97,10 @@ mod native {
             ("aarch64" | "arm", _) => Vendor::Arm,
             _ => Vendor::Any,
         };
-        Identity { vendor, brand: format!("{} processor", std::env::consts::ARCH), ..Identity::default() }
+        let brand = format!("{} processor", std::env::consts::ARCH);
+        #[cfg(target_os = "macos")]
+        let brand = crate::os::brand().unwrap_or(brand);
+        Identity { vendor, brand, ..Identity::default() }
     }
 
     pub fn hybrid_id() -> u32 {

@@ -9,13 +9,19 @@ pub mod cpu_times;
 pub mod cpuid;
 pub mod kernel_units;
 pub mod launch;
+pub mod mac_topology;
+#[cfg(not(target_os = "linux"))]
+mod not_linux;
 mod obstacle;
 pub mod perf;
+pub mod processor_groups;
 pub mod registers;
 pub mod sysfs;
 pub mod topology;
 
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
+#[cfg_attr(target_os = "macos", path = "macos/mod.rs")]
+#[cfg_attr(windows, path = "windows/mod.rs")]
 pub mod os;
 #[cfg(unix)]
 mod unix;

@@ -1,0 +1,53 @@
+//! Console events that would end the process: Ctrl-C, Ctrl-Break, a closed window, logoff and shutdown.
+
+use std::io;
+use std::sync::{Mutex, PoisonError};
+
+use windows::Win32::Foundation::STATUS_CONTROL_C_EXIT;
+use windows::Win32::System::Console::{CTRL_BREAK_EVENT, CTRL_C_EVENT, SetConsoleCtrlHandler};
+use windows::core::BOOL;
+
+use super::os_error;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Signal(u32);
+
+impl Signal {
+    /// Whether this is one of the usual ways to end a monitor, which all but Ctrl-Break are.
+    pub fn is_polite(self) -> bool {
+        self.0 != CTRL_BREAK_EVENT
+    }
+
+    /// Ends the process as the event would have.
+    pub fn die(self) -> ! {
+        std::process::exit(STATUS_CONTROL_C_EXIT.0)
+    }
+}
+
+type Handler = Box<dyn FnMut(Signal) + Send>;
+
+static HANDLERS: Mutex<Vec<Handler>> = Mutex::new(Vec::new());
+
+/// Calls `handle`, on a thread of its own, for each event that would have ended the process.
+pub fn on_fatal_signals(handle: impl FnMut(Signal) + Send + 'static) -> io::Result<()> {
+    HANDLERS.lock().unwrap_or_else(PoisonError::into_inner).push(Box::new(handle));
+    // SAFETY: the routine has the right signature, and lasts as long as the process.
+    unsafe { SetConsoleCtrlHandler(Some(on_event), true) }.map_err(os_error)
+}
+
+extern "system" fn on_event(event: u32) -> BOOL {
+    let is_key = matches!(event, CTRL_C_EVENT | CTRL_BREAK_EVENT);
+    if is_key && super::child::pass_on() {
+        return true.into();
+    }
+    let mut handlers = HANDLERS.lock().unwrap_or_else(PoisonError::into_inner);
+    handlers.iter_mut().for_each(|handle| handle(Signal(event)));
+    drop(handlers);
+    if is_key {
+        return true.into();
+    }
+    // Returning would end the process at once. This way other threads get Windows' five seconds.
+    loop {
+        std::thread::park();
+    }
+}

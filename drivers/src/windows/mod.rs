@@ -1,0 +1,22 @@
+//! Windows' system calls.
+
+mod child;
+mod console;
+mod cpus;
+mod state;
+mod user;
+mod winring0;
+
+pub use child::{Held, Running, hold};
+pub use console::{Signal, on_fatal_signals};
+pub use cpus::{cpu_times, run_on, topology};
+pub use state::state_folder;
+pub use user::{config_folder, create_file, is_root, raise_file_limit};
+pub use winring0::{registers, write_obstacle};
+
+pub use crate::not_linux::*;
+
+/// The error with Windows' own number, which the `windows` crate wraps in an HRESULT.
+fn os_error(error: windows::core::Error) -> std::io::Error {
+    std::io::Error::from_raw_os_error(error.code().0 & 0xffff)
+}

@@ -1,0 +1,116 @@
+//! The folder for journals, which only administrators can enter and which a reboot voids.
+//!
+//! Any user may create a folder in ProgramData, so one with a fixed name could be theirs. Each boot
+//! gets a new one with a random name instead, and a volatile key in the registry says which.
+
+use std::ffi::OsString;
+use std::hash::{BuildHasher, RandomState};
+use std::os::windows::ffi::OsStringExt;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use windows::Win32::Foundation::{HLOCAL, LocalFree};
+use windows::Win32::Security::Authorization::{
+    ConvertStringSecurityDescriptorToSecurityDescriptorW, SDDL_REVISION_1,
+};
+use windows::Win32::Security::{PSECURITY_DESCRIPTOR, SECURITY_ATTRIBUTES};
+use windows::Win32::Storage::FileSystem::CreateDirectoryW;
+use windows::Win32::System::Registry::{
+    HKEY, HKEY_LOCAL_MACHINE, KEY_READ, KEY_WOW64_64KEY, REG_OPTION_VOLATILE, RegCloseKey, RegCreateKeyExW,
+    RegQueryInfoKeyW,
+};
+use windows::Win32::System::SystemInformation::GetSystemWindowsDirectoryW;
+use windows::core::{HSTRING, PWSTR, w};
+
+use super::os_error;
+
+const PREFIX: &str = "pmctop-boot-";
+
+pub fn state_folder() -> io::Result<PathBuf> {
+    if !super::is_root() {
+        let message =
+            "the journal is for administrators; use a terminal started with \"Run as administrator\"";
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, message));
+    }
+    let parent = program_data()?;
+    // The folder is ours before its name is published, so nobody else can get there first.
+    let candidate = format!("{PREFIX}{:016x}", RandomState::new().hash_one(()));
+    create_private(&parent.join(&candidate))?;
+    let name = name_for_this_boot(&candidate);
+    if name.as_ref().is_ok_and(|name| *name == candidate) {
+        remove_all_but(&parent, &candidate);
+    } else {
+        let _ = fs::remove_dir(parent.join(&candidate));
+    }
+    let folder = parent.join(name?);
+    match create_private(&folder) {
+        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
+        _ => Ok(folder),
+    }
+}
+
+/// Not from the environment, which a process that is not elevated can set.
+fn program_data() -> io::Result<PathBuf> {
+    let mut buffer = [0; 260];
+    // SAFETY: the call writes only within the slice.
+    let length = unsafe { GetSystemWindowsDirectoryW(Some(&mut buffer)) } as usize;
+    let windows = buffer.get(..length).filter(|_| length > 0).ok_or_else(io::Error::last_os_error)?;
+    Ok(PathBuf::from(OsString::from_wide(windows)).with_file_name("ProgramData"))
+}
+
+/// The first name that any process proposed since the boot. A key gets its class as it is created,
+/// so of two that race, both see the same.
+fn name_for_this_boot(proposal: &str) -> io::Result<String> {
+    let (mut key, mut class) = (HKEY::default(), [0; 64]);
+    let mut length = class.len() as u32;
+    // SAFETY: the strings outlive the calls, `class` goes with its length, and the key is closed once.
+    unsafe {
+        let (path, class_in) = (w!(r"SOFTWARE\pmctop-boot"), HSTRING::from(proposal));
+        let (volatile, access) = (REG_OPTION_VOLATILE, KEY_READ | KEY_WOW64_64KEY);
+        RegCreateKeyExW(HKEY_LOCAL_MACHINE, path, None, &class_in, volatile, access, None, &mut key, None)
+            .ok()
+            .map_err(os_error)?;
+        let (text, length) = (Some(PWSTR(class.as_mut_ptr())), Some(&raw mut length));
+        let asked = RegQueryInfoKeyW(key, text, length, None, None, None, None, None, None, None, None, None);
+        let _ = RegCloseKey(key);
+        asked.ok().map_err(os_error)?;
+    }
+    Some(String::from_utf16_lossy(&class[..length as usize]))
+        .filter(|name| is_ours(name))
+        .ok_or_else(|| io::Error::other(r"the key HKLM\SOFTWARE\pmctop-boot is not pmctop's; delete it"))
+}
+
+fn is_ours(name: &str) -> bool {
+    name.strip_prefix(PREFIX).is_some_and(|rest| rest.len() == 16 && u64::from_str_radix(rest, 16).is_ok())
+}
+
+fn create_private(folder: &Path) -> io::Result<()> {
+    // Owned by the administrators, inheriting nothing, and open only to them and the system.
+    let rules = w!("O:BAD:P(A;OICI;FA;;;BA)(A;OICI;FA;;;SY)");
+    let mut descriptor = PSECURITY_DESCRIPTOR::default();
+    // SAFETY: the descriptor is the first call's, and is freed once, after its only use.
+    let created = unsafe {
+        ConvertStringSecurityDescriptorToSecurityDescriptorW(rules, SDDL_REVISION_1, &mut descriptor, None)
+            .map_err(os_error)?;
+        let attributes = SECURITY_ATTRIBUTES {
+            nLength: size_of::<SECURITY_ATTRIBUTES>() as u32,
+            lpSecurityDescriptor: descriptor.0,
+            bInheritHandle: false.into(),
+        };
+        let created = CreateDirectoryW(&HSTRING::from(folder.as_os_str()), Some(&attributes));
+        LocalFree(Some(HLOCAL(descriptor.0)));
+        created
+    };
+    created
+        .map_err(os_error)
+        .map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", folder.display())))
+}
+
+/// The folders of earlier boots. One that stays does no harm: it is never read.
+fn remove_all_but(parent: &Path, kept: &str) {
+    for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
+        if entry.file_name().to_str().is_some_and(|name| is_ours(name) && name != kept) {
+            let _ = fs::remove_dir_all(entry.path());
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! Who is running us, and their files.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use windows::Win32::Security::{
+    CheckTokenMembership, CreateWellKnownSid, PSID, SECURITY_MAX_SID_SIZE, WinBuiltinAdministratorsSid,
+};
+use windows::core::BOOL;
+
+/// Whether this is an administrator's process, and elevated.
+pub fn is_root() -> bool {
+    let mut buffer = [0u32; SECURITY_MAX_SID_SIZE as usize / 4];
+    let (mut size, mut is_member) = (size_of_val(&buffer) as u32, BOOL(0));
+    let administrators = PSID(buffer.as_mut_ptr().cast());
+    // SAFETY: the buffer holds any SID, and is read only once it is filled in.
+    let asked = unsafe {
+        CreateWellKnownSid(WinBuiltinAdministratorsSid, None, Some(administrators), &mut size)
+            .and_then(|()| CheckTokenMembership(None, administrators, &mut is_member))
+    };
+    asked.is_ok() && is_member.as_bool()
+}
+
+/// `%APPDATA%\pmctop`, which need not exist.
+pub fn config_folder() -> Option<PathBuf> {
+    let chosen = ["XDG_CONFIG_HOME", "APPDATA"].into_iter().find_map(std::env::var_os);
+    chosen.map(|folder| Path::new(&folder).join("pmctop"))
+}
+
+/// Creates a file, not following a link in its place. An existing file is an error unless `overwrite`.
+pub fn create_file(path: &Path, overwrite: bool) -> io::Result<File> {
+    match overwrite {
+        false => File::create_new(path),
+        true if path.is_symlink() => Err(io::Error::other("it is a symbolic link; name the file itself")),
+        true => File::create(path),
+    }
+}
+
+/// Windows has no limit on handles to raise.
+pub fn raise_file_limit() {}
