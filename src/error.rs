@@ -18,6 +18,9 @@ pub enum Error {
     /// This machine, or this user, cannot do what was asked.
     #[error(transparent)]
     Unavailable(#[from] Obstacle),
+    /// A recording is damaged, or past a limit.
+    #[error("{0}")]
+    Recording(String),
     /// A register may not have its earlier value back.
     #[error("COULD NOT RESTORE {0}; run `sudo pmctop controls restore` to try again")]
     NotRestored(String),

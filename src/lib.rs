@@ -10,6 +10,8 @@ pub mod journal;
 pub mod machine;
 pub mod output;
 pub mod plan;
+#[cfg(feature = "recording")]
+pub mod recording;
 pub mod sample;
 pub mod sampler;
 pub mod source;

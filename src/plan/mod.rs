@@ -66,6 +66,18 @@ pub struct Group {
 }
 
 impl Group {
+    /// A group whose readings and totals come after those of `earlier` in a sample.
+    pub fn after(
+        earlier: Option<&Self>,
+        (route, unit, core_type, scope): (Route, String, Option<usize>, Scope),
+        members: Vec<Member>,
+        sites: Vec<Site>,
+    ) -> Self {
+        let end = |group: &Self| (group.reading(group.sites.len()), group.totals(group.sites.len()).start);
+        let (first_reading, first_total) = earlier.map_or((0, 0), end);
+        Self { route, unit, core_type, scope, members, sites, first_reading, first_total }
+    }
+
     /// The index of a site's reading in a sample.
     pub fn reading(&self, site: usize) -> usize {
         self.first_reading + site

@@ -84,8 +84,7 @@ impl<'a> Offers<'a> {
                 banks.push(&offer.bank);
             }
         }
-        let (mut groups, mut their_banks, mut first_reading, mut first_total) =
-            (Vec::new(), Vec::new(), 0, 0);
+        let (mut groups, mut their_banks) = (Vec::new(), Vec::new());
         for bank in banks {
             for events in (Packer { offers: &self, bank, leaders: &leaders }).pack(&sets)? {
                 let member = |&index: &usize| {
@@ -93,19 +92,10 @@ impl<'a> Offers<'a> {
                     let scope = event.scope.unwrap_or_default().max(bank.unit.scope);
                     Member { event, scope, scale: self.offer(index).map_or(1.0, |offer| offer.scale) }
                 };
-                groups.push(Group {
-                    route: bank.route,
-                    unit: bank.unit.pmu.clone(),
-                    core_type: bank.core_type,
-                    scope: bank.unit.scope,
-                    members: events.iter().map(member).collect(),
-                    sites: bank.sites.clone(),
-                    first_reading,
-                    first_total,
-                });
+                let place = (bank.route, bank.unit.pmu.clone(), bank.core_type, bank.unit.scope);
+                let members = events.iter().map(member).collect();
+                groups.push(Group::after(groups.last(), place, members, bank.sites.clone()));
                 their_banks.push(bank.clone());
-                first_reading += bank.sites.len();
-                first_total += bank.sites.len() * events.len();
             }
         }
         Ok((groups, their_banks))

@@ -1,0 +1,15 @@
+//! Samples in a file: JSON Lines, each line in a zstd frame of its own. `docs/recordings.md` has the format.
+//!
+//! A [`Writer`] takes samples of any plans. A [`Recording`] gives back any of them, by number or by time.
+
+mod form;
+mod frames;
+mod limits;
+mod reader;
+mod writer;
+
+pub use reader::Recording;
+pub use writer::Writer;
+
+/// The version of the format. It changes only if an older release would misread a newer file.
+pub const VERSION: u32 = 1;

@@ -1,0 +1,90 @@
+//! Samples and recordings for the tests, from a simulation on a stepped clock.
+
+use std::io::Cursor;
+use std::sync::Arc;
+use std::time::Duration;
+
+use pmctop::catalog::Catalog;
+use pmctop::derive::{Deriver, Grouping};
+use pmctop::output::Format;
+use pmctop::plan::{Definitions, Request, Selection};
+use pmctop::recording::{Recording, Writer};
+use pmctop::sample::Sample;
+use pmctop::source::demo::{Scene, Simulation};
+use pmctop::source::{Choice, Clock, Host, Live, Source};
+use proptest::test_runner::{Config, RngSeed};
+
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() }
+}
+
+pub struct Demo {
+    source: Live,
+    clock: Clock,
+    pub views: Vec<String>,
+}
+
+impl Demo {
+    pub fn new(family: &str, cpus: Option<u32>) -> Self {
+        let (catalog, clock) = (Arc::new(Catalog::for_family(family).unwrap()), Clock::stepped());
+        let simulation = Simulation::new(&catalog, cpus, Scene::Story, clock.clone()).unwrap();
+        let host = Arc::new(Host::simulated(simulation));
+        let views = Definitions::new(&catalog, &host.machine, None).offered_views();
+        let views = views.into_iter().map(|view| view.name).collect();
+        Self { source: Live::new(host, catalog, Choice::Auto), clock, views }
+    }
+
+    /// Samples of a new plan, 100 ms apart.
+    pub fn take(&mut self, selection: Selection, count: usize) -> Vec<Sample> {
+        let plan = self.source.start(&Request { selection, ..Request::default() }).unwrap();
+        let one = |_| {
+            for _ in 0..10 {
+                self.clock.advance(Duration::from_millis(10));
+                self.source.upkeep();
+            }
+            let mut sample = Sample::new(plan.clone());
+            self.source.sample(&mut sample).unwrap();
+            sample.unix_nanos = 1_800_000_000_000_000_000 + sample.at as i64;
+            sample
+        };
+        (0..count).map(one).collect()
+    }
+}
+
+/// The file, and its length after the header and after each sample.
+pub fn write(samples: &[Sample]) -> (Vec<u8>, Vec<usize>) {
+    let mut writer = Writer::new(Vec::new()).unwrap();
+    let mut ends = vec![writer.bytes() as usize];
+    for sample in samples {
+        writer.write(sample).unwrap();
+        ends.push(writer.bytes() as usize);
+    }
+    (writer.into_inner(), ends)
+}
+
+pub fn open(bytes: &[u8]) -> pmctop::Result<Recording> {
+    Recording::new(Cursor::new(bytes.to_vec()), "test.pmc")
+}
+
+pub fn read_all(recording: &mut Recording) -> pmctop::Result<Vec<Sample>> {
+    (0..recording.len()).map(|number| recording.sample(number).cloned()).collect()
+}
+
+/// Every frame at every level.
+pub fn printed(samples: &[Sample], format: Format) -> String {
+    let (mut deriver, mut writer, mut out) =
+        (Deriver::new(Grouping::Everywhere), format.writer(), Vec::new());
+    for pair in samples.windows(2) {
+        deriver.derive(&pair[0], &pair[1]).into_iter().for_each(|frame| writer.write(frame, &mut out));
+    }
+    String::from_utf8(out).unwrap()
+}
+
+#[track_caller]
+pub fn assert_same(found: &Sample, expected: &Sample) {
+    assert_eq!(
+        (found.unix_nanos, found.at, &found.changes),
+        (expected.unix_nanos, expected.at, &expected.changes)
+    );
+    assert_eq!((&found.readings, &found.totals), (&expected.readings, &expected.totals));
+}
