@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use pmctop_catalog::bundle::Bundle;
-use pmctop_catalog::definitions::File;
+use pmctop_catalog::definitions::{Definitions, Event, File};
 use pmctop_catalog::family::Hardware;
 use pmctop_catalog::namespace::Namespace;
 use pmctop_catalog::problem::Problem;
+use pmctop_catalog::yaml::{Entries, Short, Text};
 use pmctop_catalog::{check, yaml};
+use pmctop_drivers::kperf::{Kperf, Listed};
 
 use crate::machine::Identity;
 use crate::{Error, Result};
@@ -27,7 +29,31 @@ pub struct Catalog {
 impl Catalog {
     pub fn for_cpu(identity: &Identity) -> Self {
         let bundle = built_in();
-        Self::of(bundle.for_cpu(identity.vendor, identity.family, identity.model), &bundle)
+        let catalog = Self::of(bundle.for_cpu(identity.vendor, identity.family, identity.model), &bundle);
+        pmctop_drivers::os::kperf()
+            .iter()
+            .flatten()
+            .fold(catalog, |catalog, kperf| catalog.with_database(kperf))
+    }
+
+    /// Adds the names in macOS's database of events, under all others.
+    pub fn with_database(mut self, kperf: &Kperf) -> Self {
+        let event = |Listed { name, about }: &Listed| {
+            let named = Event::from(Text::at(format!("cpu/{name}/"), 0));
+            (
+                Text::at(name.clone(), 0),
+                Short(Event { vendor: Some(name.clone()), about: Some(about.clone()), ..named }),
+            )
+        };
+        let definitions = Definitions {
+            events: Entries(kperf.events().iter().map(event).collect()),
+            ..Definitions::default()
+        };
+        self.files.insert(
+            0,
+            File { definitions, path: "/usr/share/kpep".to_owned(), text: String::new(), built_in: false },
+        );
+        self
     }
 
     /// For a family, as `zen2` or `zen2/server` names it.

@@ -77,6 +77,12 @@ impl Machine {
         Ok(next)
     }
 
+    /// The machine for a source that cannot tell core types apart.
+    pub fn with_one_type(&self) -> Self {
+        let cpus = self.cpus.iter().map(|cpu| Cpu { core_type: 0, ..cpu.clone() }).collect();
+        Self { cpus, core_types: vec![CoreType::of_unit("cpu")], ..self.clone() }
+    }
+
     pub fn cpu(&self, id: CpuId) -> Option<&Cpu> {
         self.cpus.binary_search_by_key(&id, |cpu| cpu.id).ok().map(|index| &self.cpus[index])
     }

@@ -14,6 +14,9 @@ pub struct CpuTime {
     pub steal: u64,
 }
 
+/// Whether this system accounts for `iowait` and `steal`.
+pub const HAS_WAITS: bool = cfg!(target_os = "linux");
+
 pub trait CpuTimes: Send {
     /// Calls `each` for every online CPU, in the order of their ids.
     fn read(&mut self, each: &mut dyn FnMut(CpuId, CpuTime)) -> io::Result<()>;

@@ -8,10 +8,13 @@
 pub mod cpu_times;
 pub mod cpuid;
 pub mod kernel_units;
+pub mod kperf;
 pub mod launch;
 pub mod mac_topology;
 #[cfg(not(target_os = "linux"))]
 mod not_linux;
+#[cfg(not(target_os = "macos"))]
+mod not_macos;
 mod obstacle;
 pub mod perf;
 pub mod processor_groups;

@@ -20,6 +20,7 @@ pub enum Route {
     Os,
     Sensors,
     Simulated,
+    Kperf,
 }
 
 /// One place where a group counts.
@@ -85,6 +86,11 @@ impl Free {
     }
 }
 
+/// Knows which events can count at once, where our tables do not.
+pub trait Arbiter: std::fmt::Debug + Send + Sync {
+    fn fits(&self, events: &[&super::Event]) -> bool;
+}
+
 /// Counters whose events can be grouped. A unit with no `counters` takes any number of events.
 #[derive(Clone, Debug)]
 pub struct Bank {
@@ -93,6 +99,7 @@ pub struct Bank {
     pub core_type: Option<usize>,
     pub sites: Vec<Site>,
     pub free: Free,
+    pub arbiter: Option<Arc<dyn Arbiter>>,
 }
 
 impl Bank {
@@ -104,7 +111,7 @@ impl Bank {
         core_type: Option<usize>,
         sites: Vec<Site>,
     ) -> Self {
-        Self { route, free: Free::all(&unit, machine), unit, core_type, sites }
+        Self { route, free: Free::all(&unit, machine), unit, core_type, sites, arbiter: None }
     }
 }
 

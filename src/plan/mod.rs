@@ -16,7 +16,7 @@ mod wanted;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use bank::{Bank, Free, Offer, Route, Site, sites};
+pub use bank::{Arbiter, Bank, Free, Offer, Route, Site, sites};
 pub use event::{CORE, Event};
 use pmctop_catalog::definitions::Measure;
 use pmctop_catalog::program::Program;

@@ -122,7 +122,8 @@ impl Packer<'_, '_> {
             }
         }
         let events: Vec<_> = joined.iter().map(|&index| &self.offers.known[index].0).collect();
-        place(&self.bank.unit, &self.bank.free, &events).map(|_| joined)
+        place(&self.bank.unit, &self.bank.free, &events)?;
+        self.bank.arbiter.as_ref().is_none_or(|arbiter| arbiter.fits(&events)).then_some(joined)
     }
 
     /// Adds the events to the group that grows least by them, or to a new one.

@@ -114,11 +114,24 @@ pub enum Opened {
     OfferedTooMuch,
 }
 
+/// How long each of some rivals for the same counters keeps them; `None` if there is no rivalry.
+pub fn turn_length(interval: Duration, rivals: usize) -> Option<Duration> {
+    // Two turns each, so that a late wake-up costs none its only one.
+    let length =
+        || (interval / (2 * rivals as u32)).clamp(Duration::from_millis(2), Duration::from_millis(250));
+    (rivals > 1).then(length)
+}
+
 pub trait Backend: Send {
     fn route(&self) -> Route;
 
     /// Where this backend would count an event; `None` if such events are not its business.
     fn offer(&mut self, context: &Context, event: &Event) -> Option<Result<Offer, Obstacle>>;
+
+    /// What the user should know of the events that it has offered to count.
+    fn note(&self) -> Option<&'static str> {
+        None
+    }
 
     fn open(&mut self, context: &Context, groups: &[Assigned]) -> Result<Opened>;
 

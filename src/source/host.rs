@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use pmctop_drivers::kernel_units::KernelUnits;
+use pmctop_drivers::kperf::{Client, Kperf};
 use pmctop_drivers::perf::Perf;
 use pmctop_drivers::registers::RegisterFile;
 use pmctop_drivers::sysfs::Sysfs;
@@ -20,6 +21,8 @@ pub struct Host {
     pub sysfs: Sysfs,
     pub kernel: Option<KernelUnits>,
     pub perf: Option<Arc<dyn Perf>>,
+    /// Absent except on macOS.
+    pub(super) kperf: Option<Result<Arc<Client>, Obstacle>>,
     pub clock: Clock,
     pub simulation: Option<Arc<Simulation>>,
     registers: OnceLock<Result<Arc<dyn RegisterFile>, Obstacle>>,
@@ -30,7 +33,7 @@ impl Host {
     /// The machine that we run on.
     pub fn detect() -> Result<Self> {
         let sysfs = Sysfs::default();
-        Ok(Self::new(Machine::detect(&sysfs)?, sysfs, os::perf(), Clock::real()))
+        Ok(Self::new(Machine::detect(&sysfs)?, sysfs, os::perf(), Clock::real()).with_kperf(os::kperf()))
     }
 
     pub fn new(machine: Machine, sysfs: Sysfs, perf: Option<Arc<dyn Perf>>, clock: Clock) -> Self {
@@ -39,11 +42,22 @@ impl Host {
             kernel: perf.as_ref().map(|_| KernelUnits::read(&sysfs)),
             sysfs,
             perf,
+            kperf: None,
             clock,
             simulation: None,
             registers: OnceLock::new(),
             journal: OnceLock::new(),
         }
+    }
+
+    pub fn with_kperf(self, kperf: Option<Result<Arc<Kperf>, Obstacle>>) -> Self {
+        Self { kperf: kperf.map(|loaded| loaded.map(|kperf| Arc::new(Client::new(kperf)))), ..self }
+    }
+
+    pub(super) fn kperf(&self) -> Result<&Arc<Client>, Obstacle> {
+        let loaded =
+            self.kperf.as_ref().ok_or_else(|| Obstacle::new("only macOS has kperf", "leave out --source"))?;
+        loaded.as_ref().map_err(Clone::clone)
     }
 
     /// A machine whose registers are a simulation's, with its journal in memory.
@@ -79,6 +93,7 @@ impl Host {
 
     /// Puts back every register that this process changed, and refuses later writes. Any thread may call it.
     pub fn restore(&self) -> Result<()> {
+        self.kperf().map_or(Ok(()), |client| client.close()).map_err(super::kperf::not_restored)?;
         let ending = || Err(Obstacle::without_fix("pmctop is ending"));
         self.journal.get_or_init(ending).as_ref().map_or(Ok(()), Journal::close)
     }

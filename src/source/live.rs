@@ -7,6 +7,7 @@ use pmctop_drivers::Obstacle;
 
 use super::backend::{Assigned, Backend, Context, Opened};
 use super::demo::Simulated;
+use super::kperf::KperfCounters;
 use super::msr::Counters;
 use super::os::Os;
 use super::perf::PerfEvents;
@@ -23,13 +24,15 @@ use crate::{Error, Result};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Choice {
-    /// perf_event on Linux, registers on Windows
+    /// perf_event on Linux, registers on Windows, kperf on macOS
     #[default]
     Auto,
     /// Linux's perf_event; it never writes a register
     Perf,
     /// Program the counters' registers directly; needs root
     Msr,
+    /// macOS's counters; needs root
+    Kperf,
     /// Only the operating system's own statistics
     Os,
 }
@@ -55,6 +58,9 @@ impl Live {
                 ("simulated", [counters(), vec![Box::new(Simulated::new(simulation.clone()))], vec![]])
             }
             (None, Choice::Os) => ("os", [system(), vec![], vec![]]),
+            (None, Choice::Auto | Choice::Kperf) if host.kperf.is_some() || choice == Choice::Kperf => {
+                ("kperf", [vec![Box::<Os>::default()], vec![Box::<KperfCounters>::default()], vec![]])
+            }
             (None, Choice::Auto | Choice::Perf) if host.perf.is_some() || choice == Choice::Perf => {
                 ("perf", [system(), vec![Box::<PerfEvents>::default()], vec![Box::<Readings>::default()]])
             }
@@ -87,20 +93,30 @@ impl Live {
         if let Target::Cpus(list) = &request.target {
             self.machine.check_cpus(list)?;
         }
+        if self.name == "kperf" {
+            // It adds up a thread's counts whichever cores it ran on.
+            let machine = &self.host.machine;
+            self.machine =
+                if request.target.is_task() { Arc::new(machine.with_one_type()) } else { machine.clone() };
+        }
         let Self { host, catalog, machine, name, backends, .. } = self;
         let definitions = Definitions::new(catalog, machine, host.kernel.as_ref());
         let context = Context { host, machine, hardware: &catalog.hardware, target: &request.target };
+        // On Windows, registers are the only source of counters.
+        let has_rival = host.perf.is_some() || *name != "msr";
         let mut offer = |event: &Event| {
             if machine.simulated {
                 definitions.in_tables(event)?;
             }
             first_offer(backends, &context, event).unwrap_or_else(|| {
                 definitions.in_tables(event)?;
-                Err(Obstacle::new(format!("the {name} source cannot count {event}"), "leave out --source"))
+                let cause = format!("the {name} source cannot count {event}");
+                Err(Obstacle { cause, fix: has_rival.then(|| "leave out --source".to_owned()) })
             })
         };
         let (mut plan, banks) = plan::plan(&definitions, request, name, &mut offer)?;
         plan.notes.extend(unknown_cpu_note(machine, catalog));
+        plan.notes.extend(backends.iter().filter_map(|backend| backend.note()).map(str::to_owned));
         Ok((plan, banks))
     }
 

@@ -6,6 +6,7 @@ mod backend;
 mod clock;
 pub mod demo;
 mod host;
+mod kperf;
 mod live;
 mod msr;
 mod os;

@@ -1,6 +1,6 @@
 //! The `os` unit: CPU time as the scheduler accounts for it.
 
-use pmctop_drivers::cpu_times::{CpuTime, CpuTimes};
+use pmctop_drivers::cpu_times::{CpuTime, CpuTimes, HAS_WAITS};
 use pmctop_drivers::{Obstacle, os};
 
 use super::Clock;
@@ -45,6 +45,9 @@ impl Backend for Os {
 
     fn offer(&mut self, context: &Context, event: &Event) -> Option<Result<Offer, Obstacle>> {
         part(event).filter(|_| event.unit == "os")?;
+        if !HAS_WAITS && matches!(event.named.as_deref(), Some("iowait" | "steal")) {
+            return Some(Err(Obstacle::without_fix(format!("only Linux accounts for {event}"))));
+        }
         let bank = self.banks.get(event, || match context.target.is_task() {
             true => Err(Obstacle::without_fix("the scheduler's times are for whole CPUs")),
             false => Ok((context.unlimited(Route::Os, "os", Scope::Cpu), ())),

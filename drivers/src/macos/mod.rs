@@ -1,11 +1,13 @@
 //! macOS's system calls.
 
 mod cpus;
+mod kperf;
 
 use std::sync::Arc;
 
 pub(crate) use cpus::brand;
 pub use cpus::{cpu_times, run_on, topology};
+pub use kperf::kperf;
 
 use crate::Obstacle;
 pub use crate::not_linux::*;

@@ -15,6 +15,7 @@ pub use user::{config_folder, create_file, is_root, raise_file_limit};
 pub use winring0::{registers, write_obstacle};
 
 pub use crate::not_linux::*;
+pub use crate::not_macos::*;
 
 /// The error with Windows' own number, which the `windows` crate wraps in an HRESULT.
 fn os_error(error: windows::core::Error) -> std::io::Error {

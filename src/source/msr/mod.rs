@@ -14,7 +14,7 @@ use pmctop_drivers::Obstacle;
 use station::Station;
 
 use super::Clock;
-use super::backend::{Assigned, Backend, Banks, Context, Opened};
+use super::backend::{Assigned, Backend, Banks, Context, Opened, turn_length};
 use crate::journal::{Journal, Purpose};
 use crate::plan::place::place;
 use crate::plan::{Event, Offer, Plan, Route};
@@ -132,12 +132,7 @@ impl Backend for Counters {
     }
 
     fn upkeep_period(&self, interval: Duration) -> Option<Duration> {
-        // Two turns a group, so that a late wake-up costs none its only one.
-        let turns = |bank: &OpenBank| {
-            (interval / (2 * bank.groups.len() as u32))
-                .clamp(Duration::from_millis(2), Duration::from_millis(250))
-        };
-        let rotating = self.open.iter().filter(|bank| bank.groups.len() > 1).map(turns);
+        let rotating = self.open.iter().filter_map(|bank| turn_length(interval, bank.groups.len()));
         rotating.chain(self.stations().map(|station| station.longest_gap() / 4)).min()
     }
 

@@ -66,11 +66,10 @@ impl PerfEvents {
     }
 
     fn try_event(&mut self, context: &Context, event: &Event) -> Result<Offer, Obstacle> {
-        let perf = context
-            .host
-            .perf
-            .as_ref()
-            .ok_or_else(|| Obstacle::new("only Linux has perf_event", "leave out --source"))?;
+        let perf = context.host.perf.as_ref().ok_or_else(|| match self.is_beside_registers {
+            true => Obstacle::without_fix(format!("only Linux's perf_event counts {event}")),
+            false => Obstacle::new("only Linux has perf_event", "leave out --source"),
+        })?;
         let limits = &self.limits;
         let (bank, numbers) = self.banks.get(event, || {
             let (mut bank, numbers) = units::bank(context, event)?;
