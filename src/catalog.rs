@@ -1,14 +1,14 @@
 //! The definitions for one CPU: the built-in ones, with the user's laid over them.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use pmctop_catalog::bundle::Bundle;
+use pmctop_catalog::check;
 use pmctop_catalog::definitions::{Definitions, Event, File};
-use pmctop_catalog::family::Hardware;
+use pmctop_catalog::family::{Hardware, Model};
+use pmctop_catalog::load::{Loaded, Loader};
 use pmctop_catalog::namespace::Namespace;
-use pmctop_catalog::problem::Problem;
 use pmctop_catalog::yaml::{Entries, Short, Text};
-use pmctop_catalog::{check, yaml};
 use pmctop_drivers::kperf::{Kperf, Listed};
 
 use crate::machine::Identity;
@@ -24,12 +24,18 @@ pub struct Catalog {
     pub hardware: Hardware,
     /// The built-in files, then the user's in the order loaded.
     pub files: Vec<File>,
+    model: Model,
 }
 
 impl Catalog {
     pub fn for_cpu(identity: &Identity) -> Self {
         let bundle = built_in();
-        let catalog = Self::of(bundle.for_cpu(identity.vendor, identity.family, identity.model), &bundle);
+        let Identity { vendor, family, model, stepping, .. } = *identity;
+        let catalog = Self::of(
+            bundle.for_cpu(vendor, family, model),
+            Model { vendor, family, model, stepping },
+            &bundle,
+        );
         pmctop_drivers::os::kperf()
             .iter()
             .flatten()
@@ -59,53 +65,51 @@ impl Catalog {
     /// For a family, as `zen2` or `zen2/server` names it.
     pub fn for_family(name: &str) -> Result<Self> {
         let bundle = built_in();
-        Ok(Self::of(bundle.named(name).map_err(Error::Usage)?, &bundle))
+        let hardware = bundle.named(name).map_err(Error::Usage)?;
+        let model = hardware.models.first();
+        Ok(Self::of(hardware, model, &bundle))
     }
 
-    fn of(hardware: Hardware, bundle: &Bundle) -> Self {
-        Self { files: bundle.files(Some(&hardware)), hardware }
+    fn of(hardware: Hardware, model: Model, bundle: &Bundle) -> Self {
+        Self { files: bundle.files(Some(&hardware)), hardware, model }
     }
 
     /// Adds files, and the files in folders. With a mistake in any, none is added.
     pub fn load(&mut self, paths: &[PathBuf]) -> Result<()> {
-        let mut files = Vec::new();
-        for path in paths {
-            read_path(path, &mut files)?;
+        if paths.is_empty() {
+            return Ok(());
         }
-        self.add(files)
+        let families = built_in().all_hardware();
+        let mut loader = Loader {
+            model: self.model,
+            hardware: &self.hardware,
+            families: &families,
+            loaded: Loaded::default(),
+        };
+        paths.iter().try_for_each(|path| loader.read(path))?;
+        self.extend(loader.loaded, &families)
     }
 
     /// Checks definitions against every family that they are for, and adds them.
-    pub fn add(&mut self, files: Vec<File>) -> Result<()> {
-        if files.is_empty() {
-            return Ok(());
+    pub fn add(&mut self, definitions: Vec<File>) -> Result<()> {
+        self.extend(Loaded { definitions, tables: Vec::new() }, &built_in().all_hardware())
+    }
+
+    fn extend(&mut self, Loaded { definitions, tables }: Loaded, families: &[Hardware]) -> Result<()> {
+        if !definitions.is_empty() {
+            let built_in = built_in().files(None);
+            let known: Vec<_> = built_in
+                .iter()
+                .chain(self.files.iter().filter(|file| !file.built_in))
+                .chain(&tables)
+                .collect();
+            check::check(families, &known, &definitions)?;
         }
-        let bundle = built_in();
-        let mut known = bundle.files(None);
-        known.extend(self.files.iter().filter(|file| !file.built_in).cloned());
-        check::check(&bundle.all_hardware(), &known, &files)?;
-        self.files.extend(files);
+        self.files.extend(tables.into_iter().chain(definitions));
         Ok(())
     }
 
     pub fn names(&self, core_type: &str) -> Namespace<'_> {
         Namespace::new(&self.hardware, core_type, &self.files)
     }
-}
-
-fn read_path(path: &Path, files: &mut Vec<File>) -> Result<(), Problem> {
-    let is_yaml = |path: &Path| {
-        path.extension().is_some_and(|end| ["yaml", "yml"].iter().any(|y| end.eq_ignore_ascii_case(y)))
-    };
-    for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
-        let entry = entry.map_err(|error| match error.io_error() {
-            Some(cause) => Problem::with(error.path().unwrap_or(path).display(), cause),
-            None => Problem::with(path.display(), error),
-        })?;
-        if !entry.path().is_dir() && (entry.depth() == 0 || is_yaml(entry.path())) {
-            let (path, text) = (entry.path().display().to_string(), yaml::read_text(entry.path())?);
-            files.push(File { definitions: yaml::parse(&path, &text)?, path, text, built_in: false });
-        }
-    }
-    Ok(())
 }

@@ -5,20 +5,20 @@ use std::collections::{HashMap, HashSet};
 use crate::definitions::{Event, File};
 use crate::family::{Hardware, Vendor};
 use crate::formula::{self, span_of};
-use crate::name::{Folded, excerpt, same, suggestion};
+use crate::name::{Folded, excerpt, is_valid, same, suggestion};
 use crate::namespace::{Conditions, Namespace, RESERVED, time_unit};
 use crate::problem::{Mistake, Problem};
 use crate::spec::{self, Form};
 use crate::yaml::Text;
 
 /// Checks `files` for every CPU in `hardware` that they apply to. They may use the names in `known`.
-pub fn check(hardware: &[Hardware], known: &[File], files: &[File]) -> Result<(), Problem> {
+pub fn check(hardware: &[Hardware], known: &[&File], files: &[File]) -> Result<(), Problem> {
     let targets: Vec<_> = (hardware.iter())
         .flat_map(|hardware| hardware.cores.iter().map(move |(core_type, _)| (hardware, core_type)))
         .map(|(hardware, core_type)| Target {
             hardware,
             core_type,
-            names: Namespace::new(hardware, core_type, known.iter().chain(files)),
+            names: Namespace::new(hardware, core_type, known.iter().copied().chain(files)),
         })
         .collect();
     let mut problems = Vec::new();
@@ -123,8 +123,7 @@ impl Checker<'_> {
     fn names(&mut self) {
         let mut seen = HashSet::new();
         for (space, name) in keys(self.file) {
-            let valid = |c: char| c.is_ascii_alphanumeric() || "_-.:=".contains(c);
-            let complaint = if name.is_empty() || name.len() > 256 || !name.chars().all(valid) {
+            let complaint = if !is_valid(name) {
                 "is not a name; use letters, digits, `_`, `-` and `.`"
             } else if space == "value" && RESERVED.iter().any(|reserved| same(reserved, name)) {
                 "has a meaning of its own in formulas; choose another name"

@@ -47,6 +47,9 @@ pub struct Event {
     /// Who shares the count, where that is wider than its unit.
     pub scope: Option<Scope>,
     pub about: Option<String>,
+    /// Why an event of a vendor's table is listed but must not be counted.
+    #[serde(skip)]
+    pub refused: Option<String>,
 }
 
 impl Event {

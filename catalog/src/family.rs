@@ -43,6 +43,8 @@ pub struct Family {
     pub cores: Entries<String>,
     pub units: Vec<String>,
     pub tables: Entries<String>,
+    /// libpfm4's name for each core type.
+    pub libpfm4: Entries<String>,
     pub checked: String,
     pub demo: DemoShape,
 }
@@ -58,7 +60,22 @@ pub struct Models {
     pub units: Vec<String>,
 }
 
+/// One CPU, as CPUID numbers it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Model {
+    pub vendor: Vendor,
+    pub family: u32,
+    pub model: u32,
+    pub stepping: u32,
+}
+
 impl Models {
+    /// The one that stands for all of them where there is no such CPU at hand.
+    pub fn first(&self) -> Model {
+        let model = self.models.as_ref().and_then(NumberList::first).unwrap_or(0);
+        Model { vendor: self.vendor, family: self.family.unwrap_or(0), model, stepping: 0 }
+    }
+
     /// How closely these fit a CPU, if they do: more is closer.
     pub fn fit(&self, vendor: Vendor, family: u32, model: u32) -> Option<u8> {
         let fits = (self.vendor == vendor || self.vendor == Vendor::Any)

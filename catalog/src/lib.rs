@@ -7,6 +7,7 @@ pub mod check;
 pub mod definitions;
 pub mod family;
 pub mod formula;
+pub mod load;
 pub mod name;
 pub mod namespace;
 pub mod numbers;

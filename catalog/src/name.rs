@@ -40,6 +40,11 @@ pub fn same(a: &str, b: &str) -> bool {
     Folded(a) == Folded(b)
 }
 
+/// Whether an event, metric or view may have this name.
+pub fn is_valid(name: &str) -> bool {
+    (1..=256).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-.:=".contains(c))
+}
+
 /// Up to three known names that are close to `name`, the closest first.
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let wanted = Folded(&excerpt(name)).to_string();

@@ -80,7 +80,9 @@ impl<'a> Namespace<'a> {
         for &file in &files {
             let definitions = &file.definitions;
             for (name, event) in definitions.events.iter() {
-                names.define(Entry { name, item: Item::Event(event), file });
+                if event.refused.is_none() || names.get(name).is_none() {
+                    names.define(Entry { name, item: Item::Event(event), file });
+                }
             }
             for (name, formula) in definitions.terms.iter() {
                 names.define(Entry { name, item: Item::Term(formula), file });

@@ -1,7 +1,7 @@
 //! Events as perf writes them: `cycles:u`, `r01c2`, `cpu/event=0xd1,umask=2/`, `{a,b}`.
 
 use crate::formula::span_of;
-use crate::name::{excerpt, suggestion};
+use crate::name::{excerpt, is_valid, suggestion};
 use crate::numbers::{Config, Field, parse_number};
 use crate::problem::Mistake;
 
@@ -69,13 +69,10 @@ pub fn parse(text: &str) -> Result<Spec<'_>, Mistake> {
 fn parse_within<'a>(text: &'a str, whole: &str) -> Result<Spec<'a>, Mistake> {
     let text = text.trim();
     let mistake = |message: String, at: &str| Mistake::new(message, span_of(at, whole));
-    let word = |word: &'a str| {
-        let valid = |c: char| c.is_ascii_alphanumeric() || "_-.:=".contains(c);
-        match word.trim() {
-            "" => Err(mistake("expected a name".to_owned(), word)),
-            word if word.chars().all(valid) && word.len() <= 256 => Ok(word),
-            word => Err(mistake(format!("`{}` is not a name", excerpt(word)), word)),
-        }
+    let word = |word: &'a str| match word.trim() {
+        "" => Err(mistake("expected a name".to_owned(), word)),
+        word if is_valid(word) => Ok(word),
+        word => Err(mistake(format!("`{}` is not a name", excerpt(word)), word)),
     };
     let Some((unit, rest)) = text.split_once('/') else {
         let with_modifier =
@@ -161,14 +158,16 @@ pub fn encode<'f>(
 ) -> Result<(), Mistake> {
     for term in terms {
         let mistake = |message| Mistake::new(message, span_of(term.name, text));
-        let named = format.clone().find(|(name, _)| name.eq_ignore_ascii_case(term.name));
-        let field = named
-            .map(|(_, field)| field.clone())
-            .or_else(|| Field::whole_word(term.name))
-            .ok_or_else(|| {
-                let near = suggestion(term.name, format.clone().map(|(name, _)| name));
-                mistake(format!("the unit has no field or event `{}`{near}", excerpt(term.name)))
-            })?;
+        let named = || {
+            format
+                .clone()
+                .find(|(name, _)| name.eq_ignore_ascii_case(term.name))
+                .map(|(_, field)| field.clone())
+        };
+        let field = Field::whole_word(term.name).or_else(named).ok_or_else(|| {
+            let near = suggestion(term.name, format.clone().map(|(name, _)| name));
+            mistake(format!("the unit has no field or event `{}`{near}", excerpt(term.name)))
+        })?;
         let value = term.value.unwrap_or(1);
         if !field.set(config, value) {
             let width = field.width();

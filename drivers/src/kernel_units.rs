@@ -71,6 +71,20 @@ impl KernelUnits {
         self.names.iter().find(has_event).map(|name| split_box(name).0)
     }
 
+    /// The id of a tracepoint, such as `sched:sched_switch`. `Err` if tracefs is out of reach.
+    pub fn tracepoint(&self, name: &str) -> Result<Option<u64>, crate::Obstacle> {
+        let Some((system, event)) = name.split_once(':').filter(|_| !name.contains('.')) else {
+            return Ok(None);
+        };
+        let mut roots = ["sys/kernel/tracing/events", "sys/kernel/debug/tracing/events"].into_iter();
+        let fix = "run with sudo, after `sudo mount -t tracefs nodev /sys/kernel/tracing`";
+        let root = roots
+            .find(|root| self.sysfs.path(root).is_dir())
+            .ok_or(crate::Obstacle::new("a tracepoint needs tracefs", fix))?;
+        let id = |system: &str, event: &str| self.sysfs.value(format!("{root}/{system}/{event}/id"));
+        Ok(id(system, event).or_else(|| id(&system.to_ascii_lowercase(), &event.to_ascii_lowercase())))
+    }
+
     fn get(&self, name: &str) -> Option<Arc<KernelUnit>> {
         let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(unit) = known.get(name) {

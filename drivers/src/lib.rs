@@ -10,6 +10,7 @@ pub mod cpuid;
 pub mod kernel_units;
 pub mod kperf;
 pub mod launch;
+pub mod libpfm;
 pub mod mac_topology;
 #[cfg(not(target_os = "linux"))]
 mod not_linux;

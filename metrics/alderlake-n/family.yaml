@@ -6,5 +6,6 @@ units: [x86-clocks, intel-energy, intel-thermal, intel-core-idle, intel-package-
         alderlake-cbox, tigerlake-imc]
 tables:
   cpu: intel/ADL/events/alderlake_gracemont_core.json
+libpfm4: {all: adl_grt}
 checked: Encodings against Intel's tables; registers only in the demo.
 demo: {cores: 4, threads: 1}

@@ -7,5 +7,6 @@ units: [x86-clocks, intel-energy, intel-thermal, intel-core-idle, intel-package-
 tables:
   p: intel/ADL/events/alderlake_goldencove_core.json
   e: intel/ADL/events/alderlake_gracemont_core.json
+libpfm4: {p: adl_glc, e: adl_grt}
 checked: Encodings against Intel's tables; core registers on an emulator, the uncore only in the demo.
 demo: {cores: 8, threads: 2, small_cores: 4}

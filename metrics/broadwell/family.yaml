@@ -12,5 +12,6 @@ tables:
   uncore_cbox: intel/BDW/events/broadwell_uncore.json
   uncore_arb: intel/BDW/events/broadwell_uncore.json
   uncore_imc: libpfm4:bdx_unc_imc0
+libpfm4: {all: bdw}
 checked: Encodings against Intel's tables for the client parts; run only in the demo.
 demo: {cores: 4, threads: 2}

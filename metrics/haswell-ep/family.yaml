@@ -8,5 +8,6 @@ tables:
   cpu: intel/HSX/events/haswellx_core.json
   uncore_cbox: intel/HSX/events/haswellx_uncore.json
   uncore_imc: intel/HSX/events/haswellx_uncore.json
+libpfm4: {all: hsw_ep}
 checked: Encodings against Intel's tables; registers on an emulator.
 demo: {sockets: 2, cores: 12, threads: 2}

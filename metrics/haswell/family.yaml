@@ -8,5 +8,6 @@ tables:
   cpu: intel/HSW/events/haswell_core.json
   uncore_cbox: intel/HSW/events/haswell_uncore.json
   uncore_arb: intel/HSW/events/haswell_uncore.json
+libpfm4: {all: hsw}
 checked: Encodings against Intel's tables; registers on an emulator.
 demo: {cores: 4, threads: 2}

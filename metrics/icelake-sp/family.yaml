@@ -7,5 +7,6 @@ units: [x86-clocks, intel-server-energy, intel-thermal, intel-core-idle, intel-p
 tables:
   cpu: intel/ICX/events/icelakex_core.json
   uncore_imc: intel/ICX/events/icelakex_uncore.json
+libpfm4: {all: icx}
 checked: Encodings against Intel's tables; registers only in the demo.
 demo: {cores: 8, threads: 2, sockets: 2}

@@ -6,5 +6,6 @@ units: [x86-clocks, intel-energy, intel-thermal, intel-core-idle, intel-package-
         kernel-client-imc]
 tables:
   cpu: intel/ICL/events/icelake_core.json
+libpfm4: {all: icl}
 checked: Encodings against Intel's tables; registers only in the demo.
 demo: {cores: 4, threads: 2}

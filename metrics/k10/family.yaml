@@ -6,5 +6,6 @@ cpus:
   - {vendor: amd, family: 0x10, models: "0x05,0x06", units: [x86-tsc]}
 cores: {all: k10-core}
 tables: {cpu: "libpfm4:amd64_fam10h_istanbul"}
+libpfm4: {all: amd64_fam10h_istanbul}
 checked: Encodings against libpfm4; registers on an emulator.
 demo: {cores: 6, threads: 1}

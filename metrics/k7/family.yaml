@@ -4,5 +4,6 @@ cpus:
 cores: {all: k7-core}
 units: [x86-tsc]
 tables: {cpu: "libpfm4:amd64_k7"}
+libpfm4: {all: amd64_k7}
 checked: Encodings against libpfm4. Its registers are K10's.
 demo: {cores: 1, threads: 1}

@@ -6,5 +6,6 @@ cpus:
   - {vendor: intel, family: 6, models: "0x09,0x0d", variant: pentium-m}
 cores: {all: p6-core}
 units: [x86-tsc]
+libpfm4: {all: p6}
 checked: Encodings compared once with libpfm4's source; registers only in the demo.
 demo: {cores: 1, threads: 1, sockets: 2}

@@ -5,5 +5,6 @@ cpus:
 cores: {all: piledriver-core}
 units: [piledriver-northbridge, x86-clocks]
 tables: {cpu: "libpfm4:amd64_fam15h_interlagos", amd_nb: "libpfm4:amd64_fam15h_nb"}
+libpfm4: {all: amd64_fam15h_interlagos}
 checked: Encodings against libpfm4; registers on an emulator.
 demo: {cores: 4, threads: 2}

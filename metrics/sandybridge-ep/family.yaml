@@ -9,5 +9,6 @@ tables:
   uncore_cbox: intel/JKT/events/Jaketown_uncore.json
   uncore_pcu: intel/JKT/events/Jaketown_uncore.json
   uncore_imc: intel/JKT/events/Jaketown_uncore.json
+libpfm4: {all: snb_ep}
 checked: Encodings against Intel's tables; registers on an emulator.
 demo: {sockets: 2, cores: 8, threads: 2}

@@ -8,5 +8,6 @@ tables:
   cpu: intel/SNB/events/sandybridge_core.json
   uncore_cbox: intel/SNB/events/sandybridge_uncore.json
   uncore_arb: intel/SNB/events/sandybridge_uncore.json
+libpfm4: {all: snb}
 checked: Encodings against Intel's tables; registers on an emulator.
 demo: {cores: 4, threads: 2}

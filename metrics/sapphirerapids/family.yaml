@@ -7,5 +7,6 @@ units: [x86-clocks, sapphirerapids-energy, intel-thermal, intel-core-idle, intel
 tables:
   cpu: intel/SPR/events/sapphirerapids_core.json
   uncore_imc: intel/SPR/events/sapphirerapids_uncore.json
+libpfm4: {all: spr}
 checked: Encodings against Intel's tables; registers only in the demo.
 demo: {cores: 8, threads: 2, sockets: 2}

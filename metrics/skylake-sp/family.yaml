@@ -7,5 +7,6 @@ units: [x86-clocks, intel-server-energy, intel-thermal, intel-core-idle, intel-p
 tables:
   cpu: intel/SKX/events/skylakex_core.json
   uncore_imc: intel/SKX/events/skylakex_uncore.json
+libpfm4: {all: skx}
 checked: Encodings against Intel's tables; run only in the demo.
 demo: {sockets: 2, cores: 12, threads: 2}

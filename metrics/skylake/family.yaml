@@ -10,5 +10,6 @@ tables:
   cpu: intel/SKL/events/skylake_core.json
   uncore_cbox: intel/SKL/events/skylake_uncore.json
   uncore_arb: intel/SKL/events/skylake_uncore.json
+libpfm4: {all: skl}
 checked: Encodings against Intel's tables; registers on an emulator.
 demo: {cores: 4, threads: 2}

@@ -6,5 +6,6 @@ units: [x86-clocks, intel-energy, intel-thermal, intel-core-idle, intel-package-
         tigerlake-imc]
 tables:
   cpu: intel/TGL/events/tigerlake_core.json
+libpfm4: {all: icl}
 checked: Encodings against Intel's tables; registers only in the demo.
 demo: {cores: 4, threads: 2}

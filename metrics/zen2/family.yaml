@@ -7,5 +7,6 @@ cpus:
 cores: {all: zen-core}
 units: [zen-l3, zen2-fabric, zen-package-energy, zen-core-energy, x86-clocks]
 tables: {cpu: amd/amdzen2, amd_l3: amd/amdzen2, amd_df: amd/amdzen2}
+libpfm4: {all: amd64_fam17h_zen2}
 checked: Encodings against AMD's tables; registers on an emulator.
 demo: {cores: 8, threads: 2, cores_per_l3: 4}

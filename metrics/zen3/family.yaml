@@ -7,5 +7,6 @@ cpus:
 cores: {all: zen-core}
 units: [zen3-l3, zen2-fabric, zen-package-energy, zen-core-energy, x86-clocks]
 tables: {cpu: amd/amdzen3, amd_l3: amd/amdzen3, amd_df: amd/amdzen3}
+libpfm4: {all: amd64_fam19h_zen3}
 checked: Encodings against AMD's tables; registers on an emulator.
 demo: {cores: 16, threads: 2, cores_per_l3: 8}

@@ -7,5 +7,6 @@ cpus:
 cores: {all: zen4-core}
 units: [zen3-l3, zen4-fabric, zen-package-energy, zen-core-energy, x86-clocks]
 tables: {cpu: amd/amdzen4, amd_l3: amd/amdzen4, amd_df: amd/amdzen4, amd_umc: amd/amdzen4}
+libpfm4: {all: amd64_fam19h_zen4}
 checked: Encodings against AMD's tables; registers on an emulator, except the memory controllers'.
 demo: {cores: 16, threads: 2, cores_per_l3: 8}

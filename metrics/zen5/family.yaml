@@ -7,5 +7,6 @@ cpus:
 cores: {all: zen4-core}
 units: [zen3-l3, zen4-fabric, zen-package-energy, zen-core-energy, x86-clocks]
 tables: {cpu: amd/amdzen5, amd_l3: amd/amdzen5, amd_df: amd/amdzen5, amd_umc: amd/amdzen5}
+libpfm4: {all: amd64_fam1ah_zen5}
 checked: Encodings against AMD's tables. Its registers are Zen 4's.
 demo: {cores: 16, threads: 2, cores_per_l3: 8, boxes: 4}

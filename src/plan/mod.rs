@@ -7,6 +7,7 @@
 mod bank;
 mod bind;
 mod event;
+mod listed;
 mod pack;
 pub mod place;
 mod request;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 
 pub use bank::{Arbiter, Bank, Free, Offer, Route, Site, sites};
 pub use event::{CORE, Event};
+pub use listed::Listed;
 use pmctop_catalog::definitions::Measure;
 use pmctop_catalog::program::Program;
 use pmctop_drivers::Obstacle;

@@ -1,13 +1,14 @@
-//! The one resolver of event names: loaded files, built-in names, then the kernel's.
+//! The one resolver of event names: loaded files, built-in names, the kernel's, then libpfm4's.
 
 use pmctop_catalog::definitions;
-use pmctop_catalog::family::Hardware;
+use pmctop_catalog::family::{Hardware, Vendor};
 use pmctop_catalog::name::{excerpt, same, suggestion};
 use pmctop_catalog::namespace::{Item, Namespace};
 use pmctop_catalog::numbers::Config;
 use pmctop_catalog::spec::{self, Form, Spec, Term};
 use pmctop_catalog::unit::Scope;
 use pmctop_drivers::kernel_units::KernelUnits;
+use pmctop_drivers::libpfm::Libpfm;
 use pmctop_drivers::perf::FIXED_TYPES;
 
 use super::{CORE, Event};
@@ -17,6 +18,8 @@ use crate::machine::CoreType;
 const CONTROL_BITS: u64 = 0x53_0000;
 /// The longest chain of names that stand for other names.
 const MAX_ALIASES: usize = 16;
+const WHERE_TABLES_ARE: &str = "`pmctop list events PATTERN` searches the known ones. For more, install libpfm4, or --load \
+    a vendor's table: github.com/intel/perfmon, or tools/perf/pmu-events in Linux's source";
 /// Units that pmctop reads from the operating system, and their events.
 pub const SYSTEM_UNITS: [(&str, &[&str]); 2] =
     [("os", &["busy", "user", "kernel", "idle", "iowait", "steal", "total"]), ("hwmon", &["temperature"])];
@@ -53,22 +56,30 @@ impl Resolver<'_> {
         self.follow(spec, 0)
     }
 
-    /// Resolves a name as a formula has it.
+    /// Resolves a name as a formula has it. Only definitions count: a name that this family does not
+    /// bind must not pick up whatever the kernel or libpfm4 calls so.
     pub fn resolve_name(&self, name: &str) -> Resolved {
-        self.by_name(name, 0)
+        self.by_definition(name, 0).unwrap_or_else(|| Err(Unresolved::Unknown(name.to_owned())))
     }
 
     /// The definition that a name, or a vendor's name, stands for.
     pub fn definition(&self, name: &str) -> Option<&definitions::Event> {
-        match self.names.get(name).map(|entry| &entry.item) {
-            Some(Item::Event(event)) => Some(event),
-            _ => self
-                .names
-                .events()
-                .rev()
-                .map(|(_, event, _)| event)
-                .find(|e| e.vendor_names().any(|v| same(v, name))),
-        }
+        let named = self
+            .names
+            .get(name)
+            .and_then(|entry| if let Item::Event(event) = entry.item { Some(event) } else { None });
+        let is_usable = |event: &&definitions::Event| event.refused.is_none();
+        let by_vendor = || {
+            let mut usable = self.names.events().rev().map(|(_, event, _)| event).filter(is_usable);
+            usable.find(|event| event.vendor_names().any(|vendor| same(vendor, name)))
+        };
+        named.filter(is_usable).or_else(by_vendor).or(named)
+    }
+
+    /// libpfm4's name for this core type.
+    pub fn libpfm_unit(&self) -> Option<&str> {
+        let (core_type, _) = self.hardware.core(self.type_name())?;
+        self.hardware.family.libpfm4.get(core_type).map(String::as_str)
     }
 
     /// The message for a name that nothing has.
@@ -76,7 +87,12 @@ impl Resolver<'_> {
         let known = self.names.events().flat_map(|(name, event, _)| event.vendor_names().chain([name]));
         match self.names.get(name).map(|entry| &entry.item) {
             Some(Item::Metric(_)) => format!("`{name}` is a metric, not an event; use -M {name}"),
-            _ => format!("unknown event `{}`{}", excerpt(name), suggestion(name, known)),
+            _ => {
+                let tracefs = self.kernel.and_then(|kernel| kernel.tracepoint(name).err());
+                let near =
+                    tracefs.map_or_else(|| suggestion(name, known), |obstacle| format!("; {obstacle}"));
+                format!("unknown event `{}`{near}\n{WHERE_TABLES_ARE}", excerpt(name))
+            }
         }
     }
 
@@ -98,38 +114,77 @@ impl Resolver<'_> {
     }
 
     fn by_name(&self, name: &str, depth: usize) -> Resolved {
-        if depth > MAX_ALIASES {
-            return Err(Unresolved::Invalid(format!(
-                "the event `{}` is defined through itself",
-                excerpt(name)
-            )));
-        }
-        if let Some(definition) = self.definition(name) {
-            let spec =
-                spec::parse(&definition.spec).map_err(|mistake| Unresolved::Invalid(mistake.message))?;
-            let event = self.follow(&spec, depth + 1)?;
-            return Ok(Event {
-                counters: definition.counters.as_ref().map(|list| list.mask()).or(event.counters),
-                scope: definition.scope.or(event.scope),
-                uncertain: definition.uncertain || event.uncertain,
-                ..event
-            });
-        }
-        if let Some(config) = spec::raw_config(name) {
-            return self.by_fields(CORE, &[Term { name: "config", value: Some(config) }], name, depth);
-        }
-        let owner = self.kernel.and_then(|kernel| {
-            let core = kernel.find(&self.core_types[self.core_type].unit);
-            if core.iter().any(|unit| unit.event(name).is_some()) {
-                Some(CORE)
-            } else {
-                kernel.owner_of(name)
+        (self.by_definition(name, depth))
+            .or_else(|| Some(self.raw(CORE, [spec::raw_config(name)?, 0], name)))
+            .or_else(|| self.by_kernel(name))
+            .or_else(|| self.by_libpfm(name))
+            .unwrap_or_else(|| Err(Unresolved::Unknown(name.to_owned())))
+    }
+
+    fn by_definition(&self, name: &str, depth: usize) -> Option<Resolved> {
+        let definition = self.definition(name)?;
+        Some(match &definition.refused {
+            Some(why) => Err(Unresolved::Absent(why.clone())),
+            None if depth > MAX_ALIASES => {
+                Err(Unresolved::Invalid(format!("the event `{}` is defined through itself", excerpt(name))))
             }
-        });
-        match owner {
-            Some(unit) => self.by_fields(unit, &[Term { name, value: None }], name, MAX_ALIASES),
-            None => Err(Unresolved::Unknown(name.to_owned())),
+            None => self.encode_at(definition, depth + 1),
+        })
+    }
+
+    /// What a definition would count, whether or not it may.
+    pub fn encode(&self, definition: &definitions::Event) -> Resolved {
+        self.encode_at(definition, 1)
+    }
+
+    fn encode_at(&self, definition: &definitions::Event, depth: usize) -> Resolved {
+        let spec = spec::parse(&definition.spec).map_err(|mistake| Unresolved::Invalid(mistake.message))?;
+        let event = self.follow(&spec, depth)?;
+        Ok(Event {
+            counters: definition.counters.as_ref().map(|list| list.mask()).or(event.counters),
+            scope: definition.scope.or(event.scope),
+            uncertain: definition.uncertain || event.uncertain,
+            ..event
+        })
+    }
+
+    fn by_kernel(&self, name: &str) -> Option<Resolved> {
+        let kernel = self.kernel?;
+        if let Ok(Some(id)) = kernel.tracepoint(name) {
+            return Some(self.raw("tracepoint", [id, 0], name));
         }
+        let is_of_core =
+            kernel.find(&self.core_types[self.core_type].unit).iter().any(|unit| unit.event(name).is_some());
+        let unit = if is_of_core { CORE } else { kernel.owner_of(name)? };
+        Some(self.by_fields(unit, &[Term { name, value: None }], name, MAX_ALIASES))
+    }
+
+    /// Resolves a name that libpfm4 has for this core type.
+    pub fn by_libpfm(&self, name: &str) -> Option<Resolved> {
+        let full_name = match self.libpfm_unit() {
+            Some(unit) => format!(
+                "{unit}::{}",
+                name.strip_prefix(unit).and_then(|rest| rest.strip_prefix("::")).unwrap_or(name)
+            ),
+            // The library takes a bare name for one of the CPU that it runs on.
+            None if self.kernel.is_some() && self.core_types.len() == 1 && !name.contains("::") => {
+                name.to_owned()
+            }
+            None => return None,
+        };
+        let ([mut select, filter], _) =
+            Libpfm::get()?.encode(&full_name).filter(|(_, is_of_core)| *is_of_core)?;
+        if self.hardware.models.vendor == Vendor::Arm {
+            // Above the event number are the privilege filters.
+            select &= 0xffff;
+        }
+        Some(self.raw(CORE, [select, filter], name))
+    }
+
+    fn raw(&self, unit: &str, [config, config1]: [u64; 2], text: &str) -> Resolved {
+        let terms =
+            [("config", config), ("config1", config1)].map(|(name, value)| Term { name, value: Some(value) });
+        self.by_fields(unit, &terms, text, MAX_ALIASES)
     }
 
     fn by_fields(&self, pmu: &str, terms: &[Term], text: &str, depth: usize) -> Resolved {
@@ -164,8 +219,9 @@ impl Resolver<'_> {
         match words[..] {
             [] => {}
             [Term { name: word, .. }] => {
-                let defined =
-                    (is_core && depth < MAX_ALIASES).then(|| self.by_name(word, MAX_ALIASES).ok()).flatten();
+                let defined = (is_core && depth < MAX_ALIASES)
+                    .then(|| self.by_definition(word, depth + 1)?.ok())
+                    .flatten();
                 let named = kernels.as_ref().and_then(|unit| unit.event(word));
                 match defined.filter(|defined| defined.unit == CORE && defined.named.is_none()) {
                     Some(defined) => (config, event) = (defined.config, defined),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use pmctop_catalog::family::Hardware;
+use pmctop_catalog::family::{Hardware, Model};
 use pmctop_catalog::unit::Unit;
 
 use super::MAX_CPUS;
@@ -58,11 +58,11 @@ pub fn simulate(hardware: &Hardware, cpus: Option<u32>) -> Result<Machine> {
             core_type,
         }
     };
-    let models = &hardware.models;
+    let Model { vendor, family, model, .. } = hardware.models.first();
     let identity = Identity {
-        vendor: models.vendor,
-        family: models.family.unwrap_or(0),
-        model: models.models.as_ref().and_then(|models| models.first()).unwrap_or(0),
+        vendor,
+        family,
+        model,
         brand: format!("{} (simulated)", hardware.family.title),
         leaves: leaves(hardware),
         ..Identity::default()

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use pmctop::catalog::built_in;
-use pmctop::plan::{CORE, Definitions};
+use pmctop::plan::Definitions;
 use pmctop_catalog::name::Folded;
 use serde_json::{Value, json};
 
@@ -21,7 +21,8 @@ use crate::session::Session;
 pub struct List {
     #[arg(value_enum, ignore_case = true)]
     what: What,
-    /// Only those with this in their name or title; `*` stands for any text
+    /// Only those with this in their name or title; `*` stands for any text. With one, events are also
+    /// looked for among the kernel's and libpfm4's
     pattern: Option<String>,
     /// For this family, and not for this machine
     #[arg(long, conflicts_with = "demo")]
@@ -42,6 +43,7 @@ enum What {
 
 impl List {
     pub fn run(self) -> Result<ExitCode> {
+        pmctop_drivers::libpfm::allow_other_cpus();
         let session =
             Session::open(&SourceOptions { demo: self.family.or(self.source.demo.clone()), ..self.source })?;
         let definitions = session.definitions();
@@ -49,7 +51,7 @@ impl List {
             What::Families => families(),
             What::Views => views(&definitions),
             What::Metrics => metrics(&definitions),
-            What::Events => events(&definitions),
+            What::Events => events(&definitions, self.pattern.is_some()),
         };
         if let Some(pattern) = &self.pattern {
             let pattern = Folded(pattern).to_string();
@@ -110,44 +112,30 @@ fn metrics(definitions: &Definitions) -> Listing {
     }
 }
 
-fn events(definitions: &Definitions) -> Listing {
-    let mut records = Vec::new();
-    for resolver in &definitions.resolvers {
-        for (name, definition, file) in resolver.names.events() {
-            let Some(event) = resolver
-                .resolve_name(name)
-                .ok()
-                .filter(|event| resolver.is_in_tables(event) || event.config.is_some())
-            else {
-                continue;
-            };
-            if event.core_type.is_none() && resolver.core_type > 0 {
-                continue;
-            }
-            let unit =
-                if event.unit == CORE { &resolver.core_types[resolver.core_type].unit } else { &event.unit };
-            let hex = |word: usize| {
-                event
-                    .config
-                    .map(|config| config[word])
-                    .filter(|&bits| word == 0 || bits != 0)
-                    .map(|bits| format!("{bits:#x}"))
-            };
-            let (vendor, from) = (json!(definition.vendor_names().next()), json!(file.path));
-            records.push(vec![
-                json!(name),
-                vendor,
-                json!(unit),
-                json!(hex(0)),
-                json!(hex(1)),
-                from,
-                json!(event.uncertain),
-            ]);
-        }
-    }
+fn events(definitions: &Definitions, is_search: bool) -> Listing {
+    let record = |event: pmctop::plan::Listed| {
+        let hex = |word: usize| {
+            event
+                .config
+                .map(|config| config[word])
+                .filter(|&bits| word == 0 || bits != 0)
+                .map(|bits| format!("{bits:#x}"))
+        };
+        let (config, config1) = (json!(hex(0)), json!(hex(1)));
+        vec![
+            json!(event.name),
+            json!(event.vendor),
+            json!(event.unit),
+            config,
+            config1,
+            json!(event.from),
+            json!(event.uncertain),
+            json!(event.about),
+        ]
+    };
     Listing {
-        keys: &["name", "vendor", "pmu", "config", "config1", "from", "uncertain"],
-        in_table: &["name", "vendor", "pmu", "config", "from"],
-        records,
+        keys: &["name", "vendor", "pmu", "config", "config1", "from", "uncertain", "about"],
+        in_table: &["name", "vendor", "pmu", "config", "config1", "from"],
+        records: definitions.list_events(is_search).into_iter().map(record).collect(),
     }
 }
