@@ -10,6 +10,7 @@ mod event;
 mod listed;
 mod pack;
 pub mod place;
+mod recorded;
 mod request;
 mod resolve;
 mod wanted;

@@ -45,6 +45,8 @@ pub struct Resolver<'a> {
     pub kernel: Option<&'a KernelUnits>,
     pub core_types: &'a [CoreType],
     pub core_type: usize,
+    /// Specs that stand for the events of a recording.
+    pub recorded: Vec<(String, Event)>,
 }
 
 impl Resolver<'_> {
@@ -105,6 +107,9 @@ impl Resolver<'_> {
     }
 
     fn follow(&self, spec: &Spec, depth: usize) -> Resolved {
+        if let Some((_, event)) = self.recorded.iter().find(|(text, _)| same(text, spec.text)) {
+            return Ok(event.clone());
+        }
         let mut event = match &spec.form {
             Form::Name(name) => self.by_name(name, depth)?,
             Form::Fields { unit, terms } => self.by_fields(unit, terms, spec.text, depth)?,

@@ -77,7 +77,14 @@ impl<'a> Definitions<'a> {
         let core_types = &machine.core_types[..];
         let resolver = |core_type: usize| {
             let names = catalog.names(&core_types[core_type].name);
-            Resolver { hardware: &catalog.hardware, names, kernel, core_types, core_type }
+            Resolver {
+                hardware: &catalog.hardware,
+                names,
+                kernel,
+                core_types,
+                core_type,
+                recorded: Vec::new(),
+            }
         };
         Self { catalog, machine, resolvers: (0..core_types.len()).map(resolver).collect() }
     }
@@ -123,6 +130,11 @@ impl<'a> Definitions<'a> {
 
     pub fn offers_view(&self, name: &str) -> bool {
         self.named_view(name, false, &mut |event| self.in_tables(event)).is_ok()
+    }
+
+    /// What formulas may ask about the measurement.
+    pub fn conditions(&self, task: bool) -> Conditions {
+        Conditions { smt: self.machine.has_smt(), task, cache_line: self.machine.cache_line }
     }
 
     pub fn in_tables(&self, event: &Event) -> Result<(), Obstacle> {
@@ -207,8 +219,7 @@ impl<'a> Definitions<'a> {
 
     fn metric(&self, wanted: &str, task: bool, check: Check) -> Result<WantedColumn> {
         let (name, metric) = self.definition(wanted).ok_or_else(|| self.unknown_metric(wanted))?;
-        let conditions =
-            Conditions { smt: self.machine.has_smt(), task, cache_line: self.machine.cache_line };
+        let conditions = self.conditions(task);
         let mut variants = Vec::new();
         for resolver in &self.resolvers {
             let lacks = |what: &str| Obstacle::without_fix(format!("this CPU has no event for `{what}`"));

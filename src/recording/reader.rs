@@ -132,10 +132,15 @@ impl Recording {
 
     /// The number of the last sample taken no later than `at` on the steady clock, or else 0.
     pub fn sample_at(&mut self, at: u64) -> Result<u64> {
-        let (mut low, mut high) = (0, self.len);
-        while high - low > 1 {
+        self.last_where(0, |sample| sample.at <= at)
+    }
+
+    /// The end of the run of samples after `from` for which `holds` is true. It must be false for all later ones.
+    pub fn last_where(&mut self, from: u64, holds: impl Fn(&Sample) -> bool) -> Result<u64> {
+        let (mut low, mut high) = (from, self.len);
+        while low + 1 < high {
             let middle = low.midpoint(high);
-            if self.sample(middle)?.at <= at { low = middle } else { high = middle }
+            if holds(self.sample(middle)?) { low = middle } else { high = middle }
         }
         Ok(low)
     }

@@ -77,6 +77,7 @@ pub fn printed(samples: &[Sample], format: Format) -> String {
     for pair in samples.windows(2) {
         deriver.derive(&pair[0], &pair[1]).into_iter().for_each(|frame| writer.write(frame, &mut out));
     }
+    writer.finish(&mut out);
     String::from_utf8(out).unwrap()
 }
 

@@ -2,7 +2,10 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod commands;
 #[path = "../common/mod.rs"]
 mod common;
+mod damage;
 mod file;
 mod made;
+mod replay;

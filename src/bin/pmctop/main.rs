@@ -4,6 +4,7 @@ mod commands;
 mod launch;
 mod listing;
 mod options;
+mod replay;
 mod session;
 mod shutdown;
 mod sink;

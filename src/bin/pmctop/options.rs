@@ -21,6 +21,9 @@ pub struct SourceOptions {
     /// Simulate a machine, such as zen2 or haswell:64; needs no counters and no root
     #[arg(long, value_name = "FAMILY[:CPUS]", num_args = 0..=1, default_missing_value = "", conflicts_with = "source")]
     pub demo: Option<String>,
+    /// Read samples from a file that `pmctop record` wrote
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["source", "demo"])]
+    pub replay: Option<PathBuf>,
     /// More definitions: a file or a folder
     #[arg(long, value_name = "PATH")]
     pub load: Vec<PathBuf>,

@@ -35,6 +35,10 @@ pub fn own_definitions() -> Option<PathBuf> {
 
 impl Session {
     pub fn open(options: &SourceOptions) -> Result<Self> {
+        if options.replay.is_some() {
+            let why = "--replay works with the monitor, `stat` and `info`, and takes no command";
+            return Err(Error::Usage(why.to_owned()).into());
+        }
         let paths: Vec<_> = own_definitions().into_iter().chain(options.load.iter().cloned()).collect();
         let (host, catalog) = match options.demo.as_deref() {
             None => {

@@ -11,6 +11,7 @@ mod sample;
 use std::io;
 
 pub use changes::ChangesLine;
+pub use column::step_word;
 pub use plan::PlanLine;
 use pmctop_catalog::name::excerpt;
 pub use sample::SampleLine;

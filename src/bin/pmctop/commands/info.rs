@@ -3,9 +3,11 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use pmctop::machine::Scope;
+use pmctop::machine::{Machine, Scope};
 use pmctop::output::Format;
-use pmctop::plan::{Free, Plan, Request, Selection};
+use pmctop::output::text::timestamp;
+use pmctop::plan::{Free, Kind, Plan, Request, Selection};
+use pmctop::recording::Recording;
 use pmctop_catalog::numbers::NumberList;
 use serde_json::{Value, json};
 
@@ -30,8 +32,13 @@ type Facts = Vec<(&'static str, Value)>;
 
 impl Info {
     pub fn run(self) -> Result<ExitCode> {
-        let session = Session::open(&self.source)?;
-        let facts = [machine(&session), counters(&session), availability(&session)].concat();
+        let facts = if let Some(path) = &self.source.replay {
+            recorded(&mut crate::replay::open(path, &self.output)?)?
+        } else {
+            let session = Session::open(&self.source)?;
+            let here = machine(&session.host.machine, &session.catalog.hardware.full_name());
+            [here, counters(&session), availability(&session)].concat()
+        };
         if self.output.format == Format::Json {
             let object: serde_json::Map<_, _> =
                 facts.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
@@ -50,8 +57,37 @@ impl Info {
     }
 }
 
-fn machine(session: &Session) -> Facts {
-    let machine = &session.host.machine;
+/// What a recording holds, by its first and its last sample.
+fn recorded(recording: &mut Recording) -> Result<Facts> {
+    let first = recording.sample(0)?.clone();
+    let last = recording.sample(recording.len() - 1)?.clone();
+    let (plan, time) = (&first.plan, |unix_nanos| format!("{:.3}", timestamp(unix_nanos)));
+    let names = |are_metrics| {
+        let columns = plan.columns.iter().filter(|column| column.unavailable.is_none());
+        let columns = columns.filter(|column| (column.kind == Kind::Metric) == are_metrics);
+        json!(columns.map(|column| &*column.name).collect::<Vec<_>>().join(" "))
+    };
+    let changes = last.changes.iter().map(|change| format!("{} {change}", time(change.unix_nanos)));
+    let held = vec![
+        ("source", json!(plan.source)),
+        ("view", json!(plan.view_name())),
+        ("metrics", names(true)),
+        ("events", names(false)),
+        ("start", json!(time(first.unix_nanos))),
+        ("seconds", json!(last.at.saturating_sub(first.at) as f64 / 1e9)),
+        ("samples", json!(recording.len())),
+        ("bytes", json!(recording.bytes())),
+        ("written_by", json!(recording.written_by())),
+        ("changes", changes.collect()),
+        ("notes", json!(plan.notes)),
+        ("damage", recording.damage().iter().map(ToString::to_string).collect()),
+    ];
+    Ok([machine(&plan.machine, &plan.family), held].concat())
+}
+
+fn machine(machine: &Machine, family: &str) -> Facts {
+    let (family, variant) =
+        family.split_once('/').map_or((family, None), |(family, variant)| (family, Some(variant)));
     let identity = &machine.identity;
     let nodes: std::collections::HashSet<_> = machine.cpus.iter().map(|cpu| cpu.node).collect();
     vec![
@@ -64,8 +100,8 @@ fn machine(session: &Session) -> Facts {
                 identity.family, identity.model, identity.stepping
             )),
         ),
-        ("family", json!(session.catalog.hardware.name)),
-        ("variant", json!(session.catalog.hardware.models.variant.as_slice())),
+        ("family", json!(family)),
+        ("variant", json!(variant.as_slice())),
         ("hypervisor", json!(identity.hypervisor)),
         ("simulated", json!(machine.simulated)),
         ("sockets", json!(machine.count(Scope::Socket))),

@@ -4,6 +4,7 @@ mod check;
 mod info;
 mod list;
 mod monitor;
+mod record;
 mod stat;
 
 use std::process::ExitCode;
@@ -24,6 +25,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Stat(stat::Stat),
+    Record(record::Record),
     List(list::List),
     Info(info::Info),
     Check(check::Check),
@@ -34,6 +36,7 @@ impl Cli {
         match self.command {
             None => self.monitor.run(),
             Some(Command::Stat(command)) => command.run(),
+            Some(Command::Record(command)) => command.run(),
             Some(Command::List(command)) => command.run(),
             Some(Command::Info(command)) => command.run(),
             Some(Command::Check(command)) => command.run(),

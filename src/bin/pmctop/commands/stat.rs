@@ -9,6 +9,7 @@ use pmctop::sample::Sample;
 use pmctop::sampler::Update;
 
 use crate::options::{CountOptions, OutputOptions, SourceOptions};
+use crate::replay::Replaying;
 use crate::session::Session;
 use crate::shutdown;
 use crate::sink::{Sink, tell};
@@ -37,6 +38,11 @@ impl Stat {
     }
 
     pub fn run(self) -> Result<ExitCode> {
+        if let Some(path) = self.source.replay.as_deref().filter(|_| !self.command.is_given()) {
+            let replaying = Replaying::open(path, &self.count, &self.source, &self.output)?;
+            replaying.plan.notes.iter().for_each(tell);
+            return self.print(|consume| replaying.run(self.output.format, consume));
+        }
         let session = Session::open(&self.source)?;
         shutdown::end_on_signals()?;
         if self.command.is_given() {
@@ -50,14 +56,21 @@ impl Stat {
         }
         let sampler = session.sampler(&self.count)?;
         sampler.plan().notes.iter().for_each(tell);
+        self.print(|consume| sampler.run(consume))
+    }
 
+    /// Prints a frame for each interval of the samples that `feed` gives.
+    fn print(
+        &self,
+        feed: impl FnOnce(&mut dyn FnMut(Update) -> ControlFlow<()>) -> pmctop::Result<()>,
+    ) -> Result<ExitCode> {
         let mut sink = Sink::open(self.output.output.as_deref())?;
         let (mut deriver, mut writer) =
             (Deriver::new(Grouping::By(self.count.level())), self.output.format.writer());
         let (mut earlier, mut bytes, mut left) =
             (None::<Sample>, Vec::new(), self.count.count.unwrap_or(u64::MAX));
         let mut outcome = Ok(ControlFlow::Continue(()));
-        sampler.run(|update| {
+        let fed = feed(&mut |update| {
             let Update::Sample(sample) = update else { return ControlFlow::Continue(()) };
             if let Some(frame) = earlier.as_ref().and_then(|earlier| deriver.derive(earlier, sample)) {
                 bytes.clear();
@@ -70,9 +83,11 @@ impl Stat {
                 Ok(flow) if left > 0 => flow,
                 _ => ControlFlow::Break(()),
             }
-        })?;
+        });
         bytes.clear();
         writer.finish(&mut bytes);
-        outcome.and_then(|_| sink.write(&bytes)).map(|_| ExitCode::SUCCESS)
+        let written = outcome.and_then(|_| sink.write(&bytes));
+        fed?;
+        written.map(|_| ExitCode::SUCCESS)
     }
 }

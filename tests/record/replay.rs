@@ -1,0 +1,76 @@
+//! Other intervals and other metrics over the same samples.
+
+use std::ops::ControlFlow;
+use std::time::Duration;
+
+use pmctop::catalog::built_in;
+use pmctop::output::Format;
+use pmctop::plan::Selection;
+use pmctop::recording::Replay;
+use pmctop::sample::Sample;
+use pmctop::sampler::Update;
+use proptest::prelude::*;
+
+use crate::made::{Demo, open, printed, seeded, write};
+
+fn played(live: &[Sample], replay: &Replay) -> Vec<Sample> {
+    let mut samples = Vec::new();
+    let keep = |update: Update| {
+        if let Update::Sample(sample) = update {
+            samples.push(sample.clone());
+        }
+        ControlFlow::Continue(())
+    };
+    replay.run(&mut open(&write(live).0).unwrap(), keep).unwrap();
+    samples
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn a_longer_interval_takes_every_nth_sample_and_each_plans_last(
+        lengths in [1..400usize, 1..400usize],
+        stride in prop_oneof![1..6usize, 60..70usize, 100..500usize],
+        lateness in prop::collection::vec(0..200_000u64, 7),
+    ) {
+        let (mut demo, mut live, mut expected) = (Demo::new("zen2", Some(2)), Vec::new(), Vec::new());
+        for length in lengths {
+            let sample = demo.take(Selection::view("branches"), 1).remove(0);
+            for number in 0..length {
+                let at = 1_000_000 * live.len() as u64 + lateness[live.len() % 7];
+                live.push(Sample { at, ..sample.clone() });
+                expected.extend((number % stride == 0 || number == length - 1).then_some(at));
+            }
+        }
+        let replay = Replay { interval: Some(Duration::from_millis(stride as u64)), ..Replay::default() };
+        prop_assert_eq!(played(&live, &replay).iter().map(|sample| sample.at).collect::<Vec<_>>(), expected);
+    }
+}
+
+#[test]
+fn binding_a_view_anew_gives_the_values_seen_live() {
+    for family in built_in().family_names() {
+        let shape = built_in().named(family).unwrap().family.demo;
+        let mut demo = Demo::new(family, (shape.small_cores == 0).then_some(shape.threads * shape.sockets));
+        for view in demo.views.clone().iter().take(3) {
+            let live = demo.take(Selection::view(view), 2);
+            let replayed = played(&live, &Replay { selection: Selection::view(view), ..Replay::default() });
+            assert_eq!(printed(&replayed, Format::Json), printed(&live, Format::Json), "{family} {view}");
+        }
+    }
+}
+
+#[test]
+fn a_selection_shows_just_the_plans_that_can_serve_it() {
+    let mut demo = Demo::new("zen2", Some(2));
+    let events = |name: &str| Selection { events: vec![name.to_owned()], ..Selection::default() };
+    let live = ["cycles", "instructions", "cycles"].map(|name| demo.take(events(name), 3)).concat();
+    let replay = Replay { selection: events("instructions"), ..Replay::default() };
+    assert_eq!(printed(&played(&live, &replay), Format::Csv), printed(&live[3..6], Format::Csv));
+
+    let mut recording = open(&write(&live).0).unwrap();
+    assert_eq!(replay.first_plan(&mut recording).unwrap(), live[3].plan);
+    let error = Replay { selection: events("cycles:u"), ..replay }.first_plan(&mut recording).unwrap_err();
+    assert!(error.to_string().contains("cycles:u: not all of the events were recorded"), "{error}");
+}
