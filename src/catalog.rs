@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use pmctop_catalog::bundle::Bundle;
 use pmctop_catalog::check;
+use pmctop_catalog::control::{Control, Feature};
 use pmctop_catalog::definitions::{Definitions, Event, File};
 use pmctop_catalog::family::{Hardware, Model};
 use pmctop_catalog::load::{Loaded, Loader};
@@ -11,12 +12,22 @@ use pmctop_catalog::namespace::Namespace;
 use pmctop_catalog::yaml::{Entries, Short, Text};
 use pmctop_drivers::kperf::{Kperf, Listed};
 
-use crate::machine::Identity;
+use crate::machine::{Identity, Machine};
 use crate::{Error, Result};
 
 /// The index of everything in `metrics/`.
 pub fn built_in() -> Bundle<'static> {
     Bundle::open(include_bytes!(concat!(env!("OUT_DIR"), "/metrics.postcard")))
+}
+
+/// The controls of a machine's exact model. No file of a user's has a say in them.
+pub fn controls(machine: &Machine) -> Vec<Control> {
+    let (bundle, identity) = (built_in(), &machine.identity);
+    let core_types: Vec<_> = machine.core_types.iter().map(|core_type| &*core_type.name).collect();
+    let has = |feature: &Feature| {
+        machine.simulated || identity.leaf(feature.leaf)[feature.word as usize] >> feature.bit & 1 == 1
+    };
+    bundle.controls().of(&bundle.for_cpu(identity.vendor, identity.family, identity.model), &core_types, has)
 }
 
 #[derive(Clone, Debug)]

@@ -5,6 +5,7 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::control::ControlTable;
 use crate::definitions::{Definitions, File};
 use crate::family::{Family, Hardware, Models, Vendor};
 use crate::name::{same, suggestion};
@@ -19,6 +20,7 @@ pub struct Bundle<'a> {
     families: Vec<(&'a str, Vec<Models>, &'a [u8])>,
     units: Vec<(&'a str, &'a [u8])>,
     files: Vec<(&'a str, Vec<&'a str>, &'a [u8])>,
+    controls: &'a [u8],
 }
 
 fn encode(value: &impl Serialize) -> Vec<u8> {
@@ -89,6 +91,10 @@ impl<'a> Bundle<'a> {
             .collect()
     }
 
+    pub fn controls(&self) -> ControlTable {
+        decode(self.controls)
+    }
+
     fn all_models(&self) -> impl Iterator<Item = (&'a str, &Models, &'a [u8])> {
         self.families.iter().flat_map(|(name, cpus, bytes)| cpus.iter().map(|models| (*name, models, *bytes)))
     }
@@ -115,6 +121,7 @@ impl<'a> Bundle<'a> {
 /// Reads and checks a `metrics/` folder, and encodes it.
 pub fn compile(folder: &Path) -> Result<Vec<u8>, Problem> {
     let (mut families, mut units, mut files, mut problems) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut controls = ControlTable::default();
     for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
         let entry = entry.map_err(|error| Problem::with(folder.display(), error))?;
         let within = entry.path().strip_prefix(folder).unwrap_or(entry.path());
@@ -128,8 +135,7 @@ pub fn compile(folder: &Path) -> Result<Vec<u8>, Problem> {
             [name, "family.yaml"] => {
                 yaml::parse(&path, &text).map(|f: Family| families.push((name.to_owned(), f)))
             }
-            // Controls are the binary's own business.
-            ["controls", _] => Ok(()),
+            ["controls", _] => yaml::parse(&path, &text).map(|found| controls.add(found)),
             _ => yaml::parse(&path, &text).map(|definitions: Definitions| {
                 files.push(File { path: path.clone(), text: text.clone(), built_in: true, definitions });
             }),
@@ -152,7 +158,9 @@ pub fn compile(folder: &Path) -> Result<Vec<u8>, Problem> {
     let family_bytes: Vec<_> = families.iter().map(|(_, family)| encode(family)).collect();
     let unit_bytes: Vec<_> = units.iter().map(|(_, unit)| encode(unit)).collect();
     let file_bytes: Vec<_> = files.iter().map(|file| encode(&file.definitions)).collect();
+    let control_bytes = encode(&controls);
     let bundle = Bundle {
+        controls: &control_bytes,
         families: families
             .iter()
             .zip(&family_bytes)
@@ -166,5 +174,6 @@ pub fn compile(folder: &Path) -> Result<Vec<u8>, Problem> {
             .collect(),
     };
     crate::check::check(&bundle.all_hardware(), &[], &files)?;
+    controls.check(&bundle.all_hardware())?;
     Ok(encode(&bundle))
 }

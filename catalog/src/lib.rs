@@ -4,6 +4,7 @@
 
 pub mod bundle;
 pub mod check;
+pub mod control;
 pub mod definitions;
 pub mod family;
 pub mod formula;
