@@ -4,6 +4,8 @@
 //! [`plan`], [`sample`], [`journal`], [`source`], [`sampler`], [`derive`](mod@derive), [`output`].
 
 pub mod catalog;
+pub mod compare;
+pub mod control;
 pub mod derive;
 mod error;
 pub mod journal;

@@ -1,11 +1,11 @@
 # Rates a second on one simulated CPU. The scene gives these, each from 0 to 1:
 # scene_load, scene_memory, scene_branchy, scene_frontend and scene_fp.
-# The simulator gives `share`, and `speed`: what prefetchers that are off leave of the IPC.
+# The simulator gives `share`, and `speed` and `clock_speed`: what controls that are off leave of IPC and clock.
 demo:
   tsc: 3.4e9
   mperf: tsc * scene_load
   ref_cycles: mperf
-  cycles: mperf * (1.24 - 0.14 * scene_load)
+  cycles: mperf * clock_speed * (1.24 - 0.14 * scene_load)
   aperf: cycles
   instructions: cycles * speed / (0.5 + 2.4 * scene_memory * scene_memory + 0.8 * scene_branchy + 0.7 * scene_frontend)
   ops_retired: 1.1 * instructions

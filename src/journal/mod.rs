@@ -1,178 +1,137 @@
 //! The one way to write a register: its old value is on record first, and is put back.
 
+mod entry;
+mod guardian;
+mod history;
+mod limits;
+mod recovery;
 mod store;
+#[cfg(test)]
+mod tests;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::fs::File;
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 
-use pmctop_catalog::numbers::NumberList;
+pub use entry::{Claim, Purpose};
+use entry::{Entry, Outcome};
+use guardian::Guardian;
+pub use guardian::{GUARDIAN_COMMAND, wait_for_ward};
+pub use history::History;
+pub use limits::Limits;
 use pmctop_catalog::unit::Register;
 use pmctop_drivers::Obstacle;
 use pmctop_drivers::registers::RegisterFile;
-use serde::{Deserialize, Serialize};
-use store::Store;
+pub use recovery::{Recovered, Recovery, in_force};
+use store::{Folder, Page, no_journal};
 
 use crate::machine::CpuId;
+use crate::sample::ControlChange;
 use crate::{Error, Result};
-
-/// Why some bits were changed.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Purpose {
-    Counting,
-}
-
-/// Some bits of one register that we may write.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Claim {
-    pub purpose: Purpose,
-    /// The CPUs that reach this register. Any that is online can restore it.
-    pub cpus: NumberList,
-    pub register: Register,
-    pub mask: u64,
-    /// Every value that we may give the bits. With any other, they have a new owner and are left alone.
-    pub ours: Vec<u64>,
-    /// Enable bits, by register. If one is still set once ours are restored, a new owner needs this claim's bits.
-    pub unless: Vec<(Register, u64)>,
-}
-
-impl Claim {
-    fn overlaps(&self, other: &Self) -> bool {
-        self.register == other.register
-            && self.mask & other.mask != 0
-            && self.cpus.iter().any(|cpu| other.cpus.contains(cpu))
-    }
-
-    /// The first of its CPUs that answers, and the register's value there.
-    fn read(&self, registers: &dyn RegisterFile) -> std::io::Result<(CpuId, u64)> {
-        let mut answers = self
-            .cpus
-            .iter()
-            .map(|cpu| registers.read(CpuId(cpu), self.register).map(|value| (CpuId(cpu), value)));
-        let first = answers.next().unwrap_or(Err(std::io::ErrorKind::NotFound.into()));
-        first.or_else(|error| answers.find(Result::is_ok).unwrap_or(Err(error)))
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Entry {
-    claim: Claim,
-    old: u64,
-}
-
-impl Entry {
-    fn restore(&self, registers: &dyn RegisterFile) -> std::io::Result<()> {
-        let Self { claim, old } = self;
-        let (cpu, current) = claim.read(registers)?;
-        let is_needed =
-            |&(register, enable)| registers.read(cpu, register).is_ok_and(|value| value & enable != 0);
-        if current & claim.mask == *old
-            || !claim.ours.contains(&(current & claim.mask))
-            || claim.unless.iter().any(is_needed)
-        {
-            return Ok(());
-        }
-        registers.write(cpu, claim.register, current & !claim.mask | old)?;
-        match registers.read(cpu, claim.register)? & claim.mask == *old {
-            true => Ok(()),
-            false => Err(std::io::Error::other("the register did not keep the value")),
-        }
-    }
-}
-
-/// Restores the chosen entries, the latest first. Those that fail stay, and are described.
-fn restore(
-    entries: &mut Vec<Entry>,
-    registers: &dyn RegisterFile,
-    chosen: impl Fn(&Entry) -> bool,
-) -> Vec<Failure> {
-    let mut failures = Vec::new();
-    entries.reverse();
-    entries.retain(|entry| {
-        let Some(error) = chosen(entry).then(|| entry.restore(registers).err()) else { return true };
-        let Entry { claim: Claim { register, cpus, mask, .. }, old } = entry;
-        failures.extend(error.as_ref().map(|error| Failure {
-            is_offline: error.kind() == std::io::ErrorKind::NotFound,
-            text: format!("bits {mask:#x} of register {register:#x} on CPU {cpus} to {old:#x}: {error}"),
-        }));
-        error.is_some()
-    });
-    entries.reverse();
-    failures
-}
-
-struct Failure {
-    is_offline: bool,
-    text: String,
-}
-
-fn report(failures: impl IntoIterator<Item = Failure>) -> Result<()> {
-    let mut failures = failures.into_iter();
-    let Some(first) = failures.next() else { return Ok(()) };
-    Err(Error::NotRestored(match failures.count() {
-        0 => first.text,
-        more => format!("{}, and {more} more", first.text),
-    }))
-}
 
 /// A process's journal. Clones share it, so that a signal's thread can restore while another samples.
 #[derive(Clone)]
 pub struct Journal {
     registers: Arc<dyn RegisterFile>,
+    limits: Arc<Limits>,
+    history: Arc<History>,
+    /// Absent for simulated registers.
+    folder: Option<Folder>,
+    is_guarded: bool,
     state: Arc<Mutex<State>>,
 }
 
 struct State {
     registers: Arc<dyn RegisterFile>,
-    /// Absent for simulated registers.
-    store: Option<Store>,
+    history: Arc<History>,
     entries: Vec<Entry>,
+    /// From the first claim on: our file, and the lock that says we are alive.
+    page: Option<(Page, File)>,
+    guardian: Option<Guardian>,
     /// The process is ending, so nothing more may be written.
     is_closed: bool,
 }
 
 impl State {
-    fn save(&mut self) -> Result<()> {
-        self.store.as_mut().map_or(Ok(()), |store| store.save(&self.entries))
+    /// Takes new entries, once they are on disk.
+    fn save(&mut self, entries: Vec<Entry>) -> Result<()> {
+        self.page.iter().try_for_each(|(page, _)| page.replace(&entries))?;
+        self.entries = entries;
+        Ok(())
     }
 
-    fn restore(&mut self, chosen: impl Fn(&Entry) -> bool) -> Result<Vec<Failure>> {
-        let before = self.entries.len();
-        let failures = restore(&mut self.entries, &*self.registers, chosen);
-        if self.entries.len() < before { self.save().map(|()| failures) } else { Ok(failures) }
+    fn restore(&mut self, chosen: impl Fn(&Claim) -> bool) -> Result<Outcome> {
+        let mut outcome = Outcome::default();
+        outcome.restore(&mut self.entries, &*self.registers, chosen);
+        self.history.add(&outcome.changes());
+        let saved = if outcome.restored.is_empty() { Ok(()) } else { self.save(self.entries.clone()) };
+        match saved {
+            Err(error) if outcome.failures.is_empty() => Err(error),
+            _ => Ok(outcome),
+        }
+    }
+
+    fn close(&mut self) -> Result<()> {
+        if std::mem::replace(&mut self.is_closed, true) {
+            return Ok(());
+        }
+        let outcome = self.restore(|_| true);
+        self.page.take().inspect(|(page, _)| page.remove_lock());
+        // What failed here stays on record for the next start.
+        self.guardian.take().into_iter().for_each(Guardian::dismiss);
+        outcome?.check()
     }
 }
 
 impl Drop for State {
     fn drop(&mut self) {
-        // What fails here stays on record for the next start.
-        let _ = self.restore(|_| true);
+        let _ = self.close();
     }
 }
 
 impl Journal {
-    /// A journal in `folder`. First puts back whatever a pmctop that died left changed.
-    pub fn open(folder: &std::path::Path, registers: Arc<dyn RegisterFile>) -> Result<Self> {
-        let store = Store::new(folder);
-        let mut failures = Vec::new();
-        store.visit_abandoned(|entries| failures.extend(restore(entries, &*registers, |_| true)))?;
-        report(failures.into_iter().filter(|failure| !failure.is_offline))?;
-        Ok(Self::with(Some(store), registers))
+    /// A journal in `folder`, or with none, for registers that end with the process.
+    pub fn new(
+        folder: Option<&Path>,
+        registers: Arc<dyn RegisterFile>,
+        limits: Limits,
+        history: Arc<History>,
+    ) -> Self {
+        let state = State {
+            registers: registers.clone(),
+            history: history.clone(),
+            entries: Vec::new(),
+            page: None,
+            guardian: None,
+            is_closed: false,
+        };
+        Self {
+            registers,
+            limits: Arc::new(limits),
+            history,
+            folder: folder.map(|folder| Folder(folder.to_owned())),
+            is_guarded: false,
+            state: Arc::new(Mutex::new(state)),
+        }
     }
 
-    /// A journal for registers that end with the process.
-    pub fn in_memory(registers: Arc<dyn RegisterFile>) -> Self {
-        Self::with(None, registers)
-    }
-
-    fn with(store: Option<Store>, registers: Arc<dyn RegisterFile>) -> Self {
-        let state = State { registers: registers.clone(), store, entries: Vec::new(), is_closed: false };
-        Self { registers, state: Arc::new(Mutex::new(state)) }
+    /// Makes it start a guardian before its first write. The program must answer [`GUARDIAN_COMMAND`].
+    pub fn guarded(self, is_guarded: bool) -> Self {
+        Self { is_guarded, ..self }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The folder's lock comes first, so that closing never waits for another process.
+    fn take_turn(&self) -> Result<(Option<File>, MutexGuard<'_, State>)> {
+        let (turn, state) = (self.folder.as_ref().map(Folder::lock).transpose()?, self.state());
+        if state.is_closed {
+            Err(Obstacle::without_fix("pmctop is ending").into())
+        } else {
+            Ok((turn, state))
+        }
     }
 
     pub fn read(&self, cpu: CpuId, register: Register) -> std::io::Result<u64> {
@@ -181,27 +140,50 @@ impl Journal {
 
     /// Refuses claims on bits that another pmctop holds.
     pub fn check_unheld(&self, claims: &[Claim]) -> Result<(), Obstacle> {
-        self.state().store.as_ref().map_or(Ok(()), |store| store.check_unheld(claims))
+        let own = self.state().page.as_ref().map(|(page, _)| page.clone());
+        self.folder.iter().try_for_each(|folder| folder.check_unheld(claims, own.as_ref(), &self.limits))
     }
 
     /// Records the present value of each claim's bits. They are restored in the reverse of this order.
     pub fn claim(&self, claims: Vec<Claim>) -> Result<()> {
-        let mut state = self.state();
-        let _no_other_claims = state.store.as_ref().map(Store::lock_folder).transpose()?;
-        state.store.as_ref().map_or(Ok(()), |store| store.check_unheld(&claims))?;
-        let earlier = state.entries.len();
-        for claim in claims {
-            let is_same = |entry: &&mut Entry| entry.claim.mask == claim.mask && entry.claim.overlaps(&claim);
-            match state.entries[..earlier].iter_mut().find(is_same) {
-                Some(entry) => entry.claim.ours.extend(claim.ours),
-                None => {
-                    let action = format!("read register {:#x} on CPU {}", claim.register, claim.cpus);
-                    let (_, value) = claim.read(&*self.registers).map_err(Error::doing(action))?;
-                    state.entries.push(Entry { old: value & claim.mask, claim });
-                }
+        let (_turn, mut state) = self.take_turn()?;
+        self.record(&mut state, claims).map(drop)
+    }
+
+    /// Puts claims on record, under a guardian, and gives each with the present value of its bits.
+    fn record(&self, state: &mut State, claims: Vec<Claim>) -> Result<Vec<Entry>> {
+        if let Some(folder) = &self.folder {
+            // What a dead process left must not be taken for the old value.
+            self.history.add(&folder.recover(Recovery::Abandoned, &*self.registers, &self.limits)?.changes());
+            let page = state.page.as_ref().map_or_else(|| folder.new_page(), |(page, _)| page.clone());
+            folder.check_unheld(&claims, Some(&page), &self.limits)?;
+            if self.is_guarded && !state.guardian.as_mut().is_some_and(Guardian::is_alive) {
+                let no_guardian = Error::doing("start the guardian, without which no register is changed");
+                state.guardian = Some(Guardian::start(&page.name()).map_err(no_guardian)?);
+            }
+            if state.page.is_none() {
+                state.page = Some((page.clone(), page.lock().map_err(no_journal(&folder.0))?));
             }
         }
-        state.save()
+        let (mut entries, mut found) = (state.entries.clone(), Vec::new());
+        for claim in claims {
+            let mut entry = Entry { claim, old: 0 };
+            self.limits.check(&entry).map_err(Obstacle::without_fix)?;
+            let (_, value) = entry
+                .claim
+                .read(&*self.registers)
+                .map_err(|error| Error::doing(format_args!("read {}", entry.claim))(error))?;
+            entry.old = value & entry.claim.mask;
+            match entries[..state.entries.len()]
+                .iter_mut()
+                .find(|known| known.claim.has_same_bits(&entry.claim))
+            {
+                Some(known) => known.claim.absorb(entry.claim.clone()),
+                None => entries.push(entry.clone()),
+            }
+            found.push(entry);
+        }
+        state.save(entries).map(|()| found)
     }
 
     /// Changes claimed bits of a register.
@@ -218,16 +200,71 @@ impl Journal {
         if wanted == current { Ok(()) } else { self.registers.write(cpu, register, wanted) }
     }
 
-    /// Puts back what was changed for one purpose. A CPU that is offline waits for a later call.
-    pub fn release(&self, purpose: &Purpose) -> Result<()> {
-        let failures = self.state().restore(|entry| entry.claim.purpose == *purpose)?;
-        report(failures.into_iter().filter(|failure| !failure.is_offline))
+    /// Gives each claim's bits the last of its values, and reads them back. A failure undoes the rest.
+    pub fn change(&self, claims: Vec<Claim>) -> Result<()> {
+        let (_turn, mut state) = self.take_turn()?;
+        let earlier = state.entries.clone();
+        let mut found = self.record(&mut state, claims)?;
+        let failure = found.iter().find_map(|Entry { claim, .. }| {
+            let error = claim.put(&*self.registers, *claim.ours.last()?).err()?;
+            Some(Error::doing(format_args!("set {claim}, so nothing is changed"))(error))
+        });
+        let Some(failure) = failure else {
+            let changed = found
+                .iter()
+                .filter_map(|entry| entry.change().map(|(name, _, now)| (name, now, &entry.claim.cpus)));
+            self.history.add(&entry::changes(changed));
+            return Ok(());
+        };
+        let mut undone = Outcome::default();
+        undone.restore(&mut found, &*self.registers, |_| true);
+        undone.check().and_then(|()| state.save(earlier)).and(Err(failure))
+    }
+
+    /// The controls that this process has changed and will put back.
+    pub fn own_changes(&self) -> Vec<ControlChange> {
+        entry::in_force(&self.state().entries)
+    }
+
+    /// Hands this process's controls over to the user: only [`Recovery::Everything`] puts them back.
+    pub fn keep_controls(&self) -> Result<()> {
+        let (_turn, mut state) = self.take_turn()?;
+        let (controls, rest): (Vec<_>, _) =
+            state.entries.iter().cloned().partition(|entry| entry.claim.is_control());
+        if let Some(page) = self.folder.as_ref().map(Folder::kept) {
+            let mut kept = page.read(&self.limits).map_err(Obstacle::without_fix)?;
+            controls.into_iter().for_each(|entry| entry::merge(&mut kept, entry));
+            kept.retain(|entry| entry.change().is_some());
+            page.replace(&kept)?;
+        }
+        state.save(rest)
+    }
+
+    /// Puts back this process's controls.
+    pub fn release_controls(&self) -> Result<()> {
+        self.state().restore(Claim::is_control)?.check()
+    }
+
+    /// Puts back the counters. A CPU that is offline waits for a later call.
+    pub fn release_counters(&self) -> Result<()> {
+        let mut outcome = self.state().restore(|claim| !claim.is_control())?;
+        outcome.failures.retain(|failure| !failure.is_offline);
+        outcome.check()
     }
 
     /// Puts everything back, and refuses all later writes.
     pub fn close(&self) -> Result<()> {
-        let mut state = self.state();
-        state.is_closed = true;
-        report(state.restore(|_| true)?)
+        if !std::thread::panicking() {
+            return self.state().close();
+        }
+        // A thread that panics may hold the lock itself. Then the guardian does this once we are gone.
+        for _ in 0..200 {
+            match self.state.try_lock() {
+                Ok(mut state) => return state.close(),
+                Err(TryLockError::Poisoned(state)) => return state.into_inner().close(),
+                Err(TryLockError::WouldBlock) => std::thread::sleep(std::time::Duration::from_millis(10)),
+            }
+        }
+        Ok(())
     }
 }

@@ -1,122 +1,138 @@
-//! Journals on disk: for each process `PID.json`, and `PID.lock`, which is locked while it lives.
+//! Journals on disk. Each process has `PID-TIME.json`, and `PID-TIME.lock`, which is locked while it lives.
+//! `kept.json` has what users chose to keep.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use pmctop_drivers::Obstacle;
+use pmctop_drivers::os;
 
-use super::{Claim, Entry};
+use super::Limits;
+use super::entry::Entry;
 use crate::{Error, Result};
 
-pub struct Store {
-    folder: PathBuf,
-    /// Held from the first entry on.
-    own_lock: Option<File>,
+/// Far above what 4,096 CPUs need.
+const MAX_BYTES: u64 = 256 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Owner {
+    User,
+    Dead,
+    Alive,
 }
 
-fn open_lock(path: &Path) -> io::Result<File> {
-    File::options().create(true).append(true).open(path)
-}
+/// One journal's file, which need not exist.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Page(PathBuf);
 
-fn read(path: &Path) -> io::Result<Vec<Entry>> {
-    Ok(serde_json::from_slice(&fs::read(path)?)?)
-}
-
-/// Replaces a journal in one step, so that a kill leaves either the old one or the new.
-fn replace(path: &Path, entries: &[Entry]) -> io::Result<()> {
-    let ignore_absence =
-        |error: io::Error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) };
-    if entries.is_empty() {
-        return fs::remove_file(path).or_else(ignore_absence);
-    }
-    let draft = path.with_extension("new");
-    fs::remove_file(&draft).or_else(ignore_absence)?;
-    File::create_new(&draft)?.write_all(&serde_json::to_vec(entries)?)?;
-    fs::rename(draft, path)
-}
-
-impl Store {
-    pub fn new(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), own_lock: None }
+impl Page {
+    pub fn name(&self) -> String {
+        self.0.file_stem().unwrap_or_default().display().to_string()
     }
 
-    fn own_path(&self) -> PathBuf {
-        self.folder.join(format!("{}.json", std::process::id()))
+    pub fn pid(&self) -> String {
+        self.name().split('-').next().unwrap_or_default().to_owned()
     }
 
-    fn failure(&self) -> impl FnOnce(io::Error) -> Error + use<> {
-        Error::doing(format!("keep a journal in {}, so no register is written", self.folder.display()))
+    fn open_lock(&self) -> io::Result<File> {
+        os::open_private(&self.0.with_extension("lock"), false)
+    }
+
+    /// Marks the journal's process as alive, until the file is dropped.
+    pub fn lock(&self) -> io::Result<File> {
+        lock(&self.0.with_extension("lock"))
+    }
+
+    pub fn wait_until_dead(&self) {
+        // With no lock, there is nobody to wait for.
+        let _ = self.open_lock().and_then(|lock| lock.lock_shared());
+    }
+
+    /// Fails with a message that names the file and the fix.
+    pub fn read(&self, limits: &Limits) -> Result<Vec<Entry>, String> {
+        let mut bytes = Vec::new();
+        match os::open_private(&self.0, false).and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes)) {
+            Ok(_) => limits.parse(&bytes),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+            Err(error) => Err(error.to_string()),
+        }
+        .map_err(|cause| format!("the journal {} is refused ({cause}): remove it", self.0.display()))
+    }
+
+    /// Replaces the journal in one step, so that a kill leaves either the old one or the new.
+    pub fn replace(&self, entries: &[Entry]) -> Result<()> {
+        let remove = |path| match fs::remove_file(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            outcome => outcome,
+        };
+        let draft = self.0.with_extension("new");
+        let write = || {
+            remove(&draft)?;
+            if entries.is_empty() {
+                return remove(&self.0);
+            }
+            os::open_private(&draft, true)?.write_all(&serde_json::to_vec(entries)?)?;
+            fs::rename(&draft, &self.0)
+        };
+        write().map_err(no_journal(&self.0))
+    }
+
+    pub fn remove_lock(&self) {
+        // One that stays is not locked, which means the same.
+        let _ = fs::remove_file(self.0.with_extension("lock"));
+    }
+}
+
+fn lock(path: &Path) -> io::Result<File> {
+    os::open_private(path, true).and_then(|file| file.lock().map(|()| file))
+}
+
+pub fn no_journal(path: &Path) -> impl FnOnce(io::Error) -> Error + use<> {
+    Error::doing(format!("keep a journal in {}, without which no register is changed", path.display()))
+}
+
+#[derive(Clone, Debug)]
+pub struct Folder(pub PathBuf);
+
+impl Folder {
+    pub fn page(&self, name: &str) -> Page {
+        Page(self.0.join(format!("{name}.json")))
+    }
+
+    /// The time is in its name because pids come round again.
+    pub fn new_page(&self) -> Page {
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        self.page(&format!("{}-{:x}", std::process::id(), now.as_nanos()))
+    }
+
+    pub fn kept(&self) -> Page {
+        self.page("kept")
     }
 
     /// Keeps other processes from claiming or recovering until the file is dropped.
-    pub fn lock_folder(&self) -> Result<File> {
-        open_lock(&self.folder.join("folder.lock"))
-            .and_then(|file| file.lock().map(|()| file))
-            .map_err(self.failure())
+    pub fn lock(&self) -> Result<File> {
+        lock(&self.0.join("turn")).map_err(no_journal(&self.0))
     }
 
-    pub fn save(&mut self, entries: &[Entry]) -> Result<()> {
-        let path = self.own_path();
-        if self.own_lock.is_none() {
-            let lock = open_lock(&path.with_extension("lock")).map_err(self.failure())?;
-            lock.try_lock().map_err(io::Error::from).map_err(self.failure())?;
-            self.own_lock = Some(lock);
-        }
-        replace(&path, entries).map_err(self.failure())
-    }
-
-    /// Every journal but this one, and whether its process is alive.
-    fn others(&self) -> impl Iterator<Item = (PathBuf, bool)> {
-        let own = self.own_lock.as_ref().map(|_| self.own_path());
-        let paths = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        paths
-            .filter(move |path| {
-                path.extension().is_some_and(|end| end == "json") && Some(path) != own.as_ref()
-            })
-            .map(|path| {
-                let is_alive =
-                    File::open(path.with_extension("lock")).is_ok_and(|lock| lock.try_lock_shared().is_err());
-                (path, is_alive)
-            })
-    }
-
-    pub fn check_unheld(&self, claims: &[Claim]) -> Result<(), Obstacle> {
-        for (path, _) in self.others().filter(|(_, is_alive)| *is_alive) {
-            let entries = read(&path).unwrap_or_default();
-            if let Some(held) =
-                claims.iter().find(|claim| entries.iter().any(|entry| entry.claim.overlaps(claim)))
+    /// Every journal, the kept one first. A lock alone counts as an empty journal.
+    pub fn pages(&self) -> io::Result<Vec<(Owner, Page)>> {
+        let mut pages = Vec::new();
+        for entry in fs::read_dir(&self.0)? {
+            let path = entry?.path();
+            let page = Page(path.with_extension("json"));
+            if path.extension().is_some_and(|end| end == "json" || end == "lock")
+                && pages.iter().all(|(_, known)| *known != page)
             {
-                let pid = path.file_stem().unwrap_or_default().display();
-                let cause = format!(
-                    "another pmctop, pid {pid}, holds register {:#x} on CPU {}",
-                    held.register, held.cpus
-                );
-                return Err(Obstacle::new(cause, "quit that one first"));
+                let owner = match page.open_lock().is_ok_and(|lock| lock.try_lock_shared().is_err()) {
+                    _ if page == self.kept() => Owner::User,
+                    true => Owner::Alive,
+                    false => Owner::Dead,
+                };
+                pages.push((owner, page));
             }
         }
-        Ok(())
-    }
-
-    /// Lets `restore` work on the journal of each process that died, and keeps what it leaves.
-    pub fn visit_abandoned(&self, mut restore: impl FnMut(&mut Vec<Entry>)) -> Result<()> {
-        let _no_other_recovery = self.lock_folder()?;
-        for (path, _) in self.others().filter(|(_, is_alive)| !is_alive) {
-            let mut entries =
-                read(&path).map_err(Error::doing(format!("read the journal {}", path.display())))?;
-            restore(&mut entries);
-            replace(&path, &entries).map_err(self.failure())?;
-            // Without it, the journal still counts as abandoned.
-            let _ = fs::remove_file(path.with_extension("lock"));
-        }
-        Ok(())
-    }
-}
-
-impl Drop for Store {
-    fn drop(&mut self) {
-        if self.own_lock.is_some() {
-            let _ = fs::remove_file(self.own_path().with_extension("lock"));
-        }
+        pages.sort_by_key(|(owner, _)| *owner);
+        Ok(pages)
     }
 }

@@ -1,5 +1,6 @@
 //! The machine that a live source counts on, real or simulated, and the ways into it.
 
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use pmctop_drivers::kernel_units::KernelUnits;
@@ -11,9 +12,10 @@ use pmctop_drivers::{Obstacle, os};
 
 use super::Clock;
 use super::demo::Simulation;
-use crate::Result;
-use crate::journal::Journal;
-use crate::machine::{CpuId, Machine};
+use crate::journal::{self, History, Journal, Limits, Recovery};
+use crate::machine::{CpuId, Identity, Machine};
+use crate::sample::ControlChange;
+use crate::{Result, catalog};
 
 pub struct Host {
     /// As it was at the start. A plan has the machine as it is now.
@@ -27,6 +29,8 @@ pub struct Host {
     pub simulation: Option<Arc<Simulation>>,
     registers: OnceLock<Result<Arc<dyn RegisterFile>, Obstacle>>,
     journal: OnceLock<Result<Journal, Obstacle>>,
+    history: OnceLock<Arc<History>>,
+    has_guardian: bool,
 }
 
 impl Host {
@@ -47,6 +51,8 @@ impl Host {
             simulation: None,
             registers: OnceLock::new(),
             journal: OnceLock::new(),
+            history: OnceLock::new(),
+            has_guardian: false,
         }
     }
 
@@ -66,7 +72,6 @@ impl Host {
         let host = Self::new((*simulation.machine).clone(), Sysfs::default(), None, simulation.clock.clone());
         Self {
             registers: OnceLock::from(Ok(simulation.clone() as Arc<dyn RegisterFile>)),
-            journal: OnceLock::from(Ok(Journal::in_memory(simulation.clone()))),
             simulation: Some(simulation),
             ..host
         }
@@ -78,16 +83,59 @@ impl Host {
         self.registers.get_or_init(|| os::registers(&self.sysfs, first())).as_ref().map_err(Clone::clone)
     }
 
-    /// The way to write registers, or what stands in it.
-    pub fn journal(&self) -> Result<&Journal, Obstacle> {
-        let open = || {
-            let registers = self.registers()?.clone();
+    /// Makes the journal start a guardian. Only a program that answers the guardian's command may ask for one.
+    pub fn with_guardian(self) -> Self {
+        Self { has_guardian: true, ..self }
+    }
+
+    fn limits(&self) -> Limits {
+        let Identity { vendor, family, model, .. } = self.machine.identity;
+        let real = || catalog::built_in().for_cpu(vendor, family, model);
+        let hardware = self.simulation.as_ref().map_or_else(real, |simulation| simulation.hardware.clone());
+        Limits::new(super::msr::claimable(&hardware, &self.machine), &catalog::controls(&self.machine))
+    }
+
+    /// Where other pmctops keep their journals, if this is the real machine and we may look.
+    fn shared_folder(&self) -> Option<PathBuf> {
+        self.simulation.is_none().then(os::known_state_folder)?
+    }
+
+    fn history(&self) -> &Arc<History> {
+        let shared =
+            |folder: PathBuf| History::in_folder(&folder, journal::in_force(&folder, || self.limits()));
+        self.history.get_or_init(|| Arc::new(self.shared_folder().map(shared).unwrap_or_default()))
+    }
+
+    /// Every change of a control, by any pmctop, starting with those that were in force at the first call.
+    pub fn control_changes(&self) -> Arc<[ControlChange]> {
+        self.history().all()
+    }
+
+    /// The controls that any pmctop has changed and not put back.
+    pub fn controls_in_force(&self) -> Vec<ControlChange> {
+        match self.shared_folder() {
+            Some(folder) => journal::in_force(&folder, || self.limits()),
+            None => self.journal.get().into_iter().flatten().flat_map(Journal::own_changes).collect(),
+        }
+    }
+
+    /// A new journal, which has not yet looked at what others left. Most callers want [`Self::journal`].
+    pub fn open_journal(&self) -> Result<Journal, Obstacle> {
+        let (registers, mut folder) = (self.registers()?.clone(), None);
+        if self.simulation.is_none() {
             os::write_obstacle(&self.sysfs).map_or(Ok(()), Err)?;
             let no_journal =
                 |error| Obstacle::without_fix(format!("no register is written without a journal: {error}"));
-            Journal::open(&os::state_folder().map_err(no_journal)?, registers)
-                .map_err(|error| Obstacle::without_fix(error.to_string()))
-        };
+            folder = Some(os::state_folder().map_err(no_journal)?);
+        }
+        Ok(Journal::new(folder.as_deref(), registers, self.limits(), self.history().clone())
+            .guarded(self.has_guardian))
+    }
+
+    /// The way to write registers, or what stands in it.
+    pub fn journal(&self) -> Result<&Journal, Obstacle> {
+        // What cannot be put back stays on record, and refuses the claims that it touches.
+        let open = || self.open_journal().inspect(|journal| drop(journal.recover(Recovery::Abandoned)));
         self.journal.get_or_init(open).as_ref().map_err(Clone::clone)
     }
 

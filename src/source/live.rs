@@ -213,6 +213,7 @@ impl Source for Live {
         let plan = into.plan.clone();
         into.at = self.host.clock.now();
         into.unix_nanos = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_nanos() as i64);
+        into.changes = self.host.control_changes();
         for backend in &mut self.backends {
             backend.read(&plan, into);
         }

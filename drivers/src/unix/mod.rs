@@ -1,9 +1,11 @@
 //! What Linux and macOS do alike.
 
 mod child;
+mod guardian;
 mod signals;
 mod user;
 
 pub use child::{Held, Running, hold};
+pub use guardian::{detached_self, name_process, open_private};
 pub use signals::{Signal, on_fatal_signals};
-pub use user::{config_folder, create_file, is_root, raise_file_limit, state_folder};
+pub use user::{config_folder, create_file, is_root, known_state_folder, raise_file_limit, state_folder};

@@ -56,9 +56,16 @@ fn open_existing(path: &Path) -> io::Result<File> {
     })
 }
 
+const STATE_FOLDER: &str = if cfg!(target_os = "linux") { "/run/pmctop" } else { "/var/run/pmctop" };
+
+/// Where root's journals would be, neither created nor checked.
+pub fn known_state_folder() -> Option<PathBuf> {
+    is_root().then(|| STATE_FOLDER.into())
+}
+
 /// The folder for journals, which only root can enter and which a reboot empties.
 pub fn state_folder() -> io::Result<PathBuf> {
-    let folder = Path::new(if cfg!(target_os = "linux") { "/run/pmctop" } else { "/var/run/pmctop" });
+    let folder = Path::new(STATE_FOLDER);
     let named = |error: io::Error| io::Error::new(error.kind(), format!("{}: {error}", folder.display()));
     DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(named)?;
     let found = folder.symlink_metadata().map_err(named)?;

@@ -3,6 +3,7 @@
 mod child;
 mod console;
 mod cpus;
+mod guardian;
 mod state;
 mod user;
 mod winring0;
@@ -10,6 +11,7 @@ mod winring0;
 pub use child::{Held, Running, hold};
 pub use console::{Signal, on_fatal_signals};
 pub use cpus::{cpu_times, run_on, topology};
+pub use guardian::{detached_self, known_state_folder, name_process, open_private};
 pub use state::state_folder;
 pub use user::{config_folder, create_file, is_root, raise_file_limit};
 pub use winring0::{registers, write_obstacle};

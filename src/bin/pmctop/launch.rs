@@ -77,7 +77,6 @@ impl CommandLine {
     }
 
     /// Runs it to its end, counting nothing.
-    #[allow(dead_code, reason = "`controls set` runs its command with it")]
     pub fn run(&self) -> Result<Ended> {
         let running = self.hold()?.release().map_err(|error| self.not_started(error))?;
         running.wait().context("cannot wait for the command")

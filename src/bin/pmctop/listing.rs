@@ -31,8 +31,13 @@ fn text(value: &Value) -> String {
 
 impl Listing {
     pub fn print(&self, options: &OutputOptions) -> Result<ExitCode> {
+        let out = self.render(options.format)?;
+        Sink::open(options.output.as_deref())?.write(&out).map(|_| ExitCode::SUCCESS)
+    }
+
+    pub fn render(&self, format: Format) -> Result<Vec<u8>> {
         let mut out = Vec::new();
-        match options.format {
+        match format {
             Format::Table => self.table(&mut out)?,
             Format::Markdown | Format::Html => {
                 return Err(pmctop::Error::Usage(
@@ -61,7 +66,7 @@ impl Listing {
                 }
             }
         }
-        Sink::open(options.output.as_deref())?.write(&out).map(|_| ExitCode::SUCCESS)
+        Ok(out)
     }
 
     fn table(&self, out: &mut Vec<u8>) -> Result<()> {

@@ -1,6 +1,7 @@
 //! The `pmctop` command.
 
 mod commands;
+mod consent;
 mod launch;
 mod listing;
 mod options;

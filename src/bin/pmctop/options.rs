@@ -30,7 +30,7 @@ pub struct SourceOptions {
 }
 
 /// What to count, and how often.
-#[derive(Args, Clone, Debug)]
+#[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "What to count")]
 pub struct CountOptions {
     /// A view from `pmctop list views` [default: overview, or system with no counters]

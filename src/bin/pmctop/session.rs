@@ -42,7 +42,7 @@ impl Session {
         let paths: Vec<_> = own_definitions().into_iter().chain(options.load.iter().cloned()).collect();
         let (host, catalog) = match options.demo.as_deref() {
             None => {
-                let host = Host::detect()?;
+                let host = Host::detect()?.with_guardian();
                 let mut catalog = Catalog::for_cpu(&host.machine.identity);
                 catalog.load(&paths)?;
                 (host, catalog)

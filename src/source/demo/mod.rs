@@ -1,6 +1,7 @@
 //! `--demo`: a simulated machine under the real MSR source.
 
 mod backend;
+mod controls;
 mod machine;
 mod rates;
 mod registers;
@@ -24,7 +25,7 @@ pub const MAX_CPUS: u32 = 4096;
 pub struct Simulation {
     pub machine: Arc<Machine>,
     pub clock: Clock,
-    hardware: Hardware,
+    pub(super) hardware: Hardware,
     map: registers::Map,
     state: Mutex<State>,
 }
@@ -32,6 +33,7 @@ pub struct Simulation {
 struct State {
     rates: Rates,
     registers: registers::Values,
+    switches: controls::Switchboard,
 }
 
 impl Simulation {
@@ -43,6 +45,7 @@ impl Simulation {
             state: Mutex::new(State {
                 rates: Rates::new(catalog, &machine, scene),
                 registers: Default::default(),
+                switches: controls::Switchboard::new(&machine),
             }),
             hardware: catalog.hardware.clone(),
             machine,

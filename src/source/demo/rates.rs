@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use pmctop_catalog::control::DemoEffect;
 use pmctop_catalog::family::Hardware;
 use pmctop_catalog::name::Folded;
 use pmctop_catalog::numbers::Config;
@@ -20,8 +21,8 @@ const TICK: u64 = 250_000_000;
 /// After a longer stall than this, the scene jumps.
 const MOST_TICKS: u64 = 40;
 /// The first nodes of every graph, which the simulator sets.
-const INPUTS: [&str; 6] =
-    ["scene_load", "scene_memory", "scene_branchy", "scene_frontend", "scene_fp", "speed"];
+const INPUTS: [&str; 7] =
+    ["scene_load", "scene_memory", "scene_branchy", "scene_frontend", "scene_fp", "speed", "clock_speed"];
 const UNLISTED: &str = "0.001 * instructions";
 const USER_SHARE: f64 = 0.9;
 
@@ -107,8 +108,8 @@ pub struct Rates {
     scene: Scene,
     graphs: Vec<Graph>,
     tallies: Vec<Tally>,
-    /// For each CPU, what the controls that are off leave of its IPC.
-    pub speeds: Vec<f64>,
+    /// For each CPU, what the controls that are off leave of its speed.
+    speeds: Vec<DemoEffect>,
     stack: Vec<f64>,
 }
 
@@ -137,7 +138,7 @@ impl Rates {
         Self {
             graphs: Definitions::new(catalog, machine, None).resolvers.iter().map(graph).collect(),
             tallies: vec![Tally::default(); machine.cpus.len()],
-            speeds: vec![1.0; machine.cpus.len()],
+            speeds: vec![DemoEffect::default(); machine.cpus.len()],
             machine: machine.clone(),
             scene,
             stack: Vec::new(),
@@ -190,6 +191,20 @@ impl Rates {
         (total * feed.weight, rate * feed.weight)
     }
 
+    /// Changes a CPU's speed from this moment on, leaving its totals where they are.
+    pub fn set_speed(&mut self, cpu: CpuId, speed: DemoEffect, now: u64) {
+        let index = cpu.0 as usize;
+        self.catch_up(index, now / TICK);
+        self.speeds[index] = speed;
+        let earlier = std::mem::take(&mut self.tallies[index].rates);
+        self.catch_up(index, now / TICK);
+        let tally = &mut self.tallies[index];
+        let into_tick = now.saturating_sub(tally.tick * TICK) as f64 * 1e-9;
+        for ((total, rate), earlier) in tally.totals.iter_mut().zip(&tally.rates).zip(earlier) {
+            *total += (earlier - rate) * into_tick;
+        }
+    }
+
     fn catch_up(&mut self, index: usize, tick: u64) -> &Tally {
         let (cpu, tally) = (&self.machine.cpus[index], &mut self.tallies[index]);
         let nodes = &self.graphs[cpu.core_type].nodes;
@@ -202,7 +217,8 @@ impl Rates {
                     now.branchy,
                     now.frontend,
                     now.fp,
-                    self.speeds[index],
+                    self.speeds[index].ipc,
+                    self.speeds[index].clock,
                 ]);
             }
             for (program, inputs) in &nodes[tally.rates.len() - INPUTS.len()..] {

@@ -105,7 +105,7 @@ impl Simulation {
 
     /// The running total and the rate of an event that needs no counter.
     fn follow(&self, state: &mut State, cpu: &Cpu, unit: &Unit, key: Key) -> (f64, f64) {
-        let State { rates, registers } = state;
+        let State { rates, registers, .. } = state;
         let make = |(_, _, key): &(_, _, Key)| rates.feed(&self.hardware, unit, key, Rings::Both, cpu.id);
         let feed = registers.feeds.entry((domain(cpu, unit.scope), unit.scope, key)).or_insert_with_key(make);
         rates.read(feed, self.clock.now())
@@ -187,6 +187,9 @@ impl Simulation {
 impl RegisterFile for Simulation {
     fn read(&self, cpu: CpuId, register: Register) -> io::Result<u64> {
         let (state, (cpu, found)) = (&mut *self.state(), self.locate(cpu, register)?);
+        if let Some(value) = state.switches.read(cpu, register) {
+            return Ok(value);
+        }
         Ok(match found {
             Some((_, _, Role::Constant(value))) => value,
             Some((unit, _, Role::Readings)) => self.readings(state, cpu, unit, register),
@@ -205,6 +208,13 @@ impl RegisterFile for Simulation {
 
     fn write(&self, cpu: CpuId, register: Register, value: u64) -> io::Result<()> {
         let (state, (cpu, found)) = (&mut *self.state(), self.locate(cpu, register)?);
+        if let Some(reached) = state.switches.write(&self.machine, cpu, register, value) {
+            let now = self.clock.now();
+            reached
+                .into_iter()
+                .for_each(|cpu| state.rates.set_speed(cpu.id, state.switches.effect(cpu), now));
+            return Ok(());
+        }
         state.registers.plain.insert((cpu.id, register), value);
         match found {
             Some((unit, box_number, Role::Select(number))) => {

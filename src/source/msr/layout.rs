@@ -1,5 +1,6 @@
 //! Which registers, with which values, make a box count a group. Pure: nothing here is read or written.
 
+use pmctop_catalog::family::Hardware;
 use pmctop_catalog::spec::Rings;
 use pmctop_catalog::unit::{CpuidField, Register, Registers, Unit};
 use pmctop_drivers::Obstacle;
@@ -80,6 +81,24 @@ pub fn announced_boxes(unit: &Unit, machine: &Machine, field: &CpuidField) -> (u
     let [_, ebx, active, _] = machine.identity.leaf(field.leaf);
     let each = (field.bits.extract(ebx.into()) as u32).checked_div(active.count_ones());
     each.filter(|&each| each >= unit.counters.into()).map_or((0, 0), |each| (active.count_ones(), each))
+}
+
+/// Every register whose value counting may change and must put back.
+pub fn claimable(hardware: &Hardware, machine: &Machine) -> Vec<Register> {
+    let mut all = Vec::new();
+    for unit in hardware.cores.iter().map(|(_, unit)| unit).chain(&hardware.units) {
+        let boxes = unit.registers.as_ref().and_then(|registers| registers.boxes.as_ref());
+        let numbers = 0..boxes.map_or(1, |boxes| boxes.most());
+        for registers in numbers.filter_map(|number| BoxRegisters::of(unit, machine, Some(number))) {
+            let counters = 0..unit.counters.max(unit.counters_without_smt.unwrap_or(0));
+            let filters = unit.filters.iter().flat_map(|filter| &filter.choices);
+            all.extend(counters.map(|number| registers.select(number)));
+            all.extend(filters.map(|choice| registers.filter_register(choice.register)));
+            all.extend(registers.setup().map(|setting| setting.register).chain(registers.gate));
+            all.extend((!unit.fixed.is_empty()).then_some(FIXED_CONTROL));
+        }
+    }
+    all
 }
 
 impl<'a> BoxRegisters<'a> {

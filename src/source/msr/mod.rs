@@ -9,13 +9,13 @@ mod survey;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use layout::{BoxRegisters, FIXED_CONTROL, PERF_METRICS};
+pub use layout::{BoxRegisters, FIXED_CONTROL, PERF_METRICS, claimable};
 use pmctop_drivers::Obstacle;
 use station::Station;
 
 use super::Clock;
 use super::backend::{Assigned, Backend, Banks, Context, Opened, turn_length};
-use crate::journal::{Journal, Purpose};
+use crate::journal::Journal;
 use crate::plan::place::place;
 use crate::plan::{Event, Offer, Plan, Route};
 use crate::sample::{Missing, Sample};
@@ -124,7 +124,7 @@ impl Backend for Counters {
     }
 
     fn close(&mut self) -> Result<()> {
-        std::mem::take(self).running.map_or(Ok(()), |(journal, _)| journal.release(&Purpose::Counting))
+        std::mem::take(self).running.map_or(Ok(()), |(journal, _)| journal.release_counters())
     }
 
     fn is_stale(&self) -> bool {

@@ -1,6 +1,9 @@
 //! The command line. Each command has a file, with its options and its examples.
 
 mod check;
+mod compare;
+mod controls;
+mod guardian;
 mod info;
 mod list;
 mod monitor;
@@ -29,10 +32,19 @@ enum Command {
     List(list::List),
     Info(info::Info),
     Check(check::Check),
+    Controls(controls::ControlsCommand),
+    Compare(compare::Compare),
+    #[command(name = pmctop::journal::GUARDIAN_COMMAND, hide = true)]
+    Guardian(guardian::Guardian),
 }
 
 impl Cli {
     pub fn run(self) -> Result<ExitCode> {
+        match &self.command {
+            Some(Command::Guardian(_)) => {}
+            Some(Command::Controls(command)) if command.is_restore() => {}
+            _ => guardian::recover_at_start(),
+        }
         match self.command {
             None => self.monitor.run(),
             Some(Command::Stat(command)) => command.run(),
@@ -40,6 +52,9 @@ impl Cli {
             Some(Command::List(command)) => command.run(),
             Some(Command::Info(command)) => command.run(),
             Some(Command::Check(command)) => command.run(),
+            Some(Command::Controls(command)) => command.run(),
+            Some(Command::Compare(command)) => command.run(),
+            Some(Command::Guardian(command)) => command.run(),
         }
     }
 }

@@ -1,0 +1,222 @@
+//! `pmctop controls`
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use pmctop::Error;
+use pmctop::control::{Control, Controls, Form};
+use pmctop::journal::Recovery;
+use pmctop_catalog::numbers::NumberList;
+use serde_json::{Value, json};
+
+use super::guardian;
+use crate::consent::Consent;
+use crate::launch::CommandLine;
+use crate::listing::Listing;
+use crate::options::{OutputOptions, SourceOptions};
+use crate::session::Session;
+use crate::shutdown;
+use crate::sink::tell;
+
+/// Show or change prefetchers, boost and other controls; changes go back by themselves
+#[derive(clap::Args)]
+#[command(
+    args_conflicts_with_subcommands = true,
+    after_help = "Examples:
+  sudo pmctop controls
+  sudo pmctop controls set l2-stream=off -C 0-3 -- ./bench
+  sudo pmctop controls set boost=off --keep
+  sudo pmctop controls restore"
+)]
+pub struct ControlsCommand {
+    #[command(subcommand)]
+    action: Option<Action>,
+    #[command(flatten)]
+    list: List,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    List(List),
+    Set(Set),
+    Restore(Restore),
+}
+
+impl ControlsCommand {
+    pub fn is_restore(&self) -> bool {
+        matches!(self.action, Some(Action::Restore(_)))
+    }
+
+    pub fn run(self) -> Result<ExitCode> {
+        match self.action.unwrap_or(Action::List(self.list)) {
+            Action::List(action) => action.run(),
+            Action::Set(action) => action.run(),
+            Action::Restore(action) => action.run(),
+        }
+    }
+}
+
+/// Show this CPU's controls, and what the hardware says of each
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  sudo pmctop controls list --format json
+  pmctop controls list --demo haswell")]
+struct List {
+    #[command(flatten)]
+    output: OutputOptions,
+    #[command(flatten)]
+    source: SourceOptions,
+}
+
+impl List {
+    fn run(self) -> Result<ExitCode> {
+        let controls = Controls::new(Session::open(&self.source)?.host);
+        let host = &controls.host;
+        if let Err(obstacle) = controls.check_any().and_then(|()| host.registers()) {
+            tell(obstacle);
+        }
+        if host.machine.simulated {
+            tell("these controls are simulated");
+        }
+        let record = |control: &Control| -> Vec<Value> {
+            let state = host
+                .registers()
+                .ok()
+                .and_then(|_| controls.state(control).inspect_err(|error| tell(error)).ok());
+            let values =
+                state.iter().flat_map(|state| &state.0).map(|(value, cpus)| (value.plain(), json!(cpus)));
+            let place = control.place();
+            vec![
+                json!(control.name),
+                json!(state.as_ref().map(|state| state.plain())),
+                json!(controls.holders(control).map(|(cpu, _)| cpu.id.0).collect::<NumberList>()),
+                json!(place.scope),
+                json!(format!("{:#x}", place.register)),
+                if let Form::Switch { bit, .. } = place.form { json!(bit) } else { Value::Null },
+                json!(!control.is_undocumented()),
+                json!(control.about.title),
+                Value::Object(values.collect()),
+                json!(host.machine.simulated),
+            ]
+        };
+        const KEYS: &[&str] = &[
+            "name",
+            "value",
+            "cpus",
+            "scope",
+            "register",
+            "bit",
+            "documented",
+            "title",
+            "values",
+            "simulated",
+        ];
+        let records = controls.all.iter().map(record).collect();
+        let status = Listing { keys: KEYS, in_table: &KEYS[..8], records }.print(&self.output)?;
+        if self.output.format == pmctop::output::Format::Table {
+            let states =
+                controls.all.iter().filter_map(|control| Some((control, controls.state(control).ok()?)));
+            states
+                .filter(|(_, state)| state.0.len() > 1)
+                .for_each(|(control, state)| tell(format_args!("{} is {state}", control.name)));
+        }
+        host.controls_in_force()
+            .iter()
+            .for_each(|change| tell(format_args!("changed, and not yet restored: {change}")));
+        Ok(status)
+    }
+}
+
+/// Change controls for the life of a command, or until `controls restore`
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  sudo pmctop controls set l2-stream=off l2-adjacent=off -C 0-3 -- taskset -c 0-3 ./bench
+  sudo pmctop controls set boost=off --keep --yes")]
+struct Set {
+    /// As in l2-stream=off; `pmctop controls` shows the names
+    #[arg(required = true, value_name = "NAME=VALUE")]
+    settings: Vec<String>,
+    /// Only these CPUs and those that share the control with them, as in 0-3,8
+    #[arg(short = 'C', long, value_name = "LIST")]
+    cpus: Option<NumberList>,
+    /// Leave them changed until `pmctop controls restore` or a reboot
+    #[arg(long, conflicts_with = "words")]
+    keep: bool,
+    #[command(flatten)]
+    consent: Consent,
+    #[command(flatten)]
+    source: SourceOptions,
+    #[command(flatten)]
+    command: CommandLine,
+}
+
+impl Set {
+    fn run(self) -> Result<ExitCode> {
+        if !self.keep && !self.command.is_given() {
+            return Err(Error::Usage("say for how long: add `-- CMD`, or --keep".to_owned()).into());
+        }
+        let controls = Controls::new(Session::open(&self.source)?.host);
+        let settings = self.settings.iter().map(|text| controls.setting(text)).collect::<Result<_, _>>()?;
+        let proposal = controls.propose(settings, self.cpus)?;
+        let duration = if self.keep { "until `pmctop controls restore`" } else { "while the command runs" };
+        self.consent.ask(&proposal, duration)?;
+        shutdown::end_on_signals()?;
+        controls.apply(&proposal)?;
+        #[cfg(debug_assertions)]
+        assert!(std::env::var_os("PMCTOP_DEBUG_PANIC").is_none(), "PMCTOP_DEBUG_PANIC is set");
+        if self.keep {
+            controls.host.journal()?.keep_controls()?;
+        }
+        let what = if controls.host.machine.simulated {
+            "simulated, so the hardware is not changed"
+        } else {
+            duration
+        };
+        tell(format_args!("{what}:\n{}", proposal.lines.join("\n")));
+        if self.keep {
+            return Ok(ExitCode::SUCCESS);
+        }
+        let ended = self.command.run()?;
+        let tampering = controls.find_tampering(&proposal);
+        controls.host.restore()?;
+        if let Some((name, cpus)) = tampering? {
+            tell(format_args!("someone else changed {name} on CPU {cpus} while the command ran"));
+        }
+        Ok(ended.status.into())
+    }
+}
+
+/// Put back what was kept, and whatever a pmctop that died left changed
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  sudo pmctop controls restore")]
+struct Restore {
+    #[command(flatten)]
+    source: SourceOptions,
+}
+
+impl Restore {
+    fn run(self) -> Result<ExitCode> {
+        let host = Session::open(&self.source)?.host;
+        if host.machine.simulated {
+            tell("a simulated machine keeps nothing, so there is nothing to restore");
+            return Ok(ExitCode::SUCCESS);
+        }
+        if !pmctop_drivers::os::is_root() {
+            // The journals are out of sight, and this says why.
+            host.journal()?;
+        }
+        let mut lines: Vec<_> = guardian::describe(&guardian::recover(Recovery::Everything)?).collect();
+        let held = host.controls_in_force();
+        lines.extend(
+            held.iter().map(|change| {
+                format!("a pmctop that is running holds {change}, and restores it when it ends")
+            }),
+        );
+        if lines.is_empty() {
+            tell("there is nothing to restore");
+        }
+        lines.iter().for_each(tell);
+        Ok(ExitCode::SUCCESS)
+    }
+}
