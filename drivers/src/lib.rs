@@ -8,6 +8,7 @@
 pub mod cpu_times;
 pub mod cpuid;
 pub mod kernel_units;
+pub mod kernels;
 pub mod kperf;
 pub mod launch;
 pub mod libpfm;

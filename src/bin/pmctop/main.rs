@@ -9,6 +9,7 @@ mod replay;
 mod session;
 mod shutdown;
 mod sink;
+mod verify;
 
 use std::process::ExitCode;
 

@@ -25,7 +25,6 @@ pub fn restore_at_exit(host: Arc<Host>) {
 }
 
 /// Runs `step` once the registers are back, however the process ends.
-#[expect(dead_code, reason = "the monitor gives the terminal back with it")]
 pub fn at_exit(step: impl FnOnce() + Send + 'static) {
     STEPS.lock().unwrap_or_else(PoisonError::into_inner).push(Box::new(step));
 }

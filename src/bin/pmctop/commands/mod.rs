@@ -9,6 +9,7 @@ mod list;
 mod monitor;
 mod record;
 mod stat;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -32,6 +33,7 @@ enum Command {
     List(list::List),
     Info(info::Info),
     Check(check::Check),
+    Verify(verify::Verify),
     Controls(controls::ControlsCommand),
     Compare(compare::Compare),
     #[command(name = pmctop::journal::GUARDIAN_COMMAND, hide = true)]
@@ -52,6 +54,7 @@ impl Cli {
             Some(Command::List(command)) => command.run(),
             Some(Command::Info(command)) => command.run(),
             Some(Command::Check(command)) => command.run(),
+            Some(Command::Verify(command)) => command.run(),
             Some(Command::Controls(command)) => command.run(),
             Some(Command::Compare(command)) => command.run(),
             Some(Command::Guardian(command)) => command.run(),

@@ -1,0 +1,212 @@
+//! `pmctop verify`
+
+use std::io::{IsTerminal, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use pmctop::machine::Cpu;
+use pmctop::output::Format;
+use pmctop::output::text::human;
+use pmctop::source::Choice;
+use pmctop_catalog::definitions::Measure;
+use pmctop_catalog::numbers::NumberList;
+use serde_json::{Value, json};
+
+use crate::listing::Listing;
+use crate::options::{OutputOptions, SourceOptions};
+use crate::session::Session;
+use crate::shutdown;
+use crate::sink::tell;
+use crate::verify::checks::{CHECKS, Check};
+use crate::verify::{Bench, Measured, Outcome};
+
+/// Check this machine's counters against workloads with known answers
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  sudo pmctop verify
+  sudo pmctop verify instructions cycles --source msr
+  sudo pmctop verify --format json -o report.json")]
+pub struct Verify {
+    /// Run only these checks
+    #[arg(value_name = "CHECK", ignore_case = true, value_delimiter = ',', value_parser = check_names())]
+    checks: Vec<String>,
+    /// Choose a CPU of each core type from these, as in 0-3,8
+    #[arg(short = 'C', long, value_name = "LIST")]
+    cpus: Option<NumberList>,
+    /// How to reach the counters
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    source: Choice,
+    /// More definitions: a file or a folder
+    #[arg(long, value_name = "PATH")]
+    load: Vec<PathBuf>,
+    #[command(flatten)]
+    output: OutputOptions,
+}
+
+fn check_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(CHECKS.iter().map(|check| PossibleValue::new(check.name).help(check.about)))
+}
+
+/// One line of the report.
+struct Finding {
+    check: &'static str,
+    cpu: Cpu,
+    metric: String,
+    outcome: Outcome,
+}
+
+impl Finding {
+    fn measured(&self) -> Option<&Measured> {
+        match &self.outcome {
+            Outcome::Measured(measured) => Some(measured),
+            Outcome::NotAvailable(_) => None,
+        }
+    }
+
+    fn result(&self) -> &'static str {
+        self.measured().map_or("not available", |measured| if measured.passes() { "pass" } else { "fail" })
+    }
+
+    fn reason(&self) -> Option<&str> {
+        match &self.outcome {
+            Outcome::NotAvailable(why) => Some(why),
+            Outcome::Measured(Measured { value: Err(missing), .. }) => Some(missing.reason()),
+            Outcome::Measured(measured) => (measured.was_disturbed && !measured.passes())
+                .then_some("other work shared this CPU; try again when the machine is idle"),
+        }
+    }
+
+    fn for_people(&self) -> Vec<Value> {
+        let shown = |value: fn(&Measured) -> Option<f64>| {
+            let mut text = String::new();
+            match self.measured().and_then(|measured| Some((value(measured)?, measured.measure))) {
+                // Three digits would hide the very difference that fails an exact count.
+                Some((value, Measure::Count)) => text = format!("{value:.0}"),
+                Some((value, measure)) => human(value, measure, &mut text),
+                None => text.push('-'),
+            }
+            text
+        };
+        let (least, most) = (shown(|m| Some(m.expected.least)), shown(|m| Some(m.expected.most)));
+        let band = self.measured().map_or("-".to_owned(), |_| format!("{least} to {most}"));
+        let result = self.result().replace("fail", "FAIL");
+        let result = self.reason().map(|reason| format!("{result}: {reason}")).unwrap_or(result);
+        let (expected, measured) = (shown(|m| Some(m.expected.ideal)), shown(|m| m.value.ok()));
+        fields(json!([self.check, self.cpu.id, self.metric, expected, band, measured, result]))
+    }
+
+    /// It says what the hardware is, and nothing of whose it is.
+    fn for_programs(&self, session: &Session) -> Vec<Value> {
+        let (machine, measured) = (&session.host.machine, self.measured());
+        let identity = &machine.identity;
+        fields(json!([
+            self.check,
+            self.metric,
+            self.result(),
+            measured.map(|m| m.expected.ideal),
+            measured.map(|m| m.expected.least),
+            measured.map(|m| m.expected.most),
+            measured.and_then(|m| m.value.ok()),
+            self.reason(),
+            measured.map(|m| &m.formula),
+            measured.map(|m| m.reach.name()),
+            measured.map(|m| &m.source),
+            self.cpu.id,
+            machine.core_types[self.cpu.core_type].name,
+            session.catalog.hardware.full_name(),
+            identity.brand,
+            format!("{:x}-{:x}-{:x}", identity.family, identity.model, identity.stepping),
+            identity.hypervisor,
+            std::env::consts::OS,
+            env!("CARGO_PKG_VERSION"),
+        ]))
+    }
+}
+
+const FOR_PEOPLE: &[&str] = &["check", "cpu", "metric", "expected", "passes from", "measured", "result"];
+#[rustfmt::skip]
+const FOR_PROGRAMS: &[&str] = &[
+    "check", "metric", "result", "expected", "least", "most", "measured", "reason", "formula", "counted", "source",
+    "cpu", "core_type", "family", "processor", "cpuid", "hypervisor", "os", "version",
+];
+
+fn fields(array: Value) -> Vec<Value> {
+    array.as_array().cloned().unwrap_or_default()
+}
+
+/// Draws a bar on a terminal; with no name, takes it away.
+fn show_progress(share: f64, name: Option<&str>) {
+    const WIDTH: usize = 30;
+    let bar = name.map(|name| format!("[{:WIDTH$}] {name}", "#".repeat((share * WIDTH as f64) as usize)));
+    if std::io::stderr().is_terminal() {
+        let _ = write!(std::io::stderr(), "\r{:60}\r", bar.unwrap_or_default());
+    }
+}
+
+impl Verify {
+    pub fn run(self) -> Result<ExitCode> {
+        let options =
+            SourceOptions { source: self.source, load: self.load.clone(), ..SourceOptions::default() };
+        let session = Session::open(&options)?;
+        shutdown::at_exit(|| show_progress(0.0, None));
+        die_on_signals()?;
+        let findings = self.findings(&session);
+        show_progress(0.0, None);
+        let findings = findings?;
+
+        let (keys, records) = match self.output.format {
+            Format::Table => (FOR_PEOPLE, findings.iter().map(Finding::for_people).collect()),
+            _ => (FOR_PROGRAMS, findings.iter().map(|finding| finding.for_programs(&session)).collect()),
+        };
+        Listing { keys, in_table: keys, records }.print(&self.output)?;
+        let count = |result| findings.iter().filter(|finding| finding.result() == result).count();
+        let [passed, failed, absent] = ["pass", "fail", "not available"].map(count);
+        tell(format_args!("{passed} passed, {failed} failed, {absent} not available"));
+        Ok(if failed > 0 { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    }
+
+    fn findings(&self, session: &Session) -> Result<Vec<Finding>> {
+        let machine = &session.host.machine;
+        self.cpus.iter().try_for_each(|list| machine.check_cpus(list))?;
+        let is_wanted = |check: &&Check| {
+            self.checks.is_empty() || self.checks.iter().any(|name| name.eq_ignore_ascii_case(check.name))
+        };
+        let checks: Vec<_> = CHECKS.iter().filter(is_wanted).collect();
+        let listed =
+            machine.online().filter(|cpu| self.cpus.as_ref().is_none_or(|list| list.contains(cpu.id.0)));
+        let of_type = |core_type| listed.clone().filter(|cpu| cpu.core_type == core_type).collect::<Vec<_>>();
+        let types: Vec<_> =
+            (0..machine.core_types.len()).map(of_type).filter(|cpus| !cpus.is_empty()).collect();
+
+        let mut findings = Vec::new();
+        for (round, cpus) in types.iter().enumerate() {
+            let ran = Bench::on_one_of(session, cpus, |bench| {
+                for (number, check) in checks.iter().enumerate() {
+                    let done = (round * checks.len() + number) as f64 / (types.len() * checks.len()) as f64;
+                    show_progress(done, Some(check.name));
+                    for (claim, outcome) in check.claims.iter().zip(bench.check(check)?) {
+                        let (cpu, metric) = (bench.cpu().clone(), claim.name.to_owned());
+                        findings.push(Finding { check: check.name, cpu, metric, outcome });
+                    }
+                }
+                Ok(())
+            });
+            if ran.transpose()?.is_none() {
+                let list: NumberList = cpus.iter().map(|cpu| cpu.id.0).collect();
+                tell(format_args!("CPU {list} is not checked, as this process may not run there"));
+            }
+        }
+        anyhow::ensure!(!findings.is_empty(), "nothing was checked");
+        Ok(findings)
+    }
+}
+
+/// An interrupted check is no success, so even Ctrl-C ends it by the signal.
+fn die_on_signals() -> std::io::Result<()> {
+    pmctop_drivers::os::on_fatal_signals(|signal| {
+        shutdown::clean_up();
+        signal.die()
+    })
+}

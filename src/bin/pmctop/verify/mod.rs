@@ -1,0 +1,166 @@
+//! Runs workloads with known answers through the same plan, source and formulas as the monitor.
+
+pub mod checks;
+mod run;
+mod workload;
+
+use anyhow::Result;
+use checks::{Check, Claim, Reach};
+use pmctop::derive::{Deriver, Frame, Grouping, Level};
+use pmctop::machine::{Cpu, CpuId};
+use pmctop::plan::{Request, Selection, Target};
+use pmctop::sample::Missing;
+use pmctop::source::{Live, Source};
+use pmctop_catalog::definitions::Measure;
+use pmctop_drivers::kernels::Caches;
+use pmctop_drivers::os;
+use run::{Expected, Run};
+use workload::Step;
+
+use crate::session::Session;
+
+/// How one claim fared.
+pub enum Outcome {
+    Measured(Measured),
+    NotAvailable(String),
+}
+
+pub struct Measured {
+    pub expected: Expected,
+    pub value: Result<f64, Missing>,
+    pub measure: Measure,
+    pub formula: String,
+    pub reach: Reach,
+    pub source: String,
+    /// Other work had a good part of a CPU that was counted as a whole.
+    pub was_disturbed: bool,
+}
+
+impl Measured {
+    pub fn passes(&self) -> bool {
+        self.value.is_ok_and(|value| (self.expected.least..=self.expected.most).contains(&value))
+    }
+}
+
+/// One CPU, and the means to count on it. It lives on a thread that is pinned there.
+pub struct Bench<'a> {
+    cpu: &'a Cpu,
+    source: Live,
+    caches: Caches,
+    line: usize,
+}
+
+impl<'a> Bench<'a> {
+    /// Runs `work` on the last of `cpus` that takes us, as the first tends to get the interrupts.
+    pub fn on_one_of<T: Send>(
+        session: &'a Session,
+        cpus: &[&'a Cpu],
+        mut work: impl FnMut(&mut Bench) -> Result<T> + Send,
+    ) -> Option<Result<T>> {
+        let mut on = |cpu: &'a Cpu| {
+            let caches = Caches::of(&session.host.sysfs, cpu.id);
+            let line = session.host.machine.cache_line.unwrap_or(64) as usize;
+            let mut bench = Bench { cpu, source: session.source(), caches, line };
+            let outcome = work(&mut bench);
+            bench.source.stop()?;
+            outcome
+        };
+        cpus.iter().rev().find_map(|&cpu| match os::run_on(cpu.id, || on(cpu)) {
+            // Such a system adds up a thread's counts wherever it runs.
+            Err(error) if error.kind() == std::io::ErrorKind::Unsupported => Some(on(cpu)),
+            outcome => outcome.ok(),
+        })
+    }
+
+    pub fn cpu(&self) -> &Cpu {
+        self.cpu
+    }
+
+    /// One outcome for each of the check's claims.
+    pub fn check(&mut self, check: &Check) -> Result<Vec<Outcome>> {
+        // Preparing can take a second, so it waits for a claim that can be counted.
+        let mut step = None;
+        check.claims.iter().map(|claim| self.test(check, claim, &mut step)).collect()
+    }
+
+    /// Counts the thread if that can be done, as nothing else then adds to the counts.
+    fn test(
+        &mut self,
+        check: &Check,
+        claim: &Claim,
+        step: &mut Option<Result<Step, String>>,
+    ) -> Result<Outcome> {
+        let mut why_not = String::new();
+        for reach in [Reach::Thread, Reach::Cpu, Reach::Machine].into_iter().filter(|&r| r >= claim.reach) {
+            let plan = match self.source.start(&request(claim, reach, self.cpu.id)) {
+                Ok(plan) => plan,
+                Err(pmctop::Error::Unavailable(obstacle)) => {
+                    let prefix = format!("cannot count {}: ", claim.name);
+                    why_not = obstacle.to_string().trim_start_matches(&prefix).to_owned();
+                    continue;
+                }
+                Err(pmctop::Error::Usage(_)) => {
+                    why_not = "this CPU does not have it".to_owned();
+                    continue;
+                }
+                Err(error) => return Err(error.into()),
+            };
+            let step = match step.get_or_insert_with(|| check.workload.prepare(&self.caches, self.line)) {
+                Ok(step) => step,
+                Err(why) => return Ok(Outcome::NotAvailable(why.clone())),
+            };
+            let mut attempt = || -> Result<Measured> {
+                let run = Run::counted(&mut self.source, &plan, step)?;
+                let mut deriver = Deriver::new(Grouping::Everywhere);
+                let frame = deriver.derive(&run.before, &run.after);
+                let cpu = (claim.reach != Reach::Machine).then_some(self.cpu.id);
+                Ok(Measured {
+                    expected: run.expected(claim, reach),
+                    value: frame.map_or(Err(Missing::Interrupted), |frame| value_for(frame, cpu)),
+                    measure: plan.columns[0].measure,
+                    formula: plan.columns[0].formula.clone(),
+                    reach,
+                    source: plan.source.clone(),
+                    was_disturbed: reach != Reach::Thread && run.was_interrupted(),
+                })
+            };
+            let first = attempt()?;
+            match first.value {
+                Err(
+                    missing @ (Missing::NotOnThisType
+                    | Missing::MixedTypes
+                    | Missing::PartOfDomain
+                    | Missing::Unavailable
+                    | Missing::Elsewhere),
+                ) => why_not = missing.reason().to_owned(),
+                _ if first.passes() => return Ok(Outcome::Measured(first)),
+                // A disturbance passes, and a wrong counter stays wrong.
+                _ => return attempt().map(Outcome::Measured),
+            }
+        }
+        Ok(Outcome::NotAvailable(why_not))
+    }
+}
+
+/// Each claim is counted by itself, so that none waits for a turn on the counters.
+fn request(claim: &Claim, reach: Reach, cpu: CpuId) -> Request {
+    let mut selection = Selection::default();
+    if claim.is_event() { &mut selection.events } else { &mut selection.metrics }.push(claim.name.to_owned());
+    let target = match reach {
+        Reach::Thread => Target::Thread { id: 0, with_children: false, from_exec: false },
+        Reach::Cpu => Target::Cpus([cpu.0].into_iter().collect()),
+        Reach::Machine => Target::Machine,
+    };
+    Request { selection, target }
+}
+
+/// The first column in the finest row that has it and holds `cpu`; with none, in the machine's row.
+fn value_for(frame: &Frame, cpu: Option<CpuId>) -> Result<f64, Missing> {
+    let holds = |row: &usize| {
+        let row = &frame.layout.rows[*row];
+        row.level == Level::Machine
+            || row.level != Level::Box && cpu.is_some_and(|cpu| row.cpus.contains(&cpu))
+    };
+    let mut values = (0..frame.layout.rows.len()).rev().filter(holds).map(|row| frame.cells(row)[0].value);
+    values.find(|value| *value != Err(Missing::Elsewhere)).unwrap_or(Err(Missing::Elsewhere))
+}

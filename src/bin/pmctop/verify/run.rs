@@ -1,0 +1,105 @@
+//! One run of a workload between two samples, and the answers that follow from the work it did.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use pmctop::plan::Plan;
+use pmctop::sample::Sample;
+use pmctop::source::Source;
+use pmctop_drivers::kernels;
+
+use super::checks::{Answer, Claim, Reach};
+use super::workload::Step;
+
+const WARM_UP: Duration = Duration::from_millis(20);
+const LENGTH: Duration = Duration::from_millis(120);
+/// However little of the CPU a run gets, its work must dwarf that of taking two samples.
+const LEAST_STEPS: usize = 24;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Expected {
+    pub ideal: f64,
+    pub least: f64,
+    pub most: f64,
+}
+
+/// What a workload did, by its own account.
+pub struct Work {
+    units: u64,
+    /// The median step's time, which leaves out whatever else the CPU did.
+    pub seconds_a_unit: f64,
+    seconds: f64,
+    ticks: u64,
+}
+
+impl Work {
+    /// Repeats a step for a fixed time, so that a slow machine takes no longer. `between` runs after each.
+    pub fn of(step: &mut Step, length: Duration, mut between: impl FnMut(Instant)) -> Result<Self> {
+        let (mut times, mut units) = (Vec::with_capacity(4096), 0);
+        let (start, first_tick) = (Instant::now(), kernels::ticks());
+        let mut now = start;
+        while now - start < length || length > WARM_UP && times.len() < LEAST_STEPS {
+            let done = step().context("cannot run a workload")?;
+            let began = std::mem::replace(&mut now, Instant::now());
+            times.push((now - began).as_secs_f64() / done as f64);
+            units += done;
+            between(now);
+        }
+        let ticks = kernels::ticks().zip(first_tick).map_or(0, |(last, first)| last.wrapping_sub(first));
+        let seconds = start.elapsed().as_secs_f64();
+        let middle = times.len() / 2;
+        Ok(Self {
+            units,
+            seconds_a_unit: *times.select_nth_unstable_by(middle, f64::total_cmp).1,
+            seconds,
+            ticks,
+        })
+    }
+}
+
+pub struct Run {
+    pub before: Sample,
+    pub after: Sample,
+    work: Work,
+    /// With the taking of both samples. The counters' own window is between this and the work's.
+    outer_seconds: f64,
+}
+
+impl Run {
+    pub fn counted(source: &mut dyn Source, plan: &Arc<Plan>, step: &mut Step) -> Result<Self> {
+        let (mut before, mut after) = (Sample::new(plan.clone()), Sample::new(plan.clone()));
+        Work::of(step, WARM_UP, drop)?;
+        let period = source.upkeep_period(LENGTH);
+        let start = Instant::now();
+        let mut kept_at = start;
+        source.sample(&mut before)?;
+        let work = Work::of(step, LENGTH, |now| {
+            if period.is_some_and(|period| now - kept_at >= period) {
+                source.upkeep();
+                kept_at = now;
+            }
+        })?;
+        source.sample(&mut after)?;
+        Ok(Self { before, after, work, outer_seconds: start.elapsed().as_secs_f64() })
+    }
+
+    pub fn was_interrupted(&self) -> bool {
+        self.work.seconds_a_unit * (self.work.units as f64) < 0.95 * self.work.seconds
+    }
+
+    pub fn expected(&self, claim: &Claim, reach: Reach) -> Expected {
+        let Work { units, seconds_a_unit, seconds, ticks } = self.work;
+        let ([least, most], doubt) = (claim.band, self.outer_seconds / seconds);
+        let (ideal, least, most) = match claim.answer {
+            Answer::Value(ideal) => return Expected { ideal, least, most },
+            // A whole CPU also counts whatever else wakes there.
+            Answer::Count(each) if reach != Reach::Thread => (each * units as f64, least, most + 0.03),
+            Answer::Count(each) => (each * units as f64, least, most),
+            Answer::Rate(each) => (each * units as f64 / seconds, least / doubt, most),
+            Answer::Speed(each) => (each / seconds_a_unit, least, most),
+            Answer::Ticks => (ticks as f64, least, most * doubt),
+        };
+        Expected { ideal, least: ideal * least, most: ideal * most }
+    }
+}

@@ -1,0 +1,8 @@
+//! Tries to make pmctop lie. Under each fault a value must be right, or absent with its reason.
+
+#![allow(clippy::unwrap_used, reason = "tests")]
+#![cfg(target_os = "linux")]
+
+#[path = "../common/mod.rs"]
+mod common;
+mod verify;
