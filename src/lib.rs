@@ -18,6 +18,7 @@ pub mod sample;
 pub mod sampler;
 pub mod source;
 pub mod statistics;
+pub mod tasks;
 pub mod verdict;
 
 pub use error::{Error, Result};

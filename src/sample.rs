@@ -6,6 +6,7 @@ use pmctop_catalog::numbers::NumberList;
 use serde::{Deserialize, Serialize};
 
 use crate::plan::Plan;
+use crate::tasks::Tasks;
 
 /// Every total of a plan at one moment. Only differences between two samples of one plan mean anything.
 #[derive(Clone, Debug)]
@@ -21,6 +22,8 @@ pub struct Sample {
     pub totals: Vec<u64>,
     /// Every change of a control so far, oldest first. Like a total it only grows, so samples can be skipped.
     pub changes: Arc<[ControlChange]>,
+    /// Who is counted, where the target is processes or cgroups.
+    pub tasks: Tasks,
 }
 
 /// A control got a value on some CPUs.
@@ -77,6 +80,7 @@ pub enum Missing {
     MixedTypes,
     NotOnThisType,
     PartOfDomain,
+    NotFollowed,
     /// The column says why.
     Unavailable,
     /// The value belongs to rows of another level.
@@ -96,6 +100,7 @@ impl Missing {
             Self::MixedTypes => "it differs by core type; see the type rows",
             Self::NotOnThisType => "not every core type can count it",
             Self::PartOfDomain => "it needs every CPU that shares the counter",
+            Self::NotFollowed => "only the busiest are followed, from when they are seen",
             Self::Unavailable => "it cannot be counted here",
             Self::Elsewhere => "it is counted at another level",
         }
@@ -108,7 +113,15 @@ impl Sample {
         let readings = plan.groups.iter().map(|group| group.sites.len()).sum();
         let totals = plan.groups.iter().map(|group| group.sites.len() * group.members.len()).sum();
         let readings = vec![Reading::absent(Missing::Offline); readings];
-        Self { plan, unix_nanos: 0, at: 0, readings, totals: vec![0; totals], changes: Arc::default() }
+        Self {
+            plan,
+            unix_nanos: 0,
+            at: 0,
+            readings,
+            totals: vec![0; totals],
+            changes: Arc::default(),
+            tasks: Tasks::default(),
+        }
     }
 
     /// The controls that changed between an earlier sample and this one.
@@ -127,5 +140,6 @@ impl Sample {
         self.readings.clone_from(&other.readings);
         self.totals.clone_from(&other.totals);
         self.changes = other.changes.clone();
+        self.tasks.clone_from(&other.tasks);
     }
 }

@@ -172,7 +172,8 @@ impl Sampler {
 
     fn take(&mut self, consume: &mut dyn FnMut(Update) -> ControlFlow<()>) -> Result<ControlFlow<()>> {
         self.source.sample(&mut self.sample)?;
-        Ok(consume(Update::Sample(&self.sample)))
+        let flow = consume(Update::Sample(&self.sample));
+        Ok(if self.sample.tasks.have_ended { ControlFlow::Break(()) } else { flow })
     }
 }
 

@@ -5,6 +5,7 @@
 
 #![allow(unsafe_code)]
 
+pub mod cgroups;
 pub mod cpu_times;
 pub mod cpuid;
 pub mod kernel_units;
@@ -19,6 +20,7 @@ mod not_linux;
 mod not_macos;
 mod obstacle;
 pub mod perf;
+pub mod processes;
 pub mod processor_groups;
 pub mod registers;
 pub mod sysfs;

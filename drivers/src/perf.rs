@@ -27,6 +27,8 @@ pub enum PerfTarget {
     Cpu(CpuId),
     /// A thread on any CPU; id 0 is the caller.
     Thread { id: u32, with_children: bool, from_exec: bool },
+    /// A thread and the threads that it starts, without its child processes. Needs Linux 5.13.
+    ThreadAndLaterThreads(u32),
     /// A cgroup, by its open folder, on one CPU.
     Cgroup(Arc<File>, CpuId),
 }
@@ -51,6 +53,11 @@ pub struct GroupReading<'a> {
 pub trait Perf: Send + Sync {
     /// Opens the events as one group, and starts it unless it waits for an `exec`.
     fn open(&self, events: &[PerfEvent], target: &PerfTarget) -> Result<Box<dyn PerfGroup>, Refusal>;
+
+    /// The CPU time of all of a process's threads so far, in nanoseconds, to choose whom to count.
+    fn process_time(&self, _process: u32) -> Option<u64> {
+        None
+    }
 }
 
 pub trait PerfGroup: Send {

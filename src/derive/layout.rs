@@ -9,6 +9,7 @@ use super::rows::{Level, Row, box_name, rows_of};
 use crate::machine::{Machine, Scope, domain};
 use crate::plan::{Binding, Column, Kind, MemberId, Plan};
 use crate::sample::Missing;
+use crate::tasks::Task;
 
 /// Which rows to make. The machine's is always the first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +25,8 @@ pub struct Layout {
     pub plan: Arc<Plan>,
     /// The coarsest level first. Rows with no column are left out.
     pub rows: Vec<Row>,
+    /// Who was in each slot for the whole interval. When that changes, frames get a new layout.
+    pub(super) tasks: Vec<Option<Task>>,
     /// For each row, its columns and where their values come from.
     pub(super) sources: Vec<Vec<(usize, Source)>>,
     pub(super) recipes: Vec<Recipe>,
@@ -61,12 +64,17 @@ pub(super) struct Feed {
 
 impl Layout {
     pub fn new(plan: Arc<Plan>, grouping: Grouping) -> Self {
+        Self::with_tasks(plan, grouping, Vec::new())
+    }
+
+    pub(super) fn with_tasks(plan: Arc<Plan>, grouping: Grouping, tasks: Vec<Option<Task>>) -> Self {
         let first_members: Vec<_> = (plan.groups.iter())
             .scan(0, |next, group| Some(std::mem::replace(next, *next + group.members.len())))
             .collect();
         let mut layout = Self {
             member_count: plan.groups.iter().map(|group| group.members.len()).sum(),
             plan: plan.clone(),
+            tasks,
             rows: Vec::new(),
             sources: Vec::new(),
             recipes: Vec::new(),
@@ -82,7 +90,7 @@ impl Layout {
         for level in Level::ALL.into_iter().rev() {
             let columns: Vec<_> =
                 (0..homes.len()).filter(|&c| homes[c].shows_at(level, grouping, &plan, &nesting)).collect();
-            for row in if columns.is_empty() { Vec::new() } else { rows_of(&plan, level) } {
+            for row in if columns.is_empty() { Vec::new() } else { rows_of(&plan, level, &layout.tasks) } {
                 let cpus = || row.cpus.iter().filter_map(|&id| plan.machine.cpu(id));
                 let core_types = cpus().fold(0u64, |mask, cpu| mask | 1 << cpu.core_type.min(63));
                 let mut sources = Vec::new();
@@ -116,8 +124,8 @@ impl Layout {
         let unfed = |column| (column, Source::Absent(Missing::Elsewhere));
         let (rows, sources) =
             rows.map(|(row, columns)| (row, columns.into_iter().map(unfed).collect())).unzip();
-        let (recipes, feeds, first_members) = Default::default();
-        Self { plan, rows, sources, recipes, feeds, first_members, member_count: 0 }
+        let (tasks, recipes, feeds, first_members) = Default::default();
+        Self { plan, tasks, rows, sources, recipes, feeds, first_members, member_count: 0 }
     }
 
     /// The columns that a row has, in order.
@@ -181,9 +189,19 @@ impl Layout {
         };
         let mut feeds = Vec::new();
         for (number, group) in plan.groups.iter().enumerate() {
-            for site in &group.sites {
+            for (slot, site) in group.sites.iter().enumerate() {
                 let cpu = site.cpu.and_then(|id| machine.cpu(id));
+                let task = self.tasks.get(slot).and_then(Option::as_ref);
                 let row_at = |level: Level| {
+                    if task.is_none() && plan.target.slots().is_some() {
+                        return None;
+                    }
+                    if level.task_kind().is_some() {
+                        return self
+                            .rows
+                            .iter()
+                            .position(|row| row.level == level && task.is_some_and(|t| t.id == row.id));
+                    }
                     let name = if level == Level::Box {
                         Some(box_name(&group.unit, site.box_number?))
                     } else {
@@ -287,6 +305,7 @@ impl<'a> Home<'a> {
         let has_meaning = |level| match level {
             Level::Machine => true,
             _ if !self.has_inputs => false,
+            Level::Process | Level::Cgroup => level.task_kind() == plan.target.slots().map(|(kind, _)| kind),
             Level::Type if is_anywhere => self.is_of_cores,
             _ if is_anywhere => false,
             Level::Box => self.boxes.is_some(),

@@ -14,6 +14,7 @@ pub use totals::Totals;
 
 use crate::plan::{Column, Plan};
 use crate::sample::{Missing, Reading, Sample};
+use crate::tasks::LeftOut;
 
 /// The values of one interval.
 #[derive(Clone, Debug)]
@@ -23,6 +24,8 @@ pub struct Frame {
     pub unix_nanos: i64,
     /// The measured length of the interval.
     pub seconds: f64,
+    /// Where the busiest tasks are followed, the work of all others.
+    pub left_out: Option<LeftOut>,
     cells: Vec<Cell>,
     coverage: Vec<f64>,
 }
@@ -51,6 +54,15 @@ impl Cell {
         const SLACK: f64 = 1e-9;
         let out_of_range = value < column.range[0] - SLACK || value > column.range[1] + SLACK;
         Self { value: Ok(value), partial, out_of_range, coverage }
+    }
+
+    /// As a sum of the tasks that are followed.
+    fn of_followed(self, left_out: Option<LeftOut>) -> Self {
+        match self.value {
+            Err(Missing::Elsewhere) => Self::absent(Missing::NotFollowed),
+            Err(_) => self,
+            Ok(_) => Self { partial: self.partial.or(left_out.map(|_| Missing::NotFollowed)), ..self },
+        }
     }
 
     /// Whether there is a value, and nothing to say about it.
@@ -142,14 +154,25 @@ impl Deriver {
         if !earlier.shares_plan_with(later) {
             return None;
         }
-        let mut frame =
-            self.frame.take().filter(|frame| Arc::ptr_eq(frame.plan(), &later.plan)).unwrap_or_else(|| {
-                let layout = Arc::new(Layout::new(later.plan.clone(), self.grouping));
-                let cells =
-                    vec![Cell::absent(Missing::Elsewhere); layout.rows.len() * later.plan.columns.len()];
-                Frame { coverage: vec![0.0; layout.rows.len()], layout, unix_nanos: 0, seconds: 0.0, cells }
-            });
-        frame.unix_nanos = later.unix_nanos;
+        let tasks = || later.tasks.since(&earlier.tasks);
+        let still_fits = |frame: &Frame| {
+            Arc::ptr_eq(frame.plan(), &later.plan)
+                && frame.layout.tasks.iter().map(Option::as_ref).eq(tasks())
+        };
+        let mut frame = self.frame.take().filter(still_fits).unwrap_or_else(|| {
+            let tasks = tasks().map(Option::<&_>::cloned).collect();
+            let layout = Arc::new(Layout::with_tasks(later.plan.clone(), self.grouping, tasks));
+            let cells = vec![Cell::absent(Missing::Elsewhere); layout.rows.len() * later.plan.columns.len()];
+            Frame {
+                coverage: vec![0.0; layout.rows.len()],
+                layout,
+                unix_nanos: 0,
+                seconds: 0.0,
+                left_out: None,
+                cells,
+            }
+        });
+        (frame.unix_nanos, frame.left_out) = (later.unix_nanos, later.tasks.left_out);
         frame.seconds = later.at.saturating_sub(earlier.at) as f64 * SECONDS_PER_NANO;
         self.sum(&frame.layout, earlier, later);
 
@@ -157,6 +180,8 @@ impl Deriver {
         let mut stack = std::mem::take(&mut self.stack);
         for (row, sources) in layout.sources.iter().enumerate() {
             let sums = self.sums(layout, row, frame.seconds);
+            let is_sum_of_tasks =
+                plan.target.slots().is_some() && layout.rows[row].level.task_kind().is_none();
             let mut coverage = 1.0f64;
             for &(column, source) in sources {
                 frame.cells[row * plan.columns.len() + column] = match source {
@@ -165,7 +190,7 @@ impl Deriver {
                         let (cell, covered) =
                             sums.cell(&layout.recipes[recipe], &plan.columns[column], &mut stack);
                         coverage = coverage.min(covered);
-                        cell
+                        if is_sum_of_tasks { cell.of_followed(frame.left_out) } else { cell }
                     }
                 };
             }

@@ -6,11 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::machine::{Cpu, CpuId, Domain, Scope, domain};
 use crate::plan::Plan;
+use crate::tasks::{Task, TaskKind};
 
 /// The kinds of row, the finest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Level {
+    Process,
+    Cgroup,
     Cpu,
     Core,
     /// One slice or channel of a shared unit.
@@ -23,11 +26,23 @@ pub enum Level {
 }
 
 impl Level {
-    pub const ALL: [Self; 8] =
-        [Self::Cpu, Self::Core, Self::Box, Self::L3, Self::Node, Self::Socket, Self::Type, Self::Machine];
+    pub const ALL: [Self; 10] = [
+        Self::Process,
+        Self::Cgroup,
+        Self::Cpu,
+        Self::Core,
+        Self::Box,
+        Self::L3,
+        Self::Node,
+        Self::Socket,
+        Self::Type,
+        Self::Machine,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
+            Self::Process => "process",
+            Self::Cgroup => "cgroup",
             Self::Cpu => "cpu",
             Self::Core => "core",
             Self::Box => "box",
@@ -36,6 +51,15 @@ impl Level {
             Self::Socket => "socket",
             Self::Type => "type",
             Self::Machine => "machine",
+        }
+    }
+
+    /// What its rows are, if they are not hardware. Such rows need a target of their own.
+    pub fn task_kind(self) -> Option<TaskKind> {
+        match self {
+            Self::Process => Some(TaskKind::Process),
+            Self::Cgroup => Some(TaskKind::Cgroup),
+            _ => None,
         }
     }
 
@@ -58,7 +82,7 @@ impl Level {
             Self::Node => (cpu.node, None),
             Self::Socket | Self::Box => (cpu.socket, None),
             Self::Type => (cpu.core_type as u32, None),
-            Self::Machine => (0, None),
+            Self::Machine | Self::Process | Self::Cgroup => (0, None),
         }
     }
 }
@@ -68,7 +92,7 @@ pub struct Row {
     pub level: Level,
     /// The operating system's own.
     pub id: u32,
-    /// Types and boxes have one.
+    /// Types, boxes, processes and cgroups have one.
     pub name: Option<String>,
     /// Given for cores and boxes, whose ids repeat from socket to socket.
     pub socket: Option<u32>,
@@ -79,8 +103,11 @@ pub struct Row {
 }
 
 /// The rows of a level, in order.
-pub(super) fn rows_of(plan: &Plan, level: Level) -> Vec<Row> {
+pub(super) fn rows_of(plan: &Plan, level: Level, tasks: &[Option<Task>]) -> Vec<Row> {
     let machine = &*plan.machine;
+    if level.task_kind().is_some() {
+        return task_rows(plan, level, tasks);
+    }
     let mut members: BTreeMap<_, Vec<&Cpu>> = BTreeMap::new();
     for cpu in plan.target.cpus(machine) {
         members.entry(level.key(cpu)).or_default().push(cpu);
@@ -122,6 +149,17 @@ pub(super) fn rows_of(plan: &Plan, level: Level) -> Vec<Row> {
             _ => rows.push(row(*number, None, cpus)),
         }
     }
+    rows
+}
+
+fn task_rows(plan: &Plan, level: Level, tasks: &[Option<Task>]) -> Vec<Row> {
+    let cpus: Vec<_> = plan.target.cpus(&plan.machine).map(|cpu| cpu.id).collect();
+    let row = |Task { id, name }: &Task| {
+        let label = if level == Level::Process { format!("{name} {id}") } else { name.clone() };
+        Row { level, id: *id, name: Some(name.clone()), socket: None, cpus: cpus.clone(), label }
+    };
+    let mut rows: Vec<_> = tasks.iter().flatten().map(row).collect();
+    rows.sort_by_key(|row| row.id);
     rows
 }
 

@@ -12,6 +12,7 @@ use super::layout::Source;
 use super::{Cell, Deriver, Frame, Grouping, Layout, Level, Row};
 use crate::plan::{Column, Kind};
 use crate::sample::{Missing, Sample};
+use crate::tasks::LeftOut;
 
 pub struct Totals {
     deriver: Deriver,
@@ -23,6 +24,8 @@ pub struct Totals {
     places: HashMap<RowKey, usize>,
     seconds: f64,
     unix_nanos: i64,
+    /// The most tasks that were left out at once, and the seconds of work.
+    left_out: Option<(u32, f64)>,
 }
 
 /// A process keeps its row when it changes its name.
@@ -63,7 +66,9 @@ impl Mean {
 
 fn is_unbroken(earlier: &Sample, later: &Sample) -> bool {
     let mut readings = earlier.readings.iter().zip(&later.readings);
-    earlier.shares_plan_with(later) && readings.all(|(a, b)| (a.epoch, a.missing) == (b.epoch, b.missing))
+    earlier.shares_plan_with(later)
+        && earlier.tasks.left_out == later.tasks.left_out
+        && readings.all(|(a, b)| (a.epoch, a.missing) == (b.epoch, b.missing))
 }
 
 impl Totals {
@@ -76,6 +81,7 @@ impl Totals {
             places: HashMap::new(),
             seconds: 0.0,
             unix_nanos: 0,
+            left_out: None,
         }
     }
 
@@ -105,6 +111,10 @@ impl Totals {
         };
         let column_places: Vec<_> = layout.plan.columns.iter().map(place).collect();
         (self.seconds, self.unix_nanos) = (self.seconds + frame.seconds, frame.unix_nanos);
+        if let Some(LeftOut { tasks, cpus }) = frame.left_out {
+            let (most, work) = self.left_out.get_or_insert_default();
+            (*most, *work) = (tasks.max(*most), *work + f64::from(cpus) * frame.seconds);
+        }
         for (index, row) in layout.rows.iter().enumerate() {
             let key = (row.level, row.id, row.socket, row.name.clone().filter(|_| row.level == Level::Box));
             let place = *self.places.entry(key).or_insert_with(|| {
@@ -148,8 +158,10 @@ impl Totals {
             let columns = (0..total.cells.len()).filter(|&column| total.cells[column].is_some());
             (total.row.clone(), columns.collect())
         });
+        let mean = |(tasks, work): (u32, f64)| LeftOut { tasks, cpus: (work / self.seconds) as f32 };
+        let left_out = self.left_out.map(mean);
         let layout = Arc::new(Layout::of_rows(plan, rows));
-        Some(Frame { layout, unix_nanos: self.unix_nanos, seconds: self.seconds, cells, coverage })
+        Some(Frame { layout, unix_nanos: self.unix_nanos, seconds: self.seconds, left_out, cells, coverage })
     }
 }
 

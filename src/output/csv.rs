@@ -2,10 +2,10 @@
 
 use pmctop_catalog::definitions::Measure;
 
-use super::text::csv_fields;
+use super::text::{clean, csv_fields};
 use super::{FrameWriter, PerLayout, push_number, push_time};
 use crate::derive::{Frame, Layout};
-use crate::plan::Kind;
+use crate::plan::{Column, Kind};
 
 #[derive(Default)]
 pub struct Csv {
@@ -21,6 +21,7 @@ struct Fixed {
     /// For each column of the header, its place in this plan.
     places: Vec<Option<usize>>,
     source: Vec<u8>,
+    is_user_only: bool,
 }
 
 impl Fixed {
@@ -42,21 +43,32 @@ impl Fixed {
             row_heads: layout.rows.iter().map(row_head).collect(),
             places: header.iter().map(place).collect(),
             source: csv_fields([&*layout.plan.source]),
+            is_user_only: layout.plan.is_user_only(),
         }
     }
+}
+
+/// Names that differ in more than letter case. One that is taken gets `_count` or `_metric` added.
+fn header_names(columns: &[Column]) -> Vec<String> {
+    const BEFORE: [&str; 6] = ["time", "seconds", "scope", "id", "name", "socket"];
+    const AFTER: [&str; 3] = ["coverage", "source", "remarks"];
+    let mut names = Vec::from(BEFORE.map(str::to_owned));
+    for column in columns {
+        let mut name = clean(&column.name);
+        while names.iter().map(String::as_str).chain(AFTER).any(|taken| taken.eq_ignore_ascii_case(&name)) {
+            name += if column.kind == Kind::Metric { "_metric" } else { "_count" };
+        }
+        names.push(name);
+    }
+    names.extend(AFTER.map(str::to_owned));
+    names
 }
 
 impl FrameWriter for Csv {
     fn write(&mut self, frame: &Frame, out: &mut Vec<u8>) {
         let columns = &frame.plan().columns;
         let header = self.header.get_or_insert_with(|| {
-            let names = columns.iter().map(|column| &*column.name);
-            out.extend(csv_fields(
-                ["time", "seconds", "scope", "id", "name", "socket"]
-                    .into_iter()
-                    .chain(names)
-                    .chain(["coverage", "source", "remarks"]),
-            ));
+            out.extend(csv_fields(header_names(columns).iter().map(String::as_str)));
             out.push(b'\n');
             columns.iter().map(|column| (column.name.clone(), column.kind == Kind::Metric)).collect()
         });
@@ -82,6 +94,10 @@ impl FrameWriter for Csv {
             out.extend_from_slice(&fixed.source);
             out.push(b',');
             self.remarks.clear();
+            self.remarks.extend(fixed.is_user_only.then_some("user mode only"));
+            if let Some(left_out) = frame.left_out.filter(|_| row == 0) {
+                self.remarks.extend([if fixed.is_user_only { "; " } else { "" }, &left_out.to_string()]);
+            }
             for (column, cell) in frame.layout.columns_of(row).map(|n| (&columns[n], &cells[n])) {
                 if column.kind != Kind::Input && (column.uncertain || !cell.is_plain()) {
                     let separator = if self.remarks.is_empty() { "" } else { "; " };

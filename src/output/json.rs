@@ -23,6 +23,9 @@ impl Fixed {
         let mut head =
             format!(r#","view":{},"simulated":{}"#, json!(plan.view_name()), plan.machine.simulated);
         head += &format!(r#","cpu":{},"source":{}"#, json!(plan.machine.identity.brand), json!(plan.source));
+        if plan.is_user_only() {
+            head += r#","user_only":true"#;
+        }
         let uncertain: Vec<_> =
             plan.columns.iter().filter(|column| column.uncertain).map(|column| &column.name).collect();
         if !uncertain.is_empty() {
@@ -106,6 +109,11 @@ impl FrameWriter for Json {
             out.extend_from_slice(b"},");
         }
         close(out, b']');
+        if let Some(left_out) = &frame.left_out {
+            out.extend_from_slice(br#","left_out":"#);
+            // Writing to memory cannot fail.
+            let _ = serde_json::to_writer(&mut *out, left_out);
+        }
         out.extend_from_slice(b"}\n");
     }
 }

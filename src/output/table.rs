@@ -13,6 +13,7 @@ use crate::sample::Missing;
 pub struct Table {
     fixed: PerLayout<Fixed>,
     cell: String,
+    order: Vec<usize>,
     footnotes: Vec<(char, std::borrow::Cow<'static, str>)>,
 }
 
@@ -38,7 +39,11 @@ impl Fixed {
         }
         let view = plan.view_name().map(|view| format!("{}, ", clean(view))).unwrap_or_default();
         Self {
-            title: format!("{view}{}", plan.source),
+            title: format!(
+                "{view}{}{}",
+                clean(&plan.source),
+                if plan.is_user_only() { ", user mode only" } else { "" }
+            ),
             labels: labels
                 .iter()
                 .map(|label| format!("{label}{}", " ".repeat(width - label.width())))
@@ -62,8 +67,16 @@ impl FrameWriter for Table {
             fixed.header
         );
         self.footnotes.clear();
-        for (row, label) in fixed.labels.iter().enumerate() {
-            let cells = frame.cells(row);
+        self.order.clear();
+        self.order.extend(0..fixed.labels.len());
+        // Tasks come last, the largest in the first column first.
+        let first_task = frame.layout.rows.partition_point(|row| row.level.task_kind().is_none());
+        let size = |row| {
+            fixed.columns.first().and_then(|&(column, _)| frame.cells(row)[column].value.ok()).unwrap_or(-1.0)
+        };
+        self.order[first_task..].sort_unstable_by(|&a, &b| size(b).total_cmp(&size(a)).then(a.cmp(&b)));
+        for &row in &self.order {
+            let (label, cells) = (&fixed.labels[row], frame.cells(row));
             if fixed.columns.iter().all(|&(column, _)| cells[column].value == Err(Missing::Elsewhere)) {
                 continue;
             }
@@ -82,7 +95,10 @@ impl FrameWriter for Table {
             out.push(b'\n');
         }
         for (mark, text) in &self.footnotes {
-            let _ = writeln!(out, "{mark} {text}");
+            let _ = writeln!(out, "{mark} {}", clean(text));
+        }
+        if let Some(left_out) = frame.left_out {
+            let _ = writeln!(out, "{left_out}");
         }
         out.push(b'\n');
     }

@@ -23,8 +23,9 @@ pub use event::{CORE, Event};
 pub use listed::Listed;
 use pmctop_catalog::definitions::Measure;
 use pmctop_catalog::program::Program;
+use pmctop_catalog::spec::Rings;
 use pmctop_drivers::Obstacle;
-pub use request::{Request, Selection, Target};
+pub use request::{Busiest, Request, Selection, Target};
 pub use resolve::{Resolver, Unresolved};
 use serde::{Deserialize, Serialize};
 pub use wanted::{Definitions, OfferedView};
@@ -166,6 +167,12 @@ pub struct MemberId {
 impl Plan {
     pub fn member(&self, id: MemberId) -> &Member {
         &self.groups[id.group].members[id.member]
+    }
+
+    /// Whether this counts some code, and none of the kernel's work for it.
+    pub fn is_user_only(&self) -> bool {
+        let mut members = self.groups.iter().flat_map(|group| &group.members).peekable();
+        self.target.is_task() && members.peek().is_some() && members.all(|m| m.event.rings == Rings::User)
     }
 
     pub fn view_name(&self) -> Option<&str> {

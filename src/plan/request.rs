@@ -4,6 +4,7 @@ use pmctop_catalog::numbers::NumberList;
 use serde::{Deserialize, Serialize};
 
 use crate::machine::{Cpu, Machine};
+use crate::tasks::TaskKind;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Request {
@@ -39,6 +40,30 @@ pub enum Target {
         with_children: bool,
         from_exec: bool,
     },
+    /// These processes, each with all its threads and the children that it starts from now on.
+    Processes(Vec<u32>),
+    /// A cgroup and those under it, on each CPU.
+    Cgroup {
+        name: String,
+        cpus: Option<NumberList>,
+    },
+    Busiest(Busiest),
+}
+
+/// The busiest processes or leaf cgroups, as they come and go.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Busiest {
+    pub kind: TaskKind,
+    /// Processes that run on these CPUs, each counted wherever it runs; or cgroups' work on them.
+    pub cpus: Option<NumberList>,
+    /// Only those in this cgroup.
+    pub within: Option<String>,
+}
+
+impl Busiest {
+    pub const MOST_FOLLOWED: usize = 32;
+    /// The spare ones let a task start in the same sample in which another leaves.
+    pub const SLOTS: usize = Self::MOST_FOLLOWED + 16;
 }
 
 impl Target {
@@ -50,11 +75,36 @@ impl Target {
         !matches!(self, Self::Machine | Self::Cpus(_))
     }
 
-    pub fn includes(&self, cpu: &Cpu) -> bool {
+    /// The busiest tasks of a kind: on the whole machine, or on some CPUs.
+    pub fn busiest(kind: TaskKind, cpus: Option<NumberList>) -> Self {
+        Self::Busiest(Busiest { kind, cpus, within: None })
+    }
+
+    /// The kind of task in its slots and their number, if its samples name [`Tasks`](crate::tasks::Tasks).
+    pub fn slots(&self) -> Option<(TaskKind, usize)> {
         match self {
-            Self::Cpus(list) => list.contains(cpu.id.0),
-            _ => true,
+            Self::Processes(ids) => Some((TaskKind::Process, ids.len())),
+            Self::Busiest(busiest) => Some((busiest.kind, Busiest::SLOTS)),
+            _ => None,
         }
+    }
+
+    /// Whether its counters go with threads from CPU to CPU.
+    pub fn is_on_threads(&self) -> bool {
+        matches!(self, Self::Thread { .. }) || matches!(self.slots(), Some((TaskKind::Process, _)))
+    }
+
+    /// The CPUs that the user chose.
+    pub fn cpu_list(&self) -> Option<&NumberList> {
+        match self {
+            Self::Cpus(list) => Some(list),
+            Self::Cgroup { cpus, .. } | Self::Busiest(Busiest { cpus, .. }) => cpus.as_ref(),
+            _ => None,
+        }
+    }
+
+    pub fn includes(&self, cpu: &Cpu) -> bool {
+        self.is_on_threads() || self.cpu_list().is_none_or(|list| list.contains(cpu.id.0))
     }
 
     /// The CPUs that are counted, online or not.

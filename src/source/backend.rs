@@ -133,6 +133,9 @@ pub trait Backend: Send {
         None
     }
 
+    /// Makes a plan say where this backend counts less than was asked.
+    fn amend(&self, _plan: &mut Plan) {}
+
     fn open(&mut self, context: &Context, groups: &[Assigned]) -> Result<Opened>;
 
     /// Fills in its groups' part of a sample of `plan`.

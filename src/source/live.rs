@@ -16,7 +16,7 @@ use super::sensors::Sensors;
 use super::{Host, Source};
 use crate::catalog::Catalog;
 use crate::machine::{CpuId, Identity, Machine, Scope};
-use crate::plan::{self, Definitions, Event, Offer, Plan, Request, Target};
+use crate::plan::{self, Definitions, Event, Offer, Plan, Request};
 use crate::sample::{Missing, Sample};
 use crate::{Error, Result};
 
@@ -90,8 +90,11 @@ impl Live {
     }
 
     fn plan(&mut self, request: &Request) -> Result<(Plan, Vec<Arc<plan::Bank>>)> {
-        if let Target::Cpus(list) = &request.target {
+        if let Some(list) = request.target.cpu_list() {
             self.machine.check_cpus(list)?;
+        }
+        if let Some(why) = self.why_no_tasks().filter(|_| request.target.is_task()) {
+            return Err(Obstacle::new(why, "count whole CPUs, or use perf_event on Linux").into());
         }
         if self.name == "kperf" {
             // It adds up a thread's counts whichever cores it ran on.
@@ -115,6 +118,7 @@ impl Live {
             })
         };
         let (mut plan, banks) = plan::plan(&definitions, request, name, &mut offer)?;
+        backends.iter().for_each(|backend| backend.amend(&mut plan));
         plan.notes.extend(unknown_cpu_note(machine, catalog));
         plan.notes.extend(backends.iter().filter_map(|backend| backend.note()).map(str::to_owned));
         Ok((plan, banks))
@@ -197,7 +201,8 @@ impl Source for Live {
             match self.open(&plan, &banks) {
                 Ok(Opened::OfferedTooMuch) => {}
                 Ok(Opened::Counting) => {
-                    self.next_look = (!request.target.is_task() && !self.machine.simulated).then_some(0);
+                    self.next_look =
+                        (!request.target.is_on_threads() && !self.machine.simulated).then_some(0);
                     return Ok(Arc::new(plan));
                 }
                 Err(error) => return self.stop().and(Err(error)),

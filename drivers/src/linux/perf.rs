@@ -41,6 +41,18 @@ impl Perf for Kernel {
         }
         Ok(Box::new(Group { files, buffer: vec![0; HEADER_WORDS + events.len()] }))
     }
+
+    fn process_time(&self, process: u32) -> Option<u64> {
+        // The id that clock_getcpuclockid(3) gives, which spends a second system call on checking it.
+        const SCHEDULER_CLOCK: libc::clockid_t = 2;
+        let clock = !(process as libc::clockid_t) << 3 | SCHEDULER_CLOCK;
+        // SAFETY: all zeros is a valid timespec, and the call only fills it in.
+        let time = unsafe {
+            let mut time: libc::timespec = std::mem::zeroed();
+            (libc::clock_gettime(clock, &mut time) == 0).then_some(time)?
+        };
+        Some(time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64)
+    }
 }
 
 fn open_event(event: &PerfEvent, target: &PerfTarget, leader: Option<&OwnedFd>) -> io::Result<OwnedFd> {
@@ -62,6 +74,11 @@ fn open_event(event: &PerfEvent, target: &PerfTarget, leader: Option<&OwnedFd>) 
     let (pid, cpu, flags) = match target {
         PerfTarget::Cpu(cpu) => (-1, cpu.0 as i32, 0),
         PerfTarget::Cgroup(folder, cpu) => (folder.as_raw_fd(), cpu.0 as i32, bindings::PERF_FLAG_PID_CGROUP),
+        &PerfTarget::ThreadAndLaterThreads(id) => {
+            attr.set_inherit(1);
+            attr.set_inherit_thread(1);
+            (id as i32, -1, 0)
+        }
         &PerfTarget::Thread { id, with_children, from_exec } => {
             attr.set_inherit(with_children.into());
             attr.set_enable_on_exec((from_exec && leader.is_none()).into());
@@ -80,9 +97,17 @@ fn open_event(event: &PerfEvent, target: &PerfTarget, leader: Option<&OwnedFd>) 
 impl PerfGroup for Group {
     fn read(&mut self) -> io::Result<GroupReading<'_>> {
         let (leader, size) = (self.files[0].as_raw_fd(), size_of_val(&self.buffer[..]));
-        // SAFETY: the kernel writes at most `size` bytes, and any bytes make a u64.
-        let length = unsafe { libc::read(leader, self.buffer.as_mut_ptr().cast(), size) };
-        let words = usize::try_from(length).map_err(|_| io::Error::last_os_error())? / size_of::<u64>();
+        let mut attempts = 0;
+        let words = loop {
+            // SAFETY: the kernel writes at most `size` bytes, and any bytes make a u64.
+            let length = unsafe { libc::read(leader, self.buffer.as_mut_ptr().cast(), size) };
+            match usize::try_from(length).map_err(|_| io::Error::last_os_error()) {
+                // A child's copy of the group is being built or taken apart just now.
+                Err(error) if error.raw_os_error() == Some(libc::ECHILD) && attempts < 100 => attempts += 1,
+                length => break length? / size_of::<u64>(),
+            }
+            std::thread::sleep(std::time::Duration::from_micros(10 * attempts));
+        };
         match &self.buffer[..words] {
             [_, enabled, running, counts @ ..] => {
                 Ok(GroupReading { enabled: *enabled, running: *running, counts })
@@ -94,7 +119,7 @@ impl PerfGroup for Group {
 
 /// The cause and fix of a refusal that is about this process or machine, and not about the event.
 pub fn explain_perf_refusal(sysfs: &Sysfs, error: &io::Error, target: &PerfTarget) -> Option<Obstacle> {
-    let allowed_level = if matches!(target, PerfTarget::Thread { .. }) { 2 } else { 0 };
+    let allowed_level = if matches!(target, PerfTarget::Cpu(_) | PerfTarget::Cgroup(..)) { 0 } else { 2 };
     Some(match (error.raw_os_error()?, sysfs.perf_event_paranoid()) {
         (libc::EACCES | libc::EPERM, _) if sysfs.lockdown().as_deref() == Some("confidentiality") => {
             Obstacle::new(
@@ -112,7 +137,7 @@ pub fn explain_perf_refusal(sysfs: &Sysfs, error: &io::Error, target: &PerfTarge
         ),
         (libc::EACCES | libc::EPERM, _) => Obstacle::new("you may not count that", "run with sudo"),
         (libc::EMFILE | libc::ENFILE, _) => Obstacle::new(
-            "too few file descriptors: each event takes one on each CPU",
+            "too few file descriptors: each event takes one on each CPU or thread",
             "raise the hard limit (`ulimit -Hn`), or count fewer CPUs with -C",
         ),
         (libc::ENOSYS, _) => {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::Args;
 use pmctop::derive::Level;
 use pmctop::output::Format;
-use pmctop::plan::{Request, Selection, Target};
+use pmctop::plan::{Busiest, Request, Selection, Target};
 use pmctop::sampler::LEAST_INTERVAL;
 use pmctop::source::Choice;
 use pmctop_catalog::numbers::NumberList;
@@ -45,7 +45,14 @@ pub struct CountOptions {
     /// Only these CPUs, as in 0-3,8
     #[arg(short = 'C', long, value_name = "LIST")]
     pub cpus: Option<NumberList>,
-    /// The whole machine
+    /// These processes: all their threads, and the children that they start
+    #[arg(short, long = "pid", value_name = "PID,...", value_delimiter = ',', conflicts_with_all = ["cpus", "all", "cgroup"],
+        value_parser = clap::value_parser!(u32).range(1..=i64::from(i32::MAX)))]
+    pub pids: Vec<u32>,
+    /// This cgroup and those under it, as in system.slice/cron.service
+    #[arg(short = 'G', long, value_name = "CGROUP")]
+    pub cgroup: Option<String>,
+    /// The whole machine, while CMD runs
     #[arg(short, long)]
     pub all: bool,
     /// The interval: 100 is milliseconds; also 250ms, 2s, 1m [default: 1s]
@@ -54,7 +61,7 @@ pub struct CountOptions {
     /// Stop after this many intervals
     #[arg(short = 'n', long, value_name = "COUNT", value_parser = clap::value_parser!(u64).range(1..))]
     pub count: Option<u64>,
-    /// What a row is: cpu, core, l3, node, socket, type or machine [default: cpu]
+    /// What a row is: cpu, core, l3, node, socket, type, machine, process or cgroup [default: cpu]
     #[arg(long, value_name = "LEVEL", value_parser = parse_level)]
     pub by: Option<Level>,
 }
@@ -67,7 +74,17 @@ impl CountOptions {
                 metrics: self.metrics.clone(),
                 events: self.events.clone(),
             },
-            target: self.cpus.clone().map_or(Target::Machine, Target::Cpus),
+            target: self.target(),
+        }
+    }
+
+    fn target(&self) -> Target {
+        let cpus = self.cpus.clone();
+        match (self.level().task_kind(), self.cgroup.clone()) {
+            _ if !self.pids.is_empty() => Target::Processes(self.pids.clone()),
+            (Some(kind), within) => Target::Busiest(Busiest { kind, cpus, within }),
+            (None, Some(name)) => Target::Cgroup { name, cpus },
+            (None, None) => cpus.map_or(Target::Machine, Target::Cpus),
         }
     }
 
@@ -76,7 +93,7 @@ impl CountOptions {
     }
 
     pub fn level(&self) -> Level {
-        self.by.unwrap_or(Level::Cpu)
+        self.by.unwrap_or(if self.pids.is_empty() { Level::Cpu } else { Level::Process })
     }
 }
 

@@ -57,11 +57,12 @@ fn describe(plan: &Plan) -> String {
             format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
         });
     format!(
-        "{}; {}; family {}; source: {}",
+        "{}; {}; family {}; source: {}{}",
         machine.identity.brand,
         counts.join(", "),
         plan.family,
-        plan.source
+        plan.source,
+        if plan.is_user_only() { ", user mode only" } else { "" }
     )
 }
 

@@ -1,24 +1,33 @@
 //! Counts through Linux's perf_event: one group a site, and one read a group.
 
+mod cgroup;
+mod fit;
+mod follow;
+mod hybrid;
+mod site;
 mod units;
+mod user_mode;
 
 use std::collections::HashMap;
 use std::io;
 use std::time::Duration;
 
-use pmctop_drivers::perf::{PerfEvent, PerfGroup, PerfTarget, Refusal};
+use cgroup::{Fate, NamedCgroup};
+use fit::{Limit, OURSELVES, PATIENCE_A_GROUP};
+use follow::{Follower, Opener, Wanted};
+use hybrid::TypeTimes;
+use pmctop_drivers::perf::{PerfEvent, PerfTarget, Refusal};
 use pmctop_drivers::{Obstacle, os};
+use site::OpenSite;
 use units::UnitNumbers;
 
 use super::Clock;
 use super::backend::{Assigned, Backend, Banks, Context, Opened};
-use crate::plan::place::{Counter, place};
-use crate::plan::{Bank, Event, Offer, Plan, Route, Site, Target};
+use crate::machine::CpuId;
+use crate::plan::{Busiest, Event, Offer, Plan, Route, Site, Target};
 use crate::sample::{Missing, Reading, Sample};
+use crate::tasks::TaskKind;
 use crate::{Error, Result};
-
-/// A group that is enabled for this long, for each group on its counters, and never runs, never will.
-const PATIENCE_A_GROUP: Duration = Duration::from_millis(15);
 
 #[derive(Default)]
 pub struct PerfEvents {
@@ -29,13 +38,13 @@ pub struct PerfEvents {
     limits: HashMap<(String, Option<usize>), Limit>,
     clock: Option<Clock>,
     groups: Vec<OpenGroup>,
+    /// Known once a task has been asked for.
+    is_user_only: Option<bool>,
+    cgroup: Option<NamedCgroup>,
+    /// In place of `groups`, for a target with slots.
+    follower: Option<Follower>,
+    type_times: Option<TypeTimes>,
     is_stale: bool,
-}
-
-#[derive(Clone, Copy)]
-struct Limit {
-    general: usize,
-    events: usize,
 }
 
 struct OpenGroup {
@@ -45,19 +54,6 @@ struct OpenGroup {
     smaller: Option<Limit>,
     patience: Duration,
     sites: Vec<OpenSite>,
-}
-
-struct OpenSite {
-    number: usize,
-    /// Absent where no member counts.
-    file: Option<Box<dyn PerfGroup>>,
-    /// The members that count here, in the order of the kernel's group.
-    members: Vec<usize>,
-    /// For a CPU, when it was opened. Its enabled time then says exactly when it is read.
-    opened_at: Option<u64>,
-    last: Reading,
-    /// Its enabled time when it was last seen to run.
-    ran_at: u64,
 }
 
 impl PerfEvents {
@@ -70,6 +66,8 @@ impl PerfEvents {
             true => Obstacle::without_fix(format!("only Linux's perf_event counts {event}")),
             false => Obstacle::new("only Linux has perf_event", "leave out --source"),
         })?;
+        let is_user_only = context.target.is_on_threads()
+            && *self.is_user_only.get_or_insert_with(|| user_mode::is_all_we_may_count(&**perf));
         let limits = &self.limits;
         let (bank, numbers) = self.banks.get(event, || {
             let (mut bank, numbers) = units::bank(context, event)?;
@@ -78,14 +76,16 @@ impl PerfEvents {
             }
             Ok((bank, numbers))
         })?;
-        units::check(event, bank)?;
+        units::check(context, event, bank)?;
+        let event = &if is_user_only { user_mode::restrict(event)? } else { event.clone() };
         let is_usable = |site: &Site| {
             is_online(context, site) && event.only_box.is_none_or(|only| Some(only) == site.box_number)
         };
         // The kernel takes a top-down pseudo-event only behind its leader, which is tried by itself.
         let needs_leader = event.config.is_some_and(|config| bank.unit.perf_metric(&config).is_some());
         if let Some(site) = bank.sites.iter().position(is_usable).filter(|_| !needs_leader) {
-            let target = perf_target(context.target, &bank.sites[site]);
+            let on_type = || context.cpus(event.core_type).find(|cpu| cpu.online).map(|cpu| cpu.id);
+            let target = perf_target(context, &mut self.cgroup, bank.sites[site].cpu.or_else(on_type))?;
             let trial = perf.open(&[numbers.event(site, event)], &target);
             trial.map_err(|Refusal { error, .. }| explain(context, event, &error, &target))?;
         }
@@ -105,14 +105,9 @@ impl PerfEvents {
                 (0..group.members.len()).filter(|&member| group.members[member].counts_at(site)).collect();
             let events: Vec<PerfEvent> =
                 members.iter().map(|&m| numbers.event(number, &group.members[m].event)).collect();
-            let target = perf_target(context.target, site);
+            let target = perf_target(context, &mut self.cgroup, site.cpu)?;
             let file = match (!events.is_empty()).then(|| perf.open(&events, &target)).transpose() {
                 Ok(file) => file,
-                // Each event opened by itself, so the group is too large.
-                Err(Refusal { member: fitted @ 1.., error }) if is_too_large(&error) => {
-                    self.limits.insert(key, Limit { general: bank.free.most_general, events: fitted });
-                    return Ok(Opened::OfferedTooMuch);
-                }
                 Err(_)
                     if site
                         .cpu
@@ -121,22 +116,37 @@ impl PerfEvents {
                 {
                     continue;
                 }
-                Err(Refusal { member, error }) => {
-                    return Err(Error::Unavailable(explain(
-                        context,
-                        &group.members[members[member]].event,
-                        &error,
-                        &target,
-                    )));
+                Err(refusal) => {
+                    let event = &group.members[members[refusal.member]].event;
+                    let unexplained = || Error::Unavailable(explain(context, event, &refusal.error, &target));
+                    self.limits.insert(key, Limit::shown_by(&refusal, bank).ok_or_else(unexplained)?);
+                    return Ok(Opened::OfferedTooMuch);
                 }
             };
             let opened_at = matches!(target, PerfTarget::Cpu(_)).then(|| context.host.clock.now());
             sites.push(OpenSite { number, file, members, opened_at, last: Reading::default(), ran_at: 0 });
         }
-        let events: Vec<_> = group.members.iter().map(|member| &member.event).collect();
-        let smaller = smaller_limit(bank, &events).filter(|_| !context.target.is_task());
+        let smaller = Limit::below(bank, group).filter(|_| !context.target.is_task());
         self.groups.push(OpenGroup { index, key, smaller, patience: PATIENCE_A_GROUP * (rivals + 1), sites });
         Ok(Opened::Counting)
+    }
+
+    /// The groups as each of a task's threads or CPUs gets them; none if one has to be split first.
+    fn rehearse(&mut self, context: &Context, groups: &[Assigned]) -> Option<Vec<Wanted>> {
+        let mut wanted = Vec::new();
+        for &Assigned { index, group, bank } in
+            groups.iter().filter(|assigned| !assigned.group.sites.is_empty())
+        {
+            let (Some(perf), Some(numbers)) = (&context.host.perf, self.banks.about(bank)) else { continue };
+            let events: Vec<_> = group.members.iter().map(|member| numbers.event(0, &member.event)).collect();
+            if let Some(limit) = fit::rehearse(context, &**perf, bank, group, &events) {
+                self.limits.insert((bank.unit.pmu.clone(), bank.core_type), limit);
+                return None;
+            }
+            let cpus = context.cpus(group.core_type).filter(|cpu| cpu.online).map(|cpu| cpu.id).collect();
+            wanted.push(Wanted { index, events, cpus });
+        }
+        Some(wanted)
     }
 
     /// Finds out at once whether someone holds a counter that a group needs, so that no interval is lost to it.
@@ -162,19 +172,38 @@ fn is_online(context: &Context, site: &Site) -> bool {
     site.cpu.is_none_or(|id| context.machine.cpu(id).is_some_and(|cpu| cpu.online))
 }
 
-fn is_too_large(error: &io::Error) -> bool {
-    matches!(
-        error.kind(),
-        io::ErrorKind::InvalidInput | io::ErrorKind::StorageFull | io::ErrorKind::ArgumentListTooLong
-    )
+/// What to open at a site; for a target with slots, something that the kernel treats alike.
+fn perf_target(
+    context: &Context,
+    cgroup: &mut Option<NamedCgroup>,
+    cpu: Option<CpuId>,
+) -> Result<PerfTarget, Obstacle> {
+    let name = match context.target {
+        Target::Machine | Target::Cpus(_) => return Ok(PerfTarget::Cpu(cpu.unwrap_or_default())),
+        &Target::Thread { id, with_children, from_exec } => {
+            return Ok(PerfTarget::Thread { id, with_children, from_exec });
+        }
+        Target::Processes(_) => return Ok(OURSELVES),
+        Target::Busiest(Busiest { kind: TaskKind::Process, .. }) => {
+            return Ok(PerfTarget::ThreadAndLaterThreads(0));
+        }
+        Target::Busiest(Busiest { within, .. }) => within.as_deref().unwrap_or("/"),
+        Target::Cgroup { name, .. } => name,
+    };
+    let opened = cgroup.take().map_or_else(|| NamedCgroup::open(&context.host.sysfs, name), Ok)?;
+    Ok(PerfTarget::Cgroup(cgroup.insert(opened).file.clone(), cpu.unwrap_or_default()))
 }
 
-fn perf_target(target: &Target, site: &Site) -> PerfTarget {
-    match *target {
-        Target::Thread { id, with_children, from_exec } => {
-            PerfTarget::Thread { id, with_children, from_exec }
-        }
-        Target::Machine | Target::Cpus(_) => PerfTarget::Cpu(site.cpu.unwrap_or_default()),
+/// The follower of a target with slots.
+fn follower(context: &Context, groups: Vec<Wanted>) -> Option<Result<Follower, Obstacle>> {
+    let (perf, sysfs, clock) =
+        (context.host.perf.clone()?, context.host.sysfs.clone(), context.host.clock.clone());
+    let opener = |with_children| Opener { perf, sysfs, groups, with_children };
+    match context.target {
+        Target::Processes(ids) => Some(Follower::of_processes(opener(true), clock, ids)),
+        // Each child has a row of its own.
+        Target::Busiest(busiest) => Some(Follower::of_busiest(opener(false), clock, busiest)),
+        _ => None,
     }
 }
 
@@ -183,42 +212,14 @@ fn explain(context: &Context, event: &Event, error: &io::Error, target: &PerfTar
         io::ErrorKind::NotFound | io::ErrorKind::Unsupported => {
             Obstacle::without_fix(format!("the kernel cannot count {event} on this CPU"))
         }
+        io::ErrorKind::InvalidInput if matches!(target, PerfTarget::ThreadAndLaterThreads(_)) => {
+            Obstacle::new(
+                format!("the kernel refuses {event} by process"),
+                "that needs Linux 5.13; -p does not",
+            )
+        }
         _ => Obstacle::without_fix(format!("the kernel refuses {event}: {error}")),
     })
-}
-
-/// A limit under which these events no longer fit one group.
-fn smaller_limit(bank: &Bank, events: &[&Event]) -> Option<Limit> {
-    let slots = place(&bank.unit, &bank.free, events)?;
-    let general = slots.iter().filter(|slot| matches!(slot.counter, Counter::General(_))).count();
-    let takes_counters = bank.unit.counters > 0 || bank.core_type.is_some();
-    match (general, events.len()) {
-        (2.., _) => Some(Limit { general: general - 1, events: bank.free.most_events }),
-        (_, count @ 2..) if takes_counters => {
-            Some(Limit { general: bank.free.most_general, events: count - 1 })
-        }
-        _ => None,
-    }
-}
-
-impl OpenSite {
-    fn read(&mut self, clock: &Clock, totals: &mut [u64]) -> Result<Reading, Missing> {
-        let Some(file) = &mut self.file else { return Ok(Reading::continuous(clock.now(), 0)) };
-        let found = file.read().map_err(|_| Missing::Unreadable)?;
-        // Hotplug breaks a group up, and stops its clock for good.
-        if found.counts.len() != self.members.len()
-            || self.opened_at.is_some() && found.enabled <= self.last.enabled && found.enabled > 0
-        {
-            return Err(Missing::Offline);
-        }
-        self.members.iter().zip(found.counts).for_each(|(&member, &count)| totals[member] = count);
-        if found.running > self.last.running {
-            self.ran_at = found.enabled;
-        }
-        let at = self.opened_at.map_or_else(|| clock.now(), |opened_at| opened_at + found.enabled);
-        self.last = Reading { at, enabled: found.enabled, running: found.running, epoch: 0, missing: None };
-        Ok(self.last)
-    }
 }
 
 impl Backend for PerfEvents {
@@ -238,8 +239,26 @@ impl Backend for PerfEvents {
         (!is_others).then(|| self.try_event(context, event))
     }
 
+    fn amend(&self, plan: &mut Plan) {
+        if plan.target.is_on_threads() && self.is_user_only == Some(true) {
+            user_mode::relabel(plan);
+        }
+        if let Some(cpus) = plan.target.cpu_list().filter(|_| plan.target.is_on_threads()) {
+            plan.notes.push(format!("these processes run on CPU {cpus}; each is counted wherever it runs"));
+        }
+    }
+
     fn open(&mut self, context: &Context, groups: &[Assigned]) -> Result<Opened> {
         self.clock = Some(context.host.clock.clone());
+        self.type_times =
+            (context.machine.is_hybrid() && context.target.is_on_threads()).then(TypeTimes::default);
+        if context.target.is_task() {
+            let Some(wanted) = self.rehearse(context, groups) else { return Ok(Opened::OfferedTooMuch) };
+            self.follower = follower(context, wanted).transpose()?;
+            if self.follower.is_some() {
+                return Ok(Opened::Counting);
+            }
+        }
         for &assigned in groups {
             let rivals =
                 groups.iter().filter(|other| std::sync::Arc::ptr_eq(other.bank, assigned.bank)).count();
@@ -262,10 +281,15 @@ impl Backend for PerfEvents {
                 self.is_stale |= outcome == Err(Missing::Offline) || is_starved && open.smaller.is_some();
             }
         }
+        self.is_stale |= self.follower.as_mut().is_some_and(|follower| !follower.read(plan, into));
+        self.type_times.iter_mut().for_each(|times| times.correct(plan, &mut into.readings));
+        let fate = self.cgroup.as_ref().map_or(Fate::There, NamedCgroup::fate);
+        self.is_stale |= fate == Fate::Replaced;
+        into.tasks.have_ended |= fate == Fate::Gone;
     }
 
     fn close(&mut self) -> Result<()> {
-        (self.banks, self.is_stale) = Default::default();
+        (self.banks, self.is_stale, self.cgroup, self.follower, self.type_times) = Default::default();
         self.groups.clear();
         Ok(())
     }

@@ -71,10 +71,10 @@ pub fn bank(context: &Context, event: &Event) -> Result<(Bank, UnitNumbers), Obs
     };
     let mut unit = ours.cloned().unwrap_or_else(|| Unit { pmu: name.to_owned(), ..Unit::default() });
     let on_each_cpu = |number: u32| {
-        let sites = if context.target.is_task() {
-            vec![Site::TASK]
-        } else {
-            context.sites(event.core_type, Scope::Cpu)
+        let sites = match context.target.slots() {
+            Some((_, slots)) => vec![Site::TASK; slots],
+            None if context.target.is_on_threads() => vec![Site::TASK],
+            None => context.sites(event.core_type, Scope::Cpu),
         };
         sites.into_iter().map(|site| (site, number)).collect::<Vec<_>>()
     };
@@ -126,7 +126,7 @@ fn shared_sites(context: &Context, unit: &Unit, boxes: &[Arc<KernelUnit>]) -> Ve
 }
 
 /// Refuses what the kernel would count wrongly without a word.
-pub fn check(event: &Event, bank: &Bank) -> Result<(), Obstacle> {
+pub fn check(context: &Context, event: &Event, bank: &Bank) -> Result<(), Obstacle> {
     let config =
         event.config.ok_or_else(|| Obstacle::without_fix(format!("the kernel has no event {event}")))?;
     if bank.unit.kernel_misses_partner(&config) {
@@ -134,7 +134,7 @@ pub fn check(event: &Event, bank: &Bank) -> Result<(), Obstacle> {
         return Err(Obstacle::new(cause, "use --source msr"));
     }
     match config[0] & bank.unit.kernel_drops {
-        0 if event.scope.is_some() && bank.sites == [Site::TASK] => Err(Obstacle::new(
+        0 if event.scope.is_some() && context.target.is_task() => Err(Obstacle::new(
             format!("{event} counts other CPUs' work too"),
             "count the whole machine with -a",
         )),

@@ -1,0 +1,63 @@
+//! Without privilege, one's own programs can be counted only in user mode.
+
+use std::io::ErrorKind;
+
+use pmctop_catalog::program::{Load, Step};
+use pmctop_catalog::spec::Rings;
+use pmctop_drivers::Obstacle;
+use pmctop_drivers::perf::{Perf, PerfEvent};
+
+use super::fit::OURSELVES;
+use crate::plan::{Binding, Event, Plan, Route};
+
+const FIX: &str = "run with sudo, or `sudo sysctl kernel.perf_event_paranoid=1`";
+
+/// `task-clock`, which every kernel has.
+const PROBE: PerfEvent = PerfEvent { unit: 1, config: [1, 0, 0], rings: Rings::Both };
+
+/// Context switches, migrations and cgroup switches.
+const KERNEL_SOFTWARE_EVENTS: [u64; 3] = [3, 4, 11];
+
+/// Whether the kernel allows user mode, and no more.
+pub fn is_all_we_may_count(perf: &dyn Perf) -> bool {
+    perf.open(&[PROBE], &OURSELVES).is_err_and(|refusal| refusal.error.kind() == ErrorKind::PermissionDenied)
+        && perf.open(&[PerfEvent { rings: Rings::User, ..PROBE }], &OURSELVES).is_ok()
+}
+
+/// The event in user mode, unless it would then read as a false zero.
+pub fn restrict(event: &Event) -> Result<Event, Obstacle> {
+    let is_the_kernels = match &*event.unit {
+        "software" => event.config.is_some_and(|config| KERNEL_SOFTWARE_EVENTS.contains(&config[0])),
+        // The `msr` unit cannot leave a mode out.
+        unit => matches!(unit, "tracepoint" | "msr"),
+    };
+    if event.rings == Rings::Kernel || event.rings == Rings::Both && is_the_kernels {
+        return Err(Obstacle::new("you may not count kernel mode", FIX));
+    }
+    Ok(Event { rings: Rings::User, ..event.clone() })
+}
+
+/// Makes a plan say what is really counted.
+pub fn relabel(plan: &mut Plan) {
+    let groups = plan.groups.iter_mut().filter(|group| group.route == Route::Perf);
+    let members = groups.flat_map(|group| &mut group.members);
+    if members
+        .map(|member| std::mem::replace(&mut member.event.rings, Rings::User))
+        .filter(|&was| was != Rings::User)
+        .count()
+        == 0
+    {
+        return;
+    }
+    plan.notes.push(format!("counting user mode only; for the kernel's share too, {FIX}"));
+    // A task's time includes the kernel's, so user mode's cycles over it would be a clock too low.
+    let uses_time = |binding: &Binding| {
+        binding.program.steps.iter().any(|step| matches!(step, Step::Load(Load::Time(_))))
+    };
+    for column in plan.columns.iter_mut().filter(|column| column.bindings.iter().flatten().any(uses_time)) {
+        let obstacle = Obstacle::new("it needs kernel mode's counts too", FIX);
+        plan.notes.push(format!("cannot count {}: {}", column.name, obstacle.cause));
+        column.bindings.fill(None);
+        column.unavailable = Some(obstacle);
+    }
+}
