@@ -1,6 +1,7 @@
 //! From two samples to a frame of rows and values. Counts are summed over a row, then divided.
 
 mod layout;
+mod repeats;
 mod rows;
 mod totals;
 
@@ -9,6 +10,7 @@ use std::sync::Arc;
 pub use layout::{Grouping, Layout};
 use layout::{Recipe, Source};
 use pmctop_catalog::program::Load;
+pub use repeats::Spread;
 pub use rows::{Level, Row};
 pub use totals::Totals;
 
@@ -26,6 +28,10 @@ pub struct Frame {
     pub seconds: f64,
     /// Where the busiest tasks are followed, the work of all others.
     pub left_out: Option<LeftOut>,
+    /// It is of a whole run, and not one interval of many.
+    pub is_total: bool,
+    /// Where its values are means of several runs.
+    pub spread: Option<Arc<Spread>>,
     cells: Vec<Cell>,
     coverage: Vec<f64>,
 }
@@ -154,13 +160,12 @@ impl Deriver {
         if !earlier.shares_plan_with(later) {
             return None;
         }
-        let tasks = || later.tasks.since(&earlier.tasks);
         let still_fits = |frame: &Frame| {
             Arc::ptr_eq(frame.plan(), &later.plan)
-                && frame.layout.tasks.iter().map(Option::as_ref).eq(tasks())
+                && later.tasks.since(&earlier.tasks).eq(frame.layout.tasks.iter().map(Option::as_ref))
         };
         let mut frame = self.frame.take().filter(still_fits).unwrap_or_else(|| {
-            let tasks = tasks().map(Option::<&_>::cloned).collect();
+            let tasks = later.tasks.since(&earlier.tasks).map(Option::<&_>::cloned).collect();
             let layout = Arc::new(Layout::with_tasks(later.plan.clone(), self.grouping, tasks));
             let cells = vec![Cell::absent(Missing::Elsewhere); layout.rows.len() * later.plan.columns.len()];
             Frame {
@@ -169,6 +174,8 @@ impl Deriver {
                 unix_nanos: 0,
                 seconds: 0.0,
                 left_out: None,
+                is_total: false,
+                spread: None,
                 cells,
             }
         });

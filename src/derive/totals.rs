@@ -161,7 +161,16 @@ impl Totals {
         let mean = |(tasks, work): (u32, f64)| LeftOut { tasks, cpus: (work / self.seconds) as f32 };
         let left_out = self.left_out.map(mean);
         let layout = Arc::new(Layout::of_rows(plan, rows));
-        Some(Frame { layout, unix_nanos: self.unix_nanos, seconds: self.seconds, left_out, cells, coverage })
+        Some(Frame {
+            layout,
+            unix_nanos: self.unix_nanos,
+            seconds: self.seconds,
+            left_out,
+            is_total: true,
+            spread: None,
+            cells,
+            coverage,
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use pmctop_catalog::definitions::Measure;
 use super::text::{clean, csv_fields};
 use super::{FrameWriter, PerLayout, push_number, push_time};
 use crate::derive::{Frame, Layout};
-use crate::plan::{Column, Kind};
+use crate::plan::Kind;
 
 #[derive(Default)]
 pub struct Csv {
@@ -49,18 +49,27 @@ impl Fixed {
 }
 
 /// Names that differ in more than letter case. One that is taken gets `_count` or `_metric` added.
-fn header_names(columns: &[Column]) -> Vec<String> {
+fn header_names(frame: &Frame) -> Vec<String> {
     const BEFORE: [&str; 6] = ["time", "seconds", "scope", "id", "name", "socket"];
     const AFTER: [&str; 3] = ["coverage", "source", "remarks"];
     let mut names = Vec::from(BEFORE.map(str::to_owned));
-    for column in columns {
-        let mut name = clean(&column.name);
+    let add = |names: &mut Vec<String>, mut name: String, suffix: &str| {
         while names.iter().map(String::as_str).chain(AFTER).any(|taken| taken.eq_ignore_ascii_case(&name)) {
-            name += if column.kind == Kind::Metric { "_metric" } else { "_count" };
+            name += suffix;
         }
         names.push(name);
+    };
+    for column in &frame.plan().columns {
+        add(&mut names, clean(&column.name), if column.kind == Kind::Metric { "_metric" } else { "_count" });
     }
+    let values = BEFORE.len()..names.len();
     names.extend(AFTER.map(str::to_owned));
+    if frame.spread.is_some() {
+        let margins: Vec<_> = names[values].iter().map(|name| format!("{name}_margin")).collect();
+        for name in ["runs", "seconds_margin"].map(str::to_owned).into_iter().chain(margins) {
+            add(&mut names, name, "_");
+        }
+    }
     names
 }
 
@@ -68,7 +77,7 @@ impl FrameWriter for Csv {
     fn write(&mut self, frame: &Frame, out: &mut Vec<u8>) {
         let columns = &frame.plan().columns;
         let header = self.header.get_or_insert_with(|| {
-            out.extend(csv_fields(header_names(columns).iter().map(String::as_str)));
+            out.extend(csv_fields(header_names(frame).iter().map(String::as_str)));
             out.push(b'\n');
             columns.iter().map(|column| (column.name.clone(), column.kind == Kind::Metric)).collect()
         });
@@ -106,6 +115,14 @@ impl FrameWriter for Csv {
             }
             if !self.remarks.is_empty() {
                 out.extend(csv_fields([&*self.remarks]));
+            }
+            if let Some(spread) = &frame.spread {
+                out.extend(format!(",{}", spread.runs).bytes());
+                let margins = fixed.places.iter().map(|&place| frame.margin(row, place?));
+                for margin in [spread.seconds_margin].into_iter().chain(margins) {
+                    out.push(b',');
+                    margin.into_iter().for_each(|margin| push_number(out, margin, Measure::Ratio));
+                }
             }
             out.push(b'\n');
         }

@@ -51,6 +51,15 @@ fn close(out: &mut Vec<u8>, bracket: u8) {
     out.push(bracket);
 }
 
+fn push_margins(out: &mut Vec<u8>, frame: &Frame, row: usize) {
+    let [metrics, counts] = [true, false].map(|is_metric| {
+        let columns = frame.layout.columns_of(row).map(|n| (&frame.plan().columns[n], frame.margin(row, n)));
+        let wanted = columns.filter(|(column, _)| (column.kind == Kind::Metric) == is_metric);
+        wanted.map(|(column, margin)| (column.name.clone(), json!(margin))).collect::<serde_json::Map<_, _>>()
+    });
+    out.extend(format!(r#","margins":{}"#, json!({"metrics": metrics, "counts": counts})).bytes());
+}
+
 type Remark = fn(&Cell, &Column) -> Option<std::borrow::Cow<'static, str>>;
 
 const REMARKS: [(&str, Remark); 3] = [
@@ -66,6 +75,12 @@ impl FrameWriter for Json {
         push_time(out, frame.unix_nanos);
         out.extend_from_slice(br#"","seconds":"#);
         push_number(out, frame.seconds, Measure::Seconds);
+        if let Some(spread) = &frame.spread {
+            out.extend(
+                format!(r#","runs":{},"seconds_margin":{}"#, spread.runs, json!(spread.seconds_margin))
+                    .bytes(),
+            );
+        }
         out.extend_from_slice(fixed.head.as_bytes());
         for (row, head) in fixed.row_heads.iter().enumerate() {
             let cells = frame
@@ -89,6 +104,9 @@ impl FrameWriter for Json {
             }
             out.extend_from_slice(br#","coverage":"#);
             push_number(out, frame.coverage(row), Measure::Fraction);
+            if frame.spread.is_some() {
+                push_margins(out, frame, row);
+            }
             let has_remarks = cells.clone().any(|(_, _, cell)| !cell.is_plain());
             for (opening, remark) in REMARKS.into_iter().filter(|_| has_remarks) {
                 let mut remarks = cells

@@ -34,6 +34,9 @@ pub trait FrameWriter: Send {
     /// Appends a frame to `out`.
     fn write(&mut self, frame: &Frame, out: &mut Vec<u8>);
 
+    /// Adds a closing sentence, if the format is for people. It comes before [`finish`](Self::finish).
+    fn conclude(&mut self, _sentence: &str, _out: &mut Vec<u8>) {}
+
     /// Appends what comes after the last frame.
     fn finish(&mut self, _out: &mut Vec<u8>) {}
 }

@@ -2,11 +2,13 @@
 
 use std::io::Write;
 
+use pmctop_catalog::definitions::Measure;
 use unicode_width::UnicodeWidthStr;
 
-use super::text::{VALUE_WIDTH, cell_text, clean, timestamp};
+use super::text::{VALUE_WIDTH, cell_text, clean, exact, margin_text, relative_margin, timestamp};
 use super::{FrameWriter, PerLayout};
-use crate::derive::{Frame, Layout};
+use crate::derive::Frame;
+use crate::plan::Kind;
 use crate::sample::Missing;
 
 #[derive(Default)]
@@ -26,14 +28,19 @@ struct Fixed {
 }
 
 impl Fixed {
-    fn new(layout: &Layout) -> Self {
-        let plan = &layout.plan;
+    fn new(frame: &Frame) -> Self {
+        let (layout, plan) = (&frame.layout, frame.plan());
         let labels: Vec<_> = layout.rows.iter().map(|row| clean(&row.label)).collect();
         let width = labels.iter().map(|label| label.width()).max().unwrap_or(0);
         let (mut header, mut columns) = (" ".repeat(width), Vec::new());
         for (index, column) in plan.columns.iter().enumerate().filter(|(_, column)| column.is_shown()) {
             let heading = clean(&column.heading());
-            let width = heading.width().max(VALUE_WIDTH) + 2;
+            let mut text = String::new();
+            let widest = (0..labels.len()).filter(|_| frame.is_total).map(|row| {
+                value_text(frame, row, index, &mut text);
+                text.len()
+            });
+            let width = widest.fold(heading.width().max(VALUE_WIDTH), usize::max) + 2;
             header += &format!("{}{heading}", " ".repeat(width - heading.width()));
             columns.push((index, width));
         }
@@ -54,9 +61,61 @@ impl Fixed {
     }
 }
 
+/// A run's counts are given to the last digit, since runs are compared by them.
+fn value_text(frame: &Frame, row: usize, index: usize, out: &mut String) {
+    let (column, cell) = (&frame.plan().columns[index], &frame.cells(row)[index]);
+    match cell.value {
+        Ok(count) if frame.is_total && column.kind != Kind::Metric && column.measure == Measure::Count => {
+            out.clear();
+            out.extend(cell.mark());
+            exact(count, out);
+        }
+        _ => cell_text(cell, column, out),
+    }
+}
+
+fn push_margins(frame: &Frame, row: usize, fixed: &Fixed, out: &mut Vec<u8>) {
+    let cell = |&(column, width): &(usize, usize)| {
+        format!("{:>width$}", margin_text(frame, row, column).unwrap_or_default())
+    };
+    let line: String =
+        [" ".repeat(fixed.labels[row].width())].into_iter().chain(fixed.columns.iter().map(cell)).collect();
+    if !line.trim().is_empty() {
+        let _ = writeln!(out, "{}", line.trim_end());
+    }
+}
+
+/// The whole run's counts behind its metrics, and how the runs' times spread.
+fn push_summary(frame: &Frame, out: &mut Vec<u8>) {
+    let (start, mut text) = (out.len(), String::new());
+    let inputs = frame.plan().columns.iter().enumerate().filter(|(_, column)| column.kind == Kind::Input);
+    for (index, column) in inputs.filter(|&(index, _)| frame.cells(0)[index].value.is_ok()) {
+        value_text(frame, 0, index, &mut text);
+        let margin = margin_text(frame, 0, index).map(|margin| format!("  {margin}")).unwrap_or_default();
+        let _ = writeln!(out, "{text:>20}  {}{margin}", clean(&column.heading()));
+    }
+    if let Some((spread, margin)) =
+        frame.spread.as_ref().and_then(|spread| Some((spread, spread.seconds_margin?)))
+    {
+        let (seconds, margin) = (frame.seconds, relative_margin(margin, frame.seconds));
+        let _ = writeln!(
+            out,
+            "{seconds:>20.6}  seconds  {margin}\nMeans of {} runs, with 95% confidence intervals.",
+            spread.runs
+        );
+    }
+    if out.len() > start {
+        out.push(b'\n');
+    }
+}
+
 impl FrameWriter for Table {
+    fn conclude(&mut self, sentence: &str, out: &mut Vec<u8>) {
+        let _ = writeln!(out, "{}", clean(sentence));
+    }
+
     fn write(&mut self, frame: &Frame, out: &mut Vec<u8>) {
-        let (fixed, columns) = (self.fixed.get(&frame.layout, Fixed::new), &frame.plan().columns);
+        let (fixed, columns) = (self.fixed.get(&frame.layout, |_| Fixed::new(frame)), &frame.plan().columns);
         // Writing to memory cannot fail.
         let _ = writeln!(
             out,
@@ -83,7 +142,7 @@ impl FrameWriter for Table {
             out.extend_from_slice(label.as_bytes());
             for &(index, width) in &fixed.columns {
                 let (column, cell) = (&columns[index], &cells[index]);
-                cell_text(cell, column, &mut self.cell);
+                value_text(frame, row, index, &mut self.cell);
                 let _ = write!(out, "{:>width$}", self.cell);
                 let footnote = cell.mark().map(|mark| (mark, cell.remark(column)));
                 self.footnotes.extend(footnote.filter(|footnote| !self.footnotes.contains(footnote)));
@@ -93,6 +152,9 @@ impl FrameWriter for Table {
                 let _ = write!(out, "  ({:.0}% of the time)", 100.0 * frame.coverage(row));
             }
             out.push(b'\n');
+            if frame.spread.is_some() {
+                push_margins(frame, row, fixed, out);
+            }
         }
         for (mark, text) in &self.footnotes {
             let _ = writeln!(out, "{mark} {}", clean(text));
@@ -101,5 +163,8 @@ impl FrameWriter for Table {
             let _ = writeln!(out, "{left_out}");
         }
         out.push(b'\n');
+        if frame.is_total {
+            push_summary(frame, out);
+        }
     }
 }

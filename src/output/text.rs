@@ -5,7 +5,7 @@ use std::fmt::Write;
 use pmctop_catalog::definitions::Measure;
 use pmctop_catalog::name::printable;
 
-use crate::derive::Cell;
+use crate::derive::{Cell, Frame};
 use crate::plan::Column;
 use crate::sample::Missing;
 
@@ -79,6 +79,23 @@ pub fn cell_text(cell: &Cell, column: &Column, out: &mut String) {
     out.extend(cell.mark());
     if let Ok(value) = cell.value {
         human(value, column.measure, out);
+    }
+}
+
+/// How far a mean of runs may be off, as a share of it.
+pub fn margin_text(frame: &Frame, row: usize, column: usize) -> Option<String> {
+    Some(relative_margin(frame.margin(row, column)?, frame.cells(row)[column].value.ok()?))
+}
+
+pub(super) fn relative_margin(margin: f64, mean: f64) -> String {
+    format!("+-{:.2}%", if margin == 0.0 { 0.0 } else { 100.0 * margin / mean.abs() })
+}
+
+/// Appends every digit of a count, in threes.
+pub fn exact(count: f64, out: &mut String) {
+    let digits = format!("{count:.0}");
+    for (place, digit) in digits.chars().enumerate() {
+        out.extend((place > 0 && (digits.len() - place) % 3 == 0).then_some(',').into_iter().chain([digit]));
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use pmctop_catalog::program::{Load, Step};
 
 use crate::plan::{Binding, Column, Plan};
+use crate::tasks::Tasks;
 
 const MAX_CPUS: usize = 8192;
 const MAX_CORE_TYPES: usize = 8;
@@ -17,6 +18,10 @@ const MAX_STEPS: usize = 1 << 16;
 const MAX_WORK: usize = 1 << 25;
 /// Of a name that rows repeat.
 const MAX_NAME_BYTES: usize = 256;
+
+const MAX_SLOTS: usize = 1024;
+/// A cgroup's name is a path, whose odd bytes each take three.
+const MAX_TASK_NAME_BYTES: usize = 3 * 4096;
 
 fn require(holds: bool, otherwise: &str) -> Result<(), String> {
     if holds { Ok(()) } else { Err(format!("the plan {otherwise}")) }
@@ -50,6 +55,12 @@ pub fn check(plan: &Plan) -> Result<(), String> {
     Ok(())
 }
 
+/// Whether a sample's tasks fit its plan.
+pub fn holds_tasks(plan: &Plan, tasks: &Tasks) -> bool {
+    tasks.slots.len() <= plan.target.slots().map_or(0, |(_, slots)| slots)
+        && tasks.slots.iter().flatten().all(|task| task.name.len() <= MAX_TASK_NAME_BYTES)
+}
+
 /// Whether each input exists, and the steps leave exactly one value.
 fn is_sound(Binding { program, inputs }: &Binding, plan: &Plan) -> bool {
     let depth = program.steps.iter().try_fold(0usize, |depth, step| match *step {
@@ -78,7 +89,9 @@ fn check_size(plan: &Plan) -> Result<(), String> {
         group.sites.iter().filter_map(|site| Some((&group.unit, site.box_number?, site.cpu)))
     });
     let boxes = boxes.collect::<HashSet<_>>().len();
-    let rows = machine.cpus.len() + boxes;
+    let slots = plan.target.slots().map_or(0, |(_, slots)| slots);
+    at_most(slots, MAX_SLOTS, "processes")?;
+    let rows = machine.cpus.len() + boxes + slots;
     // Outputs repeat a column's text in each row, so long text counts as more columns.
     let width = |column: &Column| {
         let reason = column.unavailable.as_ref().map_or(0, |obstacle| obstacle.to_string().len());

@@ -5,6 +5,7 @@ mod consent;
 mod launch;
 mod listing;
 mod options;
+mod printer;
 mod replay;
 mod session;
 mod shutdown;

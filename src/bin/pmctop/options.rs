@@ -92,6 +92,12 @@ impl CountOptions {
         self.interval.unwrap_or(Duration::from_secs(1))
     }
 
+    /// The level for samples that were taken earlier, whose tasks are their natural rows.
+    pub fn level_for(&self, target: &Target) -> Level {
+        let of_tasks = |(kind, _)| Level::ALL.into_iter().find(|level| level.task_kind() == Some(kind));
+        self.by.or(target.slots().and_then(of_tasks)).unwrap_or(Level::Cpu)
+    }
+
     pub fn level(&self) -> Level {
         self.by.unwrap_or(if self.pids.is_empty() { Level::Cpu } else { Level::Process })
     }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use pmctop::Error;
 use pmctop::derive::Level;
 use pmctop::output::Format;
-use pmctop::plan::{Plan, Selection, Target};
+use pmctop::plan::{Plan, Selection};
 use pmctop::recording::{Recording, Replay};
 use pmctop::sampler::Update;
 
@@ -48,6 +48,13 @@ pub fn check_level(plan: &Plan, level: Option<Level>) -> Result<(), Error> {
         Some(Level::L3) if !plan.machine.has_l3() => {
             Err("the recorded machine reports no L3; try --by socket")
         }
+        Some(level)
+            if level
+                .task_kind()
+                .is_some_and(|kind| plan.target.slots().is_none_or(|(has, _)| has != kind)) =>
+        {
+            Err("the recording has no such rows; give that --by to `pmctop record`")
+        }
         _ => Ok(()),
     }
     .map_err(|why| Error::Usage(why.to_owned()))
@@ -61,7 +68,7 @@ impl Replaying {
         output: &OutputOptions,
     ) -> Result<Self> {
         let request = count.request();
-        if matches!(request.target, Target::Cpus(_) | Target::Thread { .. }) {
+        if count.cpus.is_some() || count.cgroup.is_some() || !count.pids.is_empty() {
             let why = "a recording shows what it counted; give -C, -p or -G to `pmctop record`";
             return Err(Error::Usage(why.to_owned()).into());
         }

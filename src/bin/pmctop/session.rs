@@ -74,6 +74,9 @@ impl Session {
     /// What to count while a command runs: the command, unless the options or the source rule that out.
     pub fn request_for_command(&self, options: &CountOptions) -> Request {
         let mut request = options.request();
+        if matches!(request.target, Target::Busiest(_)) && !options.all {
+            tell(format_args!("--by {} follows the whole machine, as -a does", options.level().name()));
+        }
         if request.target == Target::Machine && !options.all {
             match self.source().why_no_tasks() {
                 None => request.target = Target::COMMAND,
@@ -83,11 +86,24 @@ impl Session {
         request
     }
 
-    /// Starts counting what the options ask for.
-    pub fn sampler(&self, options: &CountOptions) -> Result<Sampler> {
+    /// Refuses a `--by` that can have no rows.
+    pub fn check_level(&self, options: &CountOptions) -> Result<()> {
+        if !options.pids.is_empty()
+            && !matches!(options.level(), Level::Process | Level::Type | Level::Machine)
+        {
+            let why =
+                "a process is counted wherever it runs, so with -p the levels are process, type and machine";
+            return Err(Error::Usage(why.to_owned()).into());
+        }
         if options.level() == Level::L3 && !self.host.machine.has_l3() {
             return Err(Error::Usage("this machine reports no L3; try --by socket".to_owned()).into());
         }
+        Ok(())
+    }
+
+    /// Starts counting what the options ask for.
+    pub fn sampler(&self, options: &CountOptions) -> Result<Sampler> {
+        self.check_level(options)?;
         Ok(Sampler::start(Box::new(self.source()), options.request(), options.interval())?)
     }
 }

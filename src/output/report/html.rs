@@ -142,6 +142,10 @@ impl FrameWriter for Html {
         self.push(frame);
     }
 
+    fn conclude(&mut self, sentence: &str, _out: &mut Vec<u8>) {
+        self.verdict = Some(sentence.to_owned());
+    }
+
     fn finish(&mut self, out: &mut Vec<u8>) {
         out.extend(self.page().unwrap_or_default().bytes());
     }

@@ -17,6 +17,10 @@ fn escape(text: &str) -> String {
 }
 
 impl FrameWriter for Markdown {
+    fn conclude(&mut self, sentence: &str, out: &mut Vec<u8>) {
+        out.extend((escape(sentence) + "\n").bytes());
+    }
+
     fn write(&mut self, frame: &Frame, out: &mut Vec<u8>) {
         let (plan, grid) = (frame.plan(), Grid::of(frame));
         let line = |cells: &[String]| {

@@ -8,7 +8,7 @@ mod markdown;
 pub use html::Html;
 pub use markdown::Markdown;
 
-use super::text::cell_text;
+use super::text::{cell_text, margin_text};
 use crate::derive::Frame;
 use crate::machine::Scope;
 use crate::plan::Plan;
@@ -35,9 +35,10 @@ impl Grid {
                 continue;
             }
             let mut texts = vec![row.label.clone()];
-            for (cell, column) in cells() {
+            for ((cell, column), &(number, _)) in cells().zip(&shown) {
                 let mut text = String::new();
                 cell_text(cell, column, &mut text);
+                text.extend(margin_text(frame, index, number).map(|margin| format!(" {margin}")));
                 texts.push(text);
                 let footnote = cell.mark().map(|mark| format!("{mark} {}", cell.remark(column)));
                 grid.footnotes.extend(footnote.filter(|footnote| !grid.footnotes.contains(footnote)));

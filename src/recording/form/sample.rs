@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::if_known;
 use crate::plan::Plan;
+use crate::recording::limits;
 use crate::sample::{Missing, Reading, Sample};
+use crate::tasks::Tasks;
 
 /// A reading's times are stored as differences, which are short. A list of zeros is left out.
 #[derive(Default, Serialize, Deserialize)]
@@ -27,6 +29,8 @@ pub struct SampleLine {
     epochs: Vec<u32>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     missing: Vec<Absence>,
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    tasks: Tasks,
     totals: Vec<u64>,
 }
 
@@ -58,6 +62,7 @@ impl SampleLine {
         let absences = readings().enumerate().map(|(reading, found)| Absence { reading, why: found.missing });
         refill(&mut self.missing, absences.filter(|absence| absence.why.is_some()));
         self.totals.clone_from(&sample.totals);
+        self.tasks.clone_from(&sample.tasks);
     }
 
     pub fn into_sample(self, plan: Arc<Plan>, plan_number: u64) -> Result<Sample, &'static str> {
@@ -66,6 +71,7 @@ impl SampleLine {
         let lengths = [self.lag.len(), self.off.len(), self.waited.len(), self.epochs.len()];
         if self.plan != plan_number
             || self.totals.len() != sample.totals.len()
+            || !limits::holds_tasks(&sample.plan, &self.tasks)
             || lengths.iter().any(|&length| length != 0 && length != sample.readings.len())
         {
             return Err(MISFIT);
@@ -81,6 +87,7 @@ impl SampleLine {
             sample.readings.get_mut(reading).ok_or(MISFIT)?.missing = why.or(Some(Missing::Unreadable));
         }
         (sample.unix_nanos, sample.at, sample.totals) = (self.time, self.at, self.totals);
+        sample.tasks = self.tasks;
         Ok(sample)
     }
 }

@@ -1,0 +1,114 @@
+//! Writes frames to a sink, in one format.
+
+use std::ops::ControlFlow;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use anyhow::Result;
+use pmctop::derive::{Deriver, Frame, Grouping};
+use pmctop::output::{Format, FrameWriter};
+use pmctop::sample::Sample;
+
+use crate::shutdown;
+use crate::sink::{Sink, tell};
+
+struct Output {
+    sink: Sink,
+    writer: Box<dyn FrameWriter>,
+    bytes: Vec<u8>,
+}
+
+impl Output {
+    fn emit(&mut self, fill: impl FnOnce(&mut dyn FrameWriter, &mut Vec<u8>)) -> Result<ControlFlow<()>> {
+        self.bytes.clear();
+        fill(&mut *self.writer, &mut self.bytes);
+        self.sink.write(&self.bytes)
+    }
+}
+
+/// Empty once it is finished.
+#[derive(Clone)]
+pub struct Printer(Arc<Mutex<Option<Output>>>);
+
+impl Printer {
+    pub fn new(sink: Sink, format: Format) -> Self {
+        let printer =
+            Self(Arc::new(Mutex::new(Some(Output { sink, writer: format.writer(), bytes: Vec::new() }))));
+        // A page is written only at the end, and Ctrl-C is the usual end.
+        if format == Format::Html {
+            let printer = printer.clone();
+            shutdown::at_exit(move || {
+                let output = printer.0.try_lock().or_else(|_| {
+                    // A frame is being added just now, unless that is what panicked.
+                    std::thread::sleep(std::time::Duration::from_millis(250));
+                    printer.0.try_lock()
+                });
+                if let Err(error) = finish(output.ok().and_then(|mut output| output.take()), None) {
+                    tell(format_args!("{error:#}"));
+                }
+            });
+        }
+        printer
+    }
+
+    /// Breaks when the reader has gone.
+    pub fn print(&self, frame: &Frame) -> Result<ControlFlow<()>> {
+        let mut output = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        output
+            .as_mut()
+            .map_or(Ok(ControlFlow::Break(())), |output| output.emit(|writer, out| writer.write(frame, out)))
+    }
+
+    /// Ends the output; formats for people end with the sentence.
+    pub fn finish(self, sentence: Option<&str>) -> Result<()> {
+        // The lock is kept, so that a signal cannot end the process halfway through the page.
+        let mut output = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        finish(output.take(), sentence)
+    }
+}
+
+fn finish(output: Option<Output>, sentence: Option<&str>) -> Result<()> {
+    let end = |writer: &mut dyn FrameWriter, out: &mut Vec<u8>| {
+        sentence.into_iter().for_each(|sentence| writer.conclude(sentence, out));
+        writer.finish(out);
+    };
+    output.map_or(Ok(()), |mut output| output.emit(end).map(drop))
+}
+
+/// Prints a frame for each interval between the samples that it is given.
+pub struct Intervals {
+    printer: Printer,
+    deriver: Deriver,
+    earlier: Option<Sample>,
+    left: u64,
+    failure: Option<anyhow::Error>,
+}
+
+impl Intervals {
+    pub fn new(printer: Printer, grouping: Grouping, count: Option<u64>) -> Self {
+        Self {
+            printer,
+            deriver: Deriver::new(grouping),
+            earlier: None,
+            left: count.unwrap_or(u64::MAX),
+            failure: None,
+        }
+    }
+
+    /// Breaks when enough has been printed, or no more can be.
+    pub fn take(&mut self, sample: &Sample) -> ControlFlow<()> {
+        if let Some(frame) = self.earlier.as_ref().and_then(|earlier| self.deriver.derive(earlier, sample)) {
+            self.left -= 1;
+            self.printer.print(frame).unwrap_or_else(|error| {
+                self.failure = Some(error);
+                ControlFlow::Break(())
+            })?;
+        }
+        self.earlier.get_or_insert_with(|| sample.clone()).copy_from(sample);
+        if self.left > 0 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    }
+
+    pub fn finish(self) -> Result<()> {
+        let finished = self.printer.finish(None);
+        self.failure.map_or(finished, Err)
+    }
+}
