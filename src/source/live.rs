@@ -16,7 +16,7 @@ use super::sensors::Sensors;
 use super::{Host, Source};
 use crate::catalog::Catalog;
 use crate::machine::{CpuId, Identity, Machine, Scope};
-use crate::plan::{self, Definitions, Event, Offer, Plan, Request};
+use crate::plan::{self, Definitions, Event, Offer, Plan, Request, Target};
 use crate::sample::{Missing, Sample};
 use crate::{Error, Result};
 
@@ -93,7 +93,9 @@ impl Live {
         if let Some(list) = request.target.cpu_list() {
             self.machine.check_cpus(list)?;
         }
-        if let Some(why) = self.why_no_tasks().filter(|_| request.target.is_task()) {
+        // Each backend decides for itself whether it can count a thread.
+        let needs_perf = request.target.is_task() && !matches!(request.target, Target::Thread { .. });
+        if let Some(why) = self.why_no_tasks().filter(|_| needs_perf) {
             return Err(Obstacle::new(why, "count whole CPUs, or use perf_event on Linux").into());
         }
         if self.name == "kperf" {
