@@ -30,6 +30,13 @@ pub fn controls(machine: &Machine) -> Vec<Control> {
     bundle.controls().of(&bundle.for_cpu(identity.vendor, identity.family, identity.model), &core_types, has)
 }
 
+/// Where the user's own definitions are, if there are any.
+pub fn own_definitions() -> Option<PathBuf> {
+    pmctop_drivers::os::config_folder()
+        .map(|folder| folder.join("definitions"))
+        .filter(|folder| folder.is_dir())
+}
+
 #[derive(Clone, Debug)]
 pub struct Catalog {
     pub hardware: Hardware,

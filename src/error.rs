@@ -36,6 +36,7 @@ pub enum Error {
 
 impl Error {
     /// For `map_err`: says what was being done.
+    #[doc(hidden)]
     pub fn doing(action: impl std::fmt::Display) -> impl FnOnce(io::Error) -> Self {
         move |error| Self::Io { action: action.to_string(), error }
     }

@@ -124,6 +124,40 @@ impl Sample {
         }
     }
 
+    /// The start of a sum of differences.
+    pub fn zero(plan: Arc<Plan>) -> Self {
+        let mut zero = Self::new(plan);
+        zero.readings.fill(Reading::default());
+        zero
+    }
+
+    /// Adds what was counted between two samples of its plan. A reading that either lacks is lost for good.
+    #[inline]
+    pub fn add_difference(&mut self, earlier: &Self, later: &Self) {
+        let mut went_back = false;
+        let mut add = |sum: &mut u64, before: u64, after: u64| {
+            went_back |= after < before;
+            *sum = sum.saturating_add(after.saturating_sub(before));
+        };
+        self.at += later.at.saturating_sub(earlier.at);
+        for (sum, (before, after)) in self.totals.iter_mut().zip(earlier.totals.iter().zip(&later.totals)) {
+            add(sum, *before, *after);
+        }
+        let readings = earlier.readings.iter().zip(&later.readings);
+        for (sum, (before, after)) in self.readings.iter_mut().zip(readings) {
+            let interrupted = (before.epoch != after.epoch).then_some(Missing::Interrupted);
+            sum.missing = sum.missing.or(after.missing).or(before.missing).or(interrupted);
+            if sum.missing.is_none() {
+                add(&mut sum.at, before.at, after.at);
+                add(&mut sum.enabled, before.enabled, after.enabled);
+                add(&mut sum.running, before.running, after.running);
+            }
+        }
+        if went_back {
+            self.readings.iter_mut().for_each(|sum| sum.missing = sum.missing.or(Some(Missing::Interrupted)));
+        }
+    }
+
     /// The controls that changed between an earlier sample and this one.
     pub fn changes_since(&self, earlier: &Self) -> &[ControlChange] {
         self.changes.get(earlier.changes.len()..).unwrap_or_default()

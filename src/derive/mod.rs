@@ -139,7 +139,7 @@ struct MemberSum {
 }
 
 /// Makes frames, reusing its memory for as long as the plan stays the same.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Deriver {
     grouping: Grouping,
     frame: Option<Frame>,

@@ -14,6 +14,7 @@ use crate::plan::{Column, Kind};
 use crate::sample::{Missing, Sample};
 use crate::tasks::LeftOut;
 
+#[derive(Clone)]
 pub struct Totals {
     deriver: Deriver,
     /// The first and the latest sample of the current stretch.
@@ -31,13 +32,14 @@ pub struct Totals {
 /// A process keeps its row when it changes its name.
 type RowKey = (Level, u32, Option<u32>, Option<String>);
 
+#[derive(Clone)]
 struct RowTotal {
     row: Row,
     cells: Vec<Option<CellTotal>>,
     coverage: Mean,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct CellTotal {
     program: Option<Program>,
     /// The count and the time of each input.
@@ -98,6 +100,11 @@ impl Totals {
         }
     }
 
+    /// Takes an interval that stands by itself, as another thread's does.
+    pub fn add_interval(&mut self, earlier: &Sample, later: &Sample) {
+        self.fold(earlier, later);
+    }
+
     fn fold(&mut self, earlier: &Sample, later: &Sample) {
         if earlier.at == later.at || self.deriver.derive(earlier, later).is_none() {
             return;
@@ -143,8 +150,9 @@ impl Totals {
 
     /// The whole run as one interval; `None` without two samples of one plan.
     pub fn finish(mut self) -> Option<Frame> {
-        let (first, latest) = self.stretch.take()?;
-        self.fold(&first, &latest);
+        if let Some((first, latest)) = self.stretch.take() {
+            self.fold(&first, &latest);
+        }
         let plan = self.first_layout?.plan.clone();
         self.rows.sort_by_key(|total| std::cmp::Reverse(total.row.level));
         let (mut cells, mut stack) = (Vec::new(), Vec::new());

@@ -78,6 +78,28 @@ impl Live {
         }
     }
 
+    /// The source for a program that links to us. It has no guardian, so with perf_event it opens no register.
+    pub fn for_library(host: Arc<Host>, catalog: Arc<Catalog>) -> Self {
+        let mut live = Self::new(host, catalog, Choice::Auto);
+        if live.name == "perf" {
+            live.backends.retain(|backend| backend.route() != plan::Route::Readings);
+        }
+        live
+    }
+
+    /// The part of [`Source::sample`] that a region needs: no wall clock, and no look for a hotplug.
+    #[inline]
+    pub fn read(&mut self, plan: &Plan, into: &mut Sample) {
+        for backend in &mut self.backends {
+            backend.read(plan, into);
+        }
+        // A task's reading has the time already, and the clock costs a tenth as much as the read.
+        into.at = match into.readings.last() {
+            Some(last) if last.missing.is_none() && plan.target.is_task() => last.at,
+            _ => self.host.clock.now(),
+        };
+    }
+
     /// Why this source can count only whole CPUs, if that is so.
     pub fn why_no_tasks(&self) -> Option<String> {
         (self.name != "perf").then(|| format!("the {} source cannot tell processes apart", self.name))
@@ -145,6 +167,12 @@ impl Live {
             }
         }
         Ok(Opened::Counting)
+    }
+
+    /// Makes the source stale if a CPU came or went, where [`read`](Self::read) takes the samples.
+    pub fn look_for_hotplug_now(&mut self, latest: &mut Sample) {
+        latest.at = self.host.clock.now();
+        self.look_for_hotplug(latest);
     }
 
     /// Looks once a second, and at once when something is amiss.

@@ -1,11 +1,11 @@
 //! The machine and the definitions that a command works with.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
 use pmctop::Error;
 use pmctop::catalog::Catalog;
+pub use pmctop::catalog::own_definitions;
 use pmctop::derive::Level;
 use pmctop::plan::{Definitions, Request, Target};
 use pmctop::sampler::Sampler;
@@ -24,13 +24,6 @@ pub struct Session {
     pub host: Arc<Host>,
     pub catalog: Arc<Catalog>,
     choice: Choice,
-}
-
-/// Where the user's own definitions are, if there are any.
-pub fn own_definitions() -> Option<PathBuf> {
-    pmctop_drivers::os::config_folder()
-        .map(|folder| folder.join("definitions"))
-        .filter(|folder| folder.is_dir())
 }
 
 impl Session {
