@@ -7,6 +7,12 @@ gcc=x86_64-w64-mingw32-gcc
 if ! command -v wine >/dev/null || ! command -v $gcc >/dev/null; then
     xargs apt-get install -y --no-install-recommends <.ci/packages/windows.txt
 fi
+
+# A recording of this machine, and what the Linux program makes of it.
+scratch=$(mktemp -d)
+cargo run -q -- record -o "$scratch/linux.pmc" --view system -I 100ms -n 3
+cargo run -q -- stat --replay "$scratch/linux.pmc" --format json >"$scratch/linux.json"
+
 # shellcheck source=.ci/cross-env.sh
 . .ci/cross-env.sh
 
@@ -20,15 +26,24 @@ boot() { shut_down; wineserver -p; wineboot; }
 windows_test() { cargo test -Zbuild-std --target x86_64-pc-windows-gnu --workspace "$@"; }
 
 mkdir -p "$WINEPREFIX"
-trap shut_down EXIT
+trap 'shut_down; rm -r "$scratch"' EXIT
 boot
 $gcc -shared tests/platforms/process_prng.c -o "$drive/windows/system32/bcryptprimitives.dll"
+$gcc -Wall -Werror tests/platforms/console_event.c -o "$drive/windows/console_event.exe"
 $gcc -O2 -Wall -Werror -I/usr/x86_64-w64-mingw32/include/ddk -shared -nostdlib \
     -Wl,--subsystem,native,-e,DriverEntry tests/platforms/winring0_double.c -lntoskrnl -lgcc -o "$drive/double.sys"
 
 windows_test --lib --bins --test platforms
 windows_test --test platforms -- --ignored wine_without
+wine "$CARGO_TARGET_DIR/x86_64-pc-windows-gnu/debug/pmctop.exe" stat --replay "$scratch/linux.pmc" --format json |
+    diff - "$scratch/linux.json"
+test -s "$scratch/linux.json"
 
 wine sc create double type= kernel binpath= 'C:\double.sys' >/dev/null || true # an earlier run's will do
 wine sc start double >/dev/null
-windows_test --test platforms -- --ignored wine_ --skip wine_without
+skipped=(--skip wine_without)
+if ! grep -q AuthenticAMD /proc/cpuinfo; then
+    echo "Skipping the wine_zen tests: the program sees this machine's CPU, and the double counts as a Zen."
+    skipped+=(--skip wine_zen)
+fi
+windows_test --test platforms -- --ignored wine_ "${skipped[@]}"

@@ -1,6 +1,8 @@
 //! The real DeviceIoControl path, against `winring0_double.c` under Wine.
 
+use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use pmctop::catalog::Catalog;
 use pmctop::machine::{CpuId, Identity, Machine};
@@ -11,6 +13,7 @@ use pmctop_drivers::os;
 use pmctop_drivers::registers::RegisterFile;
 use pmctop_drivers::sysfs::Sysfs;
 
+use crate::common::{PMCTOP, assert_close, json_lines, number, pmctop, rows, stderr, stdout};
 use crate::measure::measure;
 
 const ZEN_SELECTS: [u32; 6] = [0xc001_0200, 0xc001_0202, 0xc001_0204, 0xc001_0206, 0xc001_0208, 0xc001_020a];
@@ -37,6 +40,41 @@ impl Double {
         let on = |&cpu| registers.iter().map(move |&register| self.registers.read(cpu, register).unwrap());
         self.cpus.iter().flat_map(on).collect()
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Ending {
+    CtrlC = 0,
+    CtrlBreak = 1,
+    Close = 2,
+    Kill,
+}
+
+/// Ends a program once it has changed the registers, and sees them come back.
+fn assert_restored(double: &Double, registers: &[u32], mut command: Command, ending: Ending) {
+    let before = double.read_all(registers);
+    let wait_until = |is_changed: bool| {
+        let has_come = |_| {
+            std::thread::sleep(Duration::from_millis(20));
+            (double.read_all(registers) != before) == is_changed
+        };
+        assert!((0..3000).any(has_come), "{ending:?}: changed never became {is_changed}");
+    };
+    let mut child: Child = command.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+    // Whatever reads it goes on until the test is over.
+    let _input = child.stdin.take();
+    wait_until(true);
+    if ending == Ending::Kill {
+        child.kill().unwrap();
+        child.wait().unwrap();
+        return wait_until(false);
+    }
+    let sent =
+        Command::new("console_event").args([child.id(), ending as u32].map(|n| n.to_string())).status();
+    assert!(sent.unwrap().success());
+    let status = child.wait().unwrap();
+    assert_eq!(double.read_all(registers), before, "{ending:?}");
+    assert_eq!(status.success(), ending != Ending::CtrlBreak, "{ending:?}: {status}");
 }
 
 /// This machine's CPUs, taken for a Zen 2's.
@@ -75,4 +113,69 @@ fn wine_counts_on_each_cpu_and_puts_the_selects_back() {
     }
     source.stop().unwrap();
     assert_eq!(double.read_all(&ZEN_SELECTS), before);
+}
+
+#[test]
+#[ignore = "needs Wine with no driver"]
+fn wine_without_the_driver_it_says_so_and_shows_the_system_view() {
+    let output = pmctop("stat -I 100ms -n 1 --format json").output().unwrap();
+    assert_eq!(json_lines(&output)[0]["view"], "system");
+    for text in [stderr(&output), stdout(&pmctop("info").output().unwrap())] {
+        assert!(text.contains("the WinRing0 driver is not running"), "{text}");
+    }
+}
+
+#[test]
+#[ignore = "needs Wine"]
+fn wine_without_the_driver_a_commands_failure_stays_one() {
+    for (code, status) in [(0, 0), (3, 3), (256, 255)] {
+        let output = pmctop(&format!("stat --view system -- cmd /c exit {code}")).output().unwrap();
+        assert_eq!(output.status.code(), Some(status), "{}", stderr(&output));
+    }
+}
+
+#[test]
+#[ignore = "needs the double, and a Zen"]
+fn wine_zen_stat_counts_and_every_ending_puts_the_selects_back() {
+    let double = Double::open();
+    let frame = &json_lines(&pmctop("stat -M ipc -I 100ms -n 1 --format json").output().unwrap())[0];
+    assert_close(
+        number(&rows(frame, "machine")[0]["metrics"]["ipc"]),
+        f64::from(0xc0) / f64::from(0x76),
+        1e-6,
+        "ipc",
+    );
+    for ending in [Ending::CtrlC, Ending::CtrlBreak, Ending::Close, Ending::Kill] {
+        assert_restored(&double, &ZEN_SELECTS, pmctop("stat -M ipc"), ending);
+    }
+}
+
+#[test]
+#[ignore = "needs the double, and a CPU that has controls"]
+fn wine_a_control_is_set_and_restored() {
+    let double = Double::open();
+    let list = || json_lines(&pmctop("controls list --format json").output().unwrap());
+    let (index, switch) =
+        list().into_iter().enumerate().find(|(_, control)| control["bit"].is_number()).unwrap();
+    let register = [u32::from_str_radix(&switch["register"].as_str().unwrap()[2..], 16).unwrap()];
+    let other = if switch["value"] == "on" { "off" } else { "on" };
+    let set = |rest: &str| {
+        pmctop(&format!(
+            "controls set {}={other} --yes --undocumented {rest}",
+            switch["name"].as_str().unwrap()
+        ))
+    };
+    let before = double.read_all(&register);
+
+    let inside = set("--").args([PMCTOP, "controls", "list", "--format", "json"]).output().unwrap();
+    assert_eq!(json_lines(&inside)[index]["value"], other);
+    assert_eq!(double.read_all(&register), before);
+    for ending in [Ending::Close, Ending::Kill] {
+        assert_restored(&double, &register, set("-- cmd /c set /p line="), ending);
+    }
+
+    assert!(set("--keep").status().unwrap().success());
+    assert_eq!(double.read_all(&register)[0], before[0] ^ 1 << switch["bit"].as_u64().unwrap());
+    assert!(pmctop("controls restore").status().unwrap().success());
+    assert_eq!(double.read_all(&register), before);
 }

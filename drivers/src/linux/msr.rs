@@ -73,3 +73,21 @@ impl RegisterFile for MsrFiles {
         self.with(cpu, true, |file| file.write_all_at(&value.to_ne_bytes(), register.into()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_register_past_a_signed_32_bit_offset_is_reached() {
+        let root = tempfile::tempdir().unwrap();
+        let sysfs = Sysfs::at(root.path());
+        std::fs::create_dir_all(sysfs.path("dev/cpu/0")).unwrap();
+        let file = File::create(sysfs.path("dev/cpu/0/msr")).unwrap();
+        let registers = registers(&sysfs, CpuId(0)).unwrap();
+        // K7's first select.
+        registers.write(CpuId(0), 0xc001_0000, 0x43_00c0).unwrap();
+        assert_eq!(file.metadata().unwrap().len(), 0xc001_0008);
+        assert_eq!(registers.read(CpuId(0), 0xc001_0000).unwrap(), 0x43_00c0);
+    }
+}

@@ -36,7 +36,8 @@ pub(super) fn number(name: &CStr) -> io::Result<u32> {
     sysctl(name).map(|bytes| u64::from_le_bytes(bytes) as u32)
 }
 
-#[cfg_attr(target_arch = "x86_64", expect(dead_code, reason = "CPUID has the brand"))]
+/// An Intel Mac has it in CPUID.
+#[cfg(target_arch = "aarch64")]
 pub fn brand() -> Option<String> {
     let bytes = sysctl::<128>(c"machdep.cpu.brand_string").ok()?;
     Some(CStr::from_bytes_until_nul(&bytes).ok()?.to_string_lossy().into_owned())

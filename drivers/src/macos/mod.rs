@@ -5,6 +5,7 @@ mod kperf;
 
 use std::sync::Arc;
 
+#[cfg(target_arch = "aarch64")]
 pub(crate) use cpus::brand;
 pub use cpus::{cpu_times, run_on, topology};
 pub use kperf::kperf;
