@@ -39,6 +39,8 @@ wine "$CARGO_TARGET_DIR/x86_64-pc-windows-gnu/debug/pmctop.exe" stat --replay "$
     diff - "$scratch/linux.json"
 test -s "$scratch/linux.json"
 
+mkdir -p "$drive/ProgramData/pmctop-boot-0123456789abcdef"
+echo '[]' >"$drive/ProgramData/pmctop-boot-0123456789abcdef/kept.json" # as an earlier boot would leave it
 wine sc create double type= kernel binpath= 'C:\double.sys' >/dev/null || true # an earlier run's will do
 wine sc start double >/dev/null
 skipped=(--skip wine_without)

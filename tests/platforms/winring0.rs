@@ -179,3 +179,13 @@ fn wine_a_control_is_set_and_restored() {
     assert!(pmctop("controls restore").status().unwrap().success());
     assert_eq!(double.read_all(&register), before);
 }
+
+#[test]
+#[ignore = "needs the double"]
+fn wine_the_journal_has_one_folder_and_the_last_boots_is_gone() {
+    let _double = Double::open();
+    let folder = os::state_folder().unwrap();
+    let all = std::fs::read_dir(r"C:\ProgramData").unwrap().map(|entry| entry.unwrap().path());
+    let ours: Vec<_> = all.filter(|path| path.to_string_lossy().contains("pmctop")).collect();
+    assert_eq!((ours, os::state_folder().unwrap()), (vec![folder.clone()], folder));
+}

@@ -3,17 +3,12 @@
 use std::fs::File;
 use std::io;
 use std::os::windows::process::CommandExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 /// Opens a journal's file, to read or else to create and append. Only administrators can enter its folder.
 pub fn open_private(path: &Path, append: bool) -> io::Result<File> {
     File::options().read(true).append(append).create(append).open(path)
-}
-
-/// Where an administrator's journals would be.
-pub fn known_state_folder() -> Option<PathBuf> {
-    super::state_folder().ok()
 }
 
 /// This program again, with no console whose closing or Ctrl-C could reach it.

@@ -11,13 +11,15 @@ mod winring0;
 pub use child::{Held, Running, hold};
 pub use console::{Signal, on_fatal_signals};
 pub use cpus::{cpu_times, run_on, topology};
-pub use guardian::{detached_self, known_state_folder, name_process, open_private};
-pub use state::state_folder;
+pub use guardian::{detached_self, name_process, open_private};
+pub use state::{known_state_folder, state_folder};
 pub use user::{config_folder, create_file, is_root, raise_file_limit};
 pub use winring0::{registers, write_obstacle};
 
 pub use crate::not_linux::*;
 pub use crate::not_macos::*;
+
+const ELEVATE: &str = "use a terminal started with \"Run as administrator\"";
 
 /// The error with Windows' own number, which the `windows` crate wraps in an HRESULT.
 fn os_error(error: windows::core::Error) -> std::io::Error {

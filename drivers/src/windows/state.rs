@@ -17,7 +17,7 @@ use windows::Win32::Security::{PSECURITY_DESCRIPTOR, SECURITY_ATTRIBUTES};
 use windows::Win32::Storage::FileSystem::CreateDirectoryW;
 use windows::Win32::System::Registry::{
     HKEY, HKEY_LOCAL_MACHINE, KEY_READ, KEY_WOW64_64KEY, REG_OPTION_VOLATILE, RegCloseKey, RegCreateKeyExW,
-    RegQueryInfoKeyW,
+    RegOpenKeyExW, RegQueryInfoKeyW,
 };
 use windows::Win32::System::SystemInformation::GetSystemWindowsDirectoryW;
 use windows::core::{HSTRING, PWSTR, w};
@@ -26,27 +26,35 @@ use super::os_error;
 
 const PREFIX: &str = "pmctop-boot-";
 
+/// Where an administrator's journals are. With no driver there can be no new ones, so nothing is created.
+pub fn known_state_folder() -> Option<PathBuf> {
+    (name_for_this_boot(None).is_ok() || super::winring0::open().is_ok()).then(state_folder)?.ok()
+}
+
 pub fn state_folder() -> io::Result<PathBuf> {
     if !super::is_root() {
-        let message =
-            "the journal is for administrators; use a terminal started with \"Run as administrator\"";
+        let message = format!("the journal is for administrators; {}", super::ELEVATE);
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, message));
     }
     let parent = program_data()?;
-    // The folder is ours before its name is published, so nobody else can get there first.
-    let candidate = format!("{PREFIX}{:016x}", RandomState::new().hash_one(()));
-    create_private(&parent.join(&candidate))?;
-    let name = name_for_this_boot(&candidate);
-    if name.as_ref().is_ok_and(|name| *name == candidate) {
-        remove_all_but(&parent, &candidate);
-    } else {
-        let _ = fs::remove_dir(parent.join(&candidate));
-    }
-    let folder = parent.join(name?);
+    let folder = parent.join(name_for_this_boot(None).or_else(|_| begin_boot(&parent))?);
     match create_private(&folder) {
         Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
         _ => Ok(folder),
     }
+}
+
+/// The folder is ours before its name is published, so nobody else can get there first.
+fn begin_boot(parent: &Path) -> io::Result<String> {
+    let candidate = format!("{PREFIX}{:016x}", RandomState::new().hash_one(()));
+    create_private(&parent.join(&candidate))?;
+    let name = name_for_this_boot(Some(&candidate));
+    if name.as_ref().is_ok_and(|name| *name == candidate) {
+        remove_all_but(parent, &candidate);
+    } else {
+        let _ = fs::remove_dir(parent.join(&candidate));
+    }
+    name
 }
 
 /// Not from the environment, which a process that is not elevated can set.
@@ -60,16 +68,20 @@ fn program_data() -> io::Result<PathBuf> {
 
 /// The first name that any process proposed since the boot. A key gets its class as it is created,
 /// so of two that race, both see the same.
-fn name_for_this_boot(proposal: &str) -> io::Result<String> {
+fn name_for_this_boot(proposal: Option<&str>) -> io::Result<String> {
     let (mut key, mut class) = (HKEY::default(), [0; 64]);
     let mut length = class.len() as u32;
+    let (root, path, access) = (HKEY_LOCAL_MACHINE, w!(r"SOFTWARE\pmctop-boot"), KEY_READ | KEY_WOW64_64KEY);
     // SAFETY: the strings outlive the calls, `class` goes with its length, and the key is closed once.
     unsafe {
-        let (path, class_in) = (w!(r"SOFTWARE\pmctop-boot"), HSTRING::from(proposal));
-        let (volatile, access) = (REG_OPTION_VOLATILE, KEY_READ | KEY_WOW64_64KEY);
-        RegCreateKeyExW(HKEY_LOCAL_MACHINE, path, None, &class_in, volatile, access, None, &mut key, None)
-            .ok()
-            .map_err(os_error)?;
+        match proposal.map(HSTRING::from) {
+            Some(name) => {
+                RegCreateKeyExW(root, path, None, &name, REG_OPTION_VOLATILE, access, None, &mut key, None)
+            }
+            None => RegOpenKeyExW(root, path, None, access, &mut key),
+        }
+        .ok()
+        .map_err(os_error)?;
         let (text, length) = (Some(PWSTR(class.as_mut_ptr())), Some(&raw mut length));
         let asked = RegQueryInfoKeyW(key, text, length, None, None, None, None, None, None, None, None, None);
         let _ = RegCloseKey(key);

@@ -10,7 +10,7 @@ use windows::Win32::Foundation::HANDLE;
 use windows::Win32::System::IO::DeviceIoControl;
 
 use super::cpus::{address, pinned, processors};
-use super::{is_root, os_error};
+use super::{ELEVATE, is_root, os_error};
 use crate::Obstacle;
 use crate::processor_groups::Processor;
 use crate::registers::RegisterFile;
@@ -21,18 +21,18 @@ const DEVICE: &str = r"\\.\WinRing0_1_2_0";
 const READ_MSR: u32 = 0x9c40_2084;
 const WRITE_MSR: u32 = 0x9c40_2088;
 
-const ELEVATE: &str = "use a terminal started with \"Run as administrator\"";
 const START: &str = "install it as docs/platforms.md says, where its risk is explained, and run `sc.exe start WinRing0_1_2_0`";
 
 pub fn registers(_: &Sysfs, _: CpuId) -> Result<Arc<dyn RegisterFile>, Obstacle> {
     if !cfg!(any(target_arch = "x86", target_arch = "x86_64")) {
         return Err(Obstacle::without_fix("Windows gives programs no way to Arm's counters"));
     }
-    let open = || {
-        let device = File::options().read(true).write(true).open(DEVICE)?;
-        Ok(WinRing0 { device, addresses: processors()?.addresses })
-    };
     Ok(Arc::new(open().map_err(|error| explain(&error, is_root()))?))
+}
+
+pub(super) fn open() -> io::Result<WinRing0> {
+    let device = File::options().read(true).write(true).open(DEVICE)?;
+    Ok(WinRing0 { device, addresses: processors()?.addresses })
 }
 
 fn explain(error: &io::Error, is_elevated: bool) -> Obstacle {
@@ -56,7 +56,7 @@ pub fn write_obstacle(_: &Sysfs) -> Option<Obstacle> {
     (!is_root()).then(not_elevated)
 }
 
-struct WinRing0 {
+pub(super) struct WinRing0 {
     device: File,
     addresses: Vec<Processor>,
 }
