@@ -7,5 +7,8 @@ mod user;
 
 pub use child::{Held, Running, hold};
 pub use guardian::{detached_self, name_process, open_private};
-pub use signals::{Signal, on_fatal_signals};
-pub use user::{config_folder, create_file, is_root, known_state_folder, raise_file_limit, state_folder};
+pub use signals::{Signal, on_fatal_signals, suspend};
+pub use user::{
+    config_folder, create_file, create_folder, is_root, known_state_folder, own_cpu_time, raise_file_limit,
+    state_folder,
+};

@@ -69,3 +69,9 @@ fn is_ignored(signal: i32) -> bool {
         libc::sigaction(signal, std::ptr::null(), &mut current) == 0 && current.sa_sigaction == libc::SIG_IGN
     }
 }
+
+/// Stops the job as the terminal's Ctrl-Z would, and returns once it is continued.
+pub fn suspend() {
+    // SAFETY: kill takes no pointer. Process 0 is our own group, so that sudo and a pipeline stop with us.
+    unsafe { libc::kill(0, SIGTSTP) };
+}

@@ -89,3 +89,23 @@ pub fn raise_file_limit() {
         }
     }
 }
+
+/// Creates a folder for the user, and those above it that are missing.
+pub fn create_folder(path: &Path) -> io::Result<()> {
+    let missing: Vec<_> = path.ancestors().take_while(|folder| !folder.exists()).collect();
+    for folder in missing.into_iter().rev() {
+        std::fs::create_dir(folder)?;
+        if let Some((user, group)) = sudo_caller() {
+            std::os::unix::fs::lchown(folder, Some(user), Some(group))?;
+        }
+    }
+    Ok(())
+}
+
+/// The CPU time that this process has used.
+pub fn own_cpu_time() -> Option<std::time::Duration> {
+    let mut time = libc::timespec::default();
+    // SAFETY: the call gets a pointer to one whole timespec.
+    let is_read = unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) } == 0;
+    is_read.then(|| std::time::Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
+}

@@ -39,3 +39,22 @@ pub fn create_file(path: &Path, overwrite: bool) -> io::Result<File> {
 
 /// Windows has no limit on handles to raise.
 pub fn raise_file_limit() {}
+
+/// Creates a folder, and those above it that are missing.
+pub fn create_folder(path: &Path) -> io::Result<()> {
+    std::fs::create_dir_all(path)
+}
+
+/// The CPU time that this process has used.
+pub fn own_cpu_time() -> Option<std::time::Duration> {
+    use windows::Win32::Foundation::FILETIME;
+    use windows::Win32::System::Threading::{GetCurrentProcess, GetProcessTimes};
+    let [mut start, mut end, mut kernel, mut user] = [FILETIME::default(); 4];
+    // SAFETY: the handle is this process's own, and each pointer is to one whole FILETIME.
+    unsafe { GetProcessTimes(GetCurrentProcess(), &mut start, &mut end, &mut kernel, &mut user) }.ok()?;
+    let ticks = |time: FILETIME| u64::from(time.dwHighDateTime) << 32 | u64::from(time.dwLowDateTime);
+    Some(std::time::Duration::from_nanos(100 * (ticks(kernel) + ticks(user))))
+}
+
+/// Windows has no job control, so this returns at once.
+pub fn suspend() {}

@@ -10,6 +10,7 @@ mod replay;
 mod session;
 mod shutdown;
 mod sink;
+mod tui;
 mod verify;
 
 use std::process::ExitCode;

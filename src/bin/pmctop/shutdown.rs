@@ -15,6 +15,11 @@ static STEPS: Mutex<Vec<Box<dyn FnOnce() + Send>>> = Mutex::new(Vec::new());
 
 pub fn restore_at_exit(host: Arc<Host>) {
     HOST.get_or_init(|| host);
+    end_on_panic();
+}
+
+/// Makes a panic clean up before it is reported.
+pub fn end_on_panic() {
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         clean_up();

@@ -44,17 +44,6 @@ pub struct Stat {
 }
 
 impl Stat {
-    /// Prints tables to stdout.
-    pub fn plain(count: CountOptions, source: SourceOptions) -> Self {
-        Self {
-            count,
-            source,
-            output: OutputOptions::default(),
-            command: CommandLine::default(),
-            repeat: None,
-        }
-    }
-
     pub fn run(self) -> Result<ExitCode> {
         if let Some(path) = self.source.replay.as_deref().filter(|_| !self.command.is_given()) {
             let replaying = Replaying::open(path, &self.count, &self.source, &self.output)?;

@@ -1,0 +1,70 @@
+//! The sampler's thread, which wakes the screen once a frame however fast it samples.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use pmctop::sample::Sample;
+use pmctop::sampler::{Command, Remote, Sampler, Update};
+use tokio::sync::mpsc;
+
+/// The least time between frames, in nanoseconds. Totals are running, so a skipped sample loses no count.
+pub const FRAME_NANOS: u64 = 40_000_000;
+/// How soon a new view has values.
+const FIRST_INTERVAL: Duration = Duration::from_millis(250);
+
+pub enum News {
+    Sample(Sample),
+    Refused(pmctop::Error),
+}
+
+pub struct Feed {
+    news: mpsc::Receiver<News>,
+    remote: Remote,
+    thread: JoinHandle<pmctop::Result<()>>,
+}
+
+impl Feed {
+    /// Samples until stopped, or for `count` intervals.
+    pub fn start(sampler: Sampler, count: Option<u64>) -> Result<Self> {
+        let sampler = if count.is_some() { sampler } else { sampler.with_first_interval(FIRST_INTERVAL) };
+        let ((sender, news), remote) = (mpsc::channel(8), sampler.remote());
+        let (mut plan, mut sent_at, mut left) = (None, None, count.unwrap_or(u64::MAX));
+        let consume = move |update: Update| {
+            match update {
+                Update::Refused(error) => drop(sender.blocking_send(News::Refused(error))),
+                Update::Sample(sample) => {
+                    if plan.as_ref().is_some_and(|plan| Arc::ptr_eq(plan, &sample.plan)) {
+                        left -= 1;
+                    } else {
+                        (plan, sent_at) = (Some(sample.plan.clone()), None);
+                    }
+                    let is_due = sent_at.is_none_or(|at| sample.at.saturating_sub(at) >= FRAME_NANOS);
+                    if (is_due || left == 0)
+                        && let Ok(slot) = sender.try_reserve()
+                    {
+                        slot.send(News::Sample(sample.clone()));
+                        sent_at = Some(sample.at);
+                    }
+                }
+            }
+            if left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        let thread = std::thread::Builder::new().name("sampler".to_owned()).spawn(|| sampler.run(consume))?;
+        Ok(Self { news, remote, thread })
+    }
+
+    /// `None` once the sampler has ended.
+    pub async fn next(&mut self) -> Option<News> {
+        self.news.recv().await
+    }
+
+    /// Releases the counters, and gives the sampler's error if it had one.
+    pub fn stop(self) -> Result<()> {
+        drop(self.news);
+        self.remote.send(Command::Stop);
+        Ok(self.thread.join().map_err(|_| anyhow!("the sampler failed"))??)
+    }
+}

@@ -1,0 +1,80 @@
+//! The live monitor.
+//!
+//! [`state`] holds all that is known and chosen, and [`keys`] turns input into changes of it.
+//! [`panels`] only read it. An [`overlay`](overlays) lies over them and takes the keys.
+
+mod canvas;
+pub mod config;
+mod feed;
+mod keys;
+mod overlays;
+mod panels;
+mod snapshot;
+mod state;
+mod terminal;
+mod theme;
+
+use std::task::Poll;
+
+use anyhow::{Context, Result};
+use crossterm::event::{Event, EventStream};
+pub use feed::Feed;
+use futures_util::StreamExt;
+use state::Wish;
+pub use state::{App, Origin, Tape};
+use terminal::Terminal;
+pub use terminal::require_terminal;
+use tokio::time::Instant;
+
+/// Runs until the user or the feed ends it. A replay has no feed.
+pub fn run(mut app: App, mut feed: Option<Feed>) -> Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+    let outcome = Terminal::take(app.config.mouse)
+        .context("cannot use the terminal")
+        .and_then(|mut terminal| runtime.block_on(show(&mut app, feed.as_mut(), &mut terminal)));
+    feed.map_or(Ok(()), Feed::stop).and(outcome)
+}
+
+async fn show(app: &mut App, mut feed: Option<&mut Feed>, terminal: &mut Terminal) -> Result<()> {
+    let (mut screen, mut events, mut has_changed) = (panels::Screen::default(), EventStream::new(), true);
+    let (is_live, mut last_step) = (feed.is_some(), Instant::now());
+    loop {
+        let pace = app.replay_pace();
+        if has_changed {
+            terminal.draw(|buffer| screen.draw(app, buffer)).context("cannot draw")?;
+        }
+        has_changed = tokio::select! {
+            biased;
+            event = events.next() => {
+                // With the terminal gone, there is nobody to show anything to.
+                let Some(Ok(event)) = event else { return Ok(()) };
+                let mut has_changed = keys::handle(app, &screen, event);
+                // A key that is held down gets one frame for all of its repeats.
+                while app.wish.is_none() && let Poll::Ready(Some(Ok(event))) = poll_once(&mut events).await {
+                    has_changed |= keys::handle(app, &screen, event);
+                }
+                has_changed
+            }
+            news = async { feed.as_mut()?.next().await }, if is_live => match news {
+                Some(news) => app.receive(news),
+                None => return Ok(()),
+            },
+            () = tokio::time::sleep_until(last_step + pace.unwrap_or_default()), if pace.is_some() => {
+                last_step = Instant::now();
+                app.play();
+                true
+            }
+        };
+        match app.wish.take() {
+            Some(Wish::Quit) => return Ok(()),
+            Some(Wish::Suspend) => terminal.suspend()?,
+            Some(Wish::Redraw) => terminal.clear()?,
+            None => app.send_request(),
+        }
+    }
+}
+
+/// Polls with this task's own waker, as the stream keeps the first one that it is given.
+async fn poll_once(events: &mut EventStream) -> Poll<Option<std::io::Result<Event>>> {
+    std::future::poll_fn(|context| Poll::Ready(events.poll_next_unpin(context))).await
+}

@@ -1,0 +1,193 @@
+//! A cell's history, with axes, gaps where nothing was counted, and marks.
+
+use pmctop::output::text::cell_text;
+use pmctop_catalog::definitions::Measure;
+use ratatui::layout::Rect;
+
+use super::{span_text, value_text};
+use crate::tui::canvas::{Canvas, Cut, cells, width};
+use crate::tui::keys::Action;
+use crate::tui::state::{App, Focus};
+
+/// A braille cell has two columns of four dots. These are the bits of each dot, from the bottom.
+const DOTS: [[u32; 4]; 2] = [[0x40, 0x04, 0x02, 0x01], [0x80, 0x20, 0x10, 0x08]];
+
+/// Maps the source's clock to columns of dots.
+#[derive(Clone, Copy)]
+struct Axis {
+    start: f64,
+    length: f64,
+    dots: usize,
+}
+
+impl Axis {
+    fn dot(self, at: u64) -> f64 {
+        (at as f64 - self.start) / self.length * self.dots as f64
+    }
+
+    /// The cell that a time is in, if it is in sight.
+    fn cell(self, at: u64) -> Option<u16> {
+        let dot = self.dot(at);
+        (0.0..=self.dots as f64).contains(&dot).then(|| cells((dot as usize).min(self.dots - 1) / 2))
+    }
+}
+
+/// The least round number that is no less than this.
+fn round_up(value: f64) -> f64 {
+    let magnitude = 10f64.powf(value.log10().floor());
+    let steps = [1.0, 1.2, 1.6, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0, 10.0].map(|step| step * magnitude);
+    steps.into_iter().find(|&step| step >= value).filter(|&step| step > 0.0).unwrap_or(0.0)
+}
+
+/// The value for each column of dots. Of several intervals in one, it is the one furthest from the usual.
+fn columns(app: &App, focus: Focus, axis: Axis, end: u64) -> Vec<Option<f64>> {
+    let points = || {
+        let series = app.history.series(focus.sheet, focus.home(), focus.column, end);
+        series
+            .take_while(|point| axis.dot(point.to) > 0.0)
+            .filter_map(|point| Some((point, f64::from(point.value?))))
+    };
+    let (sum, count) = points().fold((0.0, 0.0), |(sum, count), (_, value)| (sum + value, count + 1.0));
+    let (usual, mut columns) = (sum / count, vec![None::<f64>; axis.dots]);
+    for (point, value) in points() {
+        let first = (axis.dot(point.from).round() as usize).min(axis.dots - 1);
+        let last = (axis.dot(point.to).round() as usize).clamp(first + 1, axis.dots);
+        for column in &mut columns[first..last] {
+            *column = column.filter(|other| (other - usual).abs() > (value - usual).abs()).or(Some(value));
+        }
+    }
+    columns
+}
+
+pub fn draw(app: &App, focus: Focus, canvas: &mut Canvas, area: Rect) {
+    let (mut plot, axis) = plot(app, focus, canvas, area);
+    for cell in 0..plot.width {
+        let at = axis.start + axis.length * (f64::from(cell) + 0.5) * 2.0 / axis.dots as f64;
+        canvas.on_click(plot.cut_left(1), Action::Seek(at as u64));
+    }
+}
+
+/// Gives the foot of a tall area to small charts of the row's other columns.
+pub fn others(app: &App, focus: Focus, canvas: &mut Canvas, area: &mut Rect) {
+    const HEIGHT: u16 = 9;
+    let mut columns = (0..focus.sheet.columns.len()).filter(|&column| column != focus.column);
+    let (count, most_across) = (cells(focus.sheet.columns.len() - 1), (area.width / 40).max(1));
+    let down = (area.height.saturating_sub(13) / HEIGHT).min(count.div_ceil(most_across));
+    let mut grid = area.cut_bottom(down * HEIGHT.max(area.height * 3 / 5 / down.max(1)).min(14));
+    let mut left = count.min(down * most_across);
+    for rows_left in (1..=down).rev() {
+        let (mut strip, across) = (grid.cut_top(grid.height / rows_left), left.div_ceil(rows_left));
+        left -= across;
+        for (charts_left, column) in (1..=across).rev().zip(&mut columns) {
+            let place = strip.cut_left(strip.width / charts_left);
+            plot(app, Focus { column, ..focus }, canvas, place);
+            canvas.on_click(place, Action::Column(column));
+        }
+    }
+}
+
+fn plot(app: &App, focus: Focus, canvas: &mut Canvas, area: Rect) -> (Rect, Axis) {
+    let (theme, column, row) = (canvas.theme, focus.sheet.column(focus.column), focus.home());
+    let grows = focus.sheet.columns[focus.column].grows;
+    let mut panel =
+        canvas.panel(area, &format!("{}{}", column.heading(), if grows { " a second" } else { "" }));
+    canvas.text(&mut panel.top, &format!("{} ", focus.sheet.row(row).label), theme.text);
+    let mut now = String::new();
+    cell_text(focus.moment.cell(row, focus.column), column, &mut now);
+    if !grows {
+        canvas.text_right(&mut panel.top, &format!(" {now} "), theme.strong);
+    }
+    let mut inside = panel.inside;
+    let scale = inside.cut_left(match column.measure {
+        Measure::BytesPerSecond | Measure::Hertz | Measure::Seconds => 10,
+        _ => 7,
+    });
+    let (end, length) = app.window();
+    let axis = Axis {
+        start: end as f64 - length as f64,
+        length: length as f64,
+        dots: 2 * usize::from(inside.width),
+    };
+    if inside.is_empty() {
+        return (Rect::default(), axis);
+    }
+    let values = columns(app, focus, axis, end);
+    let (least, most) =
+        values.iter().flatten().fold((0.0f64, 0.0f64), |(low, high), &v| (low.min(v), high.max(v)));
+    let (bottom, top) =
+        (0.0 - round_up(-least), if least == most { 1.0 } else { round_up(most * (1.0 - 1e-6)) });
+    for line in 0..scale.height {
+        let (mut place, last) = (Rect { y: scale.y + line, height: 1, ..scale }, scale.height - 1);
+        // A middle label only where a line's centre is the middle.
+        let is_middle = 2 * line == last;
+        let value = [(line == 0, top), (line == last, bottom), (is_middle, (top + bottom) / 2.0)];
+        let value = value.into_iter().find(|label| label.0).map(|label| value_text(label.1, column.measure));
+        canvas.text_right(&mut place, if value.is_some() { "┤" } else { "│" }, theme.border);
+        canvas.text_right(&mut place, &value.unwrap_or_default(), theme.faint);
+    }
+    let tall = 4 * usize::from(inside.height);
+    let dots =
+        |value: f64| (((value - bottom) / (top - bottom) * tall as f64).round() as usize).clamp(1, tall);
+    for (x, pair) in (inside.x..).zip(values.chunks(2)) {
+        let heights = [0, 1].map(|side| pair[side].map_or(0, dots));
+        for line in 0..heights[0].max(heights[1]).div_ceil(4) {
+            let bits =
+                |side: usize| DOTS[side].iter().take(heights[side].saturating_sub(4 * line)).sum::<u32>();
+            let character = char::from_u32(0x2800 + bits(0) + bits(1)).unwrap_or(' ');
+            canvas.put(x, inside.bottom() - 1 - cells(line), character, theme.graph);
+        }
+    }
+    annotate(app, canvas, inside, axis);
+    time_labels(app, canvas, Rect { x: inside.x, width: inside.width, ..panel.bottom }, end, length);
+    (inside, axis)
+}
+
+/// The baseline's stretch, the marks, and the cursor.
+fn annotate(app: &App, canvas: &mut Canvas, plot: Rect, axis: Axis) {
+    let theme = canvas.theme;
+    let strip = |times: std::ops::Range<u64>| {
+        let [from, to] = [times.start, times.end].map(|at| (axis.dot(at) / 2.0).round() as u16);
+        let from = from.min(plot.width - 1);
+        let is_in_sight = axis.dot(times.end) > 0.0 && axis.dot(times.start) < axis.dots as f64;
+        let width = if is_in_sight { to.clamp(from + 1, plot.width) - from } else { 0 };
+        Rect { x: plot.x + from, width, ..plot }
+    };
+    if let Some(times) = app.baseline.as_ref().and_then(|baseline| baseline.times.clone()) {
+        canvas.buffer.set_style(strip(times), theme.classes[0]);
+    }
+    let mut free = Rect { height: 1, ..plot };
+    for (mark, cell) in app.history.marks().filter_map(|(at, mark)| Some((mark, axis.cell(at)?))) {
+        let x = plot.x + cell;
+        canvas.fill(Rect { x, width: 1, ..plot }, '┊', theme.warning);
+        let mut after = free.cut_right(free.right().saturating_sub(x));
+        after.cut_left(1);
+        let fits_after = after.width >= width(&mark) || after.width > free.width;
+        if fits_after {
+            canvas.text(&mut after, &mark, theme.warning)
+        } else {
+            canvas.text_right(&mut free, &mark, theme.warning)
+        };
+    }
+    if !app.history.is_following() {
+        canvas.buffer.set_style(strip(app.history.shown_times()), theme.selected.patch(theme.warning));
+    }
+}
+
+/// How long before the newest sample the chart's edges and middle are.
+fn time_labels(app: &App, canvas: &mut Canvas, mut line: Rect, end: u64, length: u64) {
+    let (faint, behind) = (canvas.theme.faint, app.history.span().end - end);
+    let label = |ago: u64| {
+        if ago == 0 {
+            if app.tape().is_some() { " end " } else { " now " }.to_owned()
+        } else {
+            format!(" -{} ", span_text(ago))
+        }
+    };
+    let (middle, centre) = (label(behind + length / 2), line.x + line.width / 2);
+    canvas.text_right(&mut line, &label(behind), faint);
+    canvas.text(&mut line, &label(behind.saturating_add(length)), faint);
+    if line.width >= 30 {
+        line.cut_left(centre.saturating_sub(line.x + width(&middle) / 2));
+        canvas.text(&mut line, &middle, faint);
+    }
+}

@@ -1,0 +1,207 @@
+//! The samples of the whole run in bounded memory, and the cursor that says which interval is shown.
+//!
+//! Totals are running, so dropping a sample joins two intervals and loses no count. When memory is
+//! full, the intervals that are shortest for their distance from the cursor and from now are joined.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use pmctop::sample::{Reading, Sample};
+
+use super::sheet::{Moment, Moments, Sheet};
+
+const MOST_BYTES: usize = 48 << 20;
+const MOST_SAMPLES: usize = 2048;
+/// However large a sample is, this many are kept.
+const LEAST_SAMPLES: usize = 16;
+
+struct Entry {
+    sample: Sample,
+    /// What charts show of the interval that ends here, row after row; none at the start of a plan.
+    values: Option<(Rc<Sheet>, Box<[f32]>)>,
+}
+
+impl Entry {
+    fn bytes(&self) -> usize {
+        let sample =
+            self.sample.totals.len() * size_of::<u64>() + self.sample.readings.len() * size_of::<Reading>();
+        // The first sample of a plan answers for the plan and its layout too.
+        self.values.as_ref().map_or(8 * sample, |(_, values)| sample + size_of_val(&**values))
+    }
+}
+
+/// One interval of one cell.
+#[derive(Clone, Copy)]
+pub struct Point {
+    pub from: u64,
+    pub to: u64,
+    pub value: Option<f32>,
+}
+
+#[derive(Default)]
+pub struct History {
+    entries: Vec<Entry>,
+    /// The end of the shown interval, on the source's clock; none to follow the newest.
+    cursor: Option<u64>,
+    shown: Option<(Range<u64>, Moment)>,
+    /// Each keeps its layout, so that the past and the present may have different plans.
+    present: Moments,
+    past: Moments,
+}
+
+impl History {
+    /// Adds a sample in the order of time, unless it is there.
+    pub fn insert(&mut self, sample: Sample) {
+        let index = self.index_of(sample.at);
+        if self.entries.get(index).is_some_and(|entry| entry.sample.at == sample.at) {
+            return;
+        }
+        self.entries.insert(index, Entry { sample, values: None });
+        for index in index..self.entries.len().min(index + 2) {
+            let moment = self.moment_at(index);
+            self.entries[index].values = moment.as_ref().map(values_of);
+            if let Some(moment) = moment.filter(|_| self.cursor.is_none()) {
+                self.shown = Some((self.entries[index - 1].sample.at..self.entries[index].sample.at, moment));
+            }
+        }
+        self.trim(MOST_SAMPLES);
+    }
+
+    fn trim(&mut self, most: usize) {
+        let bytes = |entries: &[Entry]| entries.iter().map(Entry::bytes).sum::<usize>();
+        while self.entries.len() > most
+            || self.entries.len() > LEAST_SAMPLES && bytes(&self.entries) > MOST_BYTES
+        {
+            let (now, cursor) = (self.span().end, self.cursor);
+            let loss = |index: usize| {
+                let [from, at, to] = [index - 1, index, index + 1].map(|index| self.entries[index].sample.at);
+                let distance = cursor.unwrap_or(now).abs_diff(at).min(now.abs_diff(at));
+                to.saturating_sub(from) as f64 / distance as f64
+            };
+            let is_inside =
+                |&index: &usize| self.entries[index..=index + 1].iter().all(|entry| entry.values.is_some());
+            let least = (1..self.entries.len() - 1).filter(is_inside).map(|index| (index, loss(index)));
+            // Where plans change so often that little can be joined, the oldest goes.
+            let index = least
+                .min_by(|a, b| a.1.total_cmp(&b.1))
+                .filter(|least| least.1 < 1.0)
+                .map_or(0, |least| least.0);
+            self.entries.remove(index);
+            self.entries[index].values = self.moment_at(index).as_ref().map(values_of);
+        }
+    }
+
+    fn moment_at(&mut self, index: usize) -> Option<Moment> {
+        let (earlier, later) = (&self.entries[index.checked_sub(1)?].sample, &self.entries[index].sample);
+        let is_present = self.entries.last()?.sample.shares_plan_with(later);
+        if is_present { &mut self.present } else { &mut self.past }.between(earlier, later)
+    }
+
+    pub fn samples(&self) -> impl DoubleEndedIterator<Item = &Sample> {
+        self.entries.iter().map(|entry| &entry.sample)
+    }
+
+    /// The samples from one time to another, with both ends.
+    pub fn samples_in(&self, times: Range<u64>) -> impl DoubleEndedIterator<Item = &Sample> {
+        self.samples().filter(move |sample| (times.start..=times.end).contains(&sample.at))
+    }
+
+    /// From the first sample to the last.
+    pub fn span(&self) -> Range<u64> {
+        let at = |entry: Option<&Entry>| entry.map_or(0, |entry| entry.sample.at);
+        at(self.entries.first())..at(self.entries.last())
+    }
+
+    pub fn shown(&self) -> Option<&Moment> {
+        self.shown.as_ref().map(|(_, moment)| moment)
+    }
+
+    pub fn shown_times(&self) -> Range<u64> {
+        self.shown.as_ref().map_or(0..0, |(times, _)| times.clone())
+    }
+
+    pub fn is_following(&self) -> bool {
+        self.cursor.is_none()
+    }
+
+    pub fn follow(&mut self) {
+        self.seek(u64::MAX);
+        self.cursor = None;
+    }
+
+    /// Stays on the interval that holds a time, or on the nearest.
+    pub fn seek(&mut self, at: u64) {
+        let first = self.index_of(at);
+        let later = (first..self.entries.len()).chain((0..first).rev());
+        self.show(later.into_iter().find(|&index| self.entries[index].values.is_some()));
+    }
+
+    /// Moves by whole intervals, and stays there.
+    pub fn step(&mut self, by: isize) {
+        let (here, count) = (self.index_of(self.shown_times().end), by.unsigned_abs());
+        let has_values = |&index: &usize| self.entries[index].values.is_some();
+        self.show(match by {
+            ..0 => (0..here).rev().filter(has_values).take(count).last(),
+            _ => (here..self.entries.len()).filter(has_values).take(count + 1).last(),
+        });
+    }
+
+    fn index_of(&self, at: u64) -> usize {
+        self.entries.partition_point(|entry| entry.sample.at < at)
+    }
+
+    fn show(&mut self, index: Option<usize>) {
+        if let Some((index, moment)) = index.and_then(|index| Some((index, self.moment_at(index)?))) {
+            self.shown = Some((self.entries[index - 1].sample.at..self.entries[index].sample.at, moment));
+        }
+        self.cursor = self.shown.as_ref().map(|(times, _)| times.end);
+    }
+
+    /// A cell's intervals from the one that holds `until` backwards, through every plan.
+    pub fn series<'a>(
+        &'a self,
+        sheet: &'a Sheet,
+        row: usize,
+        column: usize,
+        until: u64,
+    ) -> impl Iterator<Item = Point> + 'a {
+        let mut known = (sheet, Some(row * sheet.columns.len() + column));
+        let end = (self.index_of(until) + 1).min(self.entries.len());
+        self.entries[..end].windows(2).rev().filter_map(move |pair| {
+            let (other, values) = pair[1].values.as_ref()?;
+            if !std::ptr::eq(known.0, &**other) {
+                let place =
+                    other.find_row(&sheet.row(row).label).zip(other.find_column(&sheet.column(column).name));
+                known = (other, place.map(|(row, column)| row * other.columns.len() + column));
+            }
+            let value = known.1.map(|place| values[place]).filter(|value| value.is_finite());
+            Some(Point { from: pair[0].sample.at, to: pair[1].sample.at, value })
+        })
+    }
+
+    /// Each change of view or of a control, with its time, the newest first.
+    pub fn marks(&self) -> impl Iterator<Item = (u64, String)> {
+        self.entries.windows(2).rev().flat_map(|pair| {
+            let (earlier, later) = (&pair[0].sample, &pair[1].sample);
+            let controls = later.changes_since(earlier).iter().rev().map(|change| {
+                let ago = later.unix_nanos.saturating_sub(change.unix_nanos).max(0).unsigned_abs();
+                (later.at.saturating_sub(ago).max(earlier.at), format!("{}={}", change.control, change.value))
+            });
+            let is_new_view = !earlier.shares_plan_with(later) && earlier.plan.view != later.plan.view;
+            controls.chain(
+                is_new_view.then(|| (later.at, later.plan.view_name().unwrap_or("columns").to_owned())),
+            )
+        })
+    }
+}
+
+fn values_of(moment: &Moment) -> (Rc<Sheet>, Box<[f32]>) {
+    let (rows, columns) = (moment.sheet.layout.rows.len(), moment.sheet.columns.len());
+    let mut values = Vec::with_capacity(rows * columns);
+    for row in 0..rows {
+        values.extend(
+            (0..columns).map(|column| moment.comparable(row, column).map_or(f32::NAN, |value| value as f32)),
+        );
+    }
+    (moment.sheet.clone(), values.into())
+}

@@ -1,0 +1,182 @@
+//! Moving among rows and columns, sorting, drilling down and going back.
+
+use pmctop::derive::Level;
+
+use super::place::{Sort, tiers};
+use super::{App, Focus, Look, Place, TOTAL};
+
+/// Esc goes back at most this far.
+const LONGEST_TRAIL: usize = 64;
+
+impl App {
+    pub fn choose_row(&mut self, row: usize) {
+        if let Some(row) = self.history.shown().and_then(|moment| moment.sheet.layout.rows.get(row)) {
+            self.place.row.clone_from(&row.label);
+        }
+    }
+
+    pub fn choose_column(&mut self, column: usize) {
+        if let Some(moment) = self.history.shown().filter(|moment| column < moment.sheet.columns.len()) {
+            self.place.column.clone_from(&moment.sheet.column(column).name);
+        }
+    }
+
+    pub fn move_row(&mut self, by: isize) {
+        let Some(focus) = self.focus() else { return };
+        let position = focus.line.map_or(0, |line| line + 1).saturating_add_signed(by).min(self.lines.len());
+        self.choose_row(position.checked_sub(1).map_or(TOTAL, |line| self.lines[line].row));
+    }
+
+    pub fn move_column(&mut self, by: isize) {
+        let Some(Focus { sheet, column, .. }) = self.focus() else { return };
+        self.choose_column((column as isize + by).rem_euclid(sheet.columns.len() as isize) as usize);
+    }
+
+    /// Highest first, lowest first, then unsorted.
+    pub fn cycle_sort(&mut self) {
+        let Some(Focus { sheet, column, .. }) = self.focus() else { return };
+        let now = self.place.sorting(sheet).filter(|sorting| sorting.0 == column).map(|sorting| sorting.1);
+        let sort = Sort { column: sheet.column(column).name.clone(), highest_first: now.is_none() };
+        self.place.sort = (now != Some(false)).then_some(sort);
+    }
+
+    pub(super) fn worst_sort(&self) -> Option<Sort> {
+        let Focus { sheet, column, .. } = self.focus()?;
+        Some(Sort {
+            column: sheet.column(column).name.clone(),
+            highest_first: !sheet.columns[column].low_is_worse,
+        })
+    }
+
+    /// Sorts by the chosen column and chooses the worst row. A tree unfolds down to it.
+    pub fn worst_first(&mut self) {
+        self.place.sort = self.worst_sort();
+        self.refresh();
+        let mut line = 0;
+        while let (Some(Focus { moment, sheet, column, .. }), Some(&here)) =
+            (self.focus(), self.lines.get(line))
+        {
+            let has_it = tiers(sheet)
+                .into_iter()
+                .any(|tier| tier < sheet.row(here.row).level && sheet.columns[column].levels.contains(&tier));
+            if self.place.look == Look::Map {
+                return self.choose_row(self.worst_line().unwrap_or(TOTAL));
+            } else if here.is_open.is_none() || !has_it || moment.value(here.row, column).is_none() {
+                return self.choose_row(here.row);
+            } else if here.is_open == Some(false) {
+                self.fold(sheet.row(here.row).label.clone());
+            }
+            line += 1;
+        }
+    }
+
+    /// The shown row whose value, or whose holder's, is worst in the chosen column.
+    pub fn worst_line(&self) -> Option<usize> {
+        let Focus { moment, sheet, column, .. } = self.focus()?;
+        let sign = if sheet.columns[column].low_is_worse { 1.0 } else { -1.0 };
+        let scored = |row| Some((row, sign * moment.value(sheet.home(row, column), column)?));
+        self.lines
+            .iter()
+            .filter_map(|line| scored(line.row))
+            .min_by(|a, b| a.1.total_cmp(&b.1))
+            .map(|worst| worst.0)
+    }
+
+    fn fold(&mut self, label: String) {
+        if !self.place.toggled.remove(&label) {
+            self.place.toggled.insert(label);
+        }
+        self.refresh();
+    }
+
+    /// Goes to the next level that groups the CPUs in another way.
+    pub fn regroup(&mut self) {
+        let Some(Focus { sheet, .. }) = self.focus() else { return };
+        let is_new = |&level: &Level| match level {
+            Level::Cpu | Level::Socket => sheet.size(level) > 0,
+            Level::Core | Level::L3 => sheet.size(level) > 0 && sheet.size(level) != sheet.size(Level::Cpu),
+            Level::Node => sheet.size(level) != sheet.size(Level::Socket),
+            Level::Box | Level::Type => sheet.size(level) > 0,
+            _ => false,
+        };
+        let levels: Vec<_> = Level::ALL.into_iter().filter(is_new).collect();
+        let next = levels.iter().find(|&&level| level > self.place.level).or(levels.first());
+        let level = *next.filter(|_| self.place.look == Look::Table).unwrap_or(&self.place.level);
+        self.place = Place { level, look: Look::Table, within: None, ..self.place.clone() };
+    }
+
+    pub fn toggle_look(&mut self, look: Look) {
+        self.place.look = if self.place.look == look { Look::Table } else { look };
+    }
+
+    /// Goes to a place that Esc comes back from.
+    pub(super) fn go(&mut self, place: Place) {
+        self.trail.push(std::mem::replace(&mut self.place, place));
+        self.trail.drain(..self.trail.len().saturating_sub(LONGEST_TRAIL));
+    }
+
+    /// The view that the verdict points to, if Enter opens it: on the total, or with nothing to drill into.
+    pub fn next_view(&self) -> Option<&str> {
+        let (focus, view) = (self.focus()?, self.verdict.as_ref()?.next_view.as_deref()?);
+        let is_leaf = focus.sheet.row(focus.row).level == Level::Cpu && self.why_no_processes().is_some();
+        let is_new =
+            self.plan().view_name() != Some(view) && self.views().iter().any(|offered| offered.name == view);
+        (is_new && (focus.row == TOTAL || is_leaf)).then_some(view)
+    }
+
+    pub fn enter(&mut self) {
+        if let Some(view) = self.next_view().map(str::to_owned) {
+            self.go(self.place.clone());
+            return self.open_view(&view);
+        }
+        let Some(Focus { sheet, row, line, .. }) = self.focus() else { return };
+        let chosen = sheet.row(row).clone();
+        if line.is_some_and(|line| self.lines[line].is_open.is_some()) {
+            return self.fold(chosen.label);
+        }
+        match tiers(sheet).into_iter().find(|&tier| tier < chosen.level) {
+            Some(_) if row == TOTAL && self.place.look != Look::Tree => {
+                self.go(Place { look: Look::Tree, ..self.place.clone() });
+            }
+            Some(level) if row != TOTAL => {
+                let (row, filter) = Default::default();
+                self.go(Place {
+                    look: Look::Table,
+                    level,
+                    within: Some(chosen),
+                    row,
+                    filter,
+                    ..self.place.clone()
+                });
+                self.refresh();
+                self.move_row(1);
+            }
+            _ => self.show_processes(),
+        }
+    }
+
+    pub fn show_processes(&mut self) {
+        self.report(Err(self
+            .why_no_processes()
+            .unwrap_or_else(|| anyhow::anyhow!("processes cannot be listed here"))));
+    }
+
+    fn why_no_processes(&self) -> Option<anyhow::Error> {
+        self.live().map_or_else(Some, |(session, _)| {
+            session.source().why_no_tasks().map(|why| anyhow::anyhow!("{why}"))
+        })
+    }
+
+    /// Undoes the last thing that narrowed or changed the screen.
+    pub fn back(&mut self) {
+        if !self.place.filter.is_empty() {
+            self.place.filter.clear();
+        } else if let Some(place) = self.trail.pop() {
+            self.place = place;
+        } else if self.place.look != Look::Table {
+            self.place.look = Look::Table;
+        } else if self.tape().is_none() {
+            self.resume();
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Colours and characters. The terminal's own background is never painted over.
+
+use ratatui::style::{Color, Modifier, Style};
+use serde::Deserialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Palette {
+    /// Middle tones, which suit any background
+    Auto,
+    Dark,
+    Light,
+    /// No colour
+    Mono,
+}
+
+impl Palette {
+    pub fn next(self) -> Self {
+        [Self::Dark, Self::Light, Self::Mono, Self::Auto][self as usize]
+    }
+}
+
+/// Viridis in the 256 colours. It only gets lighter, so it reads the same with any colour blindness.
+const HEAT: [u8; 8] = [54, 61, 31, 37, 36, 77, 149, 220];
+/// The height of a cell in eighths.
+pub const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+
+pub struct Theme {
+    pub palette: Palette,
+    pub is_ascii: bool,
+    pub text: Style,
+    pub strong: Style,
+    pub faint: Style,
+    pub border: Style,
+    pub accent: Style,
+    pub graph: Style,
+    pub warning: Style,
+    pub danger: Style,
+    pub selected: Style,
+    /// A label with a background of its own.
+    pub badge: Style,
+    /// The same, for what must not be overlooked.
+    pub alarm: Style,
+    /// The top-down classes: retiring, front end, bad speculation, back end.
+    pub classes: [Style; 4],
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+impl Theme {
+    /// `NO_COLOR` outranks the config file, but not an option.
+    pub fn choose(option: Option<Palette>, configured: Option<Palette>) -> Self {
+        Self::new(
+            option.or(variable("NO_COLOR").map(|_| Palette::Mono)).or(configured).unwrap_or(Palette::Auto),
+        )
+    }
+
+    pub fn new(palette: Palette) -> Self {
+        let (plain, bold) = (Style::new(), Style::new().add_modifier(Modifier::BOLD));
+        let ink = |by_palette: [u8; 3]| {
+            by_palette.get(palette as usize).map_or(plain, |&index| plain.fg(Color::Indexed(index)))
+        };
+        let on = |text, ground: [u8; 3]| match ink(ground).fg {
+            Some(ground) => ink(text).bg(ground),
+            None => plain.add_modifier(Modifier::REVERSED),
+        };
+        // A console with no locale and no TERM is Windows', which has all the characters.
+        let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(variable);
+        Self {
+            palette,
+            is_ascii: locale.map_or(variable("TERM").is_some(), |name| !name.to_lowercase().contains("utf")),
+            text: plain,
+            strong: bold,
+            faint: ink([244, 246, 242]),
+            border: ink([243, 240, 249]),
+            accent: ink([32, 75, 25]).patch(bold),
+            graph: ink([31, 74, 31]),
+            warning: ink([172, 215, 130]),
+            danger: ink([167, 203, 160]).patch(bold),
+            selected: on([231, 231, 16], [24, 237, 189]),
+            badge: on([231, 16, 231], [32, 75, 25]).patch(bold),
+            alarm: on([16; 3], [214; 3]).patch(bold),
+            classes: [[36, 36, 29], [68, 111, 68], [169, 175, 169], [172, 214, 172]].map(ink),
+        }
+    }
+
+    pub fn has_colour(&self) -> bool {
+        self.palette != Palette::Mono
+    }
+
+    /// The character and the style for a step of the heat scale, from 0 to 7.
+    pub fn heat(&self, step: usize) -> (char, Style) {
+        let style = if self.has_colour() { self.text.fg(Color::Indexed(HEAT[step])) } else { self.text };
+        (if self.has_colour() && !self.is_ascii { '▇' } else { BARS[step] }, style)
+    }
+}
+
+/// What stands for a character where there is only ASCII.
+pub fn in_ascii(character: char) -> char {
+    const PAIRS: [(&str, &str); 4] = [
+        ("▁▂▃▄▅▆▇█", "_.-:=+*#"),
+        ("╭╮╰╯─│┤└┬┊┃", "++++-|+++:#"),
+        ("▲▼▸▾←→↑↓›◆", "^v+-<>^v>@"),
+        ("·…▓▒░●", "|~%=.*"),
+    ];
+    let find = |(from, to): &(&str, &str)| from.chars().zip(to.chars()).find(|pair| pair.0 == character);
+    match character {
+        '\u{2800}'..='\u{28ff}' => ':',
+        _ => PAIRS.iter().find_map(find).map_or('?', |pair| pair.1),
+    }
+}
