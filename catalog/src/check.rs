@@ -51,7 +51,9 @@ impl Target<'_> {
 
     fn knows(&self, name: &str) -> bool {
         self.names.get(name).is_some()
-            || self.names.events().any(|(_, event, _)| event.vendor_names().any(|vendor| same(vendor, name)))
+            || self.names.events().any(|(_, event, _)| {
+                event.vendor_name(self.hardware, self.core_type).is_some_and(|vendor| same(vendor, name))
+            })
     }
 
     /// Built-in files of one rank must not define one name, as their order would decide.

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::family::Hardware;
 use crate::numbers::NumberList;
 use crate::unit::Scope;
 use crate::yaml::{Entries, Short, Text};
@@ -35,6 +36,9 @@ pub struct Event {
     pub spec: Text,
     /// The vendor's name for the event.
     pub vendor: Option<String>,
+    /// Other names that the vendor gives it, each with the families that use that name.
+    #[serde(default)]
+    pub renamed: Entries<Vec<String>>,
     /// The spec adds a threshold, edge or filter to the vendor's event, so that name does not select it.
     #[serde(default)]
     pub narrowed: bool,
@@ -53,10 +57,16 @@ pub struct Event {
 }
 
 impl Event {
-    /// The vendor's names that select exactly this event. A union, `a + b`, has none.
-    pub fn vendor_names(&self) -> impl Iterator<Item = &str> {
-        let whole = self.vendor.as_deref().filter(|names| !self.narrowed && !names.contains('+'));
-        whole.into_iter().flat_map(|names| names.split(" or ")).map(str::trim)
+    /// What one core type's table calls it. A union of several is written `a + b`.
+    pub fn vendor_on(&self, hardware: &Hardware, core_type: &str) -> Option<&str> {
+        let renamed =
+            self.renamed.iter().find(|(_, families)| hardware.rank(*families, Some(core_type)).is_some());
+        renamed.map(|(name, _)| name).or(self.vendor.as_deref())
+    }
+
+    /// That name, if it selects exactly this event.
+    pub fn vendor_name(&self, hardware: &Hardware, core_type: &str) -> Option<&str> {
+        self.vendor_on(hardware, core_type).filter(|name| !self.narrowed && !name.contains('+'))
     }
 }
 

@@ -4,10 +4,16 @@ families: [goldmont-plus, icelake, icelake-sp, tigerlake, alderlake, alderlake-n
 events:
   loads:
     spec: cpu/event=0xd0,umask=0x81/
-    vendor: MEM_INST_RETIRED.ALL_LOADS or MEM_UOPS_RETIRED.ALL_LOADS
+    vendor: MEM_INST_RETIRED.ALL_LOADS
+    renamed:
+      MEM_UOPS_RETIRED.ALL_LOADS: [goldmont-plus, alderlake/e, alderlake-n, sierraforest, meteorlake/e,
+                                   lunarlake/e, arrowlake/e, arrowlake/lp]
   stores:
     spec: cpu/event=0xd0,umask=0x82/
-    vendor: MEM_INST_RETIRED.ALL_STORES or MEM_UOPS_RETIRED.ALL_STORES
+    vendor: MEM_INST_RETIRED.ALL_STORES
+    renamed:
+      MEM_UOPS_RETIRED.ALL_STORES: [goldmont-plus, alderlake/e, alderlake-n, sierraforest, meteorlake/e,
+                                   lunarlake/e, arrowlake/e, arrowlake/lp]
 
 terms:
   dtlb_walks: load_walks + store_walks

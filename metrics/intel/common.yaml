@@ -1,7 +1,8 @@
 # The architectural events. Whether the last cache is an L3 is for each family to say.
 families: [intel]
 events:
-  cycles: {spec: "cpu/event=0x3c/", vendor: CPU_CLK_UNHALTED.THREAD_P or CPU_CLK_UNHALTED.CORE_P}
+  cycles: {spec: "cpu/event=0x3c/", vendor: CPU_CLK_UNHALTED.THREAD_P,
+    renamed: {CPU_CLK_UNHALTED.CORE_P: [goldmont-plus]}}
   instructions: {spec: "cpu/event=0xc0/", vendor: INST_RETIRED.ANY_P}
   ref_cycles: {spec: "cpu/event=0x00,umask=0x03/", vendor: CPU_CLK_UNHALTED.REF_TSC}
   branches: {spec: "cpu/event=0xc4/", vendor: BR_INST_RETIRED.ALL_BRANCHES}

@@ -4,10 +4,12 @@ events:
   taken_branches: {spec: "cpu/event=0xc4,umask=0x20/", vendor: BR_INST_RETIRED.NEAR_TAKEN}
   loads:
     spec: cpu/event=0xd0,umask=0x81/
-    vendor: MEM_UOPS_RETIRED.ALL_LOADS or MEM_INST_RETIRED.ALL_LOADS
+    vendor: MEM_UOPS_RETIRED.ALL_LOADS
+    renamed: {MEM_INST_RETIRED.ALL_LOADS: [skylake, skylake-sp]}
   stores:
     spec: cpu/event=0xd0,umask=0x82/
-    vendor: MEM_UOPS_RETIRED.ALL_STORES or MEM_INST_RETIRED.ALL_STORES
+    vendor: MEM_UOPS_RETIRED.ALL_STORES
+    renamed: {MEM_INST_RETIRED.ALL_STORES: [skylake, skylake-sp]}
   l1d_misses: {spec: "cpu/event=0x51,umask=0x01/", vendor: L1D.REPLACEMENT}
   l2_writebacks: {spec: "cpu/event=0xf0,umask=0x40/", vendor: L2_TRANS.L2_WB}
   l3_accesses: cache_references

@@ -4,7 +4,8 @@ families: [sandybridge, sandybridge-ep, ivybridge, haswell, haswell-ep, broadwel
 events:
   load_l2_hits:
     spec: cpu/event=0xd1,umask=0x02/
-    vendor: MEM_LOAD_UOPS_RETIRED.L2_HIT or MEM_LOAD_RETIRED.L2_HIT
+    vendor: MEM_LOAD_UOPS_RETIRED.L2_HIT
+    renamed: {MEM_LOAD_RETIRED.L2_HIT: [skylake, skylake-sp]}
   l1d_miss_occupancy: {spec: "cpu/event=0x48,umask=0x01/", vendor: L1D_PEND_MISS.PENDING}
   fill_buffers_full_cycles:
     spec: cpu/event=0x48,umask=0x02,cmask=1/

@@ -2,11 +2,13 @@ families: [haswell, haswell-ep, broadwell, skylake, skylake-sp]
 events:
   locked_loads:
     spec: cpu/event=0xd0,umask=0x21/
-    vendor: MEM_UOPS_RETIRED.LOCK_LOADS or MEM_INST_RETIRED.LOCK_LOADS
+    vendor: MEM_UOPS_RETIRED.LOCK_LOADS
+    renamed: {MEM_INST_RETIRED.LOCK_LOADS: [skylake, skylake-sp]}
   split_locks: {spec: "cpu/event=0xf4,umask=0x10/", vendor: SQ_MISC.SPLIT_LOCK}
   contested_loads:
     spec: cpu/event=0xd2,umask=0x04/
-    vendor: MEM_LOAD_UOPS_L3_HIT_RETIRED.XSNP_HITM or MEM_LOAD_L3_HIT_RETIRED.XSNP_HITM
+    vendor: MEM_LOAD_UOPS_L3_HIT_RETIRED.XSNP_HITM
+    renamed: {MEM_LOAD_L3_HIT_RETIRED.XSNP_HITM: [skylake, skylake-sp]}
 
 metrics:
   locked_loads_pki:

@@ -5,11 +5,12 @@ events:
   store_queue_full_cycles: {spec: "cpu/event=0xa2,umask=0x08/", vendor: RESOURCE_STALLS.SB}
   execution_stall_cycles:
     spec: cpu/event=0xa3,umask=0x04,cmask=4/
-    vendor: CYCLE_ACTIVITY.CYCLES_NO_DISPATCH or CYCLE_ACTIVITY.CYCLES_NO_EXECUTE or
-      CYCLE_ACTIVITY.STALLS_TOTAL
+    vendor: CYCLE_ACTIVITY.CYCLES_NO_EXECUTE
+    renamed: {CYCLE_ACTIVITY.CYCLES_NO_DISPATCH: [sandybridge, sandybridge-ep], CYCLE_ACTIVITY.STALLS_TOTAL: [skylake, skylake-sp]}
   l2_miss_stall_cycles:
     spec: cpu/event=0xa3,umask=0x05,cmask=5/
-    vendor: CYCLE_ACTIVITY.STALLS_L2_PENDING or CYCLE_ACTIVITY.STALLS_L2_MISS
+    vendor: CYCLE_ACTIVITY.STALLS_L2_PENDING
+    renamed: {CYCLE_ACTIVITY.STALLS_L2_MISS: [skylake, skylake-sp]}
 
 metrics:
   both_registers_full:

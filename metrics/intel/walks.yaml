@@ -3,7 +3,8 @@ events:
   load_walks_done: {spec: "cpu/event=0x08,umask=0x0e/", vendor: DTLB_LOAD_MISSES.WALK_COMPLETED}
   load_walk_occupancy:
     spec: cpu/event=0x08,umask=0x10/
-    vendor: DTLB_LOAD_MISSES.WALK_DURATION or DTLB_LOAD_MISSES.WALK_PENDING
+    vendor: DTLB_LOAD_MISSES.WALK_DURATION
+    renamed: {DTLB_LOAD_MISSES.WALK_PENDING: [skylake, skylake-sp]}
 
 metrics:
   load_dtlb_mpki:

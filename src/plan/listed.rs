@@ -57,7 +57,7 @@ impl Definitions<'_> {
                 };
                 let about = definition.refused.clone().or_else(|| definition.about.clone());
                 all.push(Listed {
-                    vendor: definition.vendor_names().next().map(str::to_owned),
+                    vendor: resolver.vendor_name(definition).map(str::to_owned),
                     about,
                     ..found
                 });
@@ -95,8 +95,7 @@ impl Definitions<'_> {
 
 /// Those that no earlier layer has a name for.
 fn libpfm_events(resolver: &Resolver) -> Vec<Listed> {
-    let defined = resolver.names.events().flat_map(|(name, event, _)| event.vendor_names().chain([name]));
-    let defined: std::collections::HashSet<_> = defined.map(Folded).collect();
+    let defined: std::collections::HashSet<_> = resolver.defined_names().map(Folded).collect();
     let names = resolver.libpfm_unit().and_then(|unit| Some(Libpfm::get()?.names(unit))).unwrap_or_default();
     let event = |name: &String| {
         Some(Listed {

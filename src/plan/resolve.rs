@@ -73,9 +73,18 @@ impl Resolver<'_> {
         let is_usable = |event: &&definitions::Event| event.refused.is_none();
         let by_vendor = || {
             let mut usable = self.names.events().rev().map(|(_, event, _)| event).filter(is_usable);
-            usable.find(|event| event.vendor_names().any(|vendor| same(vendor, name)))
+            usable.find(|event| self.vendor_name(event).is_some_and(|vendor| same(vendor, name)))
         };
         named.filter(is_usable).or_else(by_vendor).or(named)
+    }
+
+    pub fn vendor_name<'e>(&self, event: &'e definitions::Event) -> Option<&'e str> {
+        event.vendor_name(self.hardware, self.type_name())
+    }
+
+    /// Every name that a definition answers to.
+    pub fn defined_names(&self) -> impl Iterator<Item = &str> {
+        self.names.events().flat_map(|(name, event, _)| self.vendor_name(event).into_iter().chain([name]))
     }
 
     /// libpfm4's name for this core type.
@@ -86,13 +95,14 @@ impl Resolver<'_> {
 
     /// The message for a name that nothing has.
     pub fn unknown(&self, name: &str) -> String {
-        let known = self.names.events().flat_map(|(name, event, _)| event.vendor_names().chain([name]));
         match self.names.get(name).map(|entry| &entry.item) {
             Some(Item::Metric(_)) => format!("`{name}` is a metric, not an event; use -M {name}"),
             _ => {
                 let tracefs = self.kernel.and_then(|kernel| kernel.tracepoint(name).err());
-                let near =
-                    tracefs.map_or_else(|| suggestion(name, known), |obstacle| format!("; {obstacle}"));
+                let near = tracefs.map_or_else(
+                    || suggestion(name, self.defined_names()),
+                    |obstacle| format!("; {obstacle}"),
+                );
                 format!("unknown event `{}`{near}\n{WHERE_TABLES_ARE}", excerpt(name))
             }
         }
@@ -179,9 +189,12 @@ impl Resolver<'_> {
         };
         let ([mut select, filter], _) =
             Libpfm::get()?.encode(&full_name).filter(|(_, is_of_core)| *is_of_core)?;
-        if self.hardware.models.vendor == Vendor::Arm {
+        match self.hardware.models.vendor {
             // Above the event number are the privilege filters.
-            select &= 0xffff;
+            Vendor::Arm => select &= 0xffff,
+            // Release 4.13 gives some top-down events the pseudo-codes of fixed counters, which count other things.
+            Vendor::Intel if select & 0xff == 0 && select & 0xff00 != 0x300 => return None,
+            _ => {}
         }
         Some(self.raw(CORE, [select, filter], name))
     }

@@ -122,3 +122,9 @@ impl Rig {
         assert!(writes.is_empty(), "faulted writes under {}: {writes:?}", self.options);
     }
 }
+
+/// Settings for a property test that is the same on every run.
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}

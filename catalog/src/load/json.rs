@@ -203,7 +203,9 @@ impl Record<'_> {
 
     fn core_row(&self, name: &str) -> Result<Row, Complaint> {
         let event = self.number("EventCode", 12)?;
-        let mut config = event & 0xff | (event >> 8) << 32 | self.number("UMask", 8)? << 8;
+        // Linux's files have the extended umask above the first.
+        let umask = self.number("UMask", 16)?;
+        let mut config = event & 0xff | (event >> 8) << 32 | (umask & 0xff) << 8 | (umask >> 8) << 40;
         // Two fixed counters have general twins, which every kernel knows.
         match config {
             0x100 if name.eq_ignore_ascii_case("INST_RETIRED.ANY") => config = 0xc0,

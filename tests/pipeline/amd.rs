@@ -1,13 +1,9 @@
 //! What is particular to AMD: memory controllers that CPUID announces, paired counters, shared counts.
 
-#![allow(clippy::unwrap_used)]
-
-mod common;
-
 use std::sync::Arc;
 use std::time::Duration;
 
-use common::{Rig, assert_close, number, rows, stderr};
+use crate::common::{Rig, assert_close, number, rows, stderr};
 use pmctop::catalog::Catalog;
 use pmctop::derive::{Deriver, Grouping};
 use pmctop::plan::{Request, Selection};

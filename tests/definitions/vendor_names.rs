@@ -1,19 +1,10 @@
 //! A vendor's name selects the vendor's event, never a binding that puts a threshold on it.
 
-#![allow(clippy::unwrap_used)]
-
 use std::collections::HashMap;
 
-use pmctop::catalog::{Catalog, built_in};
-use pmctop::plan::Definitions;
-use pmctop::source::Clock;
-use pmctop::source::demo::{Scene, Simulation};
+use pmctop::catalog::built_in;
 
-fn definitions_of(family: &str, check: impl FnOnce(Definitions)) {
-    let catalog = Catalog::for_family(family).unwrap();
-    let simulation = Simulation::new(&catalog, None, Scene::Story, Clock::stepped()).unwrap();
-    check(Definitions::new(&catalog, &simulation.machine, None));
-}
+use crate::definitions_of;
 
 #[test]
 fn names_with_histograms_keep_their_plain_encoding() {
@@ -23,7 +14,7 @@ fn names_with_histograms_keep_their_plain_encoding() {
         ("skylake", "IDQ.DSB_UOPS", 0x0879),
         ("zen2", "ex_ret_cops", 0xc1),
     ] {
-        definitions_of(family, |definitions| {
+        definitions_of(family, &[], |definitions| {
             let event = definitions.resolvers[0].resolve_name(name).unwrap();
             assert_eq!(event.config, Some([config, 0, 0]), "{family}: {name}");
         });
@@ -33,12 +24,12 @@ fn names_with_histograms_keep_their_plain_encoding() {
 #[test]
 fn no_vendor_name_has_two_encodings() {
     for hardware in built_in().all_hardware() {
-        definitions_of(&hardware.full_name(), |definitions| {
+        definitions_of(&hardware.full_name(), &[], |definitions| {
             for resolver in &definitions.resolvers {
                 let mut configs = HashMap::new();
                 for (name, event, _) in resolver.names.events() {
                     let Ok(resolved) = resolver.resolve_name(name) else { continue };
-                    for vendor in event.vendor_names() {
+                    if let Some(vendor) = resolver.vendor_name(event) {
                         let first = *configs.entry(vendor).or_insert(resolved.config);
                         assert_eq!(first, resolved.config, "{}: {vendor} as {name}", hardware.name);
                     }

@@ -1,7 +1,5 @@
 //! Arm's lines differ by model, so its bandwidths follow the system's size or are not shown.
 
-#![allow(clippy::unwrap_used)]
-
 use pmctop::catalog::Catalog;
 use pmctop_catalog::namespace::Conditions;
 use pmctop_catalog::program::Program;

@@ -1,0 +1,85 @@
+//! The library's stages, on fake sysfs trees, scripted reads and simulated registers.
+
+#![allow(clippy::unwrap_used)]
+
+mod amd;
+mod cache_line;
+#[path = "../common/mod.rs"]
+mod common;
+mod fake;
+mod kernel_units;
+mod plans;
+mod reports;
+mod topology;
+mod totals;
+mod verdicts;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use pmctop::catalog::Catalog;
+use pmctop::derive::{Deriver, Frame, Grouping, Level};
+use pmctop::plan::{Request, Selection};
+use pmctop::sample::Sample;
+use pmctop::source::demo::{Scene, Simulation};
+use pmctop::source::{Choice, Clock, Host, Live, Source};
+
+/// A source whose clock moves only when told.
+struct Run {
+    host: Arc<Host>,
+    catalog: Arc<Catalog>,
+    source: Live,
+}
+
+impl Run {
+    fn on(host: Host, catalog: Catalog) -> Self {
+        let (host, catalog) = (Arc::new(host), Arc::new(catalog));
+        Self { source: Live::new(host.clone(), catalog.clone(), Choice::Auto), host, catalog }
+    }
+
+    fn demo(family: &str, cpus: Option<u32>, scene: Scene) -> Self {
+        let catalog = Catalog::for_family(family).unwrap();
+        Self::on(Host::simulated(Simulation::new(&catalog, cpus, scene, Clock::stepped()).unwrap()), catalog)
+    }
+
+    /// The samples at the start and after each of some intervals of 2 s.
+    fn samples(&mut self, request: &Request, intervals: usize) -> Vec<Sample> {
+        let mut sample = Sample::new(self.source.start(request).unwrap());
+        let mut next = |index| {
+            for _ in 0..if index == 0 { 0 } else { 20 } {
+                self.host.clock.advance(Duration::from_millis(100));
+                self.source.upkeep();
+            }
+            self.source.sample(&mut sample).unwrap();
+            sample.clone()
+        };
+        (0..=intervals).map(&mut next).collect()
+    }
+
+    fn frame(&mut self, request: &Request, grouping: Grouping) -> Frame {
+        let samples = self.samples(request, 1);
+        Deriver::new(grouping).derive(&samples[0], &samples[1]).unwrap().clone()
+    }
+}
+
+fn view(name: &str) -> Request {
+    Request { selection: Selection::view(name), ..Request::default() }
+}
+
+fn select(metrics: &str, events: &str) -> Request {
+    let list = |text: &str| text.split_whitespace().map(str::to_owned).collect();
+    Request {
+        selection: Selection { metrics: list(metrics), events: list(events), ..Selection::default() },
+        ..Request::default()
+    }
+}
+
+/// The rows of one level, as indices.
+fn rows_at(frame: &Frame, level: Level) -> Vec<usize> {
+    (0..frame.layout.rows.len()).filter(|&row| frame.layout.rows[row].level == level).collect()
+}
+
+#[track_caller]
+fn value(frame: &Frame, row: usize, name: &str) -> f64 {
+    frame.cell(row, name).unwrap().value.unwrap()
+}
