@@ -40,7 +40,7 @@ fn memory_controller_counters_are_zeroed_before_they_fill() {
 
 #[test]
 #[ignore = "needs the virtual PMU"]
-fn misses_in_flight_are_counted_only_with_their_partner() {
+fn rig_misses_in_flight_are_counted_only_with_their_partner() {
     let rig = Rig::new("--cpu zen3 --cores 2");
     let perf = rig.script("$PMCTOP stat -n 1 -I 100 -e ls_alloc_mab_count --source perf").output().unwrap();
     assert!(!perf.status.success() && stderr(&perf).contains("--source msr"), "{}", stderr(&perf));
@@ -48,13 +48,13 @@ fn misses_in_flight_are_counted_only_with_their_partner() {
     let script = "exec 3< <(exec $PMCTOP stat -I 100 -e ls_alloc_mab_count --source msr); read <&3
         rdmsr -0 0xc0010200; rdmsr -0 0xc0010202; kill $!; cat <&3 >/dev/null";
     let msr = rig.script(script).output().unwrap();
-    assert_eq!(common::stdout(&msr), "000000000043005f\n0000000f004000ff\n", "{}", stderr(&msr));
+    assert_eq!(crate::common::stdout(&msr), "000000000043005f\n0000000f004000ff\n", "{}", stderr(&msr));
     rig.assert_tidy();
 }
 
 #[test]
 #[ignore = "needs the virtual PMU"]
-fn dram_traffic_is_counted_once() {
+fn rig_dram_traffic_is_counted_once() {
     for (cpu, unit, configs) in [
         ("k10", "cpu", &["0x3fe0"][..]),
         ("piledriver", "amd_nb", &["0x3fe0"]),
@@ -73,7 +73,7 @@ fn dram_traffic_is_counted_once() {
 
 #[test]
 #[ignore = "needs the virtual PMU"]
-fn zen4_top_down_follows_amds_formulas() {
+fn rig_zen4_top_down_follows_amds_formulas() {
     let rig = Rig::new("--cpu zen4 --cores 2");
     let rate = |config| rig.rates("cpu", config)[0].1;
     let [slots, retired, backend] = [6.0 * rate("0x76"), rate("0xc1"), rate("0x100001ea0")];
