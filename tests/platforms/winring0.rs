@@ -1,6 +1,7 @@
 //! The real DeviceIoControl path, against `winring0_double.c` under Wine.
 
-use std::process::{Child, Command, Stdio};
+use std::io::Read;
+use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -50,24 +51,22 @@ enum Ending {
     Kill,
 }
 
-/// Ends a program once it has changed the registers, and sees them come back.
+/// Ends a program once it has printed something, and sees the registers that it changed come back.
 fn assert_restored(double: &Double, registers: &[u32], mut command: Command, ending: Ending) {
     let before = double.read_all(registers);
-    let wait_until = |is_changed: bool| {
-        let has_come = |_| {
-            std::thread::sleep(Duration::from_millis(20));
-            (double.read_all(registers) != before) == is_changed
-        };
-        assert!((0..3000).any(has_come), "{ending:?}: changed never became {is_changed}");
-    };
-    let mut child: Child = command.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
-    // Whatever reads it goes on until the test is over.
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    // A command that reads its input goes on until this is dropped.
     let _input = child.stdin.take();
-    wait_until(true);
+    child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    assert_ne!(double.read_all(registers), before, "{ending:?}");
     if ending == Ending::Kill {
         child.kill().unwrap();
         child.wait().unwrap();
-        return wait_until(false);
+        let is_back = |_| {
+            std::thread::sleep(Duration::from_millis(20));
+            double.read_all(registers) == before
+        };
+        return assert!((0..3000).any(is_back), "the guardian did not restore");
     }
     let sent =
         Command::new("console_event").args([child.id(), ending as u32].map(|n| n.to_string())).status();
@@ -146,7 +145,7 @@ fn wine_zen_stat_counts_and_every_ending_puts_the_selects_back() {
         "ipc",
     );
     for ending in [Ending::CtrlC, Ending::CtrlBreak, Ending::Close, Ending::Kill] {
-        assert_restored(&double, &ZEN_SELECTS, pmctop("stat -M ipc"), ending);
+        assert_restored(&double, &ZEN_SELECTS, pmctop("stat -M ipc -I 200ms"), ending);
     }
 }
 
@@ -171,7 +170,7 @@ fn wine_a_control_is_set_and_restored() {
     assert_eq!(json_lines(&inside)[index]["value"], other);
     assert_eq!(double.read_all(&register), before);
     for ending in [Ending::Close, Ending::Kill] {
-        assert_restored(&double, &register, set("-- cmd /c set /p line="), ending);
+        assert_restored(&double, &register, set("-- cmd /c set /p line=ready"), ending);
     }
 
     assert!(set("--keep").status().unwrap().success());
