@@ -4,7 +4,7 @@ use std::io;
 
 use crate::topology::CpuId;
 
-/// Running totals in nanoseconds.
+/// Running totals in nanoseconds. Only Linux accounts for `iowait` and `steal`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct CpuTime {
     pub user: u64,
@@ -13,9 +13,6 @@ pub struct CpuTime {
     pub iowait: u64,
     pub steal: u64,
 }
-
-/// Whether this system accounts for `iowait` and `steal`.
-pub const HAS_WAITS: bool = cfg!(target_os = "linux");
 
 pub trait CpuTimes: Send {
     /// Calls `each` for every online CPU, in the order of their ids.

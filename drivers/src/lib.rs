@@ -34,3 +34,6 @@ pub mod os;
 mod unix;
 
 pub use obstacle::Obstacle;
+
+/// For what only Linux has, and for advice that helps only there.
+pub const IS_LINUX: bool = cfg!(target_os = "linux");

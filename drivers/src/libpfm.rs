@@ -107,10 +107,10 @@ fn ask<T>(call: impl FnOnce(*mut T) -> c_int) -> Option<T> {
 }
 
 fn text(pointer: *const c_char) -> String {
-    // SAFETY: the library's names are static C strings.
     if pointer.is_null() {
         String::new()
     } else {
+        // SAFETY: the library's names are static C strings.
         unsafe { CStr::from_ptr(pointer) }.to_string_lossy().into_owned()
     }
 }

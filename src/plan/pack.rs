@@ -47,7 +47,10 @@ impl<'a> Offers<'a> {
                     Some(_) => Ok(offer),
                     None => Err(Obstacle::new(
                         format!("no counter that can count {event} is free"),
-                        "stop the other tool, or the NMI watchdog with `sudo sysctl kernel.nmi_watchdog=0`",
+                        match pmctop_drivers::IS_LINUX {
+                            true => "stop the other tool, or the NMI watchdog with `sudo sysctl kernel.nmi_watchdog=0`",
+                            false => "stop the other tool",
+                        },
                     )),
                 }
             });

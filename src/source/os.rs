@@ -1,7 +1,7 @@
 //! The `os` unit: CPU time as the scheduler accounts for it.
 
-use pmctop_drivers::cpu_times::{CpuTime, CpuTimes, HAS_WAITS};
-use pmctop_drivers::{Obstacle, os};
+use pmctop_drivers::cpu_times::{CpuTime, CpuTimes};
+use pmctop_drivers::{IS_LINUX, Obstacle, os};
 
 use super::Clock;
 use super::backend::{Assigned, Backend, Banks, Context, Opened};
@@ -45,7 +45,7 @@ impl Backend for Os {
 
     fn offer(&mut self, context: &Context, event: &Event) -> Option<Result<Offer, Obstacle>> {
         part(event).filter(|_| event.unit == "os")?;
-        if !HAS_WAITS && matches!(event.named.as_deref(), Some("iowait" | "steal")) {
+        if !IS_LINUX && matches!(event.named.as_deref(), Some("iowait" | "steal")) {
             return Some(Err(Obstacle::without_fix(format!("only Linux accounts for {event}"))));
         }
         let bank = self.banks.get(event, || match context.target.is_task() {

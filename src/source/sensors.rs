@@ -37,6 +37,9 @@ impl Backend for Sensors {
         }
         let bank = self.banks.get(event, || {
             context.require_cpus("hwmon")?;
+            if !pmctop_drivers::IS_LINUX {
+                return Err(Obstacle::without_fix("pmctop reads AMD's temperature sensor only on Linux"));
+            }
             let (files, machine) = (context.host.sysfs.amd_temperature_files(), context.machine);
             let scope =
                 [Scope::Socket, Scope::Die].into_iter().find(|&scope| machine.count(scope) == files.len());

@@ -28,7 +28,7 @@ pub struct KperfCounters {
 }
 
 pub fn not_restored(error: std::io::Error) -> Error {
-    Error::NotRestored(format!("kperf's earlier configuration: {error}"))
+    Error::doing("put the counters' earlier configuration back")(error)
 }
 
 fn bank(context: &Context, event: &Event) -> Result<(Bank, Arc<Arranger>), Obstacle> {
