@@ -1,0 +1,144 @@
+//! However pmctop ends, nothing is left behind.
+
+use crate::common::Rig;
+use crate::{ODD_HASWELL, assert_has, run};
+
+#[test]
+#[ignore = "needs the virtual PMU"]
+fn rig_controls_go_back_after_each_signal() {
+    let zen = "--cpu zen2 --cores 4 --set 0xc001102b=0x2000cc16,cpu=1 --set 0xc0010015=0x4b000011,cpu=2";
+    for (machine, settings) in
+        [(ODD_HASWELL, "l2-adjacent=on"), (zen, "cpu-name=x op-cache=off --undocumented")]
+    {
+        let rig = Rig::new(machine);
+        let script = r#"
+            ulimit -c 0
+            for signal in INT TERM HUP QUIT ALRM ABRT KILL; do for group in "" -; do
+                hold l2-stream=off boost=off SETTINGS
+                is_tidy && fail "nothing was changed"
+                kill -s $signal -- "$group$pid"
+                finish
+                is_tidy || fail "left changed by $signal $group"
+                case $signal$group in ALRM | ABRT | KILL) kill -9 "$command" ;; esac
+            done; done
+            ls /run/pmctop"#;
+        let script = script.replace("SETTINGS", settings);
+        assert_eq!(run(&rig, &script), "changes.jsonl\nturn\n");
+        rig.assert_tidy();
+    }
+}
+
+#[test]
+#[ignore = "needs the virtual PMU"]
+fn rig_the_command_gives_the_status_and_has_none_of_our_files() {
+    let rig = Rig::new(ODD_HASWELL);
+    let printed = run(
+        &rig,
+        "$PMCTOP controls set l2-stream=off --yes -- sh -c 'ls -l /proc/$$/fd/ | grep -cE \"pmctop/|msr\"; exit 7'; echo $?
+         $PMCTOP controls set l2-stream=off --yes -- /no/such/program; echo $?",
+    );
+    assert_eq!(printed, "0\n7\n127\n");
+    rig.assert_tidy();
+}
+
+#[test]
+#[cfg(debug_assertions)]
+#[ignore = "needs the virtual PMU"]
+fn rig_controls_go_back_after_a_panic() {
+    let rig = Rig::new(ODD_HASWELL);
+    assert_eq!(
+        run(&rig, "PMCTOP_DEBUG_PANIC=1 $PMCTOP controls set l2-stream=off --yes -- true; echo $?"),
+        "101\n"
+    );
+    assert!(rig.report()["writes"].as_u64() > Some(0));
+    rig.assert_tidy();
+}
+
+#[test]
+#[ignore = "needs the virtual PMU"]
+fn rig_counters_stop_after_kill_9() {
+    for machine in ["--cpu haswell-ep --cores 2", "--cpu zen2 --cores 4"] {
+        let rig = Rig::new(machine);
+        let script = r#"
+            exec 3<> ready
+            start stat --source msr --view l3 -I 50 -o ready
+            read -r -t 60 _ <&3
+            is_tidy && fail "nothing is counting"
+            kill -9 -- "-$pid"; finish
+            is_tidy || fail "left counting""#;
+        run(&rig, script);
+        rig.assert_tidy();
+    }
+}
+
+#[test]
+#[ignore = "needs the virtual PMU"]
+fn rig_with_the_guardian_dead_too_restore_or_any_start_puts_back() {
+    for next in ["controls restore", "list families -o /dev/null"] {
+        let rig = Rig::new(ODD_HASWELL);
+        let script =
+            format!("hold l2-stream=off; crash; is_tidy && fail 'someone restored'; $PMCTOP {next} 2>&1");
+        assert_has(&run(&rig, &script), &["restored l2-stream=on on CPU 1-3,5-7"]);
+        rig.assert_tidy();
+    }
+}
+
+#[test]
+#[ignore = "needs the virtual PMU"]
+fn rig_only_restore_undoes_what_was_kept() {
+    let rig = Rig::new(ODD_HASWELL);
+    let printed = run(
+        &rig,
+        "$PMCTOP controls set l2-stream=off --keep --yes; prefetchers
+         $PMCTOP controls set l2-stream=on l1d-ip=off -C 0 --keep --yes
+         hold l2-stream=on; crash; $PMCTOP info > /dev/null; prefetchers
+         $PMCTOP controls restore; prefetchers",
+    );
+    assert_eq!(printed, "1 7 d 1 1 7 d 1\n8 7 d 1 8 7 d 1\n1 6 c 0 1 6 c 0\n");
+    rig.assert_tidy();
+}
+
+#[test]
+#[ignore = "needs the virtual PMU"]
+fn rig_a_restore_that_fails_is_loud_and_is_retried() {
+    let rig = Rig::new(ODD_HASWELL);
+    let printed = run(
+        &rig,
+        "$PMCTOP controls set l2-stream=off --yes -- sh -c 'echo 0 | tee /sys/devices/system/cpu/cpu[37]/online' 2>&1; echo status $?
+         $PMCTOP info 2>&1 | grep -c 'COULD NOT RESTORE'
+         echo 1 | tee /sys/devices/system/cpu/cpu[37]/online; $PMCTOP info 2>&1",
+    );
+    assert_has(
+        &printed,
+        &["COULD NOT RESTORE l2-stream", "status 1\n1\n", "restored l2-stream=on on CPU 3,7"],
+    );
+    rig.assert_tidy();
+}
+
+/// `compare` on the MSR source writes controls and counters from its start to its end.
+#[test]
+#[ignore = "needs the virtual PMU"]
+fn rig_nothing_is_left_after_200_kills_at_random_moments() {
+    let rig = Rig::new("--cpu haswell --cores 2 --set 0x1a4=0x1,cpu=0 --set 0x1a4=0x6,cpu=1");
+    let script = r#"
+        work() { start compare l2-stream l2-adjacent --source msr -M ipc --runs "$1" --yes -- true; }
+        began=${EPOCHREALTIME/./}; work 2; finish; span=$(( ${EPOCHREALTIME/./} - began ))
+        RANDOM=3; caught=0
+        for round in $(seq 200); do
+            delay=$(( span * RANDOM / 32768 ))
+            work 1000
+            sleep "${delay}e-6"
+            compgen -G '/run/pmctop/*.json' > /dev/null && caught=$(( caught + 1 ))
+            case $(( round % 4 )) in
+                0) kill -9 "$pid"; finish ;;
+                1) kill -9 -- "-$pid"; finish ;;
+                2) kill -TERM "$pid"; finish ;;
+                3) kill -STOP "$pid"; kill -9 $(guardian) "$pid"; finish; $PMCTOP controls restore ;;
+            esac
+            is_tidy || fail "round $round, after $delay microseconds"
+        done
+        echo $caught"#;
+    let caught: u32 = run(&rig, script).trim().parse().unwrap();
+    assert!(caught >= 20, "only {caught} kills came while something was on record");
+    rig.assert_tidy();
+}
