@@ -106,7 +106,8 @@ fn rig_likwid_reads_what_we_set() {
         ("boost", "TURBO_MODE"),
     ];
     for (name, feature) in features {
-        let script = format!("$PMCTOP controls set {name}=off -C 1 --yes -- likwid-features -c 0,1 -l");
+        // Its list ends with status 1 even when all is well.
+        let script = format!("$PMCTOP controls set {name}=off -C 1 --yes -- likwid-features -c 0,1 -l; true");
         let printed = run(&Rig::new("--cpu haswell --sockets 2 --cores 1"), &script);
         for (_, other) in features {
             let line = printed.lines().find(|line| line.starts_with(other)).unwrap();
