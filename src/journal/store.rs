@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use pmctop_drivers::os;
+use pmctop_drivers::sysfs::Sysfs;
 
 use super::Limits;
 use super::entry::Entry;
@@ -14,6 +15,8 @@ use crate::{Error, Result};
 
 /// Far above what 4,096 CPUs need.
 const MAX_BYTES: u64 = 256 << 20;
+/// The file whose lock is the folder's. It holds the id of the boot that the journals are from.
+const TURN: &str = "turn";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Owner {
@@ -62,15 +65,11 @@ impl Page {
 
     /// Replaces the journal in one step, so that a kill leaves either the old one or the new.
     pub fn replace(&self, entries: &[Entry]) -> Result<()> {
-        let remove = |path| match fs::remove_file(path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-            outcome => outcome,
-        };
         let draft = self.0.with_extension("new");
         let write = || {
             remove(&draft)?;
             if entries.is_empty() {
-                return remove(&self.0);
+                return self.remove();
             }
             os::open_private(&draft, true)?.write_all(&serde_json::to_vec(entries)?)?;
             fs::rename(&draft, &self.0)
@@ -78,10 +77,24 @@ impl Page {
         write().map_err(no_journal(&self.0))
     }
 
+    fn remove(&self) -> io::Result<()> {
+        remove(&self.0)
+    }
+
     pub fn remove_lock(&self) {
         // One that stays is not locked, which means the same.
         let _ = fs::remove_file(self.0.with_extension("lock"));
     }
+}
+
+/// Empty where the system has no such id.
+fn this_boot() -> String {
+    Sysfs::default().value("proc/sys/kernel/random/boot_id").unwrap_or_default()
+}
+
+fn remove(path: &Path) -> io::Result<()> {
+    fs::remove_file(path)
+        .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }
 
 fn lock(path: &Path) -> io::Result<File> {
@@ -112,11 +125,34 @@ impl Folder {
 
     /// Keeps other processes from claiming or recovering until the file is dropped.
     pub fn lock(&self) -> Result<File> {
-        lock(&self.0.join("turn")).map_err(no_journal(&self.0))
+        let take = || {
+            let mut turn = lock(&self.0.join(TURN))?;
+            if self.is_of_earlier_boot() {
+                self.every_page()?.iter().try_for_each(|(_, page)| page.remove())?;
+                turn.set_len(0)?;
+            }
+            if turn.metadata()?.len() == 0 {
+                turn.write_all(this_boot().as_bytes())?;
+            }
+            Ok(turn)
+        };
+        take().map_err(no_journal(&self.0))
+    }
+
+    /// A reboot resets the registers, but does not empty a container's `/run`.
+    fn is_of_earlier_boot(&self) -> bool {
+        let noted =
+            os::open_private(&self.0.join(TURN), false).and_then(|file| io::read_to_string(file.take(100)));
+        let now = this_boot();
+        noted.is_ok_and(|noted| noted.len() == now.len() && noted != now)
     }
 
     /// Every journal, the kept one first. A lock alone counts as an empty journal.
     pub fn pages(&self) -> io::Result<Vec<(Owner, Page)>> {
+        if self.is_of_earlier_boot() { Ok(Vec::new()) } else { self.every_page() }
+    }
+
+    fn every_page(&self) -> io::Result<Vec<(Owner, Page)>> {
         let mut pages = Vec::new();
         for entry in fs::read_dir(&self.0)? {
             let path = entry?.path();

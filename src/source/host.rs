@@ -115,8 +115,13 @@ impl Host {
     pub fn controls_in_force(&self) -> Vec<ControlChange> {
         match self.shared_folder() {
             Some(folder) => journal::in_force(&folder, || self.limits()),
-            None => self.journal.get().into_iter().flatten().flat_map(Journal::own_changes).collect(),
+            None => self.own_control_changes(),
         }
+    }
+
+    /// The controls that this process has changed and will put back.
+    pub fn own_control_changes(&self) -> Vec<ControlChange> {
+        self.journal.get().into_iter().flatten().flat_map(Journal::own_changes).collect()
     }
 
     /// A new journal, which has not yet looked at what others left. Most callers want [`Self::journal`].

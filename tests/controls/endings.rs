@@ -1,5 +1,7 @@
 //! However pmctop ends, nothing is left behind.
 
+use pmctop::recording::Recording;
+
 use crate::common::Rig;
 use crate::{ODD_HASWELL, assert_has, run};
 
@@ -100,6 +102,34 @@ fn rig_only_restore_undoes_what_was_kept() {
 
 #[test]
 #[ignore = "needs the virtual PMU"]
+fn rig_the_journals_of_an_earlier_boot_are_void() {
+    let script = "$PMCTOP controls set l1d-ip=off --keep --yes; hold l2-stream=off; crash
+                  printf 00000000-0000-0000-0000-000000000000 > /run/pmctop/turn
+                  $PMCTOP controls set boost=off --yes -- true; $PMCTOP controls restore 2>&1; prefetchers";
+    assert_has(&run(&Rig::new(ODD_HASWELL), script), &["nothing to restore\n9 f d 9 9 f d 9"]);
+}
+
+#[test]
+#[ignore = "needs the virtual PMU"]
+fn rig_a_recording_has_the_changes_that_another_pmctop_makes() {
+    let rig = Rig::new("--cpu haswell");
+    let changes = "$PMCTOP controls set l2-stream=off -C 1 --yes -- true; sleep 1.5";
+    run(
+        &rig,
+        &format!(
+            "$PMCTOP controls set boost=off --yes -- $PMCTOP record -a -I 100 -o run.zst -- sh -c '{changes}'"
+        ),
+    );
+    let mut recording = Recording::open(&rig.path("run.zst")).unwrap();
+    let mut changes_at =
+        |index| recording.sample(index).unwrap().changes.iter().map(ToString::to_string).collect::<Vec<_>>();
+    assert_eq!(changes_at(0), ["boost=off on CPU 0-7"]);
+    let last = Recording::open(&rig.path("run.zst")).unwrap().len() - 1;
+    assert_eq!(changes_at(last)[1..], ["l2-stream=off on CPU 1,5", "l2-stream=on on CPU 1,5"]);
+}
+
+#[test]
+#[ignore = "needs the virtual PMU"]
 fn rig_a_restore_that_fails_is_loud_and_is_retried() {
     let rig = Rig::new(ODD_HASWELL);
     let printed = run(
@@ -132,7 +162,7 @@ fn rig_nothing_is_left_after_200_kills_at_random_moments() {
             case $(( round % 4 )) in
                 0) kill -9 "$pid"; finish ;;
                 1) kill -9 -- "-$pid"; finish ;;
-                2) kill -TERM "$pid"; finish ;;
+                2) kill -TERM "$pid"; finish; [ $status != 0 ] || fail "a success with no result" ;;
                 3) kill -STOP "$pid"; kill -9 $(guardian) "$pid"; finish; $PMCTOP controls restore ;;
             esac
             is_tidy || fail "round $round, after $delay microseconds"

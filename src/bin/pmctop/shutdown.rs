@@ -55,3 +55,12 @@ pub fn end_by(signal: Signal) -> ! {
 pub fn end_on_signals() -> Result<()> {
     os::on_fatal_signals(|signal| end_by(signal)).context("cannot handle signals")
 }
+
+/// The same, for work that has an end of its own: cut short, it is never a success.
+pub fn fail_on_signals() -> Result<()> {
+    let fail = |signal: Signal| {
+        clean_up();
+        signal.die()
+    };
+    os::on_fatal_signals(fail).context("cannot handle signals")
+}

@@ -161,7 +161,7 @@ impl Compare {
         let duration = format!("back and forth, for {} runs of the command", order.len() + 1);
         self.consent.ask(&trial.propose(&controls, &trial.tested)?, &duration)?;
         let mut sink = Sink::beside_command(self.output.output.as_deref())?;
-        shutdown::end_on_signals()?;
+        shutdown::fail_on_signals()?;
 
         let progress = Progress { total: order.len() + 1, started: Instant::now() };
         for (done, &side) in [0].iter().chain(&order).enumerate() {

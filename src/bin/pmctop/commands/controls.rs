@@ -160,7 +160,7 @@ impl Set {
         let proposal = controls.propose(settings, self.cpus)?;
         let duration = if self.keep { "until `pmctop controls restore`" } else { "while the command runs" };
         self.consent.ask(&proposal, duration)?;
-        shutdown::end_on_signals()?;
+        shutdown::fail_on_signals()?;
         controls.apply(&proposal)?;
         #[cfg(debug_assertions)]
         assert!(std::env::var_os("PMCTOP_DEBUG_PANIC").is_none(), "PMCTOP_DEBUG_PANIC is set");
