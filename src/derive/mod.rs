@@ -90,6 +90,15 @@ impl Frame {
         &self.layout.plan
     }
 
+    /// Becomes a copy of `other`, reusing this frame's memory.
+    pub fn copy_from(&mut self, other: &Self) {
+        let (mut cells, mut coverage) = (std::mem::take(&mut self.cells), std::mem::take(&mut self.coverage));
+        cells.clone_from(&other.cells);
+        coverage.clone_from(&other.coverage);
+        *self =
+            Self { layout: other.layout.clone(), cells, coverage, spread: other.spread.clone(), ..*other };
+    }
+
     /// A row's cells, one for each of the plan's columns.
     pub fn cells(&self, row: usize) -> &[Cell] {
         let width = self.plan().columns.len();
@@ -255,6 +264,26 @@ impl Deriver {
                 }
             }
         }
+    }
+}
+
+/// Makes the frame of each interval between the samples that it is given.
+#[derive(Debug)]
+pub struct Successive {
+    deriver: Deriver,
+    earlier: Option<Sample>,
+}
+
+impl Successive {
+    pub fn new(grouping: Grouping) -> Self {
+        Self { deriver: Deriver::new(grouping), earlier: None }
+    }
+
+    /// The frame that ends at this sample; `None` for the first of a plan.
+    pub fn frame_to(&mut self, sample: &Sample) -> Option<&Frame> {
+        let frame = self.earlier.as_ref().and_then(|earlier| self.deriver.derive(earlier, sample));
+        self.earlier.get_or_insert_with(|| sample.clone()).copy_from(sample);
+        frame
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod csv;
 mod json;
+pub mod prometheus;
 pub mod report;
 mod table;
 pub mod text;

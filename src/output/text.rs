@@ -20,7 +20,10 @@ pub fn clean(text: &str) -> String {
 /// Fields as part of a CSV line, with no line end. None can be taken for a formula by a spreadsheet.
 pub fn csv_fields<'a>(fields: impl IntoIterator<Item = &'a str>) -> Vec<u8> {
     let as_text = |field: &str| {
-        format!("{}{}", if field.starts_with(['=', '+', '-', '@']) { "'" } else { "" }, clean(field))
+        let is_negative =
+            field.parse::<f64>().is_ok_and(|number| number.is_finite() && number.is_sign_negative());
+        let is_formula = field.starts_with(['=', '+', '-', '@']) && !is_negative;
+        format!("{}{}", if is_formula { "'" } else { "" }, clean(field))
     };
     let mut writer = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
     // Writing to memory cannot fail.

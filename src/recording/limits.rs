@@ -57,7 +57,9 @@ pub fn check(plan: &Plan) -> Result<(), String> {
 
 /// Whether a sample's tasks fit its plan.
 pub fn holds_tasks(plan: &Plan, tasks: &Tasks) -> bool {
-    tasks.slots.len() <= plan.target.slots().map_or(0, |(_, slots)| slots)
+    // A later release may follow more of the busiest.
+    tasks.slots.len() <= plan.target.slots().map_or(0, |_| MAX_SLOTS)
+        && tasks.left_out.is_none_or(|left_out| left_out.cpus.is_finite())
         && tasks.slots.iter().flatten().all(|task| task.name.len() <= MAX_TASK_NAME_BYTES)
 }
 
@@ -89,9 +91,9 @@ fn check_size(plan: &Plan) -> Result<(), String> {
         group.sites.iter().filter_map(|site| Some((&group.unit, site.box_number?, site.cpu)))
     });
     let boxes = boxes.collect::<HashSet<_>>().len();
-    let slots = plan.target.slots().map_or(0, |(_, slots)| slots);
-    at_most(slots, MAX_SLOTS, "processes")?;
-    let rows = machine.cpus.len() + boxes + slots;
+    let slots = plan.target.slots().map(|(_, slots)| slots);
+    at_most(slots.unwrap_or(0), MAX_SLOTS, "processes")?;
+    let rows = machine.cpus.len() + boxes + slots.map_or(0, |_| MAX_SLOTS);
     // Outputs repeat a column's text in each row, so long text counts as more columns.
     let width = |column: &Column| {
         let reason = column.unavailable.as_ref().map_or(0, |obstacle| obstacle.to_string().len());

@@ -9,11 +9,13 @@ mod limits;
 mod reader;
 mod rebind;
 mod replay;
+mod summary;
 mod writer;
 
 pub use reader::Recording;
 pub use rebind::rebind;
 pub use replay::Replay;
+pub use summary::{Summarizer, Summary};
 pub use writer::Writer;
 
 /// The version of the format. It changes only if an older release would misread a newer file.

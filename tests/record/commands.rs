@@ -10,6 +10,15 @@ use serde_json::json;
 
 use crate::common::{Rig, assert_close, json_lines, number, pmctop, rows, stderr, stdout};
 
+pub fn eventually<T>(attempt: impl Fn() -> Option<T>) -> Option<T> {
+    (0..300).find_map(|_| {
+        attempt().or_else(|| {
+            std::thread::sleep(Duration::from_millis(250));
+            None
+        })
+    })
+}
+
 pub fn run_in(folder: &Path, arguments: &str) -> Output {
     pmctop(arguments).current_dir(folder).output().unwrap()
 }
@@ -113,16 +122,27 @@ fn a_killed_recorder_leaves_every_sample() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.pmc");
     let mut recorder = pmctop("record --demo zen2:4 -I 2 -o").arg(&path).spawn().unwrap();
-    let mut samples = (0..3000).map(|_| {
-        std::thread::sleep(Duration::from_millis(20));
-        Recording::open(&path).map_or(0, |recording| recording.len())
+    let seen = eventually(|| {
+        Recording::open(&path).ok().map(|recording| recording.len()).filter(|&samples| samples > 20)
     });
-    let seen = samples.find(|&samples| samples > 20);
     recorder.kill().and_then(|()| recorder.wait()).unwrap();
     assert!(
         json_lines(&run_in(folder.path(), "stat --replay a.pmc --format json")).len() as u64
             >= seen.unwrap() - 1
     );
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_keeps_the_interval_under_way() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.pmc");
+    let recorder = pmctop("record --demo zen2:2 -I 1h -o").arg(&path).stderr(Stdio::piped()).spawn().unwrap();
+    let has_begun =
+        eventually(|| Recording::open(&path).ok().filter(|recording| !recording.is_empty())).is_some();
+    std::process::Command::new("kill").args(["-INT", &recorder.id().to_string()]).status().unwrap();
+    assert!(recorder.wait_with_output().unwrap().status.success() && has_begun);
+    assert_eq!(Recording::open(&path).unwrap().len(), 2);
 }
 
 #[test]

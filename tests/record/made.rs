@@ -7,11 +7,12 @@ use std::time::Duration;
 use pmctop::catalog::Catalog;
 use pmctop::derive::{Deriver, Grouping};
 use pmctop::output::Format;
-use pmctop::plan::{Definitions, Request, Selection};
+use pmctop::plan::{Definitions, Request, Selection, Site, Target};
 use pmctop::recording::{Recording, Writer};
-use pmctop::sample::Sample;
+use pmctop::sample::{Reading, Sample};
 use pmctop::source::demo::{Scene, Simulation};
 use pmctop::source::{Choice, Clock, Host, Live, Source};
+use pmctop::tasks::{LeftOut, Task, TaskKind, Tasks};
 use proptest::test_runner::{Config, RngSeed};
 
 pub fn seeded(cases: u32) -> Config {
@@ -87,5 +88,32 @@ pub fn assert_same(found: &Sample, expected: &Sample) {
         (found.unix_nanos, found.at, &found.changes),
         (expected.unix_nanos, expected.at, &expected.changes)
     );
+    assert_eq!(found.tasks, expected.tasks);
     assert_eq!((&found.readings, &found.totals), (&expected.readings, &expected.totals));
+}
+
+/// Samples in which one slot holds these cgroups in turn, and counts 1,000 cycles in each second.
+pub fn of_cgroups(names: &[Option<&str>]) -> Vec<Sample> {
+    let selection = Selection { events: vec!["cycles".to_owned()], ..Selection::default() };
+    let mut plan = (*Demo::new("zen2", Some(2)).take(selection, 1)[0].plan).clone();
+    plan.target = Target::busiest(TaskKind::Cgroup, None);
+    plan.groups[0].sites = vec![Site::TASK];
+    let like = Sample::new(Arc::new(plan));
+    let sample = |(name, second): (&Option<&str>, u64)| {
+        let task = name.map(|name| Task { id: name.len() as u32, name: name.to_owned() });
+        let tasks = Tasks {
+            slots: [task].into(),
+            left_out: Some(LeftOut { tasks: 3, cpus: 0.3 }),
+            have_ended: false,
+        };
+        let at = 1_000_000_000 * second;
+        Sample {
+            at,
+            readings: vec![Reading::continuous(at, 0)],
+            totals: vec![1000 * second],
+            tasks,
+            ..like.clone()
+        }
+    };
+    names.iter().zip(0..).map(sample).collect()
 }

@@ -6,6 +6,9 @@ mod commands;
 #[path = "../common/mod.rs"]
 mod common;
 mod damage;
+mod diff;
 mod file;
 mod made;
+mod page;
 mod replay;
+mod serve;

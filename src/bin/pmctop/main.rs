@@ -2,6 +2,7 @@
 
 mod commands;
 mod consent;
+mod http;
 mod launch;
 mod listing;
 mod options;

@@ -128,7 +128,7 @@ pub fn parse_interval(text: &str) -> Result<Duration, String> {
     }
 }
 
-fn parse_level(text: &str) -> Result<Level, String> {
+pub fn parse_level(text: &str) -> Result<Level, String> {
     let levels = || Level::ALL.into_iter().filter(|&level| level != Level::Box);
     let names = || levels().map(Level::name).collect::<Vec<_>>().join(", ");
     levels()

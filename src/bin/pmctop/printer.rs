@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
-use pmctop::derive::{Deriver, Frame, Grouping};
+use pmctop::derive::{Frame, Grouping, Successive};
 use pmctop::output::{Format, FrameWriter};
 use pmctop::sample::Sample;
 
@@ -77,33 +77,26 @@ fn finish(output: Option<Output>, sentence: Option<&str>) -> Result<()> {
 /// Prints a frame for each interval between the samples that it is given.
 pub struct Intervals {
     printer: Printer,
-    deriver: Deriver,
-    earlier: Option<Sample>,
+    frames: Successive,
     left: u64,
     failure: Option<anyhow::Error>,
 }
 
 impl Intervals {
     pub fn new(printer: Printer, grouping: Grouping, count: Option<u64>) -> Self {
-        Self {
-            printer,
-            deriver: Deriver::new(grouping),
-            earlier: None,
-            left: count.unwrap_or(u64::MAX),
-            failure: None,
-        }
+        Self { printer, frames: Successive::new(grouping), left: count.unwrap_or(u64::MAX), failure: None }
     }
 
     /// Breaks when enough has been printed, or no more can be.
     pub fn take(&mut self, sample: &Sample) -> ControlFlow<()> {
-        if let Some(frame) = self.earlier.as_ref().and_then(|earlier| self.deriver.derive(earlier, sample)) {
+        if let Some(frame) = self.frames.frame_to(sample) {
             self.left -= 1;
             self.printer.print(frame).unwrap_or_else(|error| {
                 self.failure = Some(error);
                 ControlFlow::Break(())
             })?;
         }
-        self.earlier.get_or_insert_with(|| sample.clone()).copy_from(sample);
+
         if self.left > 0 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     }
 

@@ -5,12 +5,14 @@
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use anyhow::{Context, Result};
+use pmctop::sampler::{Command, Remote};
 use pmctop::source::Host;
 use pmctop_drivers::os::{self, Signal};
 
 use crate::sink;
 
 static HOST: OnceLock<Arc<Host>> = OnceLock::new();
+static LAST_SAMPLE: OnceLock<Remote> = OnceLock::new();
 static STEPS: Mutex<Vec<Box<dyn FnOnce() + Send>>> = Mutex::new(Vec::new());
 
 pub fn restore_at_exit(host: Arc<Host>) {
@@ -34,6 +36,11 @@ pub fn at_exit(step: impl FnOnce() + Send + 'static) {
     STEPS.lock().unwrap_or_else(PoisonError::into_inner).push(Box::new(step));
 }
 
+/// Makes Ctrl-C and the like end this sampler with a last sample, so that the interval under way is not lost.
+pub fn finish_on_signals(sampler: Remote) {
+    LAST_SAMPLE.get_or_init(|| sampler);
+}
+
 /// Puts the machine back. False, after saying so, if that failed.
 pub fn clean_up() -> bool {
     let restored = HOST.get().map_or(Ok(()), |host| host.restore());
@@ -44,6 +51,11 @@ pub fn clean_up() -> bool {
 
 /// Cleans up and ends. The usual ways to stop a monitor are a success.
 pub fn end_by(signal: Signal) -> ! {
+    if let Some(sampler) = LAST_SAMPLE.get().filter(|_| signal.is_polite()) {
+        sampler.send(Command::Finish);
+        // The process ends by itself before this is over, unless its output is stuck.
+        std::thread::sleep(std::time::Duration::from_secs(1));
+    }
     match (clean_up(), signal.is_polite()) {
         (true, true) => std::process::exit(0),
         (false, true) => std::process::exit(1),

@@ -7,6 +7,7 @@ mod column;
 mod machine;
 mod plan;
 mod sample;
+mod target;
 
 use std::io;
 

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::column::StoredColumn;
 use super::machine::StoredMachine;
+use super::target::StoredTarget;
 use super::{if_known, is_default};
 use crate::machine::{CpuId, Scope};
-use crate::plan::{Column, Event, Group, Member, Plan, Route, Site, Target, ViewName};
+use crate::plan::{Column, Event, Group, Member, Plan, Route, Site, ViewName};
 use crate::recording::limits;
 
 #[derive(Serialize, Deserialize)]
@@ -19,7 +20,7 @@ pub struct PlanLine {
     pub plan: u64,
     family: String,
     source: String,
-    target: Target,
+    target: StoredTarget,
     view: Option<StoredView>,
     notes: Vec<String>,
     machine: StoredMachine,
@@ -95,7 +96,7 @@ impl PlanLine {
             plan: number,
             family: plan.family.clone(),
             source: plan.source.clone(),
-            target: plan.target.clone(),
+            target: plan.target.clone().into(),
             view: plan.view.clone().map(|ViewName { name, title }| StoredView { name, title }),
             notes: plan.notes.clone(),
             machine: (&*plan.machine).into(),
@@ -117,7 +118,7 @@ impl PlanLine {
             machine: Arc::new(self.machine.into()),
             family: self.family,
             source: self.source,
-            target: self.target,
+            target: self.target.into(),
             view: self.view.map(|StoredView { name, title }| ViewName { name, title }),
             groups,
             columns: self.columns.into_iter().map(Column::try_from).collect::<Result<_, _>>()?,

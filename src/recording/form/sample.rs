@@ -8,7 +8,7 @@ use super::if_known;
 use crate::plan::Plan;
 use crate::recording::limits;
 use crate::sample::{Missing, Reading, Sample};
-use crate::tasks::Tasks;
+use crate::tasks::{LeftOut, Task, Tasks};
 
 /// A reading's times are stored as differences, which are short. A list of zeros is left out.
 #[derive(Default, Serialize, Deserialize)]
@@ -29,8 +29,12 @@ pub struct SampleLine {
     epochs: Vec<u32>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     missing: Vec<Absence>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    tasks: Vec<Option<StoredTask>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    left_out: Option<StoredLeftOut>,
     #[serde(default, skip_serializing_if = "super::is_default")]
-    tasks: Tasks,
+    ended: bool,
     totals: Vec<u64>,
 }
 
@@ -39,6 +43,18 @@ struct Absence {
     reading: usize,
     #[serde(default, deserialize_with = "if_known")]
     why: Option<Missing>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredTask {
+    id: u32,
+    name: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredLeftOut {
+    tasks: u32,
+    cpus: f32,
 }
 
 fn is_zeros<T: Default + PartialEq>(list: &[T]) -> bool {
@@ -62,16 +78,34 @@ impl SampleLine {
         let absences = readings().enumerate().map(|(reading, found)| Absence { reading, why: found.missing });
         refill(&mut self.missing, absences.filter(|absence| absence.why.is_some()));
         self.totals.clone_from(&sample.totals);
-        self.tasks.clone_from(&sample.tasks);
+        let Tasks { slots, left_out, have_ended } = &sample.tasks;
+        let stored = self.tasks.iter().map(|task| task.as_ref().map(|task| (task.id, &task.name)));
+        if !stored.eq(slots.iter().map(|task| task.as_ref().map(|task| (task.id, &task.name)))) {
+            refill(
+                &mut self.tasks,
+                slots.iter().map(|task| task.clone().map(|Task { id, name }| StoredTask { id, name })),
+            );
+        }
+        self.left_out = left_out.map(|LeftOut { tasks, cpus }| StoredLeftOut { tasks, cpus });
+        self.ended = *have_ended;
     }
 
     pub fn into_sample(self, plan: Arc<Plan>, plan_number: u64) -> Result<Sample, &'static str> {
         const MISFIT: &str = "a sample does not fit its plan";
         let mut sample = Sample::new(plan);
+        sample.tasks = Tasks {
+            slots: self
+                .tasks
+                .into_iter()
+                .map(|task| task.map(|StoredTask { id, name }| Task { id, name }))
+                .collect(),
+            left_out: self.left_out.map(|StoredLeftOut { tasks, cpus }| LeftOut { tasks, cpus }),
+            have_ended: self.ended,
+        };
         let lengths = [self.lag.len(), self.off.len(), self.waited.len(), self.epochs.len()];
         if self.plan != plan_number
             || self.totals.len() != sample.totals.len()
-            || !limits::holds_tasks(&sample.plan, &self.tasks)
+            || !limits::holds_tasks(&sample.plan, &sample.tasks)
             || lengths.iter().any(|&length| length != 0 && length != sample.readings.len())
         {
             return Err(MISFIT);
@@ -87,7 +121,7 @@ impl SampleLine {
             sample.readings.get_mut(reading).ok_or(MISFIT)?.missing = why.or(Some(Missing::Unreadable));
         }
         (sample.unix_nanos, sample.at, sample.totals) = (self.time, self.at, self.totals);
-        sample.tasks = self.tasks;
+
         Ok(sample)
     }
 }

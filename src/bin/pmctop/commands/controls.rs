@@ -191,6 +191,9 @@ impl Set {
 #[command(after_help = "Examples:
   sudo pmctop controls restore")]
 struct Restore {
+    /// Only what a pmctop that died left changed, and not what was kept
+    #[arg(long)]
+    abandoned: bool,
     #[command(flatten)]
     source: SourceOptions,
 }
@@ -206,7 +209,8 @@ impl Restore {
             // The journals are out of sight, and this says why.
             host.journal()?;
         }
-        let mut lines: Vec<_> = guardian::describe(&guardian::recover(Recovery::Everything)?).collect();
+        let what = if self.abandoned { Recovery::Abandoned } else { Recovery::Everything };
+        let mut lines: Vec<_> = guardian::describe(&guardian::recover(what)?).collect();
         let held = host.controls_in_force();
         lines.extend(
             held.iter().map(|change| {

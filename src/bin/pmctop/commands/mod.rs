@@ -3,11 +3,13 @@
 mod check;
 mod compare;
 mod controls;
+mod diff;
 mod guardian;
 mod info;
 mod list;
 mod monitor;
 mod record;
+mod serve;
 mod stat;
 mod verify;
 
@@ -30,6 +32,8 @@ pub struct Cli {
 enum Command {
     Stat(stat::Stat),
     Record(record::Record),
+    Diff(diff::Diff),
+    Serve(serve::Serve),
     List(list::List),
     Info(info::Info),
     Check(check::Check),
@@ -51,6 +55,8 @@ impl Cli {
             None => self.monitor.run(),
             Some(Command::Stat(command)) => command.run(),
             Some(Command::Record(command)) => command.run(),
+            Some(Command::Diff(command)) => command.run(),
+            Some(Command::Serve(command)) => command.run(),
             Some(Command::List(command)) => command.run(),
             Some(Command::Info(command)) => command.run(),
             Some(Command::Check(command)) => command.run(),

@@ -24,7 +24,7 @@ use crate::sink::tell;
 #[command(after_help = "Examples:
   sudo pmctop record -o night.pmc
   pmctop record -o build.pmc --view branches -I 100 -- make
-  pmctop stat --replay night.pmc -I 1m --by socket --format csv")]
+  pmctop stat --replay night.pmc -I 1m --by socket --format csv", mut_arg("replay", |replay| replay.hide(true)))]
 pub struct Record {
     /// The recording; - for stdout
     #[arg(short, long, value_name = "FILE")]
@@ -58,6 +58,7 @@ impl Record {
         shutdown::end_on_signals()?;
         let mut recorder = Recorder { options: &self, writer: None, plan: None, intervals: 0, failure: None };
         let status = if self.command.is_given() {
+            session.check_level(&self.count)?;
             let request = session.request_for_command(&self.count);
             let counting = Counting { request, interval: self.count.interval() };
             let ended = self.command.sample(&session, &counting, |sample| recorder.take(sample));
@@ -68,7 +69,9 @@ impl Record {
             }
             ended?.status.into()
         } else {
-            session.sampler(&self.count)?.run(|update| match update {
+            let sampler = session.sampler(&self.count)?;
+            shutdown::finish_on_signals(sampler.remote());
+            sampler.run(|update| match update {
                 Update::Sample(sample) => recorder.take(sample),
                 _ => ControlFlow::Continue(()),
             })?;

@@ -1,0 +1,102 @@
+//! `pmctop serve`
+
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::ops::ControlFlow;
+use std::process::ExitCode;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use hyper::body::Bytes;
+use pmctop::derive::{Grouping, Successive};
+use pmctop::output::prometheus::Exporter;
+
+use pmctop::sampler::Update;
+
+use crate::options::{CountOptions, SourceOptions};
+use crate::session::Session;
+use crate::sink::tell;
+use crate::{http, shutdown};
+
+/// Serve metrics to Prometheus at /metrics
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:
+  sudo pmctop serve
+  sudo pmctop serve --view memory --by cpu --listen 0.0.0.0:9762
+  pmctop serve --demo",
+    mut_arg("by", |by| by.help("Series at this level too: cpu, core or node; or instead: process or cgroup")),
+    mut_arg("replay", |replay| replay.hide(true))
+)]
+pub struct Serve {
+    /// An address and a port; a port alone is on loopback
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:9762", value_parser = parse_address)]
+    listen: SocketAddr,
+    #[command(flatten)]
+    count: CountOptions,
+    #[command(flatten)]
+    source: SourceOptions,
+}
+
+fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
+    let on_loopback = text.strip_prefix("localhost:").unwrap_or(text).parse::<u16>();
+    on_loopback
+        .map(|port| (Ipv4Addr::LOCALHOST, port).into())
+        .or_else(|_| text.parse())
+        .map_err(|_| "write it as in 9762, 127.0.0.1:9762 or [::1]:9762; 0.0.0.0:9762 is every interface")
+}
+
+/// What the sampler and the server share. The page is written at most once a frame, and only if asked for.
+struct Shared {
+    exporter: Exporter,
+    page: Option<Bytes>,
+}
+
+impl Shared {
+    fn page(&mut self) -> Bytes {
+        let write = || {
+            let mut page = Vec::new();
+            self.exporter.write(&mut page);
+            page.into()
+        };
+        self.page.get_or_insert_with(write).clone()
+    }
+}
+
+impl Serve {
+    pub fn run(self) -> Result<ExitCode> {
+        let session = Session::open(&self.source)?;
+        shutdown::end_on_signals()?;
+        let listener = TcpListener::bind(self.listen).with_context(|| {
+            format!("cannot listen on {} (--listen chooses another address)", self.listen)
+        })?;
+        let sampler = session.sampler(&self.count)?.with_first_interval(Duration::from_secs(1));
+        sampler.plan().notes.iter().for_each(tell);
+
+        let shared = Arc::new(Mutex::new(Shared { exporter: Exporter::new(self.count.by), page: None }));
+        let mut frames = Successive::new(Grouping::Everywhere);
+        let (mut listener, mut outcome, mut left) =
+            (Some(listener), Ok(()), self.count.count.unwrap_or(u64::MAX));
+        sampler.run(|update| {
+            let Update::Sample(sample) = update else { return ControlFlow::Continue(()) };
+            if let Some(frame) = frames.frame_to(sample) {
+                let mut locked = shared.lock().unwrap_or_else(PoisonError::into_inner);
+                locked.exporter.add(frame);
+                (locked.page, left) = (None, left - 1);
+                drop(locked);
+                // Clients wait in the listener's queue until there is something to tell them.
+                outcome = listener.take().map_or(Ok(()), |listener| start(listener, shared.clone()));
+            }
+
+            if outcome.is_ok() && left > 0 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })?;
+        outcome.context("cannot start the server").map(|()| ExitCode::SUCCESS)
+    }
+}
+
+fn start(listener: TcpListener, shared: Arc<Mutex<Shared>>) -> std::io::Result<()> {
+    let address = listener.local_addr()?;
+    http::serve(listener, Arc::new(move || shared.lock().unwrap_or_else(PoisonError::into_inner).page()))?;
+    tell(format_args!("serving http://{address}/metrics"));
+    Ok(())
+}

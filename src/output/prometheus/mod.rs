@@ -1,0 +1,217 @@
+//! Frames as a page in Prometheus's classic text format: running totals of counts, and the latest metrics.
+
+mod names;
+
+use std::collections::HashMap;
+use std::io::Write;
+use std::sync::Arc;
+
+use names::{help, label};
+use pmctop_catalog::definitions::Measure;
+
+use super::push_number;
+use crate::derive::{Frame, Layout, Level};
+use crate::plan::{Column, Kind};
+
+pub const CONTENT_TYPE: &str = "text/plain; version=0.0.4; charset=utf-8";
+
+/// How many rows that have left keep their totals, in case they come back.
+const MOST_RETIRED: usize = 4096;
+
+const INFO: &str = "pmctop_info";
+const TIMESTAMP: &str = "pmctop_last_sample_timestamp_seconds";
+const COVERAGE: &str = "pmctop_coverage_ratio";
+const DOUBT: &str = "pmctop_doubt";
+const LEFT_OUT: &str = "pmctop_left_out_cpus";
+
+/// Takes every frame, of any plans, and writes the page when asked.
+pub struct Exporter {
+    extra_level: Option<Level>,
+    latest: Option<Frame>,
+    /// The exported rows of the latest frame, each with its index there.
+    rows: Vec<(usize, RowTotals)>,
+    /// By their labels, each with the number of the frame at which it left.
+    retired: HashMap<String, (u64, RowTotals)>,
+    frames: u64,
+    seconds: f64,
+}
+
+#[derive(Default)]
+struct RowTotals {
+    labels: String,
+    /// For each column of the plan, its name and its total if it is a count.
+    totals: Vec<(String, f64)>,
+}
+
+impl Exporter {
+    /// Exports the machine, its sockets, L3s and core types, and one more level if given.
+    /// Frames should have their rows [everywhere](crate::derive::Grouping::Everywhere).
+    pub fn new(extra_level: Option<Level>) -> Self {
+        Self { extra_level, latest: None, rows: Vec::new(), retired: HashMap::new(), frames: 0, seconds: 0.0 }
+    }
+
+    pub fn add(&mut self, frame: &Frame) {
+        match &mut self.latest {
+            Some(latest) if Arc::ptr_eq(&latest.layout, &frame.layout) => latest.copy_from(frame),
+            _ => {
+                self.lay_out(&frame.layout);
+                self.latest = Some(frame.clone());
+            }
+        }
+        for (row, kept) in &mut self.rows {
+            for ((_, total), cell) in kept.totals.iter_mut().zip(frame.cells(*row)) {
+                *total += cell.value.unwrap_or(0.0).max(0.0);
+            }
+        }
+        (self.frames, self.seconds) = (self.frames + 1, self.seconds + frame.seconds);
+    }
+
+    /// Totals go on across plans, by their row's labels and their column's name.
+    fn lay_out(&mut self, layout: &Layout) {
+        let plan = &*layout.plan;
+        self.retired.extend(self.rows.drain(..).map(|(_, row)| (row.labels.clone(), (self.frames, row))));
+        let is_exported = |level| match plan.target.slots() {
+            // The sum of some tasks is not the machine.
+            Some((kind, _)) => Level::task_kind(level) == Some(kind),
+            None => {
+                matches!(level, Level::Machine | Level::Type | Level::Socket | Level::L3)
+                    || Some(level) == self.extra_level
+            }
+        };
+        for (index, row) in layout.rows.iter().enumerate().filter(|(_, row)| is_exported(row.level)) {
+            let labels = names::row_labels(row, plan);
+            let mut earlier = self.retired.remove(&labels).unwrap_or_default().1.totals;
+            let carried = |column: &Column| {
+                let name = if column.kind == Kind::Metric { String::new() } else { column.name.clone() };
+                let place = earlier.iter().position(|(known, _)| *known == name);
+                place.map_or((name, 0.0), |place| earlier.swap_remove(place))
+            };
+            let mut totals: Vec<_> = plan.columns.iter().map(carried).collect();
+            // Counts that this plan lacks wait after its own.
+            totals.extend(earlier.into_iter().filter(|(name, _)| !name.is_empty()));
+            self.rows.push((index, RowTotals { labels, totals }));
+        }
+        if self.retired.len() > MOST_RETIRED {
+            let mut departures: Vec<_> = self.retired.values().map(|(left, _)| *left).collect();
+            let oldest_kept = *departures.select_nth_unstable(MOST_RETIRED / 2).1;
+            self.retired.retain(|_, (left, _)| *left > oldest_kept);
+        }
+    }
+
+    /// Appends the page, which is empty until there is a frame.
+    pub fn write(&self, out: &mut Vec<u8>) {
+        let Some(frame) = &self.latest else { return };
+        let (plan, mut page) = (frame.plan(), Page { out, heading: None });
+        self.write_state(frame, &mut page);
+        let columns = || plan.columns.iter().enumerate();
+        for measure in [Measure::Count, Measure::Joules, Measure::Seconds] {
+            let family @ (name, about) = names::counter(measure);
+            page.start(name, "counter", about);
+            for (index, column) in
+                columns().filter(|(_, c)| c.kind != Kind::Metric && names::counter(c.measure) == family)
+            {
+                let event = label("event", &column.name);
+                for (_, kept) in self.rows.iter().filter(|(row, _)| frame.cells(*row)[index].value.is_ok()) {
+                    page.sample(name, &[&event, &kept.labels], kept.totals[index].1, column.measure);
+                }
+            }
+        }
+        for (index, name) in names::gauges(&plan.columns, &[INFO, TIMESTAMP, COVERAGE, DOUBT, LEFT_OUT]) {
+            let column = &plan.columns[index];
+            page.start(&name, "gauge", if column.about.is_empty() { &column.formula } else { &column.about });
+            for (row, kept) in &self.rows {
+                if let Ok(value) = frame.cells(*row)[index].value {
+                    page.sample(&name, &[&kept.labels], value, column.measure);
+                }
+            }
+        }
+        page.start(
+            COVERAGE,
+            "gauge",
+            "The least share of the last interval that a row's events were on the counters.",
+        );
+        for (row, kept) in &self.rows {
+            page.sample(COVERAGE, &[&kept.labels], frame.coverage(*row), Measure::Fraction);
+        }
+        self.write_doubts(frame, &mut page);
+    }
+
+    fn write_state(&self, frame: &Frame, page: &mut Page) {
+        const INTERVALS: &str = "pmctop_intervals_total";
+        const SAMPLED: &str = "pmctop_sampled_seconds_total";
+        let plan = frame.plan();
+        let labels = [
+            ("version", env!("CARGO_PKG_VERSION")),
+            ("cpu", &plan.machine.identity.brand),
+            ("family", &plan.family),
+            ("source", &plan.source),
+            ("view", plan.view_name().unwrap_or_default()),
+            ("simulated", &plan.machine.simulated.to_string()),
+        ];
+        page.start(INFO, "gauge", "What is counted, and how.");
+        page.sample(INFO, &[&labels.map(|(key, value)| label(key, value)).join(",")], 1.0, Measure::Count);
+        page.start(TIMESTAMP, "gauge", "When the last interval ended.");
+        page.sample(TIMESTAMP, &[], frame.unix_nanos as f64 / 1e9, Measure::Seconds);
+        page.start(INTERVALS, "counter", "The intervals that were sampled.");
+        page.sample(INTERVALS, &[], self.frames as f64, Measure::Count);
+        page.start(SAMPLED, "counter", "The length of all intervals.");
+        page.sample(SAMPLED, &[], self.seconds, Measure::Seconds);
+        page.start(
+            LEFT_OUT,
+            "gauge",
+            "The work of the processes or cgroups that are not followed, in busy CPUs.",
+        );
+        if let Some(left_out) = frame.left_out {
+            page.sample(LEFT_OUT, &[], left_out.cpus.into(), Measure::Ratio);
+        }
+    }
+
+    fn write_doubts(&self, frame: &Frame, page: &mut Page) {
+        page.start(
+            DOUBT,
+            "gauge",
+            "A value rests on an undocumented event, lacks some parts, or is outside its range.",
+        );
+        let columns = &frame.plan().columns;
+        for (index, column) in columns.iter().enumerate() {
+            let of = label(if column.kind == Kind::Metric { "metric" } else { "event" }, &column.name);
+            if column.uncertain {
+                page.sample(DOUBT, &[&of, r#"reason="undocumented""#], 1.0, Measure::Count);
+            }
+            for (row, kept) in &self.rows {
+                let cell = frame.cells(*row)[index];
+                let doubts = [
+                    (cell.partial.is_some(), r#"reason="partial""#),
+                    (cell.out_of_range, r#"reason="range""#),
+                ];
+                for (_, reason) in doubts.into_iter().filter(|(holds, _)| *holds) {
+                    page.sample(DOUBT, &[&of, reason, &kept.labels], 1.0, Measure::Count);
+                }
+            }
+        }
+    }
+}
+
+struct Page<'a> {
+    out: &'a mut Vec<u8>,
+    /// It waits for the family's first sample, so that an empty family leaves no trace.
+    heading: Option<String>,
+}
+
+impl Page<'_> {
+    fn start(&mut self, name: &str, kind: &str, about: &str) {
+        self.heading = Some(format!("# HELP {name} {}\n# TYPE {name} {kind}\n", help(about)));
+    }
+
+    fn sample(&mut self, name: &str, labels: &[&str], value: f64, measure: Measure) {
+        // Writing to memory cannot fail.
+        let _ = write!(self.out, "{}{name}", self.heading.take().unwrap_or_default());
+        for (index, labels) in labels.iter().enumerate() {
+            self.out.push(if index == 0 { b'{' } else { b',' });
+            self.out.extend_from_slice(labels.as_bytes());
+        }
+        self.out.extend_from_slice(if labels.is_empty() { b" " } else { b"} " });
+        push_number(self.out, value, measure);
+        self.out.push(b'\n');
+    }
+}

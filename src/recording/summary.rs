@@ -1,0 +1,178 @@
+//! Each value of a whole run, and how much it varied from interval to interval.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use pmctop_catalog::definitions::Measure;
+
+use crate::derive::{Cell, Frame, Grouping, Layout, Level, Row, Successive, Totals};
+use crate::plan::{Column, Kind, Plan};
+use crate::sample::{Missing, Sample};
+
+/// Takes a run's samples, in bounded memory however long it is.
+pub struct Summarizer {
+    grouping: Grouping,
+    frames: Successive,
+    /// One for each set of columns, as a recording may change its view.
+    views: Vec<View>,
+    current: usize,
+}
+
+struct View {
+    columns: Vec<String>,
+    totals: Totals,
+    /// For each row, one for each column.
+    spreads: Vec<Vec<Moments>>,
+    places: HashMap<RowKey, usize>,
+    /// The place of each row of the latest layout.
+    latest: Option<(Arc<Layout>, Vec<usize>)>,
+}
+
+type RowKey = (Level, u32, Option<u32>, Option<String>);
+
+fn key(row: &Row) -> RowKey {
+    (row.level, row.id, row.socket, row.name.clone().filter(|_| row.level == Level::Box))
+}
+
+/// One value of one row.
+#[derive(Clone, Debug)]
+pub struct Summary {
+    pub row: Row,
+    /// For the rate of a count, the count's column with `/s` after its name.
+    pub column: Column,
+    /// From the counts of the whole run.
+    pub cell: Cell,
+    /// The standard deviation of its intervals, each weighed by its length.
+    pub spread: Option<f64>,
+    /// For how long it was counted.
+    pub seconds: f64,
+}
+
+/// West's weighted form of Welford's running variance.
+#[derive(Clone, Copy, Default)]
+struct Moments {
+    count: u64,
+    weight: f64,
+    mean: f64,
+    squares: f64,
+    extremes: Option<(f64, f64)>,
+}
+
+impl Moments {
+    fn add(&mut self, value: f64, weight: f64) {
+        (self.count, self.weight) = (self.count + 1, self.weight + weight);
+        let distance = value - self.mean;
+        self.mean += distance * (weight / self.weight);
+        self.squares += weight * distance * (value - self.mean);
+        let (least, most) = self.extremes.unwrap_or((value, value));
+        self.extremes = Some((least.min(value), most.max(value)));
+    }
+
+    /// A total that grows with the run is larger than any interval's, and their spread says nothing of it.
+    fn spread_around(&self, whole: f64) -> Option<f64> {
+        let ((least, most), slack) = (self.extremes?, 1e-3 * whole.abs());
+        let count = self.count as f64;
+        let spread = (self.squares / self.weight * count / (count - 1.0)).sqrt();
+        ((least - slack..=most + slack).contains(&whole) && spread.is_finite()).then_some(spread)
+    }
+}
+
+impl Summarizer {
+    pub fn new(grouping: Grouping) -> Self {
+        Self { grouping, frames: Successive::new(grouping), views: Vec::new(), current: 0 }
+    }
+
+    pub fn add(&mut self, sample: &Sample) {
+        match self.frames.frame_to(sample) {
+            Some(frame) => self.views[self.current].add(frame),
+            None => self.current = self.view_of(&sample.plan),
+        }
+        self.views[self.current].totals.add(sample);
+    }
+
+    fn view_of(&mut self, plan: &Plan) -> usize {
+        let columns: Vec<_> =
+            plan.columns.iter().map(|column| format!("{:?} {}", column.kind, column.name)).collect();
+        self.views.iter().position(|view| view.columns == columns).unwrap_or_else(|| {
+            let (spreads, places, latest) = Default::default();
+            self.views.push(View { columns, totals: Totals::new(self.grouping), spreads, places, latest });
+            self.views.len() - 1
+        })
+    }
+
+    /// Every shown value. One that several views have comes from the view that ran longest.
+    pub fn finish(self) -> Vec<Summary> {
+        let mut views: Vec<_> = self.views.into_iter().map(View::finish).collect();
+        let seconds = |view: &[Summary]| view.first().map_or(0.0, |summary| summary.seconds);
+        views.sort_by(|a, b| seconds(b).total_cmp(&seconds(a)));
+        let mut seen = std::collections::HashSet::new();
+        let is_new = |summary: &Summary| seen.insert((key(&summary.row), summary.column.name.clone()));
+        views.into_iter().flatten().filter(is_new).collect()
+    }
+}
+
+impl View {
+    fn add(&mut self, frame: &Frame) {
+        let (layout, columns) = (&frame.layout, &frame.plan().columns);
+        self.latest.take_if(|(latest, _)| !Arc::ptr_eq(latest, layout));
+        let place = |row: &Row| {
+            *self.places.entry(key(row)).or_insert_with(|| {
+                self.spreads.push(vec![Moments::default(); columns.len()]);
+                self.spreads.len() - 1
+            })
+        };
+        let (_, places) =
+            self.latest.get_or_insert_with(|| (layout.clone(), layout.rows.iter().map(place).collect()));
+        for (row, &place) in places.iter().enumerate().filter(|_| frame.seconds > 0.0) {
+            for ((moments, cell), column) in self.spreads[place].iter_mut().zip(frame.cells(row)).zip(columns)
+            {
+                let per = if column.kind == Kind::Metric { 1.0 } else { frame.seconds };
+                cell.value.into_iter().for_each(|value| moments.add(value / per, frame.seconds));
+            }
+        }
+    }
+
+    fn finish(self) -> Vec<Summary> {
+        let Some(frame) = self.totals.finish() else { return Vec::new() };
+        let mut summaries = Vec::new();
+        for (index, row) in frame.layout.rows.iter().enumerate() {
+            let Some(&place) = self.places.get(&key(row)) else { continue };
+            for ((column, &cell), moments) in
+                frame.plan().columns.iter().zip(frame.cells(index)).zip(&self.spreads[place])
+            {
+                if !column.is_shown() || cell.value == Err(Missing::Elsewhere) {
+                    continue;
+                }
+                let mut push = |column: Column, cell: Cell, spread| {
+                    summaries.push(Summary {
+                        row: row.clone(),
+                        column,
+                        cell,
+                        spread,
+                        seconds: frame.seconds,
+                    });
+                };
+                let spread = |cell: Cell| moments.spread_around(cell.value.ok()?);
+                if column.kind == Kind::Metric {
+                    push(column.clone(), cell, spread(cell));
+                    continue;
+                }
+                push(column.clone(), cell, None);
+                let rate = Cell { value: cell.value.map(|count| count / moments.weight), ..cell };
+                let measure = match column.measure {
+                    Measure::Joules => Measure::Watts,
+                    Measure::Count => Measure::PerSecond,
+                    _ => Measure::Ratio,
+                };
+                if moments.count > 0 {
+                    push(
+                        Column { name: format!("{}/s", column.name), measure, ..column.clone() },
+                        rate,
+                        spread(rate),
+                    );
+                }
+            }
+        }
+        summaries
+    }
+}
