@@ -66,13 +66,6 @@ impl Mean {
     }
 }
 
-fn is_unbroken(earlier: &Sample, later: &Sample) -> bool {
-    let mut readings = earlier.readings.iter().zip(&later.readings);
-    earlier.shares_plan_with(later)
-        && earlier.tasks.left_out == later.tasks.left_out
-        && readings.all(|(a, b)| (a.epoch, a.missing) == (b.epoch, b.missing))
-}
-
 impl Totals {
     pub fn new(grouping: Grouping) -> Self {
         Self {
@@ -87,10 +80,18 @@ impl Totals {
         }
     }
 
+    /// Whether nothing changed between two samples, so that neither has to end a stretch.
+    pub fn is_unbroken(earlier: &Sample, later: &Sample) -> bool {
+        let mut readings = earlier.readings.iter().zip(&later.readings);
+        earlier.shares_plan_with(later)
+            && earlier.tasks.left_out == later.tasks.left_out
+            && readings.all(|(a, b)| (a.epoch, a.missing) == (b.epoch, b.missing))
+    }
+
     /// Takes the run's next sample.
     pub fn add(&mut self, sample: &Sample) {
         match &mut self.stretch {
-            Some((_, latest)) if is_unbroken(latest, sample) => latest.copy_from(sample),
+            Some((_, latest)) if Self::is_unbroken(latest, sample) => latest.copy_from(sample),
             _ => {
                 if let Some((first, latest)) = self.stretch.replace((sample.clone(), sample.clone())) {
                     self.fold(&first, &latest);

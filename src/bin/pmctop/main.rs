@@ -1,5 +1,6 @@
 //! The `pmctop` command.
 
+mod background;
 mod commands;
 mod consent;
 mod http;

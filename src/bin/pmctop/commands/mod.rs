@@ -10,7 +10,9 @@ mod list;
 mod monitor;
 mod record;
 mod serve;
+mod start;
 mod stat;
+mod stop;
 mod verify;
 
 use std::process::ExitCode;
@@ -34,6 +36,8 @@ enum Command {
     Record(record::Record),
     Diff(diff::Diff),
     Serve(serve::Serve),
+    Start(start::Start),
+    Stop(stop::Stop),
     List(list::List),
     Info(info::Info),
     Check(check::Check),
@@ -57,6 +61,8 @@ impl Cli {
             Some(Command::Record(command)) => command.run(),
             Some(Command::Diff(command)) => command.run(),
             Some(Command::Serve(command)) => command.run(),
+            Some(Command::Start(command)) => command.run(),
+            Some(Command::Stop(command)) => command.run(),
             Some(Command::List(command)) => command.run(),
             Some(Command::Info(command)) => command.run(),
             Some(Command::Check(command)) => command.run(),

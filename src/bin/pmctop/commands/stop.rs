@@ -1,0 +1,75 @@
+//! `pmctop stop`
+
+use std::fs::File;
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+use pmctop::derive::{Grouping, Level, Totals};
+use pmctop::recording::Recording;
+
+use crate::background::Folder;
+use crate::options::{OutputOptions, parse_level};
+use crate::printer::Printer;
+use crate::sink::Sink;
+
+/// End what `pmctop start` began, and print the counts of each CPU
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  sudo pmctop stop
+  sudo pmctop stop --by socket --format csv -o counts.csv")]
+pub struct Stop {
+    /// What a row is: cpu, core, l3, node, socket, type or machine
+    #[arg(long, value_name = "LEVEL", value_parser = parse_level, default_value = "cpu")]
+    by: Level,
+    #[command(flatten)]
+    output: OutputOptions,
+}
+
+impl Stop {
+    pub fn run(self) -> Result<ExitCode> {
+        let folder = Folder::find()?;
+        let require_start = || match folder.samples().exists() {
+            true => Ok(()),
+            false => bail!("nothing was started by this user; run `pmctop start EVENT...` first"),
+        };
+        require_start()?;
+        folder.remove(&[folder.go_on()])?;
+        let _lock = wait_for_end(&folder)?;
+        // Another `stop` may have come first.
+        require_start()?;
+
+        let killed = "the counting process was killed, and its counts are lost";
+        let failure = std::fs::read_to_string(folder.outcome()).unwrap_or_else(|_| killed.to_owned());
+        if !failure.is_empty() {
+            folder.clear()?;
+            bail!(failure);
+        }
+        // Until they are printed the counts stay, for another try.
+        let (mut recording, mut totals) =
+            (Recording::open(&folder.samples())?, Totals::new(Grouping::By(self.by)));
+        for number in 0..recording.len() {
+            totals.add(recording.sample(number)?);
+        }
+        let frame = totals
+            .finish()
+            .context("the counting ended before it began")
+            .inspect_err(|_| drop(folder.clear()))?;
+        crate::replay::check_level(frame.plan(), Some(self.by))?;
+        let printer = Printer::new(Sink::open(self.output.output.as_deref())?, self.output.format);
+        let _ = printer.print(&frame)?;
+        printer.finish(None)?;
+        folder.clear().map(|()| ExitCode::SUCCESS)
+    }
+}
+
+fn wait_for_end(folder: &Folder) -> Result<File> {
+    let deadline = Instant::now() + Duration::from_secs(30);
+    while Instant::now() < deadline {
+        if let Some(lock) = folder.try_lock()? {
+            return Ok(lock);
+        }
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    bail!("the counting process does not answer; if it is suspended, continue it and run `pmctop stop` again")
+}

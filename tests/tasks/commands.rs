@@ -1,0 +1,145 @@
+//! A command's counts.
+
+use serde_json::Value;
+
+use crate::common::{Rig, assert_close, number, rows, stderr, stdout};
+use crate::helpers::{count, load, report, shell};
+
+/// What `perf stat -x,` gave for an event.
+pub fn perf_count(text: &str, event: &str) -> f64 {
+    let line = text
+        .lines()
+        .find(|line| line.split(',').nth(2) == Some(event))
+        .unwrap_or_else(|| panic!("no {event} in {text}"));
+    line.split(',').next().unwrap().parse::<f64>().unwrap() * if event == "task-clock" { 1e6 } else { 1.0 }
+}
+
+fn on_rig(rig: &Rig, arguments: &str) -> Vec<Value> {
+    report(&rig.script(&format!("$PMCTOP stat --format json {arguments}")).output().unwrap())
+}
+
+#[test]
+fn repeats_give_a_mean_and_a_margin() {
+    // Runs of 0.1, 0.6 and 1.1 s or more. The margin is several times their standard error.
+    let output = shell(
+        "$PMCTOP stat --demo -a -e cycles -r 3 --format json -- sh -c 'echo >> runs; sleep $((5 * $(wc -l < runs) - 4))e-1'",
+    );
+    let frame = &report(&output)[0];
+    assert!(number(&frame["seconds"]) >= 0.6);
+    assert!(number(&frame["seconds_margin"]) > 0.5 / 3f64.sqrt());
+    assert!(number(&frame["rows"][0]["margins"]["counts"]["cycles"]) > 0.0);
+}
+
+#[test]
+fn the_table_ends_with_a_verdict() {
+    let table = stderr(&shell("$PMCTOP stat --demo skylake -a --view topdown -- sleep 0.3"));
+    let last = table.lines().last().unwrap();
+    assert!(last.contains('%') && last.contains('.') && last.starts_with(char::is_uppercase), "{table}");
+}
+
+#[test]
+#[ignore = "needs root and perf"]
+fn peer_faults_and_time_agree_with_perf() {
+    // perf counts the same run from inside, so only its own small share differs; that is measured apart.
+    let work = format!("sh -c 'echo | {} faults 2 12000'", load().display());
+    let run = |work: &str| {
+        let perf = "perf stat -x, -o /dev/stdout -e page-faults,task-clock --";
+        let output = shell(&format!("$PMCTOP stat -e page-faults,task-clock --format json -- {perf} {work}"));
+        ["page-faults", "task-clock"]
+            .map(|event| (count(&report(&output)[0], event), perf_count(&stdout(&output), event)))
+    };
+    for ((ours, perfs), (ours_idle, perfs_idle)) in run(&work).into_iter().zip(run("true")) {
+        assert_close(ours - (ours_idle - perfs_idle), perfs, 0.01, "beside perf");
+    }
+}
+
+#[test]
+#[ignore = "needs the virtual PMU"]
+fn rig_a_hybrids_other_type_is_not_scaled_up() {
+    let rig = Rig::new("--cpu alderlake");
+    let rates = rig.rates("cpu", "0xc0");
+    for (cpu, rate) in [rates[0], rates[rates.len() - 1]] {
+        let script =
+            format!("taskset -c {cpu} $PMCTOP stat --format json -e instructions,task-clock -- sleep 0.3");
+        let frame = &report(&rig.script(&script).output().unwrap())[0];
+        assert_close(
+            count(frame, "instructions"),
+            rate * count(frame, "task-clock") / 1e9,
+            0.01,
+            "instructions",
+        );
+        assert_close(number(&frame["rows"][0]["coverage"]), 1.0, 1e-3, "coverage");
+        assert!(frame["rows"][0].get("partial").is_none());
+    }
+}
+
+#[test]
+#[ignore = "needs the virtual PMU"]
+fn rig_groups_fit_beside_someone_elses_counter() {
+    let rig = Rig::new("--cpu haswell --fault foreign=pmc1");
+    let events = ["0xc4", "0xc5", "0x1c2", "0x10e"];
+    let list = events.map(|config| format!("r{}", &config[2..])).join(",");
+    let frame = &on_rig(&rig, &format!("-e {list},task-clock -- sleep 0.3"))[0];
+    for config in events {
+        let expected = rig.rates("cpu", config)[0].1 * count(frame, "task-clock") / 1e9;
+        assert_close(count(frame, &format!("r{}", &config[2..])), expected, 0.01, config);
+    }
+}
+
+#[test]
+#[ignore = "needs the virtual PMU"]
+fn rig_a_long_run_sees_every_wrap() {
+    let rig = Rig::new("--cpu haswell --cores 2 --width 32");
+    // A stall that is long enough to hide a wrap is reported as such, and a loaded machine has some.
+    let mut runs = (0..6).map(|_| on_rig(&rig, "--source msr -e cycles -- sleep 2.5").remove(0));
+    let frame = &runs.find(|frame| frame["rows"][0].get("partial").is_none()).expect("a run without a stall");
+    let rate: f64 = rig.rates("cpu", "0x3c").iter().map(|(_, rate)| rate).sum();
+    assert!(rows(frame, "cpu").iter().any(|row| number(&row["counts"]["cycles"]) > 2f64.powi(32)));
+    assert_close(count(frame, "cycles"), rate * number(&frame["seconds"]), 0.03, "cycles");
+    rig.assert_tidy();
+}
+
+#[test]
+#[ignore = "needs the virtual PMU"]
+fn rig_totals_survive_a_new_plan() {
+    let rig = Rig::new("--cpu zen2 --cores 2");
+    let frame =
+        &on_rig(&rig, "-a -e cycles -- sh -c 'sleep 1.3; echo offline=3 > /dev/vpmu/fault; sleep 1.9'")[0];
+    let (seconds, cpus) = (number(&frame["seconds"]), rows(frame, "cpu"));
+    assert!(seconds > 2.5);
+    assert_close(
+        number(&cpus[0]["counts"]["cycles"]),
+        rig.rates("cpu", "0x76")[0].1 * seconds,
+        0.03,
+        "CPU 0",
+    );
+    for row in [cpus[3], &frame["rows"][0]] {
+        assert_eq!(row["partial"]["cycles"], "CPU is offline");
+    }
+}
+
+#[test]
+#[ignore = "needs the virtual PMU"]
+fn rig_shared_units_are_left_out_with_the_reason() {
+    let frame = &on_rig(&Rig::new("--cpu zen2"), "-- true")[0];
+    let row = &frame["rows"][0];
+    assert!(number(&row["metrics"]["ipc"]) > 0.0 && frame.get("user_only").is_none());
+    assert!(row["missing"]["package_power"].as_str().unwrap().contains("no share"), "{row}");
+}
+
+#[test]
+#[ignore = "needs the virtual PMU"]
+fn rig_without_privilege_it_is_user_mode_and_says_so() {
+    let rig = Rig::new("--cpu zen2 --paranoid 2");
+    let script = "install -m 755 $PMCTOP . && chmod 755 . && setpriv --reuid 65534 --regid 65534 --clear-groups \
+        ./pmctop stat --format json -M frequency -e instructions,task-clock,context-switches -- sleep 0.2";
+    let frame = &report(&rig.script(script).output().unwrap())[0];
+    assert_eq!(frame["user_only"], true);
+    let expected = Rig::new("--cpu zen2").rates("cpu", "0x100c0")[0].1 * count(frame, "task-clock") / 1e9;
+    assert_close(count(frame, "instructions"), expected, 0.01, "instructions in user mode");
+    // Each would be a plausible wrong number: no switches, and a clock that is too low.
+    assert!(
+        frame["rows"][0]["counts"]["context-switches"].is_null()
+            && frame["rows"][0]["metrics"]["frequency"].is_null()
+    );
+}

@@ -1,0 +1,88 @@
+//! What a command gets from us. The demo counts here, so that no privilege is needed.
+
+use std::io::{Read, Write};
+
+use crate::common::{PMCTOP, pmctop, stderr, stdout};
+use crate::helpers::{Process, report, shell, signal};
+
+const STAT: &str = "$PMCTOP stat --demo -a --format json";
+
+#[test]
+fn its_status_and_stdout_are_its_own() {
+    let output = shell(&format!("echo in | {STAT} -- sh -c 'cat; exit 7'"));
+    assert_eq!((output.status.code(), &*stdout(&output), report(&output).len()), (Some(7), "in\n", 1));
+    let status = |command| shell(&format!("{STAT} -- {command}")).status.code();
+    assert_eq!(["sh -c 'kill -9 $$'", "no-such-program", "/dev/null"].map(status), [137, 127, 126].map(Some));
+}
+
+#[test]
+fn it_starts_as_it_would_without_us() {
+    // The masks' last digits are the standard signals; the C library has its own use for two others.
+    let state = r#"sh -c 'ulimit -Sn; ls /proc/self/fd; grep -E "^Sig(Ign|Blk)" /proc/self/status | cut -c 18-; env | grep -v ^_= | sort | cksum'"#;
+    let run = |prefix: &str| {
+        stdout(&shell(&format!(
+            "cd /; unset PMCTOP_START_DIR OLDPWD; ulimit -Sn 99; trap '' INT; {prefix} {state}; true"
+        )))
+    };
+    assert!(run("").starts_with("99\n"));
+    assert_eq!(run(&format!("{STAT} -o /dev/null --")), run(""));
+}
+
+#[test]
+fn a_mistake_runs_nothing_and_empties_no_file() {
+    let output = shell(&format!(
+        "echo kept > out; {STAT} -e no_such_event -o out -- touch ran; echo $?; {STAT} -o no/folder -- touch ran; echo $?; cat out; ls"
+    ));
+    assert_eq!(stdout(&output), "2\n1\nkept\nout\n");
+}
+
+#[test]
+fn a_signal_reaches_it_and_ends_the_repeats() {
+    let mut command = pmctop("stat --demo -a -r 5 -o /dev/null -- bash -c");
+    let mut stat = Process::start(
+        command.arg("trap 'echo usr1' USR1; trap 'exit 42' TERM; echo ready; while :; do read -t 0.05; done"),
+    );
+    assert_eq!(stat.line().unwrap(), "ready");
+    signal("USR1", stat.id());
+    assert_eq!(stat.line().unwrap(), "usr1");
+    signal("TERM", stat.id());
+    assert_eq!((stat.line(), stat.child.wait().unwrap().code()), (None, Some(42)));
+}
+
+#[test]
+fn ctrl_c_reaches_it_once_and_the_report_still_comes() {
+    let terminal = portable_pty::native_pty_system().openpty(Default::default()).unwrap();
+    let mut command = portable_pty::CommandBuilder::new(PMCTOP);
+    let script = "n=0; trap 'n=$((n+1))' INT; echo ready; until [ $n != 0 ]; do sleep 0.05; done; sleep 0.3; exit $((10+n))";
+    command.args(["stat", "--demo", "-a", "--", "bash", "-c", script]);
+    let mut child = terminal.slave.spawn_command(command).unwrap();
+    drop(terminal.slave);
+    let (mut screen, mut keys) =
+        (terminal.master.try_clone_reader().unwrap(), terminal.master.take_writer().unwrap());
+    screen.read_exact(&mut [0; 5]).unwrap();
+    keys.write_all(b"\x03").unwrap();
+    let mut rest = Vec::new();
+    let _ = screen.read_to_end(&mut rest);
+    assert_eq!(child.wait().unwrap().exit_code(), 11);
+    assert!(String::from_utf8_lossy(&rest).contains("total"));
+}
+
+#[test]
+fn repeats_say_how_many_failed() {
+    let output = shell(&format!("{STAT} -r 3 -- sh -c 'mkdir once 2>/dev/null || exit 4'"));
+    assert_eq!((output.status.code(), &report(&output)[0]["runs"]), (Some(4), &3.into()));
+    assert!(stderr(&output).contains("failed in 2 of 3 runs"));
+}
+
+#[test]
+#[ignore = "needs root"]
+fn root_under_sudo_it_runs_as_the_caller() {
+    let show = "sh -c 'id; echo $HOME $USER $LOGNAME'";
+    let output = shell(&format!(
+        "export SUDO_UID=$(id -u nobody) SUDO_GID=$(id -g nobody) HOME=/root USER=root LOGNAME=root
+        {STAT} -o out -- {show}; id nobody; echo ~nobody nobody nobody; {STAT} --as-root -- id -u; stat -c %U out"
+    ));
+    let lines: Vec<_> = stdout(&output).lines().map(str::to_owned).collect();
+    assert_eq!(lines[..2], lines[2..4]);
+    assert_eq!(lines[4..], ["0", "nobody"]);
+}

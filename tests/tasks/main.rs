@@ -1,0 +1,14 @@
+//! Commands, processes and cgroups; `start` and `stop`; and what parsers may rely on.
+
+#![cfg(target_os = "linux")]
+#![allow(clippy::unwrap_used)]
+
+mod background;
+mod busiest;
+mod commands;
+#[path = "../common/mod.rs"]
+mod common;
+mod formats;
+mod helpers;
+mod launcher;
+mod targets;
