@@ -141,6 +141,8 @@ pub fn rank(on: &Runs, offs: &[(String, Runs)]) -> Vec<Effect> {
 
 /// A change as a signed percentage, with a second decimal where the first says little.
 pub fn percent(change: f64) -> String {
+    // What rounds to nothing is not shown as a fall.
+    let change = if change.abs() < 5e-5 { 0.0 } else { change };
     format!("{:+.*}%", if change.abs() < 0.01 { 2 } else { 1 }, 100.0 * change)
 }
 

@@ -5,6 +5,7 @@
 
 mod canvas;
 pub mod config;
+mod controls;
 mod feed;
 mod keys;
 mod overlays;
@@ -59,6 +60,7 @@ async fn show(app: &mut App, mut feed: Option<&mut Feed>, terminal: &mut Termina
                 Some(news) => app.receive(news),
                 None => return Ok(()),
             },
+            () = tokio::time::sleep(std::time::Duration::from_secs(1)), if app.has_live_overlay() => true,
             () = tokio::time::sleep_until(last_step + pace.unwrap_or_default()), if pace.is_some() => {
                 last_step = Instant::now();
                 app.play();

@@ -37,6 +37,11 @@ pub trait Overlay {
         Outcome::Stay
     }
 
+    /// Whether it shows something other than samples that changes by itself, and so is redrawn even when paused.
+    fn is_live(&self) -> bool {
+        false
+    }
+
     /// Keys and what they do, for the key bar.
     fn hints(&self) -> &'static [(&'static str, &'static str)] {
         &[("Esc", "close")]

@@ -18,6 +18,7 @@ const LIVE: &[(&str, &str, Action)] = &[
     ("Space", "pause", Action::Pause),
     ("t", "tree", Action::Toggle(Look::Tree)),
     ("v", "views", Action::PickView),
+    ("c", "controls", Action::Controls),
     ("d", "details", Action::Details),
     ("s", "sort", Action::Sort),
     ("/", "filter", Action::Filter),

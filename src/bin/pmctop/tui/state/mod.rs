@@ -25,6 +25,7 @@ pub use sheet::{Moment, Moments, Sheet, TOTAL};
 pub use tape::Tape;
 
 use super::config::{Config, Palette};
+use super::controls;
 use super::feed::News;
 use super::overlays::Overlay;
 use super::theme::Theme;
@@ -70,6 +71,7 @@ pub struct App {
     pub overlay: Option<Box<dyn Overlay>>,
     /// A line for every screen to show, whatever is open.
     pub banner: Option<String>,
+    pub controls: controls::Watch,
     pub message: Option<Message>,
     pub wish: Option<Wish>,
     pub own_share: OwnShare,
@@ -105,6 +107,7 @@ impl App {
             baseline: None,
             overlay: None,
             banner: None,
+            controls: controls::Watch::default(),
             message: None,
             wish: None,
             own_share: OwnShare::default(),
@@ -153,12 +156,13 @@ impl App {
             }
             News::Sample(sample) => {
                 let earlier = std::mem::replace(&mut self.plan, sample.plan.clone());
+                let has_new_banner = controls::notice(self, &sample);
                 self.history.insert(sample);
                 if Arc::ptr_eq(&earlier, &self.plan) && self.counts_what_was_asked() {
                     self.fallback = (self.place.clone(), self.trail.len());
                 }
                 if !self.history.is_following() {
-                    return false;
+                    return has_new_banner || self.has_live_overlay();
                 }
                 self.message.take_if(|message| message.since.elapsed() > MESSAGE_TIME);
                 self.own_share.update();
@@ -170,6 +174,7 @@ impl App {
 
     /// Brings the rows up to date with the place and the shown interval.
     pub fn refresh(&mut self) {
+        self.controls.effect.update(&self.history);
         self.lines = self.history.shown().map(|moment| self.place.lines(moment)).unwrap_or_default();
         self.verdict = self.focus().and_then(|focus| self.judge(focus.row));
     }
@@ -203,6 +208,10 @@ impl App {
 
     pub fn open(&mut self, overlay: impl Overlay + 'static) {
         self.overlay = Some(Box::new(overlay));
+    }
+
+    pub fn has_live_overlay(&self) -> bool {
+        self.overlay.as_ref().is_some_and(|overlay| overlay.is_live())
     }
 
     pub fn tell(&mut self, text: impl Into<String>) {
