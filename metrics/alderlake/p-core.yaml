@@ -98,7 +98,8 @@ metrics:
     title: One thread
     formula: alone_ticks / distributed_ticks
     unit: fraction
-    about: The share of the core's running time in which only one of its threads ran.
+    about: The share of the core's running time in which only one of its threads ran. Read it by core or
+      above; a CPU's row sees only that thread's part.
 
 views:
   p-vectors:

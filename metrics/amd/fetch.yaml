@@ -5,11 +5,6 @@ metrics:
     formula: itlb_hits / (itlb_hits + itlb_misses)
     unit: fraction
     about: The share of instruction fetches that the first-level TLB translated.
-  l1i_hit_bandwidth:
-    title: L1I hit BW
-    formula: fetch_bytes * (l1i_accesses - l1i_misses) / seconds
-    unit: bytes_per_second
-    about: Code that the L1 instruction cache served, at one fetch window a hit.
   l1i_l2_bandwidth:
     title: L2 to L1I
     formula: line_bytes * l1i_l2_fills / seconds

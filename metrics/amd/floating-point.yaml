@@ -74,22 +74,26 @@ metrics:
     title: FP pipe 0
     formula: fp_pipe0_ops / cycles
     unit: fraction
-    about: Micro-operations sent to floating-point pipe 0, as a share of the running cycles.
+    about: The share of a thread's cycles in which it sent floating-point pipe 0 an operation. Two busy
+      threads fill a pipe at 50%.
   fp_pipe1_use:
     title: FP pipe 1
     formula: fp_pipe1_ops / cycles
     unit: fraction
-    about: Micro-operations sent to floating-point pipe 1, as a share of the running cycles.
+    about: The share of a thread's cycles in which it sent floating-point pipe 1 an operation. Two busy
+      threads fill a pipe at 50%.
   fp_pipe2_use:
     title: FP pipe 2
     formula: fp_pipe2_ops / cycles
     unit: fraction
-    about: Micro-operations sent to floating-point pipe 2, as a share of the running cycles.
+    about: The share of a thread's cycles in which it sent floating-point pipe 2 an operation. Two busy
+      threads fill a pipe at 50%.
   fp_pipe3_use:
     title: FP pipe 3
     formula: fp_pipe3_ops / cycles
     unit: fraction
-    about: Micro-operations sent to floating-point pipe 3, as a share of the running cycles.
+    about: The share of a thread's cycles in which it sent floating-point pipe 3 an operation. Two busy
+      threads fill a pipe at 50%.
   fp_exception_rate:
     title: FP except/s
     formula: fp_exceptions / seconds

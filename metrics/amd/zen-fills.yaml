@@ -11,7 +11,8 @@ metrics:
     title: From L3
     formula: line_bytes * demand_l3_fills / seconds
     unit: bytes_per_second
-    about: Data that loads and stores brought into the L1 from the L3 or a neighbouring core.
+    about: Data that loads and stores brought into the L1 from the L3 or a neighbouring core. Before Zen 3,
+      the node's other CCXs count too.
   demand_ccx_bandwidth:
     title: Other CCX
     formula: line_bytes * demand_ccx_fills / seconds
@@ -61,7 +62,8 @@ metrics:
     title: From L3
     formula: line_bytes * prefetch_l3_fills / seconds
     unit: bytes_per_second
-    about: Data that the hardware prefetchers brought into the L1 from the L3 or a neighbouring core.
+    about: Data that the hardware prefetchers brought into the L1 from the L3 or a neighbouring core. Before
+      Zen 3, the node's other CCXs count too.
   prefetch_ccx_bandwidth:
     title: Other CCX
     formula: line_bytes * prefetch_ccx_fills / seconds
@@ -121,7 +123,8 @@ metrics:
     title: From L3
     formula: line_bytes * walker_l3_fills / seconds
     unit: bytes_per_second
-    about: Data that the page walkers brought into the L1 from the L3 or a neighbouring core.
+    about: Data that the page walkers brought into the L1 from the L3 or a neighbouring core. Before Zen 3,
+      the node's other CCXs count too.
   walker_dram_bandwidth:
     title: From DRAM
     formula: line_bytes * walker_dram_fills / seconds
@@ -186,7 +189,8 @@ metrics:
     title: From L3
     formula: line_bytes * software_l3_fills / seconds
     unit: bytes_per_second
-    about: Data that prefetch instructions brought into the L1 from the L3 or a neighbouring core.
+    about: Data that prefetch instructions brought into the L1 from the L3 or a neighbouring core. Before
+      Zen 3, the node's other CCXs count too.
   software_ccx_bandwidth:
     title: Other CCX
     formula: line_bytes * software_ccx_fills / seconds

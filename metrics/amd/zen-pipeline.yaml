@@ -2,13 +2,9 @@
 families: [zen1, zen2, zen3, zen4, zen5]
 terms:
   ops_delivered: ops_dispatched
+  ops_issued: ops_dispatched      # Intel's word for it
 
 metrics:
-  dispatch_per_cycle:
-    title: Disp/cyc
-    formula: ops_dispatched / cycles
-    range: [0, 16]
-    about: Micro-operations dispatched in each running cycle, those later thrown away too.
   dispatch_active:
     title: Disp active
     formula: dispatch_cycles / cycles
@@ -18,7 +14,8 @@ metrics:
     title: Width used
     formula: ops_retired / (dispatch_width * cycles)
     unit: fraction
-    about: Retired micro-operations as a share of the most that the core could dispatch.
+    about: A thread's retired micro-operations as a share of the most that the core could dispatch. Two busy
+      threads fill a core at 50%.
   resource_stall:
     title: Res stall
     formula: resource_stall_cycles / cycles
@@ -101,7 +98,7 @@ views:
     title: Dispatch
     about: Whether the front end or the back end holds up dispatch, by cycles. The stalls can overlap.
     needs: [resource_stall]
-    metrics: [ipc, ops_per_cycle, dispatch_per_cycle, dispatch_width_used, dispatch_active, op_queue_empty,
+    metrics: [ipc, ops_per_cycle, issued_per_cycle, dispatch_width_used, dispatch_active, op_queue_empty,
               resource_stall, token_stall]
   decoder-histogram:
     title: Decoder histogram

@@ -4,11 +4,7 @@ events:
   retire_2_cycles: {spec: "cpu/event=0xc1,cmask=2/", vendor: ex_ret_cops, narrowed: true}
   retire_3_cycles: {spec: "cpu/event=0xc1,cmask=3/", vendor: ex_ret_cops, narrowed: true}
   retire_4_cycles: {spec: "cpu/event=0xc1,cmask=4/", vendor: ex_ret_cops, narrowed: true}
-  retire_5_cycles: {spec: "cpu/event=0xc1,cmask=5/", vendor: ex_ret_cops, narrowed: true}
-  retire_6_cycles: {spec: "cpu/event=0xc1,cmask=6/", vendor: ex_ret_cops, narrowed: true}
-  retire_8_cycles: {spec: "cpu/event=0xc1,cmask=8/", vendor: ex_ret_cops, narrowed: true}
   retire_runs: {spec: "cpu/event=0xc1,cmask=1,edge=1/", vendor: ex_ret_cops, narrowed: true}
-  retire_bursts: {spec: "cpu/event=0xc1,cmask=8,edge=1/", vendor: ex_ret_cops, narrowed: true}
 
   fused_branches: {spec: "cpu/event=0x1d0/", vendor: ex_ret_fus_brnch_inst}
   misaligned_accesses: {spec: "cpu/event=0x47/", vendor: ls_misal_accesses}

@@ -17,7 +17,6 @@ events:
   op_cache_lookups: {spec: "cpu/event=0x28f,umask=0x07/", vendor: op_cache_hit_miss.all_op_cache_accesses}
   op_cache_misses: {spec: "cpu/event=0x28f,umask=0x04/", vendor: op_cache_hit_miss.op_cache_miss}
   misaligned_accesses: {spec: "cpu/event=0x47,umask=0x01/", vendor: ls_misal_loads.ma64}
-  miss_buffer_occupancy: {spec: "cpu/event=0x5f/", vendor: ls_alloc_mab_count}
   write_combining_full: {spec: "cpu/event=0x37,umask=0x01/", vendor: ls_st_commit_cancel2.st_commit_cancel_wcb_full}
 
 terms:

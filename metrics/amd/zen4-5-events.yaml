@@ -35,3 +35,5 @@ events:
   all_dram_fills: {spec: "cpu/event=0x44,umask=0x08/", vendor: ls_any_fills_from_sys.dram_io_near}
   all_remote_cache_fills: {spec: "cpu/event=0x44,umask=0x10/", vendor: ls_any_fills_from_sys.far_cache}
   all_remote_dram_fills: {spec: "cpu/event=0x44,umask=0x40/", vendor: ls_any_fills_from_sys.dram_io_far}
+  # AMD's tables no longer ask for the merge event, though more than 15 misses can be in flight.
+  miss_buffer_occupancy: {spec: "cpu/event=0x5f/", vendor: ls_alloc_mab_count, uncertain: true}

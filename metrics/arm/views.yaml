@@ -1,4 +1,5 @@
 # There is no top-down view: it needs each model's width, and corrections for its errata.
+# Only a task has a clock: whether cycles count while a core idles differs from model to model.
 families: [arm]
 metrics:
   branch_accuracy:
@@ -33,7 +34,7 @@ views:
     title: Overview
     about: The core and its caches.
     needs: [ipc]
-    metrics: [busy, ipc, branch_mpki, l1d_mpki, l2_hitrate, l3_hitrate, l3_mpki]
+    metrics: [busy, frequency, cycle_rate, ipc, branch_mpki, l1d_mpki, l2_hitrate, l3_hitrate, l3_mpki]
   branches:
     title: Branch prediction
     about: How often branches are mispredicted.

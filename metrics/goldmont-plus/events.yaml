@@ -4,7 +4,6 @@ events:
   taken_branches: {spec: "cpu/event=0xc4,umask=0x80/", vendor: BR_INST_RETIRED.ALL_TAKEN_BRANCHES}
   ops_retired: {spec: "cpu/event=0xc2/", vendor: UOPS_RETIRED.ANY}
   ops_issued: {spec: "cpu/event=0x0e/", vendor: UOPS_ISSUED.ANY}
-  ops_delivered: ops_issued
   issue_1_cycles: {spec: "cpu/event=0x0e,cmask=1/", vendor: UOPS_ISSUED.ANY, narrowed: true}
   issue_2_cycles: {spec: "cpu/event=0x0e,cmask=2/", vendor: UOPS_ISSUED.ANY, narrowed: true}
   issue_3_cycles: {spec: "cpu/event=0x0e,cmask=3/", vendor: UOPS_ISSUED.ANY, narrowed: true}
@@ -23,6 +22,7 @@ terms:
   # No event counts the L1D's fills, so its hitrate is that of loads.
   l1d_accesses: loads
   l1d_misses: load_l1_misses
+  fetch_bytes: line_bytes
   topdown_slots: 4 * cycles
   retiring_slots: ops_retired
   bad_speculation_slots: ops_issued - ops_retired + recovery_slots
@@ -31,9 +31,10 @@ terms:
 views:
   overview:
     title: Overview
-    about: Core, L2 and power side by side.
+    about: Core, L2 and power side by side, and where the issue slots go.
     needs: [ipc]
-    metrics: [busy, frequency, ipc, branch_mpki, l2_hitrate, l2_mpki, package_power]
+    metrics: [busy, frequency, ipc, branch_mpki, l2_hitrate, l2_mpki, package_power,
+              frontend_bound, bad_speculation, backend_bound, retiring]
 
 demo:
   cache_references: l2_accesses

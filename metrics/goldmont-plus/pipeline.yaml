@@ -3,8 +3,8 @@ events:
   decoder_overrides: {spec: "cpu/event=0xe6,umask=0x01/", vendor: BACLEARS.ALL}
   conditional_resteers: {spec: "cpu/event=0xe6,umask=0x10/", vendor: BACLEARS.COND}
   return_resteers: {spec: "cpu/event=0xe6,umask=0x08/", vendor: BACLEARS.RETURN}
-  fetch_stall_cycles: {spec: "cpu/event=0x86,umask=0x02/", vendor: FETCH_STALL.ICACHE_FILL_PENDING_CYCLES}
-  any_fetch_stall_cycles: {spec: "cpu/event=0x86/", vendor: FETCH_STALL.ALL}
+  l1i_miss_stall_cycles: {spec: "cpu/event=0x86,umask=0x02/", vendor: FETCH_STALL.ICACHE_FILL_PENDING_CYCLES}
+  fetch_stall_cycles: {spec: "cpu/event=0x86/", vendor: FETCH_STALL.ALL}
   wrong_predecodes: {spec: "cpu/event=0xe9,umask=0x01/", vendor: DECODE_RESTRICTION.PREDECODE_WRONG}
   microcode_entries: {spec: "cpu/event=0xe7,umask=0x01/", vendor: MS_DECODED.MS_ENTRY}
   resource_slots: {spec: "cpu/event=0xca,umask=0x01/", vendor: ISSUE_SLOTS_NOT_CONSUMED.RESOURCE_FULL}
@@ -26,16 +26,6 @@ metrics:
     formula: 1000 * return_resteers / instructions
     unit: per_ki
     about: Times that decode redirected fetch for a return, in 1,000 instructions.
-  l1i_hit_bandwidth:
-    title: L1I hit BW
-    formula: line_bytes * (l1i_accesses - l1i_misses) / seconds
-    unit: bytes_per_second
-    about: Code that the L1 instruction cache served, at one line a hit.
-  any_fetch_stalled:
-    title: Any stall
-    formula: any_fetch_stall_cycles / cycles
-    unit: fraction
-    about: The share of cycles in which fetch was stalled, for whatever reason.
   wrong_predecodes_pki:
     title: Predecode/ki
     formula: 1000 * wrong_predecodes / instructions
@@ -97,7 +87,7 @@ views:
     title: Instruction fetch
     about: The L1 instruction cache and its TLB.
     needs: [l1i_hitrate]
-    metrics: [ipc, l1i_hitrate, l1i_mpki, l1i_hit_bandwidth, fetch_stall, any_fetch_stalled, itlb_mpki]
+    metrics: [ipc, l1i_hitrate, l1i_mpki, l1i_hit_bandwidth, l1i_miss_stall, fetch_stall, itlb_mpki]
   decode:
     title: Decode
     about: What slows the decoders, and how much of their work is thrown away.
@@ -118,8 +108,8 @@ views:
 demo:
   conditional_resteers: 0.5 * decoder_overrides
   return_resteers: 0.1 * decoder_overrides
-  fetch_stall_cycles: 0.12 * frontend_slots * scene_frontend
-  any_fetch_stall_cycles: 0.2 * frontend_slots
+  l1i_miss_stall_cycles: 0.12 * frontend_slots * scene_frontend
+  fetch_stall_cycles: 0.2 * frontend_slots
   wrong_predecodes: 0.3 * l1i_misses
   microcode_entries: 0.003 * instructions
   resource_slots: lost_slots * lost_to_backend

@@ -7,9 +7,9 @@ events:
     spec: cpu/event=0xd3,umask=0x04/
     vendor: MEM_LOAD_UOPS_L3_MISS_RETIRED.REMOTE_DRAM
   slice_hits:
-    spec: uncore_cbox/event=0x34,umask=0x11,filter_state=0x1e/
+    spec: uncore_cbox/event=0x34,umask=0x11,filter_state=0x7e/
     vendor: UNC_C_LLC_LOOKUP.ANY
-    about: Lookups that found the line in state M, E, S or F.
+    about: Lookups that found the line in any state but invalid.
     narrowed: true
   slice_misses:
     spec: uncore_cbox/event=0x34,umask=0x11,filter_state=0x01/

@@ -7,3 +7,8 @@ events:
   load_stall_cycles:
     spec: cpu/event=0xa3,umask=0x06,cmask=6/
     vendor: CYCLE_ACTIVITY.STALLS_LDM_PENDING
+  load_l3_plain_hits: {spec: "cpu/event=0xd1,umask=0x04/", vendor: MEM_LOAD_UOPS_RETIRED.L3_HIT}
+  load_l3_snoop_hits:
+    spec: cpu/event=0xd2,umask=0x07/
+    vendor: MEM_LOAD_UOPS_L3_HIT_RETIRED.XSNP_MISS + MEM_LOAD_UOPS_L3_HIT_RETIRED.XSNP_HIT +
+      MEM_LOAD_UOPS_L3_HIT_RETIRED.XSNP_HITM

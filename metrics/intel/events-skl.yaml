@@ -22,3 +22,4 @@ events:
   x87_ops: {spec: "cpu/event=0xb1,umask=0x10/", vendor: UOPS_EXECUTED.X87}
   scheduler_full_cycles: {spec: "cpu/event=0xa2,umask=0x04/", uncertain: true}
   rob_full_cycles: {spec: "cpu/event=0xa2,umask=0x10/", uncertain: true}
+  load_l3_hits: {spec: "cpu/event=0xd1,umask=0x04/", vendor: MEM_LOAD_RETIRED.L3_HIT}

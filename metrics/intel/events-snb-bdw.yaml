@@ -12,3 +12,13 @@ events:
   decoder_overrides: {spec: "cpu/event=0xe6,umask=0x1f/", vendor: BACLEARS.ANY}
   scheduler_full_cycles: {spec: "cpu/event=0xa2,umask=0x04/", vendor: RESOURCE_STALLS.RS}
   rob_full_cycles: {spec: "cpu/event=0xa2,umask=0x10/", vendor: RESOURCE_STALLS.ROB}
+
+terms:
+  # The plain event leaves out the hits that had to snoop another core.
+  load_l3_hits: load_l3_plain_hits + load_l3_snoop_hits
+  # As in Intel's method, which from Skylake on divides by the thread's cycles.
+  divider_cycles: core_cycles
+
+demo:
+  load_l3_plain_hits: 0.9 * load_l3_hits
+  load_l3_snoop_hits: 0.1 * load_l3_hits

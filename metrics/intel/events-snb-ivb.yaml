@@ -14,6 +14,10 @@ events:
   port3_ops: {spec: "cpu/event=0xa1,umask=0x30/", vendor: UOPS_DISPATCHED_PORT.PORT_3}
   port4_ops: {spec: "cpu/event=0xa1,umask=0x40/", vendor: UOPS_DISPATCHED_PORT.PORT_4}
   port5_ops: {spec: "cpu/event=0xa1,umask=0x80/", vendor: UOPS_DISPATCHED_PORT.PORT_5}
+  load_l3_snoop_hits:
+    spec: cpu/event=0xd2,umask=0x07/
+    vendor: MEM_LOAD_UOPS_LLC_HIT_RETIRED.XSNP_MISS + MEM_LOAD_UOPS_LLC_HIT_RETIRED.XSNP_HIT +
+      MEM_LOAD_UOPS_LLC_HIT_RETIRED.XSNP_HITM
 
 terms:
   l2_misses: l2_accesses - l2_hits

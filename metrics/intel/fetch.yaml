@@ -12,9 +12,6 @@ metrics:
     formula: instructions / l1i_accesses
     range: [0, 1.0e+12]
     about: Retired instructions for each read of the L1 instruction cache. The op cache raises it.
-  fetch_stall:
-    formula: fetch_stall_cycles / cycles
-    about: The share of cycles in which fetch waited for an L1 instruction cache miss.
   instruction_queue_full:
     title: IQ full
     formula: instruction_queue_full_cycles / cycles
@@ -42,12 +39,12 @@ views:
     title: Instruction fetch
     about: The L1 instruction cache, its TLB and the queue before the decoders.
     needs: [instructions_per_fetch]
-    metrics: [ipc, l1i_hitrate, l1i_mpki, instructions_per_fetch, fetch_stall,
+    metrics: [ipc, l1i_hitrate, l1i_mpki, instructions_per_fetch, l1i_miss_stall,
               instruction_queue_full, instruction_queue_active, instruction_queue_inflow, itlb_mpki,
               itlb_walks_pki]
 
 demo:
-  fetch_stall_cycles: 0.12 * frontend_slots * scene_frontend
+  l1i_miss_stall_cycles: 0.12 * frontend_slots * scene_frontend
   instruction_queue_full_cycles: cycles * (0.005 + 0.05 * scene_memory)
   queued_instructions: 0.9 * decoder_ops
   queue_write_cycles: queued_instructions / 3.4

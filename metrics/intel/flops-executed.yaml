@@ -20,7 +20,8 @@ events:
     vendor: FP_COMP_OPS_EXE.SSE_PACKED_DOUBLE
     uncertain: true
   fp64_256: {spec: "cpu/event=0x11,umask=0x02/", vendor: SIMD_FP_256.PACKED_DOUBLE, uncertain: true}
-  x87_ops: {spec: "cpu/event=0x10,umask=0x01/", vendor: FP_COMP_OPS_EXE.X87}
+  # Integer multiplies and divides count here too.
+  x87_ops: {spec: "cpu/event=0x10,umask=0x01/", vendor: FP_COMP_OPS_EXE.X87, uncertain: true}
   divider_active_cycles: {spec: "cpu/event=0x14,umask=0x01/", vendor: ARITH.FPU_DIV_ACTIVE}
 
 views:

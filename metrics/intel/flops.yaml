@@ -57,10 +57,8 @@ metrics:
     title: x87 ops/s
     formula: x87_ops / seconds
     unit: per_second
-    about: x87 operations executed each second. They are in no FLOP count.
-  divider_active:
-    formula: divider_active_cycles / core_cycles
-    about: The share of cycles in which the divider, which the core's threads share, was busy.
+    about: x87 operations executed each second. They are in no FLOP count. Before Haswell, integer
+      multiplies and divides count too.
 
 views:
   fp32:

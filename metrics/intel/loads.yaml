@@ -17,7 +17,7 @@ metrics:
     title: L1D fill BW
     formula: line_bytes * l1d_misses / seconds
     unit: bytes_per_second
-    about: Data brought into the L1 data cache.
+    about: Lines that entered the L1 data cache, prefetched ones too.
   l1d_writeback_bandwidth:
     title: L1D WB BW
     formula: line_bytes * l1d_writebacks / seconds

@@ -8,6 +8,7 @@ events:
   thermal_limit: thermal/limit/
   thermal_margin: thermal/margin/
   throttling: thermal/throttling/
+  power_limiting: thermal/power-limiting/
   core_c3_ticks: cstate_core/c3-residency/
   core_c6_ticks: cstate_core/c6-residency/
   core_c7_ticks: cstate_core/c7-residency/

@@ -6,7 +6,8 @@ metrics:
     title: Slice hit
     formula: slice_hits / (slice_hits + slice_misses)
     unit: fraction
-    about: The share of lookups in the L3's slices that found their line.
+    about: The share of lookups in the L3's slices that found their line. Writebacks and devices count,
+      except on Sandy Bridge-E, which counts only data reads.
   slice_hit_bandwidth:
     title: Slice hit BW
     formula: line_bytes * slice_hits / seconds

@@ -30,9 +30,6 @@ terms:
   retire_5_cycles: 0      # a thread has four slots
 
 metrics:
-  # Some delivered operations split in two before they issue.
-  discarded_ops:
-    formula: 1 - ops_retired / ops_issued
   executed_per_cycle:
     title: Exec/cyc
     formula: ops_executed / cycles

@@ -5,3 +5,4 @@ events:
   load_stall_cycles:
     spec: cpu/event=0xa3,umask=0x06,cmask=6/
     vendor: CYCLE_ACTIVITY.STALLS_LDM_PENDING
+  load_l3_plain_hits: {spec: "cpu/event=0xd1,umask=0x04/", vendor: MEM_LOAD_UOPS_RETIRED.LLC_HIT}

@@ -42,7 +42,8 @@ events:
   dram_accesses: {spec: "cpu/event=0xe0,umask=0x3f/", vendor: "DRAM_ACCESSES_PAGE:ALL", scope: die}
   local_dram_fills: {spec: "cpu/event=0xe9,umask=0xa8/", vendor: "CPU_IO_REQUESTS_TO_MEMORY_IO:CPU_TO_MEM:FROM_LOCAL_NODE:TO_LOCAL_NODE", scope: die}
   remote_dram_fills: {spec: "cpu/event=0xe9,umask=0x98/", vendor: "CPU_IO_REQUESTS_TO_MEMORY_IO:CPU_TO_MEM:FROM_LOCAL_NODE:TO_REMOTE_NODE", scope: die}
-  degree_seconds: hwmon/temperature/
+  # A value for fan control, whose zero is not that of Celsius.
+  degree_seconds: {spec: hwmon/temperature/, uncertain: true}
 
 terms:
   dram_bytes: line_bytes * dram_accesses

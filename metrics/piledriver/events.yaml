@@ -34,7 +34,8 @@ events:
   dram_accesses: {spec: "amd_nb/event=0xe0,umask=0x3f/", vendor: "DRAM_ACCESSES:ALL"}
   local_dram_fills: {spec: "amd_nb/event=0xe9,umask=0xa8/", vendor: "CPU_IO_REQUESTS_TO_MEMORY_IO:LOCAL_CPU_TO_LOCAL_MEM"}
   remote_dram_fills: {spec: "amd_nb/event=0xe9,umask=0x98/", vendor: "CPU_IO_REQUESTS_TO_MEMORY_IO:LOCAL_CPU_TO_REMOTE_MEM"}
-  degree_seconds: hwmon/temperature/
+  # A value for fan control, whose zero is not that of Celsius.
+  degree_seconds: {spec: hwmon/temperature/, uncertain: true}
 
   returns: {spec: "cpu/event=0xc8/", vendor: RETIRED_NEAR_RETURNS}
   return_misses: {spec: "cpu/event=0xc9/", vendor: RETIRED_NEAR_RETURNS_MISPREDICTED}
@@ -47,7 +48,7 @@ events:
 
   l1d_active_cycles: {spec: "cpu/event=0x40,cmask=1/", vendor: DATA_CACHE_ACCESSES, narrowed: true}
   l1d_double_cycles: {spec: "cpu/event=0x40,cmask=2/", vendor: DATA_CACHE_ACCESSES, narrowed: true}
-  l1d_refills: {spec: "cpu/event=0x42,umask=0x0f/", vendor: "DATA_CACHE_REFILLS_FROM_L2_OR_NORTHBRIDGE:ALL"}
+  l1d_refills: {spec: "cpu/event=0x42,umask=0x01/", vendor: "DATA_CACHE_REFILLS_FROM_L2_OR_NORTHBRIDGE:GOOD"}
   l2_data_misses: {spec: "cpu/event=0x43/", vendor: DATA_CACHE_REFILLS_FROM_NORTHBRIDGE}
   loads_dispatched: {spec: "cpu/event=0x29,umask=0x05/", vendor: "LS_DISPATCH:LOADS:LOAD_OP_STORES"}
   forward_conflicts: {spec: "cpu/event=0x2a,umask=0x01/", vendor: "CANCELLED_STORE_TO_LOAD:SIZE_ADDRESS_MISMATCHES"}

@@ -1,7 +1,7 @@
 families: [sandybridge-ep]
 events:
   # An erratum makes these four undercount unless the memory path is slowed, which we never do.
-  load_l3_hits:
+  load_l3_plain_hits:
     spec: cpu/event=0xd1,umask=0x04/
     vendor: MEM_LOAD_UOPS_RETIRED.LLC_HIT
     uncertain: true

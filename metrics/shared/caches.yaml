@@ -9,12 +9,14 @@ metrics:
     title: L1D hit
     formula: 1 - l1d_misses / l1d_accesses
     unit: fraction
-    about: The share of L1 data cache accesses that found their line.
+    about: The share of L1 data cache accesses that found their line. Lines that prefetchers bring in mostly
+      count as misses. Intel's E-cores count only loads.
   l1d_mpki:
     title: L1D MPKI
     formula: 1000 * l1d_misses / instructions
     unit: per_ki
-    about: L1 data cache misses in 1,000 instructions.
+    about: L1 data cache misses in 1,000 instructions, mostly with prefetches. Intel's E-cores count only
+      loads.
   l1i_hitrate:
     title: L1I hit
     formula: 1 - l1i_misses / l1i_accesses
@@ -25,6 +27,11 @@ metrics:
     formula: 1000 * l1i_misses / instructions
     unit: per_ki
     about: L1 instruction cache misses in 1,000 instructions.
+  l1i_hit_bandwidth:
+    title: L1I hit BW
+    formula: fetch_bytes * (l1i_accesses - l1i_misses) / seconds
+    unit: bytes_per_second
+    about: The most code that L1 instruction cache hits can have given, at one whole fetch each.
   l2_hitrate:
     title: L2 hit
     formula: l2_hits / (l2_hits + l2_misses)
@@ -39,7 +46,8 @@ metrics:
     title: L2 hit BW
     formula: line_bytes * l2_hits / seconds
     unit: bytes_per_second
-    about: Data that the L2 served, at one line a hit.
+    about: L2 hits at one line each. A prefetch that finds its line there may count, though it moves
+      nothing.
   l2_fill_bandwidth:
     title: L2 fill BW
     formula: line_bytes * l2_fills / seconds
@@ -49,12 +57,14 @@ metrics:
     title: L2 WB BW
     formula: line_bytes * l2_writebacks / seconds
     unit: bytes_per_second
-    about: Modified data that the L2 wrote out.
+    about: Modified data that the L2 wrote out. Where the L3 holds the L2's victims, as on Xeons from
+      Skylake, clean lines may count too.
   l3_hitrate:
     title: L3 hit
     formula: l3_hits / (l3_hits + l3_misses)
     unit: fraction
-    about: The share of L3 requests that found their line. The rest go to memory or another cache.
+    about: The share of L3 requests that found their line. The rest go to memory or another cache. Intel
+      leaves out some prefetches.
   l3_mpki:
     title: L3 MPKI
     formula: 1000 * l3_misses / instructions
@@ -69,7 +79,8 @@ metrics:
     title: L3 miss BW
     formula: line_bytes * l3_misses / seconds
     unit: bytes_per_second
-    about: Data that the L3 asked for, at one line a miss. Writebacks are not in it.
+    about: Data that the L3 asked for, at one line a miss. It is less than DRAM traffic, as it lacks
+      writebacks and, on Intel, some prefetches.
   llc_hitrate:
     title: Cache hit
     formula: 1 - cache_misses / cache_references

@@ -8,7 +8,8 @@ metrics:
     title: IPC
     formula: instructions / cycles
     range: [0, 16]
-    about: Instructions retired in each cycle that the CPU was running. Below 1, it mostly waits.
+    about: Instructions retired in each cycle that the CPU was running. Below 1, it mostly waits. With SMT
+      it is a thread's figure, in rows that sum threads too.
   frequency:
     title: Clock
     formula: if(task, cycles / time(cycles), aperf / mperf * tsc / time(tsc))

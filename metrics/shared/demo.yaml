@@ -53,6 +53,7 @@ demo:
   platform_energy: 1.3 * package_energy + dram_energy
   degree_seconds: (42 + 35 * scene_load) * share
   throttling: 0
+  power_limiting: 0
 
   total_time: 1
   busy_time: scene_load

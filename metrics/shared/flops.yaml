@@ -7,7 +7,8 @@ metrics:
     title: FLOP/s
     formula: fp_operations / seconds
     unit: per_second
-    about: Floating-point operations each second, counting every vector lane.
+    about: Floating-point operations each second, at one a vector lane and two a fused multiply-add. Most
+      CPUs leave out x87, half-precision and matrix instructions.
   flops_per_cycle:
     title: FLOP/cyc
     formula: fp_operations / cycles

@@ -4,7 +4,8 @@ metrics:
     title: Issued/cyc
     formula: ops_issued / cycles
     range: [0, 16]
-    about: Operations renamed and sent to the back end in each running cycle.
+    about: Micro-operations renamed and sent to the back end in each running cycle, those later thrown away
+      too. AMD calls this dispatch.
   issued_any_ops:
     title: Issuing
     formula: issue_1_cycles / cycles

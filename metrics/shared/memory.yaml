@@ -21,7 +21,8 @@ metrics:
     title: Remote
     formula: remote_dram_fills / (local_dram_fills + remote_dram_fills)
     unit: fraction
-    about: The share of the cores' requests to DRAM that another NUMA node served.
+    about: The share of the cores' DRAM accesses that another NUMA node served; on Intel, another socket.
+      Intel and Zen leave out prefetches.
 
 views:
   memory:

@@ -1,4 +1,7 @@
 # Hold-ups in fetch and execution that several vendors count.
+terms:
+  divider_cycles: cycles
+
 metrics:
   decoder_overrides_pki:
     title: Dec redir/ki
@@ -9,9 +12,16 @@ metrics:
     title: Fetch stall
     formula: fetch_stall_cycles / cycles
     unit: fraction
-    about: The share of cycles in which instruction fetch stood still, for a miss or because later stages were full.
+    about: The share of cycles in which instruction fetch stood still. AMD also counts those in which later
+      stages were full.
   divider_active:
     title: Div busy
-    formula: divider_active_cycles / cycles
+    formula: divider_active_cycles / divider_cycles
     unit: fraction
-    about: The share of cycles in which the integer divider was working.
+    about: The share of cycles in which the divider was working. On Zen it is the integer divider alone.
+  l1i_miss_stall:
+    title: L1I stall
+    formula: l1i_miss_stall_cycles / cycles
+    unit: fraction
+    about: The share of cycles in which fetch waited for an L1 instruction cache miss. Ivy Bridge counts
+      TLB misses too.

@@ -34,12 +34,18 @@ metrics:
     formula: degree_seconds / time(degree_seconds)
     unit: celsius
     range: [-40, 125]
-    about: The package's temperature. A row of several packages shows their mean.
+    about: The package's temperature. A row of several packages shows their mean. Before Zen, AMD's sensor
+      has an unknown offset.
   throttled:
     title: Throttled
     formula: throttling / time(throttling)
     unit: fraction
     about: The share of readings in which the package was at its thermal limit.
+  power_throttled:
+    title: At W limit
+    formula: power_limiting / time(power_limiting)
+    unit: fraction
+    about: The share of readings in which a power limit held the clock below what the system asked for.
 
 views:
   power:
@@ -47,4 +53,4 @@ views:
     about: Watts by domain, clock and temperature.
     needs: [package_power, frequency]
     metrics: [busy, frequency, package_power, core_power, graphics_power, dram_power, platform_power,
-              instructions_per_joule, temperature, throttled]
+              instructions_per_joule, temperature, throttled, power_throttled]

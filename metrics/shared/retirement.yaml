@@ -33,7 +33,7 @@ metrics:
     about: The share of cycles in which four micro-operations retired.
   discarded_ops:
     title: Discarded
-    formula: 1 - ops_retired / ops_delivered
+    formula: 1 - ops_retired / ops_issued
     unit: fraction
     about: The share of dispatched micro-operations that never retired, mostly after a mispredicted branch.
   retired_any_instructions:

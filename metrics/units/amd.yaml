@@ -39,6 +39,7 @@ piledriver-northbridge:
   registers: {select: [0xc0010240, 2], counter: [0xc0010241, 2], width: 48}
 
 # A counter adds at most 15 a cycle, unless the merge event on its neighbour widens it.
+# Without that, event 0x5f counts a quarter of the misses in flight, rounded down in each cycle.
 zen-core: &zen-core
   <<: *k10-core
   counters: 6
@@ -47,6 +48,7 @@ zen-core: &zen-core
 
 zen4-core:
   <<: *zen-core
+  pair: {events: "0x003", partner: 0xf000000ff}
   registers: {select: [0xc0010200, 2], counter: [0xc0010201, 2], width: 48, gate: 0xc0000301}
 
 zen-l3: &zen-l3

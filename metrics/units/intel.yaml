@@ -97,6 +97,7 @@ intel-thermal:
     limit: {register: 0x1a2, bits: "16-23", gauge: true}
     margin: {register: 0x1b1, bits: "16-22", gauge: true}
     throttling: {register: 0x1b1, bits: "0", gauge: true}
+    power-limiting: {register: 0x1b1, bits: "10", gauge: true}
 
 # Residencies tick at the rate of the time-stamp counter.
 intel-core-idle:

@@ -1,6 +1,11 @@
 families: [zen1]
 events:
   ops_retired: {spec: "cpu/event=0xc1/", vendor: ex_ret_cops}
+  # Eight can retire in a cycle, but AMD says that the event counts no more than four.
+  retire_5_cycles: {spec: "cpu/event=0xc1,cmask=5/", vendor: ex_ret_cops, narrowed: true, uncertain: true}
+  retire_6_cycles: {spec: "cpu/event=0xc1,cmask=6/", vendor: ex_ret_cops, narrowed: true, uncertain: true}
+  retire_8_cycles: {spec: "cpu/event=0xc1,cmask=8/", vendor: ex_ret_cops, narrowed: true, uncertain: true}
+  retire_bursts: {spec: "cpu/event=0xc1,cmask=8,edge=1/", vendor: ex_ret_cops, narrowed: true, uncertain: true}
   l1i_accesses: {spec: "cpu/event=0x80/", vendor: ic_fw32}
   l1i_misses: {spec: "cpu/event=0x81/", vendor: ic_fw32_miss}
   itlb_hits: {spec: "cpu/event=0x94/", vendor: bp_l1_tlb_fetch_hit}

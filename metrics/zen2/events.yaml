@@ -1,6 +1,10 @@
 families: [zen2]
 events:
   ops_retired: {spec: "cpu/event=0xc1/", vendor: ex_ret_cops}
+  retire_5_cycles: {spec: "cpu/event=0xc1,cmask=5/", vendor: ex_ret_cops, narrowed: true}
+  retire_6_cycles: {spec: "cpu/event=0xc1,cmask=6/", vendor: ex_ret_cops, narrowed: true}
+  retire_8_cycles: {spec: "cpu/event=0xc1,cmask=8/", vendor: ex_ret_cops, narrowed: true}
+  retire_bursts: {spec: "cpu/event=0xc1,cmask=8,edge=1/", vendor: ex_ret_cops, narrowed: true}
   itlb_hits: {spec: "cpu/event=0x94,umask=0xff/", vendor: bp_l1_tlb_fetch_hit}
   itlb_l2_hits: {spec: "cpu/event=0x84/", vendor: bp_l1_tlb_miss_l2_hit}
   itlb_walks: {spec: "cpu/event=0x85,umask=0xff/", vendor: bp_l1_tlb_miss_l2_tlb_miss}

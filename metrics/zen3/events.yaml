@@ -36,16 +36,17 @@ events:
   locks_retired: {spec: "cpu/event=0x25,umask=0x0f/", vendor: ls_locks.bus_lock + ls_locks.non_spec_lock + ls_locks.spec_lock_lo_spec + ls_locks.spec_lock_hi_spec}
   fused_branches: {spec: "cpu/event=0x1d0/", vendor: ex_ret_fused_instr}
   tlb_flushes: {spec: "cpu/event=0x78,umask=0xff/", vendor: ls_tlb_flush.all_tlb_flushes}
+  miss_buffer_occupancy: {spec: "cpu/event=0x5f/", vendor: ls_alloc_mab_count}
   tsc_reads: {spec: "cpu/event=0x2d/", vendor: ls_rdtsc}
   fabric_requests: {spec: "amd_l3/event=0x9a,umask=0xff/", vendor: xi_ccx_sdp_req1}
 
-  # This event is in libpfm4's table for Zen 3, and not in Linux's.
-  decoder_ops: cpu/event=0xaa,umask=0x01/
-  op_cache_ops: cpu/event=0xaa,umask=0x02/
-  ops_dispatched: cpu/event=0xaa,umask=0x03/
-  dispatch_cycles: cpu/event=0xaa,umask=0x03,cmask=1/
-  op_cache_cycles: cpu/event=0xaa,umask=0x02,cmask=1/
-  decoder_cycles: cpu/event=0xaa,umask=0x01,cmask=1/
-  decoder_2_cycles: cpu/event=0xaa,umask=0x01,cmask=2/
-  decoder_3_cycles: cpu/event=0xaa,umask=0x01,cmask=3/
-  decoder_4_cycles: cpu/event=0xaa,umask=0x01,cmask=4/
+  # AMD's table for Zen 3 leaves this event out. These are libpfm4's umasks, and PmcReader has others.
+  decoder_ops: {spec: "cpu/event=0xaa,umask=0x01/", uncertain: true}
+  op_cache_ops: {spec: "cpu/event=0xaa,umask=0x02/", uncertain: true}
+  ops_dispatched: {spec: "cpu/event=0xaa,umask=0x03/", uncertain: true}
+  dispatch_cycles: {spec: "cpu/event=0xaa,umask=0x03,cmask=1/", uncertain: true}
+  op_cache_cycles: {spec: "cpu/event=0xaa,umask=0x02,cmask=1/", uncertain: true}
+  decoder_cycles: {spec: "cpu/event=0xaa,umask=0x01,cmask=1/", uncertain: true}
+  decoder_2_cycles: {spec: "cpu/event=0xaa,umask=0x01,cmask=2/", uncertain: true}
+  decoder_3_cycles: {spec: "cpu/event=0xaa,umask=0x01,cmask=3/", uncertain: true}
+  decoder_4_cycles: {spec: "cpu/event=0xaa,umask=0x01,cmask=4/", uncertain: true}
