@@ -32,7 +32,7 @@ pub struct Measurement {
     pub metric: String,
     pub measure: Measure,
     pub value: Result<f64, Missing>,
-    /// `!` for a value outside its range, `?` for one that rests on an undocumented event.
+    /// `!` for a value outside its range, `?` for one that rests on an undocumented or unreliable event.
     pub doubt: Option<char>,
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use pmctop::catalog::{Catalog, built_in};
-use pmctop::derive::{Deriver, Grouping};
+use pmctop::derive::{Deriver, Frame, Grouping, Level};
 use pmctop::plan::{Definitions, Request, Selection};
 use pmctop::sample::{Missing, Sample};
 use pmctop::source::demo::{Activity, Scene, Simulation};
@@ -96,4 +96,74 @@ fn every_built_in_metric_is_explained_and_served() {
         .filter(|name| !served.contains(*name))
         .collect();
     assert!(unserved.is_empty(), "no family can serve {unserved:?}");
+}
+
+/// One steady second of a view, on the family's demo machine.
+fn frame_of(family: &str, view: &str) -> Frame {
+    let (catalog, clock) = (Arc::new(Catalog::for_family(family).unwrap()), Clock::stepped());
+    let simulation = Simulation::new(&catalog, None, Scene::Steady(ACTIVITIES[1]), clock.clone()).unwrap();
+    let mut source = Live::new(Arc::new(Host::simulated(simulation)), catalog, Choice::Auto);
+    let plan = source.start(&Request { selection: Selection::view(view), ..Request::default() }).unwrap();
+    let (mut earlier, mut later) = (Sample::new(plan.clone()), Sample::new(plan));
+    source.sample(&mut earlier).unwrap();
+    for _ in 0..50 {
+        clock.advance(Duration::from_millis(20));
+        source.upkeep();
+    }
+    source.sample(&mut later).unwrap();
+    Deriver::new(Grouping::Everywhere).derive(&earlier, &later).unwrap().clone()
+}
+
+fn value(frame: &Frame, row: usize, name: &str) -> Result<f64, Missing> {
+    frame.cell(row, name).unwrap().value
+}
+
+#[test]
+fn a_hybrid_total_adds_rates_only_where_every_type_has_one() {
+    let frame = frame_of("meteorlake", "flops");
+    let types = (0..frame.layout.rows.len()).filter(|&row| frame.layout.rows[row].level == Level::Type);
+    let parts: Vec<_> = types.map(|row| value(&frame, row, "flops").unwrap()).collect();
+    assert!(parts.len() == 2 && parts.iter().all(|&part| part > 0.0), "{parts:?}");
+    assert!((value(&frame, 0, "flops").unwrap() / parts.iter().sum::<f64>() - 1.0).abs() < 1e-6);
+    assert_eq!(value(&frame, 0, "flops_per_cycle"), Err(Missing::MixedTypes));
+    // Gracemont has no event for it.
+    assert_eq!(value(&frame_of("alderlake", "flops"), 0, "flops"), Err(Missing::MixedTypes));
+}
+
+#[test]
+fn every_load_has_a_source_and_leaking_counts_are_marked() {
+    for (family, leaks) in [
+        ("sandybridge", true),
+        ("ivybridge/client", true),
+        ("haswell", true),
+        ("broadwell/client", false),
+        ("skylake", false),
+    ] {
+        let frame = frame_of(family, "load-sources");
+        let sources = ["loads_from_l1", "loads_from_l2", "loads_from_l3", "loads_from_memory"];
+        let sum: f64 = sources.iter().map(|name| value(&frame, 0, name).unwrap()).sum();
+        assert!((sum - 1.0).abs() < 1e-4, "{family}: {sum}");
+        let column = frame.plan().columns.iter().find(|column| column.name == "loads_from_l2").unwrap();
+        assert_eq!(column.uncertain, leaks, "{family}");
+    }
+}
+
+#[test]
+fn overviews_have_the_main_metrics_that_the_cpu_serves() {
+    for hardware in built_in().all_hardware() {
+        let catalog = Catalog::for_family(&hardware.full_name()).unwrap();
+        let simulation = Simulation::new(&catalog, None, Scene::Story, Clock::stepped()).unwrap();
+        let definitions = Definitions::new(&catalog, &simulation.machine, None);
+        let overview = definitions.offered_views().remove(0);
+        let main = "ipc l3_hitrate package_power frontend_bound bad_speculation backend_bound retiring";
+        for metric in definitions.offered_metrics() {
+            let is_main = main.split(' ').any(|name| name == metric.name);
+            assert!(
+                !is_main || overview.metrics.contains(&metric.name),
+                "{}: {}",
+                hardware.name,
+                metric.name
+            );
+        }
+    }
 }

@@ -62,6 +62,24 @@ impl Program {
         Ok(compiler.program)
     }
 
+    /// Whether it is an amount divided by the interval, so that those of separate CPUs add up.
+    pub fn is_rate(&self) -> bool {
+        self.steps.ends_with(&[Step::Load(Load::Seconds), Step::Apply(Operator::Divide)])
+    }
+
+    /// The sum of two programs. The inputs of `other` follow its own.
+    pub fn plus(mut self, other: &Self) -> Self {
+        let first = self.inputs.len();
+        self.steps.extend(other.steps.iter().map(|&step| match step {
+            Step::Load(Load::Count(input)) => Step::Load(Load::Count(first + input)),
+            Step::Load(Load::Time(input)) => Step::Load(Load::Time(first + input)),
+            step => step,
+        }));
+        self.steps.push(Step::Apply(Operator::Add));
+        self.inputs.extend_from_slice(&other.inputs);
+        self
+    }
+
     /// The value, or NaN where there is none. `stack` is scratch space that calls can share.
     pub fn evaluate(&self, stack: &mut Vec<f64>, load: impl Fn(Load) -> f64) -> f64 {
         let pop = |stack: &mut Vec<f64>| stack.pop().unwrap_or(f64::NAN);

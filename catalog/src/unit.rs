@@ -40,6 +40,7 @@ pub struct Unit {
     pub filters: Vec<Filter>,
     pub defaults: Vec<Bits>,
     pub kernel_drops: u64,
+    pub leaks_with_smt: Option<NumberList>,
     pub registers: Option<Registers>,
     pub readings: Entries<Reading>,
 }
@@ -208,6 +209,11 @@ impl Unit {
 
     pub fn counts_whole_core(&self, config: &Config) -> bool {
         self.field("any", config) == 1
+    }
+
+    /// Whether an erratum can move the event's counts to the core's other thread.
+    pub fn leaks_to_sibling(&self, config: &Config) -> bool {
+        self.leaks_with_smt.as_ref().is_some_and(|events| self.matches(config, events, None))
     }
 
     /// The byte of Intel's top-down register that this pseudo-event stands for.

@@ -5,7 +5,7 @@ cpus:
              kernel-client-imc]}
   - {vendor: intel, family: 6, models: "0x4f,0x56", variant: server,
      units: [intel-server-energy, kernel-server-imc]}
-cores: {all: haswell-core}
+cores: {all: broadwell-core}
 units: [x86-clocks, intel-thermal, intel-core-idle, intel-package-idle]
 tables:
   cpu: intel/BDW/events/broadwell_core.json

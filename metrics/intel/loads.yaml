@@ -1,5 +1,4 @@
 # Retired loads, and the buffers that wait for L1D misses.
-# Up to Haswell, SMT can move counts of events 0xd0 to 0xd3 to the core's other thread.
 families: [sandybridge, sandybridge-ep, ivybridge, haswell, haswell-ep, broadwell, skylake, skylake-sp]
 events:
   load_l2_hits:

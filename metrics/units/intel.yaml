@@ -29,6 +29,7 @@ sandybridge-core: &big-core
     ldlat: "config1:0-15"
   counters: 4
   counters_without_smt: 8
+  leaks_with_smt: "0xd0-0xd3"
   constraints:
     - &pending-misses {events: "0x48", umasks: "0x01", counters: "2"}
     - &precise-instructions {events: "0xc0", umasks: "0x01", counters: "1"}
@@ -44,8 +45,8 @@ sandybridge-core: &big-core
       choices: [{register: 0x1a6, config: 0x01b7}, {register: 0x1a7, config: 0x01bb}]
     - &latency-threshold {events: "0xcd", umasks: "0x01", bits: 0xffff, choices: [{register: 0x3f6}]}
 
-# Ivy Bridge, Haswell and Broadwell.
-haswell-core:
+# Also Ivy Bridge.
+haswell-core: &haswell-core
   <<: *big-core
   constraints:
     - *pending-misses
@@ -56,8 +57,13 @@ haswell-core:
     - {events: "0xb1", umasks: "0x01", counters: "0-3"}
     - {events: "0x9c,0xa0,0xa3,0xb7,0xbb,0xbc,0xc7,0xca,0xd0-0xd4", counters: "0-3"}
 
+broadwell-core:
+  <<: *haswell-core
+  leaks_with_smt: null
+
 skylake-core:
   <<: *big-core
+  leaks_with_smt: null
   format:
     <<: *big-fields
     frontend: "config1:0-23"

@@ -148,7 +148,9 @@ impl Layout {
                 Missing::NotOnThisType
             });
         };
-        if column.kind == Kind::Metric && (lacks_a_type || differs_by_type(column, &bindings)) {
+        let differs = column.kind == Kind::Metric && differs_by_type(column, &bindings);
+        let adds_up = !column.per_type && bindings.iter().all(|binding| binding.program.is_rate());
+        if column.kind == Kind::Metric && lacks_a_type || differs && !adds_up {
             return Source::Absent(Missing::MixedTypes);
         }
         let copies = |input: usize| sorted(bindings.iter().map(|binding| binding.inputs[input]));
@@ -157,11 +159,16 @@ impl Layout {
             let mut places = binding.inputs.iter().map(|&id| (id.group, self.plan.member(id).scope));
             places.next().is_some_and(|first| places.any(|place| place != first))
         };
+        let (program, inputs) = if differs {
+            let sum = bindings[1..].iter().fold(first.program.clone(), |sum, next| sum.plus(&next.program));
+            (sum, bindings.iter().flat_map(|binding| &binding.inputs).map(|&id| vec![number(id)]).collect())
+        } else {
+            let members = |input| copies(input).into_iter().map(number).collect();
+            (first.program.clone(), (0..first.inputs.len()).map(members).collect())
+        };
         let recipe = Recipe {
-            program: first.program.clone(),
-            inputs: (0..first.inputs.len())
-                .map(|input| copies(input).into_iter().map(number).collect())
-                .collect(),
+            program,
+            inputs,
             groups: sorted(bindings.iter().flat_map(|binding| &binding.inputs).map(|id| id.group)),
             needs_every_part: bindings.iter().any(is_scattered),
             partial: lacks_a_type.then_some(Missing::NotOnThisType),

@@ -118,7 +118,7 @@ impl Cell {
         self.reason(column).unwrap_or_else(|| match self.partial {
             _ if self.out_of_range => "outside its valid range".into(),
             Some(missing) => format!("lacks some parts: {}", missing.reason()).into(),
-            None if column.uncertain => "rests on an undocumented event".into(),
+            None if column.uncertain => "rests on an undocumented or unreliable event".into(),
             None => "".into(),
         })
     }

@@ -45,6 +45,7 @@ pub struct Resolver<'a> {
     pub kernel: Option<&'a KernelUnits>,
     pub core_types: &'a [CoreType],
     pub core_type: usize,
+    pub has_smt: bool,
     /// Specs that stand for the events of a recording.
     pub recorded: Vec<(String, Event)>,
 }
@@ -269,6 +270,7 @@ impl Resolver<'_> {
             if let Some(unit) = ours.filter(|unit| is_core && !unit.format.0.is_empty()) {
                 config[0] &= !CONTROL_BITS;
                 event.scope = event.scope.or(unit.counts_whole_core(config).then_some(Scope::Core));
+                event.uncertain |= self.has_smt && unit.leaks_to_sibling(config);
             }
         }
         Ok(Event { unit: name, config, ..event })

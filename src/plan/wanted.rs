@@ -83,6 +83,7 @@ impl<'a> Definitions<'a> {
                 kernel,
                 core_types,
                 core_type,
+                has_smt: machine.has_smt(),
                 recorded: Vec::new(),
             }
         };

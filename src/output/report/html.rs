@@ -126,7 +126,7 @@ impl Html {
         let uncertain = columns
             .clone()
             .any(|column| column.uncertain)
-            .then(|| "? rests on an undocumented event".to_owned());
+            .then(|| "? rests on an undocumented or unreliable event".to_owned());
         Grid {
             headings: ["Column", "Formula", "Meaning"].map(str::to_owned).into(),
             rows: columns
