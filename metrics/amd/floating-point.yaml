@@ -151,7 +151,7 @@ views:
   fp-faults:
     title: Floating-point faults
     about: Rare and costly events in the floating-point unit.
-    needs: [ymm_spill_rate, sse_serializing_rate]
+    needs: [ymm_spill_rate, sse_serializing_rate, fp_exception_rate]
     metrics: [ymm_spill_rate, ymm_fill_rate, xmm_fill_rate, x87_fill_rate, fp_exception_rate,
               sse_serializing_rate, x87_serializing_rate]
 

@@ -90,11 +90,6 @@ views:
     needs: [dtlb_hitrate]
     metrics: [ipc, dtlb_hitrate, dtlb_mpki, l2_dtlb_hitrate, dtlb_walks_pki, coalesced_hit_rate,
               coalesced_miss_rate, tlb_flush_rate]
-  l2-requests:
-    title: L2 by request
-    about: L2 hits for code and for data.
-    needs: [l2_data_hitrate]
-    metrics: [ipc, l2_code_hitrate, l2_code_bandwidth, l2_data_hitrate, l2_data_bandwidth]
 
 demo:
   loads_dispatched: 0.7 * l1d_accesses

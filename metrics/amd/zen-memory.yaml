@@ -175,7 +175,8 @@ views:
     metrics: [ipc, l1d_hitrate, l1d_mpki, miss_buffer_allocations_pki, miss_buffer_match_share]
   miss-buffers:
     title: L1D miss buffers
-    about: How many L1 data cache misses are in flight, and how long each takes.
+    about: How many L1 data cache misses are in flight, and how long each takes. Zen 2 and 3 need --source
+      msr.
     needs: [miss_buffers_in_use]
     metrics: [miss_buffers_in_use, miss_buffer_latency, miss_buffer_time, miss_buffers_over_12,
               miss_buffers_16_up]

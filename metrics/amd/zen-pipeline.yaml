@@ -97,7 +97,7 @@ views:
   dispatch:
     title: Dispatch
     about: Whether the front end or the back end holds up dispatch, by cycles. The stalls can overlap.
-    needs: [resource_stall]
+    needs: [dispatch_active]
     metrics: [ipc, ops_per_cycle, issued_per_cycle, dispatch_width_used, dispatch_active, op_queue_empty,
               resource_stall, token_stall]
   decoder-histogram:

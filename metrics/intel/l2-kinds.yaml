@@ -10,14 +10,6 @@ terms:
   l2_code_hits: l2_code_reads - l2_code_misses
   l2_data_hits: l2_data_reads - l2_data_misses
 
-views:
-  l2-kinds:
-    title: L2 code and data
-    about: Hits and misses in the L2, for instruction fetches and for loads.
-    needs: [l2_code_hitrate]
-    metrics: [ipc, l2_code_hitrate, l2_code_mpki, l2_code_bandwidth, l2_data_hitrate, l2_data_mpki,
-              l2_data_bandwidth]
-
 demo:
   l2_code_reads: l1i_misses
   l2_code_misses: l2_code_reads * (0.05 + 0.2 * scene_frontend)

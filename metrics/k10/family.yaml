@@ -3,7 +3,7 @@ title: AMD K10
 cpus:
   - {vendor: amd, family: 0x10, models: "0x0a", variant: with-l3, units: [x86-clocks]}
   - {vendor: amd, family: 0x10, models: "0x02,0x04,0x08,0x09", variant: with-l3, units: [x86-tsc]}
-  - {vendor: amd, family: 0x10, models: "0x05,0x06", units: [x86-tsc]}
+  - {vendor: amd, family: 0x10, models: "0x05,0x06", variant: no-l3, units: [x86-tsc]}
 cores: {all: k10-core}
 tables: {cpu: "libpfm4:amd64_fam10h_istanbul"}
 libpfm4: {all: amd64_fam10h_istanbul}

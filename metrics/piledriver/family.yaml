@@ -1,7 +1,7 @@
 title: AMD Piledriver
 cpus:
   - {vendor: amd, family: 0x15, models: "0x02", variant: with-l3}
-  - {vendor: amd, family: 0x15, models: "0x10-0x1f"}
+  - {vendor: amd, family: 0x15, models: "0x10-0x1f", variant: no-l3}
 cores: {all: piledriver-core}
 units: [piledriver-northbridge, x86-clocks]
 tables: {cpu: "libpfm4:amd64_fam15h_interlagos", amd_nb: "libpfm4:amd64_fam15h_nb"}

@@ -61,11 +61,6 @@ views:
     about: Data that crosses between each core and the northbridge.
     needs: [module_read_bandwidth]
     metrics: [ipc, module_read_bandwidth, module_write_bandwidth, uncached_request_rate]
-  micro-ops:
-    title: Micro-operations
-    about: How many micro-operations retire, and how many each instruction takes.
-    needs: [ops_per_cycle]
-    metrics: [ipc, ops_per_cycle, ops_per_instruction]
 
 demo:
   load_queue_filled_cycles: 1.2 * load_queue_full_cycles

@@ -44,3 +44,8 @@ views:
     needs: [ipc]
     metrics: [busy, frequency, ipc, branch_mpki, l3_hitrate, l3_mpki, package_power,
               frontend_bound, bad_speculation, backend_bound, retiring, smt_contention]
+  micro-ops:
+    title: Instructions and micro-operations
+    about: How much retires, and how many micro-operations each instruction takes.
+    needs: [ops_per_cycle]
+    metrics: [cycle_rate, instruction_rate, ipc, ops_per_cycle, ops_per_instruction]

@@ -9,7 +9,7 @@ metrics:
     title: L2 data hit
     formula: l2_data_hits / (l2_data_hits + l2_data_misses)
     unit: fraction
-    about: The share of the L1 data cache's requests that hit in the L2.
+    about: The share of the L1 data cache's requests that hit in the L2. Intel counts only those of loads.
   l2_code_bandwidth:
     title: L2 code BW
     formula: line_bytes * l2_code_hits / seconds
@@ -24,9 +24,18 @@ metrics:
     title: Code MPKI
     formula: 1000 * l2_code_misses / instructions
     unit: per_ki
-    about: Instruction fetches that missed the L2, in 1,000 instructions.
+    about: The L1 instruction cache's requests that missed the L2, in 1,000 instructions.
   l2_data_mpki:
     title: Data MPKI
     formula: 1000 * l2_data_misses / instructions
     unit: per_ki
-    about: Data reads that missed the L2, in 1,000 instructions.
+    about: The L1 data cache's requests that missed the L2, in 1,000 instructions. Intel counts only those
+      of loads.
+
+views:
+  l2-kinds:
+    title: L2 code and data
+    about: Hits and misses in the L2, for code and for data.
+    needs: [l2_code_hitrate]
+    metrics: [ipc, l2_code_hitrate, l2_code_mpki, l2_code_bandwidth, l2_data_hitrate, l2_data_mpki,
+              l2_data_bandwidth]

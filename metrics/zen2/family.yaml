@@ -3,7 +3,7 @@ title: AMD Zen 2
 cpus:
   - {vendor: amd, family: 0x17, models: "0x71,0x60-0x7f", variant: client}
   - {vendor: amd, family: 0x17, models: "0x31,0x30-0x3f", variant: server}
-  - {vendor: amd, family: 0x17, models: "0x40-0x4f,0x90-0x91,0xa0-0xaf"}
+  - {vendor: amd, family: 0x17, models: "0x40-0x4f,0x90-0x91,0xa0-0xaf", variant: other}
 cores: {all: zen-core}
 units: [zen-l3, zen2-fabric, zen-package-energy, zen-core-energy, x86-clocks]
 tables: {cpu: amd/amdzen2, amd_l3: amd/amdzen2, amd_df: amd/amdzen2}

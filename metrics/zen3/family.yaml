@@ -3,7 +3,7 @@ title: AMD Zen 3
 cpus:
   - {vendor: amd, family: 0x19, models: "0x21,0x20-0x2f,0x50-0x5f", variant: client}
   - {vendor: amd, family: 0x19, models: "0x01,0x00-0x0f", variant: server}
-  - {vendor: amd, family: 0x19, models: "0x30-0x4f"}
+  - {vendor: amd, family: 0x19, models: "0x30-0x4f", variant: other}
 cores: {all: zen-core}
 units: [zen3-l3, zen2-fabric, zen-package-energy, zen-core-energy, x86-clocks]
 tables: {cpu: amd/amdzen3, amd_l3: amd/amdzen3, amd_df: amd/amdzen3}

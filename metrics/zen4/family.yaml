@@ -3,7 +3,7 @@ title: AMD Zen 4
 cpus:
   - {vendor: amd, family: 0x19, models: "0x61,0x60-0x6f", variant: desktop}
   - {vendor: amd, family: 0x19, models: "0x11,0x10-0x1f,0xa0-0xaf", variant: server, units: [zen4-memory-controller]}
-  - {vendor: amd, family: 0x19, models: "0x70-0x9f"}
+  - {vendor: amd, family: 0x19, models: "0x70-0x9f", variant: mobile}
 cores: {all: zen4-core}
 units: [zen3-l3, zen4-fabric, zen-package-energy, zen-core-energy, x86-clocks]
 tables: {cpu: amd/amdzen4, amd_l3: amd/amdzen4, amd_df: amd/amdzen4, amd_umc: amd/amdzen4}

@@ -3,7 +3,7 @@ title: AMD Zen 5
 cpus:
   - {vendor: amd, family: 0x1a, models: "0x02,0x00-0x1f", variant: server, units: [zen4-memory-controller]}
   - {vendor: amd, family: 0x1a, models: "0x44,0x40-0x4f", variant: desktop}
-  - {vendor: amd, family: 0x1a, models: "0x20-0x2f,0x60-0x7f,0xd0-0xd7"}
+  - {vendor: amd, family: 0x1a, models: "0x20-0x2f,0x60-0x7f,0xd0-0xd7", variant: mobile}
 cores: {all: zen4-core}
 units: [zen3-l3, zen4-fabric, zen-package-energy, zen-core-energy, x86-clocks]
 tables: {cpu: amd/amdzen5, amd_l3: amd/amdzen5, amd_df: amd/amdzen5, amd_umc: amd/amdzen5}
