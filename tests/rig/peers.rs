@@ -18,7 +18,7 @@ fn perf(rig: &Rig, events: &str) -> HashMap<String, f64> {
 #[ignore = "needs the virtual PMU and perf"]
 fn rig_ipc_branches_and_l3_agree_with_perf() {
     let l3_events = [
-        ("l3_lookup_state.all_l3_req_typs", "l3_comb_clstr_state.request_miss"),
+        ("l3_accesses", "l3_misses"),
         ("amd_nb/event=0x4e0,umask=0xf7/", "amd_nb/event=0x4e1,umask=0xf7/"),
         ("longest_lat_cache.reference", "longest_lat_cache.miss"),
         ("longest_lat_cache.reference", "longest_lat_cache.miss"),
@@ -52,7 +52,7 @@ fn rig_ipc_branches_and_l3_agree_with_perf() {
 fn rig_cpi_and_mispredictions_agree_with_likwid() {
     for cpu in ["haswell --cores 2", "sandybridge --cores 2", "zen2 --cores 4"] {
         let rig = Rig::new(&format!("--cpu {cpu}"));
-        let text = stdout(&rig.script("likwid-perfctr -M 0 -f -c 1 -g BRANCH -O -S 1s").output().unwrap());
+        let text = stdout(&rig.script("likwid-perfctr -c 1 -g BRANCH -O -S 1s").output().unwrap());
         let theirs = |name: &str| {
             text.lines()
                 .find_map(|line| {

@@ -42,7 +42,7 @@ fn check_rates(fault: &str) {
         let truths: Vec<_> = cases.iter().map(|(_, unit, config, _)| rig.rates(unit, config)).collect();
         for source in SOURCES {
             let events: Vec<_> = cases.iter().map(|case| case.0).collect();
-            let frame = &rig.stat(&format!("--source {source} -I 2s -n 1 -e {}", events.join(",")))[0];
+            let frame = &rig.stat(&format!("--source {source} -I 3s -n 1 -e {}", events.join(",")))[0];
             rig.assert_tidy();
             for ((event, _, _, scope), truth) in cases.iter().zip(&truths) {
                 let rate =

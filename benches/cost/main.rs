@@ -1,0 +1,34 @@
+//! pmctop's own cost beside its peers', as ratios from one run: `sudo -E cargo bench --bench cost [-- PART...]`.
+//!
+//! It needs Linux, root, perf, btop, htop and strace. With `PMCTOP_FLOOR` naming a sampler that does
+//! the bare minimum, that is measured too; docs/cost.md gives its command line.
+
+#![allow(clippy::unwrap_used, reason = "a benchmark that cannot run should stop")]
+
+mod measure;
+mod scaling;
+mod screens;
+mod streaming;
+mod wide;
+
+const PARTS: [(&str, fn()); 9] = [
+    ("busy", streaming::busy),
+    ("idle", streaming::idle),
+    ("calls", streaming::system_calls),
+    ("timer", streaming::keeping_time),
+    ("start", streaming::start_up),
+    ("memory", streaming::memory),
+    ("screens", screens::frames),
+    ("scaling", scaling::by_cpu_count),
+    ("wide", wide::everything_else),
+];
+
+fn main() {
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    for (name, part) in
+        PARTS.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|w| w == name))
+    {
+        println!("\n## {name}\n");
+        part();
+    }
+}

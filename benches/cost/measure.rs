@@ -1,0 +1,84 @@
+//! Runs contenders in shuffled rounds, and takes each one's median.
+
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use wait4::Wait4;
+
+pub const PMCTOP: &str = env!("CARGO_BIN_EXE_pmctop");
+
+/// A command line, split at spaces. Its data goes to a file, as a user's would.
+pub fn command(line: &str) -> Command {
+    let mut words = line.split_whitespace().map(|word| if word == "pmctop" { PMCTOP } else { word });
+    let mut command = Command::new(words.next().unwrap());
+    command.args(words).stdin(Stdio::null()).stdout(tempfile::tempfile().unwrap()).stderr(Stdio::null());
+    command
+}
+
+/// A process that ends when this is dropped.
+pub struct Running(pub Child);
+
+impl Running {
+    pub fn start(line: &str) -> Self {
+        Self(command(line).spawn().unwrap_or_else(|error| panic!("{line}: {error}")))
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        assert!(self.0.try_wait().unwrap().is_none() || std::thread::panicking(), "a contender ended early");
+        self.0.kill().and_then(|()| self.0.wait()).unwrap();
+    }
+}
+
+/// The seconds that a process's threads have spent on a CPU.
+fn cpu_seconds(pid: u32) -> f64 {
+    let threads = std::fs::read_dir(format!("/proc/{pid}/task")).unwrap().flatten();
+    let nanos = |text: String| text.split(' ').next()?.parse::<f64>().ok();
+    threads
+        .filter_map(|thread| nanos(std::fs::read_to_string(thread.path().join("schedstat")).ok()?))
+        .sum::<f64>()
+        / 1e9
+}
+
+/// The microseconds of CPU that a running process takes for each interval, once it has settled.
+pub fn micros_each(pid: u32, interval: Duration, intervals: u32) -> f64 {
+    std::thread::sleep(Duration::from_millis(250) + interval / 2);
+    let (before, start) = (cpu_seconds(pid), Instant::now());
+    std::thread::sleep(interval * intervals);
+    1e6 * (cpu_seconds(pid) - before) / start.elapsed().div_duration_f64(interval)
+}
+
+pub fn peak_mebibytes(pid: u32) -> f64 {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+    line.trim().trim_end_matches(" kB").parse::<f64>().unwrap() / 1024.0
+}
+
+/// The milliseconds of CPU that a command and its children take.
+pub fn cpu_millis(line: &str) -> f64 {
+    let mut child = command(line).spawn().unwrap();
+    let used = child.wait4().unwrap();
+    assert!(used.status.success(), "{line}: {}", used.status);
+    1e3 * (used.rusage.utime + used.rusage.stime).as_secs_f64()
+}
+
+pub fn medians<T>(contenders: &[T], rounds: usize, measure: impl Fn(&T) -> f64) -> Vec<f64> {
+    let (mut results, mut order) =
+        (vec![Vec::new(); contenders.len()], (0..contenders.len()).collect::<Vec<_>>());
+    for _ in 0..rounds {
+        fastrand::shuffle(&mut order);
+        order.iter().for_each(|&index| results[index].push(measure(&contenders[index])));
+    }
+    results.iter_mut().for_each(|values| values.sort_by(f64::total_cmp));
+    results.iter().map(|values| values[values.len() / 2]).collect()
+}
+
+/// Prints each contender's cost, and how many times cheaper it is than the first.
+pub fn report(work: &str, unit: &str, contenders: &[(&str, String)], costs: &[f64]) {
+    let each = contenders
+        .iter()
+        .zip(costs)
+        .map(|((name, _), cost)| format!("{name} {cost:.1} {unit} ({:.2}x)", costs[0] / cost));
+    println!("{work}: {}", each.collect::<Vec<_>>().join(", "));
+}
