@@ -7,6 +7,7 @@ mod diff;
 mod guardian;
 mod info;
 mod list;
+mod manual;
 mod monitor;
 mod record;
 mod serve;
@@ -44,6 +45,7 @@ enum Command {
     Verify(verify::Verify),
     Controls(controls::ControlsCommand),
     Compare(compare::Compare),
+    Manual(manual::Manual),
     #[command(name = pmctop::journal::GUARDIAN_COMMAND, hide = true)]
     Guardian(guardian::Guardian),
 }
@@ -69,6 +71,7 @@ impl Cli {
             Some(Command::Verify(command)) => command.run(),
             Some(Command::Controls(command)) => command.run(),
             Some(Command::Compare(command)) => command.run(),
+            Some(Command::Manual(command)) => command.run(),
             Some(Command::Guardian(command)) => command.run(),
         }
     }

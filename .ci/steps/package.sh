@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# Each way to install gives a monitor that runs with the checkout out of sight. Unoptimised, for time.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+checkout=$PWD
+
+runs_alone() { # PROGRAM
+    # shellcheck disable=SC2016
+    unshare -m bash -euc 'mount -t tmpfs none "$1"; cd /
+        "$2" --version | grep -F "$3"
+        TERM=xterm timeout 60 script -qec "stty cols 100 rows 30; $2 --demo zen2 -I 50 -n 4" /dev/null </dev/zero | grep -aq IPC' \
+        - "$checkout" "$1" "$(git rev-parse --short=10 HEAD)"
+}
+
+PROFILE=dev packaging/build.sh
+unzip -l target/dist/pmctop-*.zip | grep -F pmctop/pmctop.exe
+tar -xf target/dist/pmctop-*.tar.gz -C "$scratch"
+runs_alone "$scratch/bin/pmctop"
+
+dpkg -i target/dist/pmctop_*.deb
+trap 'dpkg -P pmctop; rm -rf "$scratch"' EXIT
+runs_alone /usr/bin/pmctop
+for file in man1/pmctop-stat.1.gz completions/pmctop _pmctop pmctop.fish pmctop.h libpmctop.so.0 pmctop.pc \
+    pmctop.service grafana-dashboard.json; do
+    dpkg -L pmctop | grep "/$file\$" >/dev/null || { echo "The package lacks $file."; exit 1; }
+done
+
+cargo install --debug --locked --target-dir target --root "$scratch/cargo" --git "file://$checkout" --rev "$(git rev-parse HEAD)" pmctop
+runs_alone "$scratch/cargo/bin/pmctop"
+
+cargo package --workspace --locked --allow-dirty
