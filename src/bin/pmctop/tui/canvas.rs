@@ -70,7 +70,9 @@ pub struct Panel {
 impl Canvas<'_> {
     pub fn put(&mut self, x: u16, y: u16, character: char, style: Style) {
         if let Some(cell) = self.buffer.cell_mut((x, y)) {
-            cell.set_char(character).set_style(style);
+            cell.set_char(character);
+            (cell.fg, cell.bg) = (style.fg.unwrap_or_default(), style.bg.unwrap_or_default());
+            cell.modifier = style.add_modifier;
         }
     }
 
@@ -131,6 +133,8 @@ impl Canvas<'_> {
     pub fn dialog(&mut self, mut area: Rect, title: &str, width: u16, height: u16) -> Panel {
         // A margin too narrow to show anything would only show scraps.
         let width = if width.saturating_add(8) > area.width { area.width } else { width };
+        let height =
+            if width == area.width && height.saturating_add(8) > area.height { area.height } else { height };
         area.cut_left((area.width - width) / 2);
         area.cut_top(area.height.saturating_sub(height) / 3);
         let area = area.cut_left(width).cut_top(height).intersection(self.buffer.area);

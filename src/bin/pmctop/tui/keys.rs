@@ -1,6 +1,7 @@
 //! What each key and click does. The help screen is made from the same table.
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEventKind};
+use pmctop::tasks::TaskKind;
 use ratatui::layout::Position;
 
 use super::overlays::{self, Outcome};
@@ -22,7 +23,7 @@ pub enum Action {
     Regroup,
     Toggle(Look),
     Enter,
-    Processes,
+    Tasks(TaskKind),
     Back,
     Filter,
     Details,
@@ -70,8 +71,8 @@ pub const BINDINGS: [(&str, &[Binding]); 4] = {
             bind("↑ ↓ k j", "choose a row", &[(Key::Up, Rows(-1)), (Key::Down, Rows(1)), (Char('k'), Rows(-1)), (Char('j'), Rows(1)), (Key::PageUp, Pages(-1)), (Key::PageDown, Pages(1))]),
             bind("g G", "first, last row", &[(Char('g'), Rows(isize::MIN)), (Char('G'), Rows(isize::MAX)), (Key::Home, Rows(isize::MIN)), (Key::End, Rows(isize::MAX))]),
             bind("← → h l", "choose a column", &[(Key::Left, Columns(-1)), (Key::Right, Columns(1)), (Char('h'), Columns(-1)), (Char('l'), Columns(1))]),
-            bind("Enter Esc", "drill down or fold; go back", &[(Key::Enter, Enter), (Key::Esc, Back), (Key::Backspace, Back)]),
-            bind("p", "the row's processes", &[(Char('p'), Processes)]),
+            bind("Enter Esc", "drill down; go back", &[(Key::Enter, Enter), (Key::Esc, Back), (Key::Backspace, Back)]),
+            bind("p P", "its processes, cgroups", &[(Char('p'), Tasks(TaskKind::Process)), (Char('P'), Tasks(TaskKind::Cgroup))]),
             bind("/", "filter rows", &[(Char('/'), Filter)]),
             bind("s w", "sort; worst first", &[(Char('s'), Sort), (Char('w'), WorstFirst)]),
             bind("b", "by CPU, core, L3, socket", &[(Char('b'), Regroup)]),
@@ -169,7 +170,7 @@ fn act(app: &mut App, screen: &Screen, action: Action) {
         Action::Regroup => app.regroup(),
         Action::Toggle(look) => app.toggle_look(look),
         Action::Enter => app.enter(),
-        Action::Processes => app.show_processes(),
+        Action::Tasks(kind) => app.show_tasks(kind),
         Action::Back => app.back(),
         Action::Filter => app.open(overlays::filter(app)),
         Action::Details => app.open(overlays::Details::default()),

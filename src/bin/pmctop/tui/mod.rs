@@ -33,6 +33,9 @@ pub fn run(mut app: App, mut feed: Option<Feed>) -> Result<()> {
     let outcome = Terminal::take(app.config.mouse)
         .context("cannot use the terminal")
         .and_then(|mut terminal| runtime.block_on(show(&mut app, feed.as_mut(), &mut terminal)));
+    if app.have_tasks_ended() {
+        crate::sink::tell("the processes have ended");
+    }
     feed.map_or(Ok(()), Feed::stop).and(outcome)
 }
 

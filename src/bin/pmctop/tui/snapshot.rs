@@ -33,10 +33,10 @@ impl Kind {
 
 pub fn save(app: &App) -> Result<String> {
     let mut samples = app.history.samples_in(app.history.shown_times());
-    let grouping = match app.place.look {
-        Look::Table => Grouping::By(app.place.level),
-        Look::Map => Grouping::By(Level::Cpu),
-        Look::Tree => Grouping::Everywhere,
+    let grouping = match app.place.shape(&app.history.shown().context("there are no values yet")?.sheet) {
+        (Look::Table, level) => Grouping::By(level),
+        (Look::Map, _) => Grouping::By(Level::Cpu),
+        (Look::Tree, _) => Grouping::Everywhere,
     };
     let mut deriver = Deriver::new(grouping);
     let ends = samples.next().zip(samples.next_back());

@@ -34,6 +34,8 @@ pub struct Theme {
     pub border: Style,
     pub accent: Style,
     pub graph: Style,
+    /// What lies under a chart's line.
+    pub fill: Style,
     pub warning: Style,
     pub danger: Style,
     pub selected: Style,
@@ -41,8 +43,8 @@ pub struct Theme {
     pub badge: Style,
     /// The same, for what must not be overlooked.
     pub alarm: Style,
-    /// The top-down classes: retiring, front end, bad speculation, back end.
-    pub classes: [Style; 4],
+    /// The top-down classes: retiring, front end, bad speculation, back end, the other thread.
+    pub classes: [Style; 5],
 }
 
 fn variable(name: &str) -> Option<String> {
@@ -76,13 +78,15 @@ impl Theme {
             faint: ink([244, 246, 242]),
             border: ink([243, 240, 249]),
             accent: ink([32, 75, 25]).patch(bold),
-            graph: ink([31, 74, 31]),
+            graph: ink([32, 74, 32]),
+            fill: ink([24, 24, 153]),
             warning: ink([172, 215, 130]),
             danger: ink([167, 203, 160]).patch(bold),
             selected: on([231, 231, 16], [24, 237, 189]),
             badge: on([231, 16, 231], [32, 75, 25]).patch(bold),
             alarm: on([16; 3], [214; 3]).patch(bold),
-            classes: [[36, 36, 29], [68, 111, 68], [169, 175, 169], [172, 214, 172]].map(ink),
+            classes: [[36, 36, 29], [68, 111, 68], [169, 175, 169], [172, 214, 172], [243, 240, 250]]
+                .map(ink),
         }
     }
 
@@ -91,9 +95,16 @@ impl Theme {
     }
 
     /// The character and the style for a step of the heat scale, from 0 to 7.
-    pub fn heat(&self, step: usize) -> (char, Style) {
+    pub fn heat(&self, step: usize, is_narrow: bool) -> (char, Style) {
         let style = if self.has_colour() { self.text.fg(Color::Indexed(HEAT[step])) } else { self.text };
-        (if self.has_colour() && !self.is_ascii { '▇' } else { BARS[step] }, style)
+        (
+            if self.has_colour() && !self.is_ascii {
+                if is_narrow { '■' } else { '▇' }
+            } else {
+                BARS[step]
+            },
+            style,
+        )
     }
 }
 
@@ -103,7 +114,7 @@ pub fn in_ascii(character: char) -> char {
         ("▁▂▃▄▅▆▇█", "_.-:=+*#"),
         ("╭╮╰╯─│┤└┬┊┃", "++++-|+++:#"),
         ("▲▼▸▾←→↑↓›◆", "^v+-<>^v>@"),
-        ("·…▓▒░●", "|~%=.*"),
+        ("·…▓▒░■", "|~%=.#"),
     ];
     let find = |(from, to): &(&str, &str)| from.chars().zip(to.chars()).find(|pair| pair.0 == character);
     match character {

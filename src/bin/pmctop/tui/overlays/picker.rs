@@ -60,12 +60,10 @@ pub fn columns(app: &App) -> Picker {
         .map(|metric| Item::new(&metric.name, metric.about, format!("Metric: {}", metric.formula)))
         .collect();
     let mut seen = HashSet::new();
-    for resolver in &definitions.resolvers {
-        for (name, event, _) in resolver.names.events().filter(|(name, ..)| seen.insert(*name)) {
-            let vendor = event.vendor.as_deref().unwrap_or_default();
-            let about = event.about.as_deref().or(event.vendor.as_deref()).unwrap_or(&event.spec);
-            items.push(Item::new(name, about.to_owned(), format!("Event: {} {vendor}", event.spec)));
-        }
+    for event in definitions.list_events(true).into_iter().filter(|event| seen.insert(event.name.clone())) {
+        let vendor = event.vendor.map(|name| format!(" {name}")).unwrap_or_default();
+        let more = format!("Event{vendor} of the unit {}, from {}", event.unit, event.from);
+        items.push(Item::new(&event.name, event.about.unwrap_or_else(|| format!("Event{vendor}")), more));
     }
     let free_text =
         "Enter adds this as an event or a formula, as in `mpki = 1000 * branch_misses / instructions`";

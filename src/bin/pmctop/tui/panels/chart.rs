@@ -1,6 +1,7 @@
 //! A cell's history, with axes, gaps where nothing was counted, and marks.
 
 use pmctop::output::text::cell_text;
+use pmctop::plan::Column;
 use pmctop_catalog::definitions::Measure;
 use ratatui::layout::Rect;
 
@@ -39,6 +40,12 @@ fn round_up(value: f64) -> f64 {
     steps.into_iter().find(|&step| step >= value).filter(|&step| step > 0.0).unwrap_or(0.0)
 }
 
+/// The top of the scale: a little above the highest value, but no higher than a share can be.
+fn ceiling(most: f64, column: &Column) -> f64 {
+    let is_share = column.measure == Measure::Fraction && most <= 1.0 + 1e-6;
+    round_up(1.05 * most).min(if is_share { 1.0 } else { f64::MAX })
+}
+
 /// The value for each column of dots. Of several intervals in one, it is the one furthest from the usual.
 fn columns(app: &App, focus: Focus, axis: Axis, end: u64) -> Vec<Option<f64>> {
     let points = || {
@@ -73,7 +80,7 @@ pub fn others(app: &App, focus: Focus, canvas: &mut Canvas, area: &mut Rect) {
     let mut columns = (0..focus.sheet.columns.len()).filter(|&column| column != focus.column);
     let (count, most_across) = (cells(focus.sheet.columns.len() - 1), (area.width / 40).max(1));
     let down = (area.height.saturating_sub(13) / HEIGHT).min(count.div_ceil(most_across));
-    let mut grid = area.cut_bottom(down * HEIGHT.max(area.height * 3 / 5 / down.max(1)).min(14));
+    let mut grid = area.cut_bottom(down * HEIGHT.max(area.height * 3 / 5 / down.max(1)).min(22));
     let mut left = count.min(down * most_across);
     for rows_left in (1..=down).rev() {
         let (mut strip, across) = (grid.cut_top(grid.height / rows_left), left.div_ceil(rows_left));
@@ -114,8 +121,7 @@ fn plot(app: &App, focus: Focus, canvas: &mut Canvas, area: Rect) -> (Rect, Axis
     let values = columns(app, focus, axis, end);
     let (least, most) =
         values.iter().flatten().fold((0.0f64, 0.0f64), |(low, high), &v| (low.min(v), high.max(v)));
-    let (bottom, top) =
-        (0.0 - round_up(-least), if least == most { 1.0 } else { round_up(most * (1.0 - 1e-6)) });
+    let (bottom, top) = (0.0 - round_up(-least), if least == most { 1.0 } else { ceiling(most, column) });
     for line in 0..scale.height {
         let (mut place, last) = (Rect { y: scale.y + line, height: 1, ..scale }, scale.height - 1);
         // A middle label only where a line's centre is the middle.
@@ -133,8 +139,14 @@ fn plot(app: &App, focus: Focus, canvas: &mut Canvas, area: Rect) -> (Rect, Axis
         for line in 0..heights[0].max(heights[1]).div_ceil(4) {
             let bits =
                 |side: usize| DOTS[side].iter().take(heights[side].saturating_sub(4 * line)).sum::<u32>();
+            let is_edge = heights.iter().any(|&height| height.div_ceil(4) == line + 1);
             let character = char::from_u32(0x2800 + bits(0) + bits(1)).unwrap_or(' ');
-            canvas.put(x, inside.bottom() - 1 - cells(line), character, theme.graph);
+            canvas.put(
+                x,
+                inside.bottom() - 1 - cells(line),
+                character,
+                if is_edge { theme.graph } else { theme.fill },
+            );
         }
     }
     annotate(app, canvas, inside, axis);
@@ -156,7 +168,9 @@ fn annotate(app: &App, canvas: &mut Canvas, plot: Rect, axis: Axis) {
         canvas.buffer.set_style(strip(times), theme.classes[0]);
     }
     let mut free = Rect { height: 1, ..plot };
-    for (mark, cell) in app.history.marks().filter_map(|(at, mark)| Some((mark, axis.cell(at)?))) {
+    for (mark, cell) in
+        app.history.marks(axis.start as u64).filter_map(|(at, mark)| Some((mark, axis.cell(at)?)))
+    {
         let x = plot.x + cell;
         canvas.fill(Rect { x, width: 1, ..plot }, '┊', theme.warning);
         let mut after = free.cut_right(free.right().saturating_sub(x));

@@ -57,6 +57,19 @@ pub fn lines(app: &App, focus: Focus, with_notes: bool, room: u16) -> Vec<Line> 
     }
     let length = span_text((frame.seconds * 1e9) as u64);
     lines.push(("coverage".to_owned(), theme.faint, format!("{:.0}% of {length}", 100.0 * cell.coverage)));
+    let (end, window) = app.window();
+    let charted = app
+        .history
+        .series(focus.sheet, row, focus.column, end)
+        .take_while(|point| point.to > end.saturating_sub(window));
+    let extremes = charted
+        .filter_map(|point| point.value)
+        .map(|value| (value, value))
+        .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+    if let Some((least, most)) = extremes {
+        let [least, most] = [least, most].map(|value| value_text(value.into(), column.measure));
+        lines.push(("charted".to_owned(), theme.faint, format!("{least} to {most}")));
+    }
     for note in app.notes().filter(|_| with_notes) {
         lines.push(Line::default());
         wrapped(&mut lines, note, theme.warning);

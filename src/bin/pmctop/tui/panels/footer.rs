@@ -1,5 +1,6 @@
 //! The key bar, and the answer to the last key.
 
+use pmctop::tasks::TaskKind;
 use ratatui::layout::{Margin, Rect};
 
 use crate::tui::canvas::{Canvas, Cut, height, width};
@@ -12,7 +13,7 @@ const LIVE: &[(&str, &str, Action)] = &[
     ("w", "worst", Action::WorstFirst),
     ("m", "map", Action::Toggle(Look::Map)),
     ("b", "by", Action::Regroup),
-    ("p", "procs", Action::Processes),
+    ("p", "procs", Action::Tasks(TaskKind::Process)),
     ("<", "spike", Action::Spike(-1)),
     ("e", "export", Action::Snapshot),
     ("Space", "pause", Action::Pause),

@@ -108,12 +108,13 @@ impl Map {
         }
         let mut text = String::new();
         for ((line, &home), &(x, y)) in app.lines.iter().zip(&homes).zip(&self.cells) {
-            let mut area = place(x, y, if self.cell > 2 { self.cell - 1 } else { self.cell });
+            let mut area = place(x, y, (self.cell - 1).max(1));
             canvas.on_click(area, Action::Row(line.row));
             let step = moment
                 .value(home, column)
                 .map(|value| ((value - least) / (most - least) * STEPS as f64) as usize);
-            let (character, style) = step.map_or(('?', theme.faint), |step| theme.heat(step.min(STEPS - 1)));
+            let (character, style) =
+                step.map_or(('x', theme.faint), |step| theme.heat(step.min(STEPS - 1), self.cell <= 2));
             let is_chosen = line.row == focus.row;
             if self.cell == LABELLED {
                 let plain = if is_chosen { theme.selected } else { theme.text };
@@ -126,6 +127,7 @@ impl Map {
                 cell_text(moment.cell(home, column), sheet.column(column), &mut text);
                 canvas.text(&mut area, &format!(" {text}"), plain);
             } else {
+                let area = if step.is_some() { area } else { area.cut_left(1) };
                 canvas.fill(
                     area,
                     if is_chosen { '◆' } else { character },
@@ -149,7 +151,7 @@ fn legend(focus: Focus, canvas: &mut Canvas, mut line: Rect, (least, most): (f64
     canvas.on_click(used, Action::Row(worst));
     canvas.text_right(&mut line, &format!(" {}", value_text(most, column.measure)), theme.text);
     for step in (0..STEPS).rev() {
-        let (character, style) = theme.heat(step);
+        let (character, style) = theme.heat(step, false);
         canvas.fill(line.cut_right(if line.width > 70 { 2 } else { 1 }), character, style);
     }
     canvas.text_right(&mut line, &format!("  {} ", value_text(least, column.measure)), theme.text);

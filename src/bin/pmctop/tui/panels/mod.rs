@@ -5,6 +5,7 @@ pub mod detail;
 mod footer;
 mod header;
 mod heat;
+mod sparkline;
 mod table;
 mod topdown;
 mod verdict;
@@ -72,9 +73,10 @@ impl Screen {
         const LEAST_CHART: u16 = 7;
         const DETAIL_WIDTH: u16 = 44;
         verdict::draw(app, focus, canvas, &mut area, &mut self.verdict);
-        let least_below = if area.height < 17 { 0 } else { LEAST_CHART.max(area.height * 3 / 10) };
         app.controls.effect.draw(app, focus, canvas, &mut area);
-        let map = (app.place.look == Look::Map).then(|| heat::Map::fit(app, focus, area, least_below));
+        let least_below = if area.height < 17 { 0 } else { LEAST_CHART.max(area.height * 3 / 10) };
+        let map = (app.place.shape(focus.sheet).0 == Look::Map)
+            .then(|| heat::Map::fit(app, focus, area, least_below));
         let wanted = map.as_ref().map_or(cells(app.lines.len() + table::FRAME_LINES), heat::Map::height);
         let most = if map.is_some() { area.height } else { area.height - least_below };
         let upper = area.cut_top(match wanted.min(most) {

@@ -2,16 +2,16 @@
 
 use pmctop::derive::Level;
 use pmctop::output::text::cell_text;
-use pmctop::plan::Column;
+use pmctop::plan::{Busiest, Column, Target};
 use pmctop_catalog::definitions::Measure;
 use ratatui::layout::Rect;
 use ratatui::style::Modifier;
 
+use super::sparkline::Scale;
 use super::topdown::Bar;
 use crate::tui::canvas::{Canvas, Cut, Panel, cells, scroll_to, width};
 use crate::tui::keys::Action;
 use crate::tui::state::{App, Baseline, Focus, Line, Look, TOTAL};
-use crate::tui::theme::BARS;
 
 /// The borders, the headings and the total.
 pub const FRAME_LINES: usize = 4;
@@ -22,15 +22,15 @@ pub fn title(app: &App) -> &str {
     app.plan().view.as_ref().map_or("Columns", |view| &view.title)
 }
 
-/// The room that a column's values need, with a mark. It does not depend on them, so nothing shifts.
+/// The room that a column's values need. It does not depend on them, so nothing shifts.
 fn column_width(column: &Column) -> u16 {
     let values = match column.measure {
-        Measure::BytesPerSecond => 10,
-        Measure::Hertz | Measure::Seconds | Measure::Bytes | Measure::Joules => 9,
-        Measure::Fraction | Measure::Watts => 7,
-        _ => 6,
+        Measure::BytesPerSecond => 9,
+        Measure::Hertz | Measure::Seconds | Measure::Bytes | Measure::Joules => 8,
+        Measure::Fraction | Measure::Watts => 6,
+        _ => 5,
     };
-    values.max(width(&column.heading()).min(24) + 1)
+    values.max(width(&column.heading()).min(24))
 }
 
 /// How the width is shared out.
@@ -43,25 +43,30 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// Keeps the chosen column, then IPC, then the others in their order; those that the bar shows go first.
+    /// Keeps the chosen column, IPC and one of each shared unit, then the others in their order, and last the bar's.
     pub fn fit(app: &App, focus: Focus, room: u16) -> Self {
         let sheet = focus.sheet;
         let indent = if app.place.look == Look::Tree { 8 } else { 0 };
-        let label = (sheet.widest_label.saturating_add(indent)).min(room / 3).max(5);
+        // Tasks come and go, and their names must not shift the columns.
+        let widest =
+            if app.plan().target.slots().is_some() { (room / 4).clamp(23, 48) } else { sheet.widest_label };
+        let label = widest.saturating_add(indent).min(room / 3).max(6);
         let change = if app.baseline.is_some() { Baseline::WIDTH } else { 0 };
         let bar = Bar::of(sheet).filter(|_| room >= 60);
         let extras = if room >= 50 { LEAST_SPARKLINE + 2 } else { 0 } + bar.map_or(0, |_| LEAST_BAR + 2);
+        let finest = |column: usize| sheet.columns[column].levels.first();
+        let leads = |column: usize| {
+            sheet.column(column).name == "ipc" || (0..column).all(|earlier| finest(earlier) != finest(column))
+        };
         let fit = |first: Option<usize>| {
             let mut order: Vec<_> = (0..sheet.columns.len()).collect();
             let in_bar = |column| {
-                bar.is_some_and(|bar| bar.0.contains(&column)) && app.plan().view_name() != Some("topdown")
+                bar.is_some_and(|bar| bar.shows(column)) && app.plan().view_name() != Some("topdown")
             };
-            order.sort_by_key(|&column| {
-                (Some(column) != first, sheet.column(column).name != "ipc", in_bar(column))
-            });
+            order.sort_by_key(|&column| (Some(column) != first, !leads(column), in_bar(column)));
             let (mut columns, mut left) = (Vec::new(), room.saturating_sub(label + extras));
             for column in order {
-                let wanted = column_width(sheet.column(column)) + 1;
+                let wanted = column_width(sheet.column(column)) + if room >= 96 { 2 } else { 1 };
                 if wanted + change > left && !columns.is_empty() {
                     break;
                 }
@@ -74,7 +79,7 @@ impl Grid {
         let usual =
             Some(fit(None)).filter(|(columns, _)| columns.iter().any(|shown| shown.0 == focus.column));
         let (mut columns, mut left) = usual.unwrap_or_else(|| fit(Some(focus.column)));
-        let padding = (left / 3 / cells(columns.len())).min(3);
+        let padding = (left / 3 / cells(columns.len())).min(4);
         columns.iter_mut().for_each(|column| column.1 += padding);
         left -= padding * cells(columns.len());
         let bar = bar.map(|bar| (bar, LEAST_BAR + (left / 2).min(28)));
@@ -89,7 +94,6 @@ impl Grid {
         for &(column, room) in &self.columns {
             let mut place = line.cut_left(room);
             canvas.on_click(place, Action::SortBy(column));
-            place.cut_left(1);
             let style = if column == focus.column {
                 theme.accent.add_modifier(Modifier::UNDERLINED)
             } else {
@@ -101,17 +105,15 @@ impl Grid {
             canvas.text_right(&mut place, &format!("{arrow}{heading}"), style);
             line.cut_left(self.change);
         }
-        if let Some((_, room)) = self.bar {
+        if let Some((bar, room)) = self.bar {
             line.cut_left(2);
             canvas.text(&mut line.cut_left(room), "Top-down", theme.faint);
-            Bar::legend(canvas, &mut panel.bottom);
+            bar.legend(canvas, &mut panel.bottom);
         }
         line.cut_left(2);
-        canvas.text(
-            &mut line.cut_left(self.sparkline),
-            &focus.sheet.column(focus.column).heading(),
-            theme.faint,
-        );
+        let heading = focus.sheet.column(focus.column).heading();
+        let longer = Some(format!("{heading} history")).filter(|longer| width(longer) <= self.sparkline);
+        canvas.text_right(&mut line.cut_left(self.sparkline), &longer.unwrap_or(heading), theme.faint);
         let hidden = focus.sheet.columns.len() - self.columns.len();
         if hidden > 0 {
             canvas.text_right(&mut panel.top, &format!(" {hidden} more ←→ "), theme.faint);
@@ -126,7 +128,15 @@ impl Grid {
         );
     }
 
-    fn row(&self, app: &App, focus: Focus, canvas: &mut Canvas, whole: Rect, line: Line, top: Option<f32>) {
+    fn row(
+        &self,
+        app: &App,
+        focus: Focus,
+        canvas: &mut Canvas,
+        whole: Rect,
+        line: Line,
+        scale: Option<Scale>,
+    ) {
         let (theme, Focus { moment, sheet, .. }, row) = (canvas.theme, focus, line.row);
         let (mut rest, mut text) = (whole, String::new());
         let plain = if row == TOTAL { theme.strong } else { theme.text };
@@ -159,7 +169,9 @@ impl Grid {
                 let is_worse = baseline.change(moment, row, column, &mut text);
                 let style = is_worse
                     .map_or(theme.faint, |is_worse| if is_worse { theme.warning } else { theme.classes[0] });
-                canvas.text_right(&mut rest.cut_left(self.change), &text, style);
+                let mut place = rest.cut_left(self.change);
+                place.cut_left(1);
+                canvas.text(&mut place, &text, style);
             }
         }
         if row == focus.row {
@@ -171,13 +183,12 @@ impl Grid {
         }
         rest.cut_left(2);
         let area = rest.cut_left(self.sparkline);
-        let top = top.unwrap_or_else(|| self.highest(app, focus, row));
+        let scale =
+            scale.unwrap_or_else(|| self.recent(app, focus, row).flatten().fold(Scale::EMPTY, Scale::with));
         for (x, value) in
             (area.x..area.right()).rev().zip(self.recent(app, focus, row)).filter(|_| !area.is_empty())
         {
-            // The top eighth stays free, to keep the rows apart.
-            let step = value.map(|value| ((value / top * 6.0).round() as usize).min(6));
-            canvas.put(x, area.y, step.map_or(' ', |step| BARS[step]), theme.graph);
+            canvas.put(x, area.y, value.map_or(' ', |value| scale.bar(value)), theme.graph);
         }
     }
 
@@ -191,20 +202,21 @@ impl Grid {
         let series = app.history.series(focus.sheet, row, focus.column, app.history.shown_times().end);
         series.take(self.sparkline.into()).map(|point| point.value)
     }
-
-    fn highest(&self, app: &App, focus: Focus, row: usize) -> f32 {
-        self.recent(app, focus, row).flatten().fold(0.0, f32::max)
-    }
 }
 
 /// Draws a panel whose title says where the user is.
 pub fn frame(app: &App, focus: Focus, canvas: &mut Canvas, area: Rect) -> Panel {
     let (place, mut panel) = (&app.place, canvas.panel(area, title(app)));
-    let mut text = match place.look {
-        Look::Table => format!("by {} ", place.level.name()),
-        Look::Tree => "tree ".to_owned(),
-        Look::Map => format!("map of {} ", focus.sheet.column(focus.column).heading()),
+    let mut text = match place.shape(focus.sheet) {
+        (Look::Table, level) => format!("by {} ", level.name()),
+        (Look::Tree, _) => "tree ".to_owned(),
+        (Look::Map, _) => format!("map of {} ", focus.sheet.column(focus.column).heading()),
     };
+    let target = &app.plan().target;
+    if let Target::Cgroup { name, .. } | Target::Busiest(Busiest { within: Some(name), .. }) = target {
+        text += &format!("in {name} ");
+    }
+    text.extend(target.cpu_list().map(|cpus| format!("on CPU {cpus} ")));
     text.extend(place.within.as_ref().map(|row| format!("in {} ", row.label)));
     text.extend((!place.filter.is_empty()).then(|| format!("· /{} ", place.filter)));
     text.extend(app.baseline.as_ref().map(|baseline| format!("· against {} ", baseline.name)));
@@ -240,18 +252,14 @@ pub fn draw(app: &App, focus: Focus, canvas: &mut Canvas, area: Rect, first: &mu
         canvas.put(area.right().saturating_sub(1), thumb, '┃', theme.accent);
     }
     // Sparklines of one level share a scale, so that they can be compared.
-    let level = |line: &Line| focus.sheet.row(line.row).level;
-    let mut tops: Vec<(Level, f32)> = Vec::new();
+    let level = |line: &Line| focus.sheet.row(line.row).level as usize;
+    let mut scales = [Scale::EMPTY; Level::ALL.len()];
     for line in visible {
-        let highest = grid.highest(app, focus, line.row);
-        match tops.iter_mut().find(|top| top.0 == level(line)) {
-            Some(top) => top.1 = top.1.max(highest),
-            None => tops.push((level(line), highest)),
-        }
+        scales[level(line)] =
+            grid.recent(app, focus, line.row).flatten().fold(scales[level(line)], Scale::with);
     }
     for line in visible {
-        let top = tops.iter().find(|top| top.0 == level(line)).map(|top| top.1);
-        grid.row(app, focus, canvas, panel.inside.cut_top(1), *line, top);
+        grid.row(app, focus, canvas, panel.inside.cut_top(1), *line, Some(scales[level(line)]));
     }
     room
 }

@@ -6,34 +6,39 @@ use crate::tui::canvas::{Canvas, Cut};
 use crate::tui::state::{Moment, Sheet};
 
 /// Each class's metric, its word in the legend, and its pattern where there is no colour.
-const CLASSES: [(&str, &str, char); 4] = [
+const CLASSES: [(&str, &str, char); 5] = [
     ("retiring", "retiring", '█'),
     ("frontend_bound", "front end", '░'),
     ("bad_speculation", "bad spec", '▒'),
     ("backend_bound", "back end", '▓'),
+    ("smt_contention", "SMT", '─'),
 ];
 
-/// The columns of the classes.
+/// The columns of the classes. Only some CPUs have the last.
 #[derive(Clone, Copy)]
-pub struct Bar(pub [usize; 4]);
+pub struct Bar([Option<usize>; 5]);
 
 impl Bar {
     pub fn of(sheet: &Sheet) -> Option<Self> {
-        let [a, b, c, d] = CLASSES.map(|(name, ..)| sheet.find_column(name));
-        Some(Self([a?, b?, c?, d?]))
+        let columns = CLASSES.map(|(name, ..)| sheet.find_column(name));
+        columns[..4].iter().all(Option::is_some).then_some(Self(columns))
+    }
+
+    pub fn shows(self, column: usize) -> bool {
+        self.0.contains(&Some(column))
     }
 
     fn pattern(canvas: &Canvas, class: usize) -> char {
         if canvas.theme.has_colour() && !canvas.theme.is_ascii { '▇' } else { CLASSES[class].2 }
     }
 
-    /// What the classes leave, such as the other thread's slots, stays empty. So does a bar in doubt.
+    /// A bar with any part in doubt stays empty.
     pub fn draw(self, moment: &Moment, row: usize, canvas: &mut Canvas, mut area: Rect) {
-        let cells = self.0.map(|column| moment.cell(row, column));
-        if !cells.iter().all(|cell| cell.is_plain()) {
+        let cells = self.0.map(|column| Some(moment.cell(row, column?)));
+        if !cells.iter().flatten().all(|cell| cell.is_plain()) {
             return;
         }
-        let shares = cells.map(|cell| cell.value.unwrap_or(0.0));
+        let shares = cells.map(|cell| cell.and_then(|cell| cell.value.ok()).unwrap_or(0.0));
         let scale = f64::from(area.width) / shares.iter().sum::<f64>().max(1.0);
         let (start, mut sum) = (area.x, 0.0);
         for (class, share) in shares.into_iter().enumerate() {
@@ -43,8 +48,10 @@ impl Bar {
         }
     }
 
-    pub fn legend(canvas: &mut Canvas, line: &mut Rect) {
-        for (class, (_, word, _)) in CLASSES.iter().enumerate().rev() {
+    pub fn legend(self, canvas: &mut Canvas, line: &mut Rect) {
+        for (class, (_, word, _)) in
+            CLASSES.iter().enumerate().rev().filter(|&(class, _)| self.0[class].is_some())
+        {
             canvas.text_right(line, &format!(" {word} "), canvas.theme.faint);
             canvas.text_right(
                 line,

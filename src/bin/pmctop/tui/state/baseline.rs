@@ -12,7 +12,7 @@ use pmctop::recording::{Recording, Replay};
 use pmctop::sampler::Update;
 use pmctop_catalog::definitions::Measure;
 
-use super::{App, Moment, Moments, Sheet};
+use super::{App, Moment, Moments, Sheet, TOTAL};
 use crate::tui::panels::{clock, span_text};
 
 pub struct Baseline {
@@ -34,7 +34,13 @@ impl Baseline {
         let (sheet, definition) = (&self.moment.sheet, now.sheet.column(column));
         let after = now.comparable(row, column)?;
         let place = sheet.find_row(&now.sheet.row(row).label).zip(sheet.find_column(&definition.name));
-        let Some(before) = place.and_then(|(row, column)| self.moment.comparable(row, column)) else {
+        let (then, target) = (&sheet.layout.plan.target, &now.frame.plan().target);
+        // Another run's processes have other ids, but the machine is never compared with some of its tasks.
+        let is_alike = then == target || self.times.is_none() && then.is_task() && target.is_task();
+        let is_alike = is_alike || row != TOTAL && !then.is_task() && !target.is_task();
+        let Some(before) =
+            place.filter(|_| is_alike).and_then(|(row, column)| self.moment.comparable(row, column))
+        else {
             out.push('-');
             return None;
         };

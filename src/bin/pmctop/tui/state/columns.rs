@@ -10,7 +10,8 @@ use pmctop::plan::{Kind, Selection};
 use pmctop::sampler::Command;
 use pmctop_catalog::definitions::File;
 use pmctop_catalog::name::{excerpt, same};
-use pmctop_catalog::{spec, yaml};
+use pmctop_catalog::spec::{self, Rings};
+use pmctop_catalog::yaml;
 use pmctop_drivers::os;
 use serde_json::json;
 
@@ -98,6 +99,21 @@ impl App {
         "Column added. x removes it, and V saves these columns as a view".to_owned()
     }
 
+    /// The event of a column as it was typed, which holds for every core type; its encoding is for one.
+    fn spec_of(&self, name: &str) -> String {
+        let lists = self.place.request.selection.events.iter().filter_map(|list| spec::parse_list(list).ok());
+        let typed = lists.flatten().flatten().find(|spec| spec.label.unwrap_or(spec.text) == name);
+        let Some(typed) = typed else { return name.to_owned() };
+        // A modifier after braces is no part of its members' text.
+        let is_inherited = spec::parse(typed.text).is_ok_and(|alone| alone.rings.is_none());
+        let modifier = match typed.rings.filter(|_| is_inherited) {
+            Some(Rings::User) => ":u",
+            Some(Rings::Kernel) => ":k",
+            _ => "",
+        };
+        format!("{}{modifier}", typed.text)
+    }
+
     pub fn remove_column(&mut self) {
         let Some(Focus { sheet, column, .. }) = self.focus() else { return };
         let (mut selection, mut message) = (Selection::default(), "The last column stays");
@@ -105,7 +121,7 @@ impl App {
         {
             match kept.kind {
                 Kind::Metric => selection.metrics.push(kept.name.clone()),
-                _ => selection.events.push(kept.formula.clone()),
+                _ => selection.events.push(self.spec_of(&kept.name)),
             }
         }
         if selection != Selection::default() {
@@ -127,7 +143,7 @@ impl App {
         for column in self.plan().columns.iter().filter(|column| column.is_shown()) {
             let own = match column.kind {
                 Kind::Metric => self.added.iter().find(|added| same(&added.name, &column.name)).cloned(),
-                _ => Some(Added::rate(&column.formula)),
+                _ => Some(Added::rate(&self.spec_of(&column.name))),
             };
             metrics.push(own.as_ref().map_or(&column.name, |own| &own.name).clone());
             added.extend(own);

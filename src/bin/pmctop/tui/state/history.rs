@@ -25,8 +25,11 @@ impl Entry {
     fn bytes(&self) -> usize {
         let sample =
             self.sample.totals.len() * size_of::<u64>() + self.sample.readings.len() * size_of::<Reading>();
-        // The first sample of a plan answers for the plan and its layout too.
-        self.values.as_ref().map_or(8 * sample, |(_, values)| sample + size_of_val(&**values))
+        // The first sample of a plan answers for the plan too.
+        let derived = |(sheet, values): &(Rc<Sheet>, Box<[f32]>)| {
+            sheet.bytes() / Rc::strong_count(sheet) + size_of_val(&**values)
+        };
+        sample + self.values.as_ref().map_or(2 * sample, derived)
     }
 }
 
@@ -172,6 +175,8 @@ impl History {
             if !std::ptr::eq(known.0, &**other) {
                 let place =
                     other.find_row(&sheet.row(row).label).zip(other.find_column(&sheet.column(column).name));
+                // The total of some processes is not the machine's.
+                let place = place.filter(|_| other.layout.plan.target == sheet.layout.plan.target);
                 known = (other, place.map(|(row, column)| row * other.columns.len() + column));
             }
             let value = known.1.map(|place| values[place]).filter(|value| value.is_finite());
@@ -179,9 +184,9 @@ impl History {
         })
     }
 
-    /// Each change of view or of a control, with its time, the newest first.
-    pub fn marks(&self) -> impl Iterator<Item = (u64, String)> {
-        self.entries.windows(2).rev().flat_map(|pair| {
+    /// Each change of view or of a control, since a time, the newest first.
+    pub fn marks(&self, since: u64) -> impl Iterator<Item = (u64, String)> {
+        self.entries[self.index_of(since).saturating_sub(1)..].windows(2).rev().flat_map(|pair| {
             let (earlier, later) = (&pair[0].sample, &pair[1].sample);
             let controls = later.changes_since(earlier).iter().rev().map(|change| {
                 let ago = later.unix_nanos.saturating_sub(change.unix_nanos).max(0).unsigned_abs();
@@ -204,4 +209,79 @@ fn values_of(moment: &Moment) -> (Rc<Sheet>, Box<[f32]>) {
         );
     }
     (moment.sheet.clone(), values.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+    use std::time::Duration;
+
+    use pmctop::catalog::Catalog;
+    use pmctop::plan::{Request, Selection};
+    use pmctop::source::demo::{Scene, Simulation};
+    use pmctop::source::{Choice, Clock, Host, Live, Source};
+
+    use super::*;
+
+    const SECOND: u64 = 1_000_000_000;
+
+    /// A sample each second, with each list of events in turn for so many intervals.
+    fn run(parts: &[(&str, usize)]) -> Vec<Sample> {
+        let (catalog, clock) = (Catalog::for_family("zen2").unwrap(), Clock::stepped());
+        let host = Host::simulated(Simulation::new(&catalog, Some(1), Scene::Story, clock.clone()).unwrap());
+        let (mut source, mut samples) =
+            (Live::new(Arc::new(host), Arc::new(catalog), Choice::Auto), Vec::new());
+        for &(events, intervals) in parts {
+            let selection = Selection { events: vec![events.to_owned()], ..Selection::default() };
+            let mut sample = Sample::new(source.start(&Request { selection, ..Request::default() }).unwrap());
+            for _ in 0..=intervals {
+                source.sample(&mut sample).unwrap();
+                samples.push(sample.clone());
+                clock.advance(Duration::from_secs(1));
+            }
+        }
+        samples
+    }
+
+    fn points(history: &History) -> Vec<Point> {
+        history.series(&history.shown().unwrap().sheet, 0, 0, u64::MAX).collect()
+    }
+
+    #[test]
+    fn a_full_history_keeps_the_whole_run_every_count_and_the_paused_interval() {
+        let (samples, mut history) = (run(&[("instructions", 400)]), History::default());
+        for (number, sample) in samples.iter().enumerate() {
+            history.insert(sample.clone());
+            history.trim(60);
+            if number == 100 {
+                history.step(0);
+            }
+        }
+        assert_eq!((history.samples().count(), history.span()), (60, 0..400 * SECOND));
+        let counted =
+            |point: &Point| f64::from(point.value.unwrap()) * ((point.to - point.from) / SECOND) as f64;
+        let (sum, whole) = (
+            points(&history).iter().map(counted).sum::<f64>(),
+            samples[400].totals[0] - samples[0].totals[0],
+        );
+        assert!((sum / whole as f64 - 1.0).abs() < 1e-6, "{sum} against {whole}");
+        assert_eq!(history.shown_times(), 99 * SECOND..100 * SECOND);
+        history.step(-1);
+        assert_eq!(history.shown_times(), 98 * SECOND..99 * SECOND);
+        history.follow();
+        assert_eq!(history.shown_times(), 399 * SECOND..400 * SECOND);
+    }
+
+    #[test]
+    fn no_interval_crosses_a_plan_and_a_column_that_was_not_counted_is_a_gap() {
+        let mut history = History::default();
+        run(&[("cycles,instructions", 1), ("cycles", 1), ("instructions", 1)])
+            .into_iter()
+            .for_each(|sample| history.insert(sample));
+        let found: Vec<_> =
+            points(&history).iter().map(|point| (point.from / SECOND, point.value.is_some())).collect();
+        assert_eq!(found, [(4, true), (2, false), (0, true)]);
+        history.step(-1);
+        assert_eq!(history.shown().unwrap().sheet.column(0).name, "cycles");
+    }
 }

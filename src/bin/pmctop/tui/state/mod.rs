@@ -7,6 +7,7 @@ mod navigate;
 mod place;
 mod sheet;
 mod tape;
+mod tasks;
 mod time;
 mod views;
 
@@ -17,6 +18,7 @@ use std::time::{Duration, Instant};
 pub use baseline::Baseline;
 pub use history::{History, Point};
 pub use place::{Line, Look, Place};
+use pmctop::derive::Level;
 use pmctop::plan::{Definitions, OfferedView, Plan, Request};
 use pmctop::sampler::Remote;
 use pmctop::verdict::{Verdict, Verdicts};
@@ -63,8 +65,8 @@ pub struct App {
     pub trail: Vec<Place>,
     /// The rows of the place, in order, without the total.
     pub lines: Vec<Line>,
-    /// On the chosen row.
-    pub verdict: Option<Verdict>,
+    /// On the chosen row, or on an L3 of it; with that row.
+    pub verdict: Option<(usize, Verdict)>,
     pub interval: Duration,
     pub zoom: u32,
     pub baseline: Option<Baseline>,
@@ -85,6 +87,7 @@ pub struct App {
     views: OnceCell<Vec<OfferedView>>,
     added: Vec<columns::Added>,
     last_tab: Option<usize>,
+    first_view: Option<String>,
 }
 
 impl App {
@@ -117,6 +120,7 @@ impl App {
             views: OnceCell::new(),
             added: Vec::new(),
             last_tab: None,
+            first_view: plan.view_name().map(str::to_owned),
             place,
             origin,
             plan,
@@ -176,7 +180,17 @@ impl App {
     pub fn refresh(&mut self) {
         self.controls.effect.update(&self.history);
         self.lines = self.history.shown().map(|moment| self.place.lines(moment)).unwrap_or_default();
-        self.verdict = self.focus().and_then(|focus| self.judge(focus.row));
+        self.follow_worst();
+        self.verdict = self.focus().and_then(|Focus { sheet, row, .. }| {
+            // A machine that is well on average may have an L3 that is not.
+            let is_related = |&other: &usize| {
+                sheet.row(other).level == Level::L3
+                    && (row == TOTAL
+                        || sheet.holder(row, Level::L3) == Some(other) && sheet.row(row).level < Level::L3)
+            };
+            let mut rows = [row].into_iter().chain((0..sheet.layout.rows.len()).filter(is_related));
+            rows.find_map(|row| Some((row, self.judge(row)?)))
+        });
     }
 
     pub fn judge(&self, row: usize) -> Option<Verdict> {
@@ -189,6 +203,11 @@ impl App {
     pub fn notes(&self) -> impl Iterator<Item = &str> {
         let damage = self.tape().and_then(|tape| tape.damage.as_deref());
         damage.into_iter().chain(self.plan().notes.iter().map(String::as_str))
+    }
+
+    /// Whether the processes of `-p` have all ended.
+    pub fn have_tasks_ended(&self) -> bool {
+        self.history.samples().next_back().is_some_and(|sample| sample.tasks.have_ended)
     }
 
     /// The plan of what is on the screen.

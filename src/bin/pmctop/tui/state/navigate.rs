@@ -1,9 +1,12 @@
 //! Moving among rows and columns, sorting, drilling down and going back.
 
 use pmctop::derive::Level;
+use pmctop::plan::Selection;
+use pmctop::tasks::TaskKind;
 
 use super::place::{Sort, tiers};
 use super::{App, Focus, Look, Place, TOTAL};
+use crate::tui::overlays::Details;
 
 /// Esc goes back at most this far.
 const LONGEST_TRAIL: usize = 64;
@@ -12,6 +15,7 @@ impl App {
     pub fn choose_row(&mut self, row: usize) {
         if let Some(row) = self.history.shown().and_then(|moment| moment.sheet.layout.rows.get(row)) {
             self.place.row.clone_from(&row.label);
+            self.place.follows_worst = false;
         }
     }
 
@@ -37,7 +41,7 @@ impl App {
         let Some(Focus { sheet, column, .. }) = self.focus() else { return };
         let now = self.place.sorting(sheet).filter(|sorting| sorting.0 == column).map(|sorting| sorting.1);
         let sort = Sort { column: sheet.column(column).name.clone(), highest_first: now.is_none() };
-        self.place.sort = (now != Some(false)).then_some(sort);
+        (self.place.sort, self.place.follows_worst) = ((now != Some(false)).then_some(sort), false);
     }
 
     pub(super) fn worst_sort(&self) -> Option<Sort> {
@@ -48,25 +52,40 @@ impl App {
         })
     }
 
-    /// Sorts by the chosen column and chooses the worst row. A tree unfolds down to it.
+    /// Sorts by the chosen column and stays on the worst row. A tree unfolds down to the one that is worst now.
     pub fn worst_first(&mut self) {
         self.place.sort = self.worst_sort();
+        self.place.follows_worst = self.place.look != Look::Tree;
         self.refresh();
-        let mut line = 0;
-        while let (Some(Focus { moment, sheet, column, .. }), Some(&here)) =
-            (self.focus(), self.lines.get(line))
-        {
-            let has_it = tiers(sheet)
-                .into_iter()
-                .any(|tier| tier < sheet.row(here.row).level && sheet.columns[column].levels.contains(&tier));
-            if self.place.look == Look::Map {
-                return self.choose_row(self.worst_line().unwrap_or(TOTAL));
-            } else if here.is_open.is_none() || !has_it || moment.value(here.row, column).is_none() {
-                return self.choose_row(here.row);
-            } else if here.is_open == Some(false) {
-                self.fold(sheet.row(here.row).label.clone());
+        for line in 0.. {
+            let (Some(Focus { moment, sheet, column, .. }), Some(&here)) =
+                (self.focus(), self.lines.get(line))
+            else {
+                return;
+            };
+            let is_finer = |level: &Level| {
+                (Level::Cpu..sheet.row(here.row).level).contains(level) && *level != Level::Box
+            };
+            let goes_on =
+                sheet.columns[column].levels.iter().any(is_finer) && moment.value(here.row, column).is_some();
+            match here.is_open.filter(|_| goes_on) {
+                _ if self.place.follows_worst => return,
+                None => return self.choose_row(here.row),
+                Some(false) => self.fold(sheet.row(here.row).label.clone()),
+                Some(true) => {}
             }
-            line += 1;
+        }
+    }
+
+    pub(super) fn follow_worst(&mut self) {
+        let row = match self.place.look {
+            Look::Table => self.lines.first().map(|line| line.row),
+            Look::Map => self.worst_line(),
+            Look::Tree => None,
+        };
+        if let Some(row) = row.filter(|_| self.place.follows_worst) {
+            self.choose_row(row);
+            self.place.follows_worst = true;
         }
     }
 
@@ -91,6 +110,9 @@ impl App {
 
     /// Goes to the next level that groups the CPUs in another way.
     pub fn regroup(&mut self) {
+        if self.leave_tasks() {
+            return;
+        }
         let Some(Focus { sheet, .. }) = self.focus() else { return };
         let is_new = |&level: &Level| match level {
             Level::Cpu | Level::Socket => sheet.size(level) > 0,
@@ -106,6 +128,9 @@ impl App {
     }
 
     pub fn toggle_look(&mut self, look: Look) {
+        if self.focus().is_some_and(|focus| tiers(focus.sheet).is_empty()) {
+            return self.tell("These rows are not CPUs, so they have no tree and no map");
+        }
         self.place.look = if self.place.look == look { Look::Table } else { look };
     }
 
@@ -117,8 +142,11 @@ impl App {
 
     /// The view that the verdict points to, if Enter opens it: on the total, or with nothing to drill into.
     pub fn next_view(&self) -> Option<&str> {
-        let (focus, view) = (self.focus()?, self.verdict.as_ref()?.next_view.as_deref()?);
-        let is_leaf = focus.sheet.row(focus.row).level == Level::Cpu && self.why_no_processes().is_some();
+        let (focus, view) = (self.focus()?, self.verdict.as_ref()?.1.next_view.as_deref()?);
+        let is_leaf = match focus.sheet.row(focus.row).level {
+            Level::Cpu => self.check_tasks().is_err(),
+            level => level == Level::Process,
+        };
         let is_new =
             self.plan().view_name() != Some(view) && self.views().iter().any(|offered| offered.name == view);
         (is_new && (focus.row == TOTAL || is_leaf)).then_some(view)
@@ -151,20 +179,9 @@ impl App {
                 self.refresh();
                 self.move_row(1);
             }
-            _ => self.show_processes(),
+            _ if chosen.level == Level::Process => self.open(Details::default()),
+            _ => self.show_tasks(TaskKind::Process),
         }
-    }
-
-    pub fn show_processes(&mut self) {
-        self.report(Err(self
-            .why_no_processes()
-            .unwrap_or_else(|| anyhow::anyhow!("processes cannot be listed here"))));
-    }
-
-    fn why_no_processes(&self) -> Option<anyhow::Error> {
-        self.live().map_or_else(Some, |(session, _)| {
-            session.source().why_no_tasks().map(|why| anyhow::anyhow!("{why}"))
-        })
     }
 
     /// Undoes the last thing that narrowed or changed the screen.
@@ -175,7 +192,9 @@ impl App {
             self.place = place;
         } else if self.place.look != Look::Table {
             self.place.look = Look::Table;
-        } else if self.tape().is_none() {
+        } else if self.tape().is_some() {
+            self.place.request.selection = Selection::default();
+        } else {
             self.resume();
         }
     }

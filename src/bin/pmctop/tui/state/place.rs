@@ -5,6 +5,8 @@ use std::collections::{HashMap, HashSet};
 
 use pmctop::derive::{Level, Row};
 use pmctop::plan::Request;
+use pmctop::sample::Missing;
+use pmctop::tasks::TaskKind;
 
 use super::sheet::{Moment, Sheet, TOTAL};
 
@@ -30,6 +32,8 @@ pub struct Place {
     /// The row that was drilled into.
     pub within: Option<Row>,
     pub row: String,
+    /// The chosen row is whichever is worst, until the user chooses one.
+    pub follows_worst: bool,
     pub column: String,
     pub sort: Option<Sort>,
     pub filter: String,
@@ -63,12 +67,34 @@ pub fn tiers(sheet: &Sheet) -> Vec<Level> {
 impl Place {
     pub fn new(request: Request, level: Level) -> Self {
         let (row, column, filter, toggled) = Default::default();
-        Self { request, look: Look::Table, level, within: None, row, column, sort: None, filter, toggled }
+        Self {
+            request,
+            look: Look::Table,
+            level,
+            within: None,
+            row,
+            follows_worst: false,
+            column,
+            sort: None,
+            filter,
+            toggled,
+        }
     }
 
     /// The column that rows are sorted by, and whether the highest comes first.
     pub fn sorting(&self, sheet: &Sheet) -> Option<(usize, bool)> {
         self.sort.as_ref().and_then(|sort| Some((sheet.find_column(&sort.column)?, sort.highest_first)))
+    }
+
+    /// The look and level that a sheet can have: the past, or a recording, may hold other rows.
+    pub fn shape(&self, sheet: &Sheet) -> (Look, Level) {
+        let level = match sheet.layout.plan.target.slots() {
+            Some((TaskKind::Process, _)) if self.level != Level::Machine => Level::Process,
+            Some((TaskKind::Cgroup, _)) if self.level != Level::Machine => Level::Cgroup,
+            _ if self.level.task_kind().is_some() => Level::Cpu,
+            _ => self.level,
+        };
+        (if tiers(sheet).is_empty() { Look::Table } else { self.look }, level)
     }
 
     pub fn lines(&self, moment: &Moment) -> Vec<Line> {
@@ -85,7 +111,7 @@ impl Place {
             |&row: &usize| filter.is_empty() || sheet.row(row).label.to_lowercase().contains(&filter);
         let flat =
             |rows: Vec<usize>| rows.into_iter().map(|row| Line { row, depth: 0, is_open: None }).collect();
-        match self.look {
+        match self.shape(sheet).0 {
             Look::Table => flat(self.table(moment, rows.filter(matches).collect())),
             Look::Tree => self.tree(moment, &rows.filter(matches).collect::<Vec<_>>()),
             Look::Map => {
@@ -103,23 +129,26 @@ impl Place {
     /// The rows of the chosen level, and of the levels where its missing columns are at home.
     fn table(&self, moment: &Moment, mut rows: Vec<usize>) -> Vec<usize> {
         const FEW: usize = 4;
-        let sheet = &*moment.sheet;
+        let (sheet, chosen) = (&*moment.sheet, self.shape(&moment.sheet).1);
         let home = |column: usize| {
             let levels = &sheet.columns[column].levels;
-            let coarser = || levels.iter().copied().find(|&level| level >= self.level);
-            if levels.contains(&self.level) { Some(self.level) } else { coarser() }
+            let coarser = || levels.iter().copied().find(|&level| level >= chosen);
+            if levels.contains(&chosen) { Some(chosen) } else { coarser() }
         };
         let mut levels: Vec<_> = (0..sheet.columns.len()).filter_map(home).collect();
-        if self.level != Level::Machine && sheet.layout.plan.columns.iter().any(|column| column.per_type) {
+        if (Level::Cpu..Level::Machine).contains(&chosen)
+            && (0..sheet.columns.len())
+                .any(|column| moment.cell(TOTAL, column).value == Err(Missing::MixedTypes))
+        {
             levels.push(Level::Type);
         }
         // The only row of a level would repeat the total.
-        levels.retain(|&level| level == self.level || sheet.size(level) > 1);
+        levels.retain(|&level| level == chosen || sheet.size(level) > 1);
         rows.retain(|&row| levels.contains(&sheet.row(row).level));
         let first = self.sorting(sheet).and_then(|(column, _)| home(column));
         let rank = |row: usize| match sheet.row(row).level {
             level if Some(level) == first => (0, level),
-            level if level == self.level => (2, level),
+            level if level == chosen => (2, level),
             level => (if sheet.size(level) <= FEW { 1 } else { 3 }, level),
         };
         self.sort(moment, &mut rows);

@@ -57,7 +57,8 @@ impl Sheet {
         let (mut holders, mut sizes) = (HashMap::new(), HashMap::new());
         let mut levels = vec![Vec::new(); layout.plan.columns.len()];
         for (number, row) in layout.rows.iter().enumerate().rev() {
-            holders.extend(row.cpus.iter().map(|&cpu| ((row.level, cpu), number)));
+            let cpus = row.cpus.iter().filter(|_| row.level.task_kind().is_none());
+            holders.extend(cpus.map(|&cpu| ((row.level, cpu), number)));
             *sizes.entry(row.level).or_default() += 1;
             for column in layout.columns_of(number) {
                 if levels[column].last() != Some(&row.level) {
@@ -89,6 +90,11 @@ impl Sheet {
 
     pub fn find_column(&self, name: &str) -> Option<usize> {
         (0..self.columns.len()).find(|&column| self.column(column).name == name)
+    }
+
+    /// About what it and its layout take in memory.
+    pub fn bytes(&self) -> usize {
+        self.layout.rows.len() * (256 + 24 * self.layout.plan.columns.len()) + 32 * self.holders.len()
     }
 
     /// How many rows a level has.

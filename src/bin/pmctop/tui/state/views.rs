@@ -16,7 +16,9 @@ impl App {
             let mut views = self.definitions().offered_views();
             views.retain(|view| self.tape().is_none_or(|tape| tape.has(view)));
             let rank = |view: &OfferedView| USUAL_VIEWS.iter().position(|&usual| usual == view.name);
-            views.sort_by_key(|view| rank(view).unwrap_or(usize::MAX));
+            // With no counters, the one view that works should not be the last tab.
+            let first = self.first_view.as_deref().filter(|&name| name == "system");
+            views.sort_by_key(|view| (Some(&*view.name) != first, rank(view).unwrap_or(usize::MAX)));
             views
         })
     }

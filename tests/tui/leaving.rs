@@ -1,0 +1,60 @@
+//! However the monitor ends, the terminal is as it was.
+
+use std::process::Command;
+
+use tempfile::tempdir;
+
+use crate::common::{PMCTOP, pmctop, stderr};
+use crate::terminal::Terminal;
+
+#[test]
+fn keys_signals_and_a_count_give_the_terminal_back() {
+    let folder = tempdir().unwrap();
+    let running = || {
+        let mut terminal = Terminal::pmctop(folder.path(), "--demo zen2:2 -I 20");
+        terminal.wait_for("total");
+        assert!(terminal.screen().alternate_screen());
+        terminal
+    };
+    for keys in ["q", "\x03", "v\x03", "?q"] {
+        assert!(running().press(keys).end().success(), "{keys:?}");
+    }
+    for (signal, is_polite) in [("INT", true), ("TERM", true), ("HUP", true), ("USR1", false)] {
+        let mut terminal = running();
+        terminal.signal(signal);
+        assert_eq!(terminal.end().success(), is_polite, "{signal}");
+    }
+    assert!(Terminal::pmctop(folder.path(), "--demo zen2:2 -I 20 -n 3").end().success());
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 0, "something was written unasked");
+}
+
+#[test]
+fn ctrl_z_gives_the_shell_a_sane_terminal_and_fg_draws_all_again() {
+    let (folder, mut shell) = (tempdir().unwrap(), Command::new("bash"));
+    shell.args(["-c", "set -m; \"$0\" --demo zen2:2; echo in the shell; read; fg", PMCTOP]);
+    let mut terminal = Terminal::start(folder.path(), &shell, (80, 24));
+    terminal.wait_for("total");
+    terminal.press("\x1a").wait_for("in the shell");
+    terminal.assert_given_back();
+    terminal.press("\n").wait_for("Overview by cpu");
+    assert!(terminal.press("q").end().success());
+}
+
+#[test]
+fn without_a_terminal_it_points_to_stat() {
+    let output = pmctop("--demo zen2:2").output().unwrap();
+    assert_eq!((output.status.code(), output.stdout.len()), (Some(1), 0));
+    assert!(stderr(&output).contains("`pmctop stat`"), "{}", stderr(&output));
+}
+
+#[test]
+#[ignore = "counts a process, which may need root"]
+fn root_it_ends_with_the_process_that_it_follows() {
+    let (folder, job) =
+        (tempdir().unwrap(), crate::questions::Job(Command::new("sleep").arg("600").spawn().unwrap()));
+    let mut terminal = Terminal::pmctop(folder.path(), &format!("-I 100 -p {}", job.0.id()));
+    terminal.wait_for(&format!("│ sleep {}", job.0.id()));
+    drop(job);
+    assert!(terminal.end().success());
+    assert!(terminal.text().contains("the processes have ended"), "{}", terminal.text());
+}

@@ -1,0 +1,13 @@
+//! The monitor, as a user meets it.
+
+#![cfg(target_os = "linux")]
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod columns;
+#[path = "../common/mod.rs"]
+mod common;
+mod habits;
+mod leaving;
+mod questions;
+mod terminal;
+mod time;
