@@ -108,13 +108,29 @@ impl Frames {
         Ok((found, *self.position.insert(self.input.stream_position()?)))
     }
 
+    /// Whether a whole frame follows one that seems cut short, so that it is damaged instead.
+    pub fn has_frame_after(&mut self, offset: u64) -> io::Result<bool> {
+        const MAGIC: [u8; 4] = zstd::zstd_safe::MAGICNUMBER.to_le_bytes();
+        // A damaged block can claim no more than this.
+        self.load(offset + 1, zstd::zstd_safe::BLOCKSIZE_MAX as usize)?;
+        let places: Vec<_> = memchr::memmem::find_iter(&self.line, &MAGIC).take(4).collect();
+        Ok(places
+            .into_iter()
+            .any(|place| matches!(self.read(offset + 1 + place as u64), Ok((Found::Line, _)))))
+    }
+
+    /// Puts bytes of the file in `line`, as they are.
+    fn load(&mut self, offset: u64, length: usize) -> io::Result<()> {
+        self.position = None;
+        self.input.seek(SeekFrom::Start(offset))?;
+        self.line.clear();
+        (&mut self.input).take(length as u64).read_to_end(&mut self.line).map(drop)
+    }
+
     /// The first mark that starts in `from..to`.
     pub fn first_mark(&mut self, from: u64, to: u64) -> io::Result<Option<Mark>> {
-        self.position = None;
         for start in (from..to).step_by(Self::CHUNK) {
-            self.input.seek(SeekFrom::Start(start))?;
-            self.line.clear();
-            (&mut self.input).take((Self::CHUNK + Mark::BYTES) as u64).read_to_end(&mut self.line)?;
+            self.load(start, Self::CHUNK + Mark::BYTES)?;
             let mut places = memchr::memmem::find_iter(&self.line, &Mark::HEAD);
             if let Some(mark) =
                 places.find_map(|place| Mark::parse(&self.line[place..], start + place as u64))

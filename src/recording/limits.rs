@@ -12,7 +12,7 @@ const MAX_CORE_TYPES: usize = 8;
 /// Of one sample.
 const MAX_TOTALS: usize = 1 << 20;
 /// Rows times columns, which is what deriving and printing a frame take in memory.
-const MAX_CELLS: usize = 1 << 21;
+pub const MAX_CELLS: usize = 1 << 21;
 /// Of all formulas together, and of those times the rows, which is what a frame takes in time.
 const MAX_STEPS: usize = 1 << 16;
 const MAX_WORK: usize = 1 << 25;
@@ -80,6 +80,8 @@ fn is_sound(Binding { program, inputs }: &Binding, plan: &Plan) -> bool {
 fn check_size(plan: &Plan) -> Result<(), String> {
     let (machine, groups) = (&plan.machine, || plan.groups.iter());
     at_most(machine.cpus.len(), MAX_CPUS, "CPUs")?;
+    let listed = plan.target.cpu_list().map_or(0, |list| list.iter().take(MAX_CPUS + 1).count());
+    at_most(listed, MAX_CPUS, "or more CPUs in its target")?;
     at_most(machine.core_types.len(), MAX_CORE_TYPES, "core types")?;
     let names = groups().map(|group| &group.unit).chain(machine.core_types.iter().map(|kind| &kind.name));
     let longest = names.chain([&plan.source]).map(String::len).max().unwrap_or(0);
@@ -111,5 +113,7 @@ fn check_size(plan: &Plan) -> Result<(), String> {
         })
         .sum();
     at_most(steps, MAX_STEPS, "steps in its formulas")?;
-    at_most(rows.saturating_mul(steps), MAX_WORK, "steps in a frame")
+    // Laying out a frame looks at each column for each reading.
+    let readings: usize = groups().map(|group| group.sites.len()).sum();
+    at_most(rows.max(readings).saturating_mul(steps.max(plan.columns.len())), MAX_WORK, "steps in a frame")
 }

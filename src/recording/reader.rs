@@ -170,6 +170,9 @@ impl Recording {
         while self.cursor.samples <= number {
             let (found, next) = self.frames.read(self.cursor.offset)?;
             match found {
+                Found::End if self.frames.has_frame_after(self.cursor.offset)? => {
+                    return Err(io::Error::other("a frame does not end"));
+                }
                 Found::End => return Ok(false),
                 Found::Mark(mark) if mark == self.cursor => line_bytes = 0,
                 Found::Mark(_) => return Err(io::Error::other("a mark does not fit the lines before it")),
@@ -197,7 +200,7 @@ impl Recording {
             self.rewind_to(number)?;
         }
         if !self.walk_past(number)? {
-            return Err(io::Error::other("a frame does not end"));
+            return Err(io::Error::other("the file ends there"));
         }
         let line: SampleLine = parse(&self.frames.line)?;
         let (plan, plan_number) = self.plan(self.cursor.plan_offset)?;

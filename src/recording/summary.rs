@@ -5,9 +5,13 @@ use std::sync::Arc;
 
 use pmctop_catalog::definitions::Measure;
 
+use super::limits::MAX_CELLS;
 use crate::derive::{Cell, Frame, Grouping, Layout, Level, Row, Successive, Totals};
-use crate::plan::{Column, Kind, Plan};
+use crate::plan::{Column, Kind};
 use crate::sample::{Missing, Sample};
+use crate::{Error, Result};
+
+const MAX_VIEWS: usize = 128;
 
 /// Takes a run's samples, in bounded memory however long it is.
 pub struct Summarizer {
@@ -16,6 +20,8 @@ pub struct Summarizer {
     /// One for each set of columns, as a recording may change its view.
     views: Vec<View>,
     current: usize,
+    /// How many values all views keep.
+    cells: usize,
 }
 
 struct View {
@@ -79,21 +85,34 @@ impl Moments {
 
 impl Summarizer {
     pub fn new(grouping: Grouping) -> Self {
-        Self { grouping, frames: Successive::new(grouping), views: Vec::new(), current: 0 }
+        Self { grouping, frames: Successive::new(grouping), views: Vec::new(), current: 0, cells: 0 }
     }
 
-    pub fn add(&mut self, sample: &Sample) {
+    /// Fails once there are more rows and views than can be kept.
+    pub fn add(&mut self, sample: &Sample) -> Result<()> {
         match self.frames.frame_to(sample) {
-            Some(frame) => self.views[self.current].add(frame),
-            None => self.current = self.view_of(&sample.plan),
+            Some(frame) => self.cells += self.views[self.current].add(frame),
+            None => self.current = self.view_of(sample),
+        }
+        if self.cells > MAX_CELLS || self.views.len() > MAX_VIEWS {
+            let limits = format!("{MAX_CELLS} values and {MAX_VIEWS} views");
+            return Err(Error::Recording(format!(
+                "the limits of a summary are {limits}; choose fewer with -M or --by"
+            )));
         }
         self.views[self.current].totals.add(sample);
+        Ok(())
     }
 
-    fn view_of(&mut self, plan: &Plan) -> usize {
+    fn view_of(&mut self, sample: &Sample) -> usize {
+        let plan = &sample.plan;
         let columns: Vec<_> =
             plan.columns.iter().map(|column| format!("{:?} {}", column.kind, column.name)).collect();
         self.views.iter().position(|view| view.columns == columns).unwrap_or_else(|| {
+            // A view holds on to a plan, whose text may be long.
+            let text = plan.columns.iter().map(|column| column.about.len() + column.formula.len());
+            self.cells +=
+                sample.totals.len() + text.chain(plan.notes.iter().map(String::len)).sum::<usize>() / 64;
             let (spreads, places, latest) = Default::default();
             self.views.push(View { columns, totals: Totals::new(self.grouping), spreads, places, latest });
             self.views.len() - 1
@@ -112,7 +131,9 @@ impl Summarizer {
 }
 
 impl View {
-    fn add(&mut self, frame: &Frame) {
+    /// Gives the number of values that are new.
+    fn add(&mut self, frame: &Frame) -> usize {
+        let known_rows = self.spreads.len();
         let (layout, columns) = (&frame.layout, &frame.plan().columns);
         self.latest.take_if(|(latest, _)| !Arc::ptr_eq(latest, layout));
         let place = |row: &Row| {
@@ -130,6 +151,7 @@ impl View {
                 cell.value.into_iter().for_each(|value| moments.add(value / per, frame.seconds));
             }
         }
+        (self.spreads.len() - known_rows) * columns.len()
     }
 
     fn finish(self) -> Vec<Summary> {

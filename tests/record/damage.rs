@@ -2,17 +2,17 @@
 
 use std::ops::ControlFlow;
 
-use pmctop::derive::{Grouping, Totals};
+use pmctop::derive::Grouping;
 use pmctop::output::Format;
 use pmctop::plan::Selection;
-use pmctop::recording::{Replay, rebind};
+use pmctop::recording::{Replay, Summarizer, rebind};
 use pmctop::sampler::Update;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use serde_json::{Value, json};
 
 use crate::file::long_run;
-use crate::made::{Demo, assert_same, open, printed, read_all, seeded, write};
+use crate::made::{Demo, assert_same, of_cgroups, open, printed, read_all, seeded, write};
 
 fn lines_of(bytes: &[u8]) -> Vec<Value> {
     let text = String::from_utf8(zstd::decode_all(bytes).unwrap()).unwrap();
@@ -43,11 +43,16 @@ fn error_of(bytes: &[u8]) -> String {
 #[test]
 fn a_changed_byte_never_changes_a_sample() {
     let live = Demo::new("zen2", Some(2)).take(Selection::view("branches"), 3);
-    let bytes = write(&live).0;
+    let (bytes, ends) = write(&live);
     for place in 0..bytes.len() {
         let mut damaged = bytes.clone();
         damaged[place] ^= 1 << (place % 8);
         let Ok(mut recording) = open(&damaged) else { continue };
+        // Only in the last frame can damage look like a cut.
+        assert!(
+            recording.len() == 3 || recording.damage().is_some() || place >= ends[2],
+            "unnoticed at {place}"
+        );
         for number in 0..recording.len() {
             let sample = recording.sample(number).unwrap();
             assert_same(sample, &live[number as usize]);
@@ -94,6 +99,10 @@ fn what_would_take_too_much_memory_or_time_is_refused() {
     let spaces = |bytes: usize| zstd::encode_all(&vec![b' '; bytes][..], 1).unwrap();
     assert!(after_header(spaces(17 << 20)).contains("limit of 16 MiB"));
     assert!(after_header(spaces(15 << 20).repeat(1000)).contains("a mark is missing"));
+
+    let mut listed = lines.clone();
+    listed[1]["target"]["cpus"] = json!("0,".repeat(10_000));
+    assert!(error_of(&file_of(&listed)).contains("CPUs in its target"));
 
     let cpu = lines[1]["machine"]["cpus"][0].clone();
     let with_id = |id| {
@@ -185,8 +194,9 @@ fn mutate(value: &mut Value, choice: Index) {
 
 #[test]
 fn no_value_in_any_line_causes_a_panic() {
+    let cgroups = write(&of_cgroups(&[Some("a"); 3])).0;
     let files =
-        [("haswell", "l3"), ("zen2", "overview")].map(|(family, view)| lines_of(&small_file(family, view)));
+        [small_file("haswell", "l3"), small_file("zen2", "overview"), cgroups].map(|file| lines_of(&file));
     let changes = prop::collection::vec(any::<[Index; 2]>(), 1..3);
     let (opened, refused) = (std::cell::Cell::new(0), std::cell::Cell::new(0));
     let cases = std::env::var("PMCTOP_FUZZ_CASES").map_or(400, |cases| cases.parse().unwrap());
@@ -206,9 +216,9 @@ fn no_value_in_any_line_causes_a_panic() {
         for format in [Format::Table, Format::Csv, Format::Json, Format::Markdown, Format::Html] {
             prop_assert!(!printed(&samples, format).contains('\u{1b}'), "{:?}", format);
         }
-        let mut totals = Totals::new(Grouping::Everywhere);
-        samples.iter().for_each(|sample| totals.add(sample));
-        totals.finish();
+        let mut summarizer = Summarizer::new(Grouping::Everywhere);
+        samples.iter().for_each(|sample| summarizer.add(sample).unwrap());
+        summarizer.finish();
         samples.first().map(|sample| rebind(&sample.plan, &Selection::default(), &[]));
         Ok(())
     };

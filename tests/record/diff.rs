@@ -73,6 +73,14 @@ fn values_come_from_summed_counts_and_spreads_from_intervals() {
             .take(Selection { events: vec!["r00c2".to_owned()], ..Selection::default() }, 2),
     );
     save(folder.path(), "d", &run(&[]));
+    let like = run(&[]).remove(0);
+    let renamed = |number: usize| {
+        let mut plan = (*like.plan).clone();
+        plan.columns[0].name = format!("metric_{number}");
+        Sample { plan: plan.into(), ..like.clone() }
+    };
+    save(folder.path(), "e", &(0..200).map(renamed).collect::<Vec<_>>());
+    assert_fails(&diff("a e"), 1, "128 views");
     assert_fails(&diff("a c"), 1, "no metric in common");
     assert_fails(&diff("a d"), 1, "no whole interval");
     assert_fails(&diff("a b -o b"), 2, "would overwrite");

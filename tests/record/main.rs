@@ -8,6 +8,7 @@ mod common;
 mod damage;
 mod diff;
 mod file;
+mod fixture;
 mod made;
 mod page;
 mod replay;

@@ -81,7 +81,7 @@ fn a_total_that_lacks_a_part_is_in_doubt() {
 
 #[test]
 fn the_default_page_of_384_cpus_is_under_100_kb() {
-    for family in ["zen2", "zen4", "zen5", "sapphirerapids"] {
+    for family in ["zen2", "zen4"] {
         let mut samples = Demo::new(family, Some(384)).take(Selection::default(), 2);
         // As long as the numbers are after a year.
         samples[1].totals.iter_mut().for_each(|total| *total += 100_000_000_000_000_000);

@@ -8,9 +8,11 @@ use anyhow::Result;
 use pmctop::Error;
 use pmctop::derive::Level;
 use pmctop::output::Format;
-use pmctop::plan::{Plan, Selection};
+use pmctop::plan::{Busiest, Plan, Selection, Target};
 use pmctop::recording::{Recording, Replay};
 use pmctop::sampler::Update;
+use pmctop::tasks::TaskKind;
+use pmctop_catalog::numbers::NumberList;
 
 use crate::options::{CountOptions, OutputOptions, SourceOptions};
 use crate::session::own_definitions;
@@ -40,6 +42,20 @@ pub fn settings(selection: Selection, load: &[std::path::PathBuf]) -> Replay {
     let is_plain = selection == Selection::default() && load.is_empty();
     let load = own_definitions().into_iter().filter(|_| !is_plain).chain(load.iter().cloned()).collect();
     Replay { selection, load, interval: None }
+}
+
+/// Whose events a plan counts, for people.
+pub fn counted(plan: &Plan) -> String {
+    let whose = match &plan.target {
+        Target::Machine => format!("all {} CPUs", plan.machine.cpus.len()),
+        Target::Cpus(list) => format!("CPU {list}"),
+        Target::Thread { .. } => "a command".to_owned(),
+        Target::Processes(ids) => format!("process {}", ids.iter().copied().collect::<NumberList>()),
+        Target::Cgroup { name, .. } => format!("the cgroup {name}"),
+        Target::Busiest(Busiest { kind: TaskKind::Process, .. }) => "the busiest processes".to_owned(),
+        Target::Busiest(_) => "the busiest cgroups".to_owned(),
+    };
+    whose + if plan.is_user_only() { ", user mode only" } else { "" }
 }
 
 /// Refuses a level at which a plan has no rows.

@@ -14,6 +14,7 @@ use crate::tasks::{LeftOut, Task, Tasks};
 #[derive(Default, Serialize, Deserialize)]
 pub struct SampleLine {
     time: i64,
+    #[serde(default, skip_serializing_if = "super::is_default")]
     plan: u64,
     at: u64,
     /// When each reading was taken, less `at`.

@@ -69,11 +69,11 @@ impl Diff {
             "the recordings have no metric in common; choose some over their events with -M or -e"
         );
         for (side, path, plan, summaries) in [("A", &self.a, &plan_a, &a), ("B", &self.b, &plan_b, &b)] {
-            let (brand, cpus) = (&plan.machine.identity.brand, plan.target.cpus(&plan.machine).count());
-            let user_only = if plan.is_user_only() { ", user mode only" } else { "" };
+            let (brand, counted) = (&plan.machine.identity.brand, replay::counted(plan));
+
             let seconds = summaries[0].seconds;
             tell(format_args!(
-                "{side} is {}: {seconds:.1} s, {cpus} CPUs, {brand}, {}{user_only}",
+                "{side} is {}: {seconds:.1} s of {counted}; {brand}, {}",
                 path.display(),
                 plan.source
             ));
@@ -110,12 +110,14 @@ impl Diff {
         let plan = settings.first_plan(&mut recording).with_context(|| format!("in {}", path.display()))?;
         replay::check_level(&plan, self.by)?;
         let mut summarizer = Summarizer::new(Grouping::By(self.by.unwrap_or(Level::Machine)));
+        let mut added = Ok(());
         settings.run(&mut recording, |update| {
             if let Update::Sample(sample) = update {
-                summarizer.add(sample);
+                added = summarizer.add(sample);
             }
-            ControlFlow::Continue(())
+            if added.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         })?;
+        added.with_context(|| format!("in {}", path.display()))?;
         let summaries = summarizer.finish();
         ensure!(!summaries.is_empty(), "{} holds no whole interval", path.display());
         Ok((plan, summaries))

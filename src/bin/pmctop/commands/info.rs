@@ -70,6 +70,7 @@ fn recorded(recording: &mut Recording) -> Result<Facts> {
     let changes = last.changes.iter().map(|change| format!("{} {change}", time(change.unix_nanos)));
     let held = vec![
         ("source", json!(plan.source)),
+        ("counted", json!(crate::replay::counted(plan))),
         ("view", json!(plan.view_name())),
         ("metrics", names(true)),
         ("events", names(false)),
