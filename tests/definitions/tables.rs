@@ -27,7 +27,7 @@ fn a_csv_gives_the_same_events_however_it_was_saved() {
         clean.to_owned(),
         format!("\u{feff}{}", clean.replace('\n', "\r\n")),
         format!("sep=;\n{}", clean.replace(',', ";")),
-        clean.replace(',', "\t"),
+        clean.replace(',', "\t").replace("\t3\n", "\t3.0\n"),
         clean.replace(',', " , ").replace("0x", "0X"),
         format!("My events,,,\n,,,\nName,Config,Config1,Type\n{clean},,,\n\n"),
         "type,config,name,config1\n,0x65306a3,\"my.stalls\",\n4,0x1cd,my.latency,3\n1,2,my.faults,\n"

@@ -86,8 +86,9 @@ fn row([name, config, extra, kind]: [&str; 4]) -> Result<Row, (String, &str)> {
             name,
         ));
     }
+    // pandas writes 3.0 in a column that has gaps.
     let number = |field| {
-        parse_number(field).ok_or_else(|| {
+        parse_number(str::trim_end_matches(field, ".0")).ok_or_else(|| {
             (format!("`{}` is not a number; write hexadecimal as in 0x1c2", excerpt(field)), field)
         })
     };
