@@ -9,7 +9,11 @@ mod common;
 mod compare;
 mod demo;
 mod endings;
+mod panel;
 mod refusals;
+#[allow(dead_code, reason = "the monitor's own tests use the rest")]
+#[path = "../tui/terminal.rs"]
+mod terminal;
 
 use common::{Rig, stderr, stdout};
 
