@@ -121,10 +121,10 @@ fn rig_a_recording_has_the_changes_that_another_pmctop_makes() {
         ),
     );
     let mut recording = Recording::open(&rig.path("run.zst")).unwrap();
+    let last = recording.len() - 1;
     let mut changes_at =
         |index| recording.sample(index).unwrap().changes.iter().map(ToString::to_string).collect::<Vec<_>>();
     assert_eq!(changes_at(0), ["boost=off on CPU 0-7"]);
-    let last = Recording::open(&rig.path("run.zst")).unwrap().len() - 1;
     assert_eq!(changes_at(last)[1..], ["l2-stream=off on CPU 1,5", "l2-stream=on on CPU 1,5"]);
 }
 

@@ -36,8 +36,15 @@ fn turn_off(terminal: &mut Terminal, cpus: &str) {
 fn rig_no_key_held_key_or_paste_changes_hardware() {
     let rig = Rig::new(ODD_HASWELL);
     let mut terminal = start(&rig, MONITOR);
-    assert_has(&terminal.press("c").wait_for("Controls: locked"), &["mixed (off on CPU 0,4; on on CPU 1-3,5-7)"]);
-    let held_keys: String = (' '..='~').chain(['\r']).filter(|key| !"qu".contains(*key)).map(|key| key.to_string().repeat(8)).collect();
+    assert_has(
+        &terminal.press("c").wait_for("Controls: locked"),
+        &["mixed (off on CPU 0,4; on on CPU 1-3,5-7)"],
+    );
+    let held_keys: String = (' '..='~')
+        .chain(['\r'])
+        .filter(|key| !"qu".contains(*key))
+        .map(|key| key.to_string().repeat(8))
+        .collect();
     terminal.press(&held_keys).press("\x1b[200~u\r\rchange\r\x1b[201~").press(&"k".repeat(9)).press("uuuu");
     terminal.wait_for("Enter picks CPUs");
     terminal.press(&"\r".repeat(50)).wait_for("Type change");
@@ -54,13 +61,23 @@ fn rig_a_change_is_shown_marked_measured_and_restored_by_one_key() {
     let rig = Rig::new("--cpu haswell");
     let mut terminal = start(&rig, MONITOR);
     let review = terminal.press("cu\r1\r").wait_for("Type change");
-    assert_has(&review, &["CPU 1,5: register 0x1a4 bit 0: 0x0 -> 0x1 (on -> off)", "CPU 5 too: sibling threads"]);
+    assert_has(
+        &review,
+        &["CPU 1,5: register 0x1a4 bit 0: 0x0 -> 0x1 (on -> off)", "CPU 5 too: sibling threads"],
+    );
     terminal.press(ESC).press(ESC).wait_for_no("Controls:");
     turn_off(&mut terminal, "");
     terminal.wait_for("┊");
     terminal.wait("the 10% of IPC that the rig gives the L2 streamer", |screen| {
         let figure = screen.split_once("before →")?.1.split_once("IPC ")?.1;
-        figure.split_once('(')?.1.split_once('%')?.0.parse().ok().filter(|percent: &f64| (percent + 10.0).abs() < 1.0)
+        figure
+            .split_once('(')?
+            .1
+            .split_once('%')?
+            .0
+            .parse()
+            .ok()
+            .filter(|percent: &f64| (percent + 10.0).abs() < 1.0)
     });
     assert_has(&terminal.press("?").wait_for("Help"), &["CHANGED"]);
     assert_has(&terminal.press(ESC).press("c").wait_for("Controls: locked"), &["l2-stream is off"]);
@@ -74,7 +91,8 @@ fn rig_a_change_is_shown_marked_measured_and_restored_by_one_key() {
 #[ignore = "needs the virtual PMU"]
 fn rig_the_panel_follows_the_hardware_and_the_banner_other_pmctops() {
     let rig = Rig::new("--cpu haswell");
-    let meddler = "read < go; wrmsr -p 2 0x1a4 1; read < go; $PMCTOP controls set boost=off --keep --yes 2> /dev/null";
+    let meddler =
+        "read < go; wrmsr -p 2 0x1a4 1; read < go; $PMCTOP controls set boost=off --keep --yes 2> /dev/null";
     let mut terminal = start(&rig, &format!("mkfifo go; ({meddler}) & {MONITOR}"));
     terminal.press(" c").wait_for("l2-stream is on");
     for shown in ["off on CPU 2,6", "CHANGED (kept, or by another pmctop): boost=off"] {
@@ -128,7 +146,10 @@ fn rig_a_closed_terminal_restores_controls_and_counters() {
 fn rig_under_lockdown_the_panel_says_so_and_stays_locked() {
     let rig = Rig::new("--cpu haswell --fault lockdown");
     let mut terminal = start(&rig, MONITOR);
-    assert_has(&terminal.press("c").wait_for("Nothing can be changed: kernel lockdown"), &["l2-stream is on"]);
+    assert_has(
+        &terminal.press("c").wait_for("Nothing can be changed: kernel lockdown"),
+        &["l2-stream is on"],
+    );
     terminal.press("u\r\r").press(DOWN);
     assert_has(&terminal.wait_for("l2-adjacent is on"), &["Controls: locked"]);
     terminal.press("q").end();
@@ -147,6 +168,17 @@ fn rig_the_prompt_takes_only_the_word() {
         assert_eq!(rig.report()["writes"] == 0, answer == "y\r");
         rig.assert_tidy();
     }
+}
+
+#[test]
+#[ignore = "needs the virtual PMU"]
+fn rig_a_replay_says_which_controls_were_changed() {
+    let rig = Rig::new("--cpu haswell");
+    crate::run(&rig, "$PMCTOP controls set boost=off --yes -- $PMCTOP record -I 100 -n 3 -o run.zst");
+    let mut terminal = Terminal::pmctop(&rig.path(""), "--replay run.zst");
+    terminal.wait_for("Recorded with boost=off on CPU 0-7");
+    terminal.press("c").wait_for("needs a live machine");
+    terminal.press("q").end();
 }
 
 #[test]

@@ -6,7 +6,7 @@ mod panel;
 
 use anyhow::Result;
 pub use effect::Effect;
-use pmctop::sample::Sample;
+use pmctop::sample::{ControlChange, Sample};
 
 use super::state::App;
 
@@ -46,6 +46,24 @@ pub fn notice(app: &mut App, sample: &Sample) -> bool {
         update_banner(app);
     }
     is_news
+}
+
+/// Follows the shown interval. A recording's banner has the values that controls had last been given by then.
+pub fn refresh(app: &mut App) {
+    app.controls.effect.update(&app.history);
+    if app.tape().is_some() {
+        let shown = app.history.samples_in(app.history.shown_times()).next_back();
+        let changes = shown.iter().flat_map(|sample| sample.changes.iter());
+        let mut latest: Vec<&ControlChange> = Vec::new();
+        for change in changes {
+            latest.retain(|known| {
+                known.control != change.control || !known.cpus.iter().all(|cpu| change.cpus.contains(cpu))
+            });
+            latest.push(change);
+        }
+        let latest: Vec<_> = latest.iter().map(ToString::to_string).collect();
+        app.banner = (!latest.is_empty()).then(|| format!("Recorded with {}", latest.join("; ")));
+    }
 }
 
 fn update_banner(app: &mut App) {

@@ -178,7 +178,7 @@ impl App {
 
     /// Brings the rows up to date with the place and the shown interval.
     pub fn refresh(&mut self) {
-        self.controls.effect.update(&self.history);
+        controls::refresh(self);
         self.lines = self.history.shown().map(|moment| self.place.lines(moment)).unwrap_or_default();
         self.follow_worst();
         self.verdict = self.focus().and_then(|Focus { sheet, row, .. }| {
