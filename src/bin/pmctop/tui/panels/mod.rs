@@ -73,8 +73,9 @@ impl Screen {
         const LEAST_CHART: u16 = 7;
         const DETAIL_WIDTH: u16 = 44;
         verdict::draw(app, focus, canvas, &mut area, &mut self.verdict);
-        app.controls.effect.draw(app, focus, canvas, &mut area);
         let least_below = if area.height < 17 { 0 } else { LEAST_CHART.max(area.height * 3 / 10) };
+        // Its lines come out of the table's share: the chart has the mark that they explain.
+        app.controls.effect.draw(app, focus, canvas, &mut area);
         let map = (app.place.shape(focus.sheet).0 == Look::Map)
             .then(|| heat::Map::fit(app, focus, area, least_below));
         let wanted = map.as_ref().map_or(cells(app.lines.len() + table::FRAME_LINES), heat::Map::height);
