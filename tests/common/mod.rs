@@ -7,7 +7,11 @@ use std::process::{Command, Output};
 
 use serde_json::Value;
 
-pub const PMCTOP: &str = env!("CARGO_BIN_EXE_pmctop");
+/// The C library's tests share this file, and have no binary.
+pub const PMCTOP: &str = match option_env!("CARGO_BIN_EXE_pmctop") {
+    Some(path) => path,
+    None => "pmctop",
+};
 
 /// Keeps the tester's own config folder out of a command.
 pub fn isolated(mut command: Command) -> Command {
@@ -24,7 +28,8 @@ pub fn pmctop(arguments: &str) -> Command {
 
 /// The folder with the virtual PMU and the vendors' tables.
 pub fn shared() -> PathBuf {
-    let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared");
+    let up = if env!("CARGO_PKG_NAME") == "pmctop" { "../shared" } else { "../../shared" };
+    let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join(up);
     let folder = std::env::var_os("PMCTOP_SHARED").map_or_else(beside, PathBuf::from);
     assert!(folder.is_dir(), "{} is missing; set PMCTOP_SHARED", folder.display());
     folder
