@@ -19,7 +19,7 @@
 //! | Read values, or print a table | [`Report`] |
 //! | Ask what this machine can count | [`Hardware`] |
 //!
-//! The library prints nothing, handles no signal and starts no thread. On Linux it counts through
+//! The library prints nothing, handles no signal and keeps no thread. On Linux it counts through
 //! perf_event and opens no register. Depend on it with `default-features = false` to leave out the
 //! `pmctop` command and its dependencies.
 //!

@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 #![allow(clippy::missing_safety_doc, reason = "the header's opening comment has the one contract")]
+#![allow(clippy::enum_variant_names, reason = "C has no namespaces")]
 
 mod boundary;
 mod counters;

@@ -89,7 +89,6 @@ static RELEASE: extern "C" fn() = release;
 #[cfg(not(target_os = "linux"))]
 fn release_at_exit() {
     unsafe extern "C" {
-        /// cbindgen:ignore
         safe fn atexit(handler: extern "C" fn()) -> c_int;
     }
     static ONCE: std::sync::Once = std::sync::Once::new();
