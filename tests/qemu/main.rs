@@ -1,0 +1,197 @@
+//! pmctop on real Linux kernels in QEMU. `.ci/steps/qemu.sh` fetches them, and runs these.
+//!
+//! The emulated Arm PMU has a cycle counter and six others.
+
+#![cfg(target_os = "linux")]
+#![allow(clippy::unwrap_used)]
+
+#[path = "../common/mod.rs"]
+mod common;
+mod guest;
+
+use common::{assert_close, number, rows};
+use guest::{arm, x86};
+use serde_json::Value;
+
+/// A loop of two instructions, and how many it retires.
+const LOOP: &str = "load loop 100000000";
+const LOOP_INSTRUCTIONS: f64 = 2e8;
+
+#[track_caller]
+fn count(row: &Value, name: &str) -> f64 {
+    number(&row["counts"][name])
+}
+
+/// This many events named `i1` and on, each of which counts user mode's instructions on a counter of its own.
+/// The kernel ignores `config2`, and it keeps pmctop from sharing one counter among them.
+fn copies(number: usize) -> String {
+    (1..=number).map(|n| format!("cpu/event=0x8,config2={n},name=i{n}/u")).collect::<Vec<_>>().join(",")
+}
+
+#[track_caller]
+fn assert_copies(frame: &Value, copies: usize, coverage: f64) {
+    let row = &frame["rows"][0];
+    (1..=copies)
+        .for_each(|n| assert_close(count(row, &format!("i{n}")), LOOP_INSTRUCTIONS, 0.03, "a scaled count"));
+    assert_close(number(&row["coverage"]), coverage, 0.15, "coverage");
+}
+
+#[test]
+#[ignore = "needs QEMU"]
+fn qemu_known_programs_have_their_known_counts() {
+    let steps = arm(
+        1,
+        &format!(
+            "step loop 'pmctop stat --format json -M ipc -e instructions:u -- {LOOP}'
+            step children 'pmctop stat --format json -e instructions:u -r 2 -- sh -c \"{LOOP}; {LOOP}; :\"'
+            step background 'pmctop start instructions:u && {LOOP} && pmctop stop --format json'
+            step verify 'pmctop verify instructions --format json'
+            mkdir /sys/fs/cgroup/job
+            step cgroup 'pmctop stat --format json -G job -e instructions:u -- sh -c \"echo 0 > /sys/fs/cgroup/job/cgroup.procs; exec {LOOP}\"'
+            LOAD_NAME=spinner load spin &
+            step busy 'pmctop stat --format json -I 300 -n 1'
+            LOAD_NAME=churner load churn & churner=$!
+            step processes 'pmctop stat --format json --by process -M ipc,busy -e instructions:u,page-faults -n 2'
+            step process 'pmctop stat --format json -p $churner -e instructions:u,page-faults -n 1'"
+        ),
+    );
+    let total = |step: &str| steps[step].frame()["rows"][0].clone();
+    assert_close(count(&total("loop"), "instructions:u"), LOOP_INSTRUCTIONS, 1e-4, "the loop");
+    assert_close(number(&total("loop")["metrics"]["ipc"]), 0.5, 1e-3, "the loop's IPC");
+    assert_close(count(&total("children"), "instructions:u"), 2.0 * LOOP_INSTRUCTIONS, 1e-3, "two children");
+    assert_close(count(&total("cgroup"), "instructions:u"), LOOP_INSTRUCTIONS, 1e-3, "the loop's cgroup");
+    // The whole machine includes the ends of `start` and `stop` themselves.
+    assert!((1.0..1.1).contains(&(count(&total("background"), "instructions:u") / LOOP_INSTRUCTIONS)));
+    assert!(
+        steps["verify"]
+            .frames()
+            .iter()
+            .any(|line| line["check"] == "instructions" && line["result"] == "pass")
+    );
+    assert_close(
+        number(&rows(&steps["busy"].frame(), "cpu")[0]["metrics"]["ipc"]),
+        0.5,
+        1e-3,
+        "a busy CPU's IPC",
+    );
+
+    let frame = steps["processes"].frame();
+    let named = |name| *rows(&frame, "process").iter().find(|row| row["name"] == name).unwrap();
+    let (spinner, churner) = (named("spinner"), named("churner"));
+    assert_close(count(spinner, "instructions:u"), count(spinner, "task_clock") / 2.0, 0.01, "the spinner");
+    assert_eq!(count(spinner, "page-faults"), 0.0);
+    assert_close(
+        number(&spinner["metrics"]["busy"]) + number(&churner["metrics"]["busy"]),
+        1.0,
+        0.05,
+        "one CPU",
+    );
+    for row in [churner, &total("process")] {
+        // Each of its short threads touches 50 pages, and retires two million instructions.
+        assert!(count(row, "instructions:u") > 1e8);
+        assert_close(
+            count(row, "instructions:u") / count(row, "page-faults"),
+            2e6 / 50.0,
+            0.05,
+            "the churner",
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs QEMU"]
+fn qemu_groups_fit_the_counters_that_are_really_free() {
+    let (four, seven, twelve) = (copies(4), copies(7), copies(12));
+    let steps = arm(
+        1,
+        &format!(
+            "step turns 'pmctop stat --format json -e {twelve} -- {LOOP}'
+            step braces 'pmctop stat -e \"{{{seven}}}\" -- true'
+            hold 4
+            step held 'pmctop stat --format json -e {four} -- {LOOP}'
+            step held-machine 'pmctop stat --format json -a -e {four} -- {LOOP}'
+            hold 2
+            step none-free 'pmctop stat --format json -e instructions,task-clock -- {LOOP}'"
+        ),
+    );
+    assert_copies(&steps["turns"].frame(), 12, 0.5);
+    steps["braces"].assert_refused("7 events in braces do not fit");
+    assert_copies(&steps["held"].frame(), 4, 0.5);
+    assert_copies(&steps["held-machine"].frame(), 4, 0.5);
+    let row = &steps["none-free"].frame()["rows"][0];
+    assert!(row["counts"]["instructions"].is_null() && count(row, "task-clock") > 0.0);
+    assert_eq!(row["missing"]["instructions"], "the events got no turn on the counters");
+}
+
+#[test]
+#[ignore = "needs QEMU"]
+fn qemu_each_paranoid_level_gives_what_it_allows() {
+    let steps = arm(
+        1,
+        &format!(
+            "for level in 3 2 1 0; do
+                echo $level > /proc/sys/kernel/perf_event_paranoid
+                step command$level 'su user -c \"pmctop stat --format json -e instructions,cs -- {LOOP}\"'
+                step machine$level 'su user -c \"pmctop stat --format json -e instructions -I 50 -n 1\"'
+                step others$level 'su user -c \"pmctop stat -p 1 -e instructions -n 1\"'
+            done"
+        ),
+    );
+    steps["command3"].assert_refused("perf_event_paranoid=2");
+    let (user, all) = (steps["command2"].frame(), steps["command1"].frame());
+    assert!(user["user_only"] == true && user["rows"][0]["counts"]["cs"].is_null());
+    assert_close(count(&user["rows"][0], "instructions"), LOOP_INSTRUCTIONS, 1e-4, "user mode");
+    assert!(all.get("user_only").is_none() && all["rows"][0]["counts"]["cs"].is_number());
+    assert!(count(&all["rows"][0], "instructions") > 1.0005 * LOOP_INSTRUCTIONS, "the kernel's share");
+    for level in 1..=3 {
+        steps[&format!("machine{level}")].assert_refused("perf_event_paranoid=0");
+    }
+    assert!(count(&steps["machine0"].frame()["rows"][0], "instructions") > 0.0);
+    steps["others2"].assert_refused("cannot count process 1");
+}
+
+#[test]
+#[ignore = "needs QEMU"]
+fn qemu_a_cpu_that_comes_back_is_counted_again() {
+    let steps = arm(
+        2,
+        r#"mkdir /sys/fs/cgroup/job
+        load spin & spinner=$!
+        echo $spinner > /sys/fs/cgroup/job/cgroup.procs
+        replug() { awk '{ print; fflush() } NR == 2 || NR == 6 { system("echo " (NR == 6) " > /sys/devices/system/cpu/cpu1/online; taskset -p 2 '$spinner' > /dev/null 2>&1") } NR == 14 { exit }'; }
+        step machine 'pmctop stat --format json -e cycles,cpu-clock -I 400 | replug'
+        step cgroup 'pmctop stat --format json -e cycles,cpu-clock -I 400 -G job | replug'"#,
+    );
+    for step in steps.values() {
+        let frames = step.frames();
+        let second_cpus: Vec<_> = frames.iter().map(|frame| rows(frame, "cpu")[1]).collect();
+        assert!(
+            second_cpus
+                .iter()
+                .any(|row| row["counts"]["cycles"].is_null() && row["missing"]["cycles"] == "CPU is offline")
+        );
+        let last = second_cpus.last().unwrap();
+        assert!(count(last, "cpu-clock") > 0.0);
+        assert_close(count(last, "cycles"), count(last, "cpu-clock"), 0.25, "a cycle each nanosecond");
+    }
+}
+
+#[test]
+#[ignore = "needs QEMU"]
+fn qemu_x86_names_what_keeps_it_from_the_registers() {
+    let steps = x86("counting='pmctop stat --source msr -e cycles -I 50 -n 1'
+        changing='pmctop controls set l2-stream=off --yes -- echo it-ran'
+        step no-module \"$counting\"
+        step system 'pmctop stat --format json -I 200 -n 1'
+        insmod /msr.ko
+        echo integrity > /sys/kernel/security/lockdown
+        step locked \"$counting\"
+        step locked-control \"$changing\"
+        step taint 'cat /proc/sys/kernel/tainted'");
+    steps["no-module"].assert_refused("modprobe msr");
+    assert_eq!(steps["system"].frame()["view"], "system");
+    steps["locked"].assert_refused("lockdown");
+    steps["locked-control"].assert_refused("lockdown");
+    assert!(!steps["locked-control"].text.contains("it-ran"));
+    assert_eq!(steps["taint"].text.trim(), "0", "a register was written");
+}
