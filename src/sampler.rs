@@ -143,12 +143,14 @@ impl Sampler {
                     upkeep.iter_mut().for_each(|upkeep| upkeep.advance(Instant::now()));
                 }
                 None => {
-                    let now = Instant::now();
+                    let mut now = Instant::now();
                     if self.take(consume)?.is_break() {
                         return Ok(());
                     }
                     if self.source.is_stale() {
                         self.restart(None)?;
+                        // Planning takes time, and the next interval starts only after it.
+                        now = Instant::now();
                         if self.take(consume)?.is_break() {
                             return Ok(());
                         }

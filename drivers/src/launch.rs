@@ -1,6 +1,7 @@
 //! A command for [`os::hold`](crate::os::hold) to start, and how it ended.
 
 use std::ffi::OsString;
+use std::time::Duration;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Launch<'a> {
@@ -18,4 +19,6 @@ pub struct Ended {
     pub status: u8,
     /// We were asked to end while it ran, and left the asking to it. Start nothing more.
     pub was_interrupted: bool,
+    /// Its own and that of the children that it waited for, where the system says.
+    pub cpu_time: Option<Duration>,
 }

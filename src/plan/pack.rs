@@ -160,8 +160,8 @@ impl Packer<'_, '_> {
                 continue;
             }
             if set.is_required {
-                let cause =
-                    format!("{} events in braces do not fit the free counters at once", set.events.len());
+                let count = set.events.iter().collect::<std::collections::HashSet<_>>().len();
+                let cause = format!("{count} events in braces do not fit the free counters at once");
                 return Err(Error::Unavailable(Obstacle::new(
                     cause,
                     "leave out the braces, and they take turns",

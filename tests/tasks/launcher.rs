@@ -11,6 +11,7 @@ const STAT: &str = "$PMCTOP stat --demo -a --format json";
 fn its_status_and_stdout_are_its_own() {
     let output = shell(&format!("echo in | {STAT} -- sh -c 'cat; exit 7'"));
     assert_eq!((output.status.code(), &*stdout(&output), report(&output).len()), (Some(7), "in\n", 1));
+    assert_eq!(shell(&format!("trap '' CHLD; exec {STAT} -- sh -c 'exit 7'")).status.code(), Some(7));
     let status = |command| shell(&format!("{STAT} -- {command}")).status.code();
     assert_eq!(["sh -c 'kill -9 $$'", "no-such-program", "/dev/null"].map(status), [137, 127, 126].map(Some));
 }

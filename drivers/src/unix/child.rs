@@ -6,6 +6,7 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
+use std::time::Duration;
 
 use uzers::os::unix::UserExt;
 
@@ -66,6 +67,9 @@ pub fn hold(launch: Launch) -> io::Result<Held> {
     if launch.is_quiet {
         command.stdin(Stdio::null()).stdout(Stdio::null());
     }
+    // Where our parent had us ignore it, the system would throw the command's status away.
+    // SAFETY: the default disposition runs no code of ours.
+    unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
     let caller = if launch.as_root { None } else { caller_for(&mut command) };
     let ((mut ids, id_writer), (gate_reader, gate)) = (io::pipe()?, io::pipe()?);
     let (file_limit, our_end) = (FIRST_FILE_LIMIT.get().copied(), gate.as_raw_fd());
@@ -132,13 +136,29 @@ impl Running {
         };
         while has_ended().is_err_and(|error| error.kind() == io::ErrorKind::Interrupted) {}
         let was_asked = running().take().is_some_and(|(_, was_asked)| was_asked);
+        let before = time_of_children();
         let status = self.0.wait()?;
         Ok(Ended {
+            cpu_time: Some(time_of_children().saturating_sub(before)),
             status: status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or(0)) as u8,
             // Ctrl-C may end the command before our own copy of the signal is handled.
             was_interrupted: was_asked || status.signal() == Some(libc::SIGINT),
         })
     }
+}
+
+/// The CPU time of all the children that have been reaped.
+fn time_of_children() -> Duration {
+    // SAFETY: all zeros is a valid rusage, and the call only fills it in.
+    let usage = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage);
+        usage
+    };
+    [usage.ru_utime, usage.ru_stime]
+        .map(|time| Duration::new(time.tv_sec as u64, 1000 * time.tv_usec as u32))
+        .iter()
+        .sum()
 }
 
 /// Leaves a signal to the running command. False if there is none, or the signal is about us.

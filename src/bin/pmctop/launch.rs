@@ -5,18 +5,20 @@
 use std::ffi::OsString;
 use std::io;
 use std::ops::ControlFlow;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use pmctop::derive::{Frame, Grouping, Totals};
 use pmctop::plan::{Request, Target};
-use pmctop::sample::Sample;
+use pmctop::sample::{Missing, Sample};
 use pmctop::sampler::{Command, Sampler, Update};
 pub use pmctop_drivers::launch::Ended;
 use pmctop_drivers::launch::Launch;
 use pmctop_drivers::os;
 
 use crate::session::Session;
+use crate::sink::tell;
 
 /// A command to run.
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -56,6 +58,21 @@ pub struct Counting {
     pub interval: Duration,
 }
 
+/// The last sample as a lost one, if the counters saw only a small part of the command's CPU time.
+///
+/// The kernel takes them off a process that runs a set-user-ID program, and says nothing.
+fn as_lost(sample: &Sample, cpu_time: Duration) -> Option<Sample> {
+    // The time before `exec` is not counted, and a small system accounts in ticks.
+    const SLACK: Duration = Duration::from_millis(30);
+    let seen: u64 = sample.readings.iter().map(|reading| reading.enabled).sum();
+    (cpu_time > 4 * Duration::from_nanos(seen) + SLACK).then(|| {
+        tell("the kernel stopped counting at a set-user-ID program; count that with `sudo pmctop stat --as-root`, or with -a");
+        let mut lost = sample.clone();
+        lost.readings.iter_mut().for_each(|reading| reading.missing = Some(Missing::Interrupted));
+        lost
+    })
+}
+
 impl CommandLine {
     pub fn is_given(&self) -> bool {
         !self.words.is_empty()
@@ -93,20 +110,28 @@ impl CommandLine {
     ) -> Result<Ended> {
         let held = self.hold()?;
         let mut request = counting.request.clone();
-        if request.target == Target::COMMAND {
+        let is_of_command = request.target == Target::COMMAND;
+        if is_of_command {
             request.target = Target::Thread { id: held.id(), with_children: true, from_exec: true };
         }
         let sampler = Sampler::start(Box::new(session.source()), request, counting.interval)?;
         let (remote, mut held, mut waiter) = (sampler.remote(), Some(held), None);
+        let cpu_time = Arc::new(OnceLock::new());
         let sampled = sampler.run(|update| {
             let Update::Sample(sample) = update else { return ControlFlow::Continue(()) };
-            consume(sample)?;
+            let lost =
+                cpu_time.get().filter(|_| is_of_command).and_then(|&cpu_time| as_lost(sample, cpu_time));
+            consume(lost.as_ref().unwrap_or(sample))?;
             if let Some(held) = held.take() {
-                let (running, remote) = (held.release(), remote.clone());
+                let (running, remote, cpu_time) = (held.release(), remote.clone(), cpu_time.clone());
                 let has_started = running.is_ok();
                 waiter = Some(running.map(|running| {
                     std::thread::spawn(move || {
                         let ended = running.wait();
+                        ended
+                            .iter()
+                            .filter_map(|ended| ended.cpu_time)
+                            .for_each(|time| _ = cpu_time.set(time));
                         remote.send(Command::Finish);
                         ended
                     })
@@ -119,7 +144,7 @@ impl CommandLine {
         });
         let ended = match waiter.transpose().map_err(|error| self.not_started(error))? {
             Some(waiter) => waiter.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            None => Ok(Ended { status: 1, was_interrupted: true }),
+            None => Ok(Ended { status: 1, was_interrupted: true, cpu_time: None }),
         };
         sampled?;
         ended.context("cannot wait for the command")

@@ -6,7 +6,10 @@ use std::sync::Arc;
 
 use pmctop_drivers::Obstacle;
 use pmctop_drivers::cgroups::{self, Hierarchy};
+use pmctop_drivers::perf::{Perf, PerfTarget};
 use pmctop_drivers::sysfs::Sysfs;
+
+use super::user_mode::PROBE;
 
 pub struct NamedCgroup {
     pub file: Arc<File>,
@@ -37,4 +40,9 @@ impl NamedCgroup {
             _ => Fate::Replaced,
         }
     }
+}
+
+/// Linux adds perf_event to cgroups only once some other controller has been enabled, as systemd does.
+pub fn lacks_controller(perf: &dyn Perf, target: &PerfTarget) -> bool {
+    matches!(target, PerfTarget::Cgroup(..)) && perf.open(&[PROBE], target).is_err()
 }

@@ -209,6 +209,14 @@ fn follower(context: &Context, groups: Vec<Wanted>) -> Option<Result<Follower, O
 
 fn explain(context: &Context, event: &Event, error: &io::Error, target: &PerfTarget) -> Obstacle {
     os::explain_perf_refusal(&context.host.sysfs, error, target).unwrap_or_else(|| match error.kind() {
+        io::ErrorKind::NotFound
+            if context.host.perf.as_ref().is_some_and(|perf| cgroup::lacks_controller(&**perf, target)) =>
+        {
+            Obstacle::new(
+                "the kernel has not given this cgroup its perf_event controller",
+                "enable any controller in the root's cgroup.subtree_control",
+            )
+        }
         io::ErrorKind::NotFound | io::ErrorKind::Unsupported => {
             Obstacle::without_fix(format!("the kernel cannot count {event} on this CPU"))
         }

@@ -13,7 +13,7 @@ use crate::plan::{Binding, Event, Plan, Route};
 const FIX: &str = "run with sudo, or `sudo sysctl kernel.perf_event_paranoid=1`";
 
 /// `task-clock`, which every kernel has.
-const PROBE: PerfEvent = PerfEvent { unit: 1, config: [1, 0, 0], rings: Rings::Both };
+pub const PROBE: PerfEvent = PerfEvent { unit: 1, config: [1, 0, 0], rings: Rings::Both };
 
 /// Context switches, migrations and cgroup switches.
 const KERNEL_SOFTWARE_EVENTS: [u64; 3] = [3, 4, 11];
