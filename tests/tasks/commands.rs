@@ -1,9 +1,11 @@
 //! A command's counts.
 
+use std::process::Command;
+
 use serde_json::Value;
 
-use crate::common::{Rig, assert_close, number, rows, stderr, stdout};
-use crate::helpers::{count, load, report, shell};
+use crate::common::{Rig, assert_close, number, pmctop, rows, stderr};
+use crate::helpers::{Process, count, load, report, shell};
 
 /// What `perf stat -x,` gave for an event.
 pub fn perf_count(text: &str, event: &str) -> f64 {
@@ -40,16 +42,24 @@ fn the_table_ends_with_a_verdict() {
 #[test]
 #[ignore = "needs root and perf"]
 fn peer_faults_and_time_agree_with_perf() {
-    // perf counts the same run from inside, so only its own small share differs; that is measured apart.
-    let work = format!("sh -c 'echo | {} faults 2 12000'", load().display());
-    let run = |work: &str| {
-        let perf = "perf stat -x, -o /dev/stdout -e page-faults,task-clock --";
-        let output = shell(&format!("$PMCTOP stat -e page-faults,task-clock --format json -- {perf} {work}"));
-        ["page-faults", "task-clock"]
-            .map(|event| (count(&report(&output)[0], event), perf_count(&stdout(&output), event)))
-    };
-    for ((ours, perfs), (ours_idle, perfs_idle)) in run(&work).into_iter().zip(run("true")) {
-        assert_close(ours - (ours_idle - perfs_idle), perfs, 0.01, "beside perf");
+    // perf joins the same run while the command waits, so it misses only the start.
+    let mut command = pmctop("stat -e page-faults,task-clock --format json -o - -- sh -c");
+    let mut stat = Process::start(command.arg("echo $$; exec $0 faults 2 10000").arg(load()));
+    let (id, _ready) = (stat.line().unwrap(), stat.line());
+    let options = format!("stat -x, -o /dev/stdout -e page-faults,task-clock -p {id} -- sh -c");
+    let mut perf =
+        Process::start(Command::new("perf").args(options.split(' ')).arg("echo counting; read line"));
+    while perf.line().unwrap() != "counting" {}
+    for _ in 0..4 {
+        stat.say();
+        stat.line();
+    }
+    perf.say();
+    let perfs = std::iter::from_fn(|| perf.line()).collect::<Vec<_>>().join("\n");
+    drop(stat.child.stdin.take());
+    let frame = stat.frame();
+    for event in ["page-faults", "task-clock"] {
+        assert_close(count(&frame, event), perf_count(&perfs, event), 0.01, event);
     }
 }
 
