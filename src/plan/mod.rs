@@ -22,7 +22,7 @@ pub use bank::{Arbiter, Bank, Free, Offer, Route, Site, sites};
 pub use event::{CORE, Event};
 pub use listed::Listed;
 use pmctop_catalog::definitions::Measure;
-use pmctop_catalog::program::Program;
+use pmctop_catalog::program::{Load, Program, Step};
 use pmctop_catalog::spec::Rings;
 use pmctop_drivers::Obstacle;
 pub use request::{Busiest, Request, Selection, Target};
@@ -173,6 +173,25 @@ impl Plan {
     pub fn is_user_only(&self) -> bool {
         let mut members = self.groups.iter().flat_map(|group| &group.members).peekable();
         self.target.is_task() && members.peek().is_some() && members.all(|m| m.event.rings == Rings::User)
+    }
+
+    /// For counts of user mode only. A task's time includes the kernel's, so its cycles over that
+    /// time would be a clock too low.
+    pub(crate) fn leave_out_clocks(&mut self, among: impl Fn(&Column) -> bool, fix: &str) {
+        let uses_time = |binding: &Binding| {
+            binding.program.steps.iter().any(|step| matches!(step, Step::Load(Load::Time(_))))
+        };
+        for column in
+            self.columns.iter_mut().filter(|c| among(c) && c.bindings.iter().flatten().any(uses_time))
+        {
+            let obstacle = Obstacle::new("it needs kernel mode's counts too", fix);
+            let note = format!("cannot count {}: {}", column.name, obstacle.cause);
+            if !self.notes.contains(&note) {
+                self.notes.push(note);
+            }
+            column.bindings.fill(None);
+            column.unavailable = Some(obstacle);
+        }
     }
 
     pub fn view_name(&self) -> Option<&str> {

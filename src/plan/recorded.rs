@@ -17,11 +17,17 @@ impl Definitions<'_> {
             Err(Obstacle::new("not all of the events were recorded", "record again with these options"))
         };
         let wanted = self.wanted(&Request { selection, target: plan.target.clone() }, &mut check)?;
-        Ok(Plan {
+        let mut rebound = Plan {
             columns: bind::columns(&plan.groups, wanted.columns),
             view: wanted.view,
             notes: [plan.notes.clone(), wanted.notes].concat(),
             ..plan.clone()
-        })
+        };
+        if plan.is_user_only() {
+            let was_shown =
+                |name: &str| plan.columns.iter().any(|column| column.name == name && column.is_shown());
+            rebound.leave_out_clocks(|column| !was_shown(&column.name), "record again with sudo");
+        }
+        Ok(rebound)
     }
 }

@@ -165,3 +165,17 @@ fn root_a_set_user_id_program_is_not_taken_for_an_idle_one() {
     assert!(row["missing"]["task-clock"].is_string() || row["partial"]["task-clock"].is_string(), "{row}");
     assert!(stderr(&output).contains("set-user-ID"));
 }
+
+#[test]
+#[ignore = "needs the virtual PMU"]
+fn rig_a_recording_of_user_mode_gives_no_clock_either() {
+    let script = "install -m 755 $PMCTOP . && chmod 777 . && setpriv --reuid 65534 --regid 65534 --clear-groups \
+        ./pmctop record -o run -M ipc -- sleep 0.1 && ./pmctop stat --replay run -M ipc,frequency --format json";
+    let frame =
+        &crate::common::json_lines(&Rig::new("--cpu zen2 --paranoid 2").script(script).output().unwrap())[0];
+    let metrics = &frame["rows"][0]["metrics"];
+    assert!(
+        frame["user_only"] == true && metrics["ipc"].is_number() && metrics["frequency"].is_null(),
+        "{frame}"
+    );
+}

@@ -2,13 +2,12 @@
 
 use std::io::ErrorKind;
 
-use pmctop_catalog::program::{Load, Step};
 use pmctop_catalog::spec::Rings;
 use pmctop_drivers::Obstacle;
 use pmctop_drivers::perf::{Perf, PerfEvent};
 
 use super::fit::OURSELVES;
-use crate::plan::{Binding, Event, Plan, Route};
+use crate::plan::{Event, Plan, Route};
 
 const FIX: &str = "run with sudo, or `sudo sysctl kernel.perf_event_paranoid=1`";
 
@@ -40,24 +39,12 @@ pub fn restrict(event: &Event) -> Result<Event, Obstacle> {
 /// Makes a plan say what is really counted.
 pub fn relabel(plan: &mut Plan) {
     let groups = plan.groups.iter_mut().filter(|group| group.route == Route::Perf);
-    let members = groups.flat_map(|group| &mut group.members);
-    if members
-        .map(|member| std::mem::replace(&mut member.event.rings, Rings::User))
-        .filter(|&was| was != Rings::User)
-        .count()
-        == 0
-    {
-        return;
+    let mut has_changed = false;
+    for member in groups.flat_map(|group| &mut group.members) {
+        has_changed |= std::mem::replace(&mut member.event.rings, Rings::User) != Rings::User;
     }
-    plan.notes.push(format!("counting user mode only; for the kernel's share too, {FIX}"));
-    // A task's time includes the kernel's, so user mode's cycles over it would be a clock too low.
-    let uses_time = |binding: &Binding| {
-        binding.program.steps.iter().any(|step| matches!(step, Step::Load(Load::Time(_))))
-    };
-    for column in plan.columns.iter_mut().filter(|column| column.bindings.iter().flatten().any(uses_time)) {
-        let obstacle = Obstacle::new("it needs kernel mode's counts too", FIX);
-        plan.notes.push(format!("cannot count {}: {}", column.name, obstacle.cause));
-        column.bindings.fill(None);
-        column.unavailable = Some(obstacle);
+    if has_changed {
+        plan.notes.push(format!("counting user mode only; for the kernel's share too, {FIX}"));
+        plan.leave_out_clocks(|_| true, FIX);
     }
 }
