@@ -70,6 +70,7 @@ impl Report {
     pub(super) fn new(mut frame: Frame) -> Self {
         // Read here, so that neither side of a region pays for it.
         frame.unix_nanos = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_nanos() as i64);
+        frame.is_total = true;
         Self(frame)
     }
 

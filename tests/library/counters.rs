@@ -27,7 +27,8 @@ fn a_region_counts_only_its_own_faults() {
         let report = counters.report().unwrap();
         assert_faults(report.get("PAGE_FAULTS"), count as u32);
         assert!((report.get("ms").unwrap() - 1e3 * report.seconds()).abs() < 1e-6);
-        assert!(report.to_string().contains("page-faults"));
+        let exact = format!(" {} ", report.get("page-faults").unwrap());
+        assert!(report.to_string().replace(',', "").contains(&exact), "{report}");
         let json: serde_json::Value = serde_json::from_str(&report.to_json()).unwrap();
         assert_eq!(json["rows"][0]["counts"]["page-faults"].as_f64(), report.get("page-faults").ok());
         assert_eq!(report.to_csv().lines().count(), 2);
