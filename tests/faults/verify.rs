@@ -68,3 +68,20 @@ fn rig_counters_that_ignore_the_workload_fail_on_each_core_type() {
         rig.assert_tidy();
     }
 }
+
+#[test]
+#[ignore = "needs the virtual PMU"]
+fn rig_prefetchers_are_switched_only_when_asked_and_go_back() {
+    let rig = Rig::new("--cpu haswell --cores 2");
+    for arguments in ["faults --yes", "--prefetchers"] {
+        let output = rig.script(&format!("$PMCTOP verify {arguments} </dev/null")).output().unwrap();
+        assert_eq!((output.status.code(), &rig.report()["writes"]), (Some(1), &0.into()), "{arguments}");
+    }
+    let output = rig.script("$PMCTOP verify --prefetchers --yes --format json").output().unwrap();
+    assert!(output.status.success(), "{}", stderr(&output));
+    let mut controls: Vec<_> = report(&output).iter().map(|line| line["control"].to_string()).collect();
+    controls.sort();
+    assert_eq!(controls.concat(), r#""l1d-ip""l1d-next-line""l2-adjacent""l2-stream""#);
+    assert_ne!(rig.report()["writes"], 0);
+    rig.assert_tidy();
+}

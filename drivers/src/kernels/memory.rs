@@ -33,7 +33,16 @@ pub fn map(bytes: usize, pages: Pages) -> io::Result<MmapMut> {
     Ok(memory)
 }
 
-/// Nodes in a random cycle, each of which holds the offset of the next.
+/// The order in which a ring visits its nodes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    Random,
+    /// A random node, and then its neighbour.
+    Pairs,
+    Ascending,
+}
+
+/// Nodes in a cycle, each of which holds the offset of the next.
 pub struct Ring {
     memory: MmapMut,
     offset: u64,
@@ -41,15 +50,20 @@ pub struct Ring {
 
 impl Ring {
     /// One node in each `stride` bytes, of which there are at least 64.
-    pub fn new(bytes: usize, stride: usize, pages: Pages) -> io::Result<Self> {
+    pub fn new(bytes: usize, stride: usize, order: Order, pages: Pages) -> io::Result<Self> {
         let stride = stride.max(64);
         let nodes = (bytes / stride).max(1);
         let mut memory = map(nodes * stride, pages)?;
         // Nodes a page apart would all fall in one cache set.
-        let offset = |node: u32| node as usize * stride + node as usize % (stride / 64) * 64;
-        let mut order: Vec<u32> = (0..nodes as u32).collect();
-        fastrand::Rng::with_seed(1).shuffle(&mut order);
-        for (&node, &next) in order.iter().zip(order.iter().cycle().skip(1)) {
+        let places = if order == Order::Random { stride / 64 } else { 1 };
+        let offset = |node: u32| node as usize * stride + node as usize % places * 64;
+        let (mut visits, mut random) = (Vec::from_iter(0..nodes as u32), fastrand::Rng::with_seed(1));
+        match order {
+            Order::Random => random.shuffle(&mut visits),
+            Order::Pairs => random.shuffle(visits.as_chunks_mut::<2>().0),
+            Order::Ascending => {}
+        }
+        for (&node, &next) in visits.iter().zip(visits.iter().cycle().skip(1)) {
             memory[offset(node)..][..8].copy_from_slice(&(offset(next) as u64).to_ne_bytes());
         }
         Ok(Self { memory, offset: 0 })
@@ -106,7 +120,7 @@ mod tests {
 
     #[test]
     fn a_ring_visits_every_page_once_a_lap() -> io::Result<()> {
-        let mut ring = Ring::new(100 * 4096, 4096, Pages::Small)?;
+        let mut ring = Ring::new(100 * 4096, 4096, Order::Random, Pages::Small)?;
         let mut visit = || {
             ring.chase(NonZeroU64::MIN);
             ring.offset / 4096

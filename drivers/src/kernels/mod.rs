@@ -11,7 +11,7 @@ mod native;
 
 use std::num::NonZeroU64;
 
-pub use memory::{Caches, Pages, Ring, map, page_size};
+pub use memory::{Caches, Order, Pages, Ring, map, page_size};
 pub use native::{EXIST, has_fma, ticks};
 
 /// In each round of [`spin`], one of which is a branch.

@@ -18,7 +18,7 @@ pub struct Consent {
     yes: bool,
     /// Allow controls that the vendor does not document
     #[arg(long)]
-    undocumented: bool,
+    pub undocumented: bool,
 }
 
 impl Consent {

@@ -1,6 +1,5 @@
 //! `pmctop verify`
 
-use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -14,19 +13,21 @@ use pmctop_catalog::definitions::Measure;
 use pmctop_catalog::numbers::NumberList;
 use serde_json::{Value, json};
 
+use crate::consent::Consent;
 use crate::listing::Listing;
 use crate::options::{OutputOptions, SourceOptions};
 use crate::session::Session;
 use crate::shutdown;
 use crate::sink::tell;
 use crate::verify::checks::{CHECKS, Check};
-use crate::verify::{Bench, Measured, Outcome};
+use crate::verify::{Bench, Measured, Outcome, prefetchers, show_progress};
 
 /// Check this machine's counters against workloads with known answers
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   sudo pmctop verify
   sudo pmctop verify instructions cycles --source msr
+  sudo pmctop verify --prefetchers
   sudo pmctop verify --format json -o report.json")]
 pub struct Verify {
     /// Run only these checks
@@ -41,6 +42,11 @@ pub struct Verify {
     /// More definitions: a file or a folder
     #[arg(long, value_name = "PATH")]
     load: Vec<PathBuf>,
+    /// In place of the checks, switch each prefetcher on one core, and time what that changes
+    #[arg(long, conflicts_with = "checks")]
+    prefetchers: bool,
+    #[command(flatten)]
+    consent: Consent,
     #[command(flatten)]
     output: OutputOptions,
 }
@@ -53,7 +59,7 @@ fn check_names() -> PossibleValuesParser {
 struct Finding {
     check: &'static str,
     cpu: Cpu,
-    metric: String,
+    metric: &'static str,
     outcome: Outcome,
 }
 
@@ -78,7 +84,8 @@ impl Finding {
         }
     }
 
-    fn for_people(&self) -> Vec<Value> {
+    /// A reason that many lines share is long, so a line has its number among `reasons`.
+    fn for_people<'a>(&'a self, reasons: &mut Vec<&'a str>) -> Vec<Value> {
         let shown = |value: fn(&Measured) -> Option<f64>| {
             let mut text = String::new();
             match self.measured().and_then(|measured| Some((value(measured)?, measured.measure))) {
@@ -92,7 +99,9 @@ impl Finding {
         let (least, most) = (shown(|m| Some(m.expected.least)), shown(|m| Some(m.expected.most)));
         let band = self.measured().map_or("-".to_owned(), |_| format!("{least} to {most}"));
         let result = self.result().replace("fail", "FAIL");
-        let result = self.reason().map(|reason| format!("{result}: {reason}")).unwrap_or(result);
+        reasons.extend(self.reason().filter(|reason| !reasons.contains(reason)));
+        let number = reasons.iter().position(|&reason| Some(reason) == self.reason());
+        let result = number.map(|number| format!("{result} [{}]", number + 1)).unwrap_or(result);
         let (expected, measured) = (shown(|m| Some(m.expected.ideal)), shown(|m| m.value.ok()));
         fields(json!([self.check, self.cpu.id, self.metric, expected, band, measured, result]))
     }
@@ -136,31 +145,31 @@ fn fields(array: Value) -> Vec<Value> {
     array.as_array().cloned().unwrap_or_default()
 }
 
-/// Draws a bar on a terminal; with no name, takes it away.
-fn show_progress(share: f64, name: Option<&str>) {
-    const WIDTH: usize = 30;
-    let bar = name.map(|name| format!("[{:WIDTH$}] {name}", "#".repeat((share * WIDTH as f64) as usize)));
-    if std::io::stderr().is_terminal() {
-        let _ = write!(std::io::stderr(), "\r{:60}\r", bar.unwrap_or_default());
-    }
-}
-
 impl Verify {
     pub fn run(self) -> Result<ExitCode> {
         let options =
             SourceOptions { source: self.source, load: self.load.clone(), ..SourceOptions::default() };
         let session = Session::open(&options)?;
         shutdown::at_exit(|| show_progress(0.0, None));
-        die_on_signals()?;
-        let findings = self.findings(&session);
-        show_progress(0.0, None);
-        let findings = findings?;
+        shutdown::fail_on_signals()?;
+        if self.prefetchers {
+            let records = self.on_each_type(&session, |bench, progress| {
+                prefetchers::try_each(bench, &session, self.consent, progress)
+            })?;
+            let listing = Listing { keys: prefetchers::KEYS, in_table: &prefetchers::KEYS[..5], records };
+            return listing.print(&self.output);
+        }
+        let findings = self.findings(&session)?;
 
+        let mut reasons = Vec::new();
         let (keys, records) = match self.output.format {
-            Format::Table => (FOR_PEOPLE, findings.iter().map(Finding::for_people).collect()),
+            Format::Table => {
+                (FOR_PEOPLE, findings.iter().map(|finding| finding.for_people(&mut reasons)).collect())
+            }
             _ => (FOR_PROGRAMS, findings.iter().map(|finding| finding.for_programs(&session)).collect()),
         };
         Listing { keys, in_table: keys, records }.print(&self.output)?;
+        reasons.iter().zip(1..).for_each(|(reason, number)| tell(format_args!("[{number}] {reason}")));
         let count = |result| findings.iter().filter(|finding| finding.result() == result).count();
         let [passed, failed, absent] = ["pass", "fail", "not available"].map(count);
         tell(format_args!("{passed} passed, {failed} failed, {absent} not available"));
@@ -168,45 +177,53 @@ impl Verify {
     }
 
     fn findings(&self, session: &Session) -> Result<Vec<Finding>> {
-        let machine = &session.host.machine;
-        self.cpus.iter().try_for_each(|list| machine.check_cpus(list))?;
         let is_wanted = |check: &&Check| {
             self.checks.is_empty() || self.checks.iter().any(|name| name.eq_ignore_ascii_case(check.name))
         };
         let checks: Vec<_> = CHECKS.iter().filter(is_wanted).collect();
+        self.on_each_type(session, |bench, progress| {
+            let mut findings = Vec::new();
+            for (number, check) in checks.iter().enumerate() {
+                show_progress(progress(number as f64 / checks.len() as f64), Some(check.name));
+                for (claim, outcome) in check.claims.iter().zip(bench.check(check)?) {
+                    findings.push(Finding {
+                        check: check.name,
+                        cpu: bench.cpu().clone(),
+                        metric: claim.name,
+                        outcome,
+                    });
+                }
+            }
+            Ok(findings)
+        })
+    }
+
+    /// Runs `work` on a CPU of each core type. It also gets a function from its own progress to that of the whole.
+    fn on_each_type<T: Send>(
+        &self,
+        session: &Session,
+        work: impl Fn(&mut Bench, &dyn Fn(f64) -> f64) -> Result<Vec<T>> + Sync,
+    ) -> Result<Vec<T>> {
+        let machine = &session.host.machine;
+        self.cpus.iter().try_for_each(|list| machine.check_cpus(list))?;
         let listed =
             machine.online().filter(|cpu| self.cpus.as_ref().is_none_or(|list| list.contains(cpu.id.0)));
         let of_type = |core_type| listed.clone().filter(|cpu| cpu.core_type == core_type).collect::<Vec<_>>();
         let types: Vec<_> =
             (0..machine.core_types.len()).map(of_type).filter(|cpus| !cpus.is_empty()).collect();
 
-        let mut findings = Vec::new();
+        let mut all = Vec::new();
         for (round, cpus) in types.iter().enumerate() {
-            let ran = Bench::on_one_of(session, cpus, |bench| {
-                for (number, check) in checks.iter().enumerate() {
-                    let done = (round * checks.len() + number) as f64 / (types.len() * checks.len()) as f64;
-                    show_progress(done, Some(check.name));
-                    for (claim, outcome) in check.claims.iter().zip(bench.check(check)?) {
-                        let (cpu, metric) = (bench.cpu().clone(), claim.name.to_owned());
-                        findings.push(Finding { check: check.name, cpu, metric, outcome });
-                    }
-                }
-                Ok(())
-            });
-            if ran.transpose()?.is_none() {
-                let list: NumberList = cpus.iter().map(|cpu| cpu.id.0).collect();
-                tell(format_args!("CPU {list} is not checked, as this process may not run there"));
+            let progress = |share| (round as f64 + share) / types.len() as f64;
+            let found = Bench::on_one_of(session, cpus, |bench| work(bench, &progress));
+            show_progress(0.0, None);
+            let list: NumberList = cpus.iter().map(|cpu| cpu.id.0).collect();
+            match found.transpose()? {
+                Some(found) => all.extend(found),
+                None => tell(format_args!("CPU {list} is not checked, as this process may not run there")),
             }
         }
-        anyhow::ensure!(!findings.is_empty(), "nothing was checked");
-        Ok(findings)
+        anyhow::ensure!(!all.is_empty(), "nothing was checked");
+        Ok(all)
     }
-}
-
-/// An interrupted check is no success, so even Ctrl-C ends it by the signal.
-fn die_on_signals() -> std::io::Result<()> {
-    pmctop_drivers::os::on_fatal_signals(|signal| {
-        shutdown::clean_up();
-        signal.die()
-    })
 }

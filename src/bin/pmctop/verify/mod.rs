@@ -1,8 +1,11 @@
 //! Runs workloads with known answers through the same plan, source and formulas as the monitor.
 
 pub mod checks;
+pub mod prefetchers;
 mod run;
 mod workload;
+
+use std::io::{IsTerminal, Write};
 
 use anyhow::Result;
 use checks::{Check, Claim, Reach};
@@ -121,7 +124,9 @@ impl<'a> Bench<'a> {
                     formula: plan.columns[0].formula.clone(),
                     reach,
                     source: plan.source.clone(),
-                    was_disturbed: reach != Reach::Thread && run.was_interrupted(),
+                    was_disturbed: reach != Reach::Thread
+                        && claim.reach != Reach::Cpu
+                        && run.was_interrupted(),
                 })
             };
             let first = attempt()?;
@@ -163,4 +168,13 @@ fn value_for(frame: &Frame, cpu: Option<CpuId>) -> Result<f64, Missing> {
     };
     let mut values = (0..frame.layout.rows.len()).rev().filter(holds).map(|row| frame.cells(row)[0].value);
     values.find(|value| *value != Err(Missing::Elsewhere)).unwrap_or(Err(Missing::Elsewhere))
+}
+
+/// Draws a bar on a terminal; with no name, takes it away.
+pub fn show_progress(share: f64, name: Option<&str>) {
+    const WIDTH: usize = 30;
+    let bar = name.map(|name| format!("[{:WIDTH$}] {name}", "#".repeat((share * WIDTH as f64) as usize)));
+    if std::io::stderr().is_terminal() {
+        let _ = write!(std::io::stderr(), "\r{:60}\r", bar.unwrap_or_default());
+    }
 }

@@ -12,7 +12,7 @@ use pmctop_drivers::kernels;
 use super::checks::{Answer, Claim, Reach};
 use super::workload::Step;
 
-const WARM_UP: Duration = Duration::from_millis(20);
+pub const WARM_UP: Duration = Duration::from_millis(20);
 const LENGTH: Duration = Duration::from_millis(120);
 /// However little of the CPU a run gets, its work must dwarf that of taking two samples.
 const LEAST_STEPS: usize = 24;

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU64;
 
-use pmctop_drivers::kernels::{self, Caches, Pages, Ring};
+use pmctop_drivers::kernels::{self, Caches, Order, Pages, Ring};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Workload {
@@ -18,6 +18,10 @@ pub enum Workload {
     FusedFlops,
     Stream,
     PageFaults,
+    /// A chase through memory that a prefetcher can foresee, with nodes so many lines apart.
+    Walk(Order, usize),
+    /// The same through L2, line by line.
+    WalkL2,
 }
 
 /// Does some work, and says how much: rounds, bytes, loads or pages.
@@ -95,7 +99,10 @@ impl Workload {
     /// Fails with why this machine cannot run it.
     pub fn prepare(self, caches: &Caches, line: usize) -> Result<Step, String> {
         let no_memory = |error| format!("cannot get its memory: {error}");
-        let ring = |bytes, stride, pages| Ring::new(bytes, stride, pages).map_err(no_memory);
+        let ring = |bytes, stride, pages| Ring::new(bytes, stride, Order::Random, pages).map_err(no_memory);
+        let walk = |bytes, lines: usize, order| {
+            Ring::new(bytes, lines * line, order, Pages::Huge).map_err(no_memory)
+        };
         Ok(match self {
             _ if !kernels::EXIST => {
                 return Err(format!("there are no kernels for {}", std::env::consts::ARCH));
@@ -112,6 +119,8 @@ impl Workload {
             Self::FusedFlops if !kernels::has_fma() => return Err("this CPU has no FMA".to_owned()),
             Self::FusedFlops => rounds(kernels::fused_multiply_add, 500_000),
             Self::Stream => stream(size_beyond(caches)?).map_err(no_memory)?,
+            Self::Walk(order, lines) => chase(walk(size_beyond(caches)?, lines, order)?, 20_000),
+            Self::WalkL2 => chase(walk(size_within(caches, 2)?, 1, Order::Ascending)?, 100_000),
             Self::PageFaults => Box::new(touch_new_pages),
         })
     }
