@@ -15,12 +15,16 @@ impl Obstacle {
     pub fn without_fix(cause: impl Into<String>) -> Self {
         Self { cause: cause.into(), fix: None }
     }
+
+    /// The pieces of its message.
+    pub fn parts(&self) -> [&str; 3] {
+        self.fix.as_ref().map_or([&self.cause, "", ""], |fix| [&self.cause, "; ", fix])
+    }
 }
 
 impl std::fmt::Display for Obstacle {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.cause)?;
-        self.fix.iter().try_for_each(|fix| write!(f, "; {fix}"))
+        self.parts().into_iter().try_for_each(|part| f.write_str(part))
     }
 }
 

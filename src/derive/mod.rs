@@ -78,9 +78,14 @@ impl Cell {
 
     /// Why the value is absent, if it is.
     pub fn reason(&self, column: &Column) -> Option<std::borrow::Cow<'static, str>> {
+        self.reason_in_parts(column).map(|parts| parts.concat().into())
+    }
+
+    /// The same, for writers that allocate nothing.
+    pub(crate) fn reason_in_parts<'a>(&self, column: &'a Column) -> Option<[&'a str; 3]> {
         Some(match (self.value.err()?, &column.unavailable) {
-            (Missing::Unavailable, Some(obstacle)) => obstacle.to_string().into(),
-            (missing, _) => missing.reason().into(),
+            (Missing::Unavailable, Some(obstacle)) => obstacle.parts(),
+            (missing, _) => [missing.reason(), "", ""],
         })
     }
 }

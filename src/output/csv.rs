@@ -2,7 +2,7 @@
 
 use pmctop_catalog::definitions::Measure;
 
-use super::text::{clean, csv_fields};
+use super::text::{clean, csv_fields, push_csv_field};
 use super::{FrameWriter, PerLayout, push_number, push_time};
 use crate::derive::{Frame, Layout};
 use crate::plan::Kind;
@@ -110,12 +110,11 @@ impl FrameWriter for Csv {
             for (column, cell) in frame.layout.columns_of(row).map(|n| (&columns[n], &cells[n])) {
                 if column.kind != Kind::Input && (column.uncertain || !cell.is_plain()) {
                     let separator = if self.remarks.is_empty() { "" } else { "; " };
-                    self.remarks.extend([separator, &column.name, ": ", &cell.remark(column)]);
+                    self.remarks.extend([separator, &column.name, ": "]);
+                    self.remarks.extend(cell.remark_in_parts(column));
                 }
             }
-            if !self.remarks.is_empty() {
-                out.extend(csv_fields([&*self.remarks]));
-            }
+            push_csv_field(out, &self.remarks);
             if let Some(spread) = &frame.spread {
                 out.extend(format!(",{}", spread.runs).bytes());
                 let margins = fixed.places.iter().map(|&place| frame.margin(row, place?));

@@ -60,12 +60,12 @@ fn push_margins(out: &mut Vec<u8>, frame: &Frame, row: usize) {
     out.extend(format!(r#","margins":{}"#, json!({"metrics": metrics, "counts": counts})).bytes());
 }
 
-type Remark = fn(&Cell, &Column) -> Option<std::borrow::Cow<'static, str>>;
+type Remark = for<'a> fn(&Cell, &'a Column) -> Option<[&'a str; 3]>;
 
 const REMARKS: [(&str, Remark); 3] = [
-    (r#","missing":{"#, Cell::reason),
-    (r#","partial":{"#, |cell, _| cell.partial.map(|missing| missing.reason().into())),
-    (r#","flagged":{"#, |cell, _| cell.out_of_range.then_some("outside its valid range".into())),
+    (r#","missing":{"#, |cell, column| cell.reason_in_parts(column)),
+    (r#","partial":{"#, |cell, _| cell.partial.map(|missing| [missing.reason(), "", ""])),
+    (r#","flagged":{"#, |cell, _| cell.out_of_range.then_some([super::text::OUT_OF_RANGE, "", ""])),
 ];
 
 impl FrameWriter for Json {
@@ -115,10 +115,10 @@ impl FrameWriter for Json {
                     .peekable();
                 if remarks.peek().is_some() {
                     out.extend_from_slice(opening.as_bytes());
-                    for (key, text) in remarks {
+                    for (key, [first, second, third]) in remarks {
                         out.extend_from_slice(key);
                         // Writing a string to memory cannot fail.
-                        let _ = serde_json::to_writer(&mut *out, &text);
+                        let _ = serde_json::to_writer(&mut *out, &format_args!("{first}{second}{third}"));
                         out.push(b',');
                     }
                     close(out, b'}');

@@ -12,6 +12,8 @@ use crate::sample::Missing;
 /// The widest that [`human`] gets for everyday values, as in `999.9 GB/s`.
 pub const VALUE_WIDTH: usize = 10;
 
+pub(super) const OUT_OF_RANGE: &str = "outside its valid range";
+
 /// Text with nothing in it that a terminal would act on.
 pub fn clean(text: &str) -> String {
     text.chars().map(printable).collect()
@@ -19,18 +21,27 @@ pub fn clean(text: &str) -> String {
 
 /// Fields as part of a CSV line, with no line end. None can be taken for a formula by a spreadsheet.
 pub fn csv_fields<'a>(fields: impl IntoIterator<Item = &'a str>) -> Vec<u8> {
-    let as_text = |field: &str| {
-        let is_negative =
-            field.parse::<f64>().is_ok_and(|number| number.is_finite() && number.is_sign_negative());
-        let is_formula = field.starts_with(['=', '+', '-', '@']) && !is_negative;
-        format!("{}{}", if is_formula { "'" } else { "" }, clean(field))
-    };
-    let mut writer = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
-    // Writing to memory cannot fail.
-    let _ = writer.write_record(fields.into_iter().map(as_text));
-    let mut line = writer.into_inner().unwrap_or_default();
+    let mut line = Vec::new();
+    for field in fields {
+        push_csv_field(&mut line, field);
+        line.push(b',');
+    }
     line.pop();
     line
+}
+
+/// Appends one such field, and allocates nothing.
+pub(super) fn push_csv_field(out: &mut Vec<u8>, field: &str) {
+    let quote = field.contains([',', '"']).then_some(b'"');
+    out.extend(quote);
+    let is_negative =
+        || field.parse::<f64>().is_ok_and(|number| number.is_finite() && number.is_sign_negative());
+    out.extend((field.starts_with(['=', '+', '-', '@']) && !is_negative()).then_some(b'\''));
+    for character in field.chars().map(printable) {
+        out.extend((character == '"').then_some(b'"'));
+        out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
+    }
+    out.extend(quote);
 }
 
 pub fn timestamp(unix_nanos: i64) -> jiff::Timestamp {
@@ -115,11 +126,15 @@ impl Cell {
 
     /// What its mark means, or else that its column is uncertain.
     pub fn remark(&self, column: &Column) -> std::borrow::Cow<'static, str> {
-        self.reason(column).unwrap_or_else(|| match self.partial {
-            _ if self.out_of_range => "outside its valid range".into(),
-            Some(missing) => format!("lacks some parts: {}", missing.reason()).into(),
-            None if column.uncertain => "rests on an undocumented or unreliable event".into(),
-            None => "".into(),
+        self.remark_in_parts(column).concat().into()
+    }
+
+    pub(super) fn remark_in_parts<'a>(&self, column: &'a Column) -> [&'a str; 3] {
+        self.reason_in_parts(column).unwrap_or(match self.partial {
+            _ if self.out_of_range => [OUT_OF_RANGE, "", ""],
+            Some(missing) => ["lacks some parts: ", missing.reason(), ""],
+            None if column.uncertain => ["rests on an undocumented or unreliable event", "", ""],
+            None => [""; 3],
         })
     }
 }
