@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use crate::catalog::Catalog;
 use crate::plan::Request;
-use crate::sample::Sample;
+use crate::sample::{Missing, Sample};
 use crate::source::Source;
 use crate::{Error, Result};
 
@@ -31,7 +31,7 @@ pub enum Command {
 pub enum Update<'a> {
     /// The first sample of a plan is only the start of its first interval.
     Sample(&'a Sample),
-    /// A [`Command::Request`] failed.
+    /// A [`Command::Request`] failed, or the machine can no longer count the current one.
     Refused(Error),
 }
 
@@ -85,6 +85,14 @@ pub struct Sampler {
     /// A shorter first interval for each request, so that a screen fills soon.
     first_interval: Option<Duration>,
     remote: Remote,
+    /// The columns that the request could count at its start.
+    served: usize,
+    /// It now counts fewer, as when others hold every counter, so each interval tries again.
+    is_lacking: bool,
+}
+
+fn served(sample: &Sample) -> usize {
+    sample.plan.columns.iter().filter(|column| column.is_shown()).count()
 }
 
 impl Sampler {
@@ -92,7 +100,17 @@ impl Sampler {
     pub fn start(mut source: Box<dyn Source>, request: Request, interval: Duration) -> Result<Self> {
         let sample = Sample::new(source.start(&request)?);
         let interval = interval.max(LEAST_INTERVAL);
-        Ok(Self { source, request, sample, interval, first_interval: None, remote: Remote::default() })
+        let (served, remote) = (served(&sample), Remote::default());
+        Ok(Self {
+            source,
+            request,
+            sample,
+            interval,
+            first_interval: None,
+            remote,
+            served,
+            is_lacking: false,
+        })
     }
 
     pub fn with_first_interval(self, first_interval: Duration) -> Self {
@@ -131,7 +149,7 @@ impl Sampler {
                 }
                 Some(Command::Request(request)) => {
                     if let Err(error) = self.restart(Some(request)) {
-                        self.restart(None)?;
+                        self.replan()?;
                         if consume(Update::Refused(error)).is_break() {
                             return Ok(());
                         }
@@ -147,13 +165,13 @@ impl Sampler {
                     if self.take(consume)?.is_break() {
                         return Ok(());
                     }
-                    if self.source.is_stale() {
-                        self.restart(None)?;
-                        // Planning takes time, and the next interval starts only after it.
-                        now = Instant::now();
-                        if self.take(consume)?.is_break() {
+                    if self.is_lacking || self.source.is_stale() {
+                        if self.renew(consume)?.is_break() {
                             return Ok(());
                         }
+                        // Planning takes time, which would leave just a sliver of the interval.
+                        now = Instant::now();
+                        timer.due = now;
                     }
                     match self.first_interval.filter(|_| std::mem::take(&mut is_first)) {
                         Some(first) => timer.due = now + first.min(self.interval),
@@ -168,8 +186,34 @@ impl Sampler {
 
     fn restart(&mut self, request: Option<Request>) -> Result<()> {
         self.sample = Sample::new(self.source.start(request.as_ref().unwrap_or(&self.request))?);
-        self.request = request.unwrap_or_else(|| self.request.clone());
+        if let Some(request) = request {
+            (self.request, self.served) = (request, served(&self.sample));
+        }
+        self.is_lacking = served(&self.sample) < self.served;
         Ok(())
+    }
+
+    /// Plans the request anew. While the machine cannot count it, this gives the cause, and samples say so.
+    fn replan(&mut self) -> Result<Option<Error>> {
+        match self.restart(None) {
+            Err(error @ (Error::Unavailable(_) | Error::Io { .. })) if !self.request.target.is_task() => {
+                for reading in &mut self.sample.readings {
+                    reading.missing.get_or_insert(Missing::Interrupted);
+                }
+                self.is_lacking = true;
+                Ok(Some(error))
+            }
+            outcome => outcome.map(|()| None),
+        }
+    }
+
+    /// Takes the first sample of a new plan, or tells once why there is none.
+    fn renew(&mut self, consume: &mut dyn FnMut(Update) -> ControlFlow<()>) -> Result<ControlFlow<()>> {
+        match (self.is_lacking, self.replan()?) {
+            (_, None) => self.take(consume),
+            (false, Some(error)) => Ok(consume(Update::Refused(error))),
+            (true, Some(_)) => Ok(ControlFlow::Continue(())),
+        }
     }
 
     fn take(&mut self, consume: &mut dyn FnMut(Update) -> ControlFlow<()>) -> Result<ControlFlow<()>> {

@@ -1,8 +1,38 @@
 //! The kernel's small text files, under a root that tests can replace.
 
+use std::fs::File;
+use std::hash::{DefaultHasher, Hasher};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use pmctop_catalog::numbers::NumberList;
+
+const ONLINE: &str = "sys/devices/system/cpu/online";
+
+/// A small file that stays open, so that a look at it is one system call and allocates nothing.
+pub struct WatchedFile {
+    file: File,
+    last: Option<u64>,
+}
+
+impl WatchedFile {
+    /// Whether its text may differ from that at the last call.
+    pub fn has_changed(&mut self) -> bool {
+        let (mut text, mut hasher) = ([0; 4096], DefaultHasher::new());
+        let now = self.read(&mut text).ok().map(|length| {
+            hasher.write(&text[..length]);
+            hasher.finish()
+        });
+        std::mem::replace(&mut self.last, now) != now || now.is_none()
+    }
+
+    fn read(&self, text: &mut [u8]) -> io::Result<usize> {
+        #[cfg(unix)]
+        return std::os::unix::fs::FileExt::read_at(&self.file, text, 0);
+        #[cfg(windows)]
+        return std::os::windows::fs::FileExt::seek_read(&self.file, text, 0);
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct Sysfs {
@@ -42,7 +72,17 @@ impl Sysfs {
     }
 
     pub fn online_cpus(&self) -> Option<NumberList> {
-        self.value("sys/devices/system/cpu/online")
+        self.value(ONLINE)
+    }
+
+    /// The CPUs that are online, or could be brought online.
+    pub fn present_cpus(&self) -> Option<NumberList> {
+        self.value("sys/devices/system/cpu/present")
+    }
+
+    pub fn watch_online_cpus(&self) -> Option<WatchedFile> {
+        let file = File::open(self.path(ONLINE)).ok()?;
+        Some(WatchedFile { file, last: None })
     }
 
     pub fn perf_event_paranoid(&self) -> Option<i32> {

@@ -1,21 +1,24 @@
 //! A source that counts on a host, through its backends.
 
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use pmctop_drivers::Obstacle;
 
 use super::backend::{Assigned, Backend, Context, Opened};
 use super::demo::Simulated;
+use super::hotplug::{self, Hotplug};
 use super::kperf::KperfCounters;
 use super::msr::Counters;
 use super::os::Os;
 use super::perf::PerfEvents;
 use super::readings::Readings;
 use super::sensors::Sensors;
+use super::stuck::StuckCounters;
+use super::timing::{MOST_TRIES, Moment, Timing};
 use super::{Host, Source};
 use crate::catalog::Catalog;
-use crate::machine::{CpuId, Identity, Machine, Scope};
+use crate::machine::{Identity, Machine};
 use crate::plan::{self, Definitions, Event, Offer, Plan, Request, Target};
 use crate::sample::{Missing, Sample};
 use crate::{Error, Result};
@@ -43,9 +46,16 @@ pub struct Live {
     machine: Arc<Machine>,
     name: &'static str,
     backends: Vec<Box<dyn Backend>>,
-    /// When to look for a hotplug next; never, for a task or a simulation.
-    next_look: Option<u64>,
-    saw_hotplug: bool,
+    checks: Option<Checks>,
+}
+
+/// What stands between a running plan's readings and its samples.
+struct Checks {
+    hotplug: Option<Hotplug>,
+    stuck: Option<StuckCounters>,
+    /// A task's counts are the kernel's to keep right, whatever becomes of us or the machine.
+    timing: Option<Timing>,
+    has_slept: bool,
 }
 
 impl Live {
@@ -67,15 +77,7 @@ impl Live {
             (None, _) => ("msr", [system(), counters(), vec![Box::new(PerfEvents::beside_registers())]]),
         };
         let backends = parts.into_iter().flatten().collect();
-        Self {
-            machine: host.machine.clone(),
-            host,
-            catalog,
-            name,
-            backends,
-            next_look: None,
-            saw_hotplug: false,
-        }
+        Self { machine: host.machine.clone(), host, catalog, name, backends, checks: None }
     }
 
     /// The source for a program that links to us. It has no guardian, so with perf_event it opens no register.
@@ -172,30 +174,37 @@ impl Live {
     /// Makes the source stale if a CPU came or went, where [`read`](Self::read) takes the samples.
     pub fn look_for_hotplug_now(&mut self, latest: &mut Sample) {
         latest.at = self.host.clock.now();
-        self.look_for_hotplug(latest);
+        let is_amiss = self.is_stale();
+        if let Some(Checks { hotplug: Some(hotplug), .. }) = &mut self.checks {
+            hotplug.look(latest, &self.host.sysfs, is_amiss);
+        }
     }
 
-    /// Looks once a second, and at once when something is amiss.
-    fn look_for_hotplug(&mut self, sample: &mut Sample) {
-        const PERIOD: u64 = 900_000_000;
-        let Some(due) = self.next_look else { return };
-        if sample.at < due && !self.is_stale() && self.machine.cpus.iter().all(|cpu| cpu.online) {
-            return;
-        }
-        self.next_look = Some(sample.at + PERIOD);
-        let Some(online) = self.host.sysfs.online_cpus() else { return };
-        if online.iter().map(CpuId).eq(self.machine.online().map(|cpu| cpu.id)) {
-            return;
-        }
-        self.saw_hotplug = true;
-        for group in sample.plan.groups.iter().filter(|group| group.scope == Scope::Cpu) {
-            for (site, _) in group
-                .sites
-                .iter()
-                .enumerate()
-                .filter(|(_, site)| site.cpu.is_some_and(|cpu| !online.contains(cpu.0)))
+    /// Sets up the checks on a new plan's samples. A simulation needs none.
+    fn watch(&mut self, plan: &Plan) {
+        let Self { host, catalog, machine, .. } = self;
+        let definitions = Definitions::new(catalog, machine, host.kernel.as_ref());
+        let has_cpus = plan.groups.iter().flat_map(|group| &group.sites).any(|site| site.cpu.is_some());
+        self.checks = (!machine.simulated).then(|| Checks {
+            hotplug: has_cpus.then(|| Hotplug::watch(machine, &host.sysfs)).flatten(),
+            stuck: StuckCounters::watch(plan, &host.sysfs, &definitions),
+            timing: (!plan.target.is_task()).then(Timing::default),
+            has_slept: false,
+        });
+    }
+
+    /// Reads every backend, again if we were held up in between. Gives the start of the reading that stands.
+    fn read_at_one_time(&mut self, into: &mut Sample) -> Moment {
+        let (plan, clock, mut tries) = (into.plan.clone(), &self.host.clock, 1..MOST_TRIES);
+        let mut timing = self.checks.as_mut().and_then(|checks| checks.timing.as_mut());
+        loop {
+            let start = Moment::now(clock);
+            (into.at, into.unix_nanos) = (start.at, start.unix_nanos);
+            self.backends.iter_mut().for_each(|backend| backend.read(&plan, into));
+            if !timing.as_mut().is_some_and(|timing| timing.was_held_up(start, clock.now()))
+                || tries.next().is_none()
             {
-                sample.readings[group.reading(site)].missing = Some(Missing::Offline);
+                return start;
             }
         }
     }
@@ -221,7 +230,7 @@ fn first_offer(
 
 impl Source for Live {
     fn start(&mut self, request: &Request) -> Result<Arc<Plan>> {
-        if std::mem::take(&mut self.saw_hotplug) {
+        if !self.machine.simulated && hotplug::has_changed(&self.machine, &self.host.sysfs) {
             self.machine = Arc::new(self.machine.after_hotplug(&self.host.sysfs)?);
         }
         // Each new attempt has fewer counters to offer, so there are few.
@@ -231,8 +240,7 @@ impl Source for Live {
             match self.open(&plan, &banks) {
                 Ok(Opened::OfferedTooMuch) => {}
                 Ok(Opened::Counting) => {
-                    self.next_look =
-                        (!request.target.is_on_threads() && !self.machine.simulated).then_some(0);
+                    self.watch(&plan);
                     return Ok(Arc::new(plan));
                 }
                 Err(error) => return self.stop().and(Err(error)),
@@ -245,19 +253,25 @@ impl Source for Live {
     }
 
     fn sample(&mut self, into: &mut Sample) -> Result<()> {
-        let plan = into.plan.clone();
-        into.at = self.host.clock.now();
-        into.unix_nanos = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_nanos() as i64);
         into.changes = self.host.control_changes();
-        for backend in &mut self.backends {
-            backend.read(&plan, into);
+        let start = self.read_at_one_time(into);
+        let is_amiss = self.is_stale();
+        let Some(Checks { hotplug, stuck, timing, has_slept }) = &mut self.checks else { return Ok(()) };
+        *has_slept |=
+            timing.as_mut().is_some_and(|timing| timing.may_have_slept(start, self.host.clock.now()));
+        if *has_slept {
+            into.readings.iter_mut().for_each(|reading| reading.missing = Some(Missing::Interrupted));
         }
-        self.look_for_hotplug(into);
+        hotplug.iter_mut().for_each(|hotplug| hotplug.look(into, &self.host.sysfs, is_amiss));
+        stuck.iter_mut().for_each(|stuck| stuck.check(into));
         Ok(())
     }
 
     fn is_stale(&self) -> bool {
-        self.saw_hotplug || self.backends.iter().any(|backend| backend.is_stale())
+        let has_changed =
+            |checks: &Checks| checks.has_slept || checks.hotplug.as_ref().is_some_and(Hotplug::has_happened);
+        self.checks.as_ref().is_some_and(has_changed)
+            || self.backends.iter().any(|backend| backend.is_stale())
     }
 
     fn upkeep_period(&self, interval: Duration) -> Option<Duration> {
@@ -276,6 +290,7 @@ impl Source for Live {
     }
 
     fn stop(&mut self) -> Result<()> {
+        self.checks = None;
         let outcomes: Vec<_> = self.backends.iter_mut().map(|backend| backend.close()).collect();
         outcomes.into_iter().collect()
     }

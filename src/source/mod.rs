@@ -6,6 +6,7 @@ mod backend;
 mod clock;
 pub mod demo;
 mod host;
+mod hotplug;
 mod kperf;
 mod live;
 mod msr;
@@ -13,6 +14,8 @@ mod os;
 mod perf;
 mod readings;
 mod sensors;
+mod stuck;
+mod timing;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -17,6 +17,8 @@ use crate::sample::{Missing, Reading, Sample};
 
 /// More than any package draws. It bounds how soon an energy register can wrap.
 const MOST_WATTS: f64 = 2000.0;
+/// An energy register moves in steps, which are far shorter than this.
+const SLOWEST_UPDATE: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
 pub struct Readings {
@@ -39,6 +41,8 @@ struct Meter {
     shift: u32,
     mask: u64,
     is_gauge: bool,
+    /// For energy, what one count is.
+    joules: Option<f64>,
 }
 
 struct OpenSite {
@@ -80,10 +84,9 @@ impl Backend for Readings {
             let (bank, ()) = self
                 .banks
                 .get(event, || Ok((context.unlimited(Route::Readings, &unit.pmu, unit.scope), ())))?;
-            let scale = context
-                .cpus(None)
-                .find(|cpu| cpu.online)
-                .and_then(|cpu| probe(&**registers, cpu.id, reading));
+            // The counted CPUs may be offline for now, and one CPU's fault is not the model's.
+            let cpus = context.cpus(None).chain(&context.machine.cpus).filter(|cpu| cpu.online);
+            let scale = cpus.take(2).find_map(|cpu| probe(&**registers, cpu.id, reading));
             let scale = scale.ok_or_else(|| Obstacle::without_fix(format!("this CPU has no {event}")))?;
             Ok(Offer { bank: bank.clone(), scale })
         };
@@ -106,10 +109,11 @@ impl Backend for Readings {
                     shift: bits.trailing_zeros() % 64,
                     mask: bits >> (bits.trailing_zeros() % 64),
                     is_gauge: reading.gauge,
+                    joules: (!reading.gauge && bits != u64::MAX).then_some(member.scale),
                 };
-                if !meter.is_gauge && meter.mask != u64::MAX {
-                    longest_gap = longest_gap
-                        .min(Duration::from_secs_f64(meter.mask as f64 * member.scale / MOST_WATTS));
+                if let Some(joules) = meter.joules {
+                    longest_gap =
+                        longest_gap.min(Duration::from_secs_f64(meter.mask as f64 * joules / MOST_WATTS));
                 }
                 meters.push(meter);
             }
@@ -181,8 +185,7 @@ impl OpenSite {
         longest_gap: Duration,
     ) -> Reading {
         let before = self.reading;
-        let gap = clock.now() - before.at;
-        let mut is_continuous = before.missing.is_none() && Duration::from_nanos(gap) <= longest_gap;
+        let (mut is_continuous, mut most_joules) = (before.missing.is_none(), 0.0f64);
         for (meter, (last, total)) in meters.iter().zip(&mut self.members) {
             let value = match registers.read(self.cpu, meter.register) {
                 Ok(value) => value >> meter.shift & meter.mask,
@@ -190,12 +193,20 @@ impl OpenSite {
             };
             // A 64-bit register does not wrap: it was reset, as by a suspend.
             is_continuous &= meter.mask != u64::MAX || value >= *last;
-            if is_continuous && !meter.is_gauge {
-                *total = total.wrapping_add(value.wrapping_sub(*last) & meter.mask);
+            if meter.joules.is_some() && value == 0 {
+                return Reading { missing: Some(Missing::Stuck), ..before };
             }
-            *last = value;
+            let step = value.wrapping_sub(std::mem::replace(last, value)) & meter.mask;
+            most_joules = most_joules.max(meter.joules.unwrap_or(0.0) * step as f64);
+            if !meter.is_gauge {
+                *total = total.wrapping_add(if is_continuous { step } else { 0 });
+            }
         }
         let now = clock.now();
+        let gap = Duration::from_nanos(now - before.at);
+        // An energy register that was reset looks as if it had wrapped.
+        is_continuous &=
+            gap <= longest_gap && most_joules <= MOST_WATTS * (gap + SLOWEST_UPDATE).as_secs_f64();
         for (_, (level, total)) in
             meters.iter().zip(&mut self.members).filter(|(meter, _)| meter.is_gauge && is_continuous)
         {

@@ -5,4 +5,9 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod hotplug;
+mod owners;
+mod registers;
+mod scene;
+mod time;
 mod verify;

@@ -10,6 +10,7 @@ use crate::plan::place::Setting;
 use crate::sample::{Missing, Reading};
 use crate::source::Clock;
 use crate::source::readings::missing_for;
+use crate::source::timing::uninterrupted;
 use crate::{Error, Result};
 
 /// No event counts faster than this in a nanosecond, so a larger step means that someone loaded the counter.
@@ -28,6 +29,10 @@ pub struct Station {
     active: usize,
     /// The active turn's raw counts at the last read.
     last: Vec<u64>,
+    /// How far each had moved then.
+    steps: Vec<u64>,
+    /// Their rates when the selects were last seen to be ours.
+    checked_rates: Vec<f64>,
     started_at: u64,
     read_at: u64,
     counting_since: u64,
@@ -65,6 +70,7 @@ impl Station {
         // Filters first, then selects from the last down, as each program has them.
         cleared.sort_by_key(|setting| (setting.mask == u64::MAX, std::cmp::Reverse(setting.register)));
         let narrowest = programs.iter().flat_map(|program| &program.taps).map(|tap| tap.width).min();
+        let taps = programs.iter().map(|program| program.taps.len()).max().unwrap_or(0);
         let turn = |program: Program| Turn {
             totals: vec![0; program.members],
             running: 0,
@@ -76,7 +82,9 @@ impl Station {
         Self {
             cpu,
             enables: merged(enables.iter().map(|enable| enable.setting)),
-            last: vec![0; programs.iter().map(|program| program.taps.len()).max().unwrap_or(0)],
+            last: vec![0; taps],
+            steps: vec![0; taps],
+            checked_rates: vec![0.0; taps],
             turns: programs.into_iter().map(turn).collect(),
             active: 0,
             started_at: 0,
@@ -122,7 +130,9 @@ impl Station {
 
     /// Adds what was counted since the last read, and gives the next group its turn.
     pub fn collect(&mut self, journal: &Journal, clock: &Clock) {
-        if matches!(self.missing, None | Some(Missing::Unreadable)) {
+        if self.missing == Some(Missing::NotKept) {
+            self.missing = self.retry(journal, clock).unwrap_or(self.missing);
+        } else if matches!(self.missing, None | Some(Missing::Unreadable)) {
             self.missing = self.try_collect(journal, clock).unwrap_or_else(|error| {
                 self.epoch += 1;
                 Some(missing_for(&error))
@@ -131,20 +141,28 @@ impl Station {
     }
 
     fn try_collect(&mut self, journal: &Journal, clock: &Clock) -> io::Result<Option<Missing>> {
+        let takes_turns = self.turns.len() > 1;
         let Turn { program, totals, running } = &mut self.turns[self.active];
         let (mut largest, mut slots) = (0, 0);
-        for (tap, last) in program.taps.iter().zip(&mut self.last) {
-            let value = journal.read(self.cpu, tap.register)?;
-            let step = value.wrapping_sub(std::mem::replace(last, value)) & ((1 << tap.width) - 1);
-            totals[tap.member] = totals[tap.member].wrapping_add(step);
+        self.steps.fill(0);
+        let mut read = || {
+            for ((tap, last), sum) in program.taps.iter().zip(&mut self.last).zip(&mut self.steps) {
+                let value = journal.read(self.cpu, tap.register)?;
+                let step = value.wrapping_sub(std::mem::replace(last, value)) & ((1 << tap.width) - 1);
+                (totals[tap.member], *sum) =
+                    (totals[tap.member].wrapping_add(step), sum.saturating_add(step));
+            }
+            io::Result::Ok(())
+        };
+        // A turn's counts are scaled by its length, and no later read makes up for an error in that.
+        self.read_at =
+            if takes_turns { uninterrupted(clock, read)? } else { read().map(|()| clock.now())? };
+        for (tap, &step) in program.taps.iter().zip(&self.steps) {
             largest = largest.max(step);
-            slots = if program.topdown.as_ref().is_some_and(|(counter, _)| *counter == tap.register) {
-                step
-            } else {
-                slots
-            };
+            if program.topdown.as_ref().is_some_and(|(counter, _)| *counter == tap.register) {
+                slots = step;
+            }
         }
-        self.read_at = clock.now();
         let gap = self.read_at - std::mem::replace(&mut self.counting_since, self.read_at);
         *running += gap;
         if let Some((_, members)) = &program.topdown {
@@ -155,16 +173,21 @@ impl Station {
         }
         let is_half_full = |(tap, last): (&Tap, &u64)| last >> (tap.width - 1) != 0;
         let may_saturate = program.saturates && program.taps.iter().zip(&self.last).any(is_half_full);
-        let will_write = program.topdown.is_some() || may_saturate || self.turns.len() > 1;
+        let will_write = program.topdown.is_some() || may_saturate || takes_turns;
         let has_jumped = largest / IMPOSSIBLE_RATE > gap + 1_000_000;
         if has_jumped || Duration::from_nanos(gap) > self.longest_gap || self.missing.is_some() {
             self.epoch += 1;
         }
-        if has_jumped || will_write || self.read_at - self.checked_at >= CHECK_PERIOD {
+        let period = if self.has_changed_pace(gap) { CHECK_PERIOD / 20 } else { CHECK_PERIOD };
+        if has_jumped || will_write || self.read_at - self.checked_at >= period {
             if !self.is_ours(journal)? {
                 return Ok(Some(Missing::Stolen));
             }
             self.checked_at = self.read_at;
+            self.checked_rates
+                .iter_mut()
+                .zip(&self.steps)
+                .for_each(|(rate, &step)| *rate = step as f64 / gap as f64);
         }
         if will_write {
             let next = (self.active + 1) % self.turns.len();
@@ -185,14 +208,31 @@ impl Station {
         for register in program.topdown.iter().flat_map(|&(slots, _)| [slots, PERF_METRICS]) {
             journal.write(self.cpu, register, u64::MAX, 0)?;
         }
-        for (tap, last) in program.taps.iter().zip(&mut self.last) {
-            if program.saturates {
-                journal.write(self.cpu, tap.register, u64::MAX, 0)?;
-            }
-            *last = journal.read(self.cpu, tap.register)?;
+        for tap in program.taps.iter().filter(|_| program.saturates) {
+            journal.write(self.cpu, tap.register, u64::MAX, 0)?;
         }
-        self.counting_since = clock.now();
+        self.counting_since = uninterrupted(clock, || {
+            let mut taps = program.taps.iter().zip(&mut self.last);
+            taps.try_for_each(|(tap, last)| journal.read(self.cpu, tap.register).map(|value| *last = value))
+        })?;
         Ok(())
+    }
+
+    /// Whether a rate differs from that at the last check. One does if someone chose another event and left the count.
+    fn has_changed_pace(&self, gap: u64) -> bool {
+        let mut rates = self.steps.iter().map(|&step| step as f64 / gap as f64).zip(&self.checked_rates);
+        rates.any(|(rate, &checked)| rate > 2.0 * checked || checked > 2.0 * rate)
+    }
+
+    /// Tries again where our writes were dropped, unless someone else's were not.
+    fn retry(&mut self, journal: &Journal, clock: &Clock) -> io::Result<Option<Missing>> {
+        for setting in self.turns[0].program.settings.iter().chain(&self.enables) {
+            if ![0, setting.value].contains(&(journal.read(self.cpu, setting.register)? & setting.mask)) {
+                return Ok(self.missing);
+            }
+        }
+        self.epoch += 1;
+        Ok(self.start(journal, clock).map_or(Some(Missing::NotKept), |()| self.missing))
     }
 
     fn is_ours(&self, journal: &Journal) -> io::Result<bool> {

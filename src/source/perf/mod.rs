@@ -124,7 +124,16 @@ impl PerfEvents {
                 }
             };
             let opened_at = matches!(target, PerfTarget::Cpu(_)).then(|| context.host.clock.now());
-            sites.push(OpenSite { number, file, members, opened_at, last: Reading::default(), ran_at: 0 });
+            let read_at = opened_at.unwrap_or(0);
+            sites.push(OpenSite {
+                number,
+                file,
+                members,
+                opened_at,
+                last: Reading::default(),
+                read_at,
+                ran_at: 0,
+            });
         }
         let smaller = Limit::below(bank, group).filter(|_| !context.target.is_task());
         self.groups.push(OpenGroup { index, key, smaller, patience: PATIENCE_A_GROUP * (rivals + 1), sites });

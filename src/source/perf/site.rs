@@ -14,6 +14,8 @@ pub struct OpenSite {
     /// For a CPU, when it was opened. Its enabled time then says exactly when it is read.
     pub opened_at: Option<u64>,
     pub last: Reading,
+    /// When that was, by our own clock.
+    pub read_at: u64,
     /// Its enabled time when it was last seen to run.
     pub ran_at: u64,
 }
@@ -32,8 +34,18 @@ impl OpenSite {
         if found.running > self.last.running {
             self.ran_at = found.enabled;
         }
+        let before = self.last.enabled.min(found.enabled);
         let at = self.opened_at.map_or_else(|| clock.now(), |opened_at| opened_at + found.enabled);
         self.last = Reading { at, enabled: found.enabled, running: found.running, epoch: 0, missing: None };
+        // A clock that fell behind ours may have stopped in this interval, on a CPU that is already back.
+        let now = clock.now();
+        let (passed, counted) = (now - std::mem::replace(&mut self.read_at, now), self.last.enabled - before);
+        let has_lagged = self.opened_at.is_some() && passed > counted + counted / 200 + 1_000_000;
+        if has_lagged
+            && file.read().is_ok_and(|again| again.enabled == self.last.enabled && again.enabled > 0)
+        {
+            return Err(Missing::Offline);
+        }
         Ok(self.last)
     }
 }

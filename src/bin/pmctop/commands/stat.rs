@@ -74,7 +74,13 @@ impl Stat {
     ) -> Result<ExitCode> {
         let mut intervals = Intervals::new(self.printer()?, Grouping::By(level), self.count.count);
         let fed = feed(&mut |update| {
-            let Update::Sample(sample) = update else { return ControlFlow::Continue(()) };
+            let sample = match update {
+                Update::Sample(sample) => sample,
+                Update::Refused(error) => {
+                    tell(error);
+                    return ControlFlow::Continue(());
+                }
+            };
             if sample.tasks.have_ended {
                 tell("nothing is left to count");
             }

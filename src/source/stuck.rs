@@ -1,0 +1,165 @@
+//! Notices counters that barely move while their CPU is busy, as under some hypervisors.
+//!
+//! An idle CPU's counters barely move either, so the scheduler's times decide. They cost as much
+//! as a sample, and are read only while there is a suspect.
+
+use pmctop_drivers::cpu_times::CpuTimes;
+use pmctop_drivers::os;
+use pmctop_drivers::sysfs::Sysfs;
+
+use crate::machine::CpuId;
+use crate::plan::{Definitions, Member, Plan};
+use crate::sample::{Missing, Reading, Sample};
+
+/// A million cycles or instructions a second: far less than the slowest CPU does in the worst code.
+const NANOS_A_COUNT: u64 = 1000;
+/// Several of the scheduler's ticks.
+const LEAST_BUSY: u64 = 40_000_000;
+
+pub struct StuckCounters {
+    /// Sorted by CPU.
+    witnesses: Vec<Witness>,
+    times: Option<Box<dyn CpuTimes>>,
+    times_read_at: u64,
+    /// Some counter has been seen to work, so only one that stands quite still is a suspect.
+    is_proven: bool,
+}
+
+/// The cycles or the instructions, in all modes, of one CPU or of a task.
+struct Witness {
+    cpu: Option<CpuId>,
+    group: usize,
+    site: usize,
+    total: usize,
+    /// As of the last sample, and of the last judgement.
+    last: Option<Mark>,
+    judged: Option<Mark>,
+    /// The CPU's busy time: the latest that was read, and that of the last judgement.
+    busy: [u64; 2],
+    was_lively: bool,
+    /// It fell to nothing, though even reading a CPU takes cycles. There are no times yet to judge that by.
+    has_just_stopped: bool,
+    is_suspect: bool,
+    is_stuck: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Mark {
+    count: u64,
+    reading: Reading,
+}
+
+impl Mark {
+    /// The count, and the time enabled and running.
+    fn since(self, earlier: Option<Self>) -> Option<(u64, u64, u64)> {
+        let earlier = earlier.filter(|earlier| earlier.reading.epoch == self.reading.epoch)?;
+        let (now, then) = (self.reading, earlier.reading);
+        let count = self.count.checked_sub(earlier.count)?;
+        Some((count, now.enabled.checked_sub(then.enabled)?, now.running.checked_sub(then.running)?))
+    }
+}
+
+impl StuckCounters {
+    /// Absent if the plan counts nothing that a busy CPU is sure to do.
+    pub fn watch(plan: &Plan, sysfs: &Sysfs, definitions: &Definitions) -> Option<Self> {
+        let names = |resolver| ["cycles", "instructions"].map(|name| (resolver, name));
+        let all = definitions.resolvers.iter().flat_map(names);
+        // These are of all modes. A count of one proves nothing, as the CPU may be busy in the other.
+        let basic: Vec<_> = all.filter_map(|(resolver, name)| resolver.resolve_name(name).ok()).collect();
+        let is_basic = |member: &Member| basic.iter().any(|event| event.counts_same_as(&member.event));
+        let mut witnesses = Vec::new();
+        for (index, group) in plan.groups.iter().enumerate() {
+            let is_first_of_type =
+                |witness: &Witness| plan.groups[witness.group].core_type != group.core_type;
+            let member = group.members.iter().position(is_basic);
+            let Some(member) = member.filter(|_| witnesses.iter().all(is_first_of_type)) else { continue };
+            // A cgroup has only a part of its CPUs' busy time.
+            let sites =
+                group.sites.iter().enumerate().filter(|(_, s)| s.cpu.is_none() == plan.target.is_task());
+            witnesses.extend(sites.map(|(site, place)| Witness {
+                cpu: place.cpu,
+                group: index,
+                site,
+                total: group.totals(site).start + member,
+                last: None,
+                judged: None,
+                busy: [0; 2],
+                was_lively: false,
+                has_just_stopped: false,
+                is_suspect: false,
+                is_stuck: false,
+            }));
+        }
+        witnesses.sort_by_key(|witness| witness.cpu);
+        let times = witnesses.first()?.cpu.and_then(|_| os::cpu_times(sysfs).ok());
+        Some(Self { witnesses, times, times_read_at: 0, is_proven: false })
+    }
+
+    /// Voids the core's readings of each CPU or task that is stuck, until it is seen to count again.
+    pub fn check(&mut self, sample: &mut Sample) {
+        let plan = &*sample.plan;
+        let mut has_new_start = false;
+        for witness in &mut self.witnesses {
+            let reading = sample.readings[plan.groups[witness.group].reading(witness.site)];
+            let mark =
+                reading.missing.is_none().then(|| Mark { count: sample.totals[witness.total], reading });
+            let step = mark.and_then(|mark| mark.since(witness.last)).filter(|&(_, _, running)| running > 0);
+            has_new_start |= mark.is_some_and(|mark| mark.since(witness.last).is_none());
+            let is_lively = step.is_some_and(|(count, _, running)| count > running / NANOS_A_COUNT);
+            let was_lively = std::mem::replace(&mut witness.was_lively, is_lively);
+            witness.has_just_stopped =
+                was_lively && witness.cpu.is_some() && step.is_some_and(|step| step.0 == 0);
+            self.is_proven |= is_lively;
+            witness.is_stuck &= !is_lively;
+            witness.is_suspect = step.is_some_and(|(count, ..)| count == 0 || !self.is_proven);
+            // What it counted while it worked must not speak for it later.
+            witness.judged = witness.judged.filter(|_| !is_lively);
+            if witness.cpu.is_none() {
+                witness.judged = witness.judged.or(if is_lively { mark } else { witness.last });
+            }
+            witness.last = mark;
+        }
+        let has_suspect = self.witnesses.iter().any(|witness| witness.is_suspect && !witness.is_stuck);
+        let is_due = self.times.is_none() || sample.at - self.times_read_at >= LEAST_BUSY;
+        if has_new_start || has_suspect && is_due {
+            self.read_times(sample.at);
+            self.witnesses.iter_mut().for_each(Witness::judge);
+        }
+        for witness in self.witnesses.iter().filter(|witness| witness.is_stuck || witness.has_just_stopped) {
+            let core_type = plan.groups[witness.group].core_type;
+            for group in
+                plan.groups.iter().filter(|g| g.core_type == core_type && witness.site < g.sites.len())
+            {
+                sample.readings[group.reading(witness.site)].missing.get_or_insert(Missing::Stuck);
+            }
+        }
+    }
+
+    fn read_times(&mut self, now: u64) {
+        let Self { times: Some(times), witnesses, .. } = self else { return };
+        self.times_read_at = now;
+        // Without the times nothing seems busy, so nothing is voided.
+        let _ = times.read(&mut |cpu, time| {
+            if let Ok(index) = witnesses.binary_search_by_key(&Some(cpu), |witness| witness.cpu) {
+                witnesses[index].busy[0] = time.user + time.kernel;
+            }
+        });
+    }
+}
+
+impl Witness {
+    fn judge(&mut self) {
+        if let Some((count, enabled, running)) = self.last.and_then(|mark| mark.since(self.judged)) {
+            // A task's counters are enabled just while it is busy. A CPU may have been busy in others' turns.
+            let busy = self.cpu.map_or(enabled, |_| self.busy[0].saturating_sub(self.busy[1]));
+            let share = running as f64 / enabled.max(1) as f64;
+            if busy < LEAST_BUSY {
+                return;
+            }
+            let is_mostly_busy = busy > enabled / 10 && (share > 0.99 || busy > enabled / 2);
+            self.is_stuck |=
+                self.is_suspect && is_mostly_busy && (count as f64) < (busy / NANOS_A_COUNT) as f64 * share;
+        }
+        (self.judged, self.busy[1]) = (self.last, self.busy[0]);
+    }
+}
