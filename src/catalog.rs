@@ -49,11 +49,12 @@ impl Catalog {
     pub fn for_cpu(identity: &Identity) -> Self {
         let bundle = built_in();
         let Identity { vendor, family, model, stepping, .. } = *identity;
-        let catalog = Self::of(
-            bundle.for_cpu(vendor, family, model),
-            Model { vendor, family, model, stepping },
-            &bundle,
-        );
+        let hardware = bundle.for_cpu(vendor, family, model);
+        let catalog = Self {
+            files: bundle.files(Some(&hardware)),
+            hardware,
+            model: Model { vendor, family, model, stepping },
+        };
         pmctop_drivers::os::kperf()
             .iter()
             .flatten()
@@ -84,12 +85,7 @@ impl Catalog {
     pub fn for_family(name: &str) -> Result<Self> {
         let bundle = built_in();
         let hardware = bundle.named(name).map_err(Error::Usage)?;
-        let model = hardware.models.first();
-        Ok(Self::of(hardware, model, &bundle))
-    }
-
-    fn of(hardware: Hardware, model: Model, bundle: &Bundle) -> Self {
-        Self { files: bundle.files(Some(&hardware)), hardware, model }
+        Ok(Self { files: bundle.demo_files(&hardware), model: hardware.models.first(), hardware })
     }
 
     /// Adds files, and the files in folders. With a mistake in any, none is added.

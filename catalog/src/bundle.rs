@@ -11,7 +11,7 @@ use crate::family::{Family, Hardware, Models, Vendor};
 use crate::name::{same, suggestion};
 use crate::problem::Problem;
 use crate::unit::Unit;
-use crate::yaml::{self, Entries};
+use crate::yaml::{self, Entries, Text};
 
 /// An index over encoded families, units and files.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -19,9 +19,12 @@ pub struct Bundle<'a> {
     #[serde(borrow)]
     families: Vec<(&'a str, Vec<Models>, &'a [u8])>,
     units: Vec<(&'a str, &'a [u8])>,
-    files: Vec<(&'a str, Vec<&'a str>, &'a [u8])>,
+    files: Vec<EncodedFile<'a>>,
     controls: &'a [u8],
 }
+
+/// A path, the families that it is for, and its definitions and demo rates, encoded apart.
+type EncodedFile<'a> = (&'a str, Vec<&'a str>, [&'a [u8]; 2]);
 
 fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_allocvec(value).expect("every definition type has a postcard form")
@@ -76,17 +79,26 @@ impl<'a> Bundle<'a> {
         all
     }
 
-    /// The files for this hardware, or all for `None`.
+    /// The files for this hardware, or all for `None`, without their `demo` rates.
     pub fn files(&self, hardware: Option<&Hardware>) -> Vec<File> {
+        self.files_with(hardware, |_| Entries::default())
+    }
+
+    /// The files for a simulation of this hardware.
+    pub fn demo_files(&self, hardware: &Hardware) -> Vec<File> {
+        self.files_with(Some(hardware), decode)
+    }
+
+    fn files_with(&self, hardware: Option<&Hardware>, demo: impl Fn(&[u8]) -> Entries<Text>) -> Vec<File> {
         let applies =
             |families: &[&str]| hardware.is_none_or(|hardware| hardware.rank(families, None).is_some());
         let chosen = self.files.iter().filter(|(_, families, _)| applies(families));
         chosen
-            .map(|(path, _, bytes)| File {
+            .map(|(path, _, [rest, rates])| File {
                 path: (*path).to_owned(),
                 text: String::new(),
                 built_in: true,
-                definitions: decode(bytes),
+                definitions: Definitions { demo: demo(rates), ..decode(rest) },
             })
             .collect()
     }
@@ -157,7 +169,15 @@ pub fn compile(folder: &Path) -> Result<Vec<u8>, Problem> {
 
     let family_bytes: Vec<_> = families.iter().map(|(_, family)| encode(family)).collect();
     let unit_bytes: Vec<_> = units.iter().map(|(_, unit)| encode(unit)).collect();
-    let file_bytes: Vec<_> = files.iter().map(|file| encode(&file.definitions)).collect();
+    let file_bytes: Vec<_> = files
+        .iter()
+        .map(|File { definitions, .. }| {
+            [
+                encode(&Definitions { demo: Entries::default(), ..definitions.clone() }),
+                encode(&definitions.demo),
+            ]
+        })
+        .collect();
     let control_bytes = encode(&controls);
     let bundle = Bundle {
         controls: &control_bytes,
@@ -169,7 +189,11 @@ pub fn compile(folder: &Path) -> Result<Vec<u8>, Problem> {
         units: units.iter().zip(&unit_bytes).map(|((name, _), bytes)| (&**name, &**bytes)).collect(),
         files: (files.iter().zip(&file_bytes))
             .map(|(file, bytes)| {
-                (&*file.path, file.definitions.families.iter().map(|f| &**f).collect(), &**bytes)
+                (
+                    &*file.path,
+                    file.definitions.families.iter().map(|f| &**f).collect(),
+                    [&*bytes[0], &*bytes[1]],
+                )
             })
             .collect(),
     };

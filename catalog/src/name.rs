@@ -23,9 +23,10 @@ impl Eq for Folded<'_> {}
 
 impl Hash for Folded<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        // FNV-1a first: one call to the hasher for each byte would slow start-up.
-        let fold = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
-        state.write_u64(self.bytes().fold(0xcbf2_9ce4_8422_2325, fold));
+        // Setting this bit lowers a letter's case; what else it merges only makes a rare collision.
+        let fold =
+            |word: u64, byte: &u8| word << 8 | u64::from(if *byte == b'-' { b'_' } else { *byte } | 0x20);
+        self.0.as_bytes().chunks(8).for_each(|chunk| state.write_u64(chunk.iter().fold(0, fold)));
     }
 }
 

@@ -1,7 +1,8 @@
 //! What each name means on one core type of one CPU, once all files are laid over each other.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+
+use foldhash::{HashMap, HashMapExt};
 
 use crate::definitions::{Event, File, Metric, View};
 use crate::family::Hardware;

@@ -44,6 +44,12 @@ pub fn on_fatal_signals(mut handle: impl FnMut(Signal) + Send + 'static) -> io::
             }
         }
     };
+    // An arena of its own for each of our few quiet threads would cost more than the threads do.
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it takes no pointer.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1)
+    };
     std::thread::Builder::new().name("signals".to_owned()).spawn(watch).map(drop)
 }
 

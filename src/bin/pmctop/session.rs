@@ -53,7 +53,10 @@ impl Session {
         };
         let host = Arc::new(host);
         shutdown::restore_at_exit(host.clone());
-        Ok(Self { host, catalog: Arc::new(catalog), choice: options.source })
+        let catalog = Arc::new(catalog);
+        // The process's end frees it in one step; dropping it would take thousands.
+        std::mem::forget(catalog.clone());
+        Ok(Self { host, catalog, choice: options.source })
     }
 
     pub fn definitions(&self) -> Definitions<'_> {

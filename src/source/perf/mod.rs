@@ -16,6 +16,7 @@ use cgroup::{Fate, NamedCgroup};
 use fit::{Limit, OURSELVES, PATIENCE_A_GROUP};
 use follow::{Follower, Opener, Wanted};
 use hybrid::TypeTimes;
+use pmctop_catalog::spec::Rings;
 use pmctop_drivers::perf::{PerfEvent, PerfTarget, Refusal};
 use pmctop_drivers::{Obstacle, os};
 use site::OpenSite;
@@ -29,6 +30,9 @@ use crate::sample::{Missing, Reading, Sample};
 use crate::tasks::TaskKind;
 use crate::{Error, Result};
 
+/// `PERF_COUNT_SW_EMULATION_FAULTS`, from Linux 2.6.33.
+const LAST_COMMON_SOFTWARE: u64 = 8;
+
 #[derive(Default)]
 pub struct PerfEvents {
     /// The MSR source is in use, so the units that it programs are not the kernel's to touch.
@@ -36,6 +40,8 @@ pub struct PerfEvents {
     banks: Banks<UnitNumbers>,
     /// What the kernel has been seen to run at once, by unit and core type. It outlives a plan.
     limits: HashMap<(String, Option<usize>), Limit>,
+    /// The rings in which a common software event has opened for this plan.
+    common_rings: Option<Rings>,
     clock: Option<Clock>,
     groups: Vec<OpenGroup>,
     /// Known once a task has been asked for.
@@ -83,11 +89,17 @@ impl PerfEvents {
         };
         // The kernel takes a top-down pseudo-event only behind its leader, which is tried by itself.
         let needs_leader = event.config.is_some_and(|config| bank.unit.perf_metric(&config).is_some());
-        if let Some(site) = bank.sites.iter().position(is_usable).filter(|_| !needs_leader) {
+        // Opening or closing the first of a software event patches the kernel's code on every CPU, so
+        // one that every kernel has is not tried once another has passed.
+        let is_common =
+            event.unit == "software" && event.config.is_some_and(|config| config[0] <= LAST_COMMON_SOFTWARE);
+        let is_known = is_common && self.common_rings == Some(event.rings);
+        if let Some(site) = bank.sites.iter().position(is_usable).filter(|_| !needs_leader && !is_known) {
             let on_type = || context.cpus(event.core_type).find(|cpu| cpu.online).map(|cpu| cpu.id);
             let target = perf_target(context, &mut self.cgroup, bank.sites[site].cpu.or_else(on_type))?;
             let trial = perf.open(&[numbers.event(site, event)], &target);
             trial.map_err(|Refusal { error, .. }| explain(context, event, &error, &target))?;
+            self.common_rings = is_common.then_some(event.rings).or(self.common_rings);
         }
         Ok(Offer { bank: bank.clone(), scale: event.kernel_scale.unwrap_or(1.0) })
     }
@@ -308,6 +320,7 @@ impl Backend for PerfEvents {
     fn close(&mut self) -> Result<()> {
         (self.banks, self.is_stale, self.cgroup, self.follower, self.type_times) = Default::default();
         self.groups.clear();
+        self.common_rings = None;
         Ok(())
     }
 

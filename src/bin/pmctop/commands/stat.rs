@@ -117,7 +117,8 @@ impl Stat {
             let runs = self.run_again(session, &counting, repeat, frame, &mut ended)?;
             frame = Frame::mean(&runs).context("the runs have no mean")?;
         }
-        let verdict = Verdicts::new(&session.definitions()).judge(&frame, 0);
+        let has_counters = frame.plan().groups.iter().any(|group| group.core_type.is_some());
+        let verdict = has_counters.then(|| Verdicts::new(&session.definitions()).judge(&frame, 0)).flatten();
         if printer.print(&frame)?.is_continue() {
             printer.finish(verdict.map(|verdict| verdict.to_string()).as_deref())?;
         }
