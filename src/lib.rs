@@ -1,7 +1,7 @@
 //! Measures a region of your program with the CPU's performance counters.
 //!
 //! ```
-//! # if !cfg!(target_os = "linux") { return Ok(()); }
+//! # if pmctop::Setup::new().events("page-faults").open().is_err() { return Ok(()); } // no perf_event
 //! let mut counters = pmctop::Setup::new().events("page-faults").metrics("ipc").open()?;
 //! counters.start()?;
 //! std::hint::black_box(vec![1u8; 1 << 20]);

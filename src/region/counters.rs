@@ -15,7 +15,7 @@ use crate::{Error, Result};
 /// allocate nothing. All arithmetic waits for [`report`](Self::report).
 ///
 /// ```
-/// # if !cfg!(target_os = "linux") { return Ok(()); }
+/// # if pmctop::Setup::new().events("page-faults").open().is_err() { return Ok(()); } // no perf_event
 /// let mut counters = pmctop::Setup::new().events("task-clock,page-faults").open()?;
 /// for length in [1_000, 100_000] {
 ///     counters.start()?;

@@ -19,7 +19,7 @@ use crate::{Error, Result};
 /// Share it or clone it among threads. Each gets counters of its own from [`thread`](Self::thread).
 ///
 /// ```
-/// # if !cfg!(target_os = "linux") { return Ok(()); }
+/// # if pmctop::Setup::new().events("page-faults").open().is_err() { return Ok(()); } // no perf_event
 /// let regions = pmctop::Setup::new().events("task-clock,page-faults").regions()?;
 /// let work = || {
 ///     let mut thread = regions.thread()?;

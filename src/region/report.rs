@@ -23,7 +23,7 @@ const TOTAL: usize = 0;
 /// their events had to take turns on the counters.
 ///
 /// ```
-/// # if !cfg!(target_os = "linux") { return Ok(()); }
+/// # if pmctop::Setup::new().events("page-faults").open().is_err() { return Ok(()); } // no perf_event
 /// let mut counters = pmctop::Setup::new().events("page-faults").metrics("ipc").open()?;
 /// let (_, report) = counters.measure(|| "text".repeat(100_000))?;
 /// for value in report.values() {

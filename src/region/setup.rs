@@ -33,7 +33,7 @@ pub enum Scope {
 /// [`hardware`](Self::hardware).
 ///
 /// ```
-/// # if !cfg!(target_os = "linux") { return Ok(()); }
+/// # if pmctop::Setup::new().events("page-faults").open().is_err() { return Ok(()); } // no perf_event
 /// let mut counters = pmctop::Setup::new()
 ///     .define_event("minor", "software/config=5/")
 ///     .define_metric("fresh_bytes", "4096 * minor")

@@ -15,7 +15,8 @@ fn usage<T: std::fmt::Debug>(outcome: pmctop::Result<T>) -> String {
 }
 
 #[test]
-fn a_region_counts_only_its_own_faults() {
+#[ignore = "needs perf_event, which some systems give only to root"]
+fn root_a_region_counts_only_its_own_faults() {
     let mut counters = faults().events("task-clock,ms").open().unwrap();
     for count in [1000, 300] {
         let (before, inside, after) = (Pages::new(500), Pages::new(count), Pages::new(500));
@@ -36,7 +37,8 @@ fn a_region_counts_only_its_own_faults() {
 }
 
 #[test]
-fn each_side_is_one_read_and_no_allocation() {
+#[ignore = "needs perf_event, which some systems give only to root"]
+fn root_each_side_is_one_read_and_no_allocation() {
     let mut counters = faults().events("task-clock,minor-faults,major-faults").open().unwrap();
     assert_eq!(cost_of(|| counters.start().unwrap()), (0, 1));
     assert_eq!(cost_of(|| counters.stop().unwrap()), (0, 1));
@@ -44,7 +46,8 @@ fn each_side_is_one_read_and_no_allocation() {
 }
 
 #[test]
-fn children_count_only_when_asked_for() {
+#[ignore = "needs perf_event, which some systems give only to root"]
+fn root_children_count_only_when_asked_for() {
     let mut both = [Scope::Thread, Scope::ThreadAndChildren].map(|s| faults().scope(s).open().unwrap());
     both.iter_mut().for_each(|counters| counters.start().unwrap());
     std::thread::spawn(|| Pages::new(2000).touch()).join().unwrap();
@@ -66,7 +69,8 @@ fn root_all_cpus_add_up_to_the_total() {
 }
 
 #[test]
-fn definitions_come_from_code_and_from_files() {
+#[ignore = "needs perf_event, which some systems give only to root"]
+fn root_definitions_come_from_code_and_from_files() {
     let folder = tempfile::tempdir().unwrap();
     let (yaml, csv) = (folder.path().join("own.yaml"), folder.path().join("own.csv"));
     std::fs::write(&yaml, "metrics:\n  doubled: 2 * page_faults\n").unwrap();
@@ -89,7 +93,8 @@ fn definitions_come_from_code_and_from_files() {
 }
 
 #[test]
-fn what_is_not_counted_is_an_error_and_not_zero() {
+#[ignore = "needs perf_event, which some systems give only to root"]
+fn root_what_is_not_counted_is_an_error_and_not_zero() {
     let ((), report) = faults().events("busy_time").open().unwrap().measure(|| ()).unwrap();
     assert!(matches!(report.get("busy_time"), Err(Error::Unavailable(_))));
     let value = report.value("busy_time").unwrap();
@@ -100,7 +105,8 @@ fn what_is_not_counted_is_an_error_and_not_zero() {
 }
 
 #[test]
-fn calls_out_of_order_or_on_another_thread_are_refused() {
+#[ignore = "needs perf_event, which some systems give only to root"]
+fn root_calls_out_of_order_or_on_another_thread_are_refused() {
     let mut counters = faults().open().unwrap();
     usage(counters.stop());
     usage(counters.report());

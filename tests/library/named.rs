@@ -7,7 +7,8 @@ fn regions() -> Regions {
 }
 
 #[test]
-fn regions_add_up_over_calls_and_over_live_and_ended_threads() {
+#[ignore = "needs perf_event, which some systems give only to root"]
+fn root_regions_add_up_over_calls_and_over_live_and_ended_threads() {
     let regions = regions();
     let work = || {
         let mut thread = regions.thread().unwrap();
@@ -35,7 +36,8 @@ fn regions_add_up_over_calls_and_over_live_and_ended_threads() {
 }
 
 #[test]
-fn a_known_name_costs_one_read_a_side_and_no_allocation() {
+#[ignore = "needs perf_event, which some systems give only to root"]
+fn root_a_known_name_costs_one_read_a_side_and_no_allocation() {
     let mut thread = regions().thread().unwrap();
     thread.measure("known", || ()).unwrap();
     assert_eq!(cost_of(|| thread.start("known").unwrap()), (0, 1));
@@ -43,7 +45,8 @@ fn a_known_name_costs_one_read_a_side_and_no_allocation() {
 }
 
 #[test]
-fn mistakes_and_panics_add_no_call() {
+#[ignore = "needs perf_event, which some systems give only to root"]
+fn root_mistakes_and_panics_add_no_call() {
     let regions = regions();
     let mut thread = regions.thread().unwrap();
     assert!(thread.stop("a").is_err());

@@ -24,7 +24,8 @@ fn the_header_is_what_the_source_gives() {
 }
 
 #[test]
-fn touching_1000_fresh_pages_counts_1000_faults_shared_and_static() {
+#[ignore = "needs pkg-config, and perf_event, which some systems give only to root"]
+fn root_touching_1000_fresh_pages_counts_1000_faults_shared_and_static() {
     let installed = Installed::new();
     let archive = "-Wl,--as-needed $LIB/libpmctop.a $(pkg-config --static --libs pmctop)";
     let shared = installed.build("examples/region.c");
@@ -36,21 +37,24 @@ fn touching_1000_fresh_pages_counts_1000_faults_shared_and_static() {
 }
 
 #[test]
-fn named_regions_add_up_over_threads() {
+#[ignore = "needs pkg-config, and perf_event, which some systems give only to root"]
+fn root_named_regions_add_up_over_threads() {
     let installed = Installed::new();
     let text = stdout(&installed.run(&installed.build("examples/named_regions.c")));
     assert!(text.starts_with("fill: 12 calls on 4 threads\n") && text.contains("\nsort: 12 calls"), "{text}");
 }
 
 #[test]
-fn mistakes_get_a_status_and_nothing_is_printed() {
+#[ignore = "needs pkg-config, and perf_event, which some systems give only to root"]
+fn root_mistakes_get_a_status_and_nothing_is_printed() {
     let installed = Installed::new();
     let output = installed.run(&installed.build("tests/c/mistakes.c"));
     assert_eq!((&*output.stdout, &*output.stderr), (&[][..], &[][..]));
 }
 
 #[test]
-fn installing_leaves_a_real_libpcm_alone() {
+#[ignore = "needs pkg-config, and perf_event, which some systems give only to root"]
+fn root_installing_leaves_a_real_libpcm_alone() {
     let installed = Installed::new();
     installed.run(&format!("echo real >$LIB/libpcm.so && {CRATE}/install.sh"));
     assert_eq!(stdout(&installed.run("cat $LIB/libpcm.so")), "real\n");
