@@ -74,7 +74,7 @@ fn page(app: &App, shown: &Frame, grouping: Grouping) -> String {
         }
     }
     html.push(shown);
-    html.verdict = app.judge(TOTAL).map(|verdict| verdict.sentence);
+    html.verdict = app.judge(TOTAL).map(|verdict| format!("In the last interval: {}", verdict.sentence));
     html.page().unwrap_or_default()
 }
 
