@@ -14,7 +14,7 @@ const LEAST_SLEEP: i64 = 250_000_000;
 pub struct Timing {
     /// When the last sample was taken, and the most that the wall clock was then ahead of the steady one.
     last: Option<(u64, i64)>,
-    /// How long taking a sample takes.
+    /// How long the slower samples take. It falls slowly, as a second try gains little on a machine that jitters.
     usual: u64,
 }
 
@@ -37,7 +37,7 @@ impl Timing {
     pub fn was_held_up(&mut self, start: Moment, end: u64) -> bool {
         let (took, interval) = (end - start.at, self.last.map_or(0, |(at, _)| start.at - at));
         let usual = self.usual;
-        self.usual = took.min(2 * usual + MILLISECOND);
+        self.usual = took.clamp(usual - usual / 16, 2 * usual + MILLISECOND);
         took > 2 * usual + MILLISECOND.max(interval / 100)
     }
 
