@@ -63,10 +63,10 @@ fn counters_sum_scaled_differences_and_never_fall() {
     assert_eq!(half[r#"pmctop_ipc{scope="socket",id="0"}"#], 3.0);
     assert_eq!(half[r#"pmctop_coverage_ratio{scope="cpu",id="1",socket="0"}"#], 0.5);
     assert_eq!(after(6)[r#"pmctop_ipc{scope="machine"}"#], 4.0);
-    assert!(
-        !after(4).keys().any(|name| name.contains("ipc") || name.contains("cycles")),
-        "missing is not zero"
-    );
+    let lost = after(4);
+    let mut values = lost.keys().filter(|name| !name.starts_with("pmctop_doubt"));
+    assert!(!values.any(|name| name.contains("ipc") || name.contains("cycles")), "missing is not zero");
+    assert_eq!(lost[r#"pmctop_doubt{metric="ipc",reason="stolen",scope="machine"}"#], 1.0);
 }
 
 #[test]

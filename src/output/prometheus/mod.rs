@@ -12,6 +12,7 @@ use pmctop_catalog::definitions::Measure;
 use super::push_number;
 use crate::derive::{Frame, Layout, Level};
 use crate::plan::{Column, Kind};
+use crate::sample::Missing;
 
 pub const CONTENT_TYPE: &str = "text/plain; version=0.0.4; charset=utf-8";
 
@@ -41,6 +42,19 @@ struct RowTotals {
     labels: String,
     /// For each column of the plan, its name and its total if it is a count.
     totals: Vec<(String, f64)>,
+}
+
+/// The label for a value that is absent because something went wrong.
+fn fault(missing: Missing) -> Option<&'static str> {
+    Some(match missing {
+        Missing::Stolen => r#"reason="stolen""#,
+        Missing::NotKept => r#"reason="not_kept""#,
+        Missing::Unreadable => r#"reason="unreadable""#,
+        Missing::Stuck => r#"reason="stuck""#,
+        Missing::NeverRan => r#"reason="never_ran""#,
+        Missing::Interrupted => r#"reason="interrupted""#,
+        _ => return None,
+    })
 }
 
 impl Exporter {
@@ -170,7 +184,7 @@ impl Exporter {
         page.start(
             DOUBT,
             "gauge",
-            "A value rests on an undocumented event, lacks some parts, or is outside its range.",
+            "A value rests on an undocumented event, lacks some parts, is outside its range, or is lost to a fault.",
         );
         let columns = &frame.plan().columns;
         for (index, column) in columns.iter().enumerate() {
@@ -184,7 +198,8 @@ impl Exporter {
                     (cell.partial.is_some(), r#"reason="partial""#),
                     (cell.out_of_range, r#"reason="range""#),
                 ];
-                for (_, reason) in doubts.into_iter().filter(|(holds, _)| *holds) {
+                let held = doubts.into_iter().filter_map(|(holds, reason)| holds.then_some(reason));
+                for reason in held.chain(cell.value.err().and_then(fault)) {
                     page.sample(DOUBT, &[&of, reason, &kept.labels], 1.0, Measure::Count);
                 }
             }
