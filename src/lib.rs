@@ -26,8 +26,7 @@
 //! The items on this page are the stable interface. The modules that are hidden from it are the
 //! stages of the `pmctop` command: they are not a stable interface, and may change in any release.
 
-// Each hidden module is one stage, and imports only those before it: machine and catalog, plan,
-// sample, journal, source, sampler, derive, output.
+// Each module imports only those before it in the table of docs/architecture.md.
 
 #[doc(hidden)]
 pub mod catalog;

@@ -79,6 +79,11 @@ pub fn excerpt(text: &str) -> String {
     short
 }
 
+/// Text with nothing in it that a terminal would act on.
+pub fn clean(text: &str) -> String {
+    text.chars().map(printable).collect()
+}
+
 /// The character, unless a terminal would act on it or reorder text by it.
 pub fn printable(c: char) -> char {
     let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');

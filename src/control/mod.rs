@@ -1,16 +1,14 @@
 //! Reads and sets controls, such as prefetchers. Every change passes the journal.
 
 mod proposal;
-mod value;
 
 use std::sync::Arc;
 
-pub use pmctop_catalog::control::{Control, Form, Place};
+pub use pmctop_catalog::control::{Control, Form, Place, Value};
 use pmctop_catalog::name::{excerpt, same, suggestion};
 use pmctop_catalog::numbers::NumberList;
 use pmctop_drivers::Obstacle;
 pub use proposal::{Proposal, Setting};
-pub use value::Value;
 
 use crate::machine::Cpu;
 use crate::source::Host;
@@ -95,7 +93,7 @@ impl Controls {
             || Error::Usage(format!("`{}` has no value; write it as in l2-stream=off", excerpt(text)));
         let (name, value) = text.split_once('=').ok_or_else(no_value)?;
         let control = self.find(name)?.clone();
-        Ok(Setting { value: Value::parse(&control, value)?, control })
+        Ok(Setting { value: Value::parse(&control, value).map_err(Error::Usage)?, control })
     }
 
     /// The CPUs that have a control, each with its place.

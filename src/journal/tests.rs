@@ -1,7 +1,8 @@
-//! Journals in a scratch folder, on simulated registers.
+//! Journals in a scratch folder, on registers in memory.
 
 #![allow(clippy::unwrap_used)]
 
+use std::collections::HashMap;
 use std::io;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -9,47 +10,41 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::catalog::{self, Catalog};
-use crate::source::Clock;
-use crate::source::demo::{Scene, Simulation};
+use crate::catalog::built_in;
 
 const PREFETCH: Register = 0x1a4;
 const SELECT: Register = 0x186;
 
 /// Four cores of a Haswell, one of which may drop writes.
 struct Bench {
-    simulation: Simulation,
+    registers: Mutex<HashMap<(CpuId, Register), u64>>,
     deaf_cpu: AtomicU32,
     folder: tempfile::TempDir,
 }
 
 impl RegisterFile for Bench {
     fn read(&self, cpu: CpuId, register: Register) -> io::Result<u64> {
-        self.simulation.read(cpu, register)
+        self.registers.lock().unwrap().get(&(cpu, register)).copied().ok_or(io::ErrorKind::NotFound.into())
     }
 
     fn write(&self, cpu: CpuId, register: Register, value: u64) -> io::Result<()> {
-        if cpu.0 == self.deaf_cpu.load(Ordering::Relaxed) {
-            Ok(())
-        } else {
-            self.simulation.write(cpu, register, value)
+        if cpu.0 != self.deaf_cpu.load(Ordering::Relaxed) {
+            self.registers.lock().unwrap().insert((cpu, register), value);
         }
+        Ok(())
     }
 }
 
 impl Bench {
     fn new(values: [u64; 4]) -> Arc<Self> {
-        let simulation =
-            Simulation::new(&Catalog::for_family("haswell").unwrap(), Some(8), Scene::Story, Clock::real())
-                .unwrap();
-        (0..)
-            .zip(values)
-            .for_each(|(core, value)| simulation.write(CpuId(2 * core), PREFETCH, value).unwrap());
-        Arc::new(Self { simulation, deaf_cpu: u32::MAX.into(), folder: tempfile::tempdir().unwrap() })
+        let registers = (0..).zip(values).map(|(core, value)| ((CpuId(2 * core), PREFETCH), value));
+        let registers = Mutex::new(registers.collect());
+        Arc::new(Self { registers, deaf_cpu: u32::MAX.into(), folder: tempfile::tempdir().unwrap() })
     }
 
     fn limits(&self) -> Limits {
-        Limits::new([SELECT], &catalog::controls(&self.simulation.machine))
+        let haswell = built_in().named("haswell").unwrap();
+        Limits::new([SELECT], &built_in().controls().of(&haswell, &["all"], |_| true))
     }
 
     fn journal(self: &Arc<Self>) -> Journal {

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use pmctop_catalog::definitions::Measure;
+pub use pmctop_catalog::name::clean;
 use pmctop_catalog::name::printable;
 
 use crate::derive::{Cell, Frame};
@@ -13,11 +14,6 @@ use crate::sample::Missing;
 pub const VALUE_WIDTH: usize = 10;
 
 pub(super) const OUT_OF_RANGE: &str = "outside its valid range";
-
-/// Text with nothing in it that a terminal would act on.
-pub fn clean(text: &str) -> String {
-    text.chars().map(printable).collect()
-}
 
 /// Fields as part of a CSV line, with no line end. None can be taken for a formula by a spreadsheet.
 pub fn csv_fields<'a>(fields: impl IntoIterator<Item = &'a str>) -> Vec<u8> {

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod amd;
+mod architecture;
 mod cache_line;
 #[path = "../common/mod.rs"]
 mod common;

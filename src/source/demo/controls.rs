@@ -2,10 +2,9 @@
 
 use std::collections::HashMap;
 
-use pmctop_catalog::control::DemoEffect;
+use pmctop_catalog::control::{Control, DemoEffect, Form, Place, Value};
 use pmctop_catalog::unit::Register;
 
-use crate::control::{Control, Form, Place, Value};
 use crate::machine::{Cpu, Domain, Machine, domain};
 
 pub struct Switchboard {

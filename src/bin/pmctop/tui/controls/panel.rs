@@ -103,9 +103,10 @@ impl Panel {
                 );
                 Step::Keep(Confirmation::new("keep", "quit and keep these until `controls restore`"))
             }
-            (Step::Text(field), KeyCode::Enter) => {
-                Step::Cpus(Field::default(), Some(Value::parse(self.control(), &field.text)?))
-            }
+            (Step::Text(field), KeyCode::Enter) => Step::Cpus(
+                Field::default(),
+                Some(Value::parse(self.control(), &field.text).map_err(pmctop::Error::Usage)?),
+            ),
             (Step::Cpus(field, text), KeyCode::Enter) => self.propose(&field.text, text.clone())?,
             _ => return Ok(None),
         }))

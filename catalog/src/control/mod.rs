@@ -1,6 +1,9 @@
 //! Controls: which bits turn what on and off, on which exact models. These are only ever built in.
 
+mod value;
+
 use serde::{Deserialize, Serialize};
+pub use value::Value;
 
 use crate::family::Hardware;
 use crate::problem::Problem;

@@ -1,10 +1,7 @@
 //! A control's value, as users write it and as registers hold it.
 
-use pmctop_catalog::control::{Control, Form};
-use pmctop_catalog::name::excerpt;
-
-use crate::output::text::clean;
-use crate::{Error, Result};
+use super::{Control, Form};
+use crate::name::{clean, excerpt};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Value {
@@ -15,9 +12,8 @@ pub enum Value {
 }
 
 impl Value {
-    pub fn parse(control: &Control, text: &str) -> Result<Self> {
-        let refuse =
-            |rule: &str| Err(Error::Usage(format!("{} takes {rule}, not `{}`", control.name, excerpt(text))));
+    pub fn parse(control: &Control, text: &str) -> Result<Self, String> {
+        let refuse = |rule: &str| Err(format!("{} takes {rule}, not `{}`", control.name, excerpt(text)));
         match control.place().form {
             Form::Switch { .. } if text.trim().eq_ignore_ascii_case("on") => Ok(Self::On),
             Form::Switch { .. } if text.trim().eq_ignore_ascii_case("off") => Ok(Self::Off),
