@@ -29,10 +29,9 @@ pub struct SourceOptions {
     pub load: Vec<PathBuf>,
 }
 
-/// What to count, and how often.
+/// What to show.
 #[derive(Args, Clone, Debug, Default)]
-#[command(next_help_heading = "What to count")]
-pub struct CountOptions {
+pub struct SelectionOptions {
     /// A view from `pmctop list views` [default: overview, or system with no counters]
     #[arg(long, value_name = "NAME")]
     pub view: Option<String>,
@@ -42,6 +41,21 @@ pub struct CountOptions {
     /// These events, written as in perf
     #[arg(short, long, value_name = "EVENT,...")]
     pub events: Vec<String>,
+}
+
+impl SelectionOptions {
+    pub fn get(&self) -> Selection {
+        let Self { view, metrics, events } = self.clone();
+        Selection { view, metrics, events }
+    }
+}
+
+/// What to count, and how often.
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "What to count")]
+pub struct CountOptions {
+    #[command(flatten)]
+    pub selection: SelectionOptions,
     /// Only these CPUs, as in 0-3,8
     #[arg(short = 'C', long, value_name = "LIST")]
     pub cpus: Option<NumberList>,
@@ -68,14 +82,7 @@ pub struct CountOptions {
 
 impl CountOptions {
     pub fn request(&self) -> Request {
-        Request {
-            selection: Selection {
-                view: self.view.clone(),
-                metrics: self.metrics.clone(),
-                events: self.events.clone(),
-            },
-            target: self.target(),
-        }
+        Request { selection: self.selection.get(), target: self.target() }
     }
 
     fn target(&self) -> Target {

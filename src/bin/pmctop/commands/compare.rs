@@ -17,7 +17,7 @@ use serde_json::json;
 use crate::consent::Consent;
 use crate::launch::CommandLine;
 use crate::listing::Listing;
-use crate::options::{CountOptions, OutputOptions, SourceOptions};
+use crate::options::{CountOptions, OutputOptions, SelectionOptions, SourceOptions};
 use crate::session::Session;
 use crate::shutdown;
 use crate::sink::{Sink, tell};
@@ -40,15 +40,8 @@ pub struct Compare {
     runs: u32,
     #[command(flatten)]
     consent: Consent,
-    /// A view from `pmctop list views` [default: overview]
-    #[arg(long, value_name = "NAME")]
-    view: Option<String>,
-    /// These metrics
-    #[arg(short = 'M', long, value_name = "NAME,...")]
-    metrics: Vec<String>,
-    /// These events, written as in perf
-    #[arg(short, long, value_name = "EVENT,...")]
-    events: Vec<String>,
+    #[command(flatten)]
+    selection: SelectionOptions,
     /// Count the whole machine while the command runs
     #[arg(short, long)]
     all: bool,
@@ -149,14 +142,8 @@ impl Compare {
         for (name, off) in &trial.sides {
             sides.push((format!("{name} off"), trial.propose(&controls, off)?, Runs::new()));
         }
-        let (view, metrics, events) = (self.view.take(), self.metrics.clone(), self.events.clone());
-        let request = session.request_for_command(&CountOptions {
-            view,
-            metrics,
-            events,
-            all: self.all,
-            ..Default::default()
-        });
+        let count = CountOptions { selection: self.selection.clone(), all: self.all, ..Default::default() };
+        let request = session.request_for_command(&count);
         let order = compare::schedule(sides.len(), self.runs as usize, fastrand::u64(..));
         let duration = format!("back and forth, for {} runs of the command", order.len() + 1);
         self.consent.ask(&trial.propose(&controls, &trial.tested)?, &duration)?;

@@ -10,13 +10,13 @@ use anyhow::{Context, Result, ensure};
 use pmctop::derive::{Grouping, Level};
 use pmctop::output::Format;
 use pmctop::output::text::{cell_text, human};
-use pmctop::plan::{Plan, Selection};
+use pmctop::plan::Plan;
 use pmctop::recording::{Summarizer, Summary};
 use pmctop::sampler::Update;
 use serde_json::{Value, json};
 
 use crate::listing::Listing;
-use crate::options::{OutputOptions, parse_level};
+use crate::options::{OutputOptions, SelectionOptions, parse_level};
 use crate::replay;
 use crate::sink::tell;
 
@@ -28,22 +28,16 @@ from interval to interval, which is no test of significance: `pmctop compare` ma
 
 Examples:
   pmctop diff before.pmc after.pmc
-  pmctop diff before.pmc after.pmc -M ipc,l3_mpki --by socket --format csv"
+  pmctop diff before.pmc after.pmc -M ipc,l3_mpki --by socket --format csv",
+ mut_arg("view", |view| view.help("This view, over the recorded events"))
 )]
 pub struct Diff {
     /// The recording to compare with
     a: PathBuf,
     /// The other recording
     b: PathBuf,
-    /// This view, over the recorded events
-    #[arg(long, value_name = "NAME")]
-    view: Option<String>,
-    /// These metrics
-    #[arg(short = 'M', long, value_name = "NAME,...")]
-    metrics: Vec<String>,
-    /// These events
-    #[arg(short, long, value_name = "EVENT,...")]
-    events: Vec<String>,
+    #[command(flatten)]
+    selection: SelectionOptions,
     /// More definitions: a file or a folder
     #[arg(long, value_name = "PATH")]
     load: Vec<PathBuf>,
@@ -70,7 +64,6 @@ impl Diff {
         );
         for (side, path, plan, summaries) in [("A", &self.a, &plan_a, &a), ("B", &self.b, &plan_b, &b)] {
             let (brand, counted) = (&plan.machine.identity.brand, replay::counted(plan));
-
             let seconds = summaries[0].seconds;
             tell(format_args!(
                 "{side} is {}: {seconds:.1} s of {counted}; {brand}, {}",
@@ -103,10 +96,8 @@ impl Diff {
     }
 
     fn summarize(&self, path: &Path) -> Result<(Arc<Plan>, Vec<Summary>)> {
-        let selection =
-            Selection { view: self.view.clone(), metrics: self.metrics.clone(), events: self.events.clone() };
         let (mut recording, settings) =
-            (replay::open(path, &self.output)?, replay::settings(selection, &self.load));
+            (replay::open(path, &self.output)?, replay::settings(self.selection.get(), &self.load));
         let plan = settings.first_plan(&mut recording).with_context(|| format!("in {}", path.display()))?;
         replay::check_level(&plan, self.by)?;
         let mut summarizer = Summarizer::new(Grouping::By(self.by.unwrap_or(Level::Machine)));

@@ -51,7 +51,7 @@ impl Monitor {
                 shutdown::end_on_signals()?;
                 let has_chosen = self.count.request().selection != Selection::default();
                 let configured = config.view.clone().filter(|_| !has_chosen);
-                self.count.view = self.count.view.or(configured.clone());
+                self.count.selection.view = self.count.selection.view.or(configured.clone());
                 self.count.interval = self.count.interval.or(config.interval);
                 let sampler = match (session.sampler(&self.count), configured) {
                     (failed @ Err(_), Some(view)) => failed
