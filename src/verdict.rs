@@ -2,8 +2,9 @@
 
 use std::fmt;
 
+use itertools::Itertools;
 use pmctop_catalog::definitions::{Measure, Verdict as Rule};
-use pmctop_catalog::name::same;
+use pmctop_catalog::name::{Folded, same};
 
 use crate::derive::{Frame, Level};
 use crate::output::text::{clean, human};
@@ -61,13 +62,10 @@ fn overlapping(frame: &Frame, row: usize, level: Level) -> impl Iterator<Item = 
 
 impl Verdicts {
     pub fn new(definitions: &Definitions) -> Self {
-        let mut named: Vec<(&str, Rule)> = Vec::new();
         let files = definitions.resolvers.iter().flat_map(|resolver| resolver.names.files());
-        for (name, rule) in files.flat_map(|file| file.definitions.verdicts.iter()) {
-            if !named.iter().any(|(known, _)| same(known, name)) {
-                named.push((name, rule.clone()));
-            }
-        }
+        let named = files.flat_map(|file| file.definitions.verdicts.iter());
+        let mut rules: Vec<_> =
+            named.unique_by(|(name, _)| Folded(name)).map(|(_, rule)| rule.clone()).collect();
         let keep_first_offered = |next: &mut Vec<String>| {
             *next = std::mem::take(next)
                 .into_iter()
@@ -75,11 +73,11 @@ impl Verdicts {
                 .into_iter()
                 .collect()
         };
-        for (_, rule) in &mut named {
+        for rule in &mut rules {
             keep_first_offered(&mut rule.next);
             rule.clues.iter_mut().for_each(|clue| keep_first_offered(&mut clue.next));
         }
-        Self { rules: named.into_iter().map(|(_, rule)| rule).collect() }
+        Self { rules }
     }
 
     /// The top-down classes, which add up to a row's issue slots.

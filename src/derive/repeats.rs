@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::{Cell, Frame};
-use crate::plan::Kind;
 use crate::sample::Missing;
 use crate::statistics::{CONFIDENCE, Summary};
 
@@ -32,10 +31,8 @@ impl Frame {
             mean.coverage[index] =
                 rows.iter().map(|(run, row)| run.coverage(*row)).sum::<f64>() / rows.len() as f64;
             for (number, column) in layout.plan.columns.iter().enumerate() {
-                let key = (&column.name, column.kind == Kind::Metric);
                 let cell = |&(run, row): &(&Self, usize)| {
-                    let place =
-                        run.plan().columns.iter().position(|c| (&c.name, c.kind == Kind::Metric) == key);
+                    let place = run.plan().columns.iter().position(|other| other.is_same_as(column));
                     place.map(|place| run.cells(row)[place])
                 };
                 let cells: Vec<_> = rows.iter().filter_map(cell).collect();

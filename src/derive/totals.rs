@@ -10,7 +10,7 @@ use pmctop_catalog::program::{Load, Program};
 
 use super::layout::Source;
 use super::{Cell, Deriver, Frame, Grouping, Layout, Level, Row};
-use crate::plan::{Column, Kind};
+use crate::plan::Column;
 use crate::sample::{Missing, Sample};
 use crate::tasks::LeftOut;
 
@@ -113,10 +113,7 @@ impl Totals {
         let Some(frame) = &self.deriver.frame else { return };
         let layout = &frame.layout;
         let columns = &self.first_layout.get_or_insert_with(|| layout.clone()).plan.columns;
-        let place = |column: &Column| {
-            let is_metric = column.kind == Kind::Metric;
-            columns.iter().position(|c| c.name == column.name && (c.kind == Kind::Metric) == is_metric)
-        };
+        let place = |column: &Column| columns.iter().position(|first| first.is_same_as(column));
         let column_places: Vec<_> = layout.plan.columns.iter().map(place).collect();
         (self.seconds, self.unix_nanos) = (self.seconds + frame.seconds, frame.unix_nanos);
         if let Some(LeftOut { tasks, cpus }) = frame.left_out {

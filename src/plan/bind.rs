@@ -1,6 +1,6 @@
 //! Ties each formula to one copy of each of its events, from one group wherever a group has them all.
 
-use super::wanted::{Variant, WantedColumn};
+use super::variants::{Variant, WantedColumn};
 use super::{Binding, Column, Event, Group, MemberId};
 
 pub fn columns(groups: &[Group], wanted: Vec<WantedColumn>) -> Vec<Column> {

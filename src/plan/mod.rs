@@ -1,11 +1,12 @@
 //! From a request to groups of events on counters, and the columns that are computed from them.
 //!
-//! `wanted` turns the request into formulas over events, through `resolve`. A source says where it
-//! would count each event, as a [`Bank`]. `pack` and `place` fit the events on the banks' counters,
-//! and `bind` ties each formula to its copies of them.
+//! `wanted` chooses the columns, and `variants` makes each a formula over events, through `resolve`.
+//! A source says where it would count each event, as a [`Bank`]. `pack` and `place` fit the events on
+//! the banks' counters, and `bind` ties each formula to its copies of them.
 
 mod bank;
 mod bind;
+mod definitions;
 mod event;
 mod listed;
 mod pack;
@@ -13,12 +14,14 @@ pub mod place;
 mod recorded;
 mod request;
 mod resolve;
+mod variants;
 mod wanted;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 pub use bank::{Arbiter, Bank, Free, Offer, Route, Site, sites};
+pub use definitions::{Definitions, OfferedView};
 pub use event::{CORE, Event};
 pub use listed::Listed;
 use pmctop_catalog::definitions::Measure;
@@ -28,7 +31,6 @@ use pmctop_drivers::Obstacle;
 pub use request::{Busiest, Request, Selection, Target};
 pub use resolve::{Resolver, Unresolved};
 use serde::{Deserialize, Serialize};
-pub use wanted::{Definitions, OfferedView};
 
 use crate::Result;
 use crate::machine::{Machine, Scope};
@@ -143,6 +145,11 @@ impl Column {
     /// Whether a table has a column for it.
     pub fn is_shown(&self) -> bool {
         self.kind != Kind::Input && self.unavailable.is_none()
+    }
+
+    /// Whether another plan's column is this one. A metric and a count may share a name.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.name == other.name && (self.kind == Kind::Metric) == (other.kind == Kind::Metric)
     }
 
     /// The title, with `?` for an uncertain column.

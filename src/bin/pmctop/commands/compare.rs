@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::Result;
+use itertools::Itertools;
 use pmctop::Error;
 use pmctop::compare::{self, Effect, Finding, Measurement, Runs, percent};
 use pmctop::control::{Control, Controls, Form, Proposal, Setting, Value};
@@ -78,11 +79,10 @@ impl<'a> Trial<'a> {
                 if matches!(control.place().form, Form::Text { .. }) {
                     return Err(Error::Usage(format!("{} has no on and off to compare", control.name)));
                 }
-                if tested.iter().all(|known| known.name != control.name) {
-                    tested.push(control);
-                }
+                tested.push(control);
             }
         }
+        let tested: Vec<_> = tested.into_iter().unique_by(|control| &control.name).collect();
         let alone = tested.iter().map(|&control| (control.name.clone(), vec![control]));
         let sides = alone.chain((together.len() > 1).then(|| (PREFETCHERS.to_owned(), together))).collect();
         Ok(Self { tested, sides })

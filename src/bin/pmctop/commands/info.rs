@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
+use itertools::Itertools;
 use pmctop::machine::{Machine, Scope};
 use pmctop::output::Format;
 use pmctop::output::text::timestamp;
@@ -167,12 +168,9 @@ fn availability(session: &Session) -> Facts {
                 }
                 Err(error) => vec![error.to_string()],
             };
-        for obstacle in found {
-            if !obstacles.contains(&obstacle) {
-                obstacles.push(obstacle);
-            }
-        }
+        obstacles.extend(found);
     }
     obstacles.extend(pmctop::source::unknown_cpu_note(&session.host.machine, &session.catalog));
+    let obstacles: Vec<_> = obstacles.iter().unique().collect();
     vec![("source", json!(name)), ("views", json!(working.join(" "))), ("unavailable", json!(obstacles))]
 }
