@@ -127,7 +127,8 @@ impl Totals {
                 self.rows.push(RowTotal { row: row.clone(), cells, coverage: Mean::default() });
                 self.rows.len() - 1
             });
-            let (total, sums) = (&mut self.rows[place], self.deriver.sums(layout, index, frame.seconds));
+            let (total, sums) =
+                (&mut self.rows[place], self.deriver.sums.of_row(layout, index, frame.seconds));
             total.row.clone_from(row);
             total.coverage.add(frame.coverage(index), frame.seconds);
             for &(column, source) in &layout.sources[index] {
