@@ -7,6 +7,22 @@ use serde::{Deserialize, Serialize};
 use crate::numbers::{Config, Field, NumberList};
 use crate::yaml::Entries;
 
+/// The names of one core type of an Intel hybrid.
+pub struct HybridType {
+    /// As definitions and rows have it.
+    pub name: &'static str,
+    /// Linux's name for its counters.
+    pub unit: &'static str,
+    /// As Intel's `mapfile.csv` has it.
+    pub role: &'static str,
+}
+
+pub const HYBRID_TYPES: [HybridType; 3] = [
+    HybridType { name: "p", unit: "cpu_core", role: "Core" },
+    HybridType { name: "e", unit: "cpu_atom", role: "Atom" },
+    HybridType { name: "lp", unit: "cpu_lowpower", role: "LowPower_Atom" },
+];
+
 /// Who shares one instance of a counter.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

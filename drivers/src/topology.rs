@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::{fmt, io};
 
 use pmctop_catalog::numbers::NumberList;
+use pmctop_catalog::unit::HYBRID_TYPES;
 use serde::{Deserialize, Serialize};
 
 use crate::kernel_units::DEVICES;
@@ -45,8 +46,8 @@ pub struct CoreType {
 
 impl CoreType {
     pub fn of_unit(unit: &str) -> Self {
-        let known = [("cpu", "all"), ("cpu_core", "p"), ("cpu_atom", "e"), ("cpu_lowpower", "lp")];
-        let name = known.iter().find(|(known, _)| *known == unit).map_or(unit, |(_, name)| name);
+        let hybrid = HYBRID_TYPES.iter().find(|known| known.unit == unit);
+        let name = hybrid.map_or(if unit == "cpu" { "all" } else { unit }, |known| known.name);
         Self { name: name.to_owned(), unit: unit.to_owned() }
     }
 }

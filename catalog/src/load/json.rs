@@ -11,6 +11,7 @@ use super::{MAX_EVENTS, Row};
 use crate::name::{excerpt, is_valid};
 use crate::numbers::parse_number;
 use crate::problem::{Mistake, Problem};
+use crate::unit::HYBRID_TYPES;
 
 /// The keys that decide what is counted. A near miss of one is a mistake, as ignoring it would count something else.
 const ENCODING_KEYS: [&str; 11] = [
@@ -181,16 +182,10 @@ impl Record<'_> {
             return Err((format!("`{}` is not a name", excerpt(name)), name.to_owned()));
         }
         let unit = self.text("Unit").to_ascii_lowercase();
-        let core_types = [
-            ("", None),
-            ("cpu", None),
-            ("cpu_core", Some("p")),
-            ("cpu_atom", Some("e")),
-            ("cpu_lowpower", Some("lp")),
-        ];
-        let mut row = match core_types.iter().find(|(known, _)| *known == unit) {
-            Some(&(_, core_type)) => Row { core_type, ..self.core_row(name)? },
-            None => self.uncore_row(name, &unit)?,
+        let core_type = HYBRID_TYPES.iter().find(|known| known.unit == unit).map(|known| known.name);
+        let mut row = match core_type.is_some() || ["", "cpu"].contains(&&*unit) {
+            true => Row { core_type, ..self.core_row(name)? },
+            false => self.uncore_row(name, &unit)?,
         };
         // With SMT on, the counters that this adds are not there.
         let counters = Some(self.text("CounterHTOff"))

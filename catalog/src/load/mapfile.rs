@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::extension;
 use crate::family::{Model, Vendor};
 use crate::problem::Problem;
+use crate::unit::HYBRID_TYPES;
 use crate::yaml::read_text;
 
 pub const NAME: &str = "mapfile.csv";
@@ -37,8 +38,8 @@ pub fn tables(map: &Path, cpu: Model) -> Result<Vec<(PathBuf, Option<String>)>, 
                 .filter(|(path, _)| extension(path) == "json")
                 .collect());
         }
-        let roles = [("Core", "p"), ("Atom", "e"), ("LowPower_Atom", "lp")];
-        let core_type = roles.iter().find(|(role, _)| *role == field(6)).map(|(_, name)| (*name).to_owned());
+        let core_type =
+            HYBRID_TYPES.iter().find(|known| known.role == field(6)).map(|known| known.name.to_owned());
         tables.extend(path.is_file().then_some((path, core_type)));
     }
     // One config folder may serve machines of several vendors, so a tree with nothing for this CPU is no error.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use pmctop_catalog::family::{Hardware, Model};
-use pmctop_catalog::unit::Unit;
+use pmctop_catalog::unit::{HYBRID_TYPES, Unit};
 
 use super::MAX_CPUS;
 use crate::machine::{CoreType, Cpu, CpuId, Identity, Machine};
@@ -26,12 +26,8 @@ pub fn simulate(hardware: &Hardware, cpus: Option<u32>) -> Result<Machine> {
         cores.div_ceil(CORES_A_SOCKET.max(shape.cores + shape.small_cores)).max(shape.sockets).min(cores);
     let per_socket = cores.div_ceil(sockets);
     let per_l3 = shape.cores_per_l3.unwrap_or(per_socket).max(1);
-    let unit = |name: &str| {
-        [("p", "cpu_core"), ("e", "cpu_atom"), ("lp", "cpu_lowpower")]
-            .iter()
-            .find(|kind| kind.0 == name)
-            .map_or("cpu", |kind| kind.1)
-    };
+    let unit =
+        |name: &str| HYBRID_TYPES.iter().find(|known| known.name == name).map_or("cpu", |known| known.unit);
     let mut core_types: Vec<_> =
         hardware.cores.iter().map(|(name, _)| CoreType::of_unit(unit(name))).collect();
     core_types.truncate(small as usize + 1);
