@@ -91,6 +91,8 @@ pub struct Metric {
     pub about: Option<String>,
     /// The metric means something else on each core type.
     pub per_type: Option<bool>,
+    /// It measures work done and not trouble, so the worst row has the lowest value.
+    pub higher_is_better: Option<bool>,
 }
 
 impl Metric {
@@ -103,6 +105,7 @@ impl Metric {
             range: self.range.or(earlier.range.filter(|_| same_unit)),
             about: self.about.or_else(|| earlier.about.clone()),
             per_type: self.per_type.or(earlier.per_type),
+            higher_is_better: self.higher_is_better.or(earlier.higher_is_better),
         }
     }
 

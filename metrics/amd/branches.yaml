@@ -2,6 +2,7 @@ families: [zen1, zen2, zen3, zen4, zen5, piledriver, k10]
 metrics:
   return_accuracy:
     title: Ret acc
+    higher_is_better: true
     formula: 1 - return_misses / returns
     unit: fraction
     about: The share of retired near returns that were predicted correctly.
@@ -23,6 +24,7 @@ metrics:
     about: Calls that found the return stack full, in 1,000 instructions. Speculative ones count.
   indirect_accuracy:
     title: Ind acc
+    higher_is_better: true
     formula: 1 - indirect_misses / indirect_branches
     unit: fraction
     about: The share of indirect branches that were predicted correctly. Before Zen 3 it is a share of the indirect predictor's guesses, speculative ones too.

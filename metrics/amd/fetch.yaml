@@ -2,6 +2,7 @@ families: [zen1, zen2, zen3, zen4, zen5, piledriver, k10]
 metrics:
   itlb_hitrate:
     title: ITLB hit
+    higher_is_better: true
     formula: itlb_hits / (itlb_hits + itlb_misses)
     unit: fraction
     about: The share of instruction fetches that the first-level TLB translated.
@@ -17,6 +18,7 @@ metrics:
     about: Code that the L1 instruction cache took from beyond the L2.
   op_cache_lookup_hitrate:
     title: Op$ hit
+    higher_is_better: true
     formula: 1 - op_cache_misses / op_cache_lookups
     unit: fraction
     about: The share of op cache look-ups that hit.

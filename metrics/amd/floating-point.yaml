@@ -2,56 +2,67 @@ families: [zen1, zen2, zen3, zen4, zen5, piledriver, k10]
 metrics:
   fma_flops:
     title: FMA FLOP/s
+    higher_is_better: true
     formula: fma_operations / seconds
     unit: per_second
     about: Floating-point operations from fused multiply-adds each second, at two a lane.
   fma_flops_per_cycle:
     title: FMA FLOP/cyc
+    higher_is_better: true
     formula: fma_operations / cycles
     range: [0, 128]
     about: Floating-point operations from fused multiply-adds in each running cycle.
   non_fma_flops:
     title: Other FLOP/s
+    higher_is_better: true
     formula: (add_multiply_operations + fp_divide_operations) / seconds
     unit: per_second
     about: Floating-point operations each second that were not fused multiply-adds.
   non_fma_flops_per_cycle:
     title: Other/cyc
+    higher_is_better: true
     formula: (add_multiply_operations + fp_divide_operations) / cycles
     range: [0, 128]
     about: Floating-point operations in each running cycle that were not fused multiply-adds.
   add_multiply_flops:
     title: Add,mul/s
+    higher_is_better: true
     formula: add_multiply_operations / seconds
     unit: per_second
     about: Plain floating-point additions, subtractions and multiplications each second, counting every lane.
   divide_flops:
     title: Div,sqrt/s
+    higher_is_better: true
     formula: fp_divide_operations / seconds
     unit: per_second
     about: Floating-point divisions and square roots each second, counting every lane.
   bfloat_flops:
     title: BF16 FLOP/s
+    higher_is_better: true
     formula: bfloat_operations / seconds
     unit: per_second
     about: Operations on 16-bit brain floats each second.
   fp_instruction_rate:
     title: FP instr/s
+    higher_is_better: true
     formula: fp_instructions / seconds
     unit: per_second
     about: Retired x87, MMX, SSE and AVX instructions each second, moves and integer vectors too.
   sse_avx_instruction_rate:
     title: SSE,AVX/s
+    higher_is_better: true
     formula: sse_avx_instructions / seconds
     unit: per_second
     about: Retired SSE and AVX instructions each second.
   mmx_x87_instruction_rate:
     title: MMX,x87/s
+    higher_is_better: true
     formula: mmx_x87_instructions / seconds
     unit: per_second
     about: Retired MMX and x87 instructions each second.
   x87_flops:
     title: x87 FLOP/s
+    higher_is_better: true
     formula: x87_operations / seconds
     unit: per_second
     about: Arithmetic done by x87 instructions each second. The other FLOP counts leave it out.

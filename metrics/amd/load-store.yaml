@@ -67,6 +67,7 @@ metrics:
     about: The share of cycles with three L1 data cache look-ups.
   dtlb_hitrate:
     title: DTLB hit
+    higher_is_better: true
     formula: 1 - dtlb_misses / l1d_accesses
     unit: fraction
     about: The share of loads and stores that the first-level TLB translated.

@@ -19,6 +19,7 @@ metrics:
     about: The share of the memory clock's cycles in which the data bus carried data.
   memory_clock:
     title: Mem clock
+    higher_is_better: true
     formula: memory_clocks / time(memory_clocks)
     unit: hertz
     range: [0, 1.0e+10]

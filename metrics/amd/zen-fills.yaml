@@ -45,11 +45,13 @@ metrics:
     about: Lines that loads and stores brought into the L1 from this node's memory, in 1,000 instructions.
   demand_l2_hitrate:
     title: L2 hit
+    higher_is_better: true
     formula: demand_l2_fills / (demand_l2_fills + demand_l3_fills + demand_far_fills)
     unit: fraction
     about: Of the lines that loads and stores brought into the L1, the share from the L2.
   demand_l3_hitrate:
     title: L3 hit
+    higher_is_better: true
     formula: demand_l3_fills / (demand_l3_fills + demand_far_fills)
     unit: fraction
     about: Of the lines that loads and stores took from beyond the L2, the share from the L3 or a neighbouring core.
@@ -106,11 +108,13 @@ metrics:
     about: Lines that the hardware prefetchers brought into the L1 from this node's memory, in 1,000 instructions.
   prefetch_l2_hitrate:
     title: L2 hit
+    higher_is_better: true
     formula: prefetch_l2_fills / (prefetch_l2_fills + prefetch_l3_fills + prefetch_far_fills)
     unit: fraction
     about: Of the lines that the hardware prefetchers brought into the L1, the share from the L2.
   prefetch_l3_hitrate:
     title: L3 hit
+    higher_is_better: true
     formula: prefetch_l3_fills / (prefetch_l3_fills + prefetch_far_fills)
     unit: fraction
     about: Of the lines that the hardware prefetchers took from beyond the L2, the share from the L3 or a neighbouring core.
@@ -152,11 +156,13 @@ metrics:
     about: Lines that the page walkers brought into the L1 from this node's memory, in 1,000 instructions.
   walker_l2_hitrate:
     title: L2 hit
+    higher_is_better: true
     formula: walker_l2_fills / (walker_l2_fills + walker_l3_fills + walker_far_fills)
     unit: fraction
     about: Of the lines that the page walkers brought into the L1, the share from the L2.
   walker_l3_hitrate:
     title: L3 hit
+    higher_is_better: true
     formula: walker_l3_fills / (walker_l3_fills + walker_far_fills)
     unit: fraction
     about: Of the lines that the page walkers took from beyond the L2, the share from the L3 or a neighbouring core.

@@ -92,6 +92,7 @@ metrics:
     about: The mean time from an L1 data cache miss until its line arrives.
   l2_prefetch_hitrate:
     title: L2 pf hit
+    higher_is_better: true
     formula: l2_prefetch_hits / (l2_prefetch_hits + l2_prefetch_l3_hits + l2_prefetch_l3_misses)
     unit: fraction
     about: The share of prefetches into the L2 whose line was there already.

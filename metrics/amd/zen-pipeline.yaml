@@ -58,11 +58,13 @@ metrics:
     about: The mean length of a run of cycles in which eight micro-operations retire.
   ops_per_joule:
     title: Ops/J
+    higher_is_better: true
     formula: ops_retired / package_energy
     unit: per_joule
     about: Micro-operations retired for each joule that the package used.
   flops_per_joule:
     title: FLOP/J
+    higher_is_better: true
     formula: fp_operations / package_energy
     unit: per_joule
     about: Floating-point operations for each joule that the package used.

@@ -7,6 +7,7 @@ metrics:
     about: Instructions retired in each cycle that the CPU was running, both in user mode.
   all_ipc:
     title: IPC, all
+    higher_is_better: true
     formula: all_instructions / all_cycles
     range: [0, 16]
     about: Instructions retired in each cycle that the CPU was running, in programs and the kernel.

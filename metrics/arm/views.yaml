@@ -10,6 +10,7 @@ metrics:
     formula: retired_branches / instructions
   speculative_accuracy:
     title: Spec acc
+    higher_is_better: true
     formula: 1 - wrong_predictions / predicted_branches
     unit: fraction
     about: The share of executed branches that were predicted correctly, those on a wrong path too.

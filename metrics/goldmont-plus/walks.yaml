@@ -85,6 +85,7 @@ metrics:
     about: Loads that waited because the micro-TLB lacked their page, in 1,000 instructions.
   retired_dtlb_hitrate:
     title: DTLB hit
+    higher_is_better: true
     formula: 1 - retired_dtlb_misses / (loads + stores)
     unit: fraction
     about: The share of retired loads and stores whose page was in a TLB.

@@ -3,11 +3,13 @@ families: [goldmont-plus, icelake, icelake-sp, tigerlake, alderlake, alderlake-n
 metrics:
   load_l2_hitrate:
     title: Ld L2 hit
+    higher_is_better: true
     formula: load_l2_hits / (load_l2_hits + load_l2_misses)
     unit: fraction
     about: The share of the retired loads that reached the L2 which found their line there.
   load_l3_hitrate:
     title: Ld L3 hit
+    higher_is_better: true
     formula: load_l3_hits / (load_l3_hits + load_l3_misses)
     unit: fraction
     about: The share of the retired loads that reached the L3 which found their line there.

@@ -67,6 +67,7 @@ metrics:
     about: Answers from cores to the L3's snoops each second, whatever caused the snoop.
   snoop_hitrate:
     title: Snoop hit
+    higher_is_better: true
     formula: snoop_hits / snoop_responses
     unit: fraction
     about: The share of snoops that found the line in a core.

@@ -3,6 +3,7 @@ families: [sandybridge, sandybridge-ep, ivybridge, haswell, haswell-ep, broadwel
 metrics:
   btb_hitrate:
     title: BTB hit
+    higher_is_better: true
     formula: 1 - decoder_overrides / branches
     unit: fraction
     about: An estimate of the share of branches whose target the predictor knew, so that decode did

@@ -3,21 +3,25 @@ families: [sandybridge, sandybridge-ep, ivybridge, broadwell, skylake, skylake-s
 metrics:
   fp32_scalar_flops:
     title: Scalar/s
+    higher_is_better: true
     formula: fp32_scalar / seconds
     unit: per_second
     about: Single-precision operations each second in scalar instructions.
   fp32_128_flops:
     title: "128-bit/s"
+    higher_is_better: true
     formula: 4 * fp32_128 / seconds
     unit: per_second
     about: Single-precision operations each second in 128-bit vectors.
   fp32_256_flops:
     title: "256-bit/s"
+    higher_is_better: true
     formula: 8 * fp32_256 / seconds
     unit: per_second
     about: Single-precision operations each second in 256-bit vectors.
   fp32_per_cycle:
     title: FP32/cyc
+    higher_is_better: true
     formula: fp32_operations / cycles
     range: [0, 128]
     about: Single-precision operations in each running cycle.
@@ -29,21 +33,25 @@ metrics:
     about: Single-precision arithmetic as a share of instructions. A fused multiply-add counts twice.
   fp64_scalar_flops:
     title: Scalar/s
+    higher_is_better: true
     formula: fp64_scalar / seconds
     unit: per_second
     about: Double-precision operations each second in scalar instructions.
   fp64_128_flops:
     title: "128-bit/s"
+    higher_is_better: true
     formula: 2 * fp64_128 / seconds
     unit: per_second
     about: Double-precision operations each second in 128-bit vectors.
   fp64_256_flops:
     title: "256-bit/s"
+    higher_is_better: true
     formula: 4 * fp64_256 / seconds
     unit: per_second
     about: Double-precision operations each second in 256-bit vectors.
   fp64_per_cycle:
     title: FP64/cyc
+    higher_is_better: true
     formula: fp64_operations / cycles
     range: [0, 128]
     about: Double-precision operations in each running cycle.

@@ -25,6 +25,7 @@ events:
 metrics:
   slice_frequency:
     title: Slice clock
+    higher_is_better: true
     formula: slice_ticks / time(slice_ticks)
     unit: hertz
     range: [0, 1.0e+10]

@@ -4,6 +4,7 @@ families: [sandybridge, sandybridge-ep, ivybridge/client, haswell, haswell-ep, b
 metrics:
   slice_hitrate:
     title: Slice hit
+    higher_is_better: true
     formula: slice_hits / (slice_hits + slice_misses)
     unit: fraction
     about: The share of lookups in the L3's slices that found their line. Writebacks and devices count,

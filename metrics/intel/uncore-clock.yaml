@@ -5,6 +5,7 @@ events:
 metrics:
   uncore_frequency:
     title: Uncore clock
+    higher_is_better: true
     formula: uncore_ticks / time(uncore_ticks)
     unit: hertz
     range: [0, 1.0e+10]

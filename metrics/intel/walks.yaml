@@ -14,6 +14,7 @@ metrics:
     about: Loads that missed the first-level TLB, in 1,000 instructions.
   load_stlb_hitrate:
     title: Ld STLB hit
+    higher_is_better: true
     formula: load_stlb_hits / (load_stlb_hits + load_walks)
     unit: fraction
     about: The share of loads' first-level TLB misses that the second level served.
@@ -34,6 +35,7 @@ metrics:
     about: The mean length of a page walk for a load, abandoned walks included.
   store_stlb_hitrate:
     title: St STLB hit
+    higher_is_better: true
     formula: store_stlb_hits / (store_stlb_hits + store_walks)
     unit: fraction
     about: The share of stores' first-level TLB misses that the second level served.

@@ -32,6 +32,7 @@ terms:
 metrics:
   executed_per_cycle:
     title: Exec/cyc
+    higher_is_better: true
     formula: ops_executed / cycles
     range: [0, 16]
     about: Operations sent to the execution ports in each running cycle.

@@ -53,6 +53,7 @@ metrics:
     about: Traffic at the second DRAM controller whose page had to be opened.
   page_hit_share:
     title: Page hit
+    higher_is_better: true
     formula: page_hits / page_accesses
     unit: fraction
     about: The share of DRAM accesses whose page was open, the quickest case.

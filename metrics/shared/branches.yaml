@@ -1,6 +1,7 @@
 metrics:
   branch_accuracy:
     title: Br acc
+    higher_is_better: true
     formula: 1 - branch_misses / branches
     unit: fraction
     about: The share of retired branches that were predicted correctly.

@@ -7,6 +7,7 @@ terms:
 metrics:
   l1d_hitrate:
     title: L1D hit
+    higher_is_better: true
     formula: 1 - l1d_misses / l1d_accesses
     unit: fraction
     about: The share of L1 data cache accesses that found their line. Lines that prefetchers bring in mostly
@@ -19,6 +20,7 @@ metrics:
       loads.
   l1i_hitrate:
     title: L1I hit
+    higher_is_better: true
     formula: 1 - l1i_misses / l1i_accesses
     unit: fraction
     about: The share of L1 instruction cache fetches that found their line.
@@ -34,6 +36,7 @@ metrics:
     about: The most code that L1 instruction cache hits can have given, at one whole fetch each.
   l2_hitrate:
     title: L2 hit
+    higher_is_better: true
     formula: l2_hits / (l2_hits + l2_misses)
     unit: fraction
     about: The share of L2 requests that found their line.
@@ -61,6 +64,7 @@ metrics:
       Skylake, clean lines may count too.
   l3_hitrate:
     title: L3 hit
+    higher_is_better: true
     formula: l3_hits / (l3_hits + l3_misses)
     unit: fraction
     about: The share of L3 requests that found their line. The rest go to memory or another cache. Intel
@@ -83,6 +87,7 @@ metrics:
       writebacks and, on Intel, some prefetches.
   llc_hitrate:
     title: Cache hit
+    higher_is_better: true
     formula: 1 - cache_misses / cache_references
     unit: fraction
     about: The hitrate of the cache that the kernel's generic events stand for. Which one differs by CPU.

@@ -6,18 +6,21 @@ events:
 metrics:
   ipc:
     title: IPC
+    higher_is_better: true
     formula: instructions / cycles
     range: [0, 16]
     about: Instructions retired in each cycle that the CPU was running. Below 1, it mostly waits. With SMT
       it is a thread's figure, in rows that sum threads too.
   frequency:
     title: Clock
+    higher_is_better: true
     formula: if(task, cycles / time(cycles), aperf / mperf * tsc / time(tsc))
     unit: hertz
     range: [0, 1.0e+10]
     about: The mean clock while the CPU was running. Idle time does not lower it.
   instruction_rate:
     title: Instr/s
+    higher_is_better: true
     formula: instructions / seconds
     unit: per_second
     about: Instructions retired each second.
@@ -28,6 +31,7 @@ metrics:
     about: Cycles each second in which the CPU was not halted.
   ops_per_cycle:
     title: Ops/cyc
+    higher_is_better: true
     formula: ops_retired / cycles
     range: [0, 16]
     about: Micro-operations retired in each running cycle.

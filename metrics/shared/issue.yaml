@@ -2,6 +2,7 @@
 metrics:
   issued_per_cycle:
     title: Issued/cyc
+    higher_is_better: true
     formula: ops_issued / cycles
     range: [0, 16]
     about: Micro-operations renamed and sent to the back end in each running cycle, those later thrown away

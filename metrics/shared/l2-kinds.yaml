@@ -2,11 +2,13 @@
 metrics:
   l2_code_hitrate:
     title: L2 code hit
+    higher_is_better: true
     formula: l2_code_hits / (l2_code_hits + l2_code_misses)
     unit: fraction
     about: The share of the L1 instruction cache's requests that hit in the L2.
   l2_data_hitrate:
     title: L2 data hit
+    higher_is_better: true
     formula: l2_data_hits / (l2_data_hits + l2_data_misses)
     unit: fraction
     about: The share of the L1 data cache's requests that hit in the L2. Intel counts only those of loads.

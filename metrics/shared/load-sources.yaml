@@ -9,6 +9,7 @@ metrics:
     about: Retired loads as a share of instructions. One instruction can make several.
   loads_from_l1:
     title: From L1
+    higher_is_better: true
     formula: 1 - load_l1_misses / loads
     unit: fraction
     about: The share of loads served by the L1, or by a line already on its way there.

@@ -2,6 +2,7 @@
 metrics:
   op_cache_hitrate:
     title: Op$ share
+    higher_is_better: true
     formula: op_cache_ops / ops_delivered
     unit: fraction
     about: The share of micro-operations that came from the op cache, and so needed no decoding.

@@ -26,6 +26,7 @@ metrics:
     about: The power of the whole platform, where the board measures it.
   instructions_per_joule:
     title: Instr/J
+    higher_is_better: true
     formula: instructions / package_energy
     unit: per_joule
     about: Instructions retired for each joule that the package used.

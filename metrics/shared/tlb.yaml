@@ -12,6 +12,7 @@ metrics:
     about: Data accesses that missed every TLB level, in 1,000 instructions. Huge pages lower it.
   l2_dtlb_hitrate:
     title: L2 DTLB hit
+    higher_is_better: true
     formula: 1 - dtlb_walks / dtlb_misses
     unit: fraction
     about: The share of first-level data TLB misses that the second level served.
@@ -27,6 +28,7 @@ metrics:
     about: Instruction fetches that missed every TLB level, in 1,000 instructions.
   l2_itlb_hitrate:
     title: L2 ITLB hit
+    higher_is_better: true
     formula: 1 - itlb_walks / itlb_misses
     unit: fraction
     about: The share of first-level instruction TLB misses that the second level served.

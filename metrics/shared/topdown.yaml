@@ -20,6 +20,7 @@ metrics:
     about: Issue slots lost because memory or the execution units could take no more.
   retiring:
     title: Retiring
+    higher_is_better: true
     formula: retiring_slots / topdown_slots
     unit: fraction
     per_type: true

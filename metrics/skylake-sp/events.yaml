@@ -14,11 +14,13 @@ terms:
 metrics:
   fp32_512_flops:
     title: "512-bit/s"
+    higher_is_better: true
     formula: 16 * fp32_512 / seconds
     unit: per_second
     about: Single-precision operations each second in 512-bit vectors.
   fp64_512_flops:
     title: "512-bit/s"
+    higher_is_better: true
     formula: 8 * fp64_512 / seconds
     unit: per_second
     about: Double-precision operations each second in 512-bit vectors.

@@ -135,6 +135,7 @@ pub struct Column {
     /// It rests on an event that no vendor documents.
     pub uncertain: bool,
     pub per_type: bool,
+    pub higher_is_better: bool,
     /// How each core type computes it, if it can.
     pub bindings: Vec<Option<Binding>>,
     /// Why no core type can.

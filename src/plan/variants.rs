@@ -62,6 +62,7 @@ impl Definitions<'_> {
             measure: metric.unit.unwrap_or_default(),
             range: metric.valid_range(),
             per_type: metric.per_type.unwrap_or(false),
+            higher_is_better: metric.higher_is_better.unwrap_or(false),
             ..column(name, Kind::Metric, &variants)
         };
         Ok(WantedColumn { column, variants })
@@ -140,6 +141,7 @@ pub(super) fn column(name: &str, kind: Kind, variants: &[Result<Variant, Obstacl
         range: [0.0, f64::MAX],
         uncertain: events.any(|event| event.uncertain),
         per_type: false,
+        higher_is_better: false,
         bindings: Vec::new(),
         unavailable: obstacles
             .and_then(|all| all.into_iter().max_by_key(|obstacle| obstacle.fix.is_some()).cloned()),

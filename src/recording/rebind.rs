@@ -101,6 +101,7 @@ fn differences(plan: &Plan, built_in: &Resolver, conditions: Conditions) -> File
             range: Some(column.range),
             about: Some(column.about.clone()),
             per_type: Some(column.per_type),
+            higher_is_better: Some(column.higher_is_better),
         };
         found.metrics.0.push((text(&column.name), Short(metric)));
     }

@@ -111,3 +111,17 @@ fn braces_that_cannot_fit_are_an_error() {
     );
     assert_eq!(run.source.start(&select("", "r101,r102,r103,r104,r105")).unwrap().groups.len(), 2);
 }
+
+#[test]
+fn the_definition_and_not_the_name_says_which_way_is_better() {
+    use pmctop::catalog::Catalog;
+    use pmctop::source::Clock;
+    use pmctop::source::demo::{Scene, Simulation};
+
+    let catalog = Catalog::for_family("sandybridge-ep").unwrap();
+    let machine = Simulation::new(&catalog, None, Scene::Story, Clock::stepped()).unwrap().machine;
+    let metrics = pmctop::plan::Definitions::new(&catalog, &machine, None).offered_metrics();
+    let is_better = |name| metrics.iter().find(|metric| metric.name == name).unwrap().higher_is_better;
+    assert_eq!(["ipc", "l2_hitrate", "instructions_per_joule"].map(is_better), [true; 3]);
+    assert_eq!(["branch_mpki", "frequency_changing"].map(is_better), [false; 2]);
+}

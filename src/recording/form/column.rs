@@ -25,6 +25,8 @@ pub struct StoredColumn {
     uncertain: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     per_type: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    higher_is_better: bool,
     bindings: Vec<Option<StoredBinding>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     unavailable: Option<StoredObstacle>,
@@ -126,6 +128,7 @@ impl From<&Column> for StoredColumn {
             range: [0, 1].map(|end| Some(column.range[end]).filter(|&bound| bound != UNBOUNDED[end])),
             uncertain: column.uncertain,
             per_type: column.per_type,
+            higher_is_better: column.higher_is_better,
             bindings: column.bindings.iter().map(|binding| binding.as_ref().map(Into::into)).collect(),
             unavailable: column
                 .unavailable
@@ -150,6 +153,7 @@ impl TryFrom<StoredColumn> for Column {
             range: [0, 1].map(|end| stored.range[end].unwrap_or(UNBOUNDED[end])),
             uncertain: stored.uncertain,
             per_type: stored.per_type,
+            higher_is_better: stored.higher_is_better,
             bindings: bindings.collect::<Result<_, _>>()?,
             unavailable: stored.unavailable.map(|StoredObstacle { cause, fix }| Obstacle { cause, fix }),
         })

@@ -54,7 +54,7 @@ impl Baseline {
             (_, ..999_000.0) => write!(out, "x{:.0}", after / before),
             _ => write!(out, "{}>>", if after > before { '+' } else { '-' }),
         };
-        (percent.abs() >= 5.0).then_some((after < before) == now.sheet.columns[column].low_is_worse)
+        (percent.abs() >= 5.0).then_some((after < before) == now.sheet.column(column).higher_is_better)
     }
 }
 

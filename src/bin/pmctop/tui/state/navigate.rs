@@ -48,7 +48,7 @@ impl App {
         let Focus { sheet, column, .. } = self.focus()?;
         Some(Sort {
             column: sheet.column(column).name.clone(),
-            highest_first: !sheet.columns[column].low_is_worse,
+            highest_first: !sheet.column(column).higher_is_better,
         })
     }
 
@@ -92,7 +92,7 @@ impl App {
     /// The shown row whose value, or whose holder's, is worst in the chosen column.
     pub fn worst_line(&self) -> Option<usize> {
         let Focus { moment, sheet, column, .. } = self.focus()?;
-        let sign = if sheet.columns[column].low_is_worse { 1.0 } else { -1.0 };
+        let sign = if sheet.column(column).higher_is_better { 1.0 } else { -1.0 };
         let scored = |row| Some((row, sign * moment.value(sheet.home(row, column), column)?));
         self.lines
             .iter()

@@ -30,14 +30,9 @@ pub struct Shown {
     pub index: usize,
     /// It is a count, which grows with the interval; so intervals are compared by the second.
     pub grows: bool,
-    pub low_is_worse: bool,
     /// The levels that have it, the finest first.
     pub levels: Vec<Level>,
 }
-
-/// Parts of the names of metrics that measure work done, and not trouble.
-const MORE_IS_BETTER: [&str; 8] =
-    ["ipc", "hitrate", "accuracy", "retiring", "frequency", "flops", "ops_per_cycle", "instruction_rate"];
 
 /// Whether the value doubles when the interval and all of its counts do.
 fn grows(column: &Column) -> bool {
@@ -67,10 +62,9 @@ impl Sheet {
             }
         }
         let all = layout.plan.columns.iter().zip(levels).enumerate();
-        let columns = all.filter(|(_, (column, _))| column.is_shown()).map(|(index, (column, levels))| {
-            let low_is_worse = MORE_IS_BETTER.iter().any(|part| column.name.contains(part));
-            Shown { index, grows: grows(column), low_is_worse, levels }
-        });
+        let columns = all
+            .filter(|(_, (column, _))| column.is_shown())
+            .map(|(index, (column, levels))| Shown { index, grows: grows(column), levels });
         let rows = layout.rows.iter().enumerate().map(|(number, row)| (row.label.clone(), number)).collect();
         let widest_label = layout.rows.iter().map(|row| width(&row.label)).max().unwrap_or(0);
         Self { columns: columns.collect(), widest_label, rows, holders, sizes, layout }
