@@ -11,6 +11,7 @@ use pmctop_catalog::load::{Loaded, Loader};
 use pmctop_catalog::namespace::Namespace;
 use pmctop_catalog::yaml::{Entries, Short, Text};
 use pmctop_drivers::kperf::{Kperf, Listed};
+use pmctop_drivers::os;
 
 use crate::machine::{Identity, Machine};
 use crate::{Error, Result};
@@ -32,9 +33,8 @@ pub fn controls(machine: &Machine) -> Vec<Control> {
 
 /// Where the user's own definitions are, if there are any.
 pub fn own_definitions() -> Option<PathBuf> {
-    pmctop_drivers::os::config_folder()
-        .map(|folder| folder.join("definitions"))
-        .filter(|folder| folder.is_dir())
+    let folder = os::config_folder()?.join("definitions");
+    (folder.is_dir() && os::as_caller(|| folder.is_dir()).unwrap_or(true)).then_some(folder)
 }
 
 #[derive(Clone, Debug)]
@@ -55,10 +55,7 @@ impl Catalog {
             hardware,
             model: Model { vendor, family, model, stepping },
         };
-        pmctop_drivers::os::kperf()
-            .iter()
-            .flatten()
-            .fold(catalog, |catalog, kperf| catalog.with_database(kperf))
+        os::kperf().iter().flatten().fold(catalog, |catalog, kperf| catalog.with_database(kperf))
     }
 
     /// Adds the names in macOS's database of events, under all others.
@@ -100,7 +97,16 @@ impl Catalog {
             families: &families,
             loaded: Loaded::default(),
         };
-        paths.iter().try_for_each(|path| loader.read(path))?;
+        let own = os::config_folder();
+        for path in paths {
+            // Nobody named these files to root, so a link among them must reach only what their owner can read.
+            match own.as_ref().is_some_and(|own| path.starts_with(own)) {
+                true => {
+                    os::as_caller(|| loader.read(path)).map_err(Error::doing("act as sudo's caller"))??
+                }
+                false => loader.read(path)?,
+            }
+        }
         self.extend(loader.loaded, &families)
     }
 

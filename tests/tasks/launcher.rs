@@ -87,3 +87,12 @@ fn root_under_sudo_it_runs_as_the_caller() {
     assert_eq!(lines[..2], lines[2..4]);
     assert_eq!(lines[4..], ["0", "nobody"]);
 }
+
+#[test]
+fn the_rarer_fatal_signals_are_caught_too() {
+    // The command's parent is pmctop.
+    let output = shell("$PMCTOP stat --demo -- sh -c 'grep SigCgt /proc/$PPID/status'");
+    let caught = u64::from_str_radix(stdout(&output).split_whitespace().last().unwrap(), 16).unwrap();
+    // SIGABRT, SIGPROF, SIGIO, SIGPWR and SIGRTMAX.
+    assert_eq!([6, 27, 29, 30, 64].map(|signal| caught >> (signal - 1) & 1), [1; 5]);
+}

@@ -11,4 +11,5 @@ mod common;
 mod formats;
 mod helpers;
 mod launcher;
+mod links;
 mod targets;

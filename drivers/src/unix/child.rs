@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use uzers::os::unix::UserExt;
 
+use super::caller::groups_of;
 use super::signals::restore_first_dispositions;
 use super::user::{FIRST_FILE_LIMIT, sudo_caller};
 use crate::launch::{Ended, Launch};
@@ -40,20 +41,17 @@ struct Caller {
 /// Gives the command the environment of whoever ran sudo, and returns their ids.
 fn caller_for(command: &mut Command) -> Option<Caller> {
     let (user, group) = sudo_caller()?;
-    let mut groups = vec![group];
     match uzers::get_user_by_uid(user) {
         Some(account) => {
             command
                 .env("HOME", account.home_dir())
                 .env("USER", account.name())
                 .env("LOGNAME", account.name());
-            let more = uzers::get_user_groups(account.name(), group).unwrap_or_default();
-            groups.extend(more.iter().map(uzers::Group::gid).filter(|&id| id != group));
         }
         // Root's would be wrong, and an id with no account has none.
         None => drop(command.env_remove("HOME").env_remove("USER").env_remove("LOGNAME")),
     }
-    Some(Caller { user, group, groups })
+    Some(Caller { user, group, groups: groups_of(user, group) })
 }
 
 fn checked(result: libc::c_int) -> io::Result<()> {

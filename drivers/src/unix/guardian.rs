@@ -38,9 +38,9 @@ pub fn detached_self() -> io::Result<Command> {
     let mut command = Command::new(program);
     command.arg0("pmctop").current_dir("/");
     let detach = || {
-        // SAFETY: neither call takes a pointer. SIGKILL and SIGSTOP just refuse.
+        // SAFETY: neither call takes a pointer. SIGKILL, SIGSTOP and unknown numbers just refuse.
         unsafe {
-            (1..32).for_each(|signal| _ = libc::signal(signal, libc::SIG_IGN));
+            (1..=64).for_each(|signal| _ = libc::signal(signal, libc::SIG_IGN));
             if libc::setsid() < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
         }
     };

@@ -24,18 +24,26 @@ impl Signal {
     }
 }
 
-const FATAL: [i32; 10] =
-    [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGVTALRM, SIGXCPU, SIGXFSZ];
+/// Every signal that ends a process and can be caught, except those of a faulting instruction.
+fn fatal() -> impl Iterator<Item = i32> {
+    let usual = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGABRT];
+    let of_limits = [SIGALRM, SIGVTALRM, SIGPROF, SIGXCPU, SIGXFSZ];
+    #[cfg(target_os = "linux")]
+    let own = [SIGIO, libc::SIGPWR, libc::SIGSTKFLT].into_iter().chain(libc::SIGRTMIN()..=libc::SIGRTMAX());
+    #[cfg(not(target_os = "linux"))]
+    let own = [libc::SIGEMT];
+    usual.into_iter().chain(of_limits).chain(own)
+}
 
-/// Which of them our parent had us ignore.
-static FIRST_IGNORED: OnceLock<[bool; FATAL.len()]> = OnceLock::new();
+/// Each of them, and whether our parent had us ignore it.
+static FIRST_IGNORED: OnceLock<Vec<(i32, bool)>> = OnceLock::new();
 
 /// Calls `handle`, on a thread of its own, for each signal that would have ended the process.
 /// While a command from [`hold`](super::hold) runs, those that are meant for it go to it instead.
 pub fn on_fatal_signals(mut handle: impl FnMut(Signal) + Send + 'static) -> io::Result<()> {
-    FIRST_IGNORED.get_or_init(|| FATAL.map(is_ignored));
+    FIRST_IGNORED.get_or_init(|| fatal().map(|signal| (signal, is_ignored(signal))).collect());
     // One that the parent had us ignore, as nohup does, stays ignored.
-    let watched = FATAL.into_iter().filter(|&signal| signal != SIGHUP || !is_ignored(signal));
+    let watched = fatal().filter(|&signal| signal != SIGHUP || !is_ignored(signal));
     let mut signals = SignalsInfo::<WithRawSiginfo>::new(watched)?;
     let watch = move || {
         for info in signals.forever() {
@@ -62,7 +70,7 @@ fn is_from_kernel(info: &libc::siginfo_t) -> bool {
 
 /// Undoes [`on_fatal_signals`] in a child, with system calls alone.
 pub(super) fn restore_first_dispositions() {
-    for (signal, &was_ignored) in FATAL.into_iter().zip(FIRST_IGNORED.get().into_iter().flatten()) {
+    for &(signal, was_ignored) in FIRST_IGNORED.get().into_iter().flatten() {
         // SAFETY: neither disposition runs any code of ours.
         unsafe { libc::signal(signal, if was_ignored { libc::SIG_IGN } else { libc::SIG_DFL }) };
     }

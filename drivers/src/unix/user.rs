@@ -1,8 +1,8 @@
 //! Who is running us, and their files. Under sudo, that is the caller and not root.
 
-use std::fs::{DirBuilder, File};
+use std::fs::DirBuilder;
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -28,32 +28,6 @@ pub fn config_folder() -> Option<PathBuf> {
         None => std::env::home_dir(),
     };
     Some(chosen.or_else(|| Some(home()?.join(".config")))?.join("pmctop"))
-}
-
-/// Creates a file for the user, not following a link in its place. An existing file is an error unless `overwrite`.
-pub fn create_file(path: &Path, overwrite: bool) -> io::Result<File> {
-    match File::create_new(path) {
-        Ok(file) => {
-            if let Some((user, group)) = sudo_caller() {
-                // Some file systems have no owners; the data matters more.
-                let _ = std::os::unix::fs::fchown(&file, Some(user), Some(group));
-            }
-            Ok(file)
-        }
-        Err(error) if overwrite && error.kind() == io::ErrorKind::AlreadyExists => open_existing(path),
-        Err(error) => Err(error),
-    }
-}
-
-fn open_existing(path: &Path) -> io::Result<File> {
-    // Links such as /dev/stdout are the system's own.
-    let is_system_link =
-        path.parent().is_some_and(|folder| folder == Path::new("/dev") || folder == Path::new("/dev/fd"));
-    let flags = if is_system_link { 0 } else { libc::O_NOFOLLOW };
-    File::options().write(true).truncate(true).custom_flags(flags).open(path).map_err(|error| {
-        let is_link = error.raw_os_error() == Some(libc::ELOOP);
-        if is_link { io::Error::other("it is a symbolic link; name the file itself") } else { error }
-    })
 }
 
 const STATE_FOLDER: &str = if cfg!(target_os = "linux") { "/run/pmctop" } else { "/var/run/pmctop" };
@@ -88,18 +62,6 @@ pub fn raise_file_limit() {
             libc::setrlimit(libc::RLIMIT_NOFILE, &libc::rlimit { rlim_cur: limit.rlim_max, ..limit });
         }
     }
-}
-
-/// Creates a folder for the user, and those above it that are missing.
-pub fn create_folder(path: &Path) -> io::Result<()> {
-    let missing: Vec<_> = path.ancestors().take_while(|folder| !folder.exists()).collect();
-    for folder in missing.into_iter().rev() {
-        std::fs::create_dir(folder)?;
-        if let Some((user, group)) = sudo_caller() {
-            std::os::unix::fs::lchown(folder, Some(user), Some(group))?;
-        }
-    }
-    Ok(())
 }
 
 /// The CPU time that this process has used.

@@ -13,7 +13,11 @@ pub use console::{Signal, on_fatal_signals};
 pub use cpus::{cpu_times, run_on, topology};
 pub use guardian::{detached_self, name_process, open_private};
 pub use state::{known_state_folder, state_folder};
-pub use user::{config_folder, create_file, create_folder, is_root, own_cpu_time, raise_file_limit, suspend};
+pub use std::fs::remove_file;
+pub use user::{
+    as_caller, config_folder, create_file, create_folder as private_folder, create_folder, is_root,
+    own_cpu_time, raise_file_limit, suspend,
+};
 pub use winring0::{registers, write_obstacle};
 
 pub use crate::not_linux::*;

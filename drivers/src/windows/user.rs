@@ -37,6 +37,11 @@ pub fn create_file(path: &Path, overwrite: bool) -> io::Result<File> {
     }
 }
 
+/// An elevated process is still the same user's, so this just runs `work`.
+pub fn as_caller<T: Send>(work: impl FnOnce() -> T + Send) -> io::Result<T> {
+    Ok(work())
+}
+
 /// Windows has no limit on handles to raise.
 pub fn raise_file_limit() {}
 

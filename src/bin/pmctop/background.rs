@@ -41,7 +41,7 @@ impl Folder {
     }
 
     fn lock_file(&self) -> Result<File> {
-        let open = fs::create_dir_all(&self.0).and_then(|()| os::open_private(&self.0.join("lock"), true));
+        let open = os::private_folder(&self.0).and_then(|()| os::open_private(&self.0.join("lock"), true));
         open.with_context(|| format!("cannot use {}", self.0.display()))
     }
 

@@ -65,7 +65,7 @@ impl Record {
             let is_ours = recorder.writer.is_some() && !self.force;
             if is_ours && ended.as_ref().is_err_and(|error| error.is::<NotStarted>()) {
                 // It holds no interval, and would stand in the way of the corrected command.
-                let _ = std::fs::remove_file(&self.output);
+                let _ = os::remove_file(&self.output);
             }
             ended?.status.into()
         } else {

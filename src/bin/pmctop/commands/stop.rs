@@ -40,7 +40,9 @@ impl Stop {
         require_start()?;
 
         let killed = "the counting process was killed, and its counts are lost";
-        let failure = std::fs::read_to_string(folder.outcome()).unwrap_or_else(|_| killed.to_owned());
+        let failure = pmctop_drivers::os::open_private(&folder.outcome(), false)
+            .and_then(std::io::read_to_string)
+            .unwrap_or_else(|_| killed.to_owned());
         if !failure.is_empty() {
             folder.clear()?;
             bail!(failure);
