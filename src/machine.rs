@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use pmctop_catalog::family::Vendor;
 use pmctop_catalog::numbers::NumberList;
 pub use pmctop_catalog::unit::Scope;
 pub use pmctop_drivers::cpuid::Identity;
@@ -46,8 +47,11 @@ impl Machine {
     }
 
     pub fn with_identity(sysfs: &Sysfs, identity: Identity) -> Result<Self> {
-        let Topology { cpus, core_types } =
-            os::topology(sysfs, &identity).map_err(Error::doing("list the CPUs"))?;
+        let mut topology = os::topology(sysfs, &identity).map_err(Error::doing("list the CPUs"))?;
+        if identity.vendor == Vendor::Amd {
+            topology.make_dies_of_nodes(identity.amd_nodes().or((identity.family > 0x10).then_some(1)));
+        }
+        let Topology { cpus, core_types } = topology;
         let cache_line = cpus.first().and_then(|cpu| {
             sysfs.value(format!("sys/devices/system/cpu/cpu{}/cache/index0/coherency_line_size", cpu.id))
         });

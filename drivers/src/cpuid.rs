@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use pmctop_catalog::family::Vendor;
 use serde::{Deserialize, Serialize};
 
+const AMD_NODES: u32 = 0x8000_001e;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Identity {
     pub vendor: Vendor,
@@ -38,6 +40,16 @@ impl Identity {
         self.vendor == Vendor::Intel && self.leaf(7)[3] >> 15 & 1 == 1
     }
 
+    /// The nodes in an AMD package, each with its own northbridge or fabric. `None` before family 15h.
+    pub fn amd_nodes(&self) -> Option<u32> {
+        self.leaves.get(&AMD_NODES).map(|[_, _, ecx, _]| (ecx >> 8 & 7) + 1)
+    }
+
+    /// Whether a hypervisor hides the global control of AMD's PerfMonV2.
+    pub fn hides_amd_gate(&self) -> bool {
+        self.vendor == Vendor::Amd && self.hypervisor && self.leaf(0x8000_0022)[0] & 1 == 0
+    }
+
     pub fn perfmon(&self) -> Option<Perfmon> {
         let [eax, _, ecx, edx] = *self.leaves.get(&0xa).filter(|_| self.vendor == Vendor::Intel)?;
         let [version, general, width, _] = eax.to_le_bytes();
@@ -51,7 +63,7 @@ impl Identity {
 mod native {
     use raw_cpuid::{CpuId, native_cpuid::cpuid_count};
 
-    use super::{Identity, Vendor};
+    use super::{AMD_NODES, Identity, Vendor};
 
     pub fn identify() -> Identity {
         const LEAVES: [u32; 7] = [6, 7, 0xa, 0x8000_0001, 0x8000_0007, 0x8000_0021, 0x8000_0022];
@@ -63,6 +75,9 @@ mod native {
         };
         let last = [0, 0x8000_0000].map(|first| cpuid_count(first, 0).eax);
         let present = LEAVES.into_iter().filter(|&leaf| leaf <= last[(leaf >> 31) as usize]);
+        // The rest of that leaf differs from CPU to CPU.
+        let nodes =
+            (AMD_NODES <= last[1]).then(|| (AMD_NODES, [0, 0, cpuid_count(AMD_NODES, 0).ecx & 0x700, 0]));
         let features = cpuid.get_feature_info();
         let number = |get: fn(&raw_cpuid::FeatureInfo) -> u8| features.as_ref().map_or(0, get).into();
         Identity {
@@ -78,6 +93,7 @@ mod native {
             leaves: present
                 .map(|leaf| (leaf, cpuid_count(leaf, 0)))
                 .map(|(n, r)| (n, [r.eax, r.ebx, r.ecx, r.edx]))
+                .chain(nodes)
                 .collect(),
         }
     }

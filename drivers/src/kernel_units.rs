@@ -46,7 +46,10 @@ fn split_box(name: &str) -> (&str, Option<u32>) {
 
 impl KernelUnits {
     pub fn read(sysfs: &Sysfs) -> Self {
-        Self { sysfs: sysfs.clone(), names: sysfs.list(DEVICES), known: Mutex::default() }
+        let mut names = sysfs.list(DEVICES);
+        // Their configs are addresses of code to patch, which no definition file may choose.
+        names.retain(|name| name != "kprobe" && name != "uprobe");
+        Self { sysfs: sysfs.clone(), names, known: Mutex::default() }
     }
 
     pub fn names(&self) -> &[String] {
@@ -124,9 +127,19 @@ impl KernelUnit {
         self.format.get_or_init(read).iter().map(|(name, field)| (&**name, field))
     }
 
+    /// Whether the driver takes every bit of a config. It drops others without a word.
+    pub fn has_fields_for(&self, config: &Config) -> bool {
+        let mut rest = *config;
+        self.format().for_each(|(_, field)| _ = field.set(&mut rest, 0));
+        rest == Config::default() || self.format().next().is_none()
+    }
+
     pub fn event_names(&self) -> &[String] {
         self.events.get_or_init(|| {
-            self.sysfs.list("events").into_iter().filter(|name| !name.contains('.')).collect()
+            let files = self.sysfs.list("events");
+            // A snapshot is a level, such as a temperature: its difference would mean nothing.
+            let is_a_count = |name: &&String| files.binary_search(&format!("{name}.snapshot")).is_err();
+            files.iter().filter(|name| !name.contains('.')).filter(is_a_count).cloned().collect()
         })
     }
 

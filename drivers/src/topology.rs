@@ -1,6 +1,6 @@
 //! Which CPUs there are, and what they share.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::{fmt, io};
 
 use pmctop_catalog::numbers::NumberList;
@@ -70,6 +70,19 @@ impl Topology {
             cpu.core_type = distinct.iter().position(|&known| known == unit).unwrap_or(0);
         }
         self.core_types = distinct.into_iter().map(CoreType::of_unit).collect();
+    }
+
+    /// Makes each die one of AMD's nodes, which share out a package's L3s. With no count, each L3 is one.
+    ///
+    /// What a system calls a die is the node, the chiplet or the whole package, by its version.
+    pub fn make_dies_of_nodes(&mut self, nodes: Option<u32>) {
+        let mut l3s: HashMap<u32, BTreeSet<_>> = HashMap::new();
+        self.cpus.iter().for_each(|cpu| _ = l3s.entry(cpu.socket).or_default().insert(cpu.l3));
+        for cpu in &mut self.cpus {
+            let own = &l3s[&cpu.socket];
+            let (before, all) = (own.range(..cpu.l3).count() as u32, own.len() as u32);
+            cpu.die = before * nodes.unwrap_or(all) / all;
+        }
     }
 
     /// Finds the core types of an Intel hybrid by asking each CPU, for when the system does not say.

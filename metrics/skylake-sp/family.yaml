@@ -2,7 +2,7 @@ title: Intel Skylake-SP and Cascade Lake
 cpus:
   - {vendor: intel, family: 6, models: "0x55"}
 cores: {all: skylake-core}
-units: [x86-clocks, intel-server-energy, intel-thermal, intel-core-idle, intel-package-idle,
+units: [x86-clocks, skylake-sp-energy, intel-thermal, intel-core-idle, intel-package-idle,
         kernel-server-imc]
 tables:
   cpu: intel/SKX/events/skylakex_core.json

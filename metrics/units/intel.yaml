@@ -88,12 +88,17 @@ intel-energy:
     energy-psys: {register: 0x64d, bits: "0-31", energy_unit: 0x606}
 
 # Servers from Haswell to Ice Lake count DRAM in 2^-16 J, whatever the unit register says.
-intel-server-energy:
+intel-server-energy: &server-energy
   pmu: power
   scope: socket
   readings:
     energy-pkg: *package
     energy-ram: {register: 0x619, bits: "0-31", scale: 1.52587890625e-5}
+
+# Cascade Lake-AP has two dies in a package, each with its own meters.
+skylake-sp-energy:
+  <<: *server-energy
+  scope: die
 
 # The sensor gives degrees below a limit.
 intel-thermal:

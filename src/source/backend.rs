@@ -144,6 +144,9 @@ pub trait Backend: Send {
     /// Stops counting, and forgets its offers.
     fn close(&mut self) -> Result<()>;
 
+    /// Forgets how few events fitted: that may have been down to those events, or to a tool that has gone.
+    fn forget_limits(&mut self) {}
+
     fn is_stale(&self) -> bool {
         false
     }

@@ -46,6 +46,8 @@ pub struct Live {
     machine: Arc<Machine>,
     name: &'static str,
     backends: Vec<Box<dyn Backend>>,
+    /// What was last asked for.
+    selection: plan::Selection,
     checks: Option<Checks>,
 }
 
@@ -77,7 +79,15 @@ impl Live {
             (None, _) => ("msr", [system(), counters(), vec![Box::new(PerfEvents::beside_registers())]]),
         };
         let backends = parts.into_iter().flatten().collect();
-        Self { machine: host.machine.clone(), host, catalog, name, backends, checks: None }
+        Self {
+            machine: host.machine.clone(),
+            host,
+            catalog,
+            name,
+            backends,
+            selection: plan::Selection::default(),
+            checks: None,
+        }
     }
 
     /// The source for a program that links to us. It has no guardian, so with perf_event it opens no register.
@@ -232,6 +242,10 @@ impl Source for Live {
     fn start(&mut self, request: &Request) -> Result<Arc<Plan>> {
         if !self.machine.simulated && hotplug::has_changed(&self.machine, &self.host.sysfs) {
             self.machine = Arc::new(self.machine.after_hotplug(&self.host.sysfs)?);
+        }
+        if self.selection != request.selection {
+            self.selection = request.selection.clone();
+            self.backends.iter_mut().for_each(|backend| backend.forget_limits());
         }
         // Each new attempt has fewer counters to offer, so there are few.
         for _ in 0..64 {

@@ -78,7 +78,7 @@ impl Tree {
     pub fn run(&self, (vendor, family, model): (Vendor, u32, u32), rate: Rate) -> Run {
         let (identity, clock) = (Identity { vendor, family, model, ..Identity::default() }, Clock::stepped());
         let catalog = Catalog::for_cpu(&identity);
-        let perf = Arc::new(Scripted { clock: clock.clone(), rate });
+        let perf = Arc::new(Scripted { clock: clock.clone(), rate, halves: (family, model) == (6, 0x3c) });
         Run::on(Host::new(self.machine(identity), self.sysfs(), Some(perf), clock), catalog)
     }
 }
@@ -88,6 +88,7 @@ type Rate = fn(u32, u64, u32) -> u64;
 struct Scripted {
     clock: Clock,
     rate: Rate,
+    halves: bool,
 }
 
 struct Group {
@@ -95,13 +96,17 @@ struct Group {
     rates: Vec<u64>,
     counts: Vec<u64>,
     reads: u64,
+    is_starved: bool,
 }
 
 impl Perf for Scripted {
     fn open(&self, events: &[PerfEvent], target: &PerfTarget) -> Result<Box<dyn PerfGroup>, Refusal> {
         let PerfTarget::Cpu(cpu) = target else { panic!("only CPUs are scripted") };
+        // As Linux halves the counters beside event 0xd1, on Haswell with SMT.
+        let is_starved =
+            self.halves && events.len() > 2 && events.iter().any(|event| event.config[0] == 0x1d1);
         let rates = events.iter().map(|event| (self.rate)(event.unit, event.config[0], cpu.0)).collect();
-        Ok(Box::new(Group { clock: self.clock.clone(), rates, counts: Vec::new(), reads: 0 }))
+        Ok(Box::new(Group { clock: self.clock.clone(), rates, counts: Vec::new(), reads: 0, is_starved }))
     }
 }
 
@@ -112,6 +117,10 @@ impl PerfGroup for Group {
         // The kernel's clock never stands still between two reads.
         self.reads += 1;
         let time = self.clock.now() + self.reads;
-        Ok(GroupReading { enabled: time, running: time, counts: &self.counts })
+        Ok(GroupReading {
+            enabled: time,
+            running: if self.is_starved { 0 } else { time },
+            counts: &self.counts,
+        })
     }
 }

@@ -7,6 +7,7 @@ mod architecture;
 mod cache_line;
 #[path = "../common/mod.rs"]
 mod common;
+mod drivers;
 mod fake;
 mod kernel_units;
 mod plans;

@@ -42,3 +42,19 @@ fn core_types_come_from_the_kernels_units() {
         ["p", "p", "e", "e"]
     );
 }
+
+#[test]
+fn amds_dies_are_its_nodes_whatever_the_kernel_calls_a_die() {
+    let tree =
+        Tree::new(&(0..8).map(|id| Place { id, socket: 0, node: 0, l3: id, core: id }).collect::<Vec<_>>());
+    let dies = |family, nodes: u32| {
+        let leaves = [(0x8000_001e, [0, 0, (nodes - 1) << 8, 0])].into();
+        let vendor = pmctop_catalog::family::Vendor::Amd;
+        let machine = tree.machine(Identity { vendor, family, leaves, ..Identity::default() });
+        machine.cpus.iter().map(|cpu| cpu.die).collect::<Vec<_>>()
+    };
+    // A first EPYC: four nodes of two L3s each, under a kernel that has no die_id.
+    assert_eq!(dies(0x17, 4), [0, 0, 1, 1, 2, 2, 3, 3]);
+    (0..8).for_each(|id| tree.write(&format!("sys/devices/system/cpu/cpu{id}/topology/die_id"), id));
+    assert_eq!(dies(0x19, 1), [0; 8]);
+}

@@ -86,12 +86,22 @@ fn open_event(event: &PerfEvent, target: &PerfTarget, leader: Option<&OwnedFd>) 
         }
     };
     let (leader, flags) = (leader.map_or(-1, AsRawFd::as_raw_fd), flags | bindings::PERF_FLAG_FD_CLOEXEC);
-    // SAFETY: `attr` is initialised, and says its own size.
-    match unsafe { sys::perf_event_open(&mut attr, pid, cpu, leader, flags as libc::c_ulong) } {
-        // SAFETY: the kernel just made this descriptor, and nothing else owns it.
-        fd @ 0.. => Ok(unsafe { OwnedFd::from_raw_fd(fd) }),
-        _ => Err(io::Error::last_os_error()),
-    }
+    let open = |mut attr| {
+        // SAFETY: `attr` is initialised, and says its own size.
+        match unsafe { sys::perf_event_open(&mut attr, pid, cpu, leader, flags as libc::c_ulong) } {
+            // SAFETY: the kernel just made this descriptor, and nothing else owns it.
+            fd @ 0.. => Ok(unsafe { OwnedFd::from_raw_fd(fd) }),
+            _ => Err(io::Error::last_os_error()),
+        }
+    };
+    open(attr).or_else(|error| {
+        // Apple's cores cannot count in guests. On x86 this would drop their work from a busy CPU's counts.
+        if error.raw_os_error() != Some(libc::EOPNOTSUPP) || !cfg!(target_arch = "aarch64") {
+            return Err(error);
+        }
+        attr.set_exclude_guest(1);
+        open(attr).or(Err(error))
+    })
 }
 
 impl PerfGroup for Group {

@@ -121,7 +121,9 @@ impl<'a> BoxRegisters<'a> {
             unit,
             registers,
             offset,
-            gate: registers.gate.filter(|_| perfmon.is_none_or(|perfmon| perfmon.version >= 2)),
+            gate: registers.gate.filter(|_| {
+                perfmon.is_none_or(|perfmon| perfmon.version >= 2) && !machine.identity.hides_amd_gate()
+            }),
             width: width(perfmon.map(|perfmon| perfmon.width)),
             fixed_width: width(perfmon.map(|perfmon| perfmon.fixed_width)),
         })

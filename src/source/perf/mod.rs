@@ -38,7 +38,7 @@ pub struct PerfEvents {
     /// The MSR source is in use, so the units that it programs are not the kernel's to touch.
     is_beside_registers: bool,
     banks: Banks<UnitNumbers>,
-    /// What the kernel has been seen to run at once, by unit and core type. It outlives a plan.
+    /// What the kernel has been seen to run at once, by unit and core type. It lasts as long as the selection.
     limits: HashMap<(String, Option<usize>), Limit>,
     /// The rings in which a common software event has opened for this plan.
     common_rings: Option<Rings>,
@@ -322,6 +322,10 @@ impl Backend for PerfEvents {
         self.groups.clear();
         self.common_rings = None;
         Ok(())
+    }
+
+    fn forget_limits(&mut self) {
+        self.limits.clear();
     }
 
     fn is_stale(&self) -> bool {

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use pmctop_catalog::numbers::Config;
 use pmctop_catalog::unit::{Scope, Unit};
 use pmctop_drivers::Obstacle;
 use pmctop_drivers::kernel_units::KernelUnit;
@@ -113,16 +114,44 @@ pub fn bank(context: &Context, event: &Event) -> Result<(Bank, UnitNumbers), Obs
 /// The kernel names one CPU for each instance, so each is counted once whatever the NUMA mode.
 fn shared_sites(context: &Context, unit: &Unit, boxes: &[Arc<KernelUnit>]) -> Vec<(Site, u32)> {
     let counted: HashSet<_> = context.cpus(None).map(|cpu| domain(cpu, unit.scope)).collect();
-    let mut sites = Vec::new();
+    let (mut sites, mut metered) = (Vec::new(), HashSet::new());
     for kernel_unit in boxes {
         for id in kernel_unit.readers().unwrap_or_default().iter().map(CpuId) {
-            if context.machine.cpu(id).is_some_and(|cpu| counted.contains(&domain(cpu, unit.scope))) {
+            let instance = context.machine.cpu(id).map(|cpu| domain(cpu, unit.scope));
+            // Some kernels name a CPU for each of AMD's dies, and all read the package's one meter.
+            let is_repeat = unit.pmu == "power" && !unit.readings.0.is_empty() && !metered.insert(instance);
+            if !is_repeat && instance.is_some_and(|instance| counted.contains(&instance)) {
                 let box_number = kernel_unit.box_number.or(Some(0)).filter(|_| unit.boxed);
                 sites.push((Site { cpu: Some(id), box_number, first_of: unit.scope }, kernel_unit.number));
             }
         }
     }
     sites
+}
+
+/// Refuses what our tables have and this kernel's driver lacks, since it would count something else.
+fn check_driver(context: &Context, event: &Event, bank: &Bank, config: &Config) -> Result<(), Obstacle> {
+    let is_topdown = bank.unit.perf_metric(config).is_some();
+    // Every driver has an event number and a umask, so most events need none of its files.
+    let is_plain = !is_topdown && config[0] >> 16 == 0 && config[1..] == [0, 0];
+    if is_plain || !event.is_raw() || bank.unit.format.0.is_empty() {
+        return Ok(());
+    }
+    let name = event.core_type.map_or(bank.unit.kernel_name(), |own| &context.machine.core_types[own].unit);
+    let Some(driver) = context.host.kernel.as_ref().and_then(|kernel| kernel.find(name).pop()) else {
+        return Ok(());
+    };
+    let names_it = |name: &String| {
+        name.starts_with("topdown-") && driver.event(name).is_some_and(|named| named.config == *config)
+    };
+    if is_topdown && !driver.event_names().iter().any(names_it) {
+        return Err(Obstacle::without_fix(format!("the kernel has no top-down register for {event} here")));
+    }
+    if !driver.has_fields_for(config) {
+        let cause = format!("the kernel's driver drops a bit of {event}");
+        return Err(Obstacle::new(cause, "use a newer kernel, or --source msr"));
+    }
+    Ok(())
 }
 
 /// Refuses what the kernel would count wrongly without a word.
@@ -138,7 +167,7 @@ pub fn check(context: &Context, event: &Event, bank: &Bank) -> Result<(), Obstac
             format!("{event} counts other CPUs' work too"),
             "count the whole machine with -a",
         )),
-        0 => Ok(()),
+        0 => check_driver(context, event, bank, &config),
         _ => Err(Obstacle::new(format!("the kernel's driver drops a bit of {event}"), "use --source msr")),
     }
 }
