@@ -32,21 +32,24 @@ impl Drop for Running {
 }
 
 /// The seconds that a process's threads have spent on a CPU.
-fn cpu_seconds(pid: u32) -> f64 {
+fn cpu_seconds(pid: u32, without: Option<&str>) -> f64 {
     let threads = std::fs::read_dir(format!("/proc/{pid}/task")).unwrap().flatten();
     let nanos = |text: String| text.split(' ').next()?.parse::<f64>().ok();
+    let name =
+        |thread: &std::fs::DirEntry| std::fs::read_to_string(thread.path().join("comm")).unwrap_or_default();
     threads
+        .filter(|thread| without != Some(name(thread).trim()))
         .filter_map(|thread| nanos(std::fs::read_to_string(thread.path().join("schedstat")).ok()?))
         .sum::<f64>()
         / 1e9
 }
 
 /// The microseconds of CPU that a running process takes for each interval, once it has settled.
-pub fn micros_each(pid: u32, interval: Duration, intervals: u32) -> f64 {
+pub fn micros_each(pid: u32, without: Option<&str>, interval: Duration, intervals: u32) -> f64 {
     std::thread::sleep(Duration::from_millis(250) + interval / 2);
-    let (before, start) = (cpu_seconds(pid), Instant::now());
+    let (before, start) = (cpu_seconds(pid, without), Instant::now());
     std::thread::sleep(interval * intervals);
-    1e6 * (cpu_seconds(pid) - before) / start.elapsed().div_duration_f64(interval)
+    1e6 * (cpu_seconds(pid, without) - before) / start.elapsed().div_duration_f64(interval)
 }
 
 pub fn peak_mebibytes(pid: u32) -> f64 {
@@ -63,7 +66,7 @@ pub fn cpu_millis(line: &str) -> f64 {
     1e3 * (used.rusage.utime + used.rusage.stime).as_secs_f64()
 }
 
-pub fn medians<T>(contenders: &[T], rounds: usize, measure: impl Fn(&T) -> f64) -> Vec<f64> {
+pub fn medians<T>(contenders: &[T], rounds: usize, mut measure: impl FnMut(&T) -> f64) -> Vec<f64> {
     let (mut results, mut order) =
         (vec![Vec::new(); contenders.len()], (0..contenders.len()).collect::<Vec<_>>());
     for _ in 0..rounds {

@@ -2,28 +2,25 @@
 
 use std::time::Duration;
 
-use crate::measure::{Running, command, micros_each, peak_mebibytes};
-use crate::screens::watch;
+use crate::measure::{Running, micros_each, peak_mebibytes};
+use crate::screens::Screen;
 
 const CPUS: [u32; 5] = [64, 128, 256, 512, 640];
 const INTERVAL: Duration = Duration::from_millis(100);
 
 pub fn by_cpu_count() {
-    let mut series = [("stat to CSV", "#0072b2"), ("replay in the monitor", "#d55e00")]
-        .map(|(name, colour)| (name, colour, Vec::new()));
-    let folder = tempfile::tempdir().unwrap();
+    let mut series =
+        [("stat to CSV, with the simulator", "#0072b2"), ("monitor, without sampling", "#d55e00")]
+            .map(|(name, colour)| (name, colour, Vec::new()));
     for cpus in CPUS {
         let running = Running::start(&format!("pmctop stat --demo zen4:{cpus} -I 100 --format csv"));
-        let (stat, memory) = (micros_each(running.0.id(), INTERVAL, 15), peak_mebibytes(running.0.id()));
+        let (stat, memory) =
+            (micros_each(running.0.id(), None, INTERVAL, 15), peak_mebibytes(running.0.id()));
         drop(running);
-        // A replay leaves out the simulator, whose cost real hardware does not have.
-        let file = folder.path().join(cpus.to_string());
-        command(&format!("pmctop record --demo zen4:{cpus} -I 100 -n 30 -o {}", file.display()))
-            .status()
-            .unwrap();
-        let (_, frame) = watch(&format!("pmctop --replay {}", file.display()), "pmctop", 20);
+        // The sampler is mostly the simulator, which real hardware does not need.
+        let frame = Screen::open(&format!("pmctop --demo zen4:{cpus} -I 100")).frame_micros(Some("sampler"));
         println!(
-            "{cpus} simulated CPUs: stat {stat:.0} us a sample in {memory:.1} MiB; a replayed frame {frame:.0} us"
+            "{cpus} simulated CPUs: stat {stat:.0} us a sample in {memory:.1} MiB; deriving and drawing {frame:.0} us"
         );
         series[0].2.push(stat);
         series[1].2.push(frame);
@@ -51,7 +48,7 @@ fn plot(series: &[(&str, &str, Vec<f64>)]) -> String {
         let points: String =
             CPUS.iter().zip(costs).map(|(&cpus, &cost)| format!("{:.0},{:.0} ", x(cpus), y(cost))).collect();
         svg += &format!(r#"<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2"/>"#);
-        svg += &text(70.0 + 120.0 * place as f64, 18.0, colour, (*name).to_owned());
+        svg += &text(70.0 + 220.0 * place as f64, 18.0, colour, (*name).to_owned());
     }
     svg + "</svg>\n"
 }

@@ -1,48 +1,70 @@
 //! The monitor beside btop and htop, in a 200x50 terminal, at a frame every 100 ms.
 
-use std::io::Read;
+use std::io::{Read, Write};
+use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
-use portable_pty::{CommandBuilder, PtySize, native_pty_system};
+use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 
 use crate::measure::{PMCTOP, medians, micros_each, report};
 
 const ROWS: u16 = 50;
 const COLUMNS: u16 = 200;
 
-/// The milliseconds until `first_word` is drawn, and the microseconds of CPU a frame.
-pub fn watch(line: &str, first_word: &str, frames: u32) -> (f64, f64) {
-    let home = tempfile::tempdir().unwrap();
-    std::fs::create_dir(home.path().join("btop")).unwrap();
-    std::fs::write(home.path().join("btop/btop.conf"), "#? Config file for btop\nupdate_ms = 100\n").unwrap();
-    let pty =
-        native_pty_system().openpty(PtySize { rows: ROWS, cols: COLUMNS, ..PtySize::default() }).unwrap();
-    let mut command =
-        CommandBuilder::from_argv(line.replacen("pmctop", PMCTOP, 1).split(' ').map(Into::into).collect());
-    for (name, value) in
-        [("TERM", "xterm-256color"), ("LANG", "C.UTF-8"), ("XDG_CONFIG_HOME", home.path().to_str().unwrap())]
-    {
-        command.env(name, value);
+pub struct Screen {
+    child: Box<dyn Child + Send + Sync>,
+    master: Box<dyn MasterPty + Send>,
+    output: Receiver<(Instant, Vec<u8>)>,
+    pub first_frame_millis: f64,
+    _config: tempfile::TempDir,
+}
+
+impl Screen {
+    /// Starts a program, and waits for its first frame.
+    pub fn open(line: &str) -> Self {
+        let config = tempfile::tempdir().unwrap();
+        std::fs::create_dir(config.path().join("btop")).unwrap();
+        std::fs::write(config.path().join("btop/btop.conf"), "#? Config file for btop\nupdate_ms = 100\n")
+            .unwrap();
+        let pty =
+            native_pty_system().openpty(PtySize { rows: ROWS, cols: COLUMNS, ..PtySize::default() }).unwrap();
+        let words = line.split(' ').map(|word| if word == "pmctop" { PMCTOP } else { word });
+        let mut command = CommandBuilder::from_argv(words.map(Into::into).collect());
+        command.env("TERM", "xterm-256color");
+        command.env("LANG", "C.UTF-8");
+        command.env("XDG_CONFIG_HOME", config.path());
+        let (mut reader, (sender, output)) = (pty.master.try_clone_reader().unwrap(), channel());
+        std::thread::spawn(move || {
+            let mut bytes = vec![0; 1 << 16];
+            while let Ok(length @ 1..) = reader.read(&mut bytes)
+                && sender.send((Instant::now(), bytes[..length].to_vec())).is_ok()
+            {}
+        });
+        let (start, child) = (Instant::now(), pty.slave.spawn_command(command).unwrap());
+        drop(pty.slave);
+        // Each draws this last: a box's corner, or htop's key bar.
+        let end = if line.starts_with("htop") { "Quit" } else { "╯" };
+        let (drawn, _) =
+            output.iter().find(|(_, bytes)| String::from_utf8_lossy(bytes).contains(end)).expect(line);
+        Self {
+            child,
+            master: pty.master,
+            output,
+            first_frame_millis: 1e3 * (drawn - start).as_secs_f64(),
+            _config: config,
+        }
     }
-    let (mut reader, mut bytes) = (pty.master.try_clone_reader().unwrap(), [0; 1 << 16]);
-    let mut screen = vt100::Parser::new(ROWS.try_into().unwrap(), COLUMNS.try_into().unwrap(), 0);
-    let start = Instant::now();
-    let mut child = pty.slave.spawn_command(command).unwrap();
-    drop(pty.slave);
-    while !screen.screen().contents().contains(first_word) {
-        let length = reader.read(&mut bytes).unwrap();
-        assert!(length > 0, "{line} ended: {}", screen.screen().contents());
-        screen.process(&bytes[..length]);
+
+    /// The microseconds of CPU a frame, leaving out a thread if one is named.
+    pub fn frame_micros(&self, without: Option<&str>) -> f64 {
+        micros_each(self.child.process_id().unwrap(), without, Duration::from_millis(100), 20)
     }
-    let first_frame = 1e3 * start.elapsed().as_secs_f64();
-    std::thread::spawn(move || std::io::copy(&mut reader, &mut std::io::sink()));
-    let each = if frames > 0 {
-        micros_each(child.process_id().unwrap(), Duration::from_millis(100), frames)
-    } else {
-        0.0
-    };
-    child.kill().and_then(|()| child.wait()).unwrap();
-    (first_frame, each)
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        self.child.kill().and_then(|()| self.child.wait()).unwrap();
+    }
 }
 
 pub fn frames() {
@@ -53,20 +75,28 @@ pub fn frames() {
         ("64 simulated CPUs", "pmctop -I 100 --demo zen4:64"),
     ];
     let contenders = lines.map(|(name, line)| (name, line.to_owned()));
-    let word = |line: &str| {
-        if line.starts_with("pmctop") {
-            "pmctop"
-        } else if line == "btop" {
-            "cpu"
-        } else {
-            "Tasks"
-        }
+    // A demo's sampler is mostly its simulator, which real hardware does not need.
+    let frame = |(_, line): &(_, String)| {
+        Screen::open(line).frame_micros(line.contains("--demo").then_some("sampler"))
     };
-    report("a frame", "us", &contenders, &medians(&contenders, 3, |(_, line)| watch(line, word(line), 20).1));
+    report("a frame", "us", &contenders, &medians(&contenders, 3, frame));
     report(
         "first frame",
         "ms",
         &contenders,
-        &medians(&contenders, 9, |(_, line)| watch(line, word(line), 0).0),
+        &medians(&contenders, 11, |(_, line)| Screen::open(line).first_frame_millis),
     );
+
+    let screen = Screen::open("pmctop -I 100 --demo zen4:512");
+    let mut keyboard = screen.master.take_writer().unwrap();
+    std::thread::sleep(Duration::from_secs(2));
+    keyboard.write_all(b" ").unwrap();
+    let keys = ["j", "l", "s", "t", "m", "[", "]"];
+    let answer = |key: &&str| {
+        while screen.output.recv_timeout(Duration::from_millis(30)).is_ok() {}
+        let pressed = Instant::now();
+        keyboard.write_all(key.as_bytes()).unwrap();
+        1e3 * (screen.output.recv().unwrap().0 - pressed).as_secs_f64()
+    };
+    println!("keys {keys:?} with 512 CPUs, answered in ms: {:.1?}", medians(&keys, 7, answer));
 }

@@ -41,7 +41,7 @@ fn per_sample(millis: u64, intervals: u32, all_outputs: impl Fn(usize) -> bool) 
     for events in [6, 24, 96] {
         let contenders = contenders(millis, events, all_outputs(events));
         let costs = medians(&contenders, 5, |(_, line)| {
-            micros_each(Running::start(line).0.id(), Duration::from_millis(millis), intervals)
+            micros_each(Running::start(line).0.id(), None, Duration::from_millis(millis), intervals)
         });
         report(&format!("{events} events a CPU at {millis} ms"), "us", &contenders, &costs);
     }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::measure::{Running, command, cpu_millis, medians, micros_each};
-use crate::screens::watch;
+use crate::screens::Screen;
 
 pub fn everything_else() {
     let folder = tempfile::tempdir().unwrap();
@@ -43,13 +43,13 @@ pub fn everything_else() {
     }
     println!(
         "--replay long, first frame: {:.1} ms",
-        watch(&format!("pmctop --replay {}", path("long")), "pmctop", 0).0
+        Screen::open(&format!("pmctop --replay {}", path("long"))).first_frame_millis
     );
 
     let _sleepers: Vec<_> = (0..2000).map(|_| Running::start("sleep 600")).collect();
     let running = Running::start("pmctop stat --by process -I 500 --format csv");
     println!(
         "--by process, 2,000 processes: {:.1} ms a sample",
-        micros_each(running.0.id(), Duration::from_millis(500), 6) / 1e3
+        micros_each(running.0.id(), None, Duration::from_millis(500), 6) / 1e3
     );
 }

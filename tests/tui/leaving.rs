@@ -58,3 +58,30 @@ fn root_it_ends_with_the_process_that_it_follows() {
     assert!(terminal.end().success());
     assert!(terminal.text().contains("the processes have ended"), "{}", terminal.text());
 }
+
+#[test]
+#[cfg(debug_assertions)]
+fn a_panic_gives_the_terminal_back_and_is_then_shown() {
+    let (folder, mut command) = (tempdir().unwrap(), Command::new(PMCTOP));
+    command.args(["--demo", "zen2:2"]).env("PMCTOP_DEBUG_PANIC", "1").env("RUST_BACKTRACE", "0");
+    let mut terminal = Terminal::start(folder.path(), &command, (80, 24));
+    assert_eq!(terminal.end().exit_code(), 101);
+    assert!(terminal.text().contains("PMCTOP_DEBUG_PANIC is set"), "{}", terminal.text());
+}
+
+#[test]
+#[ignore = "needs root"]
+fn root_under_sudo_a_snapshot_is_the_callers() {
+    use std::os::unix::fs::MetadataExt;
+
+    let (folder, mut command) = (tempdir().unwrap(), Command::new(PMCTOP));
+    std::os::unix::fs::chown(folder.path(), Some(65534), Some(65534)).unwrap();
+    command.args(["--demo", "zen2:2", "-I", "20"]).env("SUDO_UID", "65534").env("SUDO_GID", "65534");
+    let mut terminal = Terminal::start(folder.path(), &command, (80, 24));
+    terminal.wait_for("total");
+    terminal.press("e").wait_for("pmctop-");
+    for ending in [".csv", ".json", ".html", ".md"] {
+        let file = terminal.file(ending).metadata().unwrap();
+        assert_eq!((file.uid(), file.gid()), (65534, 65534), "{ending}");
+    }
+}

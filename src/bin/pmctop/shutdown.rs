@@ -76,3 +76,8 @@ pub fn fail_on_signals() -> Result<()> {
     };
     os::on_fatal_signals(fail).context("cannot handle signals")
 }
+
+/// Lets tests see what a panic leaves behind. A release build has no such switch.
+pub fn panic_if_asked() {
+    debug_assert!(std::env::var_os("PMCTOP_DEBUG_PANIC").is_none(), "PMCTOP_DEBUG_PANIC is set");
+}

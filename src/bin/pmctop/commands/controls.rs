@@ -162,8 +162,7 @@ impl Set {
         self.consent.ask(&proposal, duration)?;
         shutdown::fail_on_signals()?;
         controls.apply(&proposal)?;
-        #[cfg(debug_assertions)]
-        assert!(std::env::var_os("PMCTOP_DEBUG_PANIC").is_none(), "PMCTOP_DEBUG_PANIC is set");
+        shutdown::panic_if_asked();
         if self.keep {
             controls.host.journal()?.keep_controls()?;
         }

@@ -46,6 +46,7 @@ async fn show(app: &mut App, mut feed: Option<&mut Feed>, terminal: &mut Termina
         let pace = app.replay_pace();
         if has_changed {
             terminal.draw(|buffer| screen.draw(app, buffer)).context("cannot draw")?;
+            crate::shutdown::panic_if_asked();
         }
         has_changed = tokio::select! {
             biased;
