@@ -1,7 +1,8 @@
-//! Checks `metrics/` and compiles it into the library.
+//! Checks `metrics/` and compiles it into the library, and notes the commit.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=metrics");
@@ -10,5 +11,33 @@ fn main() -> Result<(), Box<dyn Error>> {
         std::process::exit(1)
     });
     std::fs::write(PathBuf::from(std::env::var("OUT_DIR")?).join("metrics.postcard"), bundle)?;
+    println!(
+        "cargo::rustc-env=PMCTOP_COMMIT={}",
+        commit().as_deref().and_then(|id| id.get(..10)).unwrap_or("unknown")
+    );
     Ok(())
+}
+
+/// The commit that is being built: as `cargo package` noted it, or else as git has it.
+fn commit() -> Option<String> {
+    if let Ok(note) = std::fs::read_to_string(".cargo_vcs_info.json") {
+        return serde_json::from_str::<serde_json::Value>(&note).ok()?["git"]["sha1"]
+            .as_str()
+            .map(str::to_owned);
+    }
+    let git = |arguments: &[&str]| {
+        let output = Command::new("git")
+            .arg("rev-parse")
+            .args(arguments)
+            .output()
+            .ok()
+            .filter(|output| output.status.success())?;
+        Some(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+    };
+    // A copy inside some other repository must not take that one's commit.
+    Path::new(".git").exists().then_some(())?;
+    if let Some(log) = git(&["--git-path", "logs/HEAD"]).filter(|log| Path::new(log).exists()) {
+        println!("cargo::rerun-if-changed={log}");
+    }
+    git(&["HEAD"])
 }

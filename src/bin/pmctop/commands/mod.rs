@@ -21,9 +21,11 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (", env!("PMCTOP_COMMIT"), ")");
+
 /// A live monitor of CPU performance counters
 #[derive(Parser)]
-#[command(name = "pmctop", version, args_conflicts_with_subcommands = true, after_help = monitor::EXAMPLES)]
+#[command(name = "pmctop", version = VERSION, args_conflicts_with_subcommands = true, after_help = monitor::EXAMPLES)]
 pub struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
