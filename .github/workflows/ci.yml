@@ -23,7 +23,10 @@ jobs:
       - run: rustup default 1.95.0
       - run: cargo fmt --all --check
       - run: cargo clippy --locked --workspace --all-targets -- -D warnings
-      - run: cargo test --locked --workspace
+      - run: cargo test --locked --workspace --tests
+      # The documentation's examples count events that only Linux has.
+      - run: cargo test --locked --workspace --doc
+        if: runner.os == 'Linux'
       - run: cargo build --locked --release
       - uses: actions/upload-artifact@v4
         with:

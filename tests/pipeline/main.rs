@@ -1,18 +1,24 @@
 //! The library's stages, on fake sysfs trees, scripted reads and simulated registers.
 
 #![allow(clippy::unwrap_used)]
+#![cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux reads a sysfs tree"))]
 
 mod amd;
 mod architecture;
 mod cache_line;
 #[path = "../common/mod.rs"]
 mod common;
+#[cfg(target_os = "linux")]
 mod drivers;
+#[cfg(target_os = "linux")]
 mod fake;
+#[cfg(target_os = "linux")]
 mod kernel_units;
 mod plans;
 mod reports;
+#[cfg(target_os = "linux")]
 mod topology;
+#[cfg(target_os = "linux")]
 mod totals;
 mod verdicts;
 

@@ -188,3 +188,17 @@ fn wine_the_journal_has_one_folder_and_the_last_boots_is_gone() {
     let ours: Vec<_> = all.filter(|path| path.to_string_lossy().contains("pmctop")).collect();
     assert_eq!((ours, os::state_folder().unwrap()), (vec![folder.clone()], folder));
 }
+
+#[test]
+#[ignore = "needs the double, and a Zen"]
+fn wine_zen_start_lets_go_of_its_output_and_stop_puts_the_selects_back() {
+    let double = Double::open();
+    let before = double.read_all(&ZEN_SELECTS);
+    let (sender, started) = std::sync::mpsc::channel();
+    std::thread::spawn(move || sender.send(pmctop("start cycles").output().unwrap()));
+    let output = started.recv_timeout(Duration::from_secs(60)).expect("something holds the output open");
+    assert!(output.status.success(), "{}", stderr(&output));
+    assert_ne!(double.read_all(&ZEN_SELECTS), before);
+    assert!(stdout(&pmctop("stop").output().unwrap()).contains("cycles"));
+    assert_eq!(double.read_all(&ZEN_SELECTS), before);
+}

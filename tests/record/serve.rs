@@ -24,6 +24,7 @@ impl Drop for Running {
 }
 
 struct Server {
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "it is held for its end"))]
     process: Running,
     address: String,
 }
