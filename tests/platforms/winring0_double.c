@@ -1,7 +1,7 @@
 /* A test double of the WinRing0 driver, for Wine. It touches no hardware: registers are a table.
  *
- * Each read of an enabled Zen core counter adds its event's code times one more than the CPU's
- * number. Unlike the real driver, it refuses a caller that is not pinned to one CPU. */
+ * Each read of an enabled Zen core counter adds a million times its event's code times one more
+ * than the CPU's number. Unlike the real driver, it refuses a caller that is not pinned to one CPU. */
 #include <ntddk.h>
 
 NTSTATUS NtOpenThread(HANDLE *, ULONG, OBJECT_ATTRIBUTES *, CLIENT_ID *);
@@ -44,7 +44,7 @@ static NTSTATUS control(ULONG code, ULONG *buffer, ULONG in, ULONG out, ULONG_PT
         return STATUS_SUCCESS;
     }
     if (address > ZEN_FIRST_SELECT && address <= ZEN_LAST_COUNTER && address % 2 && value[-1] & ENABLE)
-        *value += (value[-1] & 0xff) * (cpu + 1);
+        *value += (value[-1] & 0xff) * (cpu + 1) * 1000000;
     memcpy(buffer, value, *written = sizeof *value);
     return STATUS_SUCCESS;
 }
