@@ -92,3 +92,13 @@ fn root_quotes_no_file_that_the_caller_cannot_read() {
         assert!(is_quoted(), "{name}");
     }
 }
+
+#[test]
+#[ignore = "needs root"]
+fn root_reaches_another_mount_namespace_through_proc() {
+    let output = crate::helpers::shell(
+        "mkdir own; coproc unshare -m sh -c 'mount -t tmpfs none own; echo $$; read end'; read pid <&${COPROC[0]}
+         $PMCTOP list families -o /proc/$pid/root$PWD/own/out; ls -A own; echo -; ls /proc/$pid/root$PWD/own; true",
+    );
+    assert_eq!(crate::common::stdout(&output), "-\nout\n");
+}

@@ -35,7 +35,11 @@ impl Place {
 
     /// A link in this very place is an error.
     fn open(&self, flags: libc::c_int) -> io::Result<File> {
-        let flags = flags | libc::O_NOFOLLOW | libc::O_CLOEXEC;
+        self.follow(flags | libc::O_NOFOLLOW)
+    }
+
+    fn follow(&self, flags: libc::c_int) -> io::Result<File> {
+        let flags = flags | libc::O_CLOEXEC;
         #[cfg(target_os = "linux")]
         let flags = flags | libc::O_LARGEFILE;
         // SAFETY: the name ends in a NUL, and nothing else owns the new descriptor.
@@ -85,9 +89,14 @@ fn walk(path: &Path) -> io::Result<Walk> {
                     (0, 0) if !is_shared => {}
                     (0, user) | (user, _) => return Ok(Walk::Planted(user)),
                 }
-                ahead.extend(target.iter().rev().map(OsStr::to_owned));
                 links += 1;
-                place.folder
+                // A link such as /proc/PID/root leads elsewhere than its text says.
+                if Path::new("/proc/self").metadata().is_ok_and(|proc| proc.dev() == around.dev()) {
+                    Some(place.follow(FOLDER)?)
+                } else {
+                    ahead.extend(target.iter().rev().map(OsStr::to_owned));
+                    place.folder
+                }
             }
         };
     }
