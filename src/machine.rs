@@ -9,11 +9,10 @@ pub use pmctop_drivers::cpuid::Identity;
 use pmctop_drivers::sysfs::Sysfs;
 pub use pmctop_drivers::topology::{CoreType, Cpu, CpuId, Topology};
 use pmctop_drivers::{cpuid, os};
-use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Machine {
     pub identity: Identity,
     /// Sorted by id. A CPU that has gone offline stays, so that its row can say so.

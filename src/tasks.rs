@@ -15,7 +15,7 @@ pub enum TaskKind {
     Cgroup,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Task {
     /// A pid, or a cgroup's inode number.
     pub id: u32,
@@ -23,16 +23,13 @@ pub struct Task {
     pub name: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tasks {
     /// Who is in each slot. A slot is empty for at least one sample between two tasks.
     pub slots: Arc<[Option<Task>]>,
     /// In the interval that this sample ends.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub left_out: Option<LeftOut>,
     /// The processes or the cgroup that the user named are gone, so this is the last sample.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub have_ended: bool,
 }
 

@@ -1,6 +1,5 @@
 //! The grammar of formulas.
 
-use serde::{Deserialize, Serialize};
 use winnow::ascii::{float, multispace0};
 use winnow::combinator::{Infix, alt, delimited, expression, opt};
 use winnow::error::ContextError;
@@ -16,8 +15,7 @@ pub const MAX_LENGTH: usize = 4096;
 pub const MAX_NESTING: usize = 32;
 
 /// An operation on two values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operator {
     Add,
     Subtract,

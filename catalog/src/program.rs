@@ -1,7 +1,5 @@
 //! A formula compiled to steps over numbered inputs, so that evaluating it looks nothing up.
 
-use serde::{Deserialize, Serialize};
-
 use crate::formula::{self, Expr, Operator};
 use crate::name::{excerpt, same};
 
@@ -11,8 +9,7 @@ pub const MAX_STEPS: usize = 10_000;
 pub const MAX_DEPTH: usize = 256;
 
 /// One step of a stack machine.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Step {
     Number(f64),
     Load(Load),
@@ -21,8 +18,7 @@ pub enum Step {
 }
 
 /// A value that a program asks its caller for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Load {
     Count(usize),
     Time(usize),
@@ -48,7 +44,7 @@ pub enum CompileError {
     Syntax(#[from] crate::problem::Mistake),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Program {
     pub steps: Vec<Step>,
     /// The names of the inputs that [`Load`] numbers.

@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 
 use pmctop_catalog::family::Vendor;
-use serde::{Deserialize, Serialize};
 
 const AMD_NODES: u32 = 0x8000_001e;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Identity {
     pub vendor: Vendor,
     pub family: u32,

@@ -1,7 +1,7 @@
 //! The form of every "this does not work here".
 
 /// Why something cannot be done here, and the one thing that would change that.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Obstacle {
     pub cause: String,
     pub fix: Option<String>,

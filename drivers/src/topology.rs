@@ -5,13 +5,12 @@ use std::{fmt, io};
 
 use pmctop_catalog::numbers::NumberList;
 use pmctop_catalog::unit::HYBRID_TYPES;
-use serde::{Deserialize, Serialize};
 
 use crate::kernel_units::DEVICES;
 use crate::sysfs::Sysfs;
 
 /// The operating system's number for a logical CPU.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CpuId(pub u32);
 
 impl fmt::Display for CpuId {
@@ -21,7 +20,7 @@ impl fmt::Display for CpuId {
 }
 
 /// A logical CPU. Its ids are the operating system's own.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Cpu {
     pub id: CpuId,
     pub online: bool,
@@ -36,7 +35,7 @@ pub struct Cpu {
     pub core_type: usize,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CoreType {
     /// `all`; on an Intel hybrid `p`, `e` or `lp`; on other hybrids, the name of the unit.
     pub name: String,
@@ -52,7 +51,7 @@ impl CoreType {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Topology {
     /// Sorted by id.
     pub cpus: Vec<Cpu>,

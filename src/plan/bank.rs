@@ -24,7 +24,7 @@ pub enum Route {
 }
 
 /// One place where a group counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Site {
     /// The CPU that reads it; none for a task, which may run anywhere.
     pub cpu: Option<CpuId>,

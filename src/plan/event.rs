@@ -4,12 +4,11 @@ use pmctop_catalog::family::Hardware;
 use pmctop_catalog::numbers::Config;
 use pmctop_catalog::spec::Rings;
 use pmctop_catalog::unit::{Reading, Scope, Unit};
-use serde::{Deserialize, Serialize};
 
 /// The name of a core's own unit in event specs.
 pub const CORE: &str = "cpu";
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Event {
     /// Its unit's name in event specs, without a box number.
     pub unit: String,

@@ -36,7 +36,7 @@ use crate::Result;
 use crate::machine::{Machine, Scope};
 
 /// All that is needed to take samples and to turn them into values.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Plan {
     pub machine: Arc<Machine>,
     pub family: String,
@@ -51,14 +51,14 @@ pub struct Plan {
     pub notes: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ViewName {
     pub name: String,
     pub title: String,
 }
 
 /// Events that count in the same time window, at each of some sites.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Group {
     pub route: Route,
     pub unit: String,
@@ -96,7 +96,7 @@ impl Group {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Member {
     pub event: Event,
     /// What one count is in base units.
@@ -123,7 +123,7 @@ pub enum Kind {
 }
 
 /// A metric or a count.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Column {
     pub name: String,
     pub kind: Kind,
@@ -159,14 +159,14 @@ impl Column {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Binding {
     pub program: Program,
     /// The copy of each of the program's inputs.
     pub inputs: Vec<MemberId>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct MemberId {
     pub group: usize,
     pub member: usize,

@@ -1,7 +1,6 @@
 //! What the user asks for.
 
 use pmctop_catalog::numbers::NumberList;
-use serde::{Deserialize, Serialize};
 
 use crate::machine::{Cpu, Machine};
 use crate::tasks::TaskKind;
@@ -28,8 +27,7 @@ impl Selection {
 }
 
 /// Whose events to count.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Target {
     #[default]
     Machine,
@@ -51,7 +49,7 @@ pub enum Target {
 }
 
 /// The busiest processes or leaf cgroups, as they come and go.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Busiest {
     pub kind: TaskKind,
     /// Processes that run on these CPUs, each counted wherever it runs; or cgroups' work on them.

@@ -113,11 +113,6 @@ impl<W: Write> Writer<W> {
         self.out.flush()
     }
 
-    /// How many samples have been written.
-    pub fn samples(&self) -> u64 {
-        self.here.samples
-    }
-
     /// How long the file is.
     pub fn bytes(&self) -> u64 {
         self.here.offset

@@ -103,7 +103,7 @@ impl Finding {
         let number = reasons.iter().position(|&reason| Some(reason) == self.reason());
         let result = number.map(|number| format!("{result} [{}]", number + 1)).unwrap_or(result);
         let (expected, measured) = (shown(|m| Some(m.expected.ideal)), shown(|m| m.value.ok()));
-        fields(json!([self.check, self.cpu.id, self.metric, expected, band, measured, result]))
+        fields(json!([self.check, self.cpu.id.0, self.metric, expected, band, measured, result]))
     }
 
     /// It says what the hardware is, and nothing of whose it is.
@@ -122,7 +122,7 @@ impl Finding {
             measured.map(|m| &m.formula),
             measured.map(|m| m.reach.name()),
             measured.map(|m| &m.source),
-            self.cpu.id,
+            self.cpu.id.0,
             machine.core_types[self.cpu.core_type].name,
             session.catalog.hardware.full_name(),
             identity.brand,

@@ -74,7 +74,7 @@ pub fn try_each(
     let record = |(control, (speedup, walk)): (&&Control, (f64, &str))| {
         vec![
             json!(control.name),
-            json!(bench.cpu.id),
+            json!(bench.cpu.id.0),
             json!(if speedup >= LEAST_EFFECT { "has an effect" } else { "no effect seen" }),
             json!((100.0 * speedup).round() / 100.0),
             json!(walk),
