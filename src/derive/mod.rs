@@ -13,7 +13,7 @@ use std::sync::Arc;
 pub use deriver::{Deriver, Successive};
 pub use layout::{Grouping, Layout};
 pub use repeats::Spread;
-pub use rows::{Level, Row};
+pub use rows::{Level, Row, RowKey};
 pub use totals::Totals;
 
 use crate::plan::{Column, Plan};

@@ -99,6 +99,15 @@ pub struct Row {
     pub label: String,
 }
 
+/// Tells a row from all others, from plan to plan. A process keeps its key when it changes its name.
+pub type RowKey = (Level, u32, Option<u32>, Option<String>);
+
+impl Row {
+    pub fn key(&self) -> RowKey {
+        (self.level, self.id, self.socket, self.name.clone().filter(|_| self.level == Level::Box))
+    }
+}
+
 /// The rows of a level, in order.
 pub(super) fn rows_of(plan: &Plan, level: Level, tasks: &[Option<Task>]) -> Vec<Row> {
     let machine = &*plan.machine;

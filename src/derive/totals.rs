@@ -9,7 +9,7 @@ use std::sync::Arc;
 use pmctop_catalog::program::{Load, Program};
 
 use super::layout::Source;
-use super::{Cell, Deriver, Frame, Grouping, Layout, Level, Row};
+use super::{Cell, Deriver, Frame, Grouping, Layout, Row, RowKey};
 use crate::plan::Column;
 use crate::sample::{Missing, Sample};
 use crate::tasks::LeftOut;
@@ -28,9 +28,6 @@ pub struct Totals {
     /// The most tasks that were left out at once, and the seconds of work.
     left_out: Option<(u32, f64)>,
 }
-
-/// A process keeps its row when it changes its name.
-type RowKey = (Level, u32, Option<u32>, Option<String>);
 
 #[derive(Clone)]
 struct RowTotal {
@@ -121,8 +118,7 @@ impl Totals {
             (*most, *work) = (tasks.max(*most), *work + f64::from(cpus) * frame.seconds);
         }
         for (index, row) in layout.rows.iter().enumerate() {
-            let key = (row.level, row.id, row.socket, row.name.clone().filter(|_| row.level == Level::Box));
-            let place = *self.places.entry(key).or_insert_with(|| {
+            let place = *self.places.entry(row.key()).or_insert_with(|| {
                 let cells = columns.iter().map(|_| None).collect();
                 self.rows.push(RowTotal { row: row.clone(), cells, coverage: Mean::default() });
                 self.rows.len() - 1

@@ -5,12 +5,12 @@ use pmctop_catalog::definitions::Measure;
 use super::text::{clean, csv_fields, push_csv_field};
 use super::{FrameWriter, PerLayout, push_number, push_time};
 use crate::derive::{Frame, Layout};
-use crate::plan::Kind;
+use crate::plan::{Column, Kind};
 
 #[derive(Default)]
 pub struct Csv {
-    /// The columns of the first frame, by name and whether each is a metric. They never change.
-    header: Option<Vec<(String, bool)>>,
+    /// The columns of the first frame. They never change.
+    header: Option<Vec<Column>>,
     fixed: PerLayout<Fixed>,
     stamp: Vec<u8>,
     remarks: String,
@@ -25,7 +25,7 @@ struct Fixed {
 }
 
 impl Fixed {
-    fn new(layout: &Layout, header: &[(String, bool)]) -> Self {
+    fn new(layout: &Layout, header: &[Column]) -> Self {
         let columns = &layout.plan.columns;
         let row_head = |row: &crate::derive::Row| {
             let socket = row.socket.map(|socket| socket.to_string()).unwrap_or_default();
@@ -36,9 +36,7 @@ impl Fixed {
                 &socket,
             ])
         };
-        let place = |(name, is_metric): &(String, bool)| {
-            columns.iter().position(|c| c.name == *name && (c.kind == Kind::Metric) == *is_metric)
-        };
+        let place = |first: &Column| columns.iter().position(|column| column.is_same_as(first));
         Self {
             row_heads: layout.rows.iter().map(row_head).collect(),
             places: header.iter().map(place).collect(),
@@ -79,7 +77,7 @@ impl FrameWriter for Csv {
         let header = self.header.get_or_insert_with(|| {
             out.extend(csv_fields(header_names(frame).iter().map(String::as_str)));
             out.push(b'\n');
-            columns.iter().map(|column| (column.name.clone(), column.kind == Kind::Metric)).collect()
+            columns.clone()
         });
         let fixed = self.fixed.get(&frame.layout, |layout| Fixed::new(layout, header));
         self.stamp.clear();

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use pmctop_catalog::definitions::Measure;
 
 use super::limits::MAX_CELLS;
-use crate::derive::{Cell, Frame, Grouping, Layout, Level, Row, Successive, Totals};
+use crate::derive::{Cell, Frame, Grouping, Layout, Row, RowKey, Successive, Totals};
 use crate::plan::{Column, Kind};
 use crate::sample::{Missing, Sample};
 use crate::{Error, Result};
@@ -32,12 +32,6 @@ struct View {
     places: HashMap<RowKey, usize>,
     /// The place of each row of the latest layout.
     latest: Option<(Arc<Layout>, Vec<usize>)>,
-}
-
-type RowKey = (Level, u32, Option<u32>, Option<String>);
-
-fn key(row: &Row) -> RowKey {
-    (row.level, row.id, row.socket, row.name.clone().filter(|_| row.level == Level::Box))
 }
 
 /// One value of one row.
@@ -125,7 +119,7 @@ impl Summarizer {
         let seconds = |view: &[Summary]| view.first().map_or(0.0, |summary| summary.seconds);
         views.sort_by(|a, b| seconds(b).total_cmp(&seconds(a)));
         let mut seen = std::collections::HashSet::new();
-        let is_new = |summary: &Summary| seen.insert((key(&summary.row), summary.column.name.clone()));
+        let is_new = |summary: &Summary| seen.insert((summary.row.key(), summary.column.name.clone()));
         views.into_iter().flatten().filter(is_new).collect()
     }
 }
@@ -137,7 +131,7 @@ impl View {
         let (layout, columns) = (&frame.layout, &frame.plan().columns);
         self.latest.take_if(|(latest, _)| !Arc::ptr_eq(latest, layout));
         let place = |row: &Row| {
-            *self.places.entry(key(row)).or_insert_with(|| {
+            *self.places.entry(row.key()).or_insert_with(|| {
                 self.spreads.push(vec![Moments::default(); columns.len()]);
                 self.spreads.len() - 1
             })
@@ -158,7 +152,7 @@ impl View {
         let Some(frame) = self.totals.finish() else { return Vec::new() };
         let mut summaries = Vec::new();
         for (index, row) in frame.layout.rows.iter().enumerate() {
-            let Some(&place) = self.places.get(&key(row)) else { continue };
+            let Some(&place) = self.places.get(&row.key()) else { continue };
             for ((column, &cell), moments) in
                 frame.plan().columns.iter().zip(frame.cells(index)).zip(&self.spreads[place])
             {
