@@ -13,6 +13,10 @@ pub const PMCTOP: &str = match option_env!("CARGO_BIN_EXE_pmctop") {
     None => "pmctop",
 };
 
+/// In a script of the rig: runs a copy of the binary as a plain user, who may write in the working folder.
+pub const AS_NOBODY: &str =
+    "chmod 777 . && install -m 755 $PMCTOP . && setpriv --reuid 65534 --regid 65534 --clear-groups ./pmctop";
+
 /// Keeps the tester's own config folder out of a command.
 pub fn isolated(mut command: Command) -> Command {
     command.env("XDG_CONFIG_HOME", "/nonexistent").env_remove("SUDO_UID");
@@ -43,10 +47,15 @@ pub fn stderr(output: &Output) -> String {
     String::from_utf8_lossy(&output.stderr).into_owned()
 }
 
+/// Text with one object a line.
+pub fn objects(text: &str) -> Vec<Value> {
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
 /// The objects that a successful command printed, one a line.
 pub fn json_lines(output: &Output) -> Vec<Value> {
     assert!(output.status.success(), "{}: {}", output.status, stderr(output));
-    stdout(output).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    objects(&stdout(output))
 }
 
 /// A frame's rows of one scope.

@@ -2,13 +2,13 @@
 
 use serde_json::Value;
 
-use crate::common::{Rig, number};
+use crate::common::{Rig, number, objects};
 use crate::{ODD_HASWELL, assert_has, run};
 
 fn findings(rig: &Rig, arguments: &str) -> Vec<Value> {
     let printed = run(rig, &format!("$PMCTOP compare {arguments} --yes --format json -o - -- sleep 0.1"));
     rig.assert_tidy();
-    printed.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    objects(&printed)
 }
 
 #[track_caller]

@@ -4,10 +4,10 @@ use std::process::Output;
 
 use serde_json::Value;
 
-use crate::common::{Rig, pmctop, stderr, stdout};
+use crate::common::{Rig, objects, pmctop, stderr, stdout};
 
 fn report(output: &Output) -> Vec<Value> {
-    stdout(output).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    objects(&stdout(output))
 }
 
 fn results<'a>(report: &'a [Value], metric: &str) -> Vec<&'a str> {

@@ -11,12 +11,13 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use serde_json::{Value, json};
 
+use crate::common::objects;
 use crate::file::long_run;
 use crate::made::{Demo, assert_same, of_cgroups, open, printed, read_all, seeded, write};
 
 fn lines_of(bytes: &[u8]) -> Vec<Value> {
     let text = String::from_utf8(zstd::decode_all(bytes).unwrap()).unwrap();
-    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    objects(&text)
 }
 
 /// A file of these lines, each with the key that tells its kind first.

@@ -1,9 +1,6 @@
 //! Whatever stands in the way has its own cause and one fix, and what still works is shown.
 
-use crate::common::{Rig, assert_close, json_lines, number, pmctop, rows, stderr, stdout};
-
-const AS_NOBODY: &str =
-    "chmod 755 . && cp $PMCTOP . && setpriv --reuid 65534 --regid 65534 --clear-groups ./pmctop";
+use crate::common::{AS_NOBODY, Rig, assert_close, json_lines, number, pmctop, rows, stderr, stdout};
 
 #[test]
 #[ignore = "needs the virtual PMU"]

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::common::{Rig, assert_close, number, pmctop, rows, stderr};
+use crate::common::{AS_NOBODY, Rig, assert_close, number, pmctop, rows, stderr};
 use crate::helpers::{Process, count, load, report, shell};
 
 /// What `perf stat -x,` gave for an event.
@@ -141,8 +141,9 @@ fn rig_shared_units_are_left_out_with_the_reason() {
 #[ignore = "needs the virtual PMU"]
 fn rig_without_privilege_it_is_user_mode_and_says_so() {
     let rig = Rig::new("--cpu zen2 --paranoid 2");
-    let script = "install -m 755 $PMCTOP . && chmod 755 . && setpriv --reuid 65534 --regid 65534 --clear-groups \
-        ./pmctop stat --format json -M frequency -e instructions,task-clock,context-switches -- sleep 0.2";
+    let script = &format!(
+        "{AS_NOBODY} stat --format json -M frequency -e instructions,task-clock,context-switches -- sleep 0.2"
+    );
     let frame = &report(&rig.script(script).output().unwrap())[0];
     assert_eq!(frame["user_only"], true);
     let expected = Rig::new("--cpu zen2").rates("cpu", "0x100c0")[0].1 * count(frame, "task-clock") / 1e9;
@@ -169,8 +170,9 @@ fn root_a_set_user_id_program_is_not_taken_for_an_idle_one() {
 #[test]
 #[ignore = "needs the virtual PMU"]
 fn rig_a_recording_of_user_mode_gives_no_clock_either() {
-    let script = "install -m 755 $PMCTOP . && chmod 777 . && setpriv --reuid 65534 --regid 65534 --clear-groups \
-        ./pmctop record -o run -M ipc -- sleep 0.1 && ./pmctop stat --replay run -M ipc,frequency --format json";
+    let script = &format!(
+        "{AS_NOBODY} record -o run -M ipc -- sleep 0.1 && ./pmctop stat --replay run -M ipc,frequency --format json"
+    );
     let frame =
         &crate::common::json_lines(&Rig::new("--cpu zen2 --paranoid 2").script(script).output().unwrap())[0];
     let metrics = &frame["rows"][0]["metrics"];

@@ -1,9 +1,8 @@
 //! What a command gets from us. The demo counts here, so that no privilege is needed.
 
-use std::io::{Read, Write};
-
-use crate::common::{PMCTOP, pmctop, stderr, stdout};
+use crate::common::{pmctop, stderr, stdout};
 use crate::helpers::{Process, report, shell, signal};
+use crate::terminal::Terminal;
 
 const STAT: &str = "$PMCTOP stat --demo -a --format json";
 
@@ -52,20 +51,13 @@ fn a_signal_reaches_it_and_ends_the_repeats() {
 
 #[test]
 fn ctrl_c_reaches_it_once_and_the_report_still_comes() {
-    let terminal = portable_pty::native_pty_system().openpty(Default::default()).unwrap();
-    let mut command = portable_pty::CommandBuilder::new(PMCTOP);
     let script = "n=0; trap 'n=$((n+1))' INT; echo ready; until [ $n != 0 ]; do sleep 0.05; done; sleep 0.3; exit $((10+n))";
-    command.args(["stat", "--demo", "-a", "--", "bash", "-c", script]);
-    let mut child = terminal.slave.spawn_command(command).unwrap();
-    drop(terminal.slave);
-    let (mut screen, mut keys) =
-        (terminal.master.try_clone_reader().unwrap(), terminal.master.take_writer().unwrap());
-    screen.read_exact(&mut [0; 5]).unwrap();
-    keys.write_all(b"\x03").unwrap();
-    let mut rest = Vec::new();
-    let _ = screen.read_to_end(&mut rest);
-    assert_eq!(child.wait().unwrap().exit_code(), 11);
-    assert!(String::from_utf8_lossy(&rest).contains("total"));
+    let mut command = pmctop("stat --demo -a -- bash -c");
+    let folder = tempfile::tempdir().unwrap();
+    let mut terminal = Terminal::start(folder.path(), command.arg(script), (80, 24));
+    terminal.wait_for("ready");
+    assert_eq!(terminal.press("\x03").end().exit_code(), 11);
+    assert!(String::from_utf8_lossy(&terminal.bytes).contains("total"));
 }
 
 #[test]

@@ -13,3 +13,6 @@ mod helpers;
 mod launcher;
 mod links;
 mod targets;
+#[allow(dead_code, reason = "the monitor's own tests use the rest")]
+#[path = "../tui/terminal.rs"]
+mod terminal;
