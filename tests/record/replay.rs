@@ -74,3 +74,14 @@ fn a_selection_shows_just_the_plans_that_can_serve_it() {
     let error = Replay { selection: events("cycles:u"), ..replay }.first_plan(&mut recording).unwrap_err();
     assert!(error.to_string().contains("cycles:u: not all of the events were recorded"), "{error}");
 }
+
+#[test]
+fn only_the_commands_that_can_replay_offer_to() {
+    let offers = |command: &str| {
+        let help = crate::common::pmctop(&format!("{command} --help")).output().unwrap();
+        assert!(help.status.success(), "{command}");
+        crate::common::stdout(&help).contains("--replay <FILE>")
+    };
+    assert_eq!(["", "stat", "info"].map(offers), [true; 3]);
+    assert_eq!(["record", "serve", "list", "start", "compare", "controls set"].map(offers), [false; 6]);
+}

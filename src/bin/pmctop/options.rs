@@ -22,11 +22,16 @@ pub struct SourceOptions {
     #[arg(long, value_name = "FAMILY[:CPUS]", num_args = 0..=1, default_missing_value = "", conflicts_with = "source")]
     pub demo: Option<String>,
     /// Read samples from a file that `pmctop record` wrote
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["source", "demo"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["source", "demo"], hide = true)]
     pub replay: Option<PathBuf>,
     /// More definitions: a file or a folder
     #[arg(long, value_name = "PATH")]
     pub load: Vec<PathBuf>,
+}
+
+/// For the commands that can read a recording: shows `--replay` in their help.
+pub fn offer_replay(replay: clap::Arg) -> clap::Arg {
+    replay.hide(false)
 }
 
 /// What to show.

@@ -13,7 +13,7 @@ use pmctop_catalog::numbers::NumberList;
 use serde_json::{Value, json};
 
 use crate::listing::Listing;
-use crate::options::{OutputOptions, SourceOptions};
+use crate::options::{OutputOptions, SourceOptions, offer_replay};
 use crate::session::Session;
 use crate::sink::Sink;
 
@@ -22,6 +22,7 @@ use crate::sink::Sink;
 #[command(after_help = "Examples:
   pmctop info
   sudo pmctop info --source msr --format json")]
+#[command(mut_arg("replay", offer_replay))]
 pub struct Info {
     #[command(flatten)]
     output: OutputOptions,

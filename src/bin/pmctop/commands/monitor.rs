@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use pmctop::plan::Selection;
 
-use crate::options::{CountOptions, SourceOptions};
+use crate::options::{CountOptions, SourceOptions, offer_replay};
 use crate::replay::Replaying;
 use crate::session::Session;
 use crate::shutdown;
@@ -20,6 +20,7 @@ pub const EXAMPLES: &str = "Examples:
   pmctop --replay run.zst       go through a recording";
 
 #[derive(clap::Args)]
+#[command(mut_arg("replay", offer_replay))]
 pub struct Monitor {
     #[command(flatten)]
     count: CountOptions,

@@ -24,7 +24,7 @@ use crate::sink::tell;
 #[command(after_help = "Examples:
   sudo pmctop record -o night.pmc
   pmctop record -o build.pmc --view branches -I 100 -- make
-  pmctop stat --replay night.pmc -I 1m --by socket --format csv", mut_arg("replay", |replay| replay.hide(true)))]
+  pmctop stat --replay night.pmc -I 1m --by socket --format csv")]
 pub struct Record {
     /// The recording; - for stdout
     #[arg(short, long, value_name = "FILE")]

@@ -25,8 +25,7 @@ use crate::{http, shutdown};
   sudo pmctop serve
   sudo pmctop serve --view memory --by cpu --listen 0.0.0.0:9762
   pmctop serve --demo",
-    mut_arg("by", |by| by.help("Series at this level too: cpu, core or node; or instead: process or cgroup")),
-    mut_arg("replay", |replay| replay.hide(true))
+    mut_arg("by", |by| by.help("Series at this level too: cpu, core or node; or instead: process or cgroup"))
 )]
 pub struct Serve {
     /// An address and a port; a port alone is on loopback

@@ -11,7 +11,7 @@ use pmctop::sampler::Update;
 use pmctop::verdict::Verdicts;
 
 use crate::launch::{CommandLine, Counting, Ended};
-use crate::options::{CountOptions, OutputOptions, SourceOptions};
+use crate::options::{CountOptions, OutputOptions, SourceOptions, offer_replay};
 use crate::printer::{Intervals, Printer};
 use crate::replay::Replaying;
 use crate::session::Session;
@@ -28,6 +28,7 @@ use crate::sink::{Sink, tell};
   sudo pmctop stat --view l3 --by l3 -n 5
   sudo pmctop stat -M ipc,branch_mpki -I 100 --format csv -o run.csv
   pmctop stat --demo haswell -e cycles:u,r01c2 -n 1 --format json")]
+#[command(mut_arg("replay", offer_replay))]
 pub struct Stat {
     #[command(flatten)]
     pub count: CountOptions,
