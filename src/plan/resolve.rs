@@ -118,7 +118,10 @@ impl Resolver<'_> {
     }
 
     fn follow(&self, spec: &Spec, depth: usize) -> Resolved {
-        if let Some((_, event)) = self.recorded.iter().find(|(text, _)| same(text, spec.text)) {
+        // The modifier of a pair of braces is not in the text.
+        let mut recorded =
+            self.recorded.iter().filter(|(_, event)| spec.rings.is_none_or(|rings| rings == event.rings));
+        if let Some((_, event)) = recorded.find(|(text, _)| same(text, spec.text)) {
             return Ok(event.clone());
         }
         let mut event = match &spec.form {

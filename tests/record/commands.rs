@@ -29,6 +29,25 @@ pub fn assert_fails(output: &Output, status: i32, why: &str) {
 }
 
 #[test]
+fn a_count_of_both_modes_is_not_replayed_as_one_of_the_kernel() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |arguments: &str| run_in(folder.path(), arguments);
+    assert!(run("record -o a.pmc --demo zen2:2 -e cycles,{instructions}:u -I 10 -n 1").status.success());
+    for events in ["cycles:k", "{cycles}:k", "{instructions}:k"] {
+        assert_fails(
+            &run(&format!("stat --replay a.pmc -e {events}")),
+            1,
+            "not all of the events were recorded",
+        );
+    }
+    let frame = &json_lines(&run("stat --replay a.pmc -e cycles,{instructions}:u --format json"))[0];
+    assert!(
+        ["cycles", "instructions"].iter().all(|name| frame["rows"][0]["counts"][name].is_u64()),
+        "{frame}"
+    );
+}
+
+#[test]
 fn a_recording_replays_through_stat_and_info() {
     let folder = tempfile::tempdir().unwrap();
     let run = |arguments: &str| run_in(folder.path(), arguments);
