@@ -15,6 +15,19 @@ fn main() -> Result<(), Box<dyn Error>> {
         "cargo::rustc-env=PMCTOP_COMMIT={}",
         commit().as_deref().and_then(|id| id.get(..10)).unwrap_or("unknown")
     );
+    gather_hot_code()
+}
+
+/// Has the linker put together the code that every run uses; see `packaging/hot-code.sh`.
+fn gather_hot_code() -> Result<(), Box<dyn Error>> {
+    let has = |name: &str, part: &str| std::env::var(name).is_ok_and(|value| value.contains(part));
+    // A linker of the user's choosing, such as mold, may take no such script.
+    let has_own_linker = has("RUSTC_LINKER", "") || has("CARGO_ENCODED_RUSTFLAGS", "link");
+    if has("TARGET", "linux-gnu") && has("PROFILE", "release") && !has_own_linker {
+        let script = std::path::absolute("packaging/hot-code.ld")?;
+        println!("cargo::rerun-if-changed={}", script.display());
+        println!("cargo::rustc-link-arg-bins=-T{}", script.display());
+    }
     Ok(())
 }
 
