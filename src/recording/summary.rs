@@ -7,11 +7,13 @@ use pmctop_catalog::definitions::Measure;
 
 use super::limits::MAX_CELLS;
 use crate::derive::{Cell, Frame, Grouping, Layout, Row, RowKey, Successive, Totals};
-use crate::plan::{Column, Kind};
+use crate::plan::{Column, Kind, Target};
 use crate::sample::{Missing, Sample};
 use crate::{Error, Result};
 
 const MAX_VIEWS: usize = 128;
+/// A command's ratios can all improve while it does more work, so these totals are given too.
+const WORK: [&str; 3] = ["task_clock", "instructions", "cycles"];
 
 /// Takes a run's samples, in bounded memory however long it is.
 pub struct Summarizer {
@@ -124,6 +126,32 @@ impl Summarizer {
     }
 }
 
+/// For how long a frame was counted, as a value of its first row.
+fn run_time(frame: &Frame) -> Option<Summary> {
+    let column = Column {
+        name: "seconds".to_owned(),
+        kind: Kind::Metric,
+        title: "Run time".to_owned(),
+        about: String::new(),
+        formula: String::new(),
+        measure: Measure::Seconds,
+        range: [0.0, f64::MAX],
+        uncertain: false,
+        per_type: false,
+        higher_is_better: false,
+        bindings: Vec::new(),
+        unavailable: None,
+    };
+    let cell = Cell { value: Ok(frame.seconds), partial: None, out_of_range: false, coverage: 1.0 };
+    Some(Summary {
+        row: frame.layout.rows.first()?.clone(),
+        column,
+        cell,
+        spread: None,
+        seconds: frame.seconds,
+    })
+}
+
 impl View {
     /// Gives the number of values that are new.
     fn add(&mut self, frame: &Frame) -> usize {
@@ -150,13 +178,15 @@ impl View {
 
     fn finish(self) -> Vec<Summary> {
         let Some(frame) = self.totals.finish() else { return Vec::new() };
-        let mut summaries = Vec::new();
+        let is_command = matches!(frame.plan().target, Target::Thread { .. });
+        let mut summaries = Vec::from_iter(run_time(&frame).filter(|_| is_command));
         for (index, row) in frame.layout.rows.iter().enumerate() {
             let Some(&place) = self.places.get(&row.key()) else { continue };
             for ((column, &cell), moments) in
                 frame.plan().columns.iter().zip(frame.cells(index)).zip(&self.spreads[place])
             {
-                if !column.is_shown() || cell.value == Err(Missing::Elsewhere) {
+                let is_work = is_command && column.unavailable.is_none() && WORK.contains(&&*column.name);
+                if !(column.is_shown() || is_work) || cell.value == Err(Missing::Elsewhere) {
                     continue;
                 }
                 let mut push = |column: Column, cell: Cell, spread| {
@@ -180,7 +210,7 @@ impl View {
                     Measure::Count => Measure::PerSecond,
                     _ => Measure::Ratio,
                 };
-                if moments.count > 0 {
+                if moments.count > 0 && column.is_shown() {
                     push(
                         Column { name: format!("{}/s", column.name), measure, ..column.clone() },
                         rate,

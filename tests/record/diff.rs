@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use pmctop::plan::Selection;
+use pmctop::plan::{Plan, Selection, Target};
 use pmctop::sample::{Reading, Sample};
 use serde_json::{Value, json};
 
@@ -85,6 +85,22 @@ fn values_come_from_summed_counts_and_spreads_from_intervals() {
     assert_fails(&diff("a d"), 1, "no whole interval");
     assert_fails(&diff("a b -o b"), 2, "would overwrite");
     assert_fails(&diff("a b --by cgroup"), 2, "no such rows");
+}
+
+#[test]
+fn a_command_that_does_more_work_at_the_same_ipc_shows_it() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, intervals) in [("a", 2), ("b", 3)] {
+        let mut samples = run(&vec![[400, 200]; intervals]);
+        let plan = std::sync::Arc::new(Plan { target: Target::COMMAND, ..(*samples[0].plan).clone() });
+        samples.iter_mut().for_each(|sample| sample.plan = plan.clone());
+        save(folder.path(), name, &samples);
+    }
+    let lines = json_lines(&run_in(folder.path(), "diff a b --format json"));
+    assert_eq!((&lines[0]["metric"], &lines[0]["b"]), (&json!("seconds"), &json!(3.0)));
+    for (metric, change) in [("seconds", 0.5), ("instructions", 0.5), ("ipc", 0.0)] {
+        assert_close(number(&line(&lines, metric)["change"]), change, 1e-9, metric);
+    }
 }
 
 #[test]

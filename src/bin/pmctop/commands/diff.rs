@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+use pmctop::compare::percent;
 use pmctop::derive::{Grouping, Level};
 use pmctop::output::Format;
 use pmctop::output::text::{cell_text, human};
@@ -24,7 +25,8 @@ use crate::sink::tell;
 #[derive(clap::Args)]
 #[command(
     after_help = "Each value comes from the counts of the whole recording. After +- is its standard deviation
-from interval to interval, which is no test of significance: `pmctop compare` makes one.
+from interval to interval, which is no test of significance. For a command, `pmctop stat -r 10 -- CMD`
+gives confidence intervals.
 
 Examples:
   pmctop diff before.pmc after.pmc
@@ -188,7 +190,7 @@ impl Pair<'_> {
             json!(self.either.column.name),
             json!(shown(self.sides[0])),
             json!(shown(self.sides[1])),
-            json!(self.change().map(|change| format!("{:+.1}%", 100.0 * change))),
+            json!(self.change().map(percent)),
             json!(verdict.into_iter().chain(self.remarks()).collect::<Vec<_>>().join("; ")),
         ]
     }
