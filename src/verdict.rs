@@ -46,6 +46,10 @@ fn value(frame: &Frame, row: usize, metric: &str) -> Option<f64> {
     cell.value.ok()
 }
 
+fn is_in_view(frame: &Frame, name: &str) -> bool {
+    frame.plan().view.as_ref().is_some_and(|view| same(&view.name, name))
+}
+
 /// How many times over a value passes a rule's threshold, if it does.
 fn excess(rule: &Rule, value: f64) -> Option<f64> {
     let above = rule.above.map(|least| value / least.max(f64::MIN_POSITIVE));
@@ -122,7 +126,9 @@ impl Verdicts {
             let passing = |rule| Some((excess(rule, value(frame, row, &rule.metric)?)?, rule));
             candidates = self.rules.iter().filter(|rule| rule.says.is_some()).filter_map(passing).collect();
         }
-        let (_, rule) = candidates.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
+        let Some((_, rule)) = candidates.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)) else {
+            return self.all_clear(frame, row);
+        };
         let opening = fill(rule.says.as_deref()?, frame, row)?;
         let explain = |clue: &Rule| {
             let culprit = self.worst(frame, row, clue)?;
@@ -137,8 +143,25 @@ impl Verdicts {
             sentence: clean(&format!("{opening}{place}{ending}.")),
             metric: rule.metric.to_string(),
             culprit,
-            next_view: next_view.or_else(|| rule.next.first().cloned()),
+            next_view: next_view
+                .or_else(|| rule.next.first().cloned())
+                .filter(|next| !is_in_view(frame, next)),
         })
+    }
+
+    /// Whoever opens a rule's own view has asked its question, and is told "no" too, unless one part says yes.
+    fn all_clear(&self, frame: &Frame, row: usize) -> Option<Verdict> {
+        let is_asked = |rule: &&Rule| {
+            rule.otherwise.is_some() && rule.next.first().is_some_and(|view| is_in_view(frame, view))
+        };
+        let rule = self.rules.iter().find(is_asked)?;
+        value(frame, row, &rule.metric)?;
+        let has_culprit = rule.clues.iter().any(|clue| self.worst(frame, row, clue).is_some());
+        if has_culprit || frame.layout.rows[row].level != Level::Machine {
+            return None;
+        }
+        let sentence = clean(&format!("{}.", fill(rule.otherwise.as_deref()?, frame, row)?));
+        Some(Verdict { sentence, metric: rule.metric.to_string(), culprit: None, next_view: None })
     }
 
     /// A row is idle if each of its CPUs is: one busy CPU in 256 is still worth a verdict.

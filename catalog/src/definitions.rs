@@ -170,6 +170,8 @@ pub struct Verdict {
     pub below: Option<f64>,
     /// Text in which `{metric}` is a value, `{rest metric}` is 1 less that, and `{row}` is the row's name.
     pub says: Option<String>,
+    /// What to say of the whole machine or program when no rule passes, in the view that `next` leads to.
+    pub otherwise: Option<String>,
     /// The view to open next: the first of these that the CPU has.
     #[serde(default)]
     pub next: Vec<String>,

@@ -44,6 +44,7 @@ verdicts:
     metric: l3_mpki
     above: 3
     says: Memory heavy, {l3_mpki} L3 misses in 1,000 instructions
+    otherwise: Not memory heavy, {l3_mpki} L3 misses in 1,000 instructions
     next: [memory, l3]
     clues: [*l3-misses]
   cache:

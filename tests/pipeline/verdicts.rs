@@ -43,6 +43,22 @@ fn without_top_down_it_uses_mpki() {
 }
 
 #[test]
+fn the_memory_view_answers_yes_or_no() {
+    let verdict = |cpus, scene| {
+        let mut run = Run::demo("zen2", Some(cpus), scene);
+        let frame = run.frame(&view("memory"), Grouping::Everywhere);
+        (value(&frame, 0, "l3_mpki"), judge(&run, &frame, 0))
+    };
+    let yes = verdict(16, Scene::Steady(THRASHING)).1.unwrap();
+    assert!(yes.sentence.starts_with("Memory heavy, ") && yes.next_view.is_none(), "{yes}");
+    let no = verdict(16, Scene::Steady(Activity { memory: 0.0, ..THRASHING })).1.unwrap();
+    assert!(no.sentence.starts_with("Not memory heavy, "), "{no}");
+    // One L3 of 32 thrashes, which the total hides.
+    let (total, of_total) = verdict(256, Scene::Story);
+    assert!(total < 3.0 && of_total.is_none(), "{total}: {of_total:?}");
+}
+
+#[test]
 fn a_hybrid_is_judged_by_its_busiest_type() {
     assert!(machine_verdict("alderlake", THRASHING).unwrap().sentence.contains("% on the P-cores"));
 }
