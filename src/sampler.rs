@@ -84,6 +84,8 @@ pub struct Sampler {
     interval: Duration,
     /// A shorter first interval for each request, so that a screen fills soon.
     first_interval: Option<Duration>,
+    /// When a run that may end at any moment began.
+    short_run: Option<Instant>,
     remote: Remote,
     /// The columns that the request could count at its start.
     served: usize,
@@ -107,6 +109,7 @@ impl Sampler {
             sample,
             interval,
             first_interval: None,
+            short_run: None,
             remote,
             served,
             is_lacking: false,
@@ -115,6 +118,11 @@ impl Sampler {
 
     pub fn with_first_interval(self, first_interval: Duration) -> Self {
         Self { first_interval: Some(first_interval), ..self }
+    }
+
+    /// Groups take short turns at first, so that each has had some whenever a command ends.
+    pub fn with_short_first_turns(self) -> Self {
+        Self { short_run: Some(Instant::now()), ..self }
     }
 
     pub fn plan(&self) -> &Arc<crate::plan::Plan> {
@@ -135,10 +143,12 @@ impl Sampler {
     fn sample_until_told(&mut self, consume: &mut dyn FnMut(Update) -> ControlFlow<()>) -> Result<()> {
         let mut timer = Timer { due: Instant::now(), period: self.interval };
         let mut is_first = true;
-        let mut upkeep = None;
+        let mut upkeep: Option<Timer> = None;
         loop {
-            match self.remote.wait_until(upkeep.map_or(timer.due, |upkeep: Timer| upkeep.due.min(timer.due)))
-            {
+            if let Some((upkeep, began)) = upkeep.as_mut().zip(self.short_run) {
+                upkeep.due = upkeep.due.min(Instant::now() + (began.elapsed() / 16).max(2 * LEAST_INTERVAL));
+            }
+            match self.remote.wait_until(upkeep.map_or(timer.due, |upkeep| upkeep.due.min(timer.due))) {
                 Some(Command::Stop) => return Ok(()),
                 Some(Command::Finish) => return self.take(consume).map(drop),
                 Some(Command::Catalog(catalog)) => self.source.set_catalog(catalog),

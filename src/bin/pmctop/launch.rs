@@ -114,7 +114,8 @@ impl CommandLine {
         if is_of_command {
             request.target = Target::Thread { id: held.id(), with_children: true, from_exec: true };
         }
-        let sampler = Sampler::start(Box::new(session.source()), request, counting.interval)?;
+        let sampler =
+            Sampler::start(Box::new(session.source()), request, counting.interval)?.with_short_first_turns();
         let (remote, mut held, mut waiter) = (sampler.remote(), Some(held), None);
         let cpu_time = Arc::new(OnceLock::new());
         let sampled = sampler.run(|update| {
