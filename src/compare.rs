@@ -172,7 +172,7 @@ impl Effect {
             }
             Err(_) => "run time varies too much to compare; try more --runs".to_owned(),
             Ok(_) if moved.is_empty() => "no measurable difference in run time".to_owned(),
-            Ok(_) => "neither slower nor faster".to_owned(),
+            Ok(_) => "no clear change in run time".to_owned(),
         };
         let mut line = format!("{} off: {headline}", self.control);
         // Writing to memory cannot fail.

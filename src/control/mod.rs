@@ -79,10 +79,12 @@ impl Controls {
     pub fn find(&self, name: &str) -> Result<&Control> {
         self.check_any()?;
         self.all.iter().find(|control| same(&control.name, name.trim())).ok_or_else(|| {
-            let near = suggestion(name, self.all.iter().map(|control| &*control.name));
+            let names: Vec<_> = self.all.iter().map(|control| &*control.name).collect();
+            let near = suggestion(name, names.iter().copied());
             Error::Usage(format!(
-                "this CPU has no control `{}`{near} (`pmctop controls` shows all)",
-                excerpt(name)
+                "this CPU has no control `{}`{near} (it has {})",
+                excerpt(name),
+                names.join(", ")
             ))
         })
     }

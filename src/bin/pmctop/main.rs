@@ -18,9 +18,24 @@ mod verify;
 use std::process::ExitCode;
 
 use clap::Parser;
+use clap::error::{ContextKind, ContextValue, ErrorKind};
+
+/// perf takes a command with no `--` before it, so that is the likeliest cause of a stray word.
+fn with_tip(mut error: clap::Error) -> clap::Error {
+    let command = std::env::args_os().nth(1).unwrap_or_default();
+    if error.kind() == ErrorKind::UnknownArgument
+        && (command == "stat" || command == "record")
+        && let Some(ContextValue::String(word)) = error.get(ContextKind::InvalidArg)
+        && !word.starts_with('-')
+    {
+        let tip = format!("to run it as a command, write '-- {word}'");
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    }
+    error
+}
 
 fn main() -> ExitCode {
-    let cli = commands::Cli::parse();
+    let cli = commands::Cli::try_parse().unwrap_or_else(|error| with_tip(error).exit());
     pmctop_drivers::os::raise_file_limit();
     let outcome = cli.run();
     let is_clean = shutdown::clean_up();

@@ -87,8 +87,8 @@ impl Session {
         if !options.pids.is_empty()
             && !matches!(options.level(), Level::Process | Level::Type | Level::Machine)
         {
-            let why =
-                "a process is counted wherever it runs, so with -p the levels are process, type and machine";
+            let why = "a process is counted wherever it runs, so with -p the levels are process, type and machine; \
+                for CPUs and caches, count its cgroup with -G, or leave out -p";
             return Err(Error::Usage(why.to_owned()).into());
         }
         if options.level() == Level::L3 && !self.host.machine.has_l3() {

@@ -17,7 +17,7 @@ pub const EXAMPLES: &str = "Examples:
   sudo pmctop                   IPC, hitrates and power on each CPU; press ? for the keys
   sudo pmctop --view branches   start in another view
   pmctop --demo zen2:64         a simulated machine; needs no counters
-  pmctop --replay run.zst       go through a recording";
+  pmctop --replay night.pmc     go through a recording";
 
 #[derive(clap::Args)]
 #[command(mut_arg("replay", offer_replay))]
