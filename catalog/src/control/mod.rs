@@ -158,6 +158,11 @@ fn names_exactly(selector: &str, hardware: &Hardware, core_type: Option<&str>) -
 }
 
 impl ControlTable {
+    /// The controls of every CPU.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.controls.iter().map(|(name, _)| name)
+    }
+
     pub fn add(&mut self, other: Self) {
         self.controls.0.extend(other.controls.0);
         self.registers.extend(other.registers);

@@ -140,8 +140,12 @@ pub fn parse_interval(text: &str) -> Result<Duration, String> {
     }
 }
 
+/// What `--by` takes.
+pub fn levels() -> impl Iterator<Item = Level> {
+    Level::ALL.into_iter().filter(|&level| level != Level::Box)
+}
+
 pub fn parse_level(text: &str) -> Result<Level, String> {
-    let levels = || Level::ALL.into_iter().filter(|&level| level != Level::Box);
     let names = || levels().map(Level::name).collect::<Vec<_>>().join(", ");
     levels()
         .find(|level| level.name().eq_ignore_ascii_case(text))

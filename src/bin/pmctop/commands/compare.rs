@@ -24,7 +24,7 @@ use crate::shutdown;
 use crate::sink::{Sink, tell};
 
 /// The name that stands for each prefetcher, and for all of them together.
-const PREFETCHERS: &str = "prefetchers";
+pub const PREFETCHERS: &str = "prefetchers";
 
 /// Run a command with controls on and off, and say what each is worth
 #[derive(clap::Args)]

@@ -1,12 +1,20 @@
 //! `pmctop manual`
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::CommandFactory;
+use clap::builder::PossibleValuesParser;
 use clap_complete::Shell;
+use clap_mangen::roff::{Roff, roman};
+use pmctop::catalog::built_in;
+use pmctop_catalog::definitions::File;
+
+use super::compare::PREFETCHERS;
+use crate::options::levels;
 
 const COMPLETIONS: [(Shell, &str); 3] = [
     (Shell::Bash, "bash-completion/completions/pmctop"),
@@ -33,11 +41,55 @@ fn write(path: &Path, bytes: &[u8]) -> Result<()> {
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// The command with the built-in names as the values of its options, for shells to offer.
+///
+/// The real parser takes more: users' own names, and any letter case.
+fn with_names(command: clap::Command) -> clap::Command {
+    let with_values = |option: clap::Arg| {
+        let names = names_for(option.get_id().as_str());
+        if names.is_empty() {
+            option
+        } else {
+            option.value_parser(PossibleValuesParser::new(names.into_iter().map(|name| &*name.leak())))
+        }
+    };
+    command.mut_args(with_values).mut_subcommands(with_names)
+}
+
+fn names_for(option: &str) -> BTreeSet<String> {
+    let defined = |names: fn(&File) -> Vec<String>| built_in().files(None).iter().flat_map(names).collect();
+    match option {
+        "view" => defined(|file| file.definitions.views.iter().map(|(name, _)| name.to_owned()).collect()),
+        "metrics" => {
+            defined(|file| file.definitions.metrics.iter().map(|(name, _)| name.to_owned()).collect())
+        }
+        "demo" | "family" => built_in().family_names().map(str::to_owned).collect(),
+        "by" => levels().map(|level| level.name().to_owned()).collect(),
+        "controls" => built_in().controls().names().chain([PREFETCHERS]).map(str::to_owned).collect(),
+        _ => BTreeSet::new(),
+    }
+}
+
+/// The text after a command's options as sections of a man page, with each example kept on its line.
+fn last_sections(text: &str) -> String {
+    let (notes, examples) = text.split_once("Examples:\n").unwrap_or((text, ""));
+    let mut roff = Roff::new();
+    if !notes.is_empty() {
+        roff.control("SH", ["NOTES"]).text([roman(notes.trim())]);
+    }
+    roff.control("SH", ["EXAMPLES"]).control("nf", []);
+    for line in examples.lines() {
+        roff.text([roman(line.trim())]);
+    }
+    roff.control("fi", []).control("SH", ["SEE ALSO"]);
+    roff.text([roman("pmctop(1), and the manual in share/doc/pmctop/README.md")]).to_roff()
+}
+
 impl Manual {
     pub fn run(self) -> Result<ExitCode> {
         for (shell, path) in COMPLETIONS {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut super::Cli::command(), "pmctop", &mut script);
+            clap_complete::generate(shell, &mut with_names(super::Cli::command()), "pmctop", &mut script);
             write(&self.folder.join(path), &script)?;
         }
         let mut top = super::Cli::command().disable_help_subcommand(true);
@@ -45,8 +97,11 @@ impl Manual {
         let mut commands = vec![top];
         while let Some(command) = commands.pop() {
             commands.extend(command.get_subcommands().filter(|inner| !inner.is_hide_set()).cloned());
-            let (page, mut roff) = (clap_mangen::Man::new(command), Vec::new());
+            let after = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            let page = clap_mangen::Man::new(command.after_help(None::<&str>)).source("pmctop");
+            let mut roff = Vec::new();
             page.render(&mut roff)?;
+            roff.extend(last_sections(&after).into_bytes());
             write(&self.folder.join("man/man1").join(page.get_filename()), &roff)?;
         }
         Ok(ExitCode::SUCCESS)
