@@ -1,0 +1,347 @@
+//! The manual and every `--help`: their commands run, their links lead somewhere, and their YAML loads.
+
+#![cfg(target_os = "linux")]
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod common;
+#[allow(dead_code, reason = "the monitor's tests use the rest")]
+#[path = "tui/terminal.rs"]
+mod terminal;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use common::{PMCTOP, Rig, pmctop, stderr, stdout};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+use terminal::Terminal;
+
+/// It has every view and control that the examples name.
+const MACHINE: &str = "--cpu skylake";
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// What a reader would put in place of each placeholder.
+const PLACEHOLDERS: [(&str, &str); 12] = [
+    ("--replay FILE", "--replay night.pmc"),
+    ("check FILE", "check my-metrics.yaml"),
+    ("--family NAME", "--family zen2"),
+    ("--demo NAME", "--demo zen2"),
+    (" A B", " before.pmc after.pmc"),
+    ("PATTERN", "l2"),
+    ("CONTROL...", "l2-stream"),
+    ("[--runs N]", "--runs 2"),
+    ("CMD", "./bench"),
+    ("\"$(which pmctop)\"", "pmctop"),
+    ("cargo run --release -- ", "pmctop "),
+    ("cargo run --release ", "pmctop "),
+];
+
+/// Text may name these without the arguments that they need.
+const NEED_ARGUMENTS: [&str; 5] = ["check", "compare", "diff", "record", "start"];
+
+#[derive(Default)]
+struct Page {
+    path: PathBuf,
+    /// Inline code, and the lines of shell blocks.
+    code: Vec<String>,
+    yaml: Vec<String>,
+    links: Vec<String>,
+    anchors: Vec<String>,
+}
+
+fn read_page(path: PathBuf) -> Page {
+    let text = fs::read_to_string(&path).unwrap();
+    let (mut page, mut inner, mut language) =
+        (Page { path, ..Page::default() }, String::new(), String::new());
+    for event in Parser::new_ext(&text, Options::ENABLE_TABLES) {
+        match event {
+            Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
+                page.links.push(dest_url.to_string());
+            }
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(name))) => {
+                (language, inner) = (name.to_string(), String::new());
+            }
+            Event::Start(Tag::Heading { .. }) => inner.clear(),
+            Event::Text(text) => inner += &text,
+            Event::Code(code) => {
+                inner += &code;
+                page.code.push(code.to_string());
+            }
+            Event::End(TagEnd::CodeBlock) => match &*language {
+                "" | "sh" => page.code.extend(inner.replace("\\\n", "").lines().map(str::to_owned)),
+                "yaml" => page.yaml.push(inner.clone()),
+                _ => {}
+            },
+            Event::End(TagEnd::Heading(_)) => {
+                inner.retain(|c| c.is_alphanumeric() || " -_".contains(c));
+                page.anchors.push(inner.to_lowercase().replace(' ', "-"));
+            }
+            _ => {}
+        }
+    }
+    page
+}
+
+fn pages() -> Vec<Page> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let files =
+        [root.to_owned(), root.join("docs")].into_iter().flat_map(|folder| fs::read_dir(folder).unwrap());
+    let paths = files.map(|file| file.unwrap().path());
+    paths.filter(|path| path.extension().is_some_and(|ending| ending == "md")).map(read_page).collect()
+}
+
+/// The indented lines under a heading of a `--help`.
+fn section<'a>(help: &'a str, heading: &str) -> Vec<&'a str> {
+    let lines = help.lines().skip_while(|line| *line != heading).skip(1);
+    lines.take_while(|line| line.starts_with("  ")).map(str::trim).collect()
+}
+
+/// The `--help` of this command and of all under it, by name.
+fn helps(command: &str) -> Vec<(String, String)> {
+    let help = stdout(&pmctop(&format!("{command} --help")).output().unwrap());
+    let inner = section(&help, "Commands:").into_iter().filter_map(|line| line.split(' ').next());
+    let mut all: Vec<_> =
+        inner.filter(|&name| name != "help").flat_map(|name| helps(&format!("{command} {name}"))).collect();
+    all.push((format!("pmctop{command}"), help));
+    all
+}
+
+/// The pmctop command that a piece of code shows, if it shows one.
+fn command_in(code: &str) -> Option<String> {
+    let line = format!("{} ", code.split(" #").next()?.trim());
+    let line = PLACEHOLDERS.iter().fold(line, |line, (placeholder, real)| line.replace(placeholder, real));
+    let line = line.strip_prefix("sudo ").unwrap_or(&line);
+    let rest = line.strip_prefix("pmctop ")?.trim();
+    let help = if NEED_ARGUMENTS.contains(&rest) { " --help" } else { "" };
+    Some(format!("pmctop {rest}{help}").trim().to_owned())
+}
+
+/// Each command that is shown, and one place that shows it.
+fn commands() -> BTreeMap<String, String> {
+    let mut found = BTreeMap::new();
+    for page in pages() {
+        let commands = page.code.iter().filter_map(|code| command_in(code));
+        found.extend(commands.map(|command| (command, page.path.display().to_string())));
+    }
+    for (name, help) in helps("") {
+        // Two spaces part an example from its explanation.
+        let examples = section(&help, "Examples:").into_iter().filter_map(|line| line.split("  ").next());
+        let commands = examples.chain(help.split('`').skip(1).step_by(2)).filter_map(command_in);
+        found.extend(commands.map(|command| (command, format!("{name} --help"))));
+    }
+    found
+}
+
+/// Makes what the examples name, and gives the command with stand-ins for what cannot be made.
+fn prepare(command: &str, folder: &Path, recording: &Path) -> String {
+    for program in ["bench", "make", "sudo"].map(|name| folder.join(name)) {
+        fs::write(&program, "#!/bin/sh\n").unwrap();
+        fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
+    }
+    symlink(PMCTOP, folder.join("pmctop")).unwrap();
+    let own = folder.join(".config/pmctop/definitions");
+    fs::create_dir_all(&own).unwrap();
+    for place in [folder, &own] {
+        fs::write(place.join("my-metrics.yaml"), "metrics: {mine: {formula: 2 * seconds}}").unwrap();
+    }
+    let mut words: Vec<_> = command.split_whitespace().collect();
+    let ours = words.iter().position(|&word| word == "--").unwrap_or(words.len());
+    for index in 1..ours {
+        match (words[index - 1], words[index]) {
+            ("-p", _) => words[index] = "$$",
+            ("-G", _) => words[index] = "/",
+            ("--listen", address) => {
+                assert!(address.parse::<std::net::SocketAddr>().is_ok() || address.parse::<u16>().is_ok());
+                words[index] = "127.0.0.1:0";
+            }
+            (before, name) if before != "-o" && name.ends_with(".pmc") => {
+                fs::copy(recording, folder.join(name)).unwrap();
+            }
+            _ => {}
+        }
+    }
+    // With `--listen=ADDR` this is a second one, and pmctop refuses to start.
+    if words.get(1) == Some(&"serve") && !words.contains(&"--listen") {
+        words.insert(2, "--listen 127.0.0.1:0");
+    }
+    let line = words.join(" ");
+    match words.get(1) {
+        _ if words.contains(&"--help") => line,
+        Some(&"start") => format!("{line} && pmctop stop"),
+        Some(&"stop") => format!("pmctop start cycles && {line}"),
+        _ => line,
+    }
+}
+
+/// For a command that does not end by itself, a test of whether it has shown its output.
+fn sign_of_life(command: &str, folder: &Path) -> Option<impl Fn(&str) -> bool + use<>> {
+    let words: Vec<_> = command.split_whitespace().collect();
+    let has = |options: &[&str]| options.iter().any(|option| words.contains(option));
+    let signs: &[&str] = match words.get(1).copied().unwrap_or("-") {
+        _ if has(&["--help", "--version"]) => return None,
+        "stat" | "record" if !has(&["--", "-n", "--replay"]) => &["\ntotal ", ",machine,", "\"machine\""],
+        "serve" => &["serving http://127.0.0.1:"],
+        option if option.starts_with('-') => &["│ total"],
+        _ => return None,
+    };
+    let file = words.iter().skip_while(|&&word| word != "-o").nth(1).map(|name| folder.join(name));
+    Some(move |shown: &str| {
+        signs.iter().any(|sign| shown.contains(sign))
+            || file.as_ref().is_some_and(|file| file.metadata().is_ok_and(|file| file.len() > 0))
+    })
+}
+
+/// Runs a command on a machine of its own, in a terminal. A failure gives what that showed.
+fn run(command: &str, recording: &Path) -> Result<(), String> {
+    let rig = Rig::new(MACHINE);
+    let folder = rig.path("home");
+    fs::create_dir(&folder).unwrap();
+    let line = prepare(command, &folder, recording);
+    let mut script = rig.script(&format!("trap : INT; PATH=$PWD:$PATH; {line}; echo $? >status"));
+    if command.contains("--by process") {
+        // The rig takes minutes to follow every thread of a busy host, so this sees only its own.
+        let inner = std::mem::replace(&mut script, Command::new("unshare"));
+        script
+            .args(["--pid", "--kill-child", "--mount-proc"])
+            .arg(inner.get_program())
+            .args(inner.get_args());
+    }
+    script.env("HOME", &folder).env("XDG_CONFIG_HOME", folder.join(".config"));
+    let mut terminal = Terminal::start(&folder, &script, (200, 50));
+    let (is_alive, start) = (sign_of_life(command, &folder), Instant::now());
+    let (mut has_agreed, mut has_shown) = (false, false);
+    let shown = |terminal: &Terminal| terminal.text() + &String::from_utf8_lossy(&terminal.bytes);
+    while terminal.read(Duration::from_millis(50)) {
+        let shown = shown(&terminal);
+        if !has_agreed && shown.contains("type `change`") {
+            has_agreed = true;
+            terminal.press("change\n");
+        } else if !has_shown && is_alive.as_ref().is_some_and(|is_alive| is_alive(&shown)) {
+            has_shown = true;
+            terminal.press("\x03");
+        } else if start.elapsed() > PATIENCE {
+            return Err(format!("it did not end:\n{}", terminal.text().trim()));
+        }
+    }
+    let status = fs::read_to_string(folder.join("status")).unwrap_or_default();
+    let report = shown(&terminal) + &fs::read_to_string(folder.join("report.json")).unwrap_or_default();
+    match status.trim() {
+        "0" | "130" if has_shown => Ok(()),
+        "0" if is_alive.is_none() => Ok(()),
+        // The rig's counts ignore the workload, and `verify` is right to say so.
+        "1" if command.starts_with("pmctop verify") && report.to_lowercase().contains("expected") => Ok(()),
+        status => Err(format!("status {status}:\n{}", terminal.text().trim())),
+    }
+}
+
+/// The commands that fail, each with what it showed.
+fn failures<'a>(commands: impl Iterator<Item = &'a str> + Send) -> BTreeMap<&'a str, String> {
+    let rig = Rig::new(MACHINE);
+    let output = rig.script("$PMCTOP record -o made.pmc -I 50 -n 3").output().unwrap();
+    assert!(output.status.success(), "{}", stderr(&output));
+    let (queue, failed) = (Mutex::new(commands), Mutex::new(BTreeMap::new()));
+    let next = || queue.lock().unwrap().next();
+    let work = || {
+        while let Some(command) = next() {
+            if let Err(shown) = run(command, &rig.path("made.pmc")) {
+                failed.lock().unwrap().insert(command, shown);
+            }
+        }
+    };
+    // Most of an example's time is the wait for its first interval.
+    std::thread::scope(|scope| (0..4).for_each(|_| _ = scope.spawn(work)));
+    failed.into_inner().unwrap()
+}
+
+#[test]
+#[ignore = "needs the virtual PMU"]
+fn rig_every_command_that_is_shown_runs() {
+    let commands = commands();
+    assert!(commands.len() > 80, "only {} commands were found", commands.len());
+    let describe = |(command, shown)| format!("`{command}`, in {}: {shown}\n\n", commands[command]);
+    let failed: Vec<_> = failures(commands.keys().map(String::as_str)).into_iter().map(describe).collect();
+    assert!(failed.is_empty(), "{}", failed.concat());
+}
+
+#[test]
+#[ignore = "needs the virtual PMU"]
+fn rig_a_wrong_example_fails() {
+    let wrong = [
+        "pmctop --wrong",
+        "pmctop --view wrong",
+        "pmctop stat -M ipc,wrong -o run.csv",
+        "pmctop stat -e cycles,wrong -- ./bench",
+        "pmctop record -o night.pmc -e wrong",
+        "pmctop serve --view wrong",
+        "pmctop diff before.pmc after.pmc -M wrong",
+        "pmctop verify wrong",
+    ];
+    let failed = failures(wrong.into_iter());
+    for command in wrong {
+        assert!(failed.get(command).is_some_and(|shown| shown.contains("wrong")), "{command}: {failed:#?}");
+    }
+}
+
+#[test]
+fn every_help_has_an_example_of_its_own_command() {
+    let helps = helps("");
+    assert!(helps.iter().any(|(name, _)| name == "pmctop controls set"));
+    for (name, help) in helps {
+        assert!(section(&help, "Examples:").iter().any(|line| line.contains(&name)), "{name}:\n{help}");
+    }
+}
+
+#[test]
+fn every_relative_link_resolves() {
+    let (pages, mut broken) = (pages(), Vec::new());
+    for page in &pages {
+        for link in page.links.iter().filter(|link| !link.contains("://")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.path.clone() } else { page.path.with_file_name(file) };
+            let has_anchor = || read_page(target.clone()).anchors.iter().any(|known| known == anchor);
+            if !(target.exists() && (anchor.is_empty() || has_anchor())) {
+                broken.push(format!("{}: {link}", page.path.display()));
+            }
+        }
+    }
+    assert!(pages.iter().any(|page| !page.links.is_empty()) && broken.is_empty(), "{broken:#?}");
+}
+
+#[test]
+fn every_yaml_example_loads() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, mut checked) = (folder.path().join("config/pmctop/config.yaml"), 0);
+    fs::create_dir_all(file.parent().unwrap()).unwrap();
+    for page in pages() {
+        for yaml in &page.yaml {
+            fs::write(&file, yaml).unwrap();
+            match page.path.file_name().unwrap().to_str().unwrap() {
+                // Prometheus's own file, and parts of `metrics/` that a user's file may not hold.
+                "prometheus.md" | "adding-a-cpu.md" => {}
+                "monitor.md" => _ = Terminal::pmctop(folder.path(), "--demo").wait_for("500 ms"),
+                name => {
+                    let output = pmctop("check").arg(&file).output().unwrap();
+                    assert!(output.status.success(), "{name}: {}", stderr(&output));
+                    checked += 1;
+                }
+            }
+        }
+    }
+    assert!(checked > 0);
+}
+
+#[test]
+fn the_man_pages_have_examples_and_the_completions_have_names() {
+    let folder = tempfile::tempdir().unwrap();
+    assert!(pmctop("manual").arg(folder.path()).status().unwrap().success());
+    let read = |name| fs::read_to_string(folder.path().join(name)).unwrap();
+    assert!(read("man/man1/pmctop-controls-set.1").contains(".SH EXAMPLES\n.nf\nsudo pmctop controls set"));
+    let completions = read("bash-completion/completions/pmctop");
+    for name in [" topdown ", " branch_mpki ", " zen2 ", " socket ", " l2-stream "] {
+        assert!(completions.contains(name), "{name}");
+    }
+}
