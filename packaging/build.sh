@@ -16,7 +16,7 @@ mkdir -p "$dist"
 manual() { # FOLDER
     install -D -m 644 -t "$1" README.md CHANGELOG.md SECURITY.md LICENSE-*
     install -D -m 644 -t "$1/docs" docs/*.md
-    install -D -m 644 -t "$1/assets" assets/*.{png,svg,json,service}
+    find assets -type f ! -name '*.py' -exec install -D -m 644 -t "$1/assets" {} +
 }
 
 linux_tree() { # ROOT PREFIX LIBDIR
