@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::common::{AS_NOBODY, Rig, assert_close, number, pmctop, rows, stderr};
+use crate::common::{AS_NOBODY, Rig, assert_close, json_lines, number, pmctop, rows, stderr};
 use crate::helpers::{Process, count, load, report, shell};
 
 /// What `perf stat -x,` gave for an event.
@@ -180,4 +180,22 @@ fn rig_a_recording_of_user_mode_gives_no_clock_either() {
         frame["user_only"] == true && metrics["ipc"].is_number() && metrics["frequency"].is_null(),
         "{frame}"
     );
+}
+
+#[test]
+fn a_command_shorter_than_a_usual_turn_gets_every_group() {
+    // Zen 4's overview needs more counters than a core has. A stalled machine may miss its turns once.
+    let has_all = |_| {
+        let output = pmctop("stat --demo zen4:2 --format json -o - -- sleep 0.2").output().unwrap();
+        let metrics = &json_lines(&output)[0]["rows"][0]["metrics"];
+        ["ipc", "frontend_bound", "backend_bound", "retiring"].iter().all(|name| metrics[name].is_number())
+    };
+    assert!((0..10).any(has_all));
+}
+
+#[test]
+fn a_command_without_its_dashes_gets_a_tip() {
+    let output = pmctop("stat ./bench").output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(stderr(&output).contains("write '-- ./bench'"), "{}", stderr(&output));
 }
