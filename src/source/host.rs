@@ -80,7 +80,16 @@ impl Host {
     /// The registers, for reading.
     pub fn registers(&self) -> Result<&Arc<dyn RegisterFile>, Obstacle> {
         let first = || self.machine.online().next().map_or(CpuId(0), |cpu| cpu.id);
-        self.registers.get_or_init(|| os::registers(&self.sysfs, first())).as_ref().map_err(Clone::clone)
+        let warn_a_guest = |mut obstacle: Obstacle| {
+            if let Some(fix) = obstacle.fix.as_mut().filter(|_| self.machine.identity.hypervisor) {
+                fix.push_str(", though a virtual machine seldom has working registers");
+            }
+            obstacle
+        };
+        self.registers
+            .get_or_init(|| os::registers(&self.sysfs, first()).map_err(warn_a_guest))
+            .as_ref()
+            .map_err(Clone::clone)
     }
 
     /// Makes the journal start a guardian. Only a program that answers the guardian's command may ask for one.

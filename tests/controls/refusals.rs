@@ -13,6 +13,7 @@ fn rig_a_refusal_names_its_cause_and_writes_nothing() {
         ("haswell --fault lockdown", set, "lockdown", 1),
         ("haswell --fault no-writes", set, "allow_writes", 1),
         ("haswell --no-msr", set, "modprobe msr", 1),
+        ("haswell --no-msr --fault hypervisor", set, "a virtual machine seldom", 1),
         ("haswell", &format!("setpriv --reuid 65534 {set}"), "sudo", 1),
         ("haswell", "setpriv --reuid 65534 $PMCTOP controls restore", "sudo", 1),
         ("haswell", &format!("mkdir -m 777 /run/pmctop; {set} --yes"), "without a journal", 1),
