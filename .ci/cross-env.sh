@@ -12,4 +12,4 @@ fi
 # The second variable is private to Cargo: check it when Rust is upgraded.
 export RUSTC_BOOTSTRAP=1 __CARGO_TESTS_ONLY_SRC_ROOT=$library
 # Build scripts look at RUSTC_BOOTSTRAP, so a shared folder would be rebuilt at each change of step.
-export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-target}/cross
+export CARGO_TARGET_DIR=$cache/cross
