@@ -142,3 +142,8 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
     proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
 }
+
+/// Sends a signal through the shell, as a minimal system has no `kill` program.
+pub fn signal(name: &str, id: impl std::fmt::Display) {
+    assert!(Command::new("sh").args(["-c", &format!("kill -s {name} {id}")]).status().unwrap().success());
+}

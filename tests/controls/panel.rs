@@ -1,6 +1,5 @@
 //! The monitor's guarded panel, in a pseudo-terminal.
 
-use std::process::Command;
 use std::time::Duration;
 
 use crate::common::Rig;
@@ -134,7 +133,7 @@ fn rig_a_closed_terminal_restores_controls_and_counters() {
         let mut terminal = start(&rig, &script);
         turn_off(&mut terminal, "");
         let holder = std::fs::read_to_string(rig.path("holder")).unwrap();
-        assert!(Command::new("kill").args(["-9", holder.trim()]).status().unwrap().success());
+        crate::common::signal("KILL", holder.trim());
         terminal.wait_for("ENDED");
         while terminal.read(Duration::from_secs(1)) {}
         rig.assert_tidy();

@@ -159,7 +159,7 @@ fn ctrl_c_keeps_the_interval_under_way() {
     let recorder = pmctop("record --demo zen2:2 -I 1h -o").arg(&path).stderr(Stdio::piped()).spawn().unwrap();
     let has_begun =
         eventually(|| Recording::open(&path).ok().filter(|recording| !recording.is_empty())).is_some();
-    std::process::Command::new("kill").args(["-INT", &recorder.id().to_string()]).status().unwrap();
+    crate::common::signal("INT", recorder.id());
     assert!(recorder.wait_with_output().unwrap().status.success() && has_begun);
     assert_eq!(Recording::open(&path).unwrap().len(), 2);
 }

@@ -64,7 +64,7 @@ fn check(model: &str) {
     let mut results = run(&rig, &views, "120");
     let errors = std::fs::read_to_string(rig.path("errors")).unwrap();
     let lacks_a_unit = |line: &str| {
-        ["the kernel has no", "sensor", "generic views", "--source msr"]
+        ["the kernel has no", "no registers for", "sensor", "generic views", "--source msr"]
             .iter()
             .any(|words| line.contains(words))
     };

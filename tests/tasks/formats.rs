@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::process::Stdio;
 use std::time::Duration;
 
+use crate::common::signal;
 use crate::common::{assert_close, number, pmctop, stderr, stdout};
-use crate::helpers::{Process, count, shell, signal};
+use crate::helpers::{Process, count, shell};
 
 fn table(script: &str) -> (csv::StringRecord, Vec<csv::StringRecord>) {
     let output = shell(script);

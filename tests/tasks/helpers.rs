@@ -49,10 +49,6 @@ pub fn count(frame: &Value, name: &str) -> f64 {
     number(&frame["rows"][0]["counts"][name])
 }
 
-pub fn signal(name: &str, id: u32) {
-    assert!(Command::new("kill").args(["-s", name, &id.to_string()]).status().unwrap().success());
-}
-
 pub struct Process {
     pub child: Child,
     lines: Lines<BufReader<ChildStdout>>,

@@ -1,7 +1,8 @@
 //! What a command gets from us. The demo counts here, so that no privilege is needed.
 
+use crate::common::signal;
 use crate::common::{pmctop, stderr, stdout};
-use crate::helpers::{Process, report, shell, signal};
+use crate::helpers::{Process, report, shell};
 use crate::terminal::Terminal;
 
 const STAT: &str = "$PMCTOP stat --demo -a --format json";

@@ -131,7 +131,7 @@ fn rig_the_total_is_the_true_ipc_and_nothing_is_left_behind() {
             terminal.press("q");
         } else {
             let id = std::fs::read_to_string(folder.path().join("pid")).unwrap();
-            assert!(Command::new("kill").args(["-s", ending, id.trim()]).status().unwrap().success());
+            crate::common::signal(ending, id.trim());
         }
         assert!(terminal.end().success());
         rig.assert_tidy();

@@ -98,7 +98,7 @@ impl Terminal {
 
     pub fn signal(&self, name: &str) {
         let id = self.child.process_id().unwrap().to_string();
-        assert!(Command::new("kill").args(["-s", name, &id]).status().unwrap().success());
+        crate::common::signal(name, id);
     }
 
     pub fn screen(&self) -> &vt100::Screen {

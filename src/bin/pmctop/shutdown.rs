@@ -2,6 +2,7 @@
 //!
 //! Registers go back first, since giving the terminal back may wait on output.
 
+use std::cell::Cell;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use anyhow::{Context, Result};
@@ -44,8 +45,12 @@ pub fn finish_on_signals(sampler: Remote) {
 /// Puts the machine back. False, after saying so, if that failed.
 pub fn clean_up() -> bool {
     let restored = HOST.get().map_or(Ok(()), |host| host.restore());
-    let steps = std::mem::take(&mut *STEPS.lock().unwrap_or_else(PoisonError::into_inner));
-    steps.into_iter().rev().for_each(|step| step());
+    thread_local!(static HAS_BEGUN: Cell<bool> = const { Cell::new(false) });
+    // The lock stays held, so that no other thread ends the process halfway through a step.
+    // A step that panics comes here again, and must not wait for itself.
+    if !HAS_BEGUN.replace(true) {
+        STEPS.lock().unwrap_or_else(PoisonError::into_inner).drain(..).rev().for_each(|step| step());
+    }
     restored.inspect_err(|error| sink::tell(error)).is_ok()
 }
 
