@@ -118,3 +118,12 @@ fn the_config_file_gives_defaults_and_options_outrank_it() {
         );
     }
 }
+
+#[test]
+fn a_narrow_overview_keeps_core_l3_and_power() {
+    let folder = tempdir().unwrap();
+    for family in ["haswell", "zen4"] {
+        let screen = Terminal::pmctop(folder.path(), &format!("--demo {family}")).wait_for("total");
+        assert!(["IPC", "L3 hit", "Pkg W"].iter().all(|heading| screen.contains(heading)), "{screen}");
+    }
+}

@@ -17,6 +17,8 @@ use crate::tui::state::{App, Baseline, Focus, Line, Look, TOTAL};
 pub const FRAME_LINES: usize = 4;
 const LEAST_SPARKLINE: u16 = 8;
 const LEAST_BAR: u16 = 12;
+/// The last columns that a narrow table gives up.
+const HEADLINES: [&str; 2] = ["ipc", "l3_hitrate"];
 
 pub fn title(app: &App) -> &str {
     app.plan().view.as_ref().map_or("Columns", |view| &view.title)
@@ -43,7 +45,7 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// Keeps the chosen column, IPC and one of each shared unit, then the others in their order, and last the bar's.
+    /// Keeps the chosen column, the headlines and one of each shared unit, then the others in their order, and last the bar's.
     pub fn fit(app: &App, focus: Focus, room: u16) -> Self {
         let sheet = focus.sheet;
         let indent = if app.place.look == Look::Tree { 8 } else { 0 };
@@ -56,14 +58,15 @@ impl Grid {
         let extras = if room >= 50 { LEAST_SPARKLINE + 2 } else { 0 } + bar.map_or(0, |_| LEAST_BAR + 2);
         let finest = |column: usize| sheet.columns[column].levels.first();
         let leads = |column: usize| {
-            sheet.column(column).name == "ipc" || (0..column).all(|earlier| finest(earlier) != finest(column))
+            HEADLINES.contains(&&*sheet.column(column).name)
+                || (0..column).all(|earlier| finest(earlier) != finest(column))
         };
         let fit = |first: Option<usize>| {
             let mut order: Vec<_> = (0..sheet.columns.len()).collect();
             let in_bar = |column| {
                 bar.is_some_and(|bar| bar.shows(column)) && app.plan().view_name() != Some("topdown")
             };
-            order.sort_by_key(|&column| (Some(column) != first, !leads(column), in_bar(column)));
+            order.sort_by_key(|&column| (Some(column) != first, in_bar(column), !leads(column)));
             let (mut columns, mut left) = (Vec::new(), room.saturating_sub(label + extras));
             for column in order {
                 let wanted = column_width(sheet.column(column)) + if room >= 96 { 2 } else { 1 };
