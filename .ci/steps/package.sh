@@ -30,4 +30,6 @@ done
 cargo install --debug --locked --target-dir target --root "$scratch/cargo" --git "file://$checkout" --rev "$(git rev-parse HEAD)" pmctop
 runs_alone "$scratch/cargo/bin/pmctop"
 
-cargo package --workspace --locked --allow-dirty
+# Cargo would reuse what it unpacked of an earlier commit with the same version.
+rm -rf "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/pmctop{,-catalog,-drivers}-[0-9]*
+CARGO_PROFILE_DEV_DEBUG=false cargo package --workspace --locked --allow-dirty
