@@ -45,7 +45,10 @@ pub fn finish_on_signals(sampler: Remote) {
 /// Puts the machine back. False, after saying so, if that failed.
 pub fn clean_up() -> bool {
     let restored = HOST.get().map_or(Ok(()), |host| host.restore());
-    thread_local!(static HAS_BEGUN: Cell<bool> = const { Cell::new(false) });
+    thread_local! {
+        #[allow(clippy::missing_const_for_thread_local, reason = "it is const; clippy misses that on MinGW")]
+        static HAS_BEGUN: Cell<bool> = const { Cell::new(false) };
+    }
     // The lock stays held, so that no other thread ends the process halfway through a step.
     // A step that panics comes here again, and must not wait for itself.
     if !HAS_BEGUN.replace(true) {
