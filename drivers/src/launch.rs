@@ -1,6 +1,8 @@
 //! A command for [`os::hold`](crate::os::hold) to start, and how it ended.
 
 use std::ffi::OsString;
+use std::io;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 #[derive(Clone, Copy, Debug)]
@@ -11,6 +13,18 @@ pub struct Launch<'a> {
     pub as_root: bool,
     /// It reads nothing, and its stdout is thrown away.
     pub is_quiet: bool,
+}
+
+impl Launch<'_> {
+    pub(crate) fn command(self) -> io::Result<Command> {
+        let (program, arguments) = self.words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+        let mut command = Command::new(program);
+        command.args(arguments);
+        if self.is_quiet {
+            command.stdin(Stdio::null()).stdout(Stdio::null());
+        }
+        Ok(command)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -46,12 +46,7 @@ impl Perf for Kernel {
         // The id that clock_getcpuclockid(3) gives, which spends a second system call on checking it.
         const SCHEDULER_CLOCK: libc::clockid_t = 2;
         let clock = !(process as libc::clockid_t) << 3 | SCHEDULER_CLOCK;
-        // SAFETY: all zeros is a valid timespec, and the call only fills it in.
-        let time = unsafe {
-            let mut time: libc::timespec = std::mem::zeroed();
-            (libc::clock_gettime(clock, &mut time) == 0).then_some(time)?
-        };
-        Some(time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64)
+        Some(super::read_clock(clock).ok()?.as_nanos() as u64)
     }
 }
 

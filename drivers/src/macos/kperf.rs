@@ -206,12 +206,8 @@ impl Framework for Apple {
     }
 
     fn read_thread(&self, into: &mut [u64]) -> io::Result<u64> {
-        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-        // SAFETY: the buffer goes with its length, and the clock fills in one timespec.
-        unsafe {
-            check((self.kpc.kpc_get_thread_counters)(0, into.len() as u32, into.as_mut_ptr()))?;
-            check(libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time))?;
-        }
-        Ok(time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64)
+        // SAFETY: the buffer goes with its length.
+        check(unsafe { (self.kpc.kpc_get_thread_counters)(0, into.len() as u32, into.as_mut_ptr()) })?;
+        Ok(super::read_clock(libc::CLOCK_THREAD_CPUTIME_ID)?.as_nanos() as u64)
     }
 }

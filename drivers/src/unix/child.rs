@@ -3,7 +3,7 @@
 use std::io::{self, PipeWriter, Read, Write};
 use std::os::fd::AsRawFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 use std::time::Duration;
@@ -11,6 +11,7 @@ use std::time::Duration;
 use uzers::os::unix::UserExt;
 
 use super::caller::groups_of;
+use super::checked;
 use super::signals::restore_first_dispositions;
 use super::user::{FIRST_FILE_LIMIT, sudo_caller};
 use crate::launch::{Ended, Launch};
@@ -54,17 +55,8 @@ fn caller_for(command: &mut Command) -> Option<Caller> {
     Some(Caller { user, group, groups: groups_of(user, group) })
 }
 
-fn checked(result: libc::c_int) -> io::Result<()> {
-    if result < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
-}
-
 pub fn hold(launch: Launch) -> io::Result<Held> {
-    let (program, arguments) = launch.words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
-    let mut command = Command::new(program);
-    command.args(arguments);
-    if launch.is_quiet {
-        command.stdin(Stdio::null()).stdout(Stdio::null());
-    }
+    let mut command = launch.command()?;
     // Where our parent had us ignore it, the system would throw the command's status away.
     // SAFETY: the default disposition runs no code of ours.
     unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
@@ -82,7 +74,9 @@ pub fn hold(launch: Launch) -> io::Result<Held> {
                 checked(libc::setgid(*group))?;
                 checked(libc::setuid(*user))?;
             }
-            file_limit.iter().try_for_each(|limit| checked(libc::setrlimit(libc::RLIMIT_NOFILE, limit)))?;
+            if let Some(limit) = &file_limit {
+                checked(libc::setrlimit(libc::RLIMIT_NOFILE, limit))?;
+            }
         }
         (&id_writer).write_all(&std::process::id().to_ne_bytes())?;
         if (&gate_reader).read_exact(&mut [0]).is_err() {

@@ -9,6 +9,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::caller::as_caller;
+use super::checked;
 use super::user::{is_root, sudo_caller};
 
 /// As Linux allows in one path.
@@ -18,10 +19,6 @@ const MOST_LINKS: usize = 40;
 struct Place {
     folder: Option<File>,
     name: CString,
-}
-
-fn checked<T: Default + PartialOrd>(result: T) -> io::Result<T> {
-    if result < T::default() { Err(io::Error::last_os_error()) } else { Ok(result) }
 }
 
 impl Place {

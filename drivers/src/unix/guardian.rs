@@ -41,7 +41,7 @@ pub fn detached_self() -> io::Result<Command> {
         // SAFETY: neither call takes a pointer. SIGKILL, SIGSTOP and unknown numbers just refuse.
         unsafe {
             (1..=64).for_each(|signal| _ = libc::signal(signal, libc::SIG_IGN));
-            if libc::setsid() < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+            super::checked(libc::setsid()).map(drop)
         }
     };
     // SAFETY: `detach` makes only async-signal-safe calls.

@@ -7,9 +7,24 @@ mod guardian;
 mod signals;
 mod user;
 
+use std::io;
+use std::time::Duration;
+
 pub use caller::as_caller;
 pub use child::{Held, Running, hold};
 pub use files::{create_file, create_folder, private_folder, remove_file};
 pub use guardian::{detached_self, name_process, open_private};
 pub use signals::{Signal, on_fatal_signals, suspend};
 pub use user::{config_folder, is_root, known_state_folder, own_cpu_time, raise_file_limit, state_folder};
+
+/// The error of a system call that fails with a negative number.
+fn checked<T: Default + PartialOrd>(result: T) -> io::Result<T> {
+    if result < T::default() { Err(io::Error::last_os_error()) } else { Ok(result) }
+}
+
+pub(crate) fn read_clock(clock: libc::clockid_t) -> io::Result<Duration> {
+    let mut time = libc::timespec::default();
+    // SAFETY: the call gets a pointer to one whole timespec.
+    checked(unsafe { libc::clock_gettime(clock, &mut time) })?;
+    Ok(Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
+}

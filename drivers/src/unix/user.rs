@@ -66,8 +66,5 @@ pub fn raise_file_limit() {
 
 /// The CPU time that this process has used.
 pub fn own_cpu_time() -> Option<std::time::Duration> {
-    let mut time = libc::timespec::default();
-    // SAFETY: the call gets a pointer to one whole timespec.
-    let is_read = unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) } == 0;
-    is_read.then(|| std::time::Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
+    super::read_clock(libc::CLOCK_PROCESS_CPUTIME_ID).ok()
 }

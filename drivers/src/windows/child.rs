@@ -1,7 +1,7 @@
 //! Starts a command. Only whole CPUs are counted here, so there is nothing to do before it runs.
 
 use std::io;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use windows::Win32::Foundation::STATUS_CONTROL_C_EXIT;
@@ -18,13 +18,7 @@ pub struct Held(Command);
 pub struct Running(Child);
 
 pub fn hold(launch: Launch) -> io::Result<Held> {
-    let (program, arguments) = launch.words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
-    let mut command = Command::new(program);
-    command.args(arguments);
-    if launch.is_quiet {
-        command.stdin(Stdio::null()).stdout(Stdio::null());
-    }
-    Ok(Held(command))
+    launch.command().map(Held)
 }
 
 impl Held {
