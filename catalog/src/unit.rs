@@ -200,6 +200,15 @@ pub const ANY_THREAD: u64 = 1 << 21;
 pub const SLOTS: u64 = 0x400;
 
 impl Unit {
+    /// Where its boxes' registers are, if it has several.
+    pub fn boxes(&self) -> Option<&Boxes> {
+        self.registers.as_ref()?.boxes.as_ref()
+    }
+
+    pub fn most_boxes(&self) -> u32 {
+        self.boxes().map_or(1, Boxes::most)
+    }
+
     /// The kernel's name for the unit.
     pub fn kernel_name(&self) -> &str {
         self.kernel.as_deref().unwrap_or(&self.pmu)

@@ -74,8 +74,7 @@ pub fn simulate(hardware: &Hardware, cpus: Option<u32>) -> Result<Machine> {
 
 /// How many boxes each instance of a unit has.
 pub fn boxes(hardware: &Hardware, unit: &Unit) -> u32 {
-    let most =
-        unit.registers.as_ref().and_then(|registers| registers.boxes.as_ref()).map(|boxes| boxes.most());
+    let most = unit.boxes().map(|boxes| boxes.most());
     if unit.boxed { hardware.family.demo.boxes.unwrap_or(4).min(most.unwrap_or(u32::MAX)) } else { 1 }
 }
 
@@ -83,9 +82,7 @@ pub fn boxes(hardware: &Hardware, unit: &Unit) -> u32 {
 fn leaves(hardware: &Hardware) -> BTreeMap<u32, [u32; 4]> {
     let mut leaves: BTreeMap<_, [u32; 4]> = BTreeMap::new();
     for unit in &hardware.units {
-        if let Some(field) =
-            unit.registers.as_ref().and_then(|registers| registers.boxes.as_ref()?.cpuid.as_ref())
-        {
+        if let Some(field) = unit.boxes().and_then(|boxes| boxes.cpuid.as_ref()) {
             let (count, [_, ebx, active, _]) = (boxes(hardware, unit), leaves.entry(field.leaf).or_default());
             *ebx |= field.bits.deposit(u64::from(count) * u64::from(unit.counters)).unwrap_or(0) as u32;
             *active = ((1u64 << count) - 1) as u32;

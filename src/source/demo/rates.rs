@@ -157,11 +157,7 @@ impl Rates {
             .max(unit.scope);
         let sharing = machine.sharing(reader, scope);
         let cores = || sharing.clone().filter(|cpu| cpu.id == cpu.first_thread).count() as u32;
-        let is_one_a_core = unit
-            .registers
-            .as_ref()
-            .and_then(|r| r.boxes.as_ref())
-            .filter(|b| b.count.is_none() && b.cpuid.is_none());
+        let is_one_a_core = unit.boxes().filter(|b| b.count.is_none() && b.cpuid.is_none());
         let boxes = is_one_a_core.map_or_else(
             || super::machine::boxes(hardware, unit),
             |boxes| cores().min(boxes.offsets.len() as u32),

@@ -47,13 +47,12 @@ impl Map {
                         .into_iter()
                         .for_each(|register| add(register, 0, Role::Constant(ENERGY_UNIT << 8)));
                 }
-                let boxes = unit.registers.as_ref().and_then(|registers| registers.boxes.as_ref());
-                if let Some(count) = boxes.and_then(|boxes| boxes.count.as_ref()) {
+                if let Some(count) = unit.boxes().and_then(|boxes| boxes.count.as_ref()) {
                     let value =
                         count.bits.deposit(u64::from(super::machine::boxes(hardware, unit)) + count.minus);
                     add(count.register, 0, Role::Constant(value.unwrap_or(0)));
                 }
-                for box_number in 0..boxes.map_or(1, |boxes| boxes.most()) {
+                for box_number in 0..unit.most_boxes() {
                     let Some(registers) = BoxRegisters::of(unit, machine, Some(box_number)) else { continue };
                     let general = 0..unit.counters;
                     general
@@ -247,12 +246,7 @@ impl Simulation {
     fn retune_filtered(&self, state: &mut State, cpu: &Cpu, register: Register) {
         let core = self.hardware.core(&self.machine.core_types[cpu.core_type].name).map(|(_, unit)| unit);
         for unit in core.into_iter().chain(&self.hardware.units).filter(|unit| !unit.filters.is_empty()) {
-            let boxes = unit
-                .registers
-                .as_ref()
-                .and_then(|registers| registers.boxes.as_ref())
-                .map_or(1, |boxes| boxes.most());
-            for box_number in 0..boxes {
+            for box_number in 0..unit.most_boxes() {
                 let Some(registers) = BoxRegisters::of(unit, &self.machine, Some(box_number)) else {
                     continue;
                 };

@@ -87,8 +87,7 @@ pub fn announced_boxes(unit: &Unit, machine: &Machine, field: &CpuidField) -> (u
 pub fn claimable(hardware: &Hardware, machine: &Machine) -> Vec<Register> {
     let mut all = Vec::new();
     for unit in hardware.cores.iter().map(|(_, unit)| unit).chain(&hardware.units) {
-        let boxes = unit.registers.as_ref().and_then(|registers| registers.boxes.as_ref());
-        let numbers = 0..boxes.map_or(1, |boxes| boxes.most());
+        let numbers = 0..unit.most_boxes();
         for registers in numbers.filter_map(|number| BoxRegisters::of(unit, machine, Some(number))) {
             let counters = 0..unit.counters.max(unit.counters_without_smt.unwrap_or(0));
             let filters = unit.filters.iter().flat_map(|filter| &filter.choices);

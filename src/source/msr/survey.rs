@@ -71,7 +71,7 @@ pub fn bank(context: &Context, unit: &Unit, core_type: Option<usize>) -> Result<
 
 /// The boxes in the instance that `cpu` reaches; `None` for a unit that is one box.
 fn box_count(context: &Context, journal: &Journal, unit: &Unit, cpu: &Cpu) -> Option<u32> {
-    let boxes = unit.registers.as_ref()?.boxes.as_ref()?;
+    let boxes = unit.boxes()?;
     let machine = context.machine;
     let count = match (&boxes.count, &boxes.cpuid) {
         (Some(field), _) => journal
@@ -127,12 +127,8 @@ pub fn claims(
 fn users_of_setup(context: &Context, register: Register) -> Vec<(Register, u64)> {
     let mut users = Vec::new();
     for unit in &context.hardware.units {
-        let boxes = unit
-            .registers
-            .as_ref()
-            .and_then(|registers| registers.boxes.as_ref())
-            .map_or(1, |boxes| boxes.most());
-        let all = (0..boxes).filter_map(|number| BoxRegisters::of(unit, context.machine, Some(number)));
+        let all =
+            (0..unit.most_boxes()).filter_map(|number| BoxRegisters::of(unit, context.machine, Some(number)));
         for registers in all.filter(|registers| registers.setup().any(|setting| setting.register == register))
         {
             users.extend((0..unit.counters).map(|number| registers.enable_bits(Counter::General(number))));
