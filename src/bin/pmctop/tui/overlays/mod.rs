@@ -53,3 +53,14 @@ pub fn movement(key: KeyEvent) -> Option<isize> {
     let moves = [(KeyCode::Up, -1), (KeyCode::Down, 1), (KeyCode::PageUp, -10), (KeyCode::PageDown, 10)];
     moves.into_iter().find(|&(code, _)| code == key.code).map(|(_, by)| by)
 }
+
+/// Acts on what was typed or chosen, and says what it did.
+type Accept = fn(&mut App, &str) -> anyhow::Result<String>;
+
+/// An overlay stays open after a mistake, so that the text can be corrected.
+fn submit(accept: Accept, text: &str, app: &mut App) -> Outcome {
+    let outcome = accept(app, text);
+    let next = if outcome.is_ok() { Outcome::Close } else { Outcome::Stay };
+    app.report(outcome);
+    next
+}

@@ -2,11 +2,10 @@
 
 use std::collections::HashSet;
 
-use anyhow::Result;
 use crossterm::event::{KeyCode, KeyEvent};
 use ratatui::layout::Rect;
 
-use super::{Field, Outcome, Overlay, movement};
+use super::{Accept, Field, Outcome, Overlay, movement, submit};
 use crate::tui::canvas::{Canvas, Cut, scroll_to, width};
 use crate::tui::state::App;
 
@@ -37,7 +36,7 @@ pub struct Picker {
     field: Field,
     /// What Enter does with text that matches nothing, if it takes any.
     free_text: Option<&'static str>,
-    accept: fn(&mut App, &str) -> Result<String>,
+    accept: Accept,
 }
 
 pub fn views(app: &App) -> Picker {
@@ -76,12 +75,7 @@ pub fn columns(app: &App) -> Picker {
 }
 
 impl Picker {
-    fn new(
-        title: &'static str,
-        items: Vec<Item>,
-        free_text: Option<&'static str>,
-        accept: fn(&mut App, &str) -> Result<String>,
-    ) -> Self {
+    fn new(title: &'static str, items: Vec<Item>, free_text: Option<&'static str>, accept: Accept) -> Self {
         Self {
             title,
             found: (0..items.len()).collect(),
@@ -161,10 +155,7 @@ impl Overlay for Picker {
                 let Some(text) = self.item(self.chosen).map(|item| &item.name).or(typed) else {
                     return Outcome::Stay;
                 };
-                let outcome = (self.accept)(app, text);
-                let next = if outcome.is_ok() { Outcome::Close } else { Outcome::Stay };
-                app.report(outcome);
-                next
+                submit(self.accept, text, app)
             }
             _ => {
                 self.field.key(key);

@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use anyhow::Result;
 use crossterm::event::{KeyCode, KeyEvent};
 use ratatui::layout::Rect;
 
-use super::{Field, Outcome, Overlay, movement};
+use super::{Accept, Field, Outcome, Overlay, movement, submit};
 use crate::tui::canvas::{Canvas, Cut};
 use crate::tui::state::App;
 
@@ -14,7 +13,7 @@ pub struct Prompt {
     title: &'static str,
     field: Field,
     /// None for the filter, which acts on each key.
-    accept: Option<fn(&mut App, &str) -> Result<String>>,
+    accept: Option<Accept>,
 }
 
 pub fn filter(app: &App) -> Prompt {
@@ -52,12 +51,7 @@ impl Overlay for Prompt {
 
     fn key(&mut self, key: KeyEvent, app: &mut App) -> Outcome {
         match (key.code, self.accept) {
-            (KeyCode::Enter, Some(accept)) => {
-                let outcome = accept(app, &self.field.text);
-                let next = if outcome.is_ok() { Outcome::Close } else { Outcome::Stay };
-                app.report(outcome);
-                next
-            }
+            (KeyCode::Enter, Some(accept)) => submit(accept, &self.field.text, app),
             (KeyCode::Enter, None) => Outcome::Close,
             (KeyCode::Esc, _) => {
                 self.field.text.clear();

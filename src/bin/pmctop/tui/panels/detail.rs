@@ -1,6 +1,6 @@
 //! What the chosen cell means, and the counts that it was computed from.
 
-use pmctop::output::text::cell_text;
+use pmctop::output::text::{cell_text, exact, human};
 use pmctop::plan::{Kind, Plan};
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -48,11 +48,12 @@ pub fn lines(app: &App, focus: Focus, with_notes: bool, room: u16) -> Vec<Line> 
     wrapped(&mut lines, &format!("{value} = {}", column.formula), theme.accent);
     for index in inputs(frame.plan(), focus.sheet.columns[focus.column].index) {
         let (count, cell) = (&frame.plan().columns[index], &frame.cells(row)[index]);
-        let number = match cell.value {
-            Ok(number) if number >= 1e3 => with_commas(number),
-            Ok(number) => value_text(number, count.measure),
-            Err(_) => "-".to_owned(),
-        };
+        let mut number = String::new();
+        match cell.value {
+            Ok(value) if value >= 1e3 => exact(value, &mut number),
+            Ok(value) => human(value, count.measure, &mut number),
+            Err(_) => number.push('-'),
+        }
         lines.push((count.name.clone(), theme.faint, number));
     }
     let length = span_text((frame.seconds * 1e9) as u64);
@@ -75,14 +76,6 @@ pub fn lines(app: &App, focus: Focus, with_notes: bool, room: u16) -> Vec<Line> 
         wrapped(&mut lines, note, theme.warning);
     }
     lines
-}
-
-fn with_commas(number: f64) -> String {
-    let mut text = format!("{number:.0}");
-    for at in (1..text.len()).rev().skip(2).step_by(3) {
-        text.insert(at, ',');
-    }
-    text
 }
 
 pub fn write(canvas: &mut Canvas, mut area: Rect, lines: &[Line]) {
