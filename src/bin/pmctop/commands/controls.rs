@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use pmctop::Error;
-use pmctop::control::{Control, Controls, Form};
+use pmctop::control::{Control, Controls, Form, State};
 use pmctop::journal::Recovery;
 use pmctop_catalog::numbers::NumberList;
 use serde_json::{Value, json};
@@ -78,11 +78,11 @@ impl List {
         if host.machine.simulated {
             tell("these controls are simulated");
         }
-        let record = |control: &Control| -> Vec<Value> {
-            let state = host
-                .registers()
-                .ok()
-                .and_then(|_| controls.state(control).inspect_err(|error| tell(error)).ok());
+        let read = |control| {
+            host.registers().ok().and_then(|_| controls.state(control).inspect_err(|error| tell(error)).ok())
+        };
+        let states: Vec<_> = controls.all.iter().map(|control| (control, read(control))).collect();
+        let record = |(control, state): &(&Control, Option<State>)| -> Vec<Value> {
             let values =
                 state.iter().flat_map(|state| &state.0).map(|(value, cpus)| (value.plain(), json!(cpus)));
             let place = control.place();
@@ -111,12 +111,12 @@ impl List {
             "values",
             "simulated",
         ];
-        let records = controls.all.iter().map(record).collect();
+        let records = states.iter().map(record).collect();
         let status = Listing { keys: KEYS, in_table: &KEYS[..8], records }.print(&self.output)?;
         if self.output.format == pmctop::output::Format::Table {
-            let states =
-                controls.all.iter().filter_map(|control| Some((control, controls.state(control).ok()?)));
             states
+                .iter()
+                .filter_map(|(control, state)| Some((control, state.as_ref()?)))
                 .filter(|(_, state)| state.0.len() > 1)
                 .for_each(|(control, state)| tell(format_args!("{} is {state}", control.name)));
         }
