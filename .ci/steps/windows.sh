@@ -1,6 +1,11 @@
 #!/bin/bash
 # Builds the Windows program and tests it under Wine, without and then with a double of WinRing0.
 set -euo pipefail
+# Debian's Wine has no preloader, so now and then a randomly placed heap takes an address that Wine
+# needs, and the process fails to start. A container may forbid turning that off.
+if [ -z "${PMCTOP_CI_FIXED_ADDRESSES:-}" ] && setarch -R true 2>/dev/null; then
+    PMCTOP_CI_FIXED_ADDRESSES=1 exec setarch -R bash "$0"
+fi
 cd "$(dirname "$0")/../.."
 
 gcc=x86_64-w64-mingw32-gcc
