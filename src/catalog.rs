@@ -64,7 +64,7 @@ impl Catalog {
             let named = Event::from(Text::at(format!("cpu/{name}/"), 0));
             (
                 Text::at(name.clone(), 0),
-                Short(Event { vendor: Some(name.clone()), about: Some(about.clone()), ..named }),
+                Short::new(Event { vendor: Some(name.clone()), about: Some(about.clone()), ..named }),
             )
         };
         let definitions = Definitions {

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::control::ControlTable;
@@ -11,33 +10,80 @@ use crate::family::{Family, Hardware, Models, Vendor};
 use crate::name::{same, suggestion};
 use crate::problem::Problem;
 use crate::unit::Unit;
-use crate::yaml::{self, Entries, Text};
+use crate::yaml::{self, Entries, Short, Text};
 
 /// An index over encoded families, units and files.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Bundle<'a> {
     #[serde(borrow)]
-    families: Vec<(&'a str, Vec<Models>, &'a [u8])>,
-    units: Vec<(&'a str, &'a [u8])>,
+    families: Vec<(&'a str, Vec<Models>, Part)>,
+    units: Vec<(&'a str, Part)>,
     files: Vec<EncodedFile<'a>>,
-    controls: &'a [u8],
+    controls: Part,
+    /// They follow the index, so that opening it touches none of their pages.
+    parts: &'a [u8],
 }
 
-/// A path, the families that it is for, and its definitions and demo rates, encoded apart.
-type EncodedFile<'a> = (&'a str, Vec<&'a str>, [&'a [u8]; 2]);
+/// Where one encoded value starts among the parts.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+struct Part(usize);
+
+impl Part {
+    fn append(parts: &mut Vec<u8>, value: &impl Serialize) -> Self {
+        let part = Self(parts.len());
+        parts.extend(encode(value));
+        part
+    }
+}
+
+/// A path, the families that it is for, its outline, and its demo rates.
+type EncodedFile<'a> = (&'a str, Vec<&'a str>, Part, Part);
+
+/// Definitions whose events and metrics are parts of their own.
+#[derive(Serialize, Deserialize)]
+struct Outline<'a> {
+    #[serde(borrow)]
+    events: Vec<(&'a str, Part)>,
+    metrics: Vec<(&'a str, Part)>,
+    rest: Definitions,
+}
+
+impl<'a> Outline<'a> {
+    fn append(parts: &mut Vec<u8>, definitions: &'a Definitions) -> Part {
+        let (events, metrics, demo) = Default::default();
+        let outline = Self {
+            events: definitions
+                .events
+                .iter()
+                .map(|(name, event)| (name, Part::append(parts, event)))
+                .collect(),
+            metrics: definitions
+                .metrics
+                .iter()
+                .map(|(name, metric)| (name, Part::append(parts, metric)))
+                .collect(),
+            rest: Definitions { events, metrics, demo, ..definitions.clone() },
+        };
+        Part::append(parts, &outline)
+    }
+}
 
 fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_allocvec(value).expect("every definition type has a postcard form")
 }
 
-fn decode<T: DeserializeOwned>(bytes: &[u8]) -> T {
+pub(crate) fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> T {
     postcard::from_bytes(bytes).expect("the build encoded this with the same types")
 }
 
 impl<'a> Bundle<'a> {
     /// Opens the output of [`compile`].
     pub fn open(bytes: &'a [u8]) -> Self {
-        postcard::from_bytes(bytes).expect("the build encoded this with the same types")
+        decode(bytes)
+    }
+
+    fn part<T: Deserialize<'a>>(&self, Part(start): Part) -> T {
+        decode(&self.parts[start..])
     }
 
     pub fn family_names(&self) -> impl Iterator<Item = &'a str> {
@@ -79,42 +125,18 @@ impl<'a> Bundle<'a> {
         all
     }
 
-    /// The files for this hardware, or all for `None`, without their `demo` rates.
-    pub fn files(&self, hardware: Option<&Hardware>) -> Vec<File> {
-        self.files_with(hardware, |_| Entries::default())
-    }
-
-    /// The files for a simulation of this hardware.
-    pub fn demo_files(&self, hardware: &Hardware) -> Vec<File> {
-        self.files_with(Some(hardware), decode)
-    }
-
-    fn files_with(&self, hardware: Option<&Hardware>, demo: impl Fn(&[u8]) -> Entries<Text>) -> Vec<File> {
-        let applies =
-            |families: &[&str]| hardware.is_none_or(|hardware| hardware.rank(families, None).is_some());
-        let chosen = self.files.iter().filter(|(_, families, _)| applies(families));
-        chosen
-            .map(|(path, _, [rest, rates])| File {
-                path: (*path).to_owned(),
-                text: String::new(),
-                built_in: true,
-                definitions: Definitions { demo: demo(rates), ..decode(rest) },
-            })
-            .collect()
-    }
-
     pub fn controls(&self) -> ControlTable {
-        decode(self.controls)
+        self.part(self.controls)
     }
 
-    fn all_models(&self) -> impl Iterator<Item = (&'a str, &Models, &'a [u8])> {
-        self.families.iter().flat_map(|(name, cpus, bytes)| cpus.iter().map(|models| (*name, models, *bytes)))
+    fn all_models(&self) -> impl Iterator<Item = (&'a str, &Models, Part)> {
+        self.families.iter().flat_map(|(name, cpus, part)| cpus.iter().map(|models| (*name, models, *part)))
     }
 
-    fn assemble(&self, (name, models, bytes): (&str, &Models, &[u8])) -> Hardware {
-        let family: Family = decode(bytes);
+    fn assemble(&self, (name, models, part): (&str, &Models, Part)) -> Hardware {
+        let family: Family = self.part(part);
         let unit = |wanted: &str| {
-            self.units.iter().find(|(name, _)| *name == wanted).map(|(_, bytes)| decode(bytes))
+            self.units.iter().find(|(name, _)| *name == wanted).map(|&(_, part)| self.part(part))
         };
         Hardware {
             name: name.to_owned(),
@@ -127,6 +149,36 @@ impl<'a> Bundle<'a> {
             models: models.clone(),
             family,
         }
+    }
+}
+
+impl Bundle<'static> {
+    /// The files for this hardware, or all for `None`, without their `demo` rates.
+    pub fn files(&self, hardware: Option<&Hardware>) -> Vec<File> {
+        self.files_with(hardware, |_| Entries::default())
+    }
+
+    /// The files for a simulation of this hardware.
+    pub fn demo_files(&self, hardware: &Hardware) -> Vec<File> {
+        self.files_with(Some(hardware), |rates| self.part(rates))
+    }
+
+    fn files_with(&self, hardware: Option<&Hardware>, demo: impl Fn(Part) -> Entries<Text>) -> Vec<File> {
+        let applies =
+            |families: &[&str]| hardware.is_none_or(|hardware| hardware.rank(families, None).is_some());
+        let chosen = self.files.iter().filter(|(_, families, ..)| applies(families));
+        let file = |&(path, _, outline, rates): &EncodedFile| {
+            let Outline { events, metrics, rest } = self.part(outline);
+            let (events, metrics) = (self.entries(events), self.entries(metrics));
+            let definitions = Definitions { events, metrics, demo: demo(rates), ..rest };
+            File { path: path.to_owned(), text: String::new(), built_in: true, definitions }
+        };
+        chosen.map(file).collect()
+    }
+
+    fn entries<T>(&self, parts: Vec<(&'static str, Part)>) -> Entries<Short<T>> {
+        let entry = |(name, Part(start))| (Text::at(name, 0), Short::encoded(&self.parts[start..]));
+        Entries(parts.into_iter().map(entry).collect())
     }
 }
 
@@ -167,35 +219,25 @@ pub fn compile(folder: &Path) -> Result<Vec<u8>, Problem> {
     }
     Problem::all(problems)?;
 
-    let family_bytes: Vec<_> = families.iter().map(|(_, family)| encode(family)).collect();
-    let unit_bytes: Vec<_> = units.iter().map(|(_, unit)| encode(unit)).collect();
-    let file_bytes: Vec<_> = files
-        .iter()
-        .map(|File { definitions, .. }| {
-            [
-                encode(&Definitions { demo: Entries::default(), ..definitions.clone() }),
-                encode(&definitions.demo),
-            ]
-        })
-        .collect();
-    let control_bytes = encode(&controls);
+    let mut parts = Vec::new();
     let bundle = Bundle {
-        controls: &control_bytes,
-        families: families
-            .iter()
-            .zip(&family_bytes)
-            .map(|((n, f), bytes)| (&**n, f.cpus.clone(), &**bytes))
+        controls: Part::append(&mut parts, &controls),
+        families: (families.iter())
+            .map(|(name, family)| (&**name, family.cpus.clone(), Part::append(&mut parts, family)))
             .collect(),
-        units: units.iter().zip(&unit_bytes).map(|((name, _), bytes)| (&**name, &**bytes)).collect(),
-        files: (files.iter().zip(&file_bytes))
-            .map(|(file, bytes)| {
+        units: units.iter().map(|(name, unit)| (&**name, Part::append(&mut parts, unit))).collect(),
+        files: (files.iter())
+            .map(|File { path, definitions, .. }| {
+                let families = definitions.families.iter().map(|family| &**family).collect();
                 (
-                    &*file.path,
-                    file.definitions.families.iter().map(|f| &**f).collect(),
-                    [&*bytes[0], &*bytes[1]],
+                    &**path,
+                    families,
+                    Outline::append(&mut parts, definitions),
+                    Part::append(&mut parts, &definitions.demo),
                 )
             })
             .collect(),
+        parts: &parts,
     };
     crate::check::check(&bundle.all_hardware(), &[], &files)?;
     controls.check(&bundle.all_hardware())?;

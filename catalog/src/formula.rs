@@ -33,6 +33,7 @@ pub enum Operator {
 
 impl Operator {
     /// NaN stands for a missing value, and spreads.
+    #[inline]
     pub fn apply(self, a: f64, b: f64) -> f64 {
         match self {
             Self::Add => a + b,

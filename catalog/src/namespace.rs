@@ -8,12 +8,13 @@ use crate::definitions::{Event, File, Metric, View};
 use crate::family::Hardware;
 use crate::name::{Folded, same};
 use crate::program::{CompileError, Meaning, Program};
+use crate::yaml::Short;
 
 #[derive(Clone, Debug)]
 pub enum Item<'a> {
-    Event(&'a Event),
+    Event(&'a Short<Event>),
     Term(&'a str),
-    Metric(Cow<'a, Metric>),
+    Metric(Cow<'a, Short<Metric>>),
 }
 
 #[derive(Clone, Debug)]
@@ -73,15 +74,19 @@ impl<'a> Namespace<'a> {
         // Users' files win in the order given, whatever their families.
         ranked.sort_by_key(|&(rank, file)| if file.built_in { rank } else { u8::MAX });
         let files: Vec<_> = ranked.into_iter().map(|(_, file)| file).collect();
+        let count = |File { definitions: all, .. }: &File| {
+            all.events.0.len() + all.terms.0.len() + all.metrics.0.len()
+        };
+        let most = files.iter().copied().map(count).sum();
         let mut names = Self {
-            entries: Vec::with_capacity(1024),
-            places: HashMap::with_capacity(1024),
+            entries: Vec::with_capacity(most),
+            places: HashMap::with_capacity(most),
             files: Vec::new(),
         };
         for &file in &files {
             let definitions = &file.definitions;
             for (name, event) in definitions.events.iter() {
-                if event.refused.is_none() || names.get(name).is_none() {
+                if file.built_in || event.refused.is_none() || names.get(name).is_none() {
                     names.define(Entry { name, item: Item::Event(event), file });
                 }
             }
@@ -90,8 +95,8 @@ impl<'a> Namespace<'a> {
             }
             for (name, metric) in definitions.metrics.iter() {
                 let merged = match names.metric(name) {
-                    Some((_, earlier)) => Cow::Owned(metric.0.clone().over(earlier)),
-                    None => Cow::Borrowed(&metric.0),
+                    Some((_, earlier)) => Cow::Owned(Short::new(Metric::clone(metric).over(earlier))),
+                    None => Cow::Borrowed(metric),
                 };
                 names.define(Entry { name, item: Item::Metric(merged), file });
             }
@@ -126,7 +131,7 @@ impl<'a> Namespace<'a> {
 
     pub fn events(&self) -> impl DoubleEndedIterator<Item = (&'a str, &'a Event, &'a File)> {
         self.entries().filter_map(|entry| match entry.item {
-            Item::Event(event) => Some((entry.name, event, entry.file)),
+            Item::Event(event) => Some((entry.name, &**event, entry.file)),
             _ => None,
         })
     }

@@ -1,5 +1,7 @@
 //! A formula compiled to steps over numbered inputs, so that evaluating it looks nothing up.
 
+use smallvec::SmallVec;
+
 use crate::formula::{self, Expr, Operator};
 use crate::name::{excerpt, same};
 
@@ -46,7 +48,8 @@ pub enum CompileError {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Program {
-    pub steps: Vec<Step>,
+    /// A plain count has one step, which is kept in place.
+    pub steps: SmallVec<[Step; 1]>,
     /// The names of the inputs that [`Load`] numbers.
     pub inputs: Vec<String>,
 }
@@ -77,26 +80,29 @@ impl Program {
     }
 
     /// The value, or NaN where there is none. `stack` is scratch space that calls can share.
+    #[inline]
     pub fn evaluate(&self, stack: &mut Vec<f64>, load: impl Fn(Load) -> f64) -> f64 {
         let pop = |stack: &mut Vec<f64>| stack.pop().unwrap_or(f64::NAN);
+        // The top is held apart, so a plain count never touches the stack.
+        let mut top = None;
         stack.clear();
         for step in &self.steps {
-            let value = match *step {
+            let last = top.unwrap_or(f64::NAN);
+            if let (Step::Number(_) | Step::Load(_), Some(top)) = (step, top) {
+                stack.push(top);
+            }
+            top = Some(match *step {
                 Step::Number(number) => number,
                 Step::Load(what) => load(what),
-                Step::Apply(operator) => {
-                    let right = pop(stack);
-                    operator.apply(pop(stack), right)
-                }
-                Step::Select => match (pop(stack), pop(stack), pop(stack)) {
-                    (_, _, condition) if condition.is_nan() => f64::NAN,
-                    (otherwise, _, 0.0) => otherwise,
-                    (_, then, _) => then,
+                Step::Apply(operator) => operator.apply(pop(stack), last),
+                Step::Select => match (pop(stack), pop(stack)) {
+                    (_, condition) if condition.is_nan() => f64::NAN,
+                    (_, 0.0) => last,
+                    (then, _) => then,
                 },
-            };
-            stack.push(value);
+            });
         }
-        pop(stack)
+        top.unwrap_or(f64::NAN)
     }
 }
 

@@ -1,10 +1,12 @@
 //! Reads YAML, keeping the place of each name and formula. Only this module knows the YAML library.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::io::Read;
 use std::marker::PhantomData;
 use std::ops::{Deref, Range};
 use std::path::Path;
+use std::sync::OnceLock;
 
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, DeserializeOwned, MapAccess, Visitor};
@@ -69,12 +71,12 @@ fn span(location: &Location) -> Range<usize> {
 /// Text, and where it starts in its file.
 #[derive(Clone, Debug, Default)]
 pub struct Text {
-    text: String,
+    text: Cow<'static, str>,
     offset: usize,
 }
 
 impl Text {
-    pub fn at(text: impl Into<String>, offset: usize) -> Self {
+    pub fn at(text: impl Into<Cow<'static, str>>, offset: usize) -> Self {
         Self { text: text.into(), offset }
     }
 
@@ -87,7 +89,7 @@ impl Text {
     pub fn locate(&self, mistake: Mistake, source: &str) -> Mistake {
         let rest = source.get(self.offset..).unwrap_or_default();
         let marked = self.text.get(mistake.span.clone()).unwrap_or_default();
-        let exact = (0..2).find(|&quote| rest.get(quote..).is_some_and(|rest| rest.starts_with(&self.text)));
+        let exact = (0..2).find(|&quote| rest.get(quote..).is_some_and(|rest| rest.starts_with(&*self.text)));
         let within = exact.map(|quote| quote + mistake.span.start).or_else(|| rest.find(marked));
         let start = self.offset + within.unwrap_or(0);
         Mistake { span: start..start + marked.len(), ..mistake }
@@ -170,15 +172,34 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Entries<T> {
 }
 
 /// A map that may be written as just its main text.
-#[derive(Clone, Debug, Serialize)]
-#[serde(transparent)]
-pub struct Short<T>(pub T);
+#[derive(Clone, Debug)]
+pub struct Short<T> {
+    value: OnceLock<Box<T>>,
+    /// A built-in one is decoded when first used, as a run uses few of them.
+    encoded: &'static [u8],
+}
 
-impl<T> Deref for Short<T> {
+impl<T> Short<T> {
+    pub fn new(value: T) -> Self {
+        Self { value: Box::new(value).into(), encoded: &[] }
+    }
+
+    pub(crate) fn encoded(encoded: &'static [u8]) -> Self {
+        Self { value: OnceLock::new(), encoded }
+    }
+}
+
+impl<T: DeserializeOwned> Deref for Short<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        &self.0
+        self.value.get_or_init(|| crate::bundle::decode(self.encoded))
+    }
+}
+
+impl<T: DeserializeOwned + Serialize> Serialize for Short<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        T::serialize(self, serializer)
     }
 }
 
@@ -212,11 +233,8 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for TextOrMap<T> {
 
 impl<'de, T: Deserialize<'de> + From<Text>> Deserialize<'de> for Short<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        if !deserializer.is_human_readable() {
-            return T::deserialize(deserializer).map(Self);
-        }
         let spanned = Spanned::<TextOrMap<T>>::deserialize(deserializer)?;
-        Ok(Self(match spanned.value {
+        Ok(Self::new(match spanned.value {
             TextOrMap::Text(text) => Text::at(text, span(&spanned.defined).start).into(),
             TextOrMap::Map(map) => map,
         }))

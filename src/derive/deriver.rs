@@ -59,8 +59,7 @@ impl Deriver {
                 frame.cells[row * plan.columns.len() + column] = match source {
                     Source::Absent(missing) => Cell::absent(missing),
                     Source::Recipe(recipe) => {
-                        let (cell, covered) =
-                            sums.cell(&layout.recipes[recipe], &plan.columns[column], &mut self.stack);
+                        let (cell, covered) = sums.cell(&layout.recipes[recipe], &mut self.stack);
                         coverage = coverage.min(covered);
                         if is_sum_of_tasks { cell.of_followed(frame.left_out) } else { cell }
                     }

@@ -3,12 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use pmctop_catalog::program::Program;
+use smallvec::{SmallVec, smallvec};
 
 use super::home::{Home, Nesting, SCOPES, differs_by_type};
 use super::rows::{Level, Row, box_name, rows_of};
 use crate::machine::domain;
-use crate::plan::{Binding, Column, Kind, MemberId, Plan};
+use crate::plan::{Binding, Column, Group, Kind, MemberId, Plan};
 use crate::sample::Missing;
 use crate::tasks::Task;
 
@@ -33,6 +35,8 @@ pub struct Layout {
     pub(super) recipes: Vec<Recipe>,
     /// One for each reading of a sample.
     pub(super) feeds: Vec<Feed>,
+    /// One for each total of a sample: what a count is in base units, unless another site counts it.
+    pub(super) scales: Vec<Option<f64>>,
     /// Where each group starts, with the members of all groups numbered in one run.
     pub(super) first_members: Vec<usize>,
     pub(super) member_count: usize,
@@ -44,13 +48,18 @@ pub(super) enum Source {
     Absent(Missing),
 }
 
+type Numbers = SmallVec<[usize; 2]>;
+
 /// How to compute a column for rows with one set of core types.
+///
+/// A sample after a sleep finds the caches cold, so all that a plain count needs is here, behind no pointer.
 #[derive(Debug)]
 pub(super) struct Recipe {
     pub program: Program,
     /// For each input, the members that add up to it.
-    pub inputs: Vec<Vec<usize>>,
-    pub groups: Vec<usize>,
+    pub inputs: SmallVec<[Numbers; 1]>,
+    pub groups: Numbers,
+    pub range: [f64; 2],
     /// Its inputs come from different sites or windows, so one lost part would skew the others.
     pub needs_every_part: bool,
     pub partial: Option<Missing>,
@@ -80,6 +89,7 @@ impl Layout {
             sources: Vec::new(),
             recipes: Vec::new(),
             feeds: Vec::new(),
+            scales: plan.groups.iter().flat_map(scales).collect(),
             first_members,
         };
         let nesting = Nesting::of(&plan.machine);
@@ -125,8 +135,8 @@ impl Layout {
         let unfed = |column| (column, Source::Absent(Missing::Elsewhere));
         let (rows, sources) =
             rows.map(|(row, columns)| (row, columns.into_iter().map(unfed).collect())).unzip();
-        let (tasks, recipes, feeds, first_members) = Default::default();
-        Self { plan, tasks, rows, sources, recipes, feeds, first_members, member_count: 0 }
+        let (tasks, recipes, feeds, scales, first_members) = Default::default();
+        Self { plan, tasks, rows, sources, recipes, feeds, scales, first_members, member_count: 0 }
     }
 
     /// The columns that a row has, in order.
@@ -154,7 +164,7 @@ impl Layout {
         if column.kind == Kind::Metric && lacks_a_type || differs && !adds_up {
             return Source::Absent(Missing::MixedTypes);
         }
-        let copies = |input: usize| sorted(bindings.iter().map(|binding| binding.inputs[input]));
+        let copies = |input: usize| sorted(bindings.iter().map(move |binding| binding.inputs[input]));
         let number = |id: MemberId| self.first_members[id.group] + id.member;
         let is_scattered = |binding: &&Binding| {
             let mut places = binding.inputs.iter().map(|&id| (id.group, self.plan.member(id).scope));
@@ -162,15 +172,23 @@ impl Layout {
         };
         let (program, inputs) = if differs {
             let sum = bindings[1..].iter().fold(first.program.clone(), |sum, next| sum.plus(&next.program));
-            (sum, bindings.iter().flat_map(|binding| &binding.inputs).map(|&id| vec![number(id)]).collect())
+            (
+                sum,
+                bindings
+                    .iter()
+                    .flat_map(|binding| &binding.inputs)
+                    .map(|&id| smallvec![number(id)])
+                    .collect(),
+            )
         } else {
-            let members = |input| copies(input).into_iter().map(number).collect();
+            let members = |input| copies(input).map(number).collect();
             (first.program.clone(), (0..first.inputs.len()).map(members).collect())
         };
         let recipe = Recipe {
             program,
             inputs,
-            groups: sorted(bindings.iter().flat_map(|binding| &binding.inputs).map(|id| id.group)),
+            groups: sorted(bindings.iter().flat_map(|binding| &binding.inputs).map(|id| id.group)).collect(),
+            range: column.range,
             needs_every_part: bindings.iter().any(is_scattered),
             partial: lacks_a_type.then_some(Missing::NotOnThisType),
         };
@@ -231,6 +249,11 @@ impl Layout {
     }
 }
 
-fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
-    items.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+fn scales(group: &Group) -> impl Iterator<Item = Option<f64>> {
+    let at = |site| group.members.iter().map(move |member| member.counts_at(site).then_some(member.scale));
+    group.sites.iter().flat_map(at)
+}
+
+fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> impl Iterator<Item = T> {
+    items.sorted_unstable().dedup()
 }

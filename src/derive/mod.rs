@@ -53,14 +53,14 @@ impl Cell {
         Self { value: Err(missing), partial: None, out_of_range: false, coverage: 0.0 }
     }
 
-    fn computed(value: f64, column: &Column, partial: Option<Missing>, coverage: f64) -> Self {
+    fn computed(value: f64, [least, most]: [f64; 2], partial: Option<Missing>, coverage: f64) -> Self {
         let coverage = coverage as f32;
         if !value.is_finite() {
             return Self { coverage, ..Self::absent(Missing::DividedByZero) };
         }
         // Rounding alone must not flag a value.
         const SLACK: f64 = 1e-9;
-        let out_of_range = value < column.range[0] - SLACK || value > column.range[1] + SLACK;
+        let out_of_range = value < least - SLACK || value > most + SLACK;
         Self { value: Ok(value), partial, out_of_range, coverage }
     }
 

@@ -45,7 +45,7 @@ impl Frame {
                     let coverage =
                         cells.iter().map(|cell| f64::from(cell.coverage)).sum::<f64>() / cells.len() as f64;
                     mean.cells[index * layout.plan.columns.len() + number] =
-                        Cell::computed(value, column, lacks, coverage);
+                        Cell::computed(value, column.range, lacks, coverage);
                 }
             }
         }

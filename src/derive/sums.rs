@@ -4,7 +4,6 @@ use pmctop_catalog::program::Load;
 
 use super::layout::Recipe;
 use super::{Cell, Layout};
-use crate::plan::Column;
 use crate::sample::{Missing, Reading, Sample};
 
 pub const SECONDS_PER_NANO: f64 = 1e-9;
@@ -20,15 +19,16 @@ struct GroupSum {
     enabled: f64,
     running: f64,
     elapsed: f64,
+    coverage: f64,
 }
 
 impl GroupSum {
-    fn coverage(&self) -> f64 {
-        match self.enabled {
+    fn finish(&mut self) {
+        self.coverage = match self.enabled {
             0.0 if self.present > 0 => 1.0,
             0.0 => 0.0,
             enabled => (self.running / enabled).min(1.0),
-        }
+        };
     }
 }
 
@@ -63,8 +63,9 @@ impl Sums {
         self.members.clear();
         self.members.resize(layout.rows.len() * layout.member_count, MemberSum::default());
         for (index, group) in plan.groups.iter().enumerate() {
-            for (number, site) in group.sites.iter().enumerate() {
-                let (reading, totals) = (group.reading(number), group.totals(number));
+            for site in 0..group.sites.len() {
+                let (reading, totals) = (group.reading(site), group.totals(site));
+                let scales = &layout.scales[totals.clone()];
                 let totals = || earlier.totals[totals.clone()].iter().zip(&later.totals[totals.clone()]);
                 let went_back = totals().any(|(before, after)| after < before);
                 let span = Span::between(&earlier.readings[reading], &later.readings[reading], went_back);
@@ -85,16 +86,17 @@ impl Sums {
                     sum.running += span.running;
                     sum.elapsed += span.elapsed;
                     let sums = &mut self.members[row * layout.member_count + layout.first_members[index]..];
-                    for ((member, (before, after)), sum) in group.members.iter().zip(totals()).zip(sums) {
-                        if member.counts_at(site) {
+                    for ((scale, (before, after)), sum) in scales.iter().zip(totals()).zip(sums) {
+                        if let Some(scale) = scale {
                             sum.present += 1;
-                            sum.count += (after - before) as f64 * span.stretch * member.scale;
+                            sum.count += (after - before) as f64 * span.stretch * scale;
                             sum.enabled += span.enabled;
                         }
                     }
                 }
             }
         }
+        self.groups.iter_mut().for_each(GroupSum::finish);
     }
 }
 
@@ -153,18 +155,18 @@ impl RowSums<'_> {
     }
 
     /// The cell, and its coverage.
-    pub fn cell(&self, recipe: &Recipe, column: &Column, stack: &mut Vec<f64>) -> (Cell, f64) {
+    pub fn cell(&self, recipe: &Recipe, stack: &mut Vec<f64>) -> (Cell, f64) {
         let (mut lacks, mut has_lost, mut coverage) = (recipe.partial, false, 1.0f64);
         for sum in recipe.groups.iter().map(|&group| &self.groups[group]) {
             lacks = sum.lacks.or(lacks);
             has_lost |= sum.has_lost;
-            coverage = coverage.min(sum.coverage());
+            coverage = coverage.min(sum.coverage);
         }
-        let is_empty = |members: &Vec<usize>| self.parts(members).all(|sum| sum.present == 0);
-        if has_lost && recipe.needs_every_part || recipe.inputs.iter().any(is_empty) {
+        let is_empty = |members: &[usize]| self.parts(members).all(|sum| sum.present == 0);
+        if has_lost && recipe.needs_every_part || recipe.inputs.iter().any(|members| is_empty(members)) {
             return (Cell::absent(lacks.unwrap_or(Missing::Elsewhere)), coverage);
         }
         let value = recipe.program.evaluate(stack, |load| self.load(recipe, load));
-        (Cell::computed(value, column, lacks, coverage), coverage)
+        (Cell::computed(value, recipe.range, lacks, coverage), coverage)
     }
 }

@@ -200,6 +200,6 @@ impl CellTotal {
             Load::Time(input) => self.inputs[input].1,
             Load::Seconds => self.seconds,
         });
-        Cell::computed(value, column, self.lacks, self.coverage.get())
+        Cell::computed(value, column.range, self.lacks, self.coverage.get())
     }
 }

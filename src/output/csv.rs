@@ -18,10 +18,11 @@ pub struct Csv {
 
 struct Fixed {
     row_heads: Vec<Vec<u8>>,
-    /// For each column of the header, its place in this plan.
-    places: Vec<Option<usize>>,
+    /// For each column of the header, its place in this plan and its unit.
+    places: Vec<Option<(usize, Measure)>>,
     source: Vec<u8>,
     is_user_only: bool,
+    has_uncertain: bool,
 }
 
 impl Fixed {
@@ -39,9 +40,10 @@ impl Fixed {
         let place = |first: &Column| columns.iter().position(|column| column.is_same_as(first));
         Self {
             row_heads: layout.rows.iter().map(row_head).collect(),
-            places: header.iter().map(place).collect(),
+            places: header.iter().map(|first| place(first).map(|n| (n, columns[n].measure))).collect(),
             source: csv_fields([&*layout.plan.source]),
             is_user_only: layout.plan.is_user_only(),
+            has_uncertain: columns.iter().any(|column| column.uncertain),
         }
     }
 }
@@ -91,8 +93,8 @@ impl FrameWriter for Csv {
             out.extend_from_slice(head);
             for &place in &fixed.places {
                 out.push(b',');
-                if let Some((column, Ok(value))) = place.map(|n| (&columns[n], cells[n].value)) {
-                    push_number(out, value, column.measure);
+                if let Some((Ok(value), measure)) = place.map(|(n, measure)| (cells[n].value, measure)) {
+                    push_number(out, value, measure);
                 }
             }
             out.push(b',');
@@ -105,7 +107,10 @@ impl FrameWriter for Csv {
             if let Some(left_out) = frame.left_out.filter(|_| row == 0) {
                 self.remarks.extend([if fixed.is_user_only { "; " } else { "" }, &left_out.to_string()]);
             }
-            for (column, cell) in frame.layout.columns_of(row).map(|n| (&columns[n], &cells[n])) {
+            // Most frames have no remark, and then need not fetch the columns from memory.
+            let suspects =
+                frame.layout.columns_of(row).filter(|&n| fixed.has_uncertain || !cells[n].is_plain());
+            for (column, cell) in suspects.map(|n| (&columns[n], &cells[n])) {
                 if column.kind != Kind::Input && (column.uncertain || !cell.is_plain()) {
                     let separator = if self.remarks.is_empty() { "" } else { "; " };
                     self.remarks.extend([separator, &column.name, ": "]);
@@ -115,7 +120,7 @@ impl FrameWriter for Csv {
             push_csv_field(out, &self.remarks);
             if let Some(spread) = &frame.spread {
                 out.extend(format!(",{}", spread.runs).bytes());
-                let margins = fixed.places.iter().map(|&place| frame.margin(row, place?));
+                let margins = fixed.places.iter().map(|&place| frame.margin(row, place?.0));
                 for margin in [spread.seconds_margin].into_iter().chain(margins) {
                     out.push(b',');
                     margin.into_iter().for_each(|margin| push_number(out, margin, Measure::Ratio));

@@ -7,9 +7,9 @@ pub mod report;
 mod table;
 pub mod text;
 
-use std::io::Write;
 use std::sync::Arc;
 
+use jiff::fmt::temporal::DateTimePrinter;
 use pmctop_catalog::definitions::Measure;
 
 use crate::derive::{Frame, Layout};
@@ -82,5 +82,5 @@ fn push_number(out: &mut Vec<u8>, value: f64, measure: Measure) {
 /// Appends a wall-clock time as in `2027-01-02T10:00:01.000Z`.
 fn push_time(out: &mut Vec<u8>, unix_nanos: i64) {
     // Writing to memory cannot fail.
-    let _ = write!(out, "{:.3}", text::timestamp(unix_nanos));
+    let _ = DateTimePrinter::new().precision(Some(3)).print_timestamp(&text::timestamp(unix_nanos), out);
 }

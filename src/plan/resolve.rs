@@ -70,7 +70,7 @@ impl Resolver<'_> {
         let named = self
             .names
             .get(name)
-            .and_then(|entry| if let Item::Event(event) = entry.item { Some(event) } else { None });
+            .and_then(|entry| if let Item::Event(event) = entry.item { Some(&**event) } else { None });
         let is_usable = |event: &&definitions::Event| event.refused.is_none();
         let by_vendor = || {
             let mut usable = self.names.events().rev().map(|(_, event, _)| event).filter(is_usable);

@@ -112,7 +112,7 @@ impl Definitions<'_> {
 
 impl Variant {
     pub(super) fn count(name: &str, event: Event) -> Self {
-        let program = Program { steps: vec![Step::Load(Load::Count(0))], inputs: vec![name.to_owned()] };
+        let program = Program { steps: [Step::Load(Load::Count(0))].into(), inputs: vec![name.to_owned()] };
         Self { program, events: vec![event], companions: Vec::new() }
     }
 }

@@ -62,7 +62,7 @@ fn recorded_spec(name: &str) -> String {
 }
 
 fn text(text: &str) -> Text {
-    Text::at(text, 0)
+    Text::at(text.to_owned(), 0)
 }
 
 /// The definitions that the recording was made with, where they are not the built-in ones.
@@ -81,7 +81,7 @@ fn differences(plan: &Plan, built_in: &Resolver, conditions: Conditions) -> File
             _ => continue,
         };
 
-        found.events.0.push((text(name), Short(spec.into())));
+        found.events.0.push((text(name), Short::new(spec.into())));
     }
 
     for column in shown(plan, Kind::Metric) {
@@ -103,7 +103,7 @@ fn differences(plan: &Plan, built_in: &Resolver, conditions: Conditions) -> File
             per_type: Some(column.per_type),
             higher_is_better: Some(column.higher_is_better),
         };
-        found.metrics.0.push((text(&column.name), Short(metric)));
+        found.metrics.0.push((text(&column.name), Short::new(metric)));
     }
     if let Some(view) = &plan.view {
         let metrics = shown(plan, Kind::Metric).map(|column| text(&column.name)).collect();

@@ -40,12 +40,36 @@ pub enum Choice {
     Os,
 }
 
+/// What a [`Choice`] comes to on a host.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Simulated,
+    Os,
+    Kperf,
+    Perf,
+    Msr,
+}
+
+impl Kind {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Simulated => "simulated",
+            Self::Os => "os",
+            Self::Kperf => "kperf",
+            Self::Perf => "perf",
+            Self::Msr => "msr",
+        }
+    }
+}
+
 pub struct Live {
     host: Arc<Host>,
     catalog: Arc<Catalog>,
     machine: Arc<Machine>,
-    name: &'static str,
+    kind: Kind,
     backends: Vec<Box<dyn Backend>>,
+    /// The backends that have a part in the running plan. A sample leaves the others' code cold.
+    opened: Vec<usize>,
     /// What was last asked for.
     selection: plan::Selection,
     checks: Option<Checks>,
@@ -65,26 +89,27 @@ impl Live {
         let system = || -> Vec<Box<dyn Backend>> { vec![Box::<Os>::default(), Box::<Sensors>::default()] };
         let counters =
             || -> Vec<Box<dyn Backend>> { vec![Box::<Counters>::default(), Box::<Readings>::default()] };
-        let (name, parts): (_, [Vec<Box<dyn Backend>>; 3]) = match (&host.simulation, choice) {
+        let (kind, parts): (_, [Vec<Box<dyn Backend>>; 3]) = match (&host.simulation, choice) {
             (Some(simulation), _) => {
-                ("simulated", [counters(), vec![Box::new(Simulated::new(simulation.clone()))], vec![]])
+                (Kind::Simulated, [counters(), vec![Box::new(Simulated::new(simulation.clone()))], vec![]])
             }
-            (None, Choice::Os) => ("os", [system(), vec![], vec![]]),
+            (None, Choice::Os) => (Kind::Os, [system(), vec![], vec![]]),
             (None, Choice::Auto | Choice::Kperf) if host.kperf.is_some() || choice == Choice::Kperf => {
-                ("kperf", [vec![Box::<Os>::default()], vec![Box::<KperfCounters>::default()], vec![]])
+                (Kind::Kperf, [vec![Box::<Os>::default()], vec![Box::<KperfCounters>::default()], vec![]])
             }
             (None, Choice::Auto | Choice::Perf) if host.perf.is_some() || choice == Choice::Perf => {
-                ("perf", [system(), vec![Box::<PerfEvents>::default()], vec![Box::<Readings>::default()]])
+                (Kind::Perf, [system(), vec![Box::<PerfEvents>::default()], vec![Box::<Readings>::default()]])
             }
-            (None, _) => ("msr", [system(), counters(), vec![Box::new(PerfEvents::beside_registers())]]),
+            (None, _) => (Kind::Msr, [system(), counters(), vec![Box::new(PerfEvents::beside_registers())]]),
         };
         let backends = parts.into_iter().flatten().collect();
         Self {
             machine: host.machine.clone(),
             host,
             catalog,
-            name,
+            kind,
             backends,
+            opened: Vec::new(),
             selection: plan::Selection::default(),
             checks: None,
         }
@@ -93,7 +118,7 @@ impl Live {
     /// The source for a program that links to us. It has no guardian, so with perf_event it opens no register.
     pub fn for_library(host: Arc<Host>, catalog: Arc<Catalog>) -> Self {
         let mut live = Self::new(host, catalog, Choice::Auto);
-        if live.name == "perf" {
+        if live.kind == Kind::Perf {
             live.backends.retain(|backend| backend.route() != plan::Route::Readings);
         }
         live
@@ -102,9 +127,7 @@ impl Live {
     /// The part of [`Source::sample`] that a region needs: no wall clock, and no look for a hotplug.
     #[inline]
     pub fn read(&mut self, plan: &Plan, into: &mut Sample) {
-        for backend in &mut self.backends {
-            backend.read(plan, into);
-        }
+        self.opened.iter().for_each(|&backend| self.backends[backend].read(plan, into));
         // A task's reading has the time already, and the clock costs a tenth as much as the read.
         into.at = match into.readings.last() {
             Some(last) if last.missing.is_none() && plan.target.is_task() => last.at,
@@ -114,16 +137,23 @@ impl Live {
 
     /// Why this source can count only whole CPUs, if that is so.
     pub fn why_no_tasks(&self) -> Option<String> {
-        (self.name != "perf").then(|| format!("the {} source cannot tell processes apart", self.name))
+        (self.kind != Kind::Perf)
+            .then(|| format!("the {} source cannot tell processes apart", self.kind.name()))
     }
 
     /// Plans a request without counting it, to see what would be unavailable.
     pub fn preview(&mut self, request: &Request) -> Result<Plan> {
         self.stop()?;
-        self.plan(request).map(|(plan, _)| plan)
+        self.with_definitions(request, |live, definitions| live.plan(definitions, request))
+            .map(|(plan, _)| plan)
     }
 
-    fn plan(&mut self, request: &Request) -> Result<(Plan, Vec<Arc<plan::Bank>>)> {
+    /// Checks the request's target, and gives `work` the definitions of the machine that would count it.
+    fn with_definitions<T>(
+        &mut self,
+        request: &Request,
+        work: impl FnOnce(&mut Self, &Definitions) -> Result<T>,
+    ) -> Result<T> {
         if let Some(list) = request.target.cpu_list() {
             self.machine.check_cpus(list)?;
         }
@@ -132,17 +162,22 @@ impl Live {
         if let Some(why) = self.why_no_tasks().filter(|_| needs_perf) {
             return Err(Obstacle::new(why, "count whole CPUs, or use perf_event on Linux").into());
         }
-        if self.name == "kperf" {
+        if self.kind == Kind::Kperf {
             // It adds up a thread's counts whichever cores it ran on.
             let machine = &self.host.machine;
             self.machine =
                 if request.target.is_task() { Arc::new(machine.with_one_type()) } else { machine.clone() };
         }
-        let Self { host, catalog, machine, name, backends, .. } = self;
-        let definitions = Definitions::new(catalog, machine, host.kernel.as_ref());
+        let (host, catalog, machine) = (self.host.clone(), self.catalog.clone(), self.machine.clone());
+        work(self, &Definitions::new(&catalog, &machine, host.kernel.as_ref()))
+    }
+
+    fn plan(&mut self, definitions: &Definitions, request: &Request) -> Result<(Plan, Vec<Arc<plan::Bank>>)> {
+        let Self { host, catalog, machine, kind, backends, .. } = self;
+        let name = kind.name();
         let context = Context { host, machine, hardware: &catalog.hardware, target: &request.target };
         // On Windows, registers are the only source of counters.
-        let has_rival = host.perf.is_some() || *name != "msr";
+        let has_rival = host.perf.is_some() || *kind != Kind::Msr;
         let mut offer = |event: &Event| {
             if machine.simulated {
                 definitions.in_tables(event)?;
@@ -153,11 +188,31 @@ impl Live {
                 Err(Obstacle { cause, fix: has_rival.then(|| "leave out --source".to_owned()) })
             })
         };
-        let (mut plan, banks) = plan::plan(&definitions, request, name, &mut offer)?;
+        let (mut plan, banks) = plan::plan(definitions, request, name, &mut offer)?;
         backends.iter().for_each(|backend| backend.amend(&mut plan));
         plan.notes.extend(unknown_cpu_note(machine, catalog));
         plan.notes.extend(backends.iter().filter_map(|backend| backend.note()).map(str::to_owned));
         Ok((plan, banks))
+    }
+
+    /// Plans a request and opens its counters.
+    fn count(&mut self, definitions: &Definitions, request: &Request) -> Result<Arc<Plan>> {
+        // Each new attempt has fewer counters to offer, so there are few.
+        for _ in 0..64 {
+            let (plan, banks) = self.plan(definitions, request)?;
+            match self.open(&plan, &banks) {
+                Ok(Opened::OfferedTooMuch) => self.stop()?,
+                Ok(Opened::Counting) => {
+                    self.watch(definitions, &plan);
+                    return Ok(Arc::new(plan));
+                }
+                Err(error) => return self.stop().and(Err(error)),
+            }
+        }
+        Err(Error::Unavailable(Obstacle::new(
+            "the kernel runs no group of these events",
+            "count fewer events",
+        )))
     }
 
     fn open(&mut self, plan: &Plan, banks: &[Arc<plan::Bank>]) -> Result<Opened> {
@@ -167,16 +222,20 @@ impl Live {
             hardware: &self.catalog.hardware,
             target: &plan.target,
         };
-        for backend in &mut self.backends {
+        for (number, backend) in self.backends.iter_mut().enumerate() {
             let all = plan.groups.iter().zip(banks).enumerate().map(|(index, (group, bank))| Assigned {
                 index,
                 group,
                 bank,
             });
             let groups: Vec<_> = all.filter(|assigned| assigned.group.route == backend.route()).collect();
-            if !groups.is_empty() && backend.open(&context, &groups)? == Opened::OfferedTooMuch {
+            if groups.is_empty() {
+                continue;
+            }
+            if backend.open(&context, &groups)? == Opened::OfferedTooMuch {
                 return Ok(Opened::OfferedTooMuch);
             }
+            self.opened.push(number);
         }
         Ok(Opened::Counting)
     }
@@ -191,13 +250,12 @@ impl Live {
     }
 
     /// Sets up the checks on a new plan's samples. A simulation needs none.
-    fn watch(&mut self, plan: &Plan) {
-        let Self { host, catalog, machine, .. } = self;
-        let definitions = Definitions::new(catalog, machine, host.kernel.as_ref());
+    fn watch(&mut self, definitions: &Definitions, plan: &Plan) {
+        let Self { host, machine, .. } = self;
         let has_cpus = plan.groups.iter().flat_map(|group| &group.sites).any(|site| site.cpu.is_some());
         self.checks = (!machine.simulated).then(|| Checks {
             hotplug: has_cpus.then(|| Hotplug::watch(machine, &host.sysfs)).flatten(),
-            stuck: StuckCounters::watch(plan, &host.sysfs, &definitions),
+            stuck: StuckCounters::watch(plan, &host.sysfs, definitions),
             timing: (!plan.target.is_task()).then(Timing::default),
             has_slept: false,
         });
@@ -210,7 +268,7 @@ impl Live {
         loop {
             let start = Moment::now(clock);
             (into.at, into.unix_nanos) = (start.at, start.unix_nanos);
-            self.backends.iter_mut().for_each(|backend| backend.read(&plan, into));
+            self.opened.iter().for_each(|&backend| self.backends[backend].read(&plan, into));
             if !timing.as_mut().is_some_and(|timing| timing.was_held_up(start, clock.now()))
                 || tries.next().is_none()
             {
@@ -247,23 +305,8 @@ impl Source for Live {
             self.selection = request.selection.clone();
             self.backends.iter_mut().for_each(|backend| backend.forget_limits());
         }
-        // Each new attempt has fewer counters to offer, so there are few.
-        for _ in 0..64 {
-            self.stop()?;
-            let (plan, banks) = self.plan(request)?;
-            match self.open(&plan, &banks) {
-                Ok(Opened::OfferedTooMuch) => {}
-                Ok(Opened::Counting) => {
-                    self.watch(&plan);
-                    return Ok(Arc::new(plan));
-                }
-                Err(error) => return self.stop().and(Err(error)),
-            }
-        }
-        Err(Error::Unavailable(Obstacle::new(
-            "the kernel runs no group of these events",
-            "count fewer events",
-        )))
+        self.stop()?;
+        self.with_definitions(request, |live, definitions| live.count(definitions, request))
     }
 
     fn sample(&mut self, into: &mut Sample) -> Result<()> {
@@ -285,18 +328,19 @@ impl Source for Live {
         let has_changed =
             |checks: &Checks| checks.has_slept || checks.hotplug.as_ref().is_some_and(Hotplug::has_happened);
         self.checks.as_ref().is_some_and(has_changed)
-            || self.backends.iter().any(|backend| backend.is_stale())
+            || self.opened.iter().any(|&backend| self.backends[backend].is_stale())
     }
 
     fn upkeep_period(&self, interval: Duration) -> Option<Duration> {
-        let shortest = self.backends.iter().filter_map(|backend| backend.upkeep_period(interval)).min()?;
+        let shortest =
+            self.opened.iter().filter_map(|&backend| self.backends[backend].upkeep_period(interval)).min()?;
         // Equal parts, the last of which ends just after the sample is due.
         let parts = (interval.as_secs_f64() / shortest.as_secs_f64().max(1e-4) - 0.01).ceil();
         (parts > 1.0).then(|| interval.div_f64(parts) + Duration::from_micros(1))
     }
 
     fn upkeep(&mut self) {
-        self.backends.iter_mut().for_each(|backend| backend.upkeep());
+        self.opened.iter().for_each(|&backend| self.backends[backend].upkeep());
     }
 
     fn set_catalog(&mut self, catalog: Arc<Catalog>) {
@@ -305,6 +349,7 @@ impl Source for Live {
 
     fn stop(&mut self) -> Result<()> {
         self.checks = None;
+        self.opened.clear();
         let outcomes: Vec<_> = self.backends.iter_mut().map(|backend| backend.close()).collect();
         outcomes.into_iter().collect()
     }

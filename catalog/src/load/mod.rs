@@ -166,7 +166,7 @@ impl Loader<'_> {
                 parts.push((part, Vec::new()));
                 parts.len() - 1
             });
-            parts[index].1.push((Text::at(row.name, 0), Short(row.event)));
+            parts[index].1.push((Text::at(row.name, 0), Short::new(row.event)));
         }
         // A CPU with one core type takes a hybrid table's only part.
         let is_only_part =

@@ -1,11 +1,9 @@
 //! Starts a command and holds it just before `exec`, so that its counters can be opened first.
 
-use std::io::{self, PipeWriter, Read, Write};
-use std::os::fd::AsRawFd;
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Child, Command};
+use std::process::{Command, ExitStatus};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::thread::JoinHandle;
 use std::time::Duration;
 
 use uzers::os::unix::UserExt;
@@ -25,13 +23,14 @@ fn running() -> MutexGuard<'static, Option<(libc::pid_t, bool)>> {
 
 /// A process that has not run its program yet. If this is dropped, it never does.
 pub struct Held {
-    id: u32,
+    id: libc::pid_t,
     gate: PipeWriter,
-    spawner: JoinHandle<io::Result<Child>>,
+    /// It closes at `exec`, or else gives the error's number.
+    failure: PipeReader,
 }
 
 /// A command that gets our signals until it has been waited for.
-pub struct Running(Child);
+pub struct Running(libc::pid_t);
 
 struct Caller {
     user: libc::uid_t,
@@ -61,14 +60,10 @@ pub fn hold(launch: Launch) -> io::Result<Held> {
     // SAFETY: the default disposition runs no code of ours.
     unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
     let caller = if launch.as_root { None } else { caller_for(&mut command) };
-    let ((mut ids, id_writer), (gate_reader, gate)) = (io::pipe()?, io::pipe()?);
-    let (file_limit, our_end) = (FIRST_FILE_LIMIT.get().copied(), gate.as_raw_fd());
+    let file_limit = FIRST_FILE_LIMIT.get().copied();
     let prepare = move || {
-        restore_first_dispositions();
-        // SAFETY: each pointer is to a live value of the given length. The descriptor is the child's
-        // copy of ours, which nothing in the child uses.
+        // SAFETY: each pointer is to a live value of the given length.
         unsafe {
-            libc::close(our_end);
             if let Some(Caller { user, group, groups }) = &caller {
                 checked(libc::setgroups(groups.len() as _, groups.as_ptr()))?;
                 checked(libc::setgid(*group))?;
@@ -78,79 +73,73 @@ pub fn hold(launch: Launch) -> io::Result<Held> {
                 checked(libc::setrlimit(libc::RLIMIT_NOFILE, limit))?;
             }
         }
-        (&id_writer).write_all(&std::process::id().to_ne_bytes())?;
-        if (&gate_reader).read_exact(&mut [0]).is_err() {
-            // SAFETY: it only ends the process. Nobody may be left to hear of an error.
-            unsafe { libc::_exit(1) }
-        }
         Ok(())
     };
-    // SAFETY: the closure makes only system calls: it takes no lock and allocates nothing.
+    // SAFETY: the closure makes only system calls.
     unsafe { command.pre_exec(prepare) };
-    // `spawn` returns only after `exec`.
-    let spawner = std::thread::Builder::new().name("launcher".to_owned()).spawn(move || command.spawn())?;
-    let mut id = [0; 4];
-    match ids.read_exact(&mut id) {
-        Ok(()) => Ok(Held { id: u32::from_ne_bytes(id), gate, spawner }),
-        Err(error) => Err(spawned(spawner).err().unwrap_or(error)),
+    let ((mut gate_reader, gate), (failure, mut failure_writer)) = (io::pipe()?, io::pipe()?);
+    // `spawn` would return only after `exec`, and so need a thread of its own.
+    // SAFETY: the child never returns. Beside system calls it may allocate, which the C library keeps
+    // working across a fork, and read the environment, whose lock no thread of ours takes to write.
+    let id = checked(unsafe { libc::fork() })?;
+    if id == 0 {
+        restore_first_dispositions();
+        drop(gate);
+        if gate_reader.read_exact(&mut [0]).is_ok() {
+            let error = command.exec().raw_os_error().unwrap_or(libc::EINVAL);
+            // Nobody may be left to hear of it.
+            let _ = failure_writer.write_all(&error.to_ne_bytes());
+        }
+        // SAFETY: it only ends the process.
+        unsafe { libc::_exit(1) }
     }
-}
-
-fn spawned(spawner: JoinHandle<io::Result<Child>>) -> io::Result<Child> {
-    spawner.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    Ok(Held { id, gate, failure })
 }
 
 impl Held {
     pub fn id(&self) -> u32 {
-        self.id
+        self.id as u32
     }
 
     /// Lets it run its program. Fails if there is no such program.
     pub fn release(mut self) -> io::Result<Running> {
-        *running() = Some((self.id as libc::pid_t, false));
+        *running() = Some((self.id, false));
         // If it was killed while held, its status will say so.
         let _ = self.gate.write_all(&[1]);
-        spawned(self.spawner).map(Running).inspect_err(|_| *running() = None)
+        let (running, mut error) = (Running(self.id), [0; 4]);
+        match self.failure.read_exact(&mut error) {
+            Ok(()) => running.wait().and(Err(io::Error::from_raw_os_error(i32::from_ne_bytes(error)))),
+            Err(_) => Ok(running),
+        }
     }
 }
 
 impl Running {
-    pub fn wait(mut self) -> io::Result<Ended> {
+    pub fn wait(self) -> io::Result<Ended> {
         // It is reaped only once signals no longer go to its id, which could then be another's.
         // SAFETY: all zeros is a valid siginfo_t, and the call only fills it in.
         let has_ended = || unsafe {
             checked(libc::waitid(
                 libc::P_PID,
-                self.0.id(),
+                self.0 as libc::id_t,
                 &mut std::mem::zeroed(),
                 libc::WEXITED | libc::WNOWAIT,
             ))
         };
         while has_ended().is_err_and(|error| error.kind() == io::ErrorKind::Interrupted) {}
         let was_asked = running().take().is_some_and(|(_, was_asked)| was_asked);
-        let before = time_of_children();
-        let status = self.0.wait()?;
+        let (mut status, mut usage) = (0, libc::rusage::default());
+        // SAFETY: the call only fills in the two values.
+        checked(unsafe { libc::wait4(self.0, &mut status, 0, &mut usage) })?;
+        let status = ExitStatus::from_raw(status);
+        let duration = |time: libc::timeval| Duration::new(time.tv_sec as u64, 1000 * time.tv_usec as u32);
         Ok(Ended {
-            cpu_time: Some(time_of_children().saturating_sub(before)),
+            cpu_time: Some(duration(usage.ru_utime) + duration(usage.ru_stime)),
             status: status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or(0)) as u8,
             // Ctrl-C may end the command before our own copy of the signal is handled.
             was_interrupted: was_asked || status.signal() == Some(libc::SIGINT),
         })
     }
-}
-
-/// The CPU time of all the children that have been reaped.
-fn time_of_children() -> Duration {
-    // SAFETY: all zeros is a valid rusage, and the call only fills it in.
-    let usage = unsafe {
-        let mut usage: libc::rusage = std::mem::zeroed();
-        libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage);
-        usage
-    };
-    [usage.ru_utime, usage.ru_stime]
-        .map(|time| Duration::new(time.tv_sec as u64, 1000 * time.tv_usec as u32))
-        .iter()
-        .sum()
 }
 
 /// Leaves a signal to the running command. False if there is none, or the signal is about us.

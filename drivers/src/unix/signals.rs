@@ -1,11 +1,10 @@
 //! Signals that would end the process.
 
-use std::io;
+use std::io::{self, Read, Write};
+use std::os::unix::net::UnixStream;
 use std::sync::OnceLock;
 
 use signal_hook::consts::signal::*;
-use signal_hook::iterator::SignalsInfo;
-use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Signal(pub(crate) i32);
@@ -35,20 +34,53 @@ fn fatal() -> impl Iterator<Item = i32> {
     usual.into_iter().chain(of_limits).chain(own)
 }
 
-/// Each of them, and whether our parent had us ignore it.
+/// Each of them that we catch, and whether our parent had us ignore it.
 static FIRST_IGNORED: OnceLock<Vec<(i32, bool)>> = OnceLock::new();
+/// Where [`note`] writes.
+static NOTES: OnceLock<UnixStream> = OnceLock::new();
+
+/// Passes a signal's number on to the watching thread, and whether the kernel sent it.
+extern "C" fn note(signal: i32, info: &libc::siginfo_t, _: *mut libc::c_void) {
+    let interrupted = errno::errno();
+    // With the socket full, the process has been asked to end many times already.
+    NOTES
+        .get()
+        .into_iter()
+        .for_each(|mut notes| _ = notes.write(&[signal as u8, is_from_kernel(info).into()]));
+    errno::set_errno(interrupted);
+}
+
+/// Sets the action for a signal, if one is given. Gives whether it was ignored; `None` if the system refuses.
+fn replace_action(signal: i32, action: Option<&libc::sigaction>) -> Option<bool> {
+    // SAFETY: all zeros is a valid sigaction, which the call fills in. Our one handler is async-signal-safe.
+    unsafe {
+        let mut old: libc::sigaction = std::mem::zeroed();
+        let outcome = libc::sigaction(signal, action.map_or(std::ptr::null(), std::ptr::from_ref), &mut old);
+        (outcome == 0).then_some(old.sa_sigaction == libc::SIG_IGN)
+    }
+}
 
 /// Calls `handle`, on a thread of its own, for each signal that would have ended the process.
 /// While a command from [`hold`](super::hold) runs, those that are meant for it go to it instead.
 pub fn on_fatal_signals(mut handle: impl FnMut(Signal) + Send + 'static) -> io::Result<()> {
-    FIRST_IGNORED.get_or_init(|| fatal().map(|signal| (signal, is_ignored(signal))).collect());
+    let (mut notes, writer) = UnixStream::pair()?;
+    writer.set_nonblocking(true)?;
+    NOTES.set(writer).map_err(|_| io::ErrorKind::AlreadyExists)?;
+    // signal-hook copies its whole table for each signal that it adds, which would slow every start.
+    // SAFETY: all zeros is a valid sigaction.
+    let mut action: libc::sigaction = unsafe { std::mem::zeroed() };
+    (action.sa_sigaction, action.sa_flags) =
+        (note as *const () as usize, libc::SA_SIGINFO | libc::SA_RESTART);
     // One that the parent had us ignore, as nohup does, stays ignored.
-    let watched = fatal().filter(|&signal| signal != SIGHUP || !is_ignored(signal));
-    let mut signals = SignalsInfo::<WithRawSiginfo>::new(watched)?;
+    let wanted = fatal().filter(|&signal| signal != SIGHUP || replace_action(signal, None) != Some(true));
+    // Valgrind and user-mode emulators refuse the last real-time signals, which then never reach us.
+    let caught = wanted.filter_map(|signal| Some((signal, replace_action(signal, Some(&action))?)));
+    FIRST_IGNORED.get_or_init(|| caught.collect());
     let watch = move || {
-        for info in signals.forever() {
-            if !super::child::pass_on(info.si_signo, is_from_kernel(&info)) {
-                handle(Signal(info.si_signo));
+        let mut note = [0; 2];
+        while notes.read_exact(&mut note).is_ok() {
+            if !super::child::pass_on(note[0].into(), note[1] != 0) {
+                handle(Signal(note[0].into()));
             }
         }
     };
@@ -73,14 +105,6 @@ pub(super) fn restore_first_dispositions() {
     for &(signal, was_ignored) in FIRST_IGNORED.get().into_iter().flatten() {
         // SAFETY: neither disposition runs any code of ours.
         unsafe { libc::signal(signal, if was_ignored { libc::SIG_IGN } else { libc::SIG_DFL }) };
-    }
-}
-
-fn is_ignored(signal: i32) -> bool {
-    // SAFETY: all zeros is a valid sigaction, and with no new action the call only fills in the old one.
-    unsafe {
-        let mut current: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(signal, std::ptr::null(), &mut current) == 0 && current.sa_sigaction == libc::SIG_IGN
     }
 }
 

@@ -88,7 +88,8 @@ impl CommandLine {
         NotStarted { program: program.unwrap_or_default(), error }
     }
 
-    fn hold(&self) -> Result<os::Held, NotStarted> {
+    /// Makes its process, which waits for [`sample`](Self::sample). The earlier, the less memory that copies.
+    pub fn hold(&self) -> Result<os::Held, NotStarted> {
         let launch = Launch { words: &self.words, as_root: self.as_root, is_quiet: self.is_quiet };
         os::hold(launch).map_err(|error| self.not_started(error))
     }
@@ -104,11 +105,11 @@ impl CommandLine {
     /// the first sample, the command is never run.
     pub fn sample(
         &self,
+        held: os::Held,
         session: &Session,
         counting: &Counting,
         mut consume: impl FnMut(&Sample) -> ControlFlow<()>,
     ) -> Result<Ended> {
-        let held = self.hold()?;
         let mut request = counting.request.clone();
         let is_of_command = request.target == Target::COMMAND;
         if is_of_command {
@@ -156,7 +157,7 @@ impl CommandLine {
         // Sources see wraps by themselves; these samples are for hotplug, theft and new tasks.
         let counting = Counting { request: request.clone(), interval: Duration::from_secs(1) };
         let mut totals = Totals::new(grouping);
-        let ended = self.sample(session, &counting, |sample| {
+        let ended = self.sample(self.hold()?, session, &counting, |sample| {
             totals.add(sample);
             ControlFlow::Continue(())
         })?;

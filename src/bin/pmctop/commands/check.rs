@@ -11,7 +11,6 @@ use crate::listing::Listing;
 use crate::options::OutputOptions;
 use crate::session::own_definitions;
 
-/// Validate definition files, for every family that they name
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   pmctop check my-metrics.yaml

@@ -26,7 +26,6 @@ use crate::sink::{Sink, tell};
 /// The name that stands for each prefetcher, and for all of them together.
 pub const PREFETCHERS: &str = "prefetchers";
 
-/// Run a command with controls on and off, and say what each is worth
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   sudo pmctop compare l2-stream -- ./bench

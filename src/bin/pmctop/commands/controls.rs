@@ -18,7 +18,6 @@ use crate::session::Session;
 use crate::shutdown;
 use crate::sink::tell;
 
-/// Show or change prefetchers, boost and other controls; changes go back by themselves
 #[derive(clap::Args)]
 #[command(
     args_conflicts_with_subcommands = true,

@@ -21,7 +21,6 @@ use crate::options::{OutputOptions, SelectionOptions, parse_level};
 use crate::replay;
 use crate::sink::tell;
 
-/// Compare two recordings, metric by metric
 #[derive(clap::Args)]
 #[command(
     after_help = "Each value comes from the counts of the whole recording. After +- is its standard deviation

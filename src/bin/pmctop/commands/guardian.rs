@@ -10,7 +10,6 @@ use pmctop_drivers::os;
 
 use crate::sink::tell;
 
-/// Restore a journal when its process dies; pmctop starts this by itself
 #[derive(clap::Args)]
 pub struct Guardian {
     journal: String,

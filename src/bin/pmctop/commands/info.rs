@@ -17,7 +17,6 @@ use crate::options::{OutputOptions, SourceOptions, offer_replay};
 use crate::session::Session;
 use crate::sink::Sink;
 
-/// Show the CPU, its topology and counters, and what is unavailable and why
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   pmctop info

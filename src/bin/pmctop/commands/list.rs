@@ -12,7 +12,6 @@ use crate::listing::Listing;
 use crate::options::{OutputOptions, SourceOptions};
 use crate::session::Session;
 
-/// List families, or this CPU's views, metrics or events
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   pmctop list views

@@ -22,7 +22,6 @@ const COMPLETIONS: [(Shell, &str); 3] = [
     (Shell::Fish, "fish/vendor_completions.d/pmctop.fish"),
 ];
 
-/// Write the man pages, and completions for bash, zsh and fish
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   pmctop manual ~/.local/share")]
@@ -87,9 +86,12 @@ fn last_sections(text: &str) -> String {
 
 impl Manual {
     pub fn run(self) -> Result<ExitCode> {
+        let mut all = super::Cli::command();
+        all.build();
+        let mut all = with_names(all);
         for (shell, path) in COMPLETIONS {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut with_names(super::Cli::command()), "pmctop", &mut script);
+            clap_complete::generate(shell, &mut all, "pmctop", &mut script);
             write(&self.folder.join(path), &script)?;
         }
         let mut top = super::Cli::command().disable_help_subcommand(true);

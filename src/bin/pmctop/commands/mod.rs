@@ -33,21 +33,37 @@ pub struct Cli {
     monitor: monitor::Monitor,
 }
 
+// Only the chosen command's options are built.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Print each interval, or a command's totals
     Stat(stat::Stat),
+    /// Keep samples in a file, to read back with --replay
     Record(record::Record),
+    /// Compare two recordings, metric by metric
     Diff(diff::Diff),
+    /// Serve metrics to Prometheus at /metrics
     Serve(serve::Serve),
+    /// Count events in the background, until `pmctop stop`
     Start(start::Start),
+    /// End what `pmctop start` began, and print the counts of each CPU
     Stop(stop::Stop),
+    /// List families, or this CPU's views, metrics or events
     List(list::List),
+    /// Show the CPU, its topology and counters, and what is unavailable and why
     Info(info::Info),
+    /// Validate definition files, for every family that they name
     Check(check::Check),
+    /// Check this machine's counters against workloads with known answers
     Verify(verify::Verify),
+    /// Show or change prefetchers, boost and other controls; changes go back by themselves
     Controls(controls::ControlsCommand),
+    /// Run a command with controls on and off, and say what each is worth
     Compare(compare::Compare),
+    /// Write the man pages, and completions for bash, zsh and fish
     Manual(manual::Manual),
+    /// Restore a journal when its process dies; pmctop starts this by itself
     #[command(name = pmctop::journal::GUARDIAN_COMMAND, hide = true)]
     Guardian(guardian::Guardian),
 }

@@ -19,7 +19,6 @@ use crate::session::Session;
 use crate::shutdown;
 use crate::sink::tell;
 
-/// Keep samples in a file, to read back with --replay
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   sudo pmctop record -o night.pmc
@@ -61,7 +60,9 @@ impl Record {
             session.check_level(&self.count)?;
             let request = session.request_for_command(&self.count);
             let counting = Counting { request, interval: self.count.interval() };
-            let ended = self.command.sample(&session, &counting, |sample| recorder.take(sample));
+            let ended = self
+                .command
+                .sample(self.command.hold()?, &session, &counting, |sample| recorder.take(sample));
             let is_ours = recorder.writer.is_some() && !self.force;
             if is_ours && ended.as_ref().is_err_and(|error| error.is::<NotStarted>()) {
                 // It holds no interval, and would stand in the way of the corrected command.

@@ -18,7 +18,6 @@ use crate::session::Session;
 use crate::sink::tell;
 use crate::{http, shutdown};
 
-/// Serve metrics to Prometheus at /metrics
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:

@@ -24,7 +24,6 @@ use crate::sink::tell;
 /// How often the counting process looks whether `stop` was run.
 const LOOK_PERIOD: Duration = Duration::from_millis(50);
 
-/// Count events in the background, until `pmctop stop`
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   sudo pmctop start instructions:u instructions:k cycles:uk

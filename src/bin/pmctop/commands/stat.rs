@@ -9,6 +9,7 @@ use pmctop::plan::Target;
 use pmctop::sample::Sample;
 use pmctop::sampler::Update;
 use pmctop::verdict::Verdicts;
+use pmctop_drivers::os::Held;
 
 use crate::launch::{CommandLine, Counting, Ended};
 use crate::options::{CountOptions, OutputOptions, SourceOptions, offer_replay};
@@ -18,7 +19,6 @@ use crate::session::Session;
 use crate::shutdown;
 use crate::sink::{Sink, tell};
 
-/// Print each interval, or a command's totals
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   pmctop stat -- make -j8
@@ -52,10 +52,11 @@ impl Stat {
             let level = self.count.level_for(&replaying.plan.target);
             return self.print(level, |consume| replaying.run(self.output.format, consume));
         }
+        let held = self.command.is_given().then(|| self.command.hold()).transpose()?;
         let session = Session::open(&self.source)?;
         shutdown::end_on_signals()?;
-        if self.command.is_given() {
-            return self.run_command(&session).map(|ended| ended.status.into());
+        if let Some(held) = held {
+            return self.run_command(held, &session).map(|ended| ended.status.into());
         }
         let sampler = session.sampler(&self.count)?;
         sampler.plan().notes.iter().for_each(tell);
@@ -92,7 +93,7 @@ impl Stat {
         written.map(|()| ExitCode::SUCCESS)
     }
 
-    fn run_command(&self, session: &Session) -> Result<Ended> {
+    fn run_command(&self, held: Held, session: &Session) -> Result<Ended> {
         session.check_level(&self.count)?;
         let counting =
             Counting { request: session.request_for_command(&self.count), interval: self.count.interval() };
@@ -103,7 +104,7 @@ impl Stat {
         let grouping = Grouping::By(self.count.level());
         if self.count.interval.is_some() || self.count.count.is_some() {
             let begin = |printer| Intervals::new(printer, grouping, self.count.count);
-            let (ended, intervals) = self.run_first(session, &counting, begin, Intervals::take)?;
+            let (ended, intervals) = self.run_first(held, session, &counting, begin, Intervals::take)?;
             return intervals.finish().map(|()| ended);
         }
 
@@ -112,7 +113,7 @@ impl Stat {
             ControlFlow::Continue(())
         };
         let (mut ended, (printer, totals)) =
-            self.run_first(session, &counting, |printer| (printer, Totals::new(grouping)), add)?;
+            self.run_first(held, session, &counting, |printer| (printer, Totals::new(grouping)), add)?;
         let mut frame = totals.finish().context("what was to be counted ended before the command began")?;
         if let Some(repeat) = self.repeat {
             let runs = self.run_again(session, &counting, repeat, frame, &mut ended)?;
@@ -130,13 +131,14 @@ impl Stat {
     /// So a mistake in the events empties no file, and one in the file's name wastes no run.
     fn run_first<T>(
         &self,
+        held: Held,
         session: &Session,
         counting: &Counting,
         begin: impl Fn(Printer) -> T,
         take: impl Fn(&mut T, &Sample) -> ControlFlow<()>,
     ) -> Result<(Ended, T)> {
         let mut consumer = None;
-        let ended = self.command.sample(session, counting, |sample| {
+        let ended = self.command.sample(held, session, counting, |sample| {
             let open = || {
                 sample.plan.notes.iter().for_each(tell);
                 self.printer().map(&begin)

@@ -13,7 +13,6 @@ use crate::options::{OutputOptions, parse_level};
 use crate::printer::Printer;
 use crate::sink::Sink;
 
-/// End what `pmctop start` began, and print the counts of each CPU
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   sudo pmctop stop

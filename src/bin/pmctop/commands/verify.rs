@@ -22,7 +22,6 @@ use crate::sink::tell;
 use crate::verify::checks::{CHECKS, Check};
 use crate::verify::{Bench, Measured, Outcome, prefetchers, show_progress};
 
-/// Check this machine's counters against workloads with known answers
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   sudo pmctop verify
