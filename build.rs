@@ -27,8 +27,12 @@ fn gather_hot_code() -> Result<(), Box<dyn Error>> {
         let script = std::path::absolute("packaging/hot-code.ld")?;
         println!("cargo::rerun-if-changed={}", script.display());
         println!("cargo::rustc-link-arg-bins=-T{}", script.display());
-        // With the unwinder built in, a start loads one shared library less.
-        println!("cargo::rustc-link-arg-bins=-Wl,--push-state,--whole-archive,-l:libgcc_eh.a,--pop-state");
+        if !has("CARGO_CFG_TARGET_FEATURE", "crt-static") {
+            // With the unwinder built in, a start loads one shared library less.
+            println!(
+                "cargo::rustc-link-arg-bins=-Wl,--push-state,--whole-archive,-l:libgcc_eh.a,--pop-state"
+            );
+        }
     }
     Ok(())
 }

@@ -19,12 +19,11 @@ done
 
 functions() { # LEAST_CALLS: those that one place calls so often
     awk -v least="$1" '/^cfn=/ { name = substr($0, 5) } /^calls=/ && substr($1, 7) + 0 >= least { print name }' \
-        "$scratch"/profile.* | grep -E '^_(ZN|R)' |
-        # The hashes in a name change from build to build.
-        sed -E "s/'.*//; "'s/17h[0-9a-f]{16}E.*//; s/Cs[0-9A-Za-z]+_/Cs*_/g; s/\.[0-9]+$//; s/.*/.text.*&*/' | LC_ALL=C sort -u
+        "$scratch"/profile.* | grep -oE '^(_R|ZSTD|FSE|HUF|HIST)[0-9A-Za-z_]*|^main$' | cut -c1-240 |
+        # A crate's hash changes from build to build, and with its length so do references back into a name.
+        sed -E 's/Cs[0-9A-Za-z]*(_|$)/Cs*/g; s/B[0-9A-Za-z]{1,2}_/B*/g; s/.*/.text.*&*/; s/\*+/*/g' | LC_ALL=C sort -u
 }
-# A generic function of the standard library has many copies, which one name brings all together.
-functions $samples | grep -E '_R|pmctop|itoa|ryu|jiff' >"$scratch/sample"
+functions $samples >"$scratch/sample"
 {
     echo "/* Made by hot-code.sh. */"
     echo "SECTIONS { .text.hot_code : { *("

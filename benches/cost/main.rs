@@ -1,17 +1,19 @@
 //! pmctop's own cost beside its peers', as ratios from one run: `sudo -E cargo bench --bench cost [-- PART...]`.
 //!
-//! It needs Linux, root, perf, btop, htop and strace. With `PMCTOP_FLOOR` naming a sampler that does
+//! It needs Linux, root, perf, btop, htop, strace and prometheus-node-exporter. With `PMCTOP_FLOOR` naming a sampler that does
 //! the bare minimum, that is measured too; docs/cost.md gives its command line.
 
 #![allow(clippy::unwrap_used, reason = "a benchmark that cannot run should stop")]
 
 mod measure;
+mod recordings;
 mod scaling;
+mod scrapes;
 mod screens;
 mod streaming;
 mod wide;
 
-const PARTS: [(&str, fn()); 9] = [
+const PARTS: [(&str, fn()); 11] = [
     ("busy", streaming::busy),
     ("idle", streaming::idle),
     ("calls", streaming::system_calls),
@@ -20,6 +22,8 @@ const PARTS: [(&str, fn()); 9] = [
     ("memory", streaming::memory),
     ("screens", screens::frames),
     ("scaling", scaling::by_cpu_count),
+    ("recordings", recordings::by_length),
+    ("scrapes", scrapes::by_size),
     ("wide", wide::everything_else),
 ];
 

@@ -32,7 +32,7 @@ impl Drop for Running {
 }
 
 /// The seconds that a process's threads have spent on a CPU.
-fn cpu_seconds(pid: u32, without: Option<&str>) -> f64 {
+pub fn cpu_seconds(pid: u32, without: Option<&str>) -> f64 {
     let threads = std::fs::read_dir(format!("/proc/{pid}/task")).unwrap().flatten();
     let nanos = |text: String| text.split(' ').next()?.parse::<f64>().ok();
     let name =
@@ -58,12 +58,21 @@ pub fn peak_mebibytes(pid: u32) -> f64 {
     line.trim().trim_end_matches(" kB").parse::<f64>().unwrap() / 1024.0
 }
 
-/// The milliseconds of CPU that a command and its children take.
-pub fn cpu_millis(line: &str) -> f64 {
+/// What a command and its children take.
+pub struct Used {
+    pub cpu_millis: f64,
+    /// It includes what the benchmark itself had when it started the command.
+    pub mebibytes: f64,
+}
+
+pub fn run(line: &str) -> Used {
     let mut child = command(line).spawn().unwrap();
     let used = child.wait4().unwrap();
     assert!(used.status.success(), "{line}: {}", used.status);
-    1e3 * (used.rusage.utime + used.rusage.stime).as_secs_f64()
+    Used {
+        cpu_millis: 1e3 * (used.rusage.utime + used.rusage.stime).as_secs_f64(),
+        mebibytes: used.rusage.maxrss as f64 / f64::from(1 << 20),
+    }
 }
 
 pub fn medians<T>(contenders: &[T], rounds: usize, mut measure: impl FnMut(&T) -> f64) -> Vec<f64> {

@@ -59,6 +59,19 @@ impl Screen {
     pub fn frame_micros(&self, without: Option<&str>) -> f64 {
         micros_each(self.child.process_id().unwrap(), without, Duration::from_millis(100), 20)
     }
+
+    /// Pauses the monitor, and says how soon it answers each key.
+    pub fn answers(&self, keys: &[&str]) -> String {
+        let mut keyboard = self.master.take_writer().unwrap();
+        keyboard.write_all(b" ").unwrap();
+        let answer = |key: &&str| {
+            while self.output.recv_timeout(Duration::from_millis(30)).is_ok() {}
+            let pressed = Instant::now();
+            keyboard.write_all(key.as_bytes()).unwrap();
+            1e3 * (self.output.recv().unwrap().0 - pressed).as_secs_f64()
+        };
+        format!("keys {keys:?} answered in ms: {:.1?}", medians(keys, 7, answer))
+    }
 }
 
 impl Drop for Screen {
@@ -79,7 +92,7 @@ pub fn frames() {
     let frame = |(_, line): &(_, String)| {
         Screen::open(line).frame_micros(line.contains("--demo").then_some("sampler"))
     };
-    report("a frame", "us", &contenders, &medians(&contenders, 3, frame));
+    report("a frame", "us", &contenders, &medians(&contenders, 7, frame));
     report(
         "first frame",
         "ms",
@@ -88,15 +101,6 @@ pub fn frames() {
     );
 
     let screen = Screen::open("pmctop -I 100 --demo zen4:512");
-    let mut keyboard = screen.master.take_writer().unwrap();
     std::thread::sleep(Duration::from_secs(2));
-    keyboard.write_all(b" ").unwrap();
-    let keys = ["j", "l", "s", "t", "m", "[", "]"];
-    let answer = |key: &&str| {
-        while screen.output.recv_timeout(Duration::from_millis(30)).is_ok() {}
-        let pressed = Instant::now();
-        keyboard.write_all(key.as_bytes()).unwrap();
-        1e3 * (screen.output.recv().unwrap().0 - pressed).as_secs_f64()
-    };
-    println!("keys {keys:?} with 512 CPUs, answered in ms: {:.1?}", medians(&keys, 7, answer));
+    println!("with 512 CPUs, {}", screen.answers(&["j", "l", "s", "t", "m", "[", "]"]));
 }

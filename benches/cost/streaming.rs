@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::measure::{Running, command, cpu_millis, medians, micros_each, peak_mebibytes, report};
+use crate::measure::{Running, command, medians, micros_each, peak_mebibytes, report, run};
 
 const KINDS: [(&str, u32); 6] =
     [("cpu-clock", 0), ("cs", 3), ("migrations", 4), ("faults", 2), ("minor-faults", 5), ("major-faults", 6)];
@@ -37,10 +37,10 @@ fn contenders(millis: u64, events: usize, all_outputs: bool) -> Vec<(&'static st
     all
 }
 
-fn per_sample(millis: u64, intervals: u32, all_outputs: impl Fn(usize) -> bool) {
+fn per_sample(millis: u64, rounds: usize, intervals: u32, all_outputs: impl Fn(usize) -> bool) {
     for events in [6, 24, 96] {
         let contenders = contenders(millis, events, all_outputs(events));
-        let costs = medians(&contenders, 5, |(_, line)| {
+        let costs = medians(&contenders, rounds, |(_, line)| {
             micros_each(Running::start(line).0.id(), None, Duration::from_millis(millis), intervals)
         });
         report(&format!("{events} events a CPU at {millis} ms"), "us", &contenders, &costs);
@@ -51,11 +51,12 @@ pub fn busy() {
     let cpus = std::thread::available_parallelism().unwrap().get();
     let _loops: Vec<_> =
         (0..cpus).map(|cpu| Running::start(&format!("taskset -c {cpu} sha256sum /dev/zero"))).collect();
-    per_sample(10, 60, |events| events == 96);
+    per_sample(10, 7, 60, |events| events == 96);
 }
 
 pub fn idle() {
-    per_sample(100, 10, |_| false);
+    // Waking from idle varies most. Nine intervals hold one of each check that is made once a second.
+    per_sample(100, 21, 9, |_| false);
 }
 
 pub fn system_calls() {
@@ -97,7 +98,7 @@ pub fn start_up() {
     let contenders =
         [("perf", "perf stat -- true"), ("pmctop", "pmctop stat -- true"), ("true alone", "true")]
             .map(|(name, line)| (name, line.to_owned()));
-    report("stat -- true", "ms", &contenders, &medians(&contenders, 101, |(_, line)| cpu_millis(line)));
+    report("stat -- true", "ms", &contenders, &medians(&contenders, 401, |(_, line)| run(line).cpu_millis));
 }
 
 pub fn memory() {

@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use crate::measure::{Running, command, cpu_millis, medians, micros_each};
-use crate::screens::Screen;
+use crate::measure::{Running, medians, micros_each, run};
 
 pub fn everything_else() {
     let folder = tempfile::tempdir().unwrap();
@@ -15,11 +14,6 @@ pub fn everything_else() {
     };
     std::fs::write(path("small.yaml"), metrics(3)).unwrap();
     std::fs::write(path("large.yaml"), metrics(500)).unwrap();
-    for (name, samples) in [("short", 360), ("long", 3600)] {
-        command(&format!("pmctop record --demo zen4:16 -I 1 -n {samples} -o {}", path(name)))
-            .status()
-            .unwrap();
-    }
     let mut lines = [
         "info",
         "list families",
@@ -33,18 +27,10 @@ pub fn everything_else() {
     lines.extend(
         std::env::var("PMCTOP_TABLES").map(|tree| format!("list events --family haswell-ep --load {tree}")),
     );
-    for name in ["short", "long"] {
-        let file = path(name);
-        lines.extend(["csv", "html"].map(|format| format!("stat --replay {file} --format {format}")));
-        lines.extend([format!("info --replay {file}"), format!("diff {file} {file}")]);
-    }
-    for (line, cost) in lines.iter().zip(medians(&lines, 3, |line| cpu_millis(&format!("pmctop {line}")))) {
+    for (line, cost) in lines.iter().zip(medians(&lines, 3, |line| run(&format!("pmctop {line}")).cpu_millis))
+    {
         println!("{}: {cost:.1} ms", line.replace(&path(""), ""));
     }
-    println!(
-        "--replay long, first frame: {:.1} ms",
-        Screen::open(&format!("pmctop --replay {}", path("long"))).first_frame_millis
-    );
 
     let _sleepers: Vec<_> = (0..2000).map(|_| Running::start("sleep 600")).collect();
     let running = Running::start("pmctop stat --by process -I 500 --format csv");

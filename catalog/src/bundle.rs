@@ -36,22 +36,23 @@ impl Part {
     }
 }
 
-/// A path, the families that it is for, its outline, and its demo rates.
-type EncodedFile<'a> = (&'a str, Vec<&'a str>, Part, Part);
+/// The families that it is for with spaces between them, its outline, and its demo rates.
+type EncodedFile<'a> = (&'a str, Part, Part);
 
 /// Definitions whose events and metrics are parts of their own.
 #[derive(Serialize, Deserialize)]
 struct Outline<'a> {
-    #[serde(borrow)]
+    path: &'a str,
     events: Vec<(&'a str, Part)>,
     metrics: Vec<(&'a str, Part)>,
     rest: Definitions,
 }
 
 impl<'a> Outline<'a> {
-    fn append(parts: &mut Vec<u8>, definitions: &'a Definitions) -> Part {
+    fn append(parts: &mut Vec<u8>, File { path, definitions, .. }: &'a File) -> Part {
         let (events, metrics, demo) = Default::default();
         let outline = Self {
+            path,
             events: definitions
                 .events
                 .iter()
@@ -164,11 +165,12 @@ impl Bundle<'static> {
     }
 
     fn files_with(&self, hardware: Option<&Hardware>, demo: impl Fn(Part) -> Entries<Text>) -> Vec<File> {
-        let applies =
-            |families: &[&str]| hardware.is_none_or(|hardware| hardware.rank(families, None).is_some());
-        let chosen = self.files.iter().filter(|(_, families, ..)| applies(families));
-        let file = |&(path, _, outline, rates): &EncodedFile| {
-            let Outline { events, metrics, rest } = self.part(outline);
+        let applies = |families: &str| {
+            hardware.is_none_or(|hardware| hardware.rank(families.split_terminator(' '), None).is_some())
+        };
+        let chosen = self.files.iter().filter(|(families, ..)| applies(families));
+        let file = |&(_, outline, rates): &EncodedFile| {
+            let Outline { path, events, metrics, rest } = self.part(outline);
             let (events, metrics) = (self.entries(events), self.entries(metrics));
             let definitions = Definitions { events, metrics, demo: demo(rates), ..rest };
             File { path: path.to_owned(), text: String::new(), built_in: true, definitions }
@@ -219,21 +221,21 @@ pub fn compile(folder: &Path) -> Result<Vec<u8>, Problem> {
     }
     Problem::all(problems)?;
 
-    let mut parts = Vec::new();
+    let joined =
+        |file: &File| file.definitions.families.iter().map(|name| &**name).collect::<Vec<_>>().join(" ");
+    let (mut parts, file_families) = (Vec::new(), files.iter().map(joined).collect::<Vec<_>>());
     let bundle = Bundle {
         controls: Part::append(&mut parts, &controls),
         families: (families.iter())
             .map(|(name, family)| (&**name, family.cpus.clone(), Part::append(&mut parts, family)))
             .collect(),
         units: units.iter().map(|(name, unit)| (&**name, Part::append(&mut parts, unit))).collect(),
-        files: (files.iter())
-            .map(|File { path, definitions, .. }| {
-                let families = definitions.families.iter().map(|family| &**family).collect();
+        files: (files.iter().zip(&file_families))
+            .map(|(file, families)| {
                 (
-                    &**path,
-                    families,
-                    Outline::append(&mut parts, definitions),
-                    Part::append(&mut parts, &definitions.demo),
+                    &**families,
+                    Outline::append(&mut parts, file),
+                    Part::append(&mut parts, &file.definitions.demo),
                 )
             })
             .collect(),

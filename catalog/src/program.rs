@@ -81,7 +81,7 @@ impl Program {
 
     /// The value, or NaN where there is none. `stack` is scratch space that calls can share.
     #[inline]
-    pub fn evaluate(&self, stack: &mut Vec<f64>, load: impl Fn(Load) -> f64) -> f64 {
+    pub fn evaluate(&self, stack: &mut Vec<f64>, mut load: impl FnMut(Load) -> f64) -> f64 {
         let pop = |stack: &mut Vec<f64>| stack.pop().unwrap_or(f64::NAN);
         // The top is held apart, so a plain count never touches the stack.
         let mut top = None;

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::hash::{DefaultHasher, Hasher};
-use std::io;
+use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use pmctop_catalog::numbers::NumberList;
@@ -59,8 +59,11 @@ impl Sysfs {
         std::fs::read_to_string(self.path(path)).ok().map(|text| text.trim().to_owned())
     }
 
+    /// The value of a file that has one line. Ending at its newline saves two system calls of five.
     pub fn value<T: std::str::FromStr>(&self, path: impl AsRef<Path>) -> Option<T> {
-        self.text(path)?.parse().ok()
+        let mut line = String::new();
+        BufReader::new(File::open(self.path(path)).ok()?).read_line(&mut line).ok()?;
+        line.trim().parse().ok()
     }
 
     /// The names in a folder, sorted.

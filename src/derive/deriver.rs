@@ -55,8 +55,9 @@ impl Deriver {
             let is_sum_of_tasks =
                 plan.target.slots().is_some() && layout.rows[row].level.task_kind().is_none();
             let mut coverage = 1.0f64;
-            for &(column, source) in sources {
-                frame.cells[row * plan.columns.len() + column] = match source {
+            let cells = &mut frame.cells[row * plan.columns.len()..];
+            for &(column, source) in sources.iter() {
+                cells[column] = match source {
                     Source::Absent(missing) => Cell::absent(missing),
                     Source::Recipe(recipe) => {
                         let (cell, covered) = sums.cell(&layout.recipes[recipe], &mut self.stack);

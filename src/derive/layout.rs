@@ -30,9 +30,11 @@ pub struct Layout {
     pub rows: Vec<Row>,
     /// Who was in each slot for the whole interval. When that changes, frames get a new layout.
     pub(super) tasks: Vec<Option<Task>>,
-    /// For each row, its columns and where their values come from.
-    pub(super) sources: Vec<Vec<(usize, Source)>>,
+    /// For each row, its columns and where their values come from. Like rows share one list.
+    pub(super) sources: Vec<Arc<[(usize, Source)]>>,
     pub(super) recipes: Vec<Recipe>,
+    /// The groups that a recipe draws on. Many recipes share each set.
+    pub(super) group_sets: Vec<Vec<usize>>,
     /// One for each reading of a sample.
     pub(super) feeds: Vec<Feed>,
     /// One for each total of a sample: what a count is in base units, unless another site counts it.
@@ -42,13 +44,11 @@ pub struct Layout {
     pub(super) member_count: usize,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Source {
     Recipe(usize),
     Absent(Missing),
 }
-
-type Numbers = SmallVec<[usize; 2]>;
 
 /// How to compute a column for rows with one set of core types.
 ///
@@ -57,8 +57,9 @@ type Numbers = SmallVec<[usize; 2]>;
 pub(super) struct Recipe {
     pub program: Program,
     /// For each input, the members that add up to it.
-    pub inputs: SmallVec<[Numbers; 1]>,
-    pub groups: Numbers,
+    pub inputs: SmallVec<[SmallVec<[usize; 2]>; 1]>,
+    /// Its place among the layout's sets of groups.
+    pub group_set: usize,
     pub range: [f64; 2],
     /// Its inputs come from different sites or windows, so one lost part would skew the others.
     pub needs_every_part: bool,
@@ -88,6 +89,7 @@ impl Layout {
             rows: Vec::new(),
             sources: Vec::new(),
             recipes: Vec::new(),
+            group_sets: Vec::new(),
             feeds: Vec::new(),
             scales: plan.groups.iter().flat_map(scales).collect(),
             first_members,
@@ -122,7 +124,8 @@ impl Layout {
                 }
                 if !sources.is_empty() {
                     layout.rows.push(row);
-                    layout.sources.push(sources);
+                    let shared = layout.sources.last().filter(|last| last[..] == sources).cloned();
+                    layout.sources.push(shared.unwrap_or_else(|| sources.into()));
                 }
             }
         }
@@ -135,8 +138,19 @@ impl Layout {
         let unfed = |column| (column, Source::Absent(Missing::Elsewhere));
         let (rows, sources) =
             rows.map(|(row, columns)| (row, columns.into_iter().map(unfed).collect())).unzip();
-        let (tasks, recipes, feeds, scales, first_members) = Default::default();
-        Self { plan, tasks, rows, sources, recipes, feeds, scales, first_members, member_count: 0 }
+        let (tasks, recipes, group_sets, feeds, scales, first_members) = Default::default();
+        Self {
+            plan,
+            tasks,
+            rows,
+            sources,
+            recipes,
+            group_sets,
+            feeds,
+            scales,
+            first_members,
+            member_count: 0,
+        }
     }
 
     /// The columns that a row has, in order.
@@ -184,10 +198,16 @@ impl Layout {
             let members = |input| copies(input).map(number).collect();
             (first.program.clone(), (0..first.inputs.len()).map(members).collect())
         };
+        let groups: Vec<_> =
+            sorted(bindings.iter().flat_map(|binding| &binding.inputs).map(|id| id.group)).collect();
+        let group_set = self.group_sets.iter().position(|known| *known == groups).unwrap_or_else(|| {
+            self.group_sets.push(groups);
+            self.group_sets.len() - 1
+        });
         let recipe = Recipe {
             program,
             inputs,
-            groups: sorted(bindings.iter().flat_map(|binding| &binding.inputs).map(|id| id.group)).collect(),
+            group_set,
             range: column.range,
             needs_every_part: bindings.iter().any(is_scattered),
             partial: lacks_a_type.then_some(Missing::NotOnThisType),
@@ -208,7 +228,7 @@ impl Layout {
         let index: HashMap<_, _> =
             self.rows.iter().enumerate().filter_map(|(n, row)| Some((key(row)?, n))).collect();
         let uses = |row: usize, group: usize| {
-            let has_group = |recipe: usize| self.recipes[recipe].groups.contains(&group);
+            let has_group = |recipe: usize| self.group_sets[self.recipes[recipe].group_set].contains(&group);
             self.sources[row]
                 .iter()
                 .any(|(_, source)| matches!(*source, Source::Recipe(recipe) if has_group(recipe)))

@@ -19,22 +19,42 @@ struct GroupSum {
     enabled: f64,
     running: f64,
     elapsed: f64,
-    coverage: f64,
 }
 
 impl GroupSum {
-    fn finish(&mut self) {
-        self.coverage = match self.enabled {
+    fn coverage(&self) -> f64 {
+        match self.enabled {
             0.0 if self.present > 0 => 1.0,
             0.0 => 0.0,
             enabled => (self.running / enabled).min(1.0),
-        };
+        }
+    }
+}
+
+/// What a set of groups says of every value that draws on it, in one row.
+#[derive(Clone, Copy, Debug)]
+struct SetSum {
+    lacks: Option<Missing>,
+    has_lost: bool,
+    coverage: f64,
+    /// The time between the readings of the first group that has any.
+    seconds: Option<f64>,
+}
+
+impl SetSum {
+    fn of(groups: impl Iterator<Item = GroupSum>) -> Self {
+        groups.fold(Self { lacks: None, has_lost: false, coverage: 1.0, seconds: None }, |set, group| Self {
+            lacks: group.lacks.or(set.lacks),
+            has_lost: set.has_lost || group.has_lost,
+            coverage: set.coverage.min(group.coverage()),
+            seconds: set.seconds.or((group.present > 0).then(|| group.elapsed / f64::from(group.present))),
+        })
     }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 struct MemberSum {
-    present: u32,
+    is_present: bool,
     count: f64,
     enabled: f64,
 }
@@ -43,14 +63,15 @@ struct MemberSum {
 #[derive(Clone, Debug, Default)]
 pub struct Sums {
     groups: Vec<GroupSum>,
+    sets: Vec<SetSum>,
     members: Vec<MemberSum>,
 }
 
 impl Sums {
     pub fn of_row(&self, layout: &Layout, row: usize, seconds: f64) -> RowSums<'_> {
-        let groups = layout.plan.groups.len();
+        let sets = layout.group_sets.len();
         RowSums {
-            groups: &self.groups[row * groups..][..groups],
+            sets: &self.sets[row * sets..][..sets],
             members: &self.members[row * layout.member_count..][..layout.member_count],
             seconds,
         }
@@ -88,7 +109,7 @@ impl Sums {
                     let sums = &mut self.members[row * layout.member_count + layout.first_members[index]..];
                     for ((scale, (before, after)), sum) in scales.iter().zip(totals()).zip(sums) {
                         if let Some(scale) = scale {
-                            sum.present += 1;
+                            sum.is_present = true;
                             sum.count += (after - before) as f64 * span.stretch * scale;
                             sum.enabled += span.enabled;
                         }
@@ -96,7 +117,13 @@ impl Sums {
                 }
             }
         }
-        self.groups.iter_mut().for_each(GroupSum::finish);
+        self.sets.clear();
+        for row in 0..layout.rows.len() {
+            let groups = &self.groups[row * plan.groups.len()..];
+            for set in &layout.group_sets {
+                self.sets.push(SetSum::of(set.iter().map(|&group| groups[group])));
+            }
+        }
     }
 }
 
@@ -133,40 +160,40 @@ impl Span {
 }
 
 pub struct RowSums<'a> {
-    groups: &'a [GroupSum],
+    sets: &'a [SetSum],
     members: &'a [MemberSum],
     seconds: f64,
 }
 
 impl RowSums<'_> {
-    fn parts(&self, members: &[usize]) -> impl Iterator<Item = &MemberSum> {
-        members.iter().map(|&member| &self.members[member])
-    }
-
-    pub fn load(&self, recipe: &Recipe, load: Load) -> f64 {
-        match load {
-            Load::Count(input) => self.parts(&recipe.inputs[input]).map(|sum| sum.count).sum(),
-            Load::Time(input) => self.parts(&recipe.inputs[input]).map(|sum| sum.enabled).sum(),
-            Load::Seconds => {
-                let read = recipe.groups.iter().map(|&group| &self.groups[group]).find(|sum| sum.present > 0);
-                read.map_or(self.seconds, |sum| sum.elapsed / f64::from(sum.present))
-            }
+    /// `None` for an input of which no part was counted.
+    #[inline(always)]
+    pub fn load(&self, recipe: &Recipe, load: Load) -> Option<f64> {
+        let (Load::Count(input) | Load::Time(input)) = load else {
+            return Some(self.sets[recipe.group_set].seconds.unwrap_or(self.seconds));
+        };
+        let (mut total, mut is_present) = (0.0, false);
+        for &member in &recipe.inputs[input] {
+            let sum = &self.members[member];
+            total += if matches!(load, Load::Count(_)) { sum.count } else { sum.enabled };
+            is_present |= sum.is_present;
         }
+        is_present.then_some(total)
     }
 
     /// The cell, and its coverage.
     pub fn cell(&self, recipe: &Recipe, stack: &mut Vec<f64>) -> (Cell, f64) {
-        let (mut lacks, mut has_lost, mut coverage) = (recipe.partial, false, 1.0f64);
-        for sum in recipe.groups.iter().map(|&group| &self.groups[group]) {
-            lacks = sum.lacks.or(lacks);
-            has_lost |= sum.has_lost;
-            coverage = coverage.min(sum.coverage);
-        }
-        let is_empty = |members: &[usize]| self.parts(members).all(|sum| sum.present == 0);
-        if has_lost && recipe.needs_every_part || recipe.inputs.iter().any(|members| is_empty(members)) {
+        let SetSum { lacks, has_lost, coverage, .. } = self.sets[recipe.group_set];
+        let (lacks, mut is_absent) = (lacks.or(recipe.partial), has_lost && recipe.needs_every_part);
+        // Every step is run, so this sees every input.
+        let value = recipe.program.evaluate(stack, |load| {
+            let value = self.load(recipe, load);
+            is_absent |= value.is_none();
+            value.unwrap_or(f64::NAN)
+        });
+        if is_absent {
             return (Cell::absent(lacks.unwrap_or(Missing::Elsewhere)), coverage);
         }
-        let value = recipe.program.evaluate(stack, |load| self.load(recipe, load));
         (Cell::computed(value, recipe.range, lacks, coverage), coverage)
     }
 }

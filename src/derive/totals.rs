@@ -127,14 +127,14 @@ impl Totals {
                 (&mut self.rows[place], self.deriver.sums.of_row(layout, index, frame.seconds));
             total.row.clone_from(row);
             total.coverage.add(frame.coverage(index), frame.seconds);
-            for &(column, source) in &layout.sources[index] {
+            for &(column, source) in layout.sources[index].iter() {
                 let Some(place) = column_places[column] else { continue };
                 let (cell, total) = (frame.cells(index)[column], total.cells[place].get_or_insert_default());
                 total.coverage.add(cell.coverage.into(), frame.seconds);
                 match (source, cell.value) {
                     (Source::Recipe(recipe), Ok(_) | Err(Missing::DividedByZero)) => {
                         let recipe = &layout.recipes[recipe];
-                        total.add(&recipe.program, |load| sums.load(recipe, load));
+                        total.add(&recipe.program, |load| sums.load(recipe, load).unwrap_or(0.0));
                         total.lacks = total.lacks.or(cell.partial);
                     }
                     (_, value) => total.lacks = total.lacks.or(value.err()),

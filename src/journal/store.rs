@@ -143,8 +143,10 @@ impl Folder {
     fn is_of_earlier_boot(&self) -> bool {
         let noted =
             os::open_private(&self.0.join(TURN), false).and_then(|file| io::read_to_string(file.take(100)));
-        let now = this_boot();
-        noted.is_ok_and(|noted| noted.len() == now.len() && noted != now)
+        noted.is_ok_and(|noted| {
+            let now = this_boot();
+            noted.len() == now.len() && noted != now
+        })
     }
 
     /// Every journal, the kept one first. A lock alone counts as an empty journal.

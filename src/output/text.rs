@@ -4,7 +4,6 @@ use std::fmt::Write;
 
 use pmctop_catalog::definitions::Measure;
 pub use pmctop_catalog::name::clean;
-use pmctop_catalog::name::printable;
 
 use crate::derive::{Cell, Frame};
 use crate::plan::Column;
@@ -26,18 +25,26 @@ pub fn csv_fields<'a>(fields: impl IntoIterator<Item = &'a str>) -> Vec<u8> {
     line
 }
 
-/// Appends one such field, and allocates nothing.
+/// Appends one such field. Plain ASCII allocates nothing.
 pub(super) fn push_csv_field(out: &mut Vec<u8>, field: &str) {
-    let quote = field.contains([',', '"']).then_some(b'"');
-    out.extend(quote);
+    let (mut needs_quotes, mut is_plain) = (false, true);
+    for byte in field.bytes() {
+        needs_quotes |= matches!(byte, b',' | b'"');
+        is_plain &= matches!(byte, b' '..=b'~') & (byte != b'"');
+    }
+    let quote = if needs_quotes { &b"\""[..] } else { b"" };
+    out.extend_from_slice(quote);
     let is_negative =
         || field.parse::<f64>().is_ok_and(|number| number.is_finite() && number.is_sign_negative());
-    out.extend((field.starts_with(['=', '+', '-', '@']) && !is_negative()).then_some(b'\''));
-    for character in field.chars().map(printable) {
-        out.extend((character == '"').then_some(b'"'));
-        out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
+    if field.starts_with(['=', '+', '-', '@']) && !is_negative() {
+        out.push(b'\'');
     }
-    out.extend(quote);
+    if is_plain {
+        out.extend_from_slice(field.as_bytes());
+    } else {
+        out.extend_from_slice(clean(field).replace('"', "\"\"").as_bytes());
+    }
+    out.extend_from_slice(quote);
 }
 
 pub fn timestamp(unix_nanos: i64) -> jiff::Timestamp {
@@ -81,6 +88,12 @@ pub fn human(value: f64, measure: Measure, out: &mut String) {
         1e6.. => write!(out, "{scaled:.1e}{space}{}{suffix}", PREFIXES[prefix]),
         _ => write!(out, "{scaled:.decimals$}{space}{}{suffix}", PREFIXES[prefix]),
     };
+}
+
+/// For the end of an axis: the least of these steps, times a power of ten, that is no less than `value`.
+pub fn round_up(value: f64, steps: &[f64]) -> Option<f64> {
+    let power = 10f64.powf(value.log10().floor());
+    steps.iter().chain(&[10.0]).map(|step| step * power).find(|&round| round >= value)
 }
 
 /// Replaces `out` with a cell as a table shows it: its mark, if it has one, then its value.
@@ -154,6 +167,12 @@ mod tests {
             human(value, measure, &mut text);
             assert_eq!(text, expected);
         }
+    }
+
+    #[test]
+    fn an_axis_ends_at_the_next_round_number() {
+        let rounded = [0.0, 0.3, 20.0, 61e8, -1.0].map(|value| round_up(value, &[1.0, 2.0, 5.0]));
+        assert_eq!(rounded, [Some(0.0), Some(0.5), Some(20.0), Some(1e10), None]);
     }
 
     #[test]

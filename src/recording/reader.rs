@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read, Seek};
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::{Arc, Weak};
 
@@ -79,7 +80,7 @@ impl Recording {
             changes,
             current: None,
         };
-        recording.rewind_to(u64::MAX).map_err(|error| recording.damaged(error))?;
+        recording.approach(u64::MAX).map_err(|error| recording.damaged(error))?;
         recording.damage = recording.walk_past(u64::MAX).err().map(|error| recording.damaged(error));
         recording.len = recording.cursor.samples;
         Ok(recording)
@@ -130,6 +131,13 @@ impl Recording {
         Ok(&self.current.insert(current).1)
     }
 
+    /// The sample among these that is quickest to read: the last that follows a mark, or else the last.
+    pub fn quickest_among(&mut self, numbers: RangeInclusive<u64>) -> u64 {
+        let mark = self.frames.last_mark(*numbers.end()).ok().flatten();
+        let mark = mark.filter(|mark| numbers.contains(&mark.samples));
+        mark.inspect(|&mark| self.cursor = mark).map_or(*numbers.end(), |mark| mark.samples)
+    }
+
     /// The number of the last sample taken no later than `at` on the steady clock, or else 0.
     pub fn sample_at(&mut self, at: u64) -> Result<u64> {
         self.last_where(0, |sample| sample.at <= at)
@@ -160,8 +168,14 @@ impl Recording {
         ))
     }
 
-    fn rewind_to(&mut self, number: u64) -> io::Result<()> {
-        self.frames.last_mark(number).map(|mark| self.cursor = mark.unwrap_or(self.start))
+    /// Puts the cursor at a place from which this sample is a short walk.
+    fn approach(&mut self, number: u64) -> io::Result<()> {
+        let mark = self.frames.last_mark(number)?.unwrap_or(self.start);
+        // The cursor may be further along the same way.
+        if self.cursor.offset < mark.offset || self.cursor.samples > number {
+            self.cursor = mark;
+        }
+        Ok(())
     }
 
     /// Reads on until this sample is the last line read. False if the file ends first.
@@ -197,7 +211,7 @@ impl Recording {
 
     fn read(&mut self, number: u64) -> io::Result<Sample> {
         if number != self.cursor.samples {
-            self.rewind_to(number)?;
+            self.approach(number)?;
         }
         if !self.walk_past(number)? {
             return Err(io::Error::other("the file ends there"));

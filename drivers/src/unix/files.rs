@@ -3,7 +3,7 @@
 use std::ffi::{CString, OsStr};
 use std::fs::File;
 use std::io;
-use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::fd::{AsFd, AsRawFd, FromRawFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -14,6 +14,11 @@ use super::user::{is_root, sudo_caller};
 
 /// As Linux allows in one path.
 const MOST_LINKS: usize = 40;
+
+/// Stdout without the standard library's lock and search for line ends.
+pub fn unbuffered_stdout() -> io::Result<impl io::Write + Send> {
+    io::stdout().as_fd().try_clone_to_owned().map(File::from)
+}
 
 /// A name in an open folder, which no later change to the folder's path can move. Without one, a whole path.
 struct Place {

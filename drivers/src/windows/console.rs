@@ -51,3 +51,8 @@ extern "system" fn on_event(event: u32) -> BOOL {
         std::thread::park();
     }
 }
+
+/// A console takes text only through the standard library, so here the caller's flush does the work.
+pub fn unbuffered_stdout() -> io::Result<impl io::Write + Send> {
+    Ok(io::stdout())
+}

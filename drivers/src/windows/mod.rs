@@ -9,7 +9,7 @@ mod user;
 mod winring0;
 
 pub use child::{Held, Running, hold};
-pub use console::{Signal, on_fatal_signals};
+pub use console::{Signal, on_fatal_signals, unbuffered_stdout};
 pub use cpus::{cpu_times, run_on, topology};
 pub use guardian::{detached_self, name_process, open_private};
 pub use state::{known_state_folder, state_folder};

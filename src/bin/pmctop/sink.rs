@@ -24,7 +24,8 @@ pub struct Sink {
 impl Sink {
     pub fn open(path: Option<&Path>) -> Result<Self> {
         let Some(path) = path.filter(|path| *path != Path::new("-")) else {
-            return Ok(Self { out: Box::new(io::stdout()), name: "the output".to_owned() });
+            let out = Box::new(os::unbuffered_stdout().context("cannot write the output")?);
+            return Ok(Self { out, name: "the output".to_owned() });
         };
         let name = path.display().to_string();
         Ok(Self {

@@ -1,7 +1,7 @@
 //! A series as an SVG chart.
 
 use super::history::Series;
-use crate::output::text::human;
+use crate::output::text::{self, human};
 
 const WIDTH: f64 = 460.0;
 const HEIGHT: f64 = 150.0;
@@ -9,14 +9,8 @@ const LEFT: f64 = 70.0;
 const TOP: f64 = 8.0;
 const BOTTOM: f64 = HEIGHT - 20.0;
 
-/// The least of 1, 2, 4 and 5 times a power of ten that is at least `value`.
 fn round_up(value: f64) -> f64 {
-    let power = 10f64.powf(value.log10().floor());
-    [1.0, 2.0, 4.0, 5.0, 10.0]
-        .map(|digit| digit * power)
-        .into_iter()
-        .find(|&step| step >= value)
-        .unwrap_or(value)
+    text::round_up(value, &[1.0, 2.0, 4.0, 5.0]).unwrap_or(value)
 }
 
 /// `None` for a series with no value.

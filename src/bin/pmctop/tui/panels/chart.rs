@@ -1,6 +1,6 @@
 //! A cell's history, with axes, gaps where nothing was counted, and marks.
 
-use pmctop::output::text::cell_text;
+use pmctop::output::text::{self, cell_text};
 use pmctop::plan::Column;
 use pmctop_catalog::definitions::Measure;
 use ratatui::layout::Rect;
@@ -35,9 +35,7 @@ impl Axis {
 
 /// The least round number that is no less than this.
 fn round_up(value: f64) -> f64 {
-    let magnitude = 10f64.powf(value.log10().floor());
-    let steps = [1.0, 1.2, 1.6, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0, 10.0].map(|step| step * magnitude);
-    steps.into_iter().find(|&step| step >= value).filter(|&step| step > 0.0).unwrap_or(0.0)
+    text::round_up(value, &[1.0, 1.2, 1.6, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0]).unwrap_or(0.0)
 }
 
 /// The top of the scale: a little above the highest value, but no higher than a share can be.

@@ -91,18 +91,21 @@ impl Tape {
         Some(Sample { plan: self.plans[index].1.clone()?, ..sample.clone() })
     }
 
-    /// Evenly spaced samples of the whole run, with the last and the first where the plan changes.
+    /// About evenly spaced samples of the whole run, with the last and the first where the plan changes.
     pub fn outline(&mut self) -> History {
         let (mut history, last) = (History::default(), self.recording.len().saturating_sub(1));
         let totals = self.recording.sample(0).map_or(0, |sample| sample.totals.len()).max(1);
         let count = (OUTLINE.0 / totals).clamp(OUTLINE.1[0], OUTLINE.1[1]) as u64;
         let (step, mut number) = (last.div_ceil(count).next_multiple_of(self.stride).max(1), 0);
+        let mut due = 0;
         loop {
             self.read(number).into_iter().for_each(|sample| history.insert(sample));
             if number == last {
                 return history;
             }
-            let next = last.min(number + step);
+            due = last.min(due + step);
+            let slack = if self.stride == 1 && due < last { step / 2 } else { 0 };
+            let next = self.recording.quickest_among(due - slack..=due);
             let mut plan_of = |number| self.recording.sample(number).ok().map(|sample| sample.plan.clone());
             if let (Some(plan), Some(other)) = (plan_of(number), plan_of(next))
                 && !Arc::ptr_eq(&plan, &other)

@@ -1,0 +1,34 @@
+//! How cost grows with a recording's length: as many samples as 1 and 10 hours have at the default interval.
+
+use crate::measure::{medians, run};
+use crate::screens::Screen;
+
+const SAMPLES: [u32; 2] = [3600, 36_000];
+
+pub fn by_length() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = |samples: u32| folder.path().join(samples.to_string()).display().to_string();
+    for (line, rounds) in [
+        ("record --demo zen4:16 -I 1 -n SAMPLES -o FILE", 1),
+        ("info --replay FILE", 5),
+        ("stat --replay FILE --format csv", 5),
+        ("stat --replay FILE --format json", 5),
+        ("stat --replay FILE --format html", 5),
+        ("diff FILE FILE", 5),
+    ] {
+        let mut peaks = [0.0; 2];
+        let millis = medians(&[0, 1], rounds, |&length| {
+            let samples = SAMPLES[length];
+            let line = line.replace("SAMPLES", &samples.to_string()).replace("FILE", &file(samples));
+            let used = run(&format!("pmctop {line}"));
+            peaks[length] = used.mebibytes;
+            used.cpu_millis
+        });
+        println!("{line}: {millis:.1?} ms ({:.1} times), {peaks:.1?} MiB", millis[1] / millis[0]);
+    }
+    let open = |samples: &u32| Screen::open(&format!("pmctop --replay {}", file(*samples)));
+    println!("first frame: {:.1?} ms", medians(&SAMPLES, 5, |samples| open(samples).first_frame_millis));
+    for samples in SAMPLES {
+        println!("with {samples} samples, {}", open(&samples).answers(&["}", "{", ">", "<", "z", "Z"]));
+    }
+}

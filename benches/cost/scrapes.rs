@@ -1,0 +1,47 @@
+//! What a scrape costs the exporter, beside node_exporter with only its perf collector.
+
+use std::io::{Read, Write};
+use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::time::{Duration, Instant};
+
+use crate::measure::{Running, cpu_seconds, peak_mebibytes};
+
+/// Scrapes are as frequent as samples, so each pays for one sample and a new page.
+const INTERVAL: Duration = Duration::from_millis(100);
+const SCRAPES: u32 = 30;
+
+fn scrape(address: SocketAddr) -> std::io::Result<String> {
+    let (mut stream, mut page) = (TcpStream::connect(address)?, String::new());
+    stream.write_all(b"GET /metrics HTTP/1.0\r\n\r\n")?;
+    stream.read_to_string(&mut page).map(|_| page)
+}
+
+pub fn by_size() {
+    for line in [
+        "prometheus-node-exporter --collector.disable-defaults --collector.perf \
+            --web.disable-exporter-metrics --web.listen-address ADDRESS",
+        "pmctop serve -I 100 --by cpu -e faults,cs,migrations,minor-faults,major-faults --listen ADDRESS",
+        "pmctop serve -I 100 --demo zen4:256 --listen ADDRESS",
+        "pmctop serve -I 100 --demo zen4:256 --by cpu --listen ADDRESS",
+    ] {
+        let address = TcpListener::bind("127.0.0.1:0").and_then(|free| free.local_addr()).unwrap();
+        let running = Running::start(&line.replace("ADDRESS", &address.to_string()));
+        std::thread::sleep(Duration::from_secs(1));
+        let series = scrape(address).unwrap().lines().filter(|line| line.contains("} ")).count();
+        // A demo's main thread is mostly its simulator.
+        let used = || cpu_seconds(running.0.id(), line.contains("--demo").then_some("pmctop"));
+        let (before, mut waited) = (used(), Duration::ZERO);
+        for _ in 0..SCRAPES {
+            std::thread::sleep(INTERVAL);
+            let start = Instant::now();
+            scrape(address).unwrap();
+            waited += start.elapsed();
+        }
+        println!(
+            "{line}: {series} series, {:.2} ms of CPU, answered in {:.1?}, {:.1} MiB",
+            1e3 * (used() - before) / f64::from(SCRAPES),
+            waited / SCRAPES,
+            peak_mebibytes(running.0.id())
+        );
+    }
+}
