@@ -296,6 +296,17 @@ fn every_help_has_an_example_of_its_own_command() {
 }
 
 #[test]
+fn every_help_starts_with_its_line_in_the_list_of_commands() {
+    let helps: BTreeMap<_, _> = helps("").into_iter().collect();
+    for (name, help) in &helps {
+        let Some((parent, word)) = name.rsplit_once(' ') else { continue };
+        let listed =
+            section(&helps[parent], "Commands:").into_iter().find_map(|line| line.strip_prefix(word));
+        assert_eq!(help.lines().next(), listed.map(str::trim), "{name}");
+    }
+}
+
+#[test]
 fn every_relative_link_resolves() {
     let (pages, mut broken) = (pages(), Vec::new());
     for page in &pages {

@@ -102,5 +102,5 @@ pub fn frames() {
 
     let screen = Screen::open("pmctop -I 100 --demo zen4:512");
     std::thread::sleep(Duration::from_secs(2));
-    println!("with 512 CPUs, {}", screen.answers(&["j", "l", "s", "t", "m", "[", "]"]));
+    println!("with 512 CPUs, {}", screen.answers(&["j", "l", "s", "t", "m", "[", "]", "\t"]));
 }

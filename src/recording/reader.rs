@@ -172,7 +172,7 @@ impl Recording {
     fn approach(&mut self, number: u64) -> io::Result<()> {
         let mark = self.frames.last_mark(number)?.unwrap_or(self.start);
         // The cursor may be further along the same way.
-        if self.cursor.offset < mark.offset || self.cursor.samples > number {
+        if self.cursor.offset <= mark.offset || self.cursor.samples > number {
             self.cursor = mark;
         }
         Ok(())

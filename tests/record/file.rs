@@ -111,3 +111,18 @@ fn any_sample_can_be_found_and_each_plan_stays_one() {
         assert_eq!(open(&bytes[..cut]).unwrap().len(), marked as u64, "cut within a mark");
     }
 }
+
+#[test]
+fn the_quickest_sample_is_the_last_after_a_mark_or_else_the_last() {
+    let live = long_run();
+    let (bytes, ends) = write(&live);
+    let follows_mark = |&number: &usize| bytes[ends[number]..].starts_with(&[0x5c, 0x2a, 0x4d, 0x18]);
+    let mut recording = open(&bytes).unwrap();
+    for first in (0..560).step_by(13).rev() {
+        let expected = (first..first + 20).rfind(follows_mark).unwrap_or(first + 19);
+        assert_eq!(recording.quickest_among(first as u64..=first as u64 + 19), expected as u64);
+        for number in [expected, expected + 3, expected + 2] {
+            assert_same(recording.sample(number as u64).unwrap(), &live[number]);
+        }
+    }
+}

@@ -20,7 +20,7 @@ use pmctop_drivers::os;
 use crate::session::Session;
 use crate::sink::tell;
 
-/// A command to run.
+// A command to run.
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Command")]
 pub struct CommandLine {

@@ -11,7 +11,7 @@ use pmctop::sampler::LEAST_INTERVAL;
 use pmctop::source::Choice;
 use pmctop_catalog::numbers::NumberList;
 
-/// Where samples and definitions come from.
+// Where samples and definitions come from.
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Source")]
 pub struct SourceOptions {
@@ -115,7 +115,7 @@ impl CountOptions {
     }
 }
 
-/// Where data goes, and in what form.
+// Where data goes, and in what form.
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Output")]
 pub struct OutputOptions {

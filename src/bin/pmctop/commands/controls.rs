@@ -36,8 +36,11 @@ pub struct ControlsCommand {
 
 #[derive(clap::Subcommand)]
 enum Action {
+    /// Show this CPU's controls, and what the hardware says of each
     List(List),
+    /// Change controls for the life of a command, or until `controls restore`
     Set(Set),
+    /// Put back what was kept, and whatever a pmctop that died left changed
     Restore(Restore),
 }
 
@@ -55,7 +58,6 @@ impl ControlsCommand {
     }
 }
 
-/// Show this CPU's controls, and what the hardware says of each
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   sudo pmctop controls list --format json
@@ -126,7 +128,6 @@ impl List {
     }
 }
 
-/// Change controls for the life of a command, or until `controls restore`
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   sudo pmctop controls set l2-stream=off l2-adjacent=off -C 0-3 -- taskset -c 0-3 ./bench
@@ -184,7 +185,6 @@ impl Set {
     }
 }
 
-/// Put back what was kept, and whatever a pmctop that died left changed
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   sudo pmctop controls restore")]

@@ -33,7 +33,7 @@ pub struct Cli {
     monitor: monitor::Monitor,
 }
 
-// Only the chosen command's options are built.
+// Only the chosen command's options are built. A doc comment on a struct of options would replace its line here.
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {
