@@ -46,7 +46,14 @@ impl Remote {
     }
 
     /// The next command, or `None` at the deadline. The wait is one system call.
-    fn wait_until(&self, deadline: Instant) -> Option<Command> {
+    fn wait_until(&mut self, deadline: Instant) -> Option<Command> {
+        // With nobody to send one, a plain sleep will do, and it wakes more cheaply.
+        if Arc::get_mut(&mut self.0)
+            .is_some_and(|(queue, _)| queue.get_mut().is_ok_and(|queue| queue.is_empty()))
+        {
+            std::thread::sleep(deadline.saturating_duration_since(Instant::now()));
+            return None;
+        }
         let mut queue = self.0.0.lock().unwrap_or_else(PoisonError::into_inner);
         loop {
             let left = deadline.saturating_duration_since(Instant::now());

@@ -1,6 +1,6 @@
 //! pmctop's own cost beside its peers', as ratios from one run: `sudo -E cargo bench --bench cost [-- PART...]`.
 //!
-//! It needs Linux, root, perf, btop, htop, strace and prometheus-node-exporter. With `PMCTOP_FLOOR` naming a sampler that does
+//! It needs Linux, root, perf, btop, htop, strace, GNU time and prometheus-node-exporter. With `PMCTOP_FLOOR` naming a sampler that does
 //! the bare minimum, that is measured too; docs/cost.md gives its command line.
 
 #![allow(clippy::unwrap_used, reason = "a benchmark that cannot run should stop")]

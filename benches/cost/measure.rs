@@ -58,21 +58,19 @@ pub fn peak_mebibytes(pid: u32) -> f64 {
     line.trim().trim_end_matches(" kB").parse::<f64>().unwrap() / 1024.0
 }
 
-/// What a command and its children take.
-pub struct Used {
-    pub cpu_millis: f64,
-    /// It includes what the benchmark itself had when it started the command.
-    pub mebibytes: f64,
-}
-
-pub fn run(line: &str) -> Used {
+/// The milliseconds of CPU that a command and its children take.
+pub fn cpu_millis(line: &str) -> f64 {
     let mut child = command(line).spawn().unwrap();
     let used = child.wait4().unwrap();
     assert!(used.status.success(), "{line}: {}", used.status);
-    Used {
-        cpu_millis: 1e3 * (used.rusage.utime + used.rusage.stime).as_secs_f64(),
-        mebibytes: used.rusage.maxrss as f64 / f64::from(1 << 20),
-    }
+    1e3 * (used.rusage.utime + used.rusage.stime).as_secs_f64()
+}
+
+/// The same, and its peak in mebibytes. A child of our own would inherit our peak, so GNU time starts it.
+pub fn cpu_millis_and_peak(line: &str) -> (f64, f64) {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    let millis = cpu_millis(&format!("time -f %M -o {} {line}", log.path().display()));
+    (millis, std::fs::read_to_string(log.path()).unwrap().trim().parse::<f64>().unwrap() / 1024.0)
 }
 
 pub fn medians<T>(contenders: &[T], rounds: usize, mut measure: impl FnMut(&T) -> f64) -> Vec<f64> {

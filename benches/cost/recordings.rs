@@ -1,6 +1,6 @@
 //! How cost grows with a recording's length: as many samples as 1 and 10 hours have at the default interval.
 
-use crate::measure::{medians, run};
+use crate::measure::{cpu_millis_and_peak, medians};
 use crate::screens::Screen;
 
 const SAMPLES: [u32; 2] = [3600, 36_000];
@@ -20,9 +20,9 @@ pub fn by_length() {
         let millis = medians(&[0, 1], rounds, |&length| {
             let samples = SAMPLES[length];
             let line = line.replace("SAMPLES", &samples.to_string()).replace("FILE", &file(samples));
-            let used = run(&format!("pmctop {line}"));
-            peaks[length] = used.mebibytes;
-            used.cpu_millis
+            let (millis, peak) = cpu_millis_and_peak(&format!("pmctop {line}"));
+            peaks[length] = peak;
+            millis
         });
         println!("{line}: {millis:.1?} ms ({:.1} times), {peaks:.1?} MiB", millis[1] / millis[0]);
     }

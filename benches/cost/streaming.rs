@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::measure::{Running, command, medians, micros_each, peak_mebibytes, report, run};
+use crate::measure::{Running, command, cpu_millis, medians, micros_each, peak_mebibytes, report};
 
 const KINDS: [(&str, u32); 6] =
     [("cpu-clock", 0), ("cs", 3), ("migrations", 4), ("faults", 2), ("minor-faults", 5), ("major-faults", 6)];
@@ -98,7 +98,7 @@ pub fn start_up() {
     let contenders =
         [("perf", "perf stat -- true"), ("pmctop", "pmctop stat -- true"), ("true alone", "true")]
             .map(|(name, line)| (name, line.to_owned()));
-    report("stat -- true", "ms", &contenders, &medians(&contenders, 401, |(_, line)| run(line).cpu_millis));
+    report("stat -- true", "ms", &contenders, &medians(&contenders, 401, |(_, line)| cpu_millis(line)));
 }
 
 pub fn memory() {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::measure::{Running, medians, micros_each, run};
+use crate::measure::{Running, cpu_millis, medians, micros_each};
 
 pub fn everything_else() {
     let folder = tempfile::tempdir().unwrap();
@@ -27,8 +27,7 @@ pub fn everything_else() {
     lines.extend(
         std::env::var("PMCTOP_TABLES").map(|tree| format!("list events --family haswell-ep --load {tree}")),
     );
-    for (line, cost) in lines.iter().zip(medians(&lines, 3, |line| run(&format!("pmctop {line}")).cpu_millis))
-    {
+    for (line, cost) in lines.iter().zip(medians(&lines, 3, |line| cpu_millis(&format!("pmctop {line}")))) {
         println!("{}: {cost:.1} ms", line.replace(&path(""), ""));
     }
 

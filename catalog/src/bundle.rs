@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::control::ControlTable;
 use crate::definitions::{Definitions, File};
 use crate::family::{Family, Hardware, Models, Vendor};
+use crate::lazy::Lazy;
 use crate::name::{same, suggestion};
 use crate::problem::Problem;
 use crate::unit::Unit;
@@ -34,36 +35,36 @@ impl Part {
         parts.extend(encode(value));
         part
     }
+
+    fn append_each<'a>(parts: &mut Vec<u8>, entries: &'a Entries<impl Serialize>) -> Vec<(&'a str, Self)> {
+        entries.iter().map(|(name, value)| (name, Self::append(parts, value))).collect()
+    }
 }
 
 /// The families that it is for with spaces between them, its outline, and its demo rates.
 type EncodedFile<'a> = (&'a str, Part, Part);
 
-/// Definitions whose events and metrics are parts of their own.
+/// Definitions whose events, metrics and views are parts of their own.
 #[derive(Serialize, Deserialize)]
 struct Outline<'a> {
     path: &'a str,
     events: Vec<(&'a str, Part)>,
     metrics: Vec<(&'a str, Part)>,
+    terms: Vec<(&'a str, &'a str)>,
+    views: Vec<(&'a str, Part)>,
     rest: Definitions,
 }
 
 impl<'a> Outline<'a> {
     fn append(parts: &mut Vec<u8>, File { path, definitions, .. }: &'a File) -> Part {
-        let (events, metrics, demo) = Default::default();
+        let (events, metrics, terms, views, demo) = Default::default();
         let outline = Self {
             path,
-            events: definitions
-                .events
-                .iter()
-                .map(|(name, event)| (name, Part::append(parts, event)))
-                .collect(),
-            metrics: definitions
-                .metrics
-                .iter()
-                .map(|(name, metric)| (name, Part::append(parts, metric)))
-                .collect(),
-            rest: Definitions { events, metrics, demo, ..definitions.clone() },
+            events: Part::append_each(parts, &definitions.events),
+            metrics: Part::append_each(parts, &definitions.metrics),
+            terms: definitions.terms.iter().map(|(name, formula)| (name, &**formula)).collect(),
+            views: Part::append_each(parts, &definitions.views),
+            rest: Definitions { events, metrics, terms, views, demo, ..definitions.clone() },
         };
         Part::append(parts, &outline)
     }
@@ -170,16 +171,23 @@ impl Bundle<'static> {
         };
         let chosen = self.files.iter().filter(|(families, ..)| applies(families));
         let file = |&(_, outline, rates): &EncodedFile| {
-            let Outline { path, events, metrics, rest } = self.part(outline);
-            let (events, metrics) = (self.entries(events), self.entries(metrics));
-            let definitions = Definitions { events, metrics, demo: demo(rates), ..rest };
+            let Outline { path, events, metrics, terms, views, rest } = self.part(outline);
+            let term = |(name, formula)| (Text::at(name, 0), Text::at(formula, 0));
+            let definitions = Definitions {
+                events: self.entries(events, Short),
+                metrics: self.entries(metrics, Short),
+                terms: Entries(terms.into_iter().map(term).collect()),
+                views: self.entries(views, |view| view),
+                demo: demo(rates),
+                ..rest
+            };
             File { path: path.to_owned(), text: String::new(), built_in: true, definitions }
         };
         chosen.map(file).collect()
     }
 
-    fn entries<T>(&self, parts: Vec<(&'static str, Part)>) -> Entries<Short<T>> {
-        let entry = |(name, Part(start))| (Text::at(name, 0), Short::encoded(&self.parts[start..]));
+    fn entries<T, E>(&self, parts: Vec<(&'static str, Part)>, wrap: fn(Lazy<T>) -> E) -> Entries<E> {
+        let entry = |(name, Part(start))| (Text::at(name, 0), wrap(Lazy::encoded(&self.parts[start..])));
         Entries(parts.into_iter().map(entry).collect())
     }
 }

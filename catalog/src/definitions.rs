@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::family::Hardware;
+use crate::lazy::Lazy;
 use crate::numbers::NumberList;
 use crate::unit::Scope;
 use crate::yaml::{Entries, Short, Text};
@@ -21,7 +22,8 @@ pub struct Definitions {
     /// Formulas that views show.
     pub metrics: Entries<Short<Metric>>,
     /// Lists of metrics.
-    pub views: Entries<View>,
+    #[cfg_attr(feature = "schema", schemars(with = "Entries<View>"))]
+    pub views: Entries<Lazy<View>>,
     /// How to say in one sentence what limits the CPU.
     pub verdicts: Entries<Verdict>,
     /// Each event's rate a second on one simulated CPU.

@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashMapExt};
 
 use crate::definitions::{Event, File, Metric, View};
 use crate::family::Hardware;
+use crate::lazy::Lazy;
 use crate::name::{Folded, same};
 use crate::program::{CompileError, Meaning, Program};
 use crate::yaml::Short;
@@ -137,8 +138,8 @@ impl<'a> Namespace<'a> {
     }
 
     /// Every view in the order of first definition, each as its strongest file has it.
-    pub fn views(&self) -> Vec<(&'a str, &'a View)> {
-        let mut views: Vec<(&str, &View)> = Vec::new();
+    pub fn views(&self) -> Vec<(&'a str, &'a Lazy<View>)> {
+        let mut views: Vec<(&str, &Lazy<View>)> = Vec::new();
         let mut places = HashMap::new();
         for (name, view) in self.files.iter().flat_map(|file| file.definitions.views.iter()) {
             let place = *places.entry(Folded(name)).or_insert(views.len());

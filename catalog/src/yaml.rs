@@ -6,13 +6,13 @@ use std::io::Read;
 use std::marker::PhantomData;
 use std::ops::{Deref, Range};
 use std::path::Path;
-use std::sync::OnceLock;
 
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, DeserializeOwned, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_saphyr::{Location, Spanned};
 
+use crate::lazy::Lazy;
 use crate::name::{printable, same, suggestion};
 use crate::problem::{Mistake, Problem};
 
@@ -173,19 +173,11 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Entries<T> {
 
 /// A map that may be written as just its main text.
 #[derive(Clone, Debug)]
-pub struct Short<T> {
-    value: OnceLock<Box<T>>,
-    /// A built-in one is decoded when first used, as a run uses few of them.
-    encoded: &'static [u8],
-}
+pub struct Short<T>(pub Lazy<T>);
 
 impl<T> Short<T> {
     pub fn new(value: T) -> Self {
-        Self { value: Box::new(value).into(), encoded: &[] }
-    }
-
-    pub(crate) fn encoded(encoded: &'static [u8]) -> Self {
-        Self { value: OnceLock::new(), encoded }
+        Self(value.into())
     }
 }
 
@@ -193,7 +185,7 @@ impl<T: DeserializeOwned> Deref for Short<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        self.value.get_or_init(|| crate::bundle::decode(self.encoded))
+        &self.0
     }
 }
 

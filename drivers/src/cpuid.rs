@@ -66,13 +66,19 @@ mod native {
 
     pub fn identify() -> Identity {
         const LEAVES: [u32; 7] = [6, 7, 0xa, 0x8000_0001, 0x8000_0007, 0x8000_0021, 0x8000_0022];
-        let cpuid = CpuId::new();
+        // In a virtual machine each question takes microseconds, and these two come up again and again.
+        let [basic, extended] = [0, 0x8000_0000].map(|first| cpuid_count(first, 0));
+        let cpuid = CpuId::with_cpuid_reader(|leaf, part| match leaf {
+            0 => basic,
+            0x8000_0000 => extended,
+            _ => cpuid_count(leaf, part),
+        });
         let vendor = match cpuid.get_vendor_info().as_ref().map(|info| info.as_str()) {
             Some("GenuineIntel") => Vendor::Intel,
             Some("AuthenticAMD") => Vendor::Amd,
             _ => Vendor::Any,
         };
-        let last = [0, 0x8000_0000].map(|first| cpuid_count(first, 0).eax);
+        let last = [basic.eax, extended.eax];
         let present = LEAVES.into_iter().filter(|&leaf| leaf <= last[(leaf >> 31) as usize]);
         // The rest of that leaf differs from CPU to CPU.
         let nodes =

@@ -38,7 +38,7 @@ impl<'a> Definitions<'a> {
         for (name, view) in all.filter(|(name, _)| is_wanted(name)) {
             match views.iter_mut().find(|(known, _)| same(known, name)) {
                 Some((_, known)) => known.metrics.extend(view.metrics.iter().cloned()),
-                None => views.push((name, view.clone())),
+                None => views.push((name, View::clone(view))),
             }
         }
         views

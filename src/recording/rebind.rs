@@ -107,10 +107,10 @@ fn differences(plan: &Plan, built_in: &Resolver, conditions: Conditions) -> File
     }
     if let Some(view) = &plan.view {
         let metrics = shown(plan, Kind::Metric).map(|column| text(&column.name)).collect();
-        found
-            .views
-            .0
-            .push((text(&view.name), View { metrics, title: Some(view.title.clone()), ..View::default() }));
+        found.views.0.push((
+            text(&view.name),
+            View { metrics, title: Some(view.title.clone()), ..View::default() }.into(),
+        ));
     }
     File { path: "the recording".to_owned(), definitions: found, ..File::default() }
 }

@@ -17,6 +17,13 @@ fn its_status_and_stdout_are_its_own() {
 }
 
 #[test]
+fn its_end_is_noticed_though_our_parent_blocked_the_signal() {
+    let output =
+        shell(&format!("timeout -s KILL 20 env --block-signal=CHLD {STAT} -- sh -c 'sleep 0.2; exit 7'"));
+    assert_eq!((output.status.code(), report(&output).len()), (Some(7), 1));
+}
+
+#[test]
 fn it_starts_as_it_would_without_us() {
     // The masks' last digits are the standard signals; the C library has its own use for two others.
     let state = r#"sh -c 'ulimit -Sn; ls /proc/self/fd; grep -E "^Sig(Ign|Blk)" /proc/self/status | cut -c 18-; env | grep -v ^_= | sort | cksum'"#;

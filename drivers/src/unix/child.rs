@@ -10,7 +10,7 @@ use uzers::os::unix::UserExt;
 
 use super::caller::groups_of;
 use super::checked;
-use super::signals::restore_first_dispositions;
+use super::signals::prepare_dispositions;
 use super::user::{FIRST_FILE_LIMIT, sudo_caller};
 use crate::launch::{Ended, Launch};
 
@@ -20,6 +20,10 @@ static RUNNING: Mutex<Option<(libc::pid_t, bool)>> = Mutex::new(None);
 fn running() -> MutexGuard<'static, Option<(libc::pid_t, bool)>> {
     RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
 }
+
+type Then = Box<dyn FnOnce(io::Result<Ended>) + Send>;
+
+static AWAITED: Mutex<Option<(Running, Then)>> = Mutex::new(None);
 
 /// A process that has not run its program yet. If this is dropped, it never does.
 pub struct Held {
@@ -56,9 +60,6 @@ fn caller_for(command: &mut Command) -> Option<Caller> {
 
 pub fn hold(launch: Launch) -> io::Result<Held> {
     let mut command = launch.command()?;
-    // Where our parent had us ignore it, the system would throw the command's status away.
-    // SAFETY: the default disposition runs no code of ours.
-    unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
     let caller = if launch.as_root { None } else { caller_for(&mut command) };
     let file_limit = FIRST_FILE_LIMIT.get().copied();
     let prepare = move || {
@@ -83,7 +84,7 @@ pub fn hold(launch: Launch) -> io::Result<Held> {
     // working across a fork, and read the environment, whose lock no thread of ours takes to write.
     let id = checked(unsafe { libc::fork() })?;
     if id == 0 {
-        restore_first_dispositions();
+        prepare_dispositions();
         drop(gate);
         if gate_reader.read_exact(&mut [0]).is_ok() {
             let error = command.exec().raw_os_error().unwrap_or(libc::EINVAL);
@@ -115,18 +116,27 @@ impl Held {
 }
 
 impl Running {
+    /// Has the thread of [`on_fatal_signals`](super::on_fatal_signals) wait for it, and call `then`.
+    pub fn when_ended(self, then: impl FnOnce(io::Result<Ended>) + Send + 'static) {
+        *AWAITED.lock().unwrap_or_else(PoisonError::into_inner) = Some((self, Box::new(then)));
+        look_for_end();
+    }
+
+    /// Leaves it unreaped. With no such child, it is true too, and reaping gives the error.
+    fn has_ended(&self, options: libc::c_int) -> bool {
+        let options = options | libc::WEXITED | libc::WNOWAIT;
+        // SAFETY: all zeros is a valid siginfo_t, and the call only fills it in.
+        let mut info: libc::siginfo_t = unsafe { std::mem::zeroed() };
+        // SAFETY: as above.
+        match checked(unsafe { libc::waitid(libc::P_PID, self.0 as libc::id_t, &mut info, options) }) {
+            Ok(_) => info.si_signo != 0,
+            Err(error) => error.kind() != io::ErrorKind::Interrupted,
+        }
+    }
+
     pub fn wait(self) -> io::Result<Ended> {
         // It is reaped only once signals no longer go to its id, which could then be another's.
-        // SAFETY: all zeros is a valid siginfo_t, and the call only fills it in.
-        let has_ended = || unsafe {
-            checked(libc::waitid(
-                libc::P_PID,
-                self.0 as libc::id_t,
-                &mut std::mem::zeroed(),
-                libc::WEXITED | libc::WNOWAIT,
-            ))
-        };
-        while has_ended().is_err_and(|error| error.kind() == io::ErrorKind::Interrupted) {}
+        while !self.has_ended(0) {}
         let was_asked = running().take().is_some_and(|(_, was_asked)| was_asked);
         let (mut status, mut usage) = (0, libc::rusage::default());
         // SAFETY: the call only fills in the two values.
@@ -139,6 +149,14 @@ impl Running {
             // Ctrl-C may end the command before our own copy of the signal is handled.
             was_interrupted: was_asked || status.signal() == Some(libc::SIGINT),
         })
+    }
+}
+
+/// Tells whoever awaits the command, if it has ended.
+pub(super) fn look_for_end() {
+    let mut awaited = AWAITED.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some((running, then)) = awaited.take_if(|(running, _)| running.has_ended(libc::WNOHANG)) {
+        then(running.wait());
     }
 }
 

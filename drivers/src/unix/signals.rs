@@ -42,7 +42,7 @@ static NOTES: OnceLock<UnixStream> = OnceLock::new();
 /// Passes a signal's number on to the watching thread, and whether the kernel sent it.
 extern "C" fn note(signal: i32, info: &libc::siginfo_t, _: *mut libc::c_void) {
     let interrupted = errno::errno();
-    // With the socket full, the process has been asked to end many times already.
+    // With the socket full, a hundred or more are waiting already.
     NOTES
         .get()
         .into_iter()
@@ -76,12 +76,23 @@ pub fn on_fatal_signals(mut handle: impl FnMut(Signal) + Send + 'static) -> io::
     // Valgrind and user-mode emulators refuse the last real-time signals, which then never reach us.
     let caught = wanted.filter_map(|signal| Some((signal, replace_action(signal, Some(&action))?)));
     FIRST_IGNORED.get_or_init(|| caught.collect());
+    replace_action(SIGCHLD, Some(&action));
     let watch = move || {
+        // Our parent may have blocked it, and a command's end would then go unnoticed.
+        // SAFETY: the set is a live value, and all zeros is an empty one.
+        unsafe {
+            let mut set: libc::sigset_t = std::mem::zeroed();
+            libc::sigaddset(&mut set, SIGCHLD);
+            libc::pthread_sigmask(libc::SIG_UNBLOCK, &set, std::ptr::null_mut());
+        }
         let mut note = [0; 2];
         while notes.read_exact(&mut note).is_ok() {
-            if !super::child::pass_on(note[0].into(), note[1] != 0) {
-                handle(Signal(note[0].into()));
+            let signal = note[0].into();
+            if signal != SIGCHLD && !super::child::pass_on(signal, note[1] != 0) {
+                handle(Signal(signal));
             }
+            // After any signal, as a flood of others may have crowded out the one that says so.
+            super::child::look_for_end();
         }
     };
     // An arena of its own for each of our few quiet threads would cost more than the threads do.
@@ -101,8 +112,8 @@ fn is_from_kernel(info: &libc::siginfo_t) -> bool {
 }
 
 /// Undoes [`on_fatal_signals`] in a child, with system calls alone.
-pub(super) fn restore_first_dispositions() {
-    for &(signal, was_ignored) in FIRST_IGNORED.get().into_iter().flatten() {
+pub(super) fn prepare_dispositions() {
+    for &(signal, was_ignored) in FIRST_IGNORED.get().into_iter().flatten().chain(&[(SIGCHLD, false)]) {
         // SAFETY: neither disposition runs any code of ours.
         unsafe { libc::signal(signal, if was_ignored { libc::SIG_IGN } else { libc::SIG_DFL }) };
     }

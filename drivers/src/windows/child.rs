@@ -36,6 +36,11 @@ impl Held {
 }
 
 impl Running {
+    /// Has another thread wait for it, and call `then`.
+    pub fn when_ended(self, then: impl FnOnce(io::Result<Ended>) + Send + 'static) {
+        std::thread::spawn(|| then(self.wait()));
+    }
+
     pub fn wait(mut self) -> io::Result<Ended> {
         let status = self.0.wait();
         IS_RUNNING.store(false, Ordering::SeqCst);

@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use pmctop::derive::{Frame, Grouping, Totals};
 use pmctop::plan::{Request, Target};
 use pmctop::sample::{Missing, Sample};
@@ -117,39 +117,30 @@ impl CommandLine {
         }
         let sampler =
             Sampler::start(Box::new(session.source()), request, counting.interval)?.with_short_first_turns();
-        let (remote, mut held, mut waiter) = (sampler.remote(), Some(held), None);
-        let cpu_time = Arc::new(OnceLock::new());
+        let (remote, mut held, mut started) = (sampler.remote(), Some(held), None);
+        let ended = Arc::new(OnceLock::<io::Result<Ended>>::new());
         let sampled = sampler.run(|update| {
             let Update::Sample(sample) = update else { return ControlFlow::Continue(()) };
-            let lost =
-                cpu_time.get().filter(|_| is_of_command).and_then(|&cpu_time| as_lost(sample, cpu_time));
+            let cpu_time = ended.get().and_then(|ended| ended.as_ref().ok()?.cpu_time);
+            let lost = cpu_time.filter(|_| is_of_command).and_then(|cpu_time| as_lost(sample, cpu_time));
             consume(lost.as_ref().unwrap_or(sample))?;
-            if let Some(held) = held.take() {
-                let (running, remote, cpu_time) = (held.release(), remote.clone(), cpu_time.clone());
-                let has_started = running.is_ok();
-                waiter = Some(running.map(|running| {
-                    std::thread::spawn(move || {
-                        let ended = running.wait();
-                        ended
-                            .iter()
-                            .filter_map(|ended| ended.cpu_time)
-                            .for_each(|time| _ = cpu_time.set(time));
-                        remote.send(Command::Finish);
-                        ended
-                    })
-                }));
-                if !has_started {
-                    return ControlFlow::Break(());
-                }
+            let Some(held) = held.take() else { return ControlFlow::Continue(()) };
+            let (remote, ended) = (remote.clone(), ended.clone());
+            let finish = move |outcome| {
+                ended.get_or_init(|| outcome);
+                remote.send(Command::Finish);
+            };
+            match started.insert(held.release().map(|running| running.when_ended(finish))) {
+                Ok(()) => ControlFlow::Continue(()),
+                Err(_) => ControlFlow::Break(()),
             }
-            ControlFlow::Continue(())
         });
-        let ended = match waiter.transpose().map_err(|error| self.not_started(error))? {
-            Some(waiter) => waiter.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            None => Ok(Ended { status: 1, was_interrupted: true, cpu_time: None }),
+        let ended = match started.transpose().map_err(|error| self.not_started(error))? {
+            Some(()) => ended.wait(),
+            None => &Ok(Ended { status: 1, was_interrupted: true, cpu_time: None }),
         };
         sampled?;
-        ended.context("cannot wait for the command")
+        ended.as_ref().copied().map_err(|error| anyhow!("cannot wait for the command: {error}"))
     }
 
     /// Runs it to its end, and gives one frame for its whole life. The plan has the notes to tell.

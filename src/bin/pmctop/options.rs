@@ -34,7 +34,7 @@ pub fn offer_replay(replay: clap::Arg) -> clap::Arg {
     replay.hide(false)
 }
 
-/// What to show.
+// What to show.
 #[derive(Args, Clone, Debug, Default)]
 pub struct SelectionOptions {
     /// A view from `pmctop list views` [default: overview, or system with no counters]
@@ -55,7 +55,7 @@ impl SelectionOptions {
     }
 }
 
-/// What to count, and how often.
+// What to count, and how often.
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "What to count")]
 pub struct CountOptions {
