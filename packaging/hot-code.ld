@@ -182,7 +182,6 @@ SECTIONS { .text.hot_code : { *(
 .text.*_RNvYNtNtNtCs*6pmctop6source2os2OsNtNtB*7backend7Backend13upkeep_periodB*
 .text.*_RNvYNtNtNtCs*6pmctop6source2os2OsNtNtB*7backend7Backend8is_staleB*
 ) *(
-.text.*FSE_buildCTable_rle*
 .text.*HUF_compress4X_repeat*
 .text.*HUF_compress4X_usingCTable_internal*
 .text.*ZSTD_CCtxParams_setParameter*
@@ -822,7 +821,6 @@ SECTIONS { .text.hot_code : { *(
 .text.*_RNvMs16_NtCs*3std4pathNtB*4Path6parent*
 .text.*_RNvMs16_NtCs*3std4pathNtB*4Path9extension*
 .text.*_RNvMs16_NtCs*3std4pathNtB*4Path9file_name*
-.text.*_RNvMs1_Cs*9raw_cpuidINtB*5CpuIdNtNtB*12native_cpuid17CpuIdReaderNativeE3new*
 .text.*_RNvMs1_NtCs*14pmctop_catalog6bundleNtB*6Bundle5files*
 .text.*_RNvMs1_NtCs*14pmctop_catalog6familyNtB*8Hardware11units_named*
 .text.*_RNvMs1_NtCs*14pmctop_catalog6familyNtB*8Hardware4core*
@@ -894,6 +892,7 @@ SECTIONS { .text.hot_code : { *(
 .text.*_RNvMs8_NtCs*3std4pathNtB*10Components7as_path*
 .text.*_RNvMsC_NtCs*3std2fsNtB*8DirEntry9file_name*
 .text.*_RNvMsJ_NtNtNtCs*5alloc11collections5btree4nodeINtB*6HandleINtB*7NodeRefNtNtB*6marker3MutTmINtNtCs*4core6option6OptionNtNtCs*6pmctop7machine6DomainEEINtNtB*3vec3VecRNtNtCs*14pmctop_drivers8top*
+.text.*_RNvMs_Cs*9raw_cpuidNtB*6Vendor16from_vendor_leaf*
 .text.*_RNvMs_NtCs*14pmctop_catalog4unitNtB*4Unit5field*
 .text.*_RNvMs_NtCs*14pmctop_catalog6familyNtB*6Models3fit*
 .text.*_RNvMs_NtCs*14pmctop_catalog7programNtB*8Compiler4emit*
