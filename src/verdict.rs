@@ -67,7 +67,8 @@ fn overlapping(frame: &Frame, row: usize, level: Level) -> impl Iterator<Item = 
 impl Verdicts {
     pub fn new(definitions: &Definitions) -> Self {
         let files = definitions.resolvers.iter().flat_map(|resolver| resolver.names.files());
-        let named = files.flat_map(|file| file.definitions.verdicts.iter());
+        let named =
+            files.flat_map(|file| file.definitions.verdicts.iter().map(|(name, rule)| (name, &**rule)));
         let mut rules: Vec<_> =
             named.unique_by(|(name, _)| Folded(name)).map(|(_, rule)| rule.clone()).collect();
         let keep_first_offered = |next: &mut Vec<String>| {

@@ -12,6 +12,8 @@ pub fn command(line: &str) -> Command {
     let mut words = line.split_whitespace().map(|word| if word == "pmctop" { PMCTOP } else { word });
     let mut command = Command::new(words.next().unwrap());
     command.args(words).stdin(Stdio::null()).stdout(tempfile::tempfile().unwrap()).stderr(Stdio::null());
+    // Cargo sets it, and every program would search its folders for each library.
+    command.env_remove("LD_LIBRARY_PATH");
     command
 }
 
@@ -60,8 +62,9 @@ pub fn peak_mebibytes(pid: u32) -> f64 {
 
 /// The milliseconds of CPU that a command and its children take.
 pub fn cpu_millis(line: &str) -> f64 {
-    let mut child = command(line).spawn().unwrap();
-    let used = child.wait4().unwrap();
+    // It keeps the output file open, so that deleting that is not billed to the command.
+    let mut command = command(line);
+    let used = command.spawn().unwrap().wait4().unwrap();
     assert!(used.status.success(), "{line}: {}", used.status);
     1e3 * (used.rusage.utime + used.rusage.stime).as_secs_f64()
 }

@@ -9,7 +9,7 @@ pub fn by_length() {
     let folder = tempfile::tempdir().unwrap();
     let file = |samples: u32| folder.path().join(samples.to_string()).display().to_string();
     for (line, rounds) in [
-        ("record --demo zen4:16 -I 1 -n SAMPLES -o FILE", 1),
+        ("record --demo zen4:16 -I 1 -n SAMPLES --force -o FILE", 3),
         ("info --replay FILE", 5),
         ("stat --replay FILE --format csv", 5),
         ("stat --replay FILE --format json", 5),

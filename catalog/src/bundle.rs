@@ -44,7 +44,7 @@ impl Part {
 /// The families that it is for with spaces between them, its outline, and its demo rates.
 type EncodedFile<'a> = (&'a str, Part, Part);
 
-/// Definitions whose events, metrics and views are parts of their own.
+/// Definitions whose events, metrics, views and verdicts are parts of their own.
 #[derive(Serialize, Deserialize)]
 struct Outline<'a> {
     path: &'a str,
@@ -52,19 +52,21 @@ struct Outline<'a> {
     metrics: Vec<(&'a str, Part)>,
     terms: Vec<(&'a str, &'a str)>,
     views: Vec<(&'a str, Part)>,
+    verdicts: Vec<(&'a str, Part)>,
     rest: Definitions,
 }
 
 impl<'a> Outline<'a> {
     fn append(parts: &mut Vec<u8>, File { path, definitions, .. }: &'a File) -> Part {
-        let (events, metrics, terms, views, demo) = Default::default();
+        let (events, metrics, terms, views, verdicts, demo) = Default::default();
         let outline = Self {
             path,
             events: Part::append_each(parts, &definitions.events),
             metrics: Part::append_each(parts, &definitions.metrics),
             terms: definitions.terms.iter().map(|(name, formula)| (name, &**formula)).collect(),
             views: Part::append_each(parts, &definitions.views),
-            rest: Definitions { events, metrics, terms, views, demo, ..definitions.clone() },
+            verdicts: Part::append_each(parts, &definitions.verdicts),
+            rest: Definitions { events, metrics, terms, views, verdicts, demo, ..definitions.clone() },
         };
         Part::append(parts, &outline)
     }
@@ -171,13 +173,14 @@ impl Bundle<'static> {
         };
         let chosen = self.files.iter().filter(|(families, ..)| applies(families));
         let file = |&(_, outline, rates): &EncodedFile| {
-            let Outline { path, events, metrics, terms, views, rest } = self.part(outline);
+            let Outline { path, events, metrics, terms, views, verdicts, rest } = self.part(outline);
             let term = |(name, formula)| (Text::at(name, 0), Text::at(formula, 0));
             let definitions = Definitions {
                 events: self.entries(events, Short),
                 metrics: self.entries(metrics, Short),
                 terms: Entries(terms.into_iter().map(term).collect()),
                 views: self.entries(views, |view| view),
+                verdicts: self.entries(verdicts, |verdict| verdict),
                 demo: demo(rates),
                 ..rest
             };

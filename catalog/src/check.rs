@@ -227,7 +227,7 @@ impl Checker<'_> {
         }
         let in_views = definitions.views.iter().flat_map(|(_, view)| view.metrics.iter().chain(&view.needs));
         let verdicts =
-            definitions.verdicts.iter().flat_map(|(_, verdict)| verdict.clues.iter().chain([verdict]));
+            definitions.verdicts.iter().flat_map(|(_, verdict)| verdict.clues.iter().chain([&**verdict]));
         for metric in in_views.chain(verdicts.map(|verdict| &verdict.metric)) {
             if !self.targets.is_empty() && !self.targets.iter().any(|target| is_metric(target, metric)) {
                 self.report(metric, |checker| metric.mistake(checker.unknown("metric", metric, is_metric)));

@@ -25,7 +25,8 @@ pub struct Definitions {
     #[cfg_attr(feature = "schema", schemars(with = "Entries<View>"))]
     pub views: Entries<Lazy<View>>,
     /// How to say in one sentence what limits the CPU.
-    pub verdicts: Entries<Verdict>,
+    #[cfg_attr(feature = "schema", schemars(with = "Entries<Verdict>"))]
+    pub verdicts: Entries<Lazy<Verdict>>,
     /// Each event's rate a second on one simulated CPU.
     pub demo: Entries<Text>,
 }

@@ -23,10 +23,16 @@ impl Eq for Folded<'_> {}
 
 impl Hash for Folded<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        // Setting this bit lowers a letter's case; what else it merges only makes a rare collision.
-        let fold =
-            |word: u64, byte: &u8| word << 8 | u64::from(if *byte == b'-' { b'_' } else { *byte } | 0x20);
-        self.0.as_bytes().chunks(8).for_each(|chunk| state.write_u64(chunk.iter().fold(0, fold)));
+        let (words, rest) = self.0.as_bytes().as_chunks();
+        let last = rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        for word in words.iter().copied().map(u64::from_le_bytes).chain([last]) {
+            const EACH: u64 = u64::from_le_bytes([1; 8]);
+            // Eight bytes at a time: bit 7 ends up clear in each `-`, which then becomes `_`.
+            let others = ((word & (0x7f * EACH)) ^ (u64::from(b'-') * EACH)) + 0x7f * EACH;
+            let dashes = (!others >> 7) & EACH;
+            // Bit 5 lowers a letter's case. What else is merged only makes a rare collision.
+            state.write_u64((word ^ (dashes * u64::from(b'-' ^ b'_'))) | (0x20 * EACH));
+        }
     }
 }
 
@@ -98,6 +104,17 @@ mod tests {
     fn case_and_dashes_do_not_matter() {
         assert!(same("L1-dcache-loads", "l1_DCACHE_loads"));
         assert!(!same("cycles", "cycle"));
+    }
+
+    #[test]
+    fn spellings_of_one_name_hash_alike() {
+        use std::hash::BuildHasher;
+        let hash = |name| foldhash::fast::FixedState::default().hash_one(Folded(name));
+        let (typed, defined) = ("-L1--Dcache-LOAD.é-Misses-", "_l1__dcache_load.é_misses_");
+        for (end, _) in typed.char_indices() {
+            assert_eq!(hash(&typed[..end]), hash(&defined[..end]), "{end}");
+        }
+        assert_ne!(hash("l1_dcache_loads"), hash("l2_dcache_loads"));
     }
 
     #[test]
