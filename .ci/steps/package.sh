@@ -27,9 +27,9 @@ for file in man1/pmctop-stat.1.gz completions/pmctop _pmctop pmctop.fish pmctop.
     dpkg -L pmctop | grep "/$file\$" >/dev/null || { echo "The package lacks $file."; exit 1; }
 done
 
-# Cargo would reuse its build of an earlier commit from the same URL.
-ln -s "$checkout" "$scratch/repository"
-cargo install --debug --locked --target-dir target --root "$scratch/cargo" --git "file://$scratch/repository" --rev "$(git rev-parse HEAD)" pmctop
+# Cargo would reuse what it built of an earlier commit from git, whatever the URL.
+rm -rf target/debug/.fingerprint/pmctop-*
+cargo install --debug --locked --target-dir target --root "$scratch/cargo" --git "file://$checkout" --rev "$(git rev-parse HEAD)" pmctop
 runs_alone "$scratch/cargo/bin/pmctop"
 
 # Cargo would reuse what it unpacked of an earlier commit with the same version.
