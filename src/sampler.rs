@@ -141,13 +141,27 @@ impl Sampler {
     }
 
     /// Samples on this thread until `consume` or a command ends it. Then releases the counters.
-    pub fn run(mut self, mut consume: impl FnMut(Update) -> ControlFlow<()>) -> Result<()> {
-        let outcome = self.sample_until_told(&mut consume);
+    pub fn run(mut self, consume: impl FnMut(Update) -> ControlFlow<()>) -> Result<()> {
+        let mut remote = std::mem::take(&mut self.remote);
+        self.run_with(|deadline| remote.wait_until(deadline), consume)
+    }
+
+    /// The same, with no [`Remote`]: `wait_until` gives a command, or `None` once its deadline has come.
+    pub fn run_with(
+        mut self,
+        mut wait_until: impl FnMut(Instant) -> Option<Command>,
+        mut consume: impl FnMut(Update) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let outcome = self.sample_until_told(&mut wait_until, &mut consume);
         // A failure to restore matters more than whatever came before it.
         self.source.stop().and(outcome)
     }
 
-    fn sample_until_told(&mut self, consume: &mut dyn FnMut(Update) -> ControlFlow<()>) -> Result<()> {
+    fn sample_until_told(
+        &mut self,
+        wait_until: &mut dyn FnMut(Instant) -> Option<Command>,
+        consume: &mut dyn FnMut(Update) -> ControlFlow<()>,
+    ) -> Result<()> {
         let mut timer = Timer { due: Instant::now(), period: self.interval };
         let mut is_first = true;
         let mut upkeep: Option<Timer> = None;
@@ -155,7 +169,7 @@ impl Sampler {
             if let Some((upkeep, began)) = upkeep.as_mut().zip(self.short_run) {
                 upkeep.due = upkeep.due.min(Instant::now() + (began.elapsed() / 16).max(2 * LEAST_INTERVAL));
             }
-            match self.remote.wait_until(upkeep.map_or(timer.due, |upkeep| upkeep.due.min(timer.due))) {
+            match wait_until(upkeep.map_or(timer.due, |upkeep| upkeep.due.min(timer.due))) {
                 Some(Command::Stop) => return Ok(()),
                 Some(Command::Finish) => return self.take(consume).map(drop),
                 Some(Command::Catalog(catalog)) => self.source.set_catalog(catalog),

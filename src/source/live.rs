@@ -141,6 +141,11 @@ impl Live {
             .then(|| format!("the {} source cannot tell processes apart", self.kind.name()))
     }
 
+    /// Whether it sets counters that would outlast the process, unless they are put back.
+    pub fn changes_machine(&self) -> bool {
+        !matches!(self.kind, Kind::Perf | Kind::Os)
+    }
+
     /// Plans a request without counting it, to see what would be unavailable.
     pub fn preview(&mut self, request: &Request) -> Result<Plan> {
         self.stop()?;

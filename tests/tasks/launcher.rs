@@ -21,6 +21,10 @@ fn its_end_is_noticed_though_our_parent_blocked_the_signal() {
     let output =
         shell(&format!("timeout -s KILL 20 env --block-signal=CHLD {STAT} -- sh -c 'sleep 0.2; exit 7'"));
     assert_eq!((output.status.code(), report(&output).len()), (Some(7), 1));
+    let mask = |prefix: &str| {
+        stdout(&shell(&format!("env --block-signal=CHLD {prefix} grep SigBlk /proc/self/status")))
+    };
+    assert_eq!(mask(&format!("{STAT} -r 2 --")), mask("").repeat(2));
 }
 
 #[test]
@@ -66,6 +70,32 @@ fn ctrl_c_reaches_it_once_and_the_report_still_comes() {
     terminal.wait_for("ready");
     assert_eq!(terminal.press("\x03").end().exit_code(), 11);
     assert!(String::from_utf8_lossy(&terminal.bytes).contains("total"));
+}
+
+#[test]
+fn a_signal_between_repeats_still_gives_the_finished_runs() {
+    // With so short a command, most of these fall between two runs.
+    for name in ["TERM", "INT"].repeat(5) {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("out");
+        let mut command = pmctop("stat --demo -a -r 100000 --format json -o");
+        let mut stat = Process::start(command.arg(&path).args(["--", "echo"]));
+        (0..3).for_each(|_| assert_eq!(stat.line().unwrap(), ""));
+        signal(name, stat.id());
+        while stat.line().is_some() {}
+        assert!(stat.child.wait().unwrap().code().is_some());
+        let frame: serde_json::Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+        assert!((2..100_000).contains(&frame["runs"].as_u64().unwrap()));
+    }
+}
+
+#[test]
+fn a_signal_before_it_starts_is_no_success() {
+    // Nobody reads the pipe, so opening the output waits for ever.
+    let output = shell(&format!(
+        "mkfifo out; timeout --preserve-status -k 20 0.5 {STAT} -o out -- touch ran; echo $?; ls"
+    ));
+    assert_eq!(stdout(&output), "143\nout\n");
 }
 
 #[test]

@@ -1,29 +1,28 @@
 //! Starts a command and holds it just before `exec`, so that its counters can be opened first.
 
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::os::fd::AsRawFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, ExitStatus};
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
+use std::time::{Duration, Instant};
 
 use uzers::os::unix::UserExt;
 
 use super::caller::groups_of;
 use super::checked;
-use super::signals::prepare_dispositions;
+use super::signals::{Notes, fork_catching};
 use super::user::{FIRST_FILE_LIMIT, sudo_caller};
-use crate::launch::{Ended, Launch};
+use crate::launch::{Ended, Launch, check_wanted, interruption, note_request_to_end};
 
-/// The running command's id, and whether we have been asked to end since it started.
-static RUNNING: Mutex<Option<(libc::pid_t, bool)>> = Mutex::new(None);
+const REQUESTS_TO_END: [i32; 4] = [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM];
+const MESSAGES: [i32; 2] = [libc::SIGUSR1, libc::SIGUSR2];
 
-fn running() -> MutexGuard<'static, Option<(libc::pid_t, bool)>> {
-    RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-type Then = Box<dyn FnOnce(io::Result<Ended>) + Send>;
-
-static AWAITED: Mutex<Option<(Running, Then)>> = Mutex::new(None);
+/// The id of the command that gets our signals, or 0.
+static RUNNING: AtomicI32 = AtomicI32::new(0);
+/// It has a note whenever a child of ours may have ended.
+static ENDS: OnceLock<Notes> = OnceLock::new();
 
 /// A process that has not run its program yet. If this is dropped, it never does.
 pub struct Held {
@@ -33,7 +32,7 @@ pub struct Held {
     failure: PipeReader,
 }
 
-/// A command that gets our signals until it has been waited for.
+/// A command that gets our signals until it ends.
 pub struct Running(libc::pid_t);
 
 struct Caller {
@@ -79,12 +78,15 @@ pub fn hold(launch: Launch) -> io::Result<Held> {
     // SAFETY: the closure makes only system calls.
     unsafe { command.pre_exec(prepare) };
     let ((mut gate_reader, gate), (failure, mut failure_writer)) = (io::pipe()?, io::pipe()?);
+    if ENDS.get().is_none() {
+        let notes = Notes::new()?;
+        ENDS.get_or_init(|| notes);
+    }
     // `spawn` would return only after `exec`, and so need a thread of its own.
     // SAFETY: the child never returns. Beside system calls it may allocate, which the C library keeps
     // working across a fork, and read the environment, whose lock no thread of ours takes to write.
-    let id = checked(unsafe { libc::fork() })?;
+    let id = unsafe { fork_catching(REQUESTS_TO_END.into_iter().chain(MESSAGES)) }?;
     if id == 0 {
-        prepare_dispositions();
         drop(gate);
         if gate_reader.read_exact(&mut [0]).is_ok() {
             let error = command.exec().raw_os_error().unwrap_or(libc::EINVAL);
@@ -102,9 +104,10 @@ impl Held {
         self.id as u32
     }
 
-    /// Lets it run its program. Fails if there is no such program.
+    /// Lets it run its program. Fails if there is no such program, or we have been asked to end.
     pub fn release(mut self) -> io::Result<Running> {
-        *running() = Some((self.id, false));
+        RUNNING.store(self.id, SeqCst);
+        check_wanted().inspect_err(|_| RUNNING.store(0, SeqCst))?;
         // If it was killed while held, its status will say so.
         let _ = self.gate.write_all(&[1]);
         let (running, mut error) = (Running(self.id), [0; 4]);
@@ -115,29 +118,54 @@ impl Held {
     }
 }
 
-impl Running {
-    /// Has the thread of [`on_fatal_signals`](super::on_fatal_signals) wait for it, and call `then`.
-    pub fn when_ended(self, then: impl FnOnce(io::Result<Ended>) + Send + 'static) {
-        *AWAITED.lock().unwrap_or_else(PoisonError::into_inner) = Some((self, Box::new(then)));
-        look_for_end();
+/// Leaves a child unreaped. With no such child, it is true too, and reaping gives the error.
+fn has_ended(id: libc::pid_t, options: libc::c_int) -> bool {
+    let options = options | libc::WEXITED | libc::WNOWAIT;
+    // SAFETY: all zeros is a valid siginfo_t, and the call only fills it in.
+    let mut info: libc::siginfo_t = unsafe { std::mem::zeroed() };
+    // SAFETY: as above.
+    match checked(unsafe { libc::waitid(libc::P_PID, id as libc::id_t, &mut info, options) }) {
+        Ok(_) => info.si_signo != 0,
+        Err(error) => error.kind() != io::ErrorKind::Interrupted,
     }
+}
 
-    /// Leaves it unreaped. With no such child, it is true too, and reaping gives the error.
-    fn has_ended(&self, options: libc::c_int) -> bool {
-        let options = options | libc::WEXITED | libc::WNOWAIT;
-        // SAFETY: all zeros is a valid siginfo_t, and the call only fills it in.
-        let mut info: libc::siginfo_t = unsafe { std::mem::zeroed() };
-        // SAFETY: as above.
-        match checked(unsafe { libc::waitid(libc::P_PID, self.0 as libc::id_t, &mut info, options) }) {
-            Ok(_) => info.si_signo != 0,
-            Err(error) => error.kind() != io::ErrorKind::Interrupted,
+fn is_readable_within(file: &impl AsRawFd, time: Duration) -> io::Result<bool> {
+    let mut wanted = libc::pollfd { fd: file.as_raw_fd(), events: libc::POLLIN, revents: 0 };
+    let time = time.min(Duration::from_secs(86_400));
+    #[cfg(target_os = "linux")]
+    let ready = {
+        let mut limit = libc::timespec::default();
+        (limit.tv_sec, limit.tv_nsec) = (time.as_secs() as _, time.subsec_nanos() as _);
+        // SAFETY: each pointer is to one live value, and the mask may be null.
+        unsafe { libc::ppoll(&mut wanted, 1, &limit, std::ptr::null()) }
+    };
+    #[cfg(not(target_os = "linux"))]
+    // SAFETY: the pointer is to one live value.
+    let ready = unsafe { libc::poll(&mut wanted, 1, time.as_nanos().div_ceil(1_000_000) as _) };
+    checked(ready).map(|count| count > 0)
+}
+
+impl Running {
+    /// Waits for its end, but no longer than the deadline.
+    pub fn ends_by(&mut self, deadline: Instant) -> bool {
+        let mut notes = &ENDS.wait().reader;
+        loop {
+            match is_readable_within(notes, deadline.saturating_duration_since(Instant::now())) {
+                Ok(false) if Instant::now() >= deadline => return false,
+                Ok(true) => drop(notes.read(&mut [0; 64])),
+                _ => {}
+            }
+            if has_ended(self.0, libc::WNOHANG) {
+                return true;
+            }
         }
     }
 
     pub fn wait(self) -> io::Result<Ended> {
         // It is reaped only once signals no longer go to its id, which could then be another's.
-        while !self.has_ended(0) {}
-        let was_asked = running().take().is_some_and(|(_, was_asked)| was_asked);
+        while !has_ended(self.0, 0) {}
+        RUNNING.store(0, SeqCst);
         let (mut status, mut usage) = (0, libc::rusage::default());
         // SAFETY: the call only fills in the two values.
         checked(unsafe { libc::wait4(self.0, &mut status, 0, &mut usage) })?;
@@ -147,30 +175,28 @@ impl Running {
             cpu_time: Some(duration(usage.ru_utime) + duration(usage.ru_stime)),
             status: status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or(0)) as u8,
             // Ctrl-C may end the command before our own copy of the signal is handled.
-            was_interrupted: was_asked || status.signal() == Some(libc::SIGINT),
+            was_interrupted: interruption().is_some() || status.signal() == Some(libc::SIGINT),
         })
     }
 }
 
-/// Tells whoever awaits the command, if it has ended.
+/// Answers SIGCHLD. Signals are ours again at once, though stalled output may delay the reaping.
 pub(super) fn look_for_end() {
-    let mut awaited = AWAITED.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some((running, then)) = awaited.take_if(|(running, _)| running.has_ended(libc::WNOHANG)) {
-        then(running.wait());
-    }
+    let _ = RUNNING.fetch_update(SeqCst, SeqCst, |id| (id != 0 && has_ended(id, libc::WNOHANG)).then_some(0));
+    ENDS.get().into_iter().for_each(|ends| ends.add(0));
 }
 
-/// Leaves a signal to the running command. False if there is none, or the signal is about us.
+/// Leaves a signal to the running command. False if it is for us to act on.
 pub(super) fn pass_on(signal: i32, is_from_terminal: bool) -> bool {
-    let asks_to_end = matches!(signal, libc::SIGHUP | libc::SIGINT | libc::SIGQUIT | libc::SIGTERM);
-    let mut running = running();
-    let is_passed = asks_to_end || matches!(signal, libc::SIGUSR1 | libc::SIGUSR2);
-    let Some((id, was_asked)) = running.as_mut().filter(|_| is_passed) else { return false };
-    *was_asked |= asks_to_end;
+    let id = RUNNING.load(SeqCst);
+    let is_left = match REQUESTS_TO_END.contains(&signal) {
+        true => note_request_to_end(signal as u8, id != 0),
+        false => id != 0 && MESSAGES.contains(&signal),
+    };
     // The terminal sends its keys' signals to the whole job, so the command has its own copy.
-    if !(is_from_terminal && matches!(signal, libc::SIGINT | libc::SIGQUIT)) {
+    if is_left && id != 0 && !(is_from_terminal && matches!(signal, libc::SIGINT | libc::SIGQUIT)) {
         // SAFETY: it takes no pointer.
-        unsafe { libc::kill(*id, signal) };
+        unsafe { libc::kill(id, signal) };
     }
-    true
+    is_left
 }

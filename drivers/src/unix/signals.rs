@@ -1,8 +1,8 @@
-//! Signals that would end the process.
+//! Signals that would end the process, and the one that tells of a command's end.
 
 use std::io::{self, Read, Write};
 use std::os::unix::net::UnixStream;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use signal_hook::consts::signal::*;
 
@@ -34,19 +34,42 @@ fn fatal() -> impl Iterator<Item = i32> {
     usual.into_iter().chain(of_limits).chain(own)
 }
 
-/// Each of them that we catch, and whether our parent had us ignore it.
-static FIRST_IGNORED: OnceLock<Vec<(i32, bool)>> = OnceLock::new();
-/// Where [`note`] writes.
-static NOTES: OnceLock<UnixStream> = OnceLock::new();
+/// Each signal that we catch, and whether our parent had us ignore it.
+static CAUGHT: Mutex<Vec<(i32, bool)>> = Mutex::new(Vec::new());
+static FIRST_MASK: OnceLock<libc::sigset_t> = OnceLock::new();
+/// The way to the thread of [`on_fatal_signals`].
+static FATAL: OnceLock<Notes> = OnceLock::new();
 
-/// Passes a signal's number on to the watching thread, and whether the kernel sent it.
-extern "C" fn note(signal: i32, info: &libc::siginfo_t, _: *mut libc::c_void) {
+/// Bytes from a signal handler, for a thread to wait for.
+pub(super) struct Notes {
+    pub reader: UnixStream,
+    writer: UnixStream,
+}
+
+impl Notes {
+    pub fn new() -> io::Result<Self> {
+        let (reader, writer) = UnixStream::pair()?;
+        writer.set_nonblocking(true)?;
+        Ok(Self { reader, writer })
+    }
+
+    pub fn add(&self, note: u8) {
+        // With the socket full, a hundred or more are waiting already.
+        let _ = (&self.writer).write(&[note]);
+    }
+}
+
+/// All that it calls is async-signal-safe.
+extern "C" fn on_signal(signal: i32, info: &libc::siginfo_t, _: *mut libc::c_void) {
     let interrupted = errno::errno();
-    // With the socket full, a hundred or more are waiting already.
-    NOTES
-        .get()
-        .into_iter()
-        .for_each(|mut notes| _ = notes.write(&[signal as u8, is_from_kernel(info).into()]));
+    if signal == SIGCHLD {
+        super::child::look_for_end();
+    } else if !super::child::pass_on(signal, is_from_kernel(info)) {
+        match FATAL.get() {
+            Some(notes) => notes.add(signal as u8),
+            None => _ = signal_hook::low_level::emulate_default_handler(signal),
+        }
+    }
     errno::set_errno(interrupted);
 }
 
@@ -60,39 +83,86 @@ fn replace_action(signal: i32, action: Option<&libc::sigaction>) -> Option<bool>
     }
 }
 
+/// Gives signals to [`on_signal`]. signal-hook would copy its whole table for each, and slow every start.
+fn catch(signals: impl IntoIterator<Item = i32>) {
+    // SAFETY: all zeros is a valid sigaction.
+    let mut action: libc::sigaction = unsafe { std::mem::zeroed() };
+    // One at a time, so that a signal to the whole job is seen before the command's end that it causes.
+    action.sa_mask = all_signals();
+    (action.sa_sigaction, action.sa_flags) =
+        (on_signal as *const () as usize, libc::SA_SIGINFO | libc::SA_RESTART);
+    let mut caught = CAUGHT.lock().unwrap_or_else(PoisonError::into_inner);
+    for signal in signals {
+        // One that the parent had us ignore, as nohup does, stays ignored.
+        let is_settled = caught.iter().any(|&(known, _)| known == signal)
+            || signal == SIGHUP && replace_action(signal, None) == Some(true);
+        if !is_settled {
+            // Valgrind and user-mode emulators refuse the last real-time signals, which then never reach us.
+            caught.extend(replace_action(signal, Some(&action)).map(|was_ignored| (signal, was_ignored)));
+        }
+    }
+}
+
+fn all_signals() -> libc::sigset_t {
+    // SAFETY: all zeros is a valid set, which the call fills in.
+    unsafe {
+        let mut all = std::mem::zeroed();
+        libc::sigfillset(&mut all);
+        all
+    }
+}
+
+/// Sets the signals that this thread blocks. Gives those that it did.
+fn replace_mask(mask: libc::sigset_t) -> libc::sigset_t {
+    let mut old = mask;
+    // SAFETY: both sets are live values.
+    unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, &mask, &mut old) };
+    old
+}
+
+/// Forks. The parent catches `meant_for_child` and the child's end; the child has signals as we found them.
+///
+/// # Safety
+/// The child may do only what is safe after a fork.
+pub(super) unsafe fn fork_catching(
+    meant_for_child: impl IntoIterator<Item = i32>,
+) -> io::Result<libc::pid_t> {
+    catch(meant_for_child.into_iter().chain([SIGCHLD]));
+    let caught = CAUGHT.lock().unwrap_or_else(PoisonError::into_inner);
+    // No handler of ours may run in the child.
+    let mut mask = replace_mask(all_signals());
+    let first_mask = *FIRST_MASK.get_or_init(|| mask);
+    // SAFETY: the caller answers for the fork. Neither disposition runs code of ours, and the mask is live.
+    unsafe {
+        let id = super::checked(libc::fork());
+        if matches!(id, Ok(0)) {
+            for &(signal, was_ignored) in caught.iter() {
+                libc::signal(signal, if was_ignored { libc::SIG_IGN } else { libc::SIG_DFL });
+            }
+            mask = first_mask;
+        } else {
+            // Our parent may have blocked it, and the end would then go unnoticed.
+            libc::sigdelset(&mut mask, SIGCHLD);
+        }
+        replace_mask(mask);
+        id
+    }
+}
+
 /// Calls `handle`, on a thread of its own, for each signal that would have ended the process.
 /// While a command from [`hold`](super::hold) runs, those that are meant for it go to it instead.
 pub fn on_fatal_signals(mut handle: impl FnMut(Signal) + Send + 'static) -> io::Result<()> {
-    let (mut notes, writer) = UnixStream::pair()?;
-    writer.set_nonblocking(true)?;
-    NOTES.set(writer).map_err(|_| io::ErrorKind::AlreadyExists)?;
-    // signal-hook copies its whole table for each signal that it adds, which would slow every start.
-    // SAFETY: all zeros is a valid sigaction.
-    let mut action: libc::sigaction = unsafe { std::mem::zeroed() };
-    (action.sa_sigaction, action.sa_flags) =
-        (note as *const () as usize, libc::SA_SIGINFO | libc::SA_RESTART);
-    // One that the parent had us ignore, as nohup does, stays ignored.
-    let wanted = fatal().filter(|&signal| signal != SIGHUP || replace_action(signal, None) != Some(true));
-    // Valgrind and user-mode emulators refuse the last real-time signals, which then never reach us.
-    let caught = wanted.filter_map(|signal| Some((signal, replace_action(signal, Some(&action))?)));
-    FIRST_IGNORED.get_or_init(|| caught.collect());
-    replace_action(SIGCHLD, Some(&action));
+    FATAL.set(Notes::new()?).map_err(|_| io::ErrorKind::AlreadyExists)?;
+    catch(fatal());
     let watch = move || {
-        // Our parent may have blocked it, and a command's end would then go unnoticed.
-        // SAFETY: the set is a live value, and all zeros is an empty one.
-        unsafe {
-            let mut set: libc::sigset_t = std::mem::zeroed();
-            libc::sigaddset(&mut set, SIGCHLD);
-            libc::pthread_sigmask(libc::SIG_UNBLOCK, &set, std::ptr::null_mut());
-        }
-        let mut note = [0; 2];
-        while notes.read_exact(&mut note).is_ok() {
-            let signal = note[0].into();
-            if signal != SIGCHLD && !super::child::pass_on(signal, note[1] != 0) {
-                handle(Signal(signal));
-            }
-            // After any signal, as a flood of others may have crowded out the one that says so.
-            super::child::look_for_end();
+        // Here a command's end could overtake a signal that the main thread has yet to see.
+        let mut mask = replace_mask(all_signals());
+        // SAFETY: the mask is a live value.
+        unsafe { libc::sigaddset(&mut mask, SIGCHLD) };
+        replace_mask(mask);
+        let mut note = [0];
+        while (&FATAL.wait().reader).read_exact(&mut note).is_ok() {
+            handle(Signal(note[0].into()));
         }
     };
     // An arena of its own for each of our few quiet threads would cost more than the threads do.
@@ -109,14 +179,6 @@ fn is_from_kernel(info: &libc::siginfo_t) -> bool {
     return info.si_code == libc::SI_KERNEL;
     #[cfg(not(target_os = "linux"))]
     return info.si_pid == 0;
-}
-
-/// Undoes [`on_fatal_signals`] in a child, with system calls alone.
-pub(super) fn prepare_dispositions() {
-    for &(signal, was_ignored) in FIRST_IGNORED.get().into_iter().flatten().chain(&[(SIGCHLD, false)]) {
-        // SAFETY: neither disposition runs any code of ours.
-        unsafe { libc::signal(signal, if was_ignored { libc::SIG_IGN } else { libc::SIG_DFL }) };
-    }
 }
 
 /// Stops the job as the terminal's Ctrl-Z would, and returns once it is continued.

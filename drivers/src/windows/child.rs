@@ -1,15 +1,20 @@
 //! Starts a command. Only whole CPUs are counted here, so there is nothing to do before it runs.
 
 use std::io;
+use std::os::windows::io::AsRawHandle;
 use std::process::{Child, Command};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
-use windows::Win32::Foundation::STATUS_CONTROL_C_EXIT;
+use windows::Win32::Foundation::{HANDLE, STATUS_CONTROL_C_EXIT, WAIT_TIMEOUT};
+use windows::Win32::System::Threading::WaitForSingleObject;
 
-use crate::launch::{Ended, Launch};
+use crate::launch::{Ended, Launch, check_wanted, interruption, note_request_to_end};
+
+/// Statuses are as on Unix, where Ctrl-C has this number.
+const SIGINT: u8 = 2;
 
 static IS_RUNNING: AtomicBool = AtomicBool::new(false);
-static WAS_ASKED_TO_END: AtomicBool = AtomicBool::new(false);
 
 /// A command that has not been started yet.
 pub struct Held(Command);
@@ -18,6 +23,7 @@ pub struct Held(Command);
 pub struct Running(Child);
 
 pub fn hold(launch: Launch) -> io::Result<Held> {
+    super::console::catch_events()?;
     launch.command().map(Held)
 }
 
@@ -27,8 +33,9 @@ impl Held {
         0
     }
 
-    /// Lets it run its program. Fails if there is no such program.
+    /// Lets it run its program. Fails if there is no such program, or we have been asked to end.
     pub fn release(mut self) -> io::Result<Running> {
+        check_wanted()?;
         let child = self.0.spawn()?;
         IS_RUNNING.store(true, Ordering::SeqCst);
         Ok(Running(child))
@@ -36,9 +43,18 @@ impl Held {
 }
 
 impl Running {
-    /// Has another thread wait for it, and call `then`.
-    pub fn when_ended(self, then: impl FnOnce(io::Result<Ended>) + Send + 'static) {
-        std::thread::spawn(|| then(self.wait()));
+    /// Waits for its end, but no longer than the deadline.
+    pub fn ends_by(&mut self, deadline: Instant) -> bool {
+        loop {
+            let left = deadline.saturating_duration_since(Instant::now());
+            let millis = left.as_nanos().div_ceil(1_000_000).min(86_400_000) as u32;
+            // SAFETY: the child owns the handle, and outlives the call.
+            let has_ended =
+                unsafe { WaitForSingleObject(HANDLE(self.0.as_raw_handle()), millis) } != WAIT_TIMEOUT;
+            if has_ended || Instant::now() >= deadline {
+                return has_ended;
+            }
+        }
     }
 
     pub fn wait(mut self) -> io::Result<Ended> {
@@ -49,15 +65,13 @@ impl Running {
         Ok(Ended {
             cpu_time: None,
             // A code has 32 bits, and cutting it could turn a failure into 0.
-            status: if by_ctrl_c { 130 } else { u8::try_from(code).unwrap_or(u8::MAX) },
-            was_interrupted: WAS_ASKED_TO_END.swap(false, Ordering::SeqCst) || by_ctrl_c,
+            status: if by_ctrl_c { 128 + SIGINT } else { u8::try_from(code).unwrap_or(u8::MAX) },
+            was_interrupted: interruption().is_some() || by_ctrl_c,
         })
     }
 }
 
-/// Leaves a key to the running command, which gets its own copy from the console. False if there is none.
+/// Leaves a key to the running command, which gets its own copy from the console. False if it is ours.
 pub(super) fn pass_on() -> bool {
-    let is_running = IS_RUNNING.load(Ordering::SeqCst);
-    WAS_ASKED_TO_END.fetch_or(is_running, Ordering::SeqCst);
-    is_running
+    note_request_to_end(SIGINT, IS_RUNNING.load(Ordering::SeqCst))
 }

@@ -1,6 +1,7 @@
 //! Console events that would end the process: Ctrl-C, Ctrl-Break, a closed window, logoff and shutdown.
 
 use std::io;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use windows::Win32::Foundation::STATUS_CONTROL_C_EXIT;
@@ -31,6 +32,14 @@ static HANDLERS: Mutex<Vec<Handler>> = Mutex::new(Vec::new());
 /// Calls `handle`, on a thread of its own, for each event that would have ended the process.
 pub fn on_fatal_signals(handle: impl FnMut(Signal) + Send + 'static) -> io::Result<()> {
     HANDLERS.lock().unwrap_or_else(PoisonError::into_inner).push(Box::new(handle));
+    catch_events()
+}
+
+pub(super) fn catch_events() -> io::Result<()> {
+    static IS_CATCHING: AtomicBool = AtomicBool::new(false);
+    if IS_CATCHING.swap(true, Ordering::SeqCst) {
+        return Ok(());
+    }
     // SAFETY: the routine has the right signature, and lasts as long as the process.
     unsafe { SetConsoleCtrlHandler(Some(on_event), true) }.map_err(os_error)
 }
@@ -41,6 +50,9 @@ extern "system" fn on_event(event: u32) -> BOOL {
         return true.into();
     }
     let mut handlers = HANDLERS.lock().unwrap_or_else(PoisonError::into_inner);
+    if handlers.is_empty() {
+        return false.into();
+    }
     handlers.iter_mut().for_each(|handle| handle(Signal(event)));
     drop(handlers);
     if is_key {

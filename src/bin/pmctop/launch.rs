@@ -1,14 +1,14 @@
 //! Runs a user's command, by itself or while counting. Every `-- CMD` goes through here.
 //!
-//! Call [`end_on_signals`](crate::shutdown::end_on_signals) first: while a command runs, signals go to it.
+//! While a command runs, signals go to it.
 
+use std::cell::{OnceCell, RefCell};
 use std::ffi::OsString;
 use std::io;
 use std::ops::ControlFlow;
-use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use pmctop::derive::{Frame, Grouping, Totals};
 use pmctop::plan::{Request, Target};
 use pmctop::sample::{Missing, Sample};
@@ -18,6 +18,7 @@ use pmctop_drivers::launch::Launch;
 use pmctop_drivers::os;
 
 use crate::session::Session;
+use crate::shutdown;
 use crate::sink::tell;
 
 // A command to run.
@@ -115,32 +116,38 @@ impl CommandLine {
         if is_of_command {
             request.target = Target::Thread { id: held.id(), with_children: true, from_exec: true };
         }
-        let sampler =
-            Sampler::start(Box::new(session.source()), request, counting.interval)?.with_short_first_turns();
-        let (remote, mut held, mut started) = (sampler.remote(), Some(held), None);
-        let ended = Arc::new(OnceLock::<io::Result<Ended>>::new());
-        let sampled = sampler.run(|update| {
+        let source = session.source();
+        if source.changes_machine() {
+            shutdown::fail_on_signals()?;
+        }
+        let sampler = Sampler::start(Box::new(source), request, counting.interval)?.with_short_first_turns();
+        let (mut held, mut failure) = (Some(held), None);
+        let (running, ended) = (RefCell::new(None::<os::Running>), OnceCell::new());
+        // The first sample is due at once, so there is no wait without a command.
+        let wait_until = |deadline| {
+            let done = running.borrow_mut().take_if(|running| running.ends_by(deadline))?;
+            ended.get_or_init(|| done.wait());
+            Some(Command::Finish)
+        };
+        let sampled = sampler.run_with(wait_until, |update| {
             let Update::Sample(sample) = update else { return ControlFlow::Continue(()) };
             let cpu_time = ended.get().and_then(|ended| ended.as_ref().ok()?.cpu_time);
             let lost = cpu_time.filter(|_| is_of_command).and_then(|cpu_time| as_lost(sample, cpu_time));
             consume(lost.as_ref().unwrap_or(sample))?;
-            let Some(held) = held.take() else { return ControlFlow::Continue(()) };
-            let (remote, ended) = (remote.clone(), ended.clone());
-            let finish = move |outcome| {
-                ended.get_or_init(|| outcome);
-                remote.send(Command::Finish);
-            };
-            match started.insert(held.release().map(|running| running.when_ended(finish))) {
-                Ok(()) => ControlFlow::Continue(()),
-                Err(_) => ControlFlow::Break(()),
+            match held.take().map(os::Held::release) {
+                Some(Ok(started)) => *running.borrow_mut() = Some(started),
+                Some(Err(error)) => failure = Some(error),
+                None => {}
             }
+            if failure.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
-        let ended = match started.transpose().map_err(|error| self.not_started(error))? {
-            Some(()) => ended.wait(),
-            None => &Ok(Ended { status: 1, was_interrupted: true, cpu_time: None }),
-        };
+        if let Some(error) = failure {
+            return Err(self.not_started(error).into());
+        }
+        let never_ran = Ended { status: 1, was_interrupted: true, cpu_time: None };
+        let ended = ended.into_inner().or_else(|| running.into_inner().map(os::Running::wait));
         sampled?;
-        ended.as_ref().copied().map_err(|error| anyhow!("cannot wait for the command: {error}"))
+        ended.unwrap_or(Ok(never_ran)).context("cannot wait for the command")
     }
 
     /// Runs it to its end, and gives one frame for its whole life. The plan has the notes to tell.

@@ -1,8 +1,9 @@
-//! Every way out of the process passes here: return, error, panic and signal.
+//! Every way out of the process passes here: return, error, panic and, where there is anything to do, signal.
 //!
 //! Registers go back first, since giving the terminal back may wait on output.
 
 use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use anyhow::{Context, Result};
@@ -73,16 +74,24 @@ pub fn end_by(signal: Signal) -> ! {
 
 /// Makes every fatal signal end the process through [`end_by`]. Call it before counting starts.
 pub fn end_on_signals() -> Result<()> {
-    os::on_fatal_signals(|signal| end_by(signal)).context("cannot handle signals")
+    on_signals(end_by)
 }
 
 /// The same, for work that has an end of its own: cut short, it is never a success.
 pub fn fail_on_signals() -> Result<()> {
-    let fail = |signal: Signal| {
+    on_signals(|signal| {
         clean_up();
         signal.die()
-    };
-    os::on_fatal_signals(fail).context("cannot handle signals")
+    })
+}
+
+/// The first call decides.
+fn on_signals(end: fn(Signal) -> !) -> Result<()> {
+    static IS_DECIDED: AtomicBool = AtomicBool::new(false);
+    if IS_DECIDED.swap(true, Ordering::Relaxed) {
+        return Ok(());
+    }
+    os::on_fatal_signals(move |signal| end(signal)).context("cannot handle signals")
 }
 
 /// Lets tests see what a panic leaves behind. A release build has no such switch.

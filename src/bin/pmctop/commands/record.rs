@@ -53,16 +53,14 @@ impl Record {
         if self.is_to_stdout() && (io::stdout().is_terminal() || self.command.is_given()) {
             return Err(Error::Usage("-o - needs a pipe or a file of its own; name a file".to_owned()).into());
         }
+        let held = self.command.is_given().then(|| self.command.hold()).transpose()?;
         let session = Session::open(&self.source)?;
-        shutdown::end_on_signals()?;
         let mut recorder = Recorder { options: &self, writer: None, plan: None, intervals: 0, failure: None };
-        let status = if self.command.is_given() {
+        let status = if let Some(held) = held {
             session.check_level(&self.count)?;
             let request = session.request_for_command(&self.count);
             let counting = Counting { request, interval: self.count.interval() };
-            let ended = self
-                .command
-                .sample(self.command.hold()?, &session, &counting, |sample| recorder.take(sample));
+            let ended = self.command.sample(held, &session, &counting, |sample| recorder.take(sample));
             let is_ours = recorder.writer.is_some() && !self.force;
             if is_ours && ended.as_ref().is_err_and(|error| error.is::<NotStarted>()) {
                 // It holds no interval, and would stand in the way of the corrected command.
@@ -70,6 +68,7 @@ impl Record {
             }
             ended?.status.into()
         } else {
+            shutdown::end_on_signals()?;
             let sampler = session.sampler(&self.count)?;
             shutdown::finish_on_signals(sampler.remote());
             sampler.run(|update| match update {
@@ -87,7 +86,7 @@ impl Record {
 
     fn create(&self) -> Result<Box<dyn Write>> {
         if self.is_to_stdout() {
-            return Ok(Box::new(io::stdout()));
+            return Ok(Box::new(os::unbuffered_stdout().context("cannot write the output")?));
         }
         let name = self.output.display();
         match os::create_file(&self.output, self.force) {

@@ -5,10 +5,12 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use pmctop::derive::{Frame, Grouping, Level, Totals};
+use pmctop::output::Format;
 use pmctop::plan::Target;
 use pmctop::sample::Sample;
 use pmctop::sampler::Update;
 use pmctop::verdict::Verdicts;
+use pmctop_drivers::launch::{in_series, interruption};
 use pmctop_drivers::os::Held;
 
 use crate::launch::{CommandLine, Counting, Ended};
@@ -54,16 +56,20 @@ impl Stat {
         }
         let held = self.command.is_given().then(|| self.command.hold()).transpose()?;
         let session = Session::open(&self.source)?;
-        shutdown::end_on_signals()?;
         if let Some(held) = held {
             return self.run_command(held, &session).map(|ended| ended.status.into());
         }
+        shutdown::end_on_signals()?;
         let sampler = session.sampler(&self.count)?;
         sampler.plan().notes.iter().for_each(tell);
         self.print(self.count.level(), |consume| sampler.run(consume))
     }
 
     fn printer(&self) -> Result<Printer> {
+        if self.command.is_given() && self.output.format == Format::Html {
+            // The page is written on the way out.
+            shutdown::fail_on_signals()?;
+        }
         let open = if self.command.is_given() { Sink::beside_command } else { Sink::open };
         Ok(Printer::new(open(self.output.output.as_deref())?, self.output.format))
     }
@@ -116,7 +122,7 @@ impl Stat {
             self.run_first(held, session, &counting, |printer| (printer, Totals::new(grouping)), add)?;
         let mut frame = totals.finish().context("what was to be counted ended before the command began")?;
         if let Some(repeat) = self.repeat {
-            let runs = self.run_again(session, &counting, repeat, frame, &mut ended)?;
+            let runs = in_series(|| self.run_again(session, &counting, repeat, frame, &mut ended))?;
             frame = Frame::mean(&runs).context("the runs have no mean")?;
         }
         let has_counters = frame.plan().groups.iter().any(|group| group.core_type.is_some());
@@ -162,8 +168,12 @@ impl Stat {
     ) -> Result<Vec<Frame>> {
         let (mut runs, mut failures) = (vec![first], u32::from(ended.status != 0));
         while runs.len() < repeat as usize && !ended.was_interrupted {
-            let (this, frame) =
-                self.command.total(session, &counting.request, Grouping::By(self.count.level()))?;
+            let run = self.command.total(session, &counting.request, Grouping::By(self.count.level()));
+            if let (Err(_), Some(never_ran)) = (&run, interruption()) {
+                *ended = never_ran;
+                break;
+            }
+            let (this, frame) = run?;
             if ended.status == 0 || this.was_interrupted {
                 *ended = this;
             }
