@@ -39,7 +39,8 @@ impl NumberList {
 
     /// The numbers below 64, as bits.
     pub fn mask(&self) -> u64 {
-        (0..64).filter(|&bit| self.contains(bit)).fold(0, |mask, bit| mask | 1 << bit)
+        let from = |bit: u32| u64::MAX.checked_shl(bit).unwrap_or(0);
+        self.0.iter().fold(0, |mask, &(first, last)| mask | from(first) & !from(last.saturating_add(1)))
     }
 
     /// Gathers the listed bits of `word`, the first listed becoming bit 0.
@@ -176,6 +177,12 @@ mod tests {
         assert_eq!(config[0], 0x1_0000_ffc7);
         assert_eq!(event.get(&config), 0x1c7);
         assert!(!event.set(&mut config, 0x1000));
+    }
+
+    #[test]
+    fn a_mask_has_the_listed_bits_below_64() {
+        let mask = |list: &str| list.parse::<NumberList>().unwrap().mask();
+        assert_eq!(["", "0,4-6", "0-63", "62-70,100"].map(mask), [0, 0x71, u64::MAX, 3 << 62]);
     }
 
     #[test]

@@ -1,12 +1,13 @@
 //! Chooses the columns of a request: those of its view, its metrics and events, and their inputs.
 
+use itertools::Itertools;
 use pmctop_catalog::definitions::View;
-use pmctop_catalog::name::{excerpt, same, suggestion};
+use pmctop_catalog::name::{Folded, excerpt, same, suggestion};
 use pmctop_catalog::spec::{self, Spec};
 use pmctop_drivers::Obstacle;
 
 use super::variants::{Check, Variant, WantedColumn, column};
-use super::{Column, Definitions, Event, Kind, Request, Selection, ViewName};
+use super::{Definitions, Event, Kind, Request, Selection, ViewName};
 use crate::{Error, Result};
 
 #[derive(Default)]
@@ -93,20 +94,21 @@ impl<'a> Definitions<'a> {
         let title = view.title.clone().unwrap_or_else(|| name.to_owned());
         let mut wanted =
             Wanted { view: Some(ViewName { name: name.to_owned(), title }), ..Wanted::default() };
-        for metric in view.metrics.iter().filter(|metric| self.definition(metric).is_some()) {
-            if !wanted.has(metric, true) {
-                wanted.columns.push(self.metric(metric, task, check)?);
-            }
-        }
-        let is_needed = |column: &&Column| {
-            view.needs.is_empty() || view.needs.iter().any(|need| same(need, &column.name))
-        };
-        let needed = wanted.columns.iter().map(|wanted| &wanted.column).filter(is_needed);
+        let is_needed = |name: &str| view.needs.is_empty() || view.needs.iter().any(|need| same(need, name));
+        let defined = view.metrics.iter().filter(|metric| self.definition(metric).is_some());
+        let names: Vec<_> = defined.map(|name| &**name).unique_by(|name| Folded(name)).collect();
+        // Those that it needs come first, as without them the others would be worked out in vain.
+        let if_needed = |name: &&str| is_needed(name).then(|| self.metric(name, task, check)).transpose();
+        let first: Vec<_> = names.iter().map(if_needed).try_collect()?;
+        let needed = first.iter().flatten().map(|wanted| &wanted.column);
         if let Some(obstacles) = needed.map(|column| column.unavailable.as_ref()).collect::<Option<Vec<_>>>()
         {
             let best = obstacles.iter().find(|obstacle| obstacle.fix.is_some()).or(obstacles.first());
             let unserved = Obstacle::without_fix(format!("this CPU cannot serve the view `{name}`"));
             return Err(best.map_or(unserved, |&obstacle| obstacle.clone()).into());
+        }
+        for (name, column) in names.iter().zip(first) {
+            wanted.columns.push(column.map_or_else(|| self.metric(name, task, check), Ok)?);
         }
         // What the hardware lacks is dropped; what something stands in the way of stays, to say so.
         wanted.columns.retain(|wanted| {
