@@ -23,16 +23,10 @@ impl Eq for Folded<'_> {}
 
 impl Hash for Folded<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        let (words, rest) = self.0.as_bytes().as_chunks();
-        let last = rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
-        for word in words.iter().copied().map(u64::from_le_bytes).chain([last]) {
-            const EACH: u64 = u64::from_le_bytes([1; 8]);
-            // Eight bytes at a time: bit 7 ends up clear in each `-`, which then becomes `_`.
-            let others = ((word & (0x7f * EACH)) ^ (u64::from(b'-') * EACH)) + 0x7f * EACH;
-            let dashes = (!others >> 7) & EACH;
-            // Bit 5 lowers a letter's case. What else is merged only makes a rare collision.
-            state.write_u64((word ^ (dashes * u64::from(b'-' ^ b'_'))) | (0x20 * EACH));
-        }
+        // Setting this bit lowers a letter's case; what else it merges only makes a rare collision.
+        let fold =
+            |word: u64, byte: &u8| word << 8 | u64::from(if *byte == b'-' { b'_' } else { *byte } | 0x20);
+        self.0.as_bytes().chunks(8).for_each(|chunk| state.write_u64(chunk.iter().fold(0, fold)));
     }
 }
 

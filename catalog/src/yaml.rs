@@ -191,7 +191,7 @@ impl<T: DeserializeOwned> Deref for Short<T> {
 
 impl<T: DeserializeOwned + Serialize> Serialize for Short<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        T::serialize(self, serializer)
+        self.0.serialize(serializer)
     }
 }
 

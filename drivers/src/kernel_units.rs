@@ -114,8 +114,9 @@ impl KernelUnit {
     }
 
     pub fn format(&self) -> impl Iterator<Item = (&str, &Field)> + Clone {
-        let field =
-            |name: String| Some((Field::try_from(self.sysfs.text(format!("format/{name}"))?).ok()?, name));
+        let field = |name: String| {
+            Some((Field::try_from(self.sysfs.value::<String>(format!("format/{name}"))?).ok()?, name))
+        };
         let read = || {
             self.sysfs
                 .list("format")
@@ -145,15 +146,16 @@ impl KernelUnit {
 
     pub fn event(&self, wanted: &str) -> Option<NamedEvent> {
         let name = self.event_names().iter().find(|name| same(name, wanted))?;
-        let text = format!("unit/{}/", self.sysfs.text(format!("events/{name}"))?);
+        let text = format!("unit/{}/", self.sysfs.value::<String>(format!("events/{name}"))?);
         let Form::Fields { terms, .. } = spec::parse(&text).ok()?.form else { return None };
         let mut config = Config::default();
         spec::encode(&mut config, &terms, self.format(), &text).ok()?;
         let scale = self.sysfs.value::<f64>(format!("events/{name}.scale"));
-        let base_units = match scale.and_then(|_| self.sysfs.text(format!("events/{name}.unit"))).as_deref() {
-            Some("MiB") => f64::from(1 << 20),
-            _ => 1.0,
-        };
+        let base_units =
+            match scale.and_then(|_| self.sysfs.value::<String>(format!("events/{name}.unit"))).as_deref() {
+                Some("MiB") => f64::from(1 << 20),
+                _ => 1.0,
+            };
         Some(NamedEvent { config, scale: scale.unwrap_or(1.0) * base_units })
     }
 }

@@ -75,7 +75,7 @@ impl Sysfs {
 
     /// How many files this process may have open.
     pub fn file_limit(&self) -> Option<usize> {
-        let limits = self.text("proc/self/limits")?;
+        let limits = std::fs::read_to_string(self.path("proc/self/limits")).ok()?;
         limits
             .lines()
             .find_map(|line| line.strip_prefix("Max open files"))?

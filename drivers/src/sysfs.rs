@@ -54,11 +54,6 @@ impl Sysfs {
         self.root.join(path)
     }
 
-    /// A file's text without its newline, if it can be read.
-    pub fn text(&self, path: impl AsRef<Path>) -> Option<String> {
-        std::fs::read_to_string(self.path(path)).ok().map(|text| text.trim().to_owned())
-    }
-
     /// The value of a file that has one line. Ending at its newline saves two system calls of five.
     pub fn value<T: std::str::FromStr>(&self, path: impl AsRef<Path>) -> Option<T> {
         let mut line = String::new();
@@ -98,13 +93,13 @@ impl Sysfs {
 
     /// The lockdown mode, if one is on.
     pub fn lockdown(&self) -> Option<String> {
-        let modes = self.text("sys/kernel/security/lockdown")?;
+        let modes = self.value::<String>("sys/kernel/security/lockdown")?;
         let chosen = modes.split_once('[')?.1.split_once(']')?.0;
         (chosen != "none").then(|| chosen.to_owned())
     }
 
     pub fn msr_writes_off(&self) -> bool {
-        self.text("sys/module/msr/parameters/allow_writes").as_deref() == Some("off")
+        self.value::<String>("sys/module/msr/parameters/allow_writes").as_deref() == Some("off")
     }
 
     /// The temperature file of each of AMD's nodes, in the order of the nodes. Each holds thousandths of a degree.
@@ -112,11 +107,11 @@ impl Sysfs {
         let sensors =
             self.list("sys/class/hwmon").into_iter().map(|name| Path::new("sys/class/hwmon").join(name));
         let mut sensors: Vec<_> =
-            sensors.filter(|s| self.text(s.join("name")).as_deref() == Some("k10temp")).collect();
+            sensors.filter(|s| self.value::<String>(s.join("name")).as_deref() == Some("k10temp")).collect();
         sensors.sort_by_cached_key(|sensor| std::fs::canonicalize(self.path(sensor.join("device"))).ok());
         // The first input is Tctl, which some parts raise by an offset. Those have the true Tdie second.
         let input = |sensor: PathBuf| {
-            let has_die = self.text(sensor.join("temp2_label")).as_deref() == Some("Tdie");
+            let has_die = self.value::<String>(sensor.join("temp2_label")).as_deref() == Some("Tdie");
             self.path(sensor.join(if has_die { "temp2_input" } else { "temp1_input" }))
         };
         sensors.into_iter().map(input).collect()

@@ -135,9 +135,7 @@ pub fn from_sysfs(sysfs: &Sysfs) -> io::Result<Topology> {
     }
     let mut topology = Topology { cpus, core_types: Vec::new() };
     let has_one_type = sysfs.path(DEVICES).join("cpu").exists();
-    let may_be_cores =
-        |unit: &str| !matches!(unit, "breakpoint" | "kprobe" | "software" | "tracepoint" | "uprobe");
-    let units = if has_one_type { Vec::new() } else { members(sysfs, DEVICES, "cpus", may_be_cores) };
+    let units = if has_one_type { Vec::new() } else { members(sysfs, DEVICES, "cpus", |_| true) };
     topology.assign_core_types(|cpu| {
         units.iter().find(|(_, cpus)| cpus.contains(cpu.0)).map_or("cpu", |(unit, _)| unit)
     });

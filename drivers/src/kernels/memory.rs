@@ -88,7 +88,7 @@ impl Caches {
     pub fn of(sysfs: &Sysfs, cpu: CpuId) -> Self {
         let folder = format!("sys/devices/system/cpu/cpu{cpu}/cache");
         let listed = sysfs.list(&folder).into_iter().filter_map(|index| {
-            let text = |file| sysfs.text(format!("{folder}/{index}/{file}"));
+            let text = |file| sysfs.value::<String>(format!("{folder}/{index}/{file}"));
             text("type").filter(|kind| kind != "Instruction")?;
             let kibibytes: usize = text("size")?.strip_suffix('K')?.parse().ok()?;
             Some((text("level")?.parse().ok()?, kibibytes * 1024))
