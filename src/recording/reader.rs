@@ -26,6 +26,8 @@ pub struct Recording {
     start: Mark,
     /// The place after the last frame read.
     cursor: Mark,
+    /// The sample that the file was last bisected for, and the mark that was found.
+    searched: Option<(u64, Option<Mark>)>,
     len: u64,
     damage: Option<Error>,
     /// By offset, with their numbers. A plan is read again only once nobody holds it.
@@ -74,6 +76,7 @@ impl Recording {
             frames,
             start,
             cursor: start,
+            searched: None,
             len: 0,
             damage: None,
             plans,
@@ -133,7 +136,7 @@ impl Recording {
 
     /// The sample among these that is quickest to read: the last that follows a mark, or else the last.
     pub fn quickest_among(&mut self, numbers: RangeInclusive<u64>) -> u64 {
-        let mark = self.frames.last_mark(*numbers.end()).ok().flatten();
+        let mark = self.last_mark(*numbers.end()).ok().flatten();
         let mark = mark.filter(|mark| numbers.contains(&mark.samples));
         mark.inspect(|&mark| self.cursor = mark).map_or(*numbers.end(), |mark| mark.samples)
     }
@@ -168,9 +171,16 @@ impl Recording {
         ))
     }
 
+    fn last_mark(&mut self, number: u64) -> io::Result<Option<Mark>> {
+        match self.searched {
+            Some((searched, mark)) if searched == number => Ok(mark),
+            _ => self.frames.last_mark(number).inspect(|&mark| self.searched = Some((number, mark))),
+        }
+    }
+
     /// Puts the cursor at a place from which this sample is a short walk.
     fn approach(&mut self, number: u64) -> io::Result<()> {
-        let mark = self.frames.last_mark(number)?.unwrap_or(self.start);
+        let mark = self.last_mark(number)?.unwrap_or(self.start);
         // The cursor may be further along the same way.
         if self.cursor.offset <= mark.offset || self.cursor.samples > number {
             self.cursor = mark;
