@@ -355,4 +355,5 @@ fn the_man_pages_have_examples_and_the_completions_have_names() {
     for name in [" topdown ", " branch_mpki ", " zen2 ", " socket ", " l2-stream "] {
         assert!(completions.contains(name), "{name}");
     }
+    assert!(completions.contains("help__subcmd__controls,restore)"));
 }

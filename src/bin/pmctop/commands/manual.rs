@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::CommandFactory;
 use clap::builder::PossibleValuesParser;
+use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 use clap_mangen::roff::{Roff, roman};
 use pmctop::catalog::built_in;
 use pmctop_catalog::definitions::File;
 
 use super::compare::PREFETCHERS;
+use super::controls::ControlsCommand;
 use crate::options::levels;
 
 const COMPLETIONS: [(Shell, &str); 3] = [
@@ -86,7 +87,11 @@ fn last_sections(text: &str) -> String {
 
 impl Manual {
     pub fn run(self) -> Result<ExitCode> {
-        let mut all = super::Cli::command();
+        // `help` copies the tree of commands before the deferred ones have their own.
+        let mut all = super::Cli::command().mut_subcommands(|command| match command.get_name() {
+            "controls" => ControlsCommand::augment_args(command.defer(|done| done)),
+            _ => command,
+        });
         all.build();
         let mut all = with_names(all);
         for (shell, path) in COMPLETIONS {
