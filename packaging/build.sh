@@ -8,6 +8,7 @@ profile=${PROFILE:-release}
 target=${CARGO_TARGET_DIR:-$PWD/target}
 built=${profile/#dev/debug}
 dist=$target/dist
+[[ $profile == dev ]] && level=1 || level=9
 version=$(cargo pkgid -p pmctop | sed 's/.*[#@]//')
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
@@ -35,7 +36,7 @@ cargo build --locked --profile "$profile" -p pmctop
 cargo build --locked --profile "$profile" -p pmctop-capi
 
 linux_tree "$stage/tar" /usr/local /usr/local/lib
-tar -C "$stage/tar/usr/local" --owner 0 --group 0 -czf "$dist/pmctop-$version-linux-$(uname -m).tar.gz" bin include lib share
+tar -C "$stage/tar/usr/local" --owner 0 --group 0 -I "gzip -$level" -cf "$dist/pmctop-$version-linux-$(uname -m).tar.gz" bin include lib share
 
 root=$stage/debian/pmctop
 linux_tree "$root" /usr "/usr/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)"
@@ -59,7 +60,7 @@ Description: live terminal monitor of CPU performance counters
  Shows IPC, hitrates, bandwidth and power for each CPU, cache and socket.
  Includes a Prometheus exporter, and a C library that measures regions of code.
 END
-dpkg-deb --root-owner-group -Zgzip --build "$root" "$dist" >/dev/null
+dpkg-deb --root-owner-group -Zgzip -z$level --build "$root" "$dist" >/dev/null
 
 (
     if rustc --print target-libdir --target x86_64-pc-windows-gnu | xargs test -d; then
@@ -73,5 +74,5 @@ dpkg-deb --root-owner-group -Zgzip --build "$root" "$dist" >/dev/null
     install -D -t "$stage/zip/pmctop" "${CARGO_TARGET_DIR:-target}/x86_64-pc-windows-gnu/$built/pmctop.exe"
 )
 manual "$stage/zip/pmctop"
-(cd "$stage/zip" && zip -qr -FS "$dist/pmctop-$version-windows-x86_64.zip" pmctop)
+(cd "$stage/zip" && zip -$level -qr -FS "$dist/pmctop-$version-windows-x86_64.zip" pmctop)
 ls "$dist"
