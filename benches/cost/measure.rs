@@ -77,14 +77,26 @@ pub fn cpu_millis_and_peak(line: &str) -> (f64, f64) {
 }
 
 pub fn medians<T>(contenders: &[T], rounds: usize, mut measure: impl FnMut(&T) -> f64) -> Vec<f64> {
+    medians_of(contenders, rounds, |contender| [measure(contender)]).into_flattened()
+}
+
+/// The same, for several figures that one round gives.
+pub fn medians_of<T, const N: usize>(
+    contenders: &[T],
+    rounds: usize,
+    mut measure: impl FnMut(&T) -> [f64; N],
+) -> Vec<[f64; N]> {
     let (mut results, mut order) =
         (vec![Vec::new(); contenders.len()], (0..contenders.len()).collect::<Vec<_>>());
     for _ in 0..rounds {
         fastrand::shuffle(&mut order);
         order.iter().for_each(|&index| results[index].push(measure(&contenders[index])));
     }
-    results.iter_mut().for_each(|values| values.sort_by(f64::total_cmp));
-    results.iter().map(|values| values[values.len() / 2]).collect()
+    let median = |rounds: &mut Vec<[f64; N]>, figure: usize| {
+        rounds.sort_by(|a, b| a[figure].total_cmp(&b[figure]));
+        rounds[rounds.len() / 2][figure]
+    };
+    results.iter_mut().map(|rounds| std::array::from_fn(|figure| median(rounds, figure))).collect()
 }
 
 /// Prints each contender's cost, and how many times cheaper it is than the first.

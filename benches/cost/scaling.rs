@@ -2,23 +2,27 @@
 
 use std::time::Duration;
 
-use crate::measure::{Running, micros_each, peak_mebibytes};
+use crate::measure::{Running, medians_of, micros_each, peak_mebibytes};
 use crate::screens::Screen;
 
 const CPUS: [u32; 5] = [64, 128, 256, 512, 640];
+const ROUNDS: usize = 7;
 const INTERVAL: Duration = Duration::from_millis(100);
 
 pub fn by_cpu_count() {
-    let mut series =
-        [("stat to CSV, with the simulator", "#0072b2"), ("monitor, without sampling", "#d55e00")]
-            .map(|(name, colour)| (name, colour, Vec::new()));
-    for cpus in CPUS {
+    let measure = |cpus: &u32| {
         let running = Running::start(&format!("pmctop stat --demo zen4:{cpus} -I 100 --format csv"));
         let (stat, memory) =
-            (micros_each(running.0.id(), None, INTERVAL, 15), peak_mebibytes(running.0.id()));
+            (micros_each(running.0.id(), None, INTERVAL, 10), peak_mebibytes(running.0.id()));
         drop(running);
         // The sampler is mostly the simulator, which real hardware does not need.
         let frame = Screen::open(&format!("pmctop --demo zen4:{cpus} -I 100")).frame_micros(Some("sampler"));
+        [stat, memory, frame]
+    };
+    let mut series =
+        [("stat to CSV, with the simulator", "#0072b2"), ("monitor, without sampling", "#d55e00")]
+            .map(|(name, colour)| (name, colour, Vec::new()));
+    for (cpus, [stat, memory, frame]) in CPUS.iter().zip(medians_of(&CPUS, ROUNDS, measure)) {
         println!(
             "{cpus} simulated CPUs: stat {stat:.0} us a sample in {memory:.1} MiB; deriving and drawing {frame:.0} us"
         );

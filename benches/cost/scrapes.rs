@@ -4,11 +4,11 @@ use std::io::{Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::time::{Duration, Instant};
 
-use crate::measure::{Running, cpu_seconds, peak_mebibytes};
+use crate::measure::{Running, cpu_seconds, medians_of, peak_mebibytes};
 
 /// Scrapes are as frequent as samples, so each pays for one sample and a new page.
 const INTERVAL: Duration = Duration::from_millis(100);
-const SCRAPES: u32 = 30;
+const SCRAPES: u32 = 15;
 
 fn scrape(address: SocketAddr) -> std::io::Result<String> {
     let (mut stream, mut page) = (TcpStream::connect(address)?, String::new());
@@ -17,13 +17,14 @@ fn scrape(address: SocketAddr) -> std::io::Result<String> {
 }
 
 pub fn by_size() {
-    for line in [
+    let lines = [
         "prometheus-node-exporter --collector.disable-defaults --collector.perf \
             --web.disable-exporter-metrics --web.listen-address ADDRESS",
         "pmctop serve -I 100 --by cpu -e faults,cs,migrations,minor-faults,major-faults --listen ADDRESS",
         "pmctop serve -I 100 --demo zen4:256 --listen ADDRESS",
         "pmctop serve -I 100 --demo zen4:256 --by cpu --listen ADDRESS",
-    ] {
+    ];
+    let measure = |line: &&str| {
         let address = TcpListener::bind("127.0.0.1:0").and_then(|free| free.local_addr()).unwrap();
         let running = Running::start(&line.replace("ADDRESS", &address.to_string()));
         std::thread::sleep(Duration::from_secs(1));
@@ -37,11 +38,15 @@ pub fn by_size() {
             scrape(address).unwrap();
             waited += start.elapsed();
         }
-        println!(
-            "{line}: {series} series, {:.2} ms of CPU, answered in {:.1?}, {:.1} MiB",
-            1e3 * (used() - before) / f64::from(SCRAPES),
-            waited / SCRAPES,
-            peak_mebibytes(running.0.id())
-        );
+        let millis_each = |seconds: f64| 1e3 * seconds / f64::from(SCRAPES);
+        [
+            series as f64,
+            millis_each(used() - before),
+            millis_each(waited.as_secs_f64()),
+            peak_mebibytes(running.0.id()),
+        ]
+    };
+    for (line, [series, cpu, waited, peak]) in lines.iter().zip(medians_of(&lines, 7, measure)) {
+        println!("{line}: {series} series, {cpu:.2} ms of CPU, answered in {waited:.1} ms, {peak:.1} MiB");
     }
 }

@@ -60,6 +60,31 @@ impl Screen {
         micros_each(self.child.process_id().unwrap(), without, Duration::from_millis(100), 20)
     }
 
+    /// The milliseconds from a view's key until its table is drawn, as a median.
+    fn view_change_millis(&self) -> f64 {
+        let (mut keyboard, mut terminal) = (
+            self.master.take_writer().unwrap(),
+            vt100::Parser::new(ROWS.try_into().unwrap(), COLUMNS.try_into().unwrap(), 0),
+        );
+        let mut press = |key: &str, title: &str| {
+            std::thread::sleep(Duration::from_millis(300));
+            let pressed = Instant::now();
+            keyboard.write_all(key.as_bytes()).unwrap();
+            let has_title = |(_, bytes): &(_, Vec<u8>)| {
+                terminal.process(bytes);
+                terminal.screen().contents().contains(title)
+            };
+            1e3 * (self.output.iter().find(has_title).unwrap().0 - pressed).as_secs_f64()
+        };
+        // Ctrl-L draws the whole screen again.
+        press("\x0c", "Overview by");
+        medians(&[()], 7, |()| {
+            let millis = press("2", "Top-down by");
+            press("1", "Overview by");
+            millis
+        })[0]
+    }
+
     /// Pauses the monitor, and says how soon it answers each key.
     pub fn answers(&self, keys: &[&str]) -> String {
         let mut keyboard = self.master.take_writer().unwrap();
@@ -102,5 +127,8 @@ pub fn frames() {
 
     let screen = Screen::open("pmctop -I 100 --demo zen4:512");
     std::thread::sleep(Duration::from_secs(2));
-    println!("with 512 CPUs, {}", screen.answers(&["j", "l", "s", "t", "m", "[", "]", "\t"]));
+    println!("with 512 CPUs, {}", screen.answers(&["j", "l", "s", "t", "m", "[", "]"]));
+    drop(screen);
+    let millis = Screen::open("pmctop --demo zen4:512").view_change_millis();
+    println!("with 512 CPUs, a new view is drawn in {millis:.0} ms");
 }
