@@ -8,6 +8,7 @@
 pub mod cgroups;
 pub mod cpu_times;
 pub mod cpuid;
+pub mod interruption;
 pub mod kernel_units;
 pub mod kernels;
 pub mod kperf;

@@ -75,6 +75,25 @@ fn rig_counters_stop_after_kill_9() {
 
 #[test]
 #[ignore = "needs the virtual PMU"]
+fn rig_counters_stop_after_an_interrupted_command_though_nobody_reads_the_report() {
+    let rig = Rig::new("--cpu haswell --cores 2");
+    let script = r#"
+        mkfifo stalled; exec 4<> stalled
+        start stat --source msr -a -I 1 --format json -o stalled -- sleep 100
+        read -r -t 60 _ <&4
+        dd if=/dev/zero of=stalled oflag=nonblock bs=1 2> /dev/null; sleep 0.5
+        is_tidy && fail "nothing is counting"
+        kill "$pid"
+        for _ in $(seq 100); do is_tidy && break; sleep 0.1; done
+        is_tidy || fail "left counting"
+        kill "$pid" || fail "the report did not wait"
+        finish"#;
+    run(&rig, script);
+    rig.assert_tidy();
+}
+
+#[test]
+#[ignore = "needs the virtual PMU"]
 fn rig_with_the_guardian_dead_too_restore_or_any_start_puts_back() {
     for next in ["controls restore", "list families -o /dev/null"] {
         let rig = Rig::new(ODD_HASWELL);

@@ -75,7 +75,7 @@ fn ctrl_c_reaches_it_once_and_the_report_still_comes() {
 #[test]
 fn a_signal_between_repeats_still_gives_the_finished_runs() {
     // With so short a command, most of these fall between two runs.
-    for name in ["TERM", "INT"].repeat(5) {
+    for (name, status) in [("TERM", 143), ("INT", 130)].repeat(5) {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("out");
         let mut command = pmctop("stat --demo -a -r 100000 --format json -o");
@@ -83,10 +83,21 @@ fn a_signal_between_repeats_still_gives_the_finished_runs() {
         (0..3).for_each(|_| assert_eq!(stat.line().unwrap(), ""));
         signal(name, stat.id());
         while stat.line().is_some() {}
-        assert!(stat.child.wait().unwrap().code().is_some());
+        assert_eq!(stat.child.wait().unwrap().code(), Some(status));
         let frame: serde_json::Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
         assert!((2..100_000).contains(&frame["runs"].as_u64().unwrap()));
     }
+}
+
+#[test]
+fn an_interrupted_series_gives_its_first_failure_and_never_success() {
+    let status = |first: u8| {
+        let later = "trap 'exit 0' TERM; kill $PPID; while :; do sleep 0.05; done";
+        shell(&format!(r#"{STAT} -r 5 -- sh -c "mkdir once && exit {first}; {}""#, later.replace('$', "\\$")))
+            .status
+            .code()
+    };
+    assert_eq!([0, 4].map(status), [143, 4].map(Some));
 }
 
 #[test]

@@ -14,7 +14,8 @@ use super::caller::groups_of;
 use super::checked;
 use super::signals::{Notes, fork_catching};
 use super::user::{FIRST_FILE_LIMIT, sudo_caller};
-use crate::launch::{Ended, Launch, check_wanted, interruption, note_request_to_end};
+use crate::interruption::{self, check_wanted, leave_request};
+use crate::launch::{Ended, Launch};
 
 const REQUESTS_TO_END: [i32; 4] = [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM];
 const MESSAGES: [i32; 2] = [libc::SIGUSR1, libc::SIGUSR2];
@@ -175,23 +176,25 @@ impl Running {
             cpu_time: Some(duration(usage.ru_utime) + duration(usage.ru_stime)),
             status: status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or(0)) as u8,
             // Ctrl-C may end the command before our own copy of the signal is handled.
-            was_interrupted: interruption().is_some() || status.signal() == Some(libc::SIGINT),
+            was_interrupted: interruption::status().is_some() || status.signal() == Some(libc::SIGINT),
         })
     }
 }
 
-/// Answers SIGCHLD. Signals are ours again at once, though stalled output may delay the reaping.
-pub(super) fn look_for_end() {
-    let _ = RUNNING.fetch_update(SeqCst, SeqCst, |id| (id != 0 && has_ended(id, libc::WNOHANG)).then_some(0));
+/// Wakes the waiter. True just once, if the command has ended: signals are then ours again, reaped or not.
+pub(super) fn look_for_end() -> bool {
+    let is_over = |id| (id != 0 && has_ended(id, libc::WNOHANG)).then_some(0);
+    let has_just_ended = RUNNING.fetch_update(SeqCst, SeqCst, is_over).is_ok();
     ENDS.get().into_iter().for_each(|ends| ends.add(0));
+    has_just_ended
 }
 
 /// Leaves a signal to the running command. False if it is for us to act on.
 pub(super) fn pass_on(signal: i32, is_from_terminal: bool) -> bool {
     let id = RUNNING.load(SeqCst);
     let is_left = match REQUESTS_TO_END.contains(&signal) {
-        true => note_request_to_end(signal as u8, id != 0),
-        false => id != 0 && MESSAGES.contains(&signal),
+        true => leave_request(signal as u8, id != 0),
+        false => (id != 0 || interruption::is_in_series()) && MESSAGES.contains(&signal),
     };
     // The terminal sends its keys' signals to the whole job, so the command has its own copy.
     if is_left && id != 0 && !(is_from_terminal && matches!(signal, libc::SIGINT | libc::SIGQUIT)) {

@@ -15,6 +15,11 @@ impl Signal {
         matches!(self.0, SIGINT | SIGTERM | SIGHUP)
     }
 
+    /// Whether this tells only that a command has ended after we passed a request to end on to it.
+    pub fn is_answered(self) -> bool {
+        self.0 == SIGCHLD
+    }
+
     /// Ends the process as the signal would have.
     pub fn die(self) -> ! {
         // It returns only for a signal that it does not know, and then the shell's status will do.
@@ -33,6 +38,9 @@ fn fatal() -> impl Iterator<Item = i32> {
     let own = [libc::SIGEMT];
     usual.into_iter().chain(of_limits).chain(own)
 }
+
+/// They end a wait for the command. After a stop, the wait would otherwise go on for the time that it had left.
+const WAKING: [i32; 2] = [SIGCHLD, SIGCONT];
 
 /// Each signal that we catch, and whether our parent had us ignore it.
 static CAUGHT: Mutex<Vec<(i32, bool)>> = Mutex::new(Vec::new());
@@ -62,8 +70,10 @@ impl Notes {
 /// All that it calls is async-signal-safe.
 extern "C" fn on_signal(signal: i32, info: &libc::siginfo_t, _: *mut libc::c_void) {
     let interrupted = errno::errno();
-    if signal == SIGCHLD {
-        super::child::look_for_end();
+    if WAKING.contains(&signal) {
+        if super::child::look_for_end() && crate::interruption::status().is_some() {
+            FATAL.get().into_iter().for_each(|notes| notes.add(SIGCHLD as u8));
+        }
     } else if !super::child::pass_on(signal, is_from_kernel(info)) {
         match FATAL.get() {
             Some(notes) => notes.add(signal as u8),
@@ -127,7 +137,7 @@ fn replace_mask(mask: libc::sigset_t) -> libc::sigset_t {
 pub(super) unsafe fn fork_catching(
     meant_for_child: impl IntoIterator<Item = i32>,
 ) -> io::Result<libc::pid_t> {
-    catch(meant_for_child.into_iter().chain([SIGCHLD]));
+    catch(meant_for_child.into_iter().chain(WAKING));
     let caught = CAUGHT.lock().unwrap_or_else(PoisonError::into_inner);
     // No handler of ours may run in the child.
     let mut mask = replace_mask(all_signals());
@@ -150,7 +160,8 @@ pub(super) unsafe fn fork_catching(
 }
 
 /// Calls `handle`, on a thread of its own, for each signal that would have ended the process.
-/// While a command from [`hold`](super::hold) runs, those that are meant for it go to it instead.
+/// While a command from [`hold`](super::hold) runs, those that are meant for it go to it instead;
+/// see [`Signal::is_answered`].
 pub fn on_fatal_signals(mut handle: impl FnMut(Signal) + Send + 'static) -> io::Result<()> {
     FATAL.set(Notes::new()?).map_err(|_| io::ErrorKind::AlreadyExists)?;
     catch(fatal());

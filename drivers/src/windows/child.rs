@@ -9,7 +9,8 @@ use std::time::Instant;
 use windows::Win32::Foundation::{HANDLE, STATUS_CONTROL_C_EXIT, WAIT_TIMEOUT};
 use windows::Win32::System::Threading::WaitForSingleObject;
 
-use crate::launch::{Ended, Launch, check_wanted, interruption, note_request_to_end};
+use crate::interruption::{self, check_wanted, leave_request};
+use crate::launch::{Ended, Launch};
 
 /// Statuses are as on Unix, where Ctrl-C has this number.
 const SIGINT: u8 = 2;
@@ -66,12 +67,12 @@ impl Running {
             cpu_time: None,
             // A code has 32 bits, and cutting it could turn a failure into 0.
             status: if by_ctrl_c { 128 + SIGINT } else { u8::try_from(code).unwrap_or(u8::MAX) },
-            was_interrupted: interruption().is_some() || by_ctrl_c,
+            was_interrupted: interruption::status().is_some() || by_ctrl_c,
         })
     }
 }
 
 /// Leaves a key to the running command, which gets its own copy from the console. False if it is ours.
 pub(super) fn pass_on() -> bool {
-    note_request_to_end(SIGINT, IS_RUNNING.load(Ordering::SeqCst))
+    leave_request(SIGINT, IS_RUNNING.load(Ordering::SeqCst))
 }

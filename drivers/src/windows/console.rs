@@ -19,6 +19,11 @@ impl Signal {
         self.0 != CTRL_BREAK_EVENT
     }
 
+    /// Nothing here tells of a command's end.
+    pub fn is_answered(self) -> bool {
+        false
+    }
+
     /// Ends the process as the event would have.
     pub fn die(self) -> ! {
         std::process::exit(STATUS_CONTROL_C_EXIT.0)

@@ -15,7 +15,7 @@ use pmctop::sample::{Missing, Sample};
 use pmctop::sampler::{Command, Sampler, Update};
 pub use pmctop_drivers::launch::Ended;
 use pmctop_drivers::launch::Launch;
-use pmctop_drivers::os;
+use pmctop_drivers::{interruption, os};
 
 use crate::session::Session;
 use crate::shutdown;
@@ -47,7 +47,7 @@ pub struct NotStarted {
 impl NotStarted {
     /// As a shell gives it.
     pub fn status(&self) -> u8 {
-        if self.error.kind() == io::ErrorKind::NotFound { 127 } else { 126 }
+        interruption::status().unwrap_or(if self.error.kind() == io::ErrorKind::NotFound { 127 } else { 126 })
     }
 }
 

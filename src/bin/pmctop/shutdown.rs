@@ -5,6 +5,7 @@
 use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use pmctop::sampler::{Command, Remote};
@@ -12,6 +13,9 @@ use pmctop::source::Host;
 use pmctop_drivers::os::{self, Signal};
 
 use crate::sink;
+
+/// After its last sample is due, the process ends by itself within this time, unless its output is stuck.
+const PATIENCE: Duration = Duration::from_secs(1);
 
 static HOST: OnceLock<Arc<Host>> = OnceLock::new();
 static LAST_SAMPLE: OnceLock<Remote> = OnceLock::new();
@@ -62,8 +66,7 @@ pub fn clean_up() -> bool {
 pub fn end_by(signal: Signal) -> ! {
     if let Some(sampler) = LAST_SAMPLE.get().filter(|_| signal.is_polite()) {
         sampler.send(Command::Finish);
-        // The process ends by itself before this is over, unless its output is stuck.
-        std::thread::sleep(std::time::Duration::from_secs(1));
+        std::thread::sleep(PATIENCE);
     }
     match (clean_up(), signal.is_polite()) {
         (true, true) => std::process::exit(0),
@@ -91,7 +94,15 @@ fn on_signals(end: fn(Signal) -> !) -> Result<()> {
     if IS_DECIDED.swap(true, Ordering::Relaxed) {
         return Ok(());
     }
-    os::on_fatal_signals(move |signal| end(signal)).context("cannot handle signals")
+    let handle = move |signal: Signal| {
+        if !signal.is_answered() {
+            end(signal);
+        }
+        // The report may wait for its reader as long as it likes, but the registers may not.
+        std::thread::sleep(PATIENCE);
+        HOST.get().and_then(|host| host.restore().err()).into_iter().for_each(sink::tell);
+    };
+    os::on_fatal_signals(handle).context("cannot handle signals")
 }
 
 /// Lets tests see what a panic leaves behind. A release build has no such switch.

@@ -166,7 +166,7 @@ impl Compare {
                 session.host.restore()?;
                 drop(progress);
                 tell(format_args!("run {} ({name}) is spoiled: {cause}. There is no result", done + 1));
-                return Ok(ended.status.max(1).into());
+                return Ok(ended.failure().into());
             }
             if done == 0 {
                 Progress::draw("");

@@ -10,7 +10,7 @@ use pmctop::plan::Target;
 use pmctop::sample::Sample;
 use pmctop::sampler::Update;
 use pmctop::verdict::Verdicts;
-use pmctop_drivers::launch::{in_series, interruption};
+use pmctop_drivers::interruption;
 use pmctop_drivers::os::Held;
 
 use crate::launch::{CommandLine, Counting, Ended};
@@ -118,15 +118,19 @@ impl Stat {
             totals.add(sample);
             ControlFlow::Continue(())
         };
-        let (mut ended, (printer, totals)) =
-            self.run_first(held, session, &counting, |printer| (printer, Totals::new(grouping)), add)?;
+        let begin = |printer| {
+            interruption::set_in_series(self.repeat.is_some());
+            (printer, Totals::new(grouping))
+        };
+        let (mut ended, (printer, totals)) = self.run_first(held, session, &counting, begin, add)?;
         let mut frame = totals.finish().context("what was to be counted ended before the command began")?;
         if let Some(repeat) = self.repeat {
-            let runs = in_series(|| self.run_again(session, &counting, repeat, frame, &mut ended))?;
+            let runs = self.run_again(session, &counting, repeat, frame, &mut ended)?;
             frame = Frame::mean(&runs).context("the runs have no mean")?;
         }
         let has_counters = frame.plan().groups.iter().any(|group| group.core_type.is_some());
         let verdict = has_counters.then(|| Verdicts::new(&session.definitions()).judge(&frame, 0)).flatten();
+        interruption::set_in_series(false);
         if printer.print(&frame)?.is_continue() {
             printer.finish(verdict.map(|verdict| verdict.to_string()).as_deref())?;
         }
@@ -169,14 +173,13 @@ impl Stat {
         let (mut runs, mut failures) = (vec![first], u32::from(ended.status != 0));
         while runs.len() < repeat as usize && !ended.was_interrupted {
             let run = self.command.total(session, &counting.request, Grouping::By(self.count.level()));
-            if let (Err(_), Some(never_ran)) = (&run, interruption()) {
-                *ended = never_ran;
+            if run.is_err() && interruption::status().is_some() {
+                ended.was_interrupted = true;
                 break;
             }
             let (this, frame) = run?;
-            if ended.status == 0 || this.was_interrupted {
-                *ended = this;
-            }
+            let first_failure = if ended.status == 0 { this.status } else { ended.status };
+            *ended = Ended { status: first_failure, ..this };
             // A run that was cut short would pull every mean down.
             if !this.was_interrupted {
                 failures += u32::from(this.status != 0);
@@ -184,6 +187,7 @@ impl Stat {
             }
         }
         if ended.was_interrupted {
+            ended.status = ended.failure();
             tell(format_args!("interrupted; the report is of {} of {repeat} runs", runs.len()));
         } else if failures > 0 {
             tell(format_args!("`{}` failed in {failures} of {repeat} runs", self.command.text()));
