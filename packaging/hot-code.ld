@@ -49,6 +49,7 @@ SECTIONS { .text.hot_code : { *(
 .text.*ZSTD_overrideCParams*
 .text.*ZSTD_resetCCtx_internal*
 .text.*ZSTD_reset_matchState*
+.text.*ZSTD_safecopyLiterals*
 .text.*ZSTD_selectEncodingType*
 .text.*ZSTD_seqToCodes*
 .text.*ZSTD_sizeof_matchState*
@@ -186,7 +187,6 @@ SECTIONS { .text.hot_code : { *(
 .text.*ZSTD_freeCCtx*
 .text.*ZSTD_freeCDict*
 .text.*ZSTD_noCompressLiterals*
-.text.*ZSTD_safecopyLiterals*
 .text.*_RINvCs*4zmij10to_decimaldyEB*
 .text.*_RINvCs*8smallvec10infallibleuECs*12serde_saphyr*
 .text.*_RINvMNtCs*14pmctop_drivers8obstacleNtB*8Obstacle11without_fixReEB*
@@ -194,8 +194,8 @@ SECTIONS { .text.hot_code : { *(
 .text.*_RINvMNtCs*4core3stre12strip_prefixcECs*13granit_parser*
 .text.*_RINvMNtCs*4core3stre12trim_matchesAcj2_ECs*14pmctop_catalog*
 .text.*_RINvMNtCs*4core3stre18trim_start_matchescECs*12serde_saphyr*
-.text.*_RINvMNtCs*4core4boolb4thenINtNtB*6option6OptionNtNtCs*6pmctop7verdict7VerdictENCNvMNtNtCs*6pmctop8commands4statNtB*4Stat11run_commands5_0EB*
-.text.*_RINvMNtCs*4core6optionINtB*6OptionNtNtCs*6pmctop7verdict7VerdictE3mapNtNtCs*5alloc6string6StringNCNvMNtNtCs*6pmctop8commands4statNtB*4Stat11run_commands6_0EB*
+.text.*_RINvMNtCs*4core4boolb4thenINtNtB*6option6OptionNtNtCs*6pmctop7verdict7VerdictENCNvMNtNtCs*6pmctop8commands4statNtB*4Stat11run_commands4_0EB*
+.text.*_RINvMNtCs*4core6optionINtB*6OptionNtNtCs*6pmctop7verdict7VerdictE3mapNtNtCs*5alloc6string6StringNCNvMNtNtCs*6pmctop8commands4statNtB*4Stat11run_commands5_0EB*
 .text.*_RINvMNtNtCs*12clap_builder4util8flat_mapINtB*7FlatMapNtNtB*2id2IdNtNtNtNtB*6parser7matches11matched_arg10MatchedArgE12remove_entryeEB*
 .text.*_RINvMNtNtCs*12clap_builder4util8flat_mapINtB*7FlatMapNtNtB*2id2IdNtNtNtNtB*6parser7matches11matched_arg10MatchedArgE3getB*EB*
 .text.*_RINvMNtNtCs*12clap_builder4util9any_valueNtB*8AnyValue3newNtNtCs*3std4path7PathBufEB*
@@ -893,6 +893,7 @@ SECTIONS { .text.hot_code : { *(
 .text.*_RNvMs_NtNtCs*12clap_builder6parser9validatorNtB*9Conflicts16gather_conflicts*
 .text.*_RNvMs_NtNtCs*12clap_builder7builder14possible_valueNtB*13PossibleValue7matches*
 .text.*_RNvMs_NtNtCs*14pmctop_drivers4unix5childNtB*7Running4wait*
+.text.*_RNvMs_NtNtCs*14pmctop_drivers4unix7signalsNtB*5Notes3add*
 .text.*_RNvMs_NtNtCs*14pmctop_drivers4unix7signalsNtB*5Notes3new*
 .text.*_RNvMs_NtNtCs*3std6thread6threadNtB*6Thread3new*
 .text.*_RNvMs_NtNtCs*3std6thread9spawnhookNtB*15ChildSpawnHooks3run*
