@@ -89,8 +89,8 @@ pub struct Sampler {
     request: Request,
     sample: Sample,
     interval: Duration,
-    /// A shorter first interval for each request, so that a screen fills soon.
-    first_interval: Option<Duration>,
+    /// Shorter first intervals for each request, so that a screen fills soon.
+    first_intervals: Vec<Duration>,
     /// When a run that may end at any moment began.
     short_run: Option<Instant>,
     remote: Remote,
@@ -115,7 +115,7 @@ impl Sampler {
             request,
             sample,
             interval,
-            first_interval: None,
+            first_intervals: Vec::new(),
             short_run: None,
             remote,
             served,
@@ -123,8 +123,10 @@ impl Sampler {
         })
     }
 
-    pub fn with_first_interval(self, first_interval: Duration) -> Self {
-        Self { first_interval: Some(first_interval), ..self }
+    /// Cuts each request's first interval to this. A further call cuts the next one.
+    pub fn with_first_interval(mut self, first_interval: Duration) -> Self {
+        self.first_intervals.push(first_interval);
+        self
     }
 
     /// Groups take short turns at first, so that each has had some whenever a command ends.
@@ -163,7 +165,7 @@ impl Sampler {
         consume: &mut dyn FnMut(Update) -> ControlFlow<()>,
     ) -> Result<()> {
         let mut timer = Timer { due: Instant::now(), period: self.interval };
-        let mut is_first = true;
+        let mut cut = 0..self.first_intervals.len();
         let mut upkeep: Option<Timer> = None;
         loop {
             if let Some((upkeep, began)) = upkeep.as_mut().zip(self.short_run) {
@@ -185,7 +187,7 @@ impl Sampler {
                             return Ok(());
                         }
                     }
-                    (timer.due, is_first) = (Instant::now(), true);
+                    (timer.due, cut.start) = (Instant::now(), 0);
                 }
                 None if Instant::now() < timer.due => {
                     self.source.upkeep();
@@ -204,7 +206,7 @@ impl Sampler {
                         now = Instant::now();
                         timer.due = now;
                     }
-                    match self.first_interval.filter(|_| std::mem::take(&mut is_first)) {
+                    match cut.next().map(|nth| self.first_intervals[nth]) {
                         Some(first) => timer.due = now + first.min(self.interval),
                         None => timer.advance(now),
                     }
@@ -257,6 +259,33 @@ impl Sampler {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::source::demo::{Scene, Simulation};
+    use crate::source::{Choice, Clock, Host, Live};
+
+    #[test]
+    fn only_the_first_intervals_of_each_request_are_cut() {
+        let catalog = Catalog::for_family("zen2").unwrap();
+        let host = Host::simulated(Simulation::new(&catalog, Some(2), Scene::Story, Clock::real()).unwrap());
+        let source = Box::new(Live::new(Arc::new(host), Arc::new(catalog), Choice::Auto));
+        let sampler = Sampler::start(source, Request::default(), Duration::from_secs(3600)).unwrap();
+        let sampler = sampler.with_first_interval(LEAST_INTERVAL).with_first_interval(2 * LEAST_INTERVAL);
+        let (mut commands, mut samples) =
+            ([Command::Request(Request::default()), Command::Stop].into_iter(), 0);
+        let wait_until = |deadline: Instant| {
+            let left = deadline.saturating_duration_since(Instant::now());
+            if left > Duration::from_millis(100) {
+                return commands.next();
+            }
+            std::thread::sleep(left);
+            None
+        };
+        let count = |_: Update| {
+            samples += 1;
+            ControlFlow::Continue(())
+        };
+        sampler.run_with(wait_until, count).unwrap();
+        assert_eq!(samples, 2 * 3);
+    }
 
     #[test]
     fn the_timer_keeps_its_grid_and_makes_no_burst() {

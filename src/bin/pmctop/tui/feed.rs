@@ -12,8 +12,8 @@ use tokio::sync::mpsc;
 
 /// The least time between frames, in nanoseconds. Totals are running, so a skipped sample loses no count.
 pub const FRAME_NANOS: u64 = 40_000_000;
-/// How soon a new view has values.
-const FIRST_INTERVAL: Duration = Duration::from_millis(250);
+/// A new view has values at once, and steadier ones soon after.
+const FIRST_INTERVALS: [Duration; 2] = [Duration::from_millis(50), Duration::from_millis(250)];
 
 pub enum News {
     Sample(Sample),
@@ -29,7 +29,8 @@ pub struct Feed {
 impl Feed {
     /// Samples until stopped, or for `count` intervals.
     pub fn start(sampler: Sampler, count: Option<u64>) -> Result<Self> {
-        let sampler = if count.is_some() { sampler } else { sampler.with_first_interval(FIRST_INTERVAL) };
+        let cut = FIRST_INTERVALS.into_iter().filter(|_| count.is_none());
+        let sampler = cut.fold(sampler, Sampler::with_first_interval);
         let ((sender, news), remote) = (mpsc::channel(8), sampler.remote());
         let (mut plan, mut sent_at, mut left) = (None, None, count.unwrap_or(u64::MAX));
         let consume = move |update: Update| {
