@@ -3,10 +3,9 @@
 mod names;
 
 use std::collections::HashMap;
-use std::io::Write;
 use std::sync::Arc;
 
-use names::{help, label};
+use names::Names;
 use pmctop_catalog::definitions::Measure;
 
 use super::push_number;
@@ -29,6 +28,8 @@ const LEFT_OUT: &str = "pmctop_left_out_cpus";
 pub struct Exporter {
     extra_level: Option<Level>,
     latest: Option<Frame>,
+    /// Of the latest frame's plan.
+    names: Names,
     /// The exported rows of the latest frame, each with its index there.
     rows: Vec<(usize, RowTotals)>,
     /// By their labels, each with the number of the frame at which it left.
@@ -61,7 +62,15 @@ impl Exporter {
     /// Exports the machine, its sockets, L3s and core types, and one more level if given.
     /// Frames should have their rows [everywhere](crate::derive::Grouping::Everywhere).
     pub fn new(extra_level: Option<Level>) -> Self {
-        Self { extra_level, latest: None, rows: Vec::new(), retired: HashMap::new(), frames: 0, seconds: 0.0 }
+        Self {
+            extra_level,
+            latest: None,
+            names: Names::default(),
+            rows: Vec::new(),
+            retired: HashMap::new(),
+            frames: 0,
+            seconds: 0.0,
+        }
     }
 
     pub fn add(&mut self, frame: &Frame) {
@@ -83,6 +92,7 @@ impl Exporter {
     /// Totals go on across plans, by their row's labels and their column's name.
     fn lay_out(&mut self, layout: &Layout) {
         let plan = &*layout.plan;
+        self.names = Names::of(plan, &[INFO, TIMESTAMP, COVERAGE, DOUBT, LEFT_OUT]);
         self.retired.extend(self.rows.drain(..).map(|(_, row)| (row.labels.clone(), (self.frames, row))));
         let is_exported = |level| match plan.target.slots() {
             // The sum of some tasks is not the machine.
@@ -120,30 +130,26 @@ impl Exporter {
         let columns = || plan.columns.iter().enumerate();
         for measure in [Measure::Count, Measure::Joules, Measure::Seconds] {
             let family @ (name, about) = names::counter(measure);
-            page.start(name, "counter", about);
+            page.start("counter", about);
             for (index, column) in
                 columns().filter(|(_, c)| c.kind != Kind::Metric && names::counter(c.measure) == family)
             {
-                let event = label("event", &column.name);
+                let event = &self.names.columns[index];
                 for (_, kept) in self.rows.iter().filter(|(row, _)| frame.cells(*row)[index].value.is_ok()) {
-                    page.sample(name, &[&event, &kept.labels], kept.totals[index].1, column.measure);
+                    page.sample(name, &[event, &kept.labels], kept.totals[index].1, column.measure);
                 }
             }
         }
-        for (index, name) in names::gauges(&plan.columns, &[INFO, TIMESTAMP, COVERAGE, DOUBT, LEFT_OUT]) {
+        for &(index, ref name, ref about) in &self.names.gauges {
             let column = &plan.columns[index];
-            page.start(&name, "gauge", if column.about.is_empty() { &column.formula } else { &column.about });
+            page.start("gauge", about);
             for (row, kept) in &self.rows {
                 if let Ok(value) = frame.cells(*row)[index].value {
-                    page.sample(&name, &[&kept.labels], value, column.measure);
+                    page.sample(name, &[&kept.labels], value, column.measure);
                 }
             }
         }
-        page.start(
-            COVERAGE,
-            "gauge",
-            "The least share of the last interval that a row's events were on the counters.",
-        );
+        page.start("gauge", "The least share of the last interval that a row's events were on the counters.");
         for (row, kept) in &self.rows {
             page.sample(COVERAGE, &[&kept.labels], frame.coverage(*row), Measure::Fraction);
         }
@@ -153,44 +159,27 @@ impl Exporter {
     fn write_state(&self, frame: &Frame, page: &mut Page) {
         const INTERVALS: &str = "pmctop_intervals_total";
         const SAMPLED: &str = "pmctop_sampled_seconds_total";
-        let plan = frame.plan();
-        let labels = [
-            ("version", env!("CARGO_PKG_VERSION")),
-            ("cpu", &plan.machine.identity.brand),
-            ("family", &plan.family),
-            ("source", &plan.source),
-            ("view", plan.view_name().unwrap_or_default()),
-            ("simulated", &plan.machine.simulated.to_string()),
-        ];
-        page.start(INFO, "gauge", "What is counted, and how.");
-        page.sample(INFO, &[&labels.map(|(key, value)| label(key, value)).join(",")], 1.0, Measure::Count);
-        page.start(TIMESTAMP, "gauge", "When the last interval ended.");
+        page.start("gauge", "What is counted, and how.");
+        page.sample(INFO, &[&self.names.info], 1.0, Measure::Count);
+        page.start("gauge", "When the last interval ended.");
         page.sample(TIMESTAMP, &[], frame.unix_nanos as f64 / 1e9, Measure::Seconds);
-        page.start(INTERVALS, "counter", "The intervals that were sampled.");
+        page.start("counter", "The intervals that were sampled.");
         page.sample(INTERVALS, &[], self.frames as f64, Measure::Count);
-        page.start(SAMPLED, "counter", "The length of all intervals.");
+        page.start("counter", "The length of all intervals.");
         page.sample(SAMPLED, &[], self.seconds, Measure::Seconds);
-        page.start(
-            LEFT_OUT,
-            "gauge",
-            "The work of the processes or cgroups that are not followed, in busy CPUs.",
-        );
+        page.start("gauge", "The work of the processes or cgroups that are not followed, in busy CPUs.");
         if let Some(left_out) = frame.left_out {
             page.sample(LEFT_OUT, &[], left_out.cpus.into(), Measure::Ratio);
         }
     }
 
     fn write_doubts(&self, frame: &Frame, page: &mut Page) {
-        page.start(
-            DOUBT,
-            "gauge",
+        page.start("gauge",
             "A value rests on an undocumented event, lacks some parts, is outside its range, or is lost to a fault.",
         );
-        let columns = &frame.plan().columns;
-        for (index, column) in columns.iter().enumerate() {
-            let of = label(if column.kind == Kind::Metric { "metric" } else { "event" }, &column.name);
+        for (index, (column, of)) in frame.plan().columns.iter().zip(&self.names.columns).enumerate() {
             if column.uncertain {
-                page.sample(DOUBT, &[&of, r#"reason="undocumented""#], 1.0, Measure::Count);
+                page.sample(DOUBT, &[of, r#"reason="undocumented""#], 1.0, Measure::Count);
             }
             for (row, kept) in &self.rows {
                 let cell = frame.cells(*row)[index];
@@ -200,7 +189,7 @@ impl Exporter {
                 ];
                 let held = doubts.into_iter().filter_map(|(holds, reason)| holds.then_some(reason));
                 for reason in held.chain(cell.value.err().and_then(fault)) {
-                    page.sample(DOUBT, &[&of, reason, &kept.labels], 1.0, Measure::Count);
+                    page.sample(DOUBT, &[of, reason, &kept.labels], 1.0, Measure::Count);
                 }
             }
         }
@@ -210,17 +199,22 @@ impl Exporter {
 struct Page<'a> {
     out: &'a mut Vec<u8>,
     /// It waits for the family's first sample, so that an empty family leaves no trace.
-    heading: Option<String>,
+    heading: Option<[&'a str; 2]>,
 }
 
-impl Page<'_> {
-    fn start(&mut self, name: &str, kind: &str, about: &str) {
-        self.heading = Some(format!("# HELP {name} {}\n# TYPE {name} {kind}\n", help(about)));
+impl<'a> Page<'a> {
+    /// `about` needs no escaping.
+    fn start(&mut self, kind: &'a str, about: &'a str) {
+        self.heading = Some([kind, about]);
     }
 
     fn sample(&mut self, name: &str, labels: &[&str], value: f64, measure: Measure) {
-        // Writing to memory cannot fail.
-        let _ = write!(self.out, "{}{name}", self.heading.take().unwrap_or_default());
+        if let Some([kind, about]) = self.heading.take() {
+            for part in ["# HELP ", name, " ", about, "\n# TYPE ", name, " ", kind, "\n"] {
+                self.out.extend_from_slice(part.as_bytes());
+            }
+        }
+        self.out.extend_from_slice(name.as_bytes());
         for (index, labels) in labels.iter().enumerate() {
             self.out.push(if index == 0 { b'{' } else { b',' });
             self.out.extend_from_slice(labels.as_bytes());

@@ -6,6 +6,38 @@ use crate::derive::{Level, Row};
 use crate::output::text::clean;
 use crate::plan::{Column, Kind, Plan, Target};
 
+/// What a page says of one plan, escaped.
+#[derive(Default)]
+pub struct Names {
+    /// The labels that tell what is counted, and how.
+    pub info: String,
+    /// The label of each column.
+    pub columns: Vec<String>,
+    /// Each metric's column, name and help.
+    pub gauges: Vec<(usize, String, String)>,
+}
+
+impl Names {
+    pub fn of(plan: &Plan, taken: &[&str]) -> Self {
+        let info = [
+            ("version", env!("CARGO_PKG_VERSION")),
+            ("cpu", &plan.machine.identity.brand),
+            ("family", &plan.family),
+            ("source", &plan.source),
+            ("view", plan.view_name().unwrap_or_default()),
+            ("simulated", &plan.machine.simulated.to_string()),
+        ];
+        let of = |column: &Column| {
+            label(if column.kind == Kind::Metric { "metric" } else { "event" }, &column.name)
+        };
+        Self {
+            info: info.map(|(key, value)| label(key, value)).join(","),
+            columns: plan.columns.iter().map(of).collect(),
+            gauges: gauges(&plan.columns, taken),
+        }
+    }
+}
+
 /// The name and help of the family that has a count's running total.
 pub fn counter(measure: Measure) -> (&'static str, &'static str) {
     match measure {
@@ -16,8 +48,8 @@ pub fn counter(measure: Measure) -> (&'static str, &'static str) {
 }
 
 /// A gauge name for each metric, which ends in its unit and which no other has.
-pub fn gauges(columns: &[Column], taken: &[&str]) -> Vec<(usize, String)> {
-    let mut names: Vec<(usize, String)> = Vec::new();
+fn gauges(columns: &[Column], taken: &[&str]) -> Vec<(usize, String, String)> {
+    let mut names: Vec<(usize, String, String)> = Vec::new();
     for (index, column) in columns.iter().enumerate().filter(|(_, column)| column.kind == Kind::Metric) {
         let valid = |c: char| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '_' };
         let mut name = format!("pmctop_{}", column.name.chars().map(valid).collect::<String>());
@@ -41,20 +73,24 @@ pub fn gauges(columns: &[Column], taken: &[&str]) -> Vec<(usize, String)> {
         // These endings belong to counters and histograms.
         while ["_total", "_count", "_sum", "_bucket"].iter().any(|end| name.ends_with(end))
             || taken.contains(&&*name)
-            || names.iter().any(|(_, other)| *other == name)
+            || names.iter().any(|(_, other, _)| *other == name)
         {
             name += "_value";
         }
-        names.push((index, name));
+        names.push((
+            index,
+            name,
+            help(if column.about.is_empty() { &column.formula } else { &column.about }),
+        ));
     }
     names
 }
 
-pub fn help(text: &str) -> String {
+fn help(text: &str) -> String {
     clean(text).replace('\\', r"\\")
 }
 
-pub fn label(key: &str, value: &str) -> String {
+fn label(key: &str, value: &str) -> String {
     format!("{key}=\"{}\"", help(value).replace('"', "\\\""))
 }
 

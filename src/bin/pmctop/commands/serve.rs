@@ -48,13 +48,16 @@ fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
 struct Shared {
     exporter: Exporter,
     page: Option<Bytes>,
+    /// The last page's, as the next is about as long.
+    length: usize,
 }
 
 impl Shared {
     fn page(&mut self) -> Bytes {
         let write = || {
-            let mut page = Vec::new();
+            let mut page = Vec::with_capacity(self.length + self.length / 8);
             self.exporter.write(&mut page);
+            self.length = page.len();
             page.into()
         };
         self.page.get_or_insert_with(write).clone()
@@ -71,7 +74,8 @@ impl Serve {
         let sampler = session.sampler(&self.count)?.with_first_interval(Duration::from_secs(1));
         sampler.plan().notes.iter().for_each(tell);
 
-        let shared = Arc::new(Mutex::new(Shared { exporter: Exporter::new(self.count.by), page: None }));
+        let shared =
+            Arc::new(Mutex::new(Shared { exporter: Exporter::new(self.count.by), page: None, length: 0 }));
         let mut frames = Successive::new(Grouping::Everywhere);
         let (mut listener, mut outcome, mut left) =
             (Some(listener), Ok(()), self.count.count.unwrap_or(u64::MAX));
