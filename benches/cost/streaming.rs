@@ -95,9 +95,13 @@ pub fn keeping_time() {
 }
 
 pub fn start_up() {
-    let contenders =
-        [("perf", "perf stat -- true"), ("pmctop", "pmctop stat -- true"), ("true alone", "true")]
-            .map(|(name, line)| (name, line.to_owned()));
+    let mut contenders = vec![("perf", "perf stat -- true".to_owned())];
+    contenders
+        .extend(std::env::var("PMCTOP_PERF").map(|newer| ("newer perf", format!("{newer} stat -- true"))));
+    contenders.extend(
+        [("pmctop", "pmctop stat -- true"), ("true alone", "true")]
+            .map(|(name, line)| (name, line.to_owned())),
+    );
     report("stat -- true", "ms", &contenders, &medians(&contenders, 401, |(_, line)| cpu_millis(line)));
 }
 
