@@ -49,7 +49,6 @@ SECTIONS { .text.hot_code : { *(
 .text.*ZSTD_overrideCParams*
 .text.*ZSTD_resetCCtx_internal*
 .text.*ZSTD_reset_matchState*
-.text.*ZSTD_safecopyLiterals*
 .text.*ZSTD_selectEncodingType*
 .text.*ZSTD_seqToCodes*
 .text.*ZSTD_sizeof_matchState*
@@ -80,7 +79,7 @@ SECTIONS { .text.hot_code : { *(
 .text.*_RINvYINtNtCs*10serde_json3ser8CompoundQINtNtCs*5alloc3vec3VechENtB*16CompactFormatterENtNtCs*10serde_core3ser12SerializeMap15serialize_entryeyECs*6pmctop*
 .text.*_RINvYNtNtCs*8foldhash4fast11RandomStateNtNtCs*4core4hash11BuildHasher8hash_oneRNtNtCs*14pmctop_catalog4name6FoldedEB*
 .text.*_RNCINvMNtNtCs*6pmctop8commands4statNtB*4Stat5printNCNvB*3runs2_0E0B*
-.text.*_RNCINvMs0_NtCs*6pmctop7samplerNtB*7Sampler3runNCNvMNtNtCs*6pmctop3tui4feedNtB*4Feed5start0E0B*
+.text.*_RNCINvMs0_NtCs*6pmctop7samplerNtB*7Sampler3runNCNvMNtNtCs*6pmctop3tui4feedNtB*4Feed5starts_0E0B*
 .text.*_RNCNvMNtNtCs*6pmctop8commands6recordNtB*6Record3runs1_0B*
 .text.*_RNCNvXNtNtCs*6pmctop6source2osNtB*2OsNtNtB*7backend7Backend4read0B*
 .text.*_RNvCs*7___rustc12___rust_alloc*
@@ -187,6 +186,7 @@ SECTIONS { .text.hot_code : { *(
 .text.*ZSTD_freeCCtx*
 .text.*ZSTD_freeCDict*
 .text.*ZSTD_noCompressLiterals*
+.text.*ZSTD_safecopyLiterals*
 .text.*_RINvCs*4zmij10to_decimaldyEB*
 .text.*_RINvCs*8smallvec10infallibleuECs*12serde_saphyr*
 .text.*_RINvMNtCs*14pmctop_drivers8obstacleNtB*8Obstacle11without_fixReEB*
