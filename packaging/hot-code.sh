@@ -8,27 +8,36 @@ program=$1
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
 
-samples=300
-for arguments in "stat -- true" "stat -I 1 -n $samples" "stat -I 1 -n $samples --format json -M busy" \
-    "stat -I 1 -n $samples --format csv -e cs,software/config=2,name=x/" \
-    "record -I 1 -n $samples -o $scratch/recording"; do
-    # shellcheck disable=SC2086
+samples=1000
+profile() { # NAME ARGUMENT...
     valgrind -q --tool=callgrind --demangle=no --compress-strings=no --dump-before=execvp \
-        --callgrind-out-file="$scratch/profile.%p" "$program" $arguments >/dev/null 2>&1
-done
-
-functions() { # LEAST_CALLS: those that one place calls so often
-    awk -v least="$1" '/^cfn=/ { name = substr($0, 5) } /^calls=/ && substr($1, 7) + 0 >= least { print name }' \
-        "$scratch"/profile.* | grep -oE '^(_R|ZSTD|FSE|HUF|HIST)[0-9A-Za-z_]*|^main$' | cut -c1-240 |
-        # A crate's hash changes from build to build, and with its length so do references back into a name.
-        sed -E 's/Cs[0-9A-Za-z]*(_|$)/Cs*/g; s/B[0-9A-Za-z]{1,2}_/B*/g; s/.*/.text.*&*/; s/\*+/*/g' | LC_ALL=C sort -u
+        --callgrind-out-file="$scratch/$1.%p" "$program" "${@:2}" >/dev/null 2>&1
 }
-functions $samples >"$scratch/sample"
+profile start stat -- true
+profile csv stat -I 1 -n $samples --format csv -e cs,software/config=2,name=x/
+profile table stat -I 1 -n $samples
+profile json stat -I 1 -n $samples --format json -M busy
+profile record record -I 1 -n $samples -o "$scratch/recording"
+
+touch "$scratch/listed"
+part() { # LEAST_CALLS PROFILE...: the functions at either end of a call that is made so often, unless listed
+    awk -v least="$1" '/^fn=/ { caller = substr($0, 4) } /^cfn=/ { called = substr($0, 5) }
+        /^calls=/ && substr($1, 7) + 0 >= least { print caller; print called }' "${@:2}" |
+        grep -oE '^(_R|ZSTD|FSE|HUF|HIST)[0-9A-Za-z_]*|^main$' | cut -c1-240 |
+        # A crate's hash changes from build to build, and with its length so do references back into a name.
+        sed -E 's/Cs[0-9A-Za-z]*(_|$)/Cs*/g; s/B[0-9A-Za-z]{1,2}_/B*/g; s/.*/.text.*&*/; s/\*+/*/g' |
+        LC_ALL=C sort -u | grep -vxFf "$scratch/listed" >"$scratch/part"
+    echo "*("
+    tee -a "$scratch/listed" <"$scratch/part"
+    echo ")"
+}
 {
     echo "/* Made by hot-code.sh. */"
-    echo "SECTIONS { .text.hot_code : { *("
-    cat "$scratch/sample"
-    echo ") *("
-    functions 1 | LC_ALL=C comm -23 - "$scratch/sample"
-    echo ") } } INSERT BEFORE .text;"
+    echo "SECTIONS { .text.hot_code : {"
+    part $samples "$scratch"/csv.*
+    part $samples "$scratch"/{table,json}.*
+    part 1 "$scratch"/{start,csv,table,json}.*
+    part $samples "$scratch"/record.*
+    part 1 "$scratch"/record.*
+    echo "} } INSERT BEFORE .text;"
 } >"$(dirname "$0")/hot-code.ld"

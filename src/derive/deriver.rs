@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::layout::Source;
-use super::sums::{SECONDS_PER_NANO, Sums};
+use super::sums::{NANOS_PER_SECOND, Sums};
 use super::{Cell, Frame, Grouping, Layout};
 use crate::sample::{Missing, Sample};
 
@@ -46,7 +46,7 @@ impl Deriver {
             }
         });
         (frame.unix_nanos, frame.left_out) = (later.unix_nanos, later.tasks.left_out);
-        frame.seconds = later.at.saturating_sub(earlier.at) as f64 * SECONDS_PER_NANO;
+        frame.seconds = later.at.saturating_sub(earlier.at) as f64 / NANOS_PER_SECOND;
         self.sums.fill(&frame.layout, earlier, later);
 
         let (layout, plan) = (&*frame.layout, &*later.plan);

@@ -6,7 +6,8 @@ use super::layout::Recipe;
 use super::{Cell, Layout};
 use crate::sample::{Missing, Reading, Sample};
 
-pub const SECONDS_PER_NANO: f64 = 1e-9;
+/// Dividing by it gives the nearest number, where multiplying by 1e-9 gives 0.10001942500000001.
+pub const NANOS_PER_SECOND: f64 = 1e9;
 
 /// One group, summed over the sites of one row.
 #[derive(Clone, Copy, Debug, Default)]
@@ -146,7 +147,7 @@ impl Span {
         let seconds = |of: fn(&Reading) -> u64| {
             let nanos =
                 of(later).checked_sub(of(earlier)).filter(|_| earlier.epoch == later.epoch && !went_back);
-            nanos.map(|nanos| nanos as f64 * SECONDS_PER_NANO).ok_or((Missing::Interrupted, 0.0))
+            nanos.map(|nanos| nanos as f64 / NANOS_PER_SECOND).ok_or((Missing::Interrupted, 0.0))
         };
         let (elapsed, enabled, running) =
             (seconds(|r| r.at)?, seconds(|r| r.enabled)?, seconds(|r| r.running)?);

@@ -74,6 +74,9 @@ impl<T> PerLayout<T> {
 fn push_number(out: &mut Vec<u8>, value: f64, measure: Measure) {
     if measure == Measure::Count && value.abs() < 9e18 {
         out.extend_from_slice(itoa::Buffer::new().format((value + 0.5f64.copysign(value)) as i64).as_bytes());
+    } else if value == 1.0 {
+        // Nearly every row has it as its coverage, and round numbers are ryu's slowest.
+        out.extend_from_slice(b"1.0");
     } else {
         out.extend_from_slice(ryu::Buffer::new().format_finite(value).as_bytes());
     }
