@@ -171,7 +171,9 @@ impl Sampler {
             if let Some((upkeep, began)) = upkeep.as_mut().zip(self.short_run) {
                 upkeep.due = upkeep.due.min(Instant::now() + (began.elapsed() / 16).max(2 * LEAST_INTERVAL));
             }
-            match wait_until(upkeep.map_or(timer.due, |upkeep| upkeep.due.min(timer.due))) {
+            let command = wait_until(upkeep.map_or(timer.due, |upkeep| upkeep.due.min(timer.due)));
+            let mut now = Instant::now();
+            match command {
                 Some(Command::Stop) => return Ok(()),
                 Some(Command::Finish) => return self.take(consume).map(drop),
                 Some(Command::Catalog(catalog)) => self.source.set_catalog(catalog),
@@ -189,12 +191,11 @@ impl Sampler {
                     }
                     (timer.due, cut.start) = (Instant::now(), 0);
                 }
-                None if Instant::now() < timer.due => {
+                None if now < timer.due => {
                     self.source.upkeep();
                     upkeep.iter_mut().for_each(|upkeep| upkeep.advance(Instant::now()));
                 }
                 None => {
-                    let mut now = Instant::now();
                     if self.take(consume)?.is_break() {
                         return Ok(());
                     }

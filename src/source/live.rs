@@ -73,6 +73,7 @@ pub struct Live {
     /// What was last asked for.
     selection: plan::Selection,
     checks: Option<Checks>,
+    follows_controls: bool,
 }
 
 /// What stands between a running plan's readings and its samples.
@@ -112,6 +113,7 @@ impl Live {
             opened: Vec::new(),
             selection: plan::Selection::default(),
             checks: None,
+            follows_controls: true,
         }
     }
 
@@ -122,6 +124,11 @@ impl Live {
             live.backends.retain(|backend| backend.route() != plan::Route::Readings);
         }
         live
+    }
+
+    /// Whether samples have [`Sample::changes`], as they do by default. That takes a look at a file each second.
+    pub fn following_controls(self, follows_controls: bool) -> Self {
+        Self { follows_controls, ..self }
     }
 
     /// The part of [`Source::sample`] that a region needs: no wall clock, and no look for a hotplug.
@@ -315,7 +322,9 @@ impl Source for Live {
     }
 
     fn sample(&mut self, into: &mut Sample) -> Result<()> {
-        into.changes = self.host.control_changes();
+        if self.follows_controls {
+            into.changes = self.host.control_changes();
+        }
         let start = self.read_at_one_time(into);
         let is_amiss = self.is_stale();
         let Some(Checks { hotplug, stuck, timing, has_slept }) = &mut self.checks else { return Ok(()) };

@@ -24,6 +24,7 @@ pub struct Session {
     pub host: Arc<Host>,
     pub catalog: Arc<Catalog>,
     choice: Choice,
+    follows_controls: bool,
 }
 
 impl Session {
@@ -56,7 +57,12 @@ impl Session {
         let catalog = Arc::new(catalog);
         // The process's end frees it in one step; dropping it would take thousands.
         std::mem::forget(catalog.clone());
-        Ok(Self { host, catalog, choice: options.source })
+        Ok(Self { host, catalog, choice: options.source, follows_controls: true })
+    }
+
+    /// For an output that does not show when a control changed.
+    pub fn ignoring_controls(self) -> Self {
+        Self { follows_controls: false, ..self }
     }
 
     pub fn definitions(&self) -> Definitions<'_> {
@@ -65,6 +71,7 @@ impl Session {
 
     pub fn source(&self) -> Live {
         Live::new(self.host.clone(), self.catalog.clone(), self.choice)
+            .following_controls(self.follows_controls)
     }
 
     /// What to count while a command runs: the command, unless the options or the source rule that out.

@@ -66,7 +66,7 @@ impl Shared {
 
 impl Serve {
     pub fn run(self) -> Result<ExitCode> {
-        let session = Session::open(&self.source)?;
+        let session = Session::open(&self.source)?.ignoring_controls();
         shutdown::end_on_signals()?;
         let listener = TcpListener::bind(self.listen).with_context(|| {
             format!("cannot listen on {} (--listen chooses another address)", self.listen)

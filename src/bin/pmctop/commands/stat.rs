@@ -55,7 +55,7 @@ impl Stat {
             return self.print(level, |consume| replaying.run(self.output.format, consume));
         }
         let held = self.command.is_given().then(|| self.command.hold()).transpose()?;
-        let session = Session::open(&self.source)?;
+        let session = Session::open(&self.source)?.ignoring_controls();
         if let Some(held) = held {
             return self.run_command(held, &session).map(|ended| ended.status.into());
         }
