@@ -3,7 +3,6 @@ SECTIONS { .text.hot_code : {
 *(
 .text.*_RINvMs0_NtNtCs*4jiff3fmt6bufferNtB*14BorrowedBuffer14write_int_pad2hEB*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtNtNtCs*3std4sync6poison5mutex10MutexGuardINtNtB*6option6OptionNtNtCs*6pmctop7printer6OutputEEEB*
-.text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtNtNtCs*3std4sync6poison5mutex10MutexGuardINtNtB*6option6OptionNtNtNtB*6thread2id8ThreadIdEEECs*5tokio*
 .text.*_RNCINvMNtNtCs*6pmctop8commands4statNtB*4Stat5printNCNvB*3runs2_0E0B*
 .text.*_RNCINvMs0_NtCs*6pmctop7samplerNtB*7Sampler3runNCNvMNtNtCs*6pmctop3tui4feedNtB*4Feed5starts_0E0B*
 .text.*_RNvCs*7___rustc12___rust_alloc*
@@ -28,7 +27,6 @@ SECTIONS { .text.hot_code : {
 .text.*_RNvMs_NtCs*6pmctop7printerNtB*7Printer5print*
 .text.*_RNvMs_NtCs*6pmctop7samplerNtB*5Timer7advance*
 .text.*_RNvMs_NtNtCs*6pmctop6derive7deriverNtB*10Successive8frame_to*
-.text.*_RNvNtCs*3ryu6pretty8format64*
 .text.*_RNvNtCs*6pmctop6output11push_number*
 .text.*_RNvNtCs*6pmctop6output9push_time*
 .text.*_RNvNtNtCs*3ryu6pretty8mantissa19write_mantissa_long*
@@ -136,7 +134,6 @@ SECTIONS { .text.hot_code : {
 .text.*_RINvMNtNtCs*3std4sync9once_lockINtB*8OnceLockINtNtB*14reentrant_lock13ReentrantLockINtNtCs*4core4cell7RefCellINtNtNtNtB*2io8buffered10linewriter10LineWriterNtNtB*5stdio9StdoutRawEEEE10initializeNCINvB*11get_or_i*
 .text.*_RINvMNtNtCs*3std4sync9once_lockINtB*8OnceLockINtNtCs*4core6result6ResultNtNtCs*6pmctop7journal7JournalNtNtCs*14pmctop_drivers8obstacle8ObstacleEE10initializeNCINvB*11get_or_initNCNvMNtNtB*6so*
 .text.*_RINvMNtNtCs*3std4sync9once_lockINtB*8OnceLockINtNtCs*5alloc4sync3ArcNtNtNtCs*6pmctop6source4host4HostEE10initializeNCINvB*11get_or_initNCNvNtCs*6pmctop8shutdown15restore_at_exit0E0zEB*
-.text.*_RINvMNtNtCs*3std4sync9once_lockINtB*8OnceLockINtNtCs*5alloc4sync3ArcNtNtNtCs*6pmctop7journal7history7HistoryEE10initializeNCINvB*11get_or_initNCNvMNtNtB*6source4hostNtB*4Host7historys_0E0zEB*
 .text.*_RINvMNtNtCs*3std4sync9once_lockINtB*8OnceLockINtNtCs*5alloc5boxed3BoxNtNtCs*14pmctop_catalog11definitions4ViewEE10initializeNCINvB*11get_or_initNCNvXs0_NtB*4lazyINtB*4LazyB*ENtNtNtCs*4cor*
 .text.*_RINvMNtNtCs*3std4sync9once_lockINtB*8OnceLockINtNtCs*5alloc5boxed3BoxNtNtCs*14pmctop_catalog11definitions5EventEE10initializeNCINvB*11get_or_initNCNvXs0_NtB*4lazyINtB*4LazyB*ENtNtNtCs*4co*
 .text.*_RINvMNtNtCs*3std4sync9once_lockINtB*8OnceLockINtNtCs*5alloc5boxed3BoxNtNtCs*14pmctop_catalog11definitions6MetricEE10initializeNCINvB*11get_or_initNCNvB*10try_insert0E0zEB*
@@ -194,7 +191,6 @@ SECTIONS { .text.hot_code : {
 .text.*_RINvMs_NtNtCs*12clap_builder7builder3argNtB*3Arg12value_parserNvNtCs*6pmctop7options11parse_levelEB*
 .text.*_RINvMs_NtNtNtCs*5alloc11collections5btree6removeINtNtB*4node6HandleINtB*7NodeRefNtNtB*6marker3MutjNtNtNtNtNtNtCs*3std3sys3pal4unix14stack_overflow11thread_info10ThreadInfoNtB*4LeafENtB*2KVE14remove_leaf_kvNCNvM*
 .text.*_RINvMsa_NtCs*9hashbrown3rawNtB*13RawTableInner16drop_inner_tableTTNtNtCs*5alloc6string6StringINtNtCs*4core6option6OptionjEENtNtNtNtCs*6pmctop6source4perf3fit5LimitENtNtB*5alloc6GlobalEB*
-.text.*_RINvMsa_NtCs*9hashbrown3rawNtB*13RawTableInner16drop_inner_tableTTNtNtCs*5alloc6string6StringmyEuENtNtB*5alloc6GlobalECs*6pmctop*
 .text.*_RINvMsa_NtCs*9hashbrown3rawNtB*13RawTableInner16drop_inner_tableTTNtNtNtCs*6pmctop6derive4rows5LevelTmINtNtCs*4core6option6OptionNtNtB*7machine6DomainEEIB*NtNtCs*5alloc6string6StringEEjENtNt*
 .text.*_RINvMsa_NtCs*9hashbrown3rawNtB*13RawTableInner16drop_inner_tableTTNtNtNtCs*6pmctop6derive4rows5LevelmINtNtCs*4core6option6OptionmEIB*NtNtCs*5alloc6string6StringEEjENtNtB*5alloc6GlobalEB*
 .text.*_RINvMsa_NtCs*9hashbrown3rawNtB*13RawTableInner17new_uninitializedNtNtCs*5alloc5alloc6GlobalECs*6strsim*
@@ -203,7 +199,6 @@ SECTIONS { .text.hot_code : {
 .text.*_RINvMsj_NtCs*5alloc3vecINtB*3VecNtNtNtCs*12clap_builder4util2id2IdE14extend_trustedINtNtNtNtCs*4core4iter8adapters6cloned6ClonedINtNtNtB*5slice4iter4IterB*EEEB*
 .text.*_RINvMsj_NtCs*5alloc3vecINtB*3VecTlbEE14extend_trustedINtNtCs*4core6option8IntoIterB*EECs*14pmctop_drivers*
 .text.*_RINvMsm_NtCs*4core5arrayARej3_7try_mapINtNtNtB*3ops9try_trait17NeverShortCircuitNtNtCs*5alloc6string6StringEINtB*7WrappedB*B*NvYeNtNtB*6borrow7ToOwned8to_ownedEECs*6pmctop*
-.text.*_RINvMso_NtCs*5alloc4syncINtB*3ArcSNtNtCs*6pmctop6sample13ControlChangeE19allocate_for_layoutNCNvMsr_B*B*21allocate_for_slice_in0NCB*s_0EB*
 .text.*_RINvNtCs*10serde_json3ser18format_escaped_strQNtNvXs_NtB*5valueNtB*5ValueNtNtCs*4core3fmt7Display3fmt15WriterFormatterNtB*15PrettyFormatterEB*
 .text.*_RINvNtCs*10serde_json5value8to_valueRINtNtCs*4core6option6OptionReEECs*6pmctop*
 .text.*_RINvNtCs*10serde_json5value8to_valueRNtNtCs*5alloc6string6StringECs*6pmctop*
@@ -296,7 +291,6 @@ SECTIONS { .text.hot_code : {
 .text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtCs*5alloc3vec3VecNtNtNtCs*6pmctop6derive6layout6RecipeEEB*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtCs*5alloc3vec3VecNtNtNtCs*6pmctop6source4perf9OpenGroupEEB*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtCs*5alloc3vec3VecNtNtNtCs*6pmctop6source8readings9OpenGroupEEB*
-.text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtCs*5alloc3vec3VecNtNtNtCs*6pmctop7journal5entry5EntryEEB*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtCs*5alloc3vec3VecNtNtNtNtCs*12clap_builder6parser7matches11matched_arg10MatchedArgEECs*6pmctop*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtCs*5alloc3vec3VecNtNtNtNtCs*3std2os2fd5owned7OwnedFdEECs*14pmctop_drivers*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtCs*5alloc3vec3VecNtNtNtNtCs*6pmctop6source4perf4site8OpenSiteEEB*
@@ -325,9 +319,9 @@ SECTIONS { .text.hot_code : {
 .text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtNtNtB*4iter8adapters6filter6FilterINtNtB*7flatten7FlatMapINtNtNtB*5slice4iter4IterNtNtNtCs*6pmctop4plan7resolve8ResolverEINtNtCs*5alloc3vec3VecTReRINtNtCs*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtNtNtB*4iter8adapters7flatten7FlatMapINtNtNtB*5slice4iter4IterNtNtNtCs*6pmctop4plan4pack3SetEINtNtCs*5alloc3vec3VecjENCNvMs_B*NtB*6Packer4packs1_0EEB*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtNtNtB*4iter8adapters7flatten7FlattenIB*INtNtB*6result8IntoIterNtNtCs*3std2fs7ReadDirEEEECs*14pmctop_drivers*
-.text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtNtNtB*4iter8adapters7flatten7FlattenINtB*7FlatMapINtNtNtB*5slice4iter4IterTNtNtNtCs*6pmctop7journal5store5OwnerNtB*4PageEEINtNtB*6result6ResultINtNtCs*5alloc3vec3*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtNtNtB*4iter8adapters7flatten7FlattenINtNtNtB*5array4iter8IntoIterINtNtCs*5alloc3vec3VecINtNtB*5boxed3BoxDNtNtNtCs*6pmctop6source7backend7BackendEL_EEKj3_EEEB*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtNtNtB*4iter8adapters7flatten7FlattenINtNtNtCs*5alloc3vec9into_iter8IntoIterINtB*3VecNtNtNtCs*12clap_builder4util9any_value8AnyValueEEEECs*6pmctop*
+.text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtNtNtCs*3std4sync6poison5mutex10MutexGuardINtNtB*6option6OptionNtNtNtB*6thread2id8ThreadIdEEECs*5tokio*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeNCNvNtNtCs*14pmctop_drivers4unix5child4hold0EB*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeNtNtCs*10serde_json5value5ValueECs*6pmctop*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeNtNtCs*12clap_builder7mkeymap7MKeyMapEB*
@@ -428,7 +422,6 @@ SECTIONS { .text.hot_code : {
 .text.*_RINvNtCs*4core3ptr13drop_in_placeSNtNtNtCs*6pmctop6derive4rows3RowEB*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeSNtNtNtCs*6pmctop6derive6totals8RowTotalEB*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeSNtNtNtCs*6pmctop6source4perf9OpenGroupEB*
-.text.*_RINvNtCs*4core3ptr13drop_in_placeSNtNtNtCs*6pmctop7journal5entry5EntryEB*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeSTNtNtCs*5alloc6string6StringINtNtB*3vec3VecINtNtB*6result6ResultNtNtNtCs*6pmctop4plan8variants7VariantNtNtCs*14pmctop_drivers8obstacle8ObstacleEEEEB*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeSTReNtNtCs*14pmctop_catalog11definitions4ViewEECs*6pmctop*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeTNtNtCs*14pmctop_catalog4yaml4TextNtNtB*7numbers5FieldEEB*
@@ -543,7 +536,6 @@ SECTIONS { .text.hot_code : {
 .text.*_RNCINvMs0_NtNtCs*3std4sync4onceNtB*4Once15call_once_forceNCINvMNtB*9once_lockINtB*8OnceLockINtNtB*14reentrant_lock13ReentrantLockINtNtCs*4core4cell7RefCellINtNtNtNtB*2io8buffered10linewriter10LineWriterNtNtB*5*
 .text.*_RNCINvMs0_NtNtCs*3std4sync4onceNtB*4Once15call_once_forceNCINvMNtB*9once_lockINtB*8OnceLockINtNtCs*4core6result6ResultNtNtCs*6pmctop7journal7JournalNtNtCs*14pmctop_drivers8obstacle8ObstacleEE*
 .text.*_RNCINvMs0_NtNtCs*3std4sync4onceNtB*4Once15call_once_forceNCINvMNtB*9once_lockINtB*8OnceLockINtNtCs*5alloc4sync3ArcNtNtNtCs*6pmctop6source4host4HostEE10initializeNCINvB*11get_or_initNCNvNtCs*
-.text.*_RNCINvMs0_NtNtCs*3std4sync4onceNtB*4Once15call_once_forceNCINvMNtB*9once_lockINtB*8OnceLockINtNtCs*5alloc4sync3ArcNtNtNtCs*6pmctop7journal7history7HistoryEE10initializeNCINvB*11get_or_initNCNvMNtNtB2k*
 .text.*_RNCINvMs0_NtNtCs*3std4sync4onceNtB*4Once15call_once_forceNCINvMNtB*9once_lockINtB*8OnceLockINtNtCs*5alloc5boxed3BoxNtNtCs*14pmctop_catalog11definitions4ViewEE10initializeNCINvB*11get_or_initNCNvB*10*
 .text.*_RNCINvMs0_NtNtCs*3std4sync4onceNtB*4Once15call_once_forceNCINvMNtB*9once_lockINtB*8OnceLockINtNtCs*5alloc5boxed3BoxNtNtCs*14pmctop_catalog11definitions4ViewEE10initializeNCINvB*11get_or_initNCNvXs0_Nt*
 .text.*_RNCINvMs0_NtNtCs*3std4sync4onceNtB*4Once15call_once_forceNCINvMNtB*9once_lockINtB*8OnceLockINtNtCs*5alloc5boxed3BoxNtNtCs*14pmctop_catalog11definitions5EventEE10initializeNCINvB*11get_or_initNCNvXs0_N*
@@ -816,7 +808,6 @@ SECTIONS { .text.hot_code : {
 .text.*_RNvMsn_NtCs*5alloc4syncINtB*3ArcTINtNtNtNtCs*3std4sync6poison5mutex5MutexINtNtNtB*11collections9vec_deque8VecDequeNtNtCs*6pmctop7sampler7CommandEENtNtB*7condvar7CondvarEE9drop_slowB*
 .text.*_RNvMsr_NtCs*3std4pathNtB*7PathBuf14__set_extension*
 .text.*_RNvMsz_NtNtNtCs*5alloc11collections5btree3mapINtB*8IntoIterINtNtB*6borrow3CoweEB*E10dying_nextCs*12serde_saphyr*
-.text.*_RNvMsz_NtNtNtCs*5alloc11collections5btree3mapINtB*8IntoIterNtNtB*6string6StringNtNtCs*10serde_json5value5ValueE10dying_nextB*
 .text.*_RNvNtCs*12clap_builder4util14eq_ignore_case*
 .text.*_RNvNtCs*14pmctop_catalog4name8is_valid*
 .text.*_RNvNtCs*14pmctop_catalog4spec10parse_list*
@@ -850,7 +841,6 @@ SECTIONS { .text.hot_code : {
 .text.*_RNvNtNtCs*14pmctop_drivers4unix7signals9on_signal*
 .text.*_RNvNtNtCs*14pmctop_drivers4unix8guardian12open_private*
 .text.*_RNvNtNtCs*14pmctop_drivers5cpuid6native8identify*
-.text.*_RNvNtNtCs*3std3sys2fs16symlink_metadata*
 .text.*_RNvNtNtCs*3std3sys2fs8metadata*
 .text.*_RNvNtNtCs*3std3sys2fs8read_dir*
 .text.*_RNvNtNtCs*3std6thread9spawnhook15run_spawn_hooks*
@@ -866,7 +856,6 @@ SECTIONS { .text.hot_code : {
 .text.*_RNvNtNtCs*6pmctop6source4live16unknown_cpu_note*
 .text.*_RNvNtNtCs*6pmctop6source4perf11perf_target*
 .text.*_RNvNtNtCs*6pmctop6source7hotplug11has_changed*
-.text.*_RNvNtNtCs*6pmctop7journal5entry8in_force*
 .text.*_RNvNtNtCs*6pmctop8commands8guardian7recover*
 .text.*_RNvNtNtCs*6pmctop8commands8guardian8describe*
 .text.*_RNvNtNtCs*8foldhash4seed6global20generate_global_seed*
@@ -980,9 +969,7 @@ SECTIONS { .text.hot_code : {
 .text.*_RNvXs9_NtCs*6pmctop6outputNtB*6FormatNtNtCs*12clap_builder6derive9ValueEnum17to_possible_value*
 .text.*_RNvXs9_NtNtCs*6pmctop6source4liveNtB*6ChoiceNtNtCs*12clap_builder6derive9ValueEnum17to_possible_value*
 .text.*_RNvXs9_NtNtNtCs*4core3fmt3num3implNtB*7Display3fmt*
-.text.*_RNvXs9_NtNtNtCs*4core4iter8adapters7flattenINtB*7FlattenINtB*7FlatMapINtNtNtB*5slice4iter4IterTNtNtNtCs*6pmctop7journal5store5OwnerNtB*4PageEEINtNtB*6result6ResultINtNtCs*5alloc3vec3VecNtNtB*5entry5*
 .text.*_RNvXs9_NtNtNtCs*4core4iter8adapters7flattenINtB*7FlattenINtNtNtCs*5alloc3vec9into_iter8IntoIterINtB*3VecNtNtNtCs*12clap_builder4util9any_value8AnyValueEEENtNtNtB*6traits8iterator8Iterator4nextCs*
-.text.*_RNvXsA_NtNtNtCs*5alloc11collections5btree3mapINtB*8IntoIterTReB*EINtNtB*3set8BTreeSetmEENtNtNtNtCs*4core4iter6traits8iterator8Iterator4nextCs*6pmctop*
 .text.*_RNvXsB_NtCs*3std2fsNtB*7ReadDirNtNtNtNtCs*4core4iter6traits8iterator8Iterator4next*
 .text.*_RNvXsC_NtNtCs*12clap_builder7builder12value_parserNtB*15BoolValueParserNtB*16TypedValueParser9parse_ref*
 .text.*_RNvXsO_NtCs*5alloc4syncINtB*4WeakDG0_INtNtNtCs*4core3ops8function2FnTRL1_INtNtNtCs*5tokio7runtime10task_hooks8TaskMetaL0_EEEp6OutputuNtNtB*6marker4SyncNtB*4SendEL_RNtNtB*5alloc6GlobalENtNtB*4drop4Drop*
@@ -1108,7 +1095,6 @@ SECTIONS { .text.hot_code : {
 .text.*_RNvXsw_Cs*8smallvecINtB*8SmallVecAIB*Ajj2_Ej1_ENtNtNtCs*4core3ops4drop4Drop4dropCs*6pmctop*
 .text.*_RNvXsw_NtNtCs*5alloc3ffi5c_strNtNtNtCs*4core3ffi5c_str4CStrNtNtB*6borrow7ToOwned8to_owned*
 .text.*_RNvXsy_NtNtCs*12clap_builder7builder12value_parserNtB*20RangedU64ValueParserNtB*16TypedValueParser9parse_refCs*6pmctop*
-.text.*_RNvXsy_NtNtNtCs*5alloc11collections5btree3mapINtB*8IntoIterTReB*EINtNtB*3set8BTreeSetmEENtNtNtCs*4core3ops4drop4Drop4dropCs*6pmctop*
 .text.*_RNvYINtNtNtNtCs*4core4iter8adapters3map3MapINtNtNtB*5slice4iter4IterRNtNtCs*6pmctop4plan7BindingENCNCNvMNtNtB*6derive6layoutNtB*6Layout10add_recipes1_00ENtCs*9itertools9Itertools15sorted_unstableB*
 .text.*_RNvYINvNtCs*6pmctop4sink4tellRNtNtCs*5alloc6string6StringEINtNtNtCs*4core3ops8function5FnMutTB*EE8call_mutB*
 .text.*_RNvYNCNCINvMs1_NtCs*14pmctop_catalog6bundleNtB*6Bundle10files_withNCNvB*10demo_files0Es0_0s0_0INtNtNtCs*4core3ops8function6FnOnceTINtNtB*4lazy4LazyNtNtB*11definitions7VerdictEEE9call_onceB*
@@ -1173,7 +1159,6 @@ SECTIONS { .text.hot_code : {
 .text.*ZSTD_overrideCParams*
 .text.*ZSTD_resetCCtx_internal*
 .text.*ZSTD_reset_matchState*
-.text.*ZSTD_safecopyLiterals*
 .text.*ZSTD_selectEncodingType*
 .text.*ZSTD_seqToCodes*
 .text.*ZSTD_sizeof_matchState*
@@ -1203,22 +1188,28 @@ SECTIONS { .text.hot_code : {
 .text.*ZSTD_freeCCtx*
 .text.*ZSTD_freeCDict*
 .text.*ZSTD_noCompressLiterals*
+.text.*ZSTD_safecopyLiterals*
 .text.*_RINvCs*4zmij10to_decimaldyEB*
 .text.*_RINvMNtNtCs*12clap_builder4util9any_valueNtB*8AnyValue3newNtNtCs*3std4path7PathBufEB*
+.text.*_RINvMNtNtCs*3std4sync9once_lockINtB*8OnceLockINtNtCs*5alloc4sync3ArcNtNtNtCs*6pmctop7journal7history7HistoryEE10initializeNCINvB*11get_or_initNCNvMNtNtB*6source4hostNtB*4Host7historys_0E0zEB*
 .text.*_RINvMNtNtCs*3std4sync9once_lockINtB*8OnceLockNtNtCs*6pmctop7sampler6RemoteE10initializeNCINvB*11get_or_initNCNvNtCs*6pmctop8shutdown17finish_on_signals0E0zEB*
 .text.*_RINvMNtNtCs*6pmctop9recording6writerNtB*7Encoder4pushNtNtB*4form6HeaderECs*6pmctop*
 .text.*_RINvMNtNtCs*6pmctop9recording6writerNtB*7Encoder4pushNtNtNtB*4form4plan8PlanLineECs*6pmctop*
 .text.*_RINvMs0_NtCs*6pmctop7samplerNtB*7Sampler3runNCNvMNtNtCs*6pmctop8commands6recordNtB*6Record3runs1_0EB*
+.text.*_RINvMsa_NtCs*9hashbrown3rawNtB*13RawTableInner16drop_inner_tableTTNtNtCs*5alloc6string6StringmyEuENtNtB*5alloc6GlobalECs*6pmctop*
+.text.*_RINvMso_NtCs*5alloc4syncINtB*3ArcSNtNtCs*6pmctop6sample13ControlChangeE19allocate_for_layoutNCNvMsr_B*B*21allocate_for_slice_in0NCB*s_0EB*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtB*6option6OptionNtNtCs*6pmctop4plan8ViewNameEECs*6pmctop*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtCs*5alloc3vec3VecINtNtB*6option6OptionNtNtNtNtCs*6pmctop9recording4form6column13StoredBindingEEEB*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtCs*5alloc3vec3VecINtNtB*6option6OptionNtNtNtNtCs*6pmctop9recording4form6sample10StoredTaskEEECs*6pmctop*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtCs*5alloc3vec3VecNtNtNtCs*3std3ffi6os_str8OsStringEECs*14pmctop_drivers*
+.text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtCs*5alloc3vec3VecNtNtNtCs*6pmctop7journal5entry5EntryEEB*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtCs*5alloc3vec3VecNtNtNtNtCs*6pmctop9recording4form4plan11StoredEventEEB*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtCs*5alloc3vec3VecNtNtNtNtCs*6pmctop9recording4form4plan11StoredGroupEECs*6pmctop*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtCs*5alloc3vec3VecNtNtNtNtCs*6pmctop9recording4form6column11StoredInputEEB*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtCs*5alloc3vec3VecNtNtNtNtCs*6pmctop9recording4form6column12StoredColumnEECs*6pmctop*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtCs*5alloc3vec3VecNtNtNtNtCs*6pmctop9recording4form7machine14StoredCoreTypeEECs*6pmctop*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtNtCs*6pmctop9recording6writer6WriterINtNtCs*5alloc5boxed3BoxDNtNtCs*3std2io5WriteEL_EEECs*6pmctop*
+.text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtNtNtB*4iter8adapters7flatten7FlattenINtB*7FlatMapINtNtNtB*5slice4iter4IterTNtNtNtCs*6pmctop7journal5store5OwnerNtB*4PageEEINtNtB*6result6ResultINtNtCs*5alloc3vec3*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeNtCs*9zstd_safe4CCtxECs*4zstd*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeNtNtNtCs*14pmctop_drivers4unix5files5PlaceEB*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeNtNtNtCs*6pmctop8commands6record6RecordEB*
@@ -1232,6 +1223,7 @@ SECTIONS { .text.hot_code : {
 .text.*_RINvNtCs*4core3ptr13drop_in_placeNtNtNtNtCs*6pmctop9recording4form7machine13StoredMachineECs*6pmctop*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeSINtNtB*6option6OptionNtNtNtNtCs*6pmctop9recording4form6column13StoredBindingEEB*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeSNtNtCs*14pmctop_drivers8topology8CoreTypeECs*6pmctop*
+.text.*_RINvNtCs*4core3ptr13drop_in_placeSNtNtNtCs*6pmctop7journal5entry5EntryEB*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeSNtNtNtNtCs*6pmctop9recording4form4plan11StoredEventEB*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeSNtNtNtNtCs*6pmctop9recording4form4plan11StoredGroupEB*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeSNtNtNtNtCs*6pmctop9recording4form6column12StoredColumnEB*
@@ -1245,6 +1237,7 @@ SECTIONS { .text.hot_code : {
 .text.*_RINvYINtNtCs*10serde_json3ser8CompoundQINtNtCs*5alloc3vec3VechENtB*16CompactFormatterENtNtCs*10serde_core3ser12SerializeMap15serialize_entryeNtNtB*6string6StringECs*6pmctop*
 .text.*_RINvYINtNtCs*10serde_json3ser8CompoundQINtNtCs*5alloc3vec3VechENtB*16CompactFormatterENtNtCs*10serde_core3ser12SerializeMap15serialize_entryemECs*6pmctop*
 .text.*_RINvYINtNtNtNtCs*4core4iter8adapters3rev3RevNtNtCs*3std4path10ComponentsENtNtNtB*6traits8iterator8Iterator5eq_byB*NCINvYB*B*2eqB*E0ECs*14pmctop_drivers*
+.text.*_RNCINvMs0_NtNtCs*3std4sync4onceNtB*4Once15call_once_forceNCINvMNtB*9once_lockINtB*8OnceLockINtNtCs*5alloc4sync3ArcNtNtNtCs*6pmctop7journal7history7HistoryEE10initializeNCINvB*11get_or_initNCNvMNtNtB2k*
 .text.*_RNCNvNtNtCs*14pmctop_drivers4unix5files11create_files_0B*
 .text.*_RNvMNtNtCs*14pmctop_drivers4unix5filesNtB*5Place6follow*
 .text.*_RNvMNtNtCs*4zstd4bulk10compressorNtB*10Compressor3new*
@@ -1257,9 +1250,12 @@ SECTIONS { .text.hot_code : {
 .text.*_RNvMs3_Cs*9zstd_safeNtB*4CCtx13set_parameter*
 .text.*_RNvMs8_NtCs*3std4pathNtB*10Components7as_path*
 .text.*_RNvMs_NtNtCs*12clap_builder4util5graphINtB*10ChildGraphNtNtB*2id2IdE6insertB*
+.text.*_RNvMsz_NtNtNtCs*5alloc11collections5btree3mapINtB*8IntoIterNtNtB*6string6StringNtNtCs*10serde_json5value5ValueE10dying_nextB*
 .text.*_RNvNtCs*6pmctop8shutdown17finish_on_signals*
 .text.*_RNvNtNtCs*14pmctop_drivers4unix5files11create_file*
 .text.*_RNvNtNtCs*14pmctop_drivers4unix5files4walk*
+.text.*_RNvNtNtCs*3std3sys2fs16symlink_metadata*
+.text.*_RNvNtNtCs*6pmctop7journal5entry8in_force*
 .text.*_RNvNtNtCs*6pmctop9recording6limits5check*
 .text.*_RNvNtNtCs*6pmctop9recording6limits7at_most*
 .text.*_RNvNtNtNtCs*6pmctop9recording4form6column9step_word*
@@ -1272,12 +1268,15 @@ SECTIONS { .text.hot_code : {
 .text.*_RNvXs2_NtNtCs*4core3str5lossyNtB*10Utf8ChunksNtNtNtNtB*4iter6traits8iterator8Iterator4next*
 .text.*_RNvXs3_NtCs*4core4bstrNtB*7ByteStrNtNtB*3fmt7Display3fmt*
 .text.*_RNvXs4_Cs*9zstd_safeNtB*4CCtxNtNtNtCs*4core3ops4drop4Drop4drop*
+.text.*_RNvXs9_NtNtNtCs*4core4iter8adapters7flattenINtB*7FlattenINtB*7FlatMapINtNtNtB*5slice4iter4IterTNtNtNtCs*6pmctop7journal5store5OwnerNtB*4PageEEINtNtB*6result6ResultINtNtCs*5alloc3vec3VecNtNtB*5entry5*
+.text.*_RNvXsA_NtNtNtCs*5alloc11collections5btree3mapINtB*8IntoIterTReB*EINtNtB*3set8BTreeSetmEENtNtNtNtCs*4core4iter6traits8iterator8Iterator4nextCs*6pmctop*
 .text.*_RNvXs_NtCs*4zmij7privatedNtB*6Sealed20write_to_zmij_buffer*
 .text.*_RNvXsc_NtNtCs*12clap_builder7builder12value_parserNtB*18PathBufValueParserNtB*14AnyValueParser10parse_ref_B*
 .text.*_RNvXsc_NtNtCs*12clap_builder7builder12value_parserNtB*18PathBufValueParserNtB*14AnyValueParser7type_idB*
 .text.*_RNvXsd_NtNtNtCs*4core3fmt3num3impyNtB*7Display3fmt*
 .text.*_RNvXsl_NtNtCs*12clap_builder7builder12value_parserNtB*18PathBufValueParserNtB*16TypedValueParser9parse_ref*
 .text.*_RNvXst_Cs*4itoamNtB*8Unsigned3fmt*
+.text.*_RNvXsy_NtNtNtCs*5alloc11collections5btree3mapINtB*8IntoIterTReB*EINtNtB*3set8BTreeSetmEENtNtNtCs*4core3ops4drop4Drop4dropCs*6pmctop*
 .text.*_RNvYNCNvXs4_NtCs*6pmctop8commandsNtB*7CommandNtNtCs*12clap_builder6derive10Subcommand19augment_subcommandss_0INtNtNtCs*4core3ops8function6FnOnceTNtNtNtB*7builder7command7CommandEE9call_onceB*
 )
 } } INSERT BEFORE .text;
