@@ -108,7 +108,7 @@ pub fn from_sysfs(sysfs: &Sysfs) -> io::Result<Topology> {
     let online = sysfs.online_cpus().filter(|list| list.first().is_some()).ok_or_else(|| {
         io::Error::other(format!("cannot read {}; mount sysfs", sysfs.path(CPUS).join("online").display()))
     })?;
-    let nodes = members(sysfs, "sys/devices/system/node", "cpulist", |name| name.starts_with("node"));
+    let nodes = members(sysfs, "sys/devices/system/node", "node", "cpulist");
     // Threads of one core, and cores of one L3, give the same answers: read them once.
     let mut cores: HashMap<u32, Cpu> = HashMap::new();
     let mut l3s: HashMap<u32, u32> = HashMap::new();
@@ -135,25 +135,20 @@ pub fn from_sysfs(sysfs: &Sysfs) -> io::Result<Topology> {
     }
     let mut topology = Topology { cpus, core_types: Vec::new() };
     let has_one_type = sysfs.path(DEVICES).join("cpu").exists();
-    let units = if has_one_type { Vec::new() } else { members(sysfs, DEVICES, "cpus", |_| true) };
+    let units = if has_one_type { Vec::new() } else { members(sysfs, DEVICES, "", "cpus") };
     topology.assign_core_types(|cpu| {
         units.iter().find(|(_, cpus)| cpus.contains(cpu.0)).map_or("cpu", |(unit, _)| unit)
     });
     Ok(topology)
 }
 
-/// Each child of `folder` that is wanted, and has a list of CPUs in `file`.
-fn members(
-    sysfs: &Sysfs,
-    folder: &str,
-    file: &str,
-    is_wanted: fn(&str) -> bool,
-) -> Vec<(String, NumberList)> {
+/// Each child of `folder` whose name starts with `prefix`, and that has a list of CPUs in `file`.
+fn members(sysfs: &Sysfs, folder: &str, prefix: &str, file: &str) -> Vec<(String, NumberList)> {
     let with_cpus = |name| Some((sysfs.value(format!("{folder}/{name}/{file}"))?, name));
     sysfs
         .list(folder)
         .into_iter()
-        .filter(|name| is_wanted(name))
+        .filter(|name| name.starts_with(prefix))
         .filter_map(with_cpus)
         .map(|(cpus, name)| (name, cpus))
         .collect()
