@@ -70,10 +70,10 @@ pub fn cpu_millis(line: &str) -> f64 {
 }
 
 /// The same, and its peak in mebibytes. A child of our own would inherit our peak, so GNU time starts it.
-pub fn cpu_millis_and_peak(line: &str) -> (f64, f64) {
+pub fn cpu_millis_and_peak(line: &str) -> [f64; 2] {
     let log = tempfile::NamedTempFile::new().unwrap();
     let millis = cpu_millis(&format!("time -f %M -o {} {line}", log.path().display()));
-    (millis, std::fs::read_to_string(log.path()).unwrap().trim().parse::<f64>().unwrap() / 1024.0)
+    [millis, std::fs::read_to_string(log.path()).unwrap().trim().parse::<f64>().unwrap() / 1024.0]
 }
 
 pub fn medians<T>(contenders: &[T], rounds: usize, mut measure: impl FnMut(&T) -> f64) -> Vec<f64> {

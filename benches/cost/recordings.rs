@@ -1,6 +1,6 @@
 //! How cost grows with a recording's length: as many samples as 1 and 10 hours have at the default interval.
 
-use crate::measure::{cpu_millis_and_peak, medians};
+use crate::measure::{cpu_millis_and_peak, medians, medians_of};
 use crate::screens::Screen;
 
 const SAMPLES: [u32; 2] = [3600, 36_000];
@@ -16,14 +16,11 @@ pub fn by_length() {
         ("stat --replay FILE --format html", 5),
         ("diff FILE FILE", 5),
     ] {
-        let mut peaks = [0.0; 2];
-        let millis = medians(&[0, 1], rounds, |&length| {
-            let samples = SAMPLES[length];
+        let used = medians_of(&SAMPLES, rounds, |&samples| {
             let line = line.replace("SAMPLES", &samples.to_string()).replace("FILE", &file(samples));
-            let (millis, peak) = cpu_millis_and_peak(&format!("pmctop {line}"));
-            peaks[length] = peak;
-            millis
+            cpu_millis_and_peak(&format!("pmctop {line}"))
         });
+        let (millis, peaks): (Vec<_>, Vec<_>) = used.iter().map(|&[millis, peak]| (millis, peak)).unzip();
         println!("{line}: {millis:.1?} ms ({:.1} times), {peaks:.1?} MiB", millis[1] / millis[0]);
     }
     let open = |samples: &u32| Screen::open(&format!("pmctop --replay {}", file(*samples)));
