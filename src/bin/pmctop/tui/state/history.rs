@@ -15,11 +15,6 @@ const MOST_SAMPLES: usize = 2048;
 /// However large a sample is, this many are kept.
 const LEAST_SAMPLES: usize = 16;
 
-/// What is kept of a limit that was passed. Joining many intervals at once finds them in the cache.
-const fn kept_of(limit: usize) -> usize {
-    limit - limit / 64
-}
-
 struct Entry {
     sample: Sample,
     /// What charts show of the interval that ends here, row after row; none at the start of a plan.
@@ -49,8 +44,6 @@ pub struct Point {
 #[derive(Default)]
 pub struct History {
     entries: Vec<Entry>,
-    /// What they took when last counted, and what has been added since.
-    bytes: usize,
     /// The end of the shown interval, on the source's clock; none to follow the newest.
     cursor: Option<u64>,
     shown: Option<(Range<u64>, Moment)>,
@@ -74,19 +67,14 @@ impl History {
                 self.shown = Some((self.entries[index - 1].sample.at..self.entries[index].sample.at, moment));
             }
         }
-        self.bytes += self.entries[index].bytes();
-        if self.entries.len() > MOST_SAMPLES || self.bytes > MOST_BYTES {
-            self.trim(kept_of(MOST_SAMPLES));
-        }
+        self.trim(MOST_SAMPLES);
     }
 
     fn trim(&mut self, most: usize) {
-        loop {
-            self.bytes = self.entries.iter().map(Entry::bytes).sum();
-            let most = if self.bytes > kept_of(MOST_BYTES) { LEAST_SAMPLES.min(most) } else { most };
-            if self.entries.len() <= most {
-                return;
-            }
+        let bytes = |entries: &[Entry]| entries.iter().map(Entry::bytes).sum::<usize>();
+        while self.entries.len() > most
+            || self.entries.len() > LEAST_SAMPLES && bytes(&self.entries) > MOST_BYTES
+        {
             let (now, cursor) = (self.span().end, self.cursor);
             let loss = |index: usize| {
                 let [from, at, to] = [index - 1, index, index + 1].map(|index| self.entries[index].sample.at);
