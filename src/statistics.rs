@@ -2,7 +2,7 @@
 //!
 //! A measurement is one whole run, never one tick of it: ticks of a run are not independent.
 
-use statrs::distribution::{ContinuousCDF, StudentsT};
+use special::Beta;
 
 /// The level of every interval that pmctop prints.
 pub const CONFIDENCE: f64 = 0.95;
@@ -106,8 +106,12 @@ impl Summary {
 
 /// How many standard errors reach either end of a two-sided interval.
 fn critical_value(confidence: f64, freedom: f64) -> Option<f64> {
-    let distribution = StudentsT::new(0.0, 1.0, freedom).ok()?;
-    (0.0..1.0).contains(&confidence).then(|| distribution.inverse_cdf((1.0 + confidence) / 2.0))
+    ((0.0..1.0).contains(&confidence) && freedom.is_normal() && freedom > 0.0).then(|| {
+        // Student's two tails hold I(ν / (ν + t²); ν/2, 1/2), the regularised incomplete beta function.
+        let half = freedom / 2.0;
+        let share = (1.0 - confidence).inv_inc_beta(half, 0.5, half.ln_beta(0.5));
+        (freedom * (1.0 - share) / share).sqrt()
+    })
 }
 
 #[cfg(test)]
@@ -116,6 +120,17 @@ mod tests {
 
     fn summary(values: &[f64]) -> Summary {
         Summary::of(values).expect("finite values")
+    }
+
+    #[test]
+    fn critical_values_are_those_of_the_tables() {
+        // With one degree of freedom, t is tan(π × confidence / 2). The last is the normal distribution's.
+        let known = [(0.95, 1.0, 12.706), (0.998, 1.0, 318.31), (0.99, 30.0, 2.750), (0.95, 99_999.0, 1.960)];
+        for (confidence, freedom, expected) in known {
+            let found = critical_value(confidence, freedom).expect("a value");
+            assert!((found / expected - 1.0).abs() < 1e-4, "{found} at {confidence} and {freedom}");
+        }
+        assert_eq!([0.0, f64::NAN, f64::INFINITY].map(|freedom| critical_value(0.95, freedom)), [None; 3]);
     }
 
     #[test]

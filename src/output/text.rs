@@ -92,7 +92,7 @@ pub fn human(value: f64, measure: Measure, out: &mut String) {
 
 /// For the end of an axis: the least of these steps, times a power of ten, that is no less than `value`.
 pub fn round_up(value: f64, steps: &[f64]) -> Option<f64> {
-    let power = 10f64.powf(value.log10().floor());
+    let power = libm::pow(10.0, libm::log10(value).floor());
     steps.iter().chain(&[10.0]).map(|step| step * power).find(|&round| round >= value)
 }
 

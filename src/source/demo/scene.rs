@@ -48,8 +48,9 @@ impl Scene {
             return *activity;
         }
         let own = |part| scatter(cpu.id.0, part);
-        let wave =
-            |period: f64, phase: f64| 0.5 + 0.5 * (std::f64::consts::TAU * (seconds / period + phase)).sin();
+        let wave = |period: f64, phase: f64| {
+            0.5 + 0.5 * libm::sin(std::f64::consts::TAU * (seconds / period + phase))
+        };
         let jitter = scatter(cpu.id.0, 16 + (seconds * 2.0) as u32);
         let (computing, decoding) =
             (wave(40.0, 0.1 * own(0)).powi(3), wave(26.0, 0.5 + 0.1 * own(1)).powi(3));
