@@ -60,7 +60,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     timed("seek by number", 50, || {
         (0..50).try_for_each(|step| recording.sample(step * 7919 % samples).map(drop))
     })?;
-    timed("seek by time", 1, || recording.sample_at(sample.at / 3))?;
+    timed("seek by time", 1, || recording.sample_at(sample.at / 3, None))?;
     let hourly = Replay { interval: Some(Duration::from_secs(3600)), ..Replay::default() };
     timed("replay with -I 1h", 1, || hourly.run(&mut recording, |_| ControlFlow::Continue(())))?;
     let mut summarizer = Summarizer::new(Grouping::By(Level::Machine));

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 
-use zstd::zstd_safe::{DCtx, DParameter, ResetDirective};
+use zstd::zstd_safe::{DCtx, DParameter, ResetDirective, find_frame_compressed_size};
 
 /// The most that one line may decompress to.
 pub const MAX_LINE_BYTES: usize = 16 << 20;
@@ -66,7 +66,7 @@ pub struct Frames {
 }
 
 impl Frames {
-    const CHUNK: usize = 32 << 10;
+    pub const CHUNK: usize = 32 << 10;
 
     pub fn new(mut input: Box<dyn Input>) -> io::Result<Self> {
         let mut context = DCtx::create();
@@ -141,17 +141,21 @@ impl Frames {
         Ok(None)
     }
 
-    /// The last mark with at most this many samples before it, by bisection.
-    pub fn last_mark(&mut self, samples: u64) -> io::Result<Option<Mark>> {
-        let (mut best, mut low, mut high) = (None, 0, self.length);
-        while low < high {
-            let middle = if high - low <= Self::CHUNK as u64 { low } else { low.midpoint(high) };
-            match self.first_mark(middle, high)? {
-                Some(mark) if mark.samples <= samples => (best, low) = (Some(mark), mark.offset + 1),
-                _ => high = middle,
-            }
+    /// The offset of each frame from one mark to the next, if all are samples: there are then just as many.
+    pub fn samples_between(&mut self, mark: Mark, next: Mark) -> io::Result<Option<Vec<u64>>> {
+        // Frames that fill more are so few that reading them all costs little more.
+        const MOST_BYTES: u64 = 4 * MARK_AFTER_FILE_BYTES;
+        let start = mark.offset + Mark::BYTES as u64;
+        let Some(length @ ..=MOST_BYTES) = next.offset.checked_sub(start) else { return Ok(None) };
+        self.load(start, length as usize)?;
+        let (mut offsets, mut passed) = (Vec::new(), 0);
+        while let Some(Ok(size @ 1..)) = self.line.get(passed..).map(find_frame_compressed_size) {
+            offsets.push(start + passed as u64);
+            passed += size;
         }
-        Ok(best)
+        let is_all_samples = passed as u64 == length
+            && next == Mark { offset: next.offset, samples: mark.samples + offsets.len() as u64, ..mark };
+        Ok(is_all_samples.then_some(offsets))
     }
 }
 

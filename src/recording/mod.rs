@@ -5,6 +5,7 @@
 
 mod form;
 mod frames;
+mod index;
 mod limits;
 mod reader;
 mod rebind;

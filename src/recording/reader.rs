@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read, Seek};
-use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::{Arc, Weak};
 
@@ -13,6 +12,7 @@ use serde::de::DeserializeOwned;
 use super::VERSION;
 use super::form::{ChangesLine, Header, LineKind, PlanLine, SampleLine, parse};
 use super::frames::{Found, Frames, MARK_AFTER_LINE_BYTES, MAX_LINE_BYTES, Mark};
+use super::index::Index;
 use crate::plan::Plan;
 use crate::sample::{ControlChange, Sample};
 use crate::{Error, Result};
@@ -26,8 +26,7 @@ pub struct Recording {
     start: Mark,
     /// The place after the last frame read.
     cursor: Mark,
-    /// The sample that the file was last bisected for, and the mark that was found.
-    searched: Option<(u64, Option<Mark>)>,
+    index: Index,
     len: u64,
     damage: Option<Error>,
     /// By offset, with their numbers. A plan is read again only once nobody holds it.
@@ -76,7 +75,7 @@ impl Recording {
             frames,
             start,
             cursor: start,
-            searched: None,
+            index: Index::default(),
             len: 0,
             damage: None,
             plans,
@@ -134,24 +133,27 @@ impl Recording {
         Ok(&self.current.insert(current).1)
     }
 
-    /// The sample among these that is quickest to read: the last that follows a mark, or else the last.
-    pub fn quickest_among(&mut self, numbers: RangeInclusive<u64>) -> u64 {
-        let mark = self.last_mark(*numbers.end()).ok().flatten();
-        let mark = mark.filter(|mark| numbers.contains(&mark.samples));
-        mark.inspect(|&mark| self.cursor = mark).map_or(*numbers.end(), |mark| mark.samples)
-    }
-
     /// The number of the last sample taken no later than `at` on the steady clock, or else 0.
-    pub fn sample_at(&mut self, at: u64) -> Result<u64> {
-        self.last_where(0, |sample| sample.at <= at)
+    pub fn sample_at(&mut self, at: u64, guess: Option<u64>) -> Result<u64> {
+        self.last_where(0, guess, |sample| sample.at <= at)
     }
 
     /// The end of the run of samples after `from` for which `holds` is true. It must be false for all later ones.
-    pub fn last_where(&mut self, from: u64, holds: impl Fn(&Sample) -> bool) -> Result<u64> {
-        let (mut low, mut high) = (from, self.len);
+    /// With a guess, the search goes outward from there in ever longer steps.
+    pub fn last_where(
+        &mut self,
+        from: u64,
+        mut guess: Option<u64>,
+        mut holds: impl FnMut(&Sample) -> bool,
+    ) -> Result<u64> {
+        let (mut low, mut high, mut reach) = (from, self.len, 1u64);
         while low + 1 < high {
-            let middle = low.midpoint(high);
-            if holds(self.sample(middle)?) { low = middle } else { high = middle }
+            let tried = guess.map_or(low.midpoint(high), |guess| guess.clamp(low + 1, high - 1));
+            let has_held = holds(self.sample(tried)?);
+            *if has_held { &mut low } else { &mut high } = tried;
+            guess = guess.filter(|_| 2 * reach < high - low);
+            guess = guess.map(|_| if has_held { low + reach } else { high - reach });
+            reach = reach.saturating_mul(2).min(self.len);
         }
         Ok(low)
     }
@@ -171,16 +173,9 @@ impl Recording {
         ))
     }
 
-    fn last_mark(&mut self, number: u64) -> io::Result<Option<Mark>> {
-        match self.searched {
-            Some((searched, mark)) if searched == number => Ok(mark),
-            _ => self.frames.last_mark(number).inspect(|&mark| self.searched = Some((number, mark))),
-        }
-    }
-
     /// Puts the cursor at a place from which this sample is a short walk.
     fn approach(&mut self, number: u64) -> io::Result<()> {
-        let mark = self.last_mark(number)?.unwrap_or(self.start);
+        let mark = self.index.place_of(number, &mut self.frames)?.unwrap_or(self.start);
         // The cursor may be further along the same way.
         if self.cursor.offset <= mark.offset || self.cursor.samples > number {
             self.cursor = mark;

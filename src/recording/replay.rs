@@ -24,6 +24,8 @@ pub struct Replay {
 /// The samples of one plan.
 struct Stretch {
     recorded: Arc<Plan>,
+    /// The number and the time of the first.
+    first: (u64, u64),
     /// The latest sample, with the plan that is shown.
     latest: Sample,
     is_given: bool,
@@ -31,8 +33,8 @@ struct Stretch {
     due: u64,
 }
 
-/// After passing over this many samples it is quicker to search for the next one.
-const SEARCH_AFTER: u64 = 64;
+/// With more samples than this left in an interval, it is quicker to search for its end.
+const MOST_PASSED_OVER: u64 = 4;
 
 impl Replay {
     /// The plan as it is shown.
@@ -82,7 +84,7 @@ impl Replay {
     ) -> ControlFlow<()> {
         let period =
             self.interval.map_or(0, |interval| u64::try_from(interval.as_nanos()).unwrap_or(u64::MAX));
-        let (mut stretch, mut number, mut passed_over) = (None::<Stretch>, 0, 0);
+        let (mut stretch, mut number) = (None::<Stretch>, 0);
         while number < recording.len() {
             let sample = match recording.sample(number) {
                 Ok(sample) => sample,
@@ -100,7 +102,8 @@ impl Replay {
                     match self.plan(&recorded) {
                         Ok(plan) => {
                             let latest = Sample { plan, ..sample.clone() };
-                            stretch.insert(Stretch { recorded, latest, is_given: false, due: sample.at })
+                            let (first, due) = ((number, sample.at), sample.at);
+                            stretch.insert(Stretch { recorded, first, latest, is_given: false, due })
                         }
                         Err(error) => {
                             consume(Update::Refused(error))?;
@@ -111,19 +114,10 @@ impl Replay {
                 }
             };
             let gap = current.advance(sample, period);
-            passed_over = if current.is_given { 0 } else { passed_over + 1 };
             if current.is_given {
                 consume(Update::Sample(&current.latest))?;
-            } else if passed_over == SEARCH_AFTER {
-                let early = current.due.saturating_sub(gap);
-                let is_early =
-                    |sample: &Sample| Arc::ptr_eq(&sample.plan, &current.recorded) && sample.at < early;
-                // The two samples before the one that is due tell the recording's own interval.
-                number = recording.last_where(number, is_early).unwrap_or(0).saturating_sub(2).max(number);
-                if let Ok(sample) = recording.sample(number) {
-                    current.hold(sample);
-                }
             }
+            number = current.skip_early(recording, number, gap);
             number += 1;
         }
         Stretch::end(stretch, consume)
@@ -150,6 +144,29 @@ impl Stretch {
         gap
     }
 
+    /// Passes over the samples that are far too early to be given. Gives the number of the latest.
+    fn skip_early(&mut self, recording: &mut Recording, number: u64, gap: u64) -> u64 {
+        let (taken, now) = (number - self.first.0, self.latest.at);
+        let Some(usual_gap @ 1..) = now.saturating_sub(self.first.1).checked_div(taken) else {
+            return number;
+        };
+        let early = self.due.saturating_sub(gap.max(usual_gap) / 4 * 3);
+        let count = early.saturating_sub(now) / usual_gap;
+        if count <= MOST_PASSED_OVER {
+            return number;
+        }
+        let hold_if_early = |sample: &Sample| {
+            let is_early = Arc::ptr_eq(&sample.plan, &self.recorded) && sample.at < early;
+            if is_early {
+                self.hold(sample);
+                self.is_given = false;
+            }
+            is_early
+        };
+        // If the search meets damage, reading on in order will too.
+        recording.last_where(number, Some(number.saturating_add(count)), hold_if_early).unwrap_or(number)
+    }
+
     /// The last interval of a plan may be short, so that no count is lost.
     fn end(stretch: Option<Self>, consume: &mut dyn FnMut(Update) -> ControlFlow<()>) -> ControlFlow<()> {
         let rest = stretch.filter(|stretch| !stretch.is_given);
@@ -159,5 +176,5 @@ impl Stretch {
 
 /// The number of the first sample after those of a plan.
 fn after(recording: &mut Recording, number: u64, plan: &Arc<Plan>) -> u64 {
-    recording.last_where(number, |sample| Arc::ptr_eq(&sample.plan, plan)).unwrap_or(number) + 1
+    recording.last_where(number, None, |sample| Arc::ptr_eq(&sample.plan, plan)).unwrap_or(number) + 1
 }

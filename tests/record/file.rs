@@ -100,10 +100,10 @@ fn any_sample_can_be_found_and_each_plan_stays_one() {
         assert_same(found, &live[number]);
         assert!(found.shares_plan_with(&firsts[number / 200]));
     }
-    assert_eq!(
-        [0, 999, 1000, 345_678, u64::MAX].map(|at| recording.sample_at(at).unwrap()),
-        [0, 0, 1, 345, 599]
-    );
+    for guess in [None, Some(0), Some(1), Some(200), Some(344), Some(346), Some(599), Some(u64::MAX)] {
+        let found = [0, 999, 1000, 345_678, u64::MAX].map(|at| recording.sample_at(at, guess).unwrap());
+        assert_eq!(found, [0, 0, 1, 345, 599], "from {guess:?}");
+    }
     assert!(recording.sample(600).is_err());
 
     let marked = ends.iter().rposition(|&end| bytes[end..].starts_with(&[0x5c, 0x2a, 0x4d, 0x18])).unwrap();
@@ -113,16 +113,32 @@ fn any_sample_can_be_found_and_each_plan_stays_one() {
 }
 
 #[test]
-fn the_quickest_sample_is_the_last_after_a_mark_or_else_the_last() {
+fn a_good_guess_takes_two_reads_and_a_bad_one_few_more_than_bisection() {
+    let mut recording = open(&write(&long_run()).0).unwrap();
+    let mut reads_from = |guess| {
+        let mut reads = 0;
+        let is_early = |sample: &Sample| {
+            reads += 1;
+            sample.at <= 345_000
+        };
+        assert_eq!(recording.last_where(0, Some(guess), is_early).unwrap(), 345);
+        reads
+    };
+    assert_eq!([345, 346].map(&mut reads_from), [2; 2]);
+    // Ten steps outward cover 600 samples, and ten halvings come back.
+    assert!((0..600).step_by(7).map(reads_from).all(|reads| reads <= 20));
+}
+
+#[test]
+fn a_sample_is_found_without_decompressing_those_before_it() {
     let live = long_run();
-    let (bytes, ends) = write(&live);
+    let (mut bytes, ends) = write(&live);
     let follows_mark = |&number: &usize| bytes[ends[number]..].starts_with(&[0x5c, 0x2a, 0x4d, 0x18]);
+    // No plan or change of controls falls between this mark and the next.
+    let first = (70..100).find(follows_mark).unwrap();
+    let checksum = ends[first + 1] - 1;
+    bytes[checksum] ^= 1;
     let mut recording = open(&bytes).unwrap();
-    for first in (0..560).step_by(13).rev() {
-        let expected = (first..first + 20).rfind(follows_mark).unwrap_or(first + 19);
-        assert_eq!(recording.quickest_among(first as u64..=first as u64 + 19), expected as u64);
-        for number in [expected, expected + 3, expected + 2] {
-            assert_same(recording.sample(number as u64).unwrap(), &live[number]);
-        }
-    }
+    assert_same(recording.sample(first as u64 + 2).unwrap(), &live[first + 2]);
+    assert!(recording.sample(first as u64).is_err());
 }

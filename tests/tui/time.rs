@@ -81,6 +81,18 @@ fn saved_history_has_every_view_and_charts_mark_the_change() {
 }
 
 #[test]
+fn quitting_waits_for_history_to_be_saved() {
+    let folder = tempdir().unwrap();
+    let mut terminal = Terminal::pmctop(folder.path(), "--demo zen4:256 -I 50");
+    terminal.wait_for("total");
+    terminal.press(" ").wait_for("PAUSED");
+    let shown = exported(&mut terminal);
+    assert!(terminal.press("Eq").end().success());
+    let replayed = pmctop("stat --format json --replay").arg(terminal.file(".zst")).output().unwrap();
+    assert!(json_lines(&replayed).iter().any(|frame| frame["time"] == shown["time"]));
+}
+
+#[test]
 fn a_baseline_shows_each_cell_s_change() {
     let folder = tempdir().unwrap();
     let frames = record(folder.path(), "--demo zen2:2 -I 300 -n 6 -e instructions");

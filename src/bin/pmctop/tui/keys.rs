@@ -191,7 +191,10 @@ fn act(app: &mut App, screen: &Screen, action: Action) {
         Action::Baseline => app.cycle_baseline(),
         Action::LoadBaseline => app.open(overlays::load_baseline()),
         Action::Snapshot => app.report(super::snapshot::save(app)),
-        Action::SaveHistory => app.report(super::snapshot::save_history(app)),
+        Action::SaveHistory => {
+            let outcome = super::snapshot::save_history(app);
+            app.report(outcome);
+        }
         Action::Theme => app.next_theme(),
         Action::Help => app.open(overlays::Help::default()),
         Action::Wish(wish) => app.wish = Some(wish),

@@ -36,14 +36,16 @@ pub fn run(mut app: App, mut feed: Option<Feed>) -> Result<()> {
     if app.have_tasks_ended() {
         crate::sink::tell("the processes have ended");
     }
-    feed.map_or(Ok(()), Feed::stop).and(outcome)
+    let stopped = feed.map_or(Ok(()), Feed::stop);
+    let saved = runtime.block_on(snapshot::saved(&mut app.saving)).transpose();
+    stopped.and(outcome).and(saved.map(|message| message.into_iter().for_each(crate::sink::tell)))
 }
 
 async fn show(app: &mut App, mut feed: Option<&mut Feed>, terminal: &mut Terminal) -> Result<()> {
     let (mut screen, mut events, mut has_changed) = (panels::Screen::default(), EventStream::new(), true);
     let (is_live, mut last_step) = (feed.is_some(), Instant::now());
     loop {
-        let pace = app.replay_pace();
+        let (pace, has_live_overlay) = (app.replay_pace(), app.has_live_overlay());
         if has_changed {
             terminal.draw(|buffer| screen.draw(app, buffer)).context("cannot draw")?;
             crate::shutdown::panic_if_asked();
@@ -64,7 +66,11 @@ async fn show(app: &mut App, mut feed: Option<&mut Feed>, terminal: &mut Termina
                 Some(news) => app.receive(news),
                 None => return Ok(()),
             },
-            () = tokio::time::sleep(std::time::Duration::from_secs(1)), if app.has_live_overlay() => true,
+            Some(outcome) = snapshot::saved(&mut app.saving) => {
+                app.report(outcome);
+                true
+            }
+            () = tokio::time::sleep(std::time::Duration::from_secs(1)), if has_live_overlay => true,
             () = tokio::time::sleep_until(last_step + pace.unwrap_or_default()), if pace.is_some() => {
                 last_step = Instant::now();
                 app.play();

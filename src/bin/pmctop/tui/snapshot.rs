@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use pmctop::derive::{Deriver, Frame, Grouping, Level};
 use pmctop::output::Format;
 use pmctop::output::report::Html;
@@ -11,6 +11,7 @@ use pmctop::output::text::timestamp;
 use pmctop::recording::Writer;
 use pmctop_drivers::os;
 use serde::Deserialize;
+use tokio::task::JoinHandle;
 
 use super::state::{App, Look, TOTAL};
 
@@ -78,16 +79,31 @@ fn page(app: &App, shown: &Frame, grouping: Grouping) -> String {
     html.page().unwrap_or_default()
 }
 
-pub fn save_history(app: &App) -> Result<String> {
+/// A recording that is being written. A full history takes too long for the screen to wait.
+pub type Saving = JoinHandle<Result<String>>;
+
+pub fn save_history(app: &mut App) -> Result<String> {
     app.live()?;
+    ensure!(app.saving.is_none(), "history is still being saved");
     let last = app.history.samples().next_back().filter(|_| app.history.shown().is_some());
     let name = free_stem(last.context("there are no values yet")?.unix_nanos, &["jsonl.zst"]) + ".jsonl.zst";
-    let write = || {
-        let mut writer = Writer::new(os::create_file(Path::new(&name), false)?)?;
-        app.history.samples().try_for_each(|sample| writer.write(sample))
-    };
-    write().with_context(|| format!("cannot write {name}"))?;
-    Ok(format!("Saved {name}; open it with --replay"))
+    let (samples, message) = (app.history.samples().cloned().collect::<Vec<_>>(), format!("Saving {name}…"));
+    app.saving = Some(tokio::task::spawn_blocking(move || {
+        let write = || {
+            let mut writer = Writer::new(os::create_file(Path::new(&name), false)?)?;
+            samples.into_iter().try_for_each(|sample| writer.write(&sample))
+        };
+        write().with_context(|| format!("cannot write {name}"))?;
+        Ok(format!("Saved {name}; open it with --replay"))
+    }));
+    Ok(message)
+}
+
+/// How the saving of history ended. `None` at once if there is none.
+pub async fn saved(saving: &mut Option<Saving>) -> Option<Result<String>> {
+    let outcome = saving.as_mut()?.await;
+    *saving = None;
+    Some(outcome.unwrap_or_else(|error| Err(error.into())))
 }
 
 /// A name, from the time, that no file has with any of these extensions.

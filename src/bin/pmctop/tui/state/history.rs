@@ -6,6 +6,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use itertools::Itertools;
 use pmctop::sample::{Reading, Sample};
 
 use super::sheet::{Moment, Moments, Sheet};
@@ -53,14 +54,18 @@ pub struct History {
 }
 
 impl History {
-    /// Adds a sample in the order of time, unless it is there.
-    pub fn insert(&mut self, sample: Sample) {
-        let index = self.index_of(sample.at);
-        if self.entries.get(index).is_some_and(|entry| entry.sample.at == sample.at) {
-            return;
+    /// Adds samples among the others, unless they are there. They come in the order of time.
+    pub fn insert(&mut self, samples: impl IntoIterator<Item = Sample>) {
+        let mut changed = Vec::new();
+        for sample in samples {
+            if !self.has(sample.at) {
+                changed.push(sample.at);
+                self.entries.insert(self.index_of(sample.at), Entry { sample, values: None });
+            }
         }
-        self.entries.insert(index, Entry { sample, values: None });
-        for index in index..self.entries.len().min(index + 2) {
+        let indexes = changed.into_iter().map(|at| self.index_of(at)).flat_map(|index| [index, index + 1]);
+        let indexes: Vec<_> = indexes.dedup().filter(|&index| index < self.entries.len()).collect();
+        for index in indexes {
             let moment = self.moment_at(index);
             self.entries[index].values = moment.as_ref().map(values_of);
             if let Some(moment) = moment.filter(|_| self.cursor.is_none()) {
@@ -68,6 +73,10 @@ impl History {
             }
         }
         self.trim(MOST_SAMPLES);
+    }
+
+    pub fn has(&self, at: u64) -> bool {
+        self.entries.get(self.index_of(at)).is_some_and(|entry| entry.sample.at == at)
     }
 
     fn trim(&mut self, most: usize) {
@@ -100,7 +109,7 @@ impl History {
         if is_present { &mut self.present } else { &mut self.past }.between(earlier, later)
     }
 
-    pub fn samples(&self) -> impl DoubleEndedIterator<Item = &Sample> {
+    pub fn samples(&self) -> impl DoubleEndedIterator<Item = &Sample> + ExactSizeIterator {
         self.entries.iter().map(|entry| &entry.sample)
     }
 
@@ -251,7 +260,7 @@ mod tests {
     fn a_full_history_keeps_the_whole_run_every_count_and_the_paused_interval() {
         let (samples, mut history) = (run(&[("instructions", 400)]), History::default());
         for (number, sample) in samples.iter().enumerate() {
-            history.insert(sample.clone());
+            history.insert([sample.clone()]);
             history.trim(60);
             if number == 100 {
                 history.step(0);
@@ -273,11 +282,21 @@ mod tests {
     }
 
     #[test]
+    fn samples_put_among_others_split_their_interval() {
+        let samples = run(&[("instructions", 6)]);
+        let (mut in_order, mut mixed) = (History::default(), History::default());
+        samples.iter().for_each(|sample| in_order.insert([sample.clone()]));
+        for numbers in [&[0, 3, 6][..], &[1, 2, 3, 4], &[5, 6]] {
+            mixed.insert(numbers.iter().map(|&number| samples[number].clone()));
+        }
+        let values = |history| points(history).iter().map(|point| (point.from, point.value)).collect_vec();
+        assert_eq!((values(&mixed).len(), values(&mixed)), (6, values(&in_order)));
+    }
+
+    #[test]
     fn no_interval_crosses_a_plan_and_a_column_that_was_not_counted_is_a_gap() {
         let mut history = History::default();
-        run(&[("cycles,instructions", 1), ("cycles", 1), ("instructions", 1)])
-            .into_iter()
-            .for_each(|sample| history.insert(sample));
+        history.insert(run(&[("cycles,instructions", 1), ("cycles", 1), ("instructions", 1)]));
         let found: Vec<_> =
             points(&history).iter().map(|point| (point.from / SECOND, point.value.is_some())).collect();
         assert_eq!(found, [(4, true), (2, false), (0, true)]);

@@ -30,6 +30,7 @@ use super::config::{Config, Palette};
 use super::controls;
 use super::feed::News;
 use super::overlays::Overlay;
+use super::snapshot::Saving;
 use super::theme::Theme;
 use crate::options::CountOptions;
 use crate::session::Session;
@@ -76,6 +77,7 @@ pub struct App {
     pub controls: controls::Watch,
     pub message: Option<Message>,
     pub wish: Option<Wish>,
+    pub saving: Option<Saving>,
     pub own_share: OwnShare,
     /// The newest plan.
     plan: Arc<Plan>,
@@ -113,6 +115,7 @@ impl App {
             controls: controls::Watch::default(),
             message: None,
             wish: None,
+            saving: None,
             own_share: OwnShare::default(),
             verdicts: OnceCell::new(),
             requested: place.request.clone(),
@@ -161,7 +164,7 @@ impl App {
             News::Sample(sample) => {
                 let earlier = std::mem::replace(&mut self.plan, sample.plan.clone());
                 let has_new_banner = controls::notice(self, &sample);
-                self.history.insert(sample);
+                self.history.insert([sample]);
                 if Arc::ptr_eq(&earlier, &self.plan) && self.counts_what_was_asked() {
                     self.fallback = (self.place.clone(), self.trail.len());
                 }
