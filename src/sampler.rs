@@ -164,6 +164,7 @@ impl Sampler {
         wait_until: &mut dyn FnMut(Instant) -> Option<Command>,
         consume: &mut dyn FnMut(Update) -> ControlFlow<()>,
     ) -> Result<()> {
+        self.source.settle();
         let mut timer = Timer { due: Instant::now(), period: self.interval };
         let mut cut = 0..self.first_intervals.len();
         let mut upkeep: Option<Timer> = None;
@@ -220,6 +221,7 @@ impl Sampler {
 
     fn restart(&mut self, request: Option<Request>) -> Result<()> {
         self.sample = Sample::new(self.source.start(request.as_ref().unwrap_or(&self.request))?);
+        self.source.settle();
         if let Some(request) = request {
             (self.request, self.served) = (request, served(&self.sample));
         }

@@ -138,6 +138,8 @@ pub trait Backend: Send {
 
     fn open(&mut self, context: &Context, groups: &[Assigned]) -> Result<Opened>;
 
+    fn settle(&mut self) {}
+
     /// Fills in its groups' part of a sample of `plan`.
     fn read(&mut self, plan: &Plan, into: &mut Sample);
 

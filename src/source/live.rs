@@ -321,6 +321,10 @@ impl Source for Live {
         self.with_definitions(request, |live, definitions| live.count(definitions, request))
     }
 
+    fn settle(&mut self) {
+        self.opened.iter().for_each(|&backend| self.backends[backend].settle());
+    }
+
     fn sample(&mut self, into: &mut Sample) -> Result<()> {
         if self.follows_controls {
             into.changes = self.host.control_changes();

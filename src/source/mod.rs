@@ -33,6 +33,9 @@ pub trait Source: Send {
     /// Plans a request and starts counting it, in place of any earlier one.
     fn start(&mut self, request: &Request) -> Result<Arc<Plan>>;
 
+    /// The part of a start that takes time and cannot fail, so that a screen need not wait for it.
+    fn settle(&mut self);
+
     /// Fills in a sample of the current plan.
     fn sample(&mut self, into: &mut Sample) -> Result<()>;
 

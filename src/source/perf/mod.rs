@@ -298,6 +298,10 @@ impl Backend for PerfEvents {
         Ok(self.await_first_turns(&context.host.clock))
     }
 
+    fn settle(&mut self) {
+        self.follower.iter_mut().for_each(Follower::settle);
+    }
+
     fn read(&mut self, plan: &Plan, into: &mut Sample) {
         let Some(clock) = &self.clock else { return };
         for open in &mut self.groups {

@@ -85,10 +85,16 @@ impl Follower {
     pub fn of_busiest(opener: Opener, clock: Clock, scope: &Busiest) -> Result<Self, Obstacle> {
         let mut census = Census::new(scope, &opener)?;
         census.look(&opener);
-        let mut follower = Self::new(opener, clock, Some(census), Busiest::SLOTS);
-        follower.clock.advance(FIRST_LOOK);
-        follower.choose();
-        Ok(follower)
+        Ok(Self::new(opener, clock, Some(census), Busiest::SLOTS))
+    }
+
+    /// Makes the first choice of the busiest, once they have been watched for long enough.
+    pub fn settle(&mut self) {
+        if self.census.is_some() {
+            self.clock
+                .advance(FIRST_LOOK.saturating_sub(Duration::from_nanos(self.clock.now() - self.looked_at)));
+            self.choose();
+        }
     }
 
     fn followed(&self) -> impl Iterator<Item = &Followed> + Clone {
