@@ -152,3 +152,14 @@ fn an_unknown_name_gets_near_ones_and_where_to_look() {
         "{message}"
     );
 }
+
+#[test]
+fn check_says_when_it_found_nothing_to_check() {
+    let output = with_file("mapfile.csv", "GenuineIntel-6-FFF,V1,/none.json,core\n", "check {}");
+    assert!(
+        output.status.success() && stderr(&output).contains("no file was checked"),
+        "{}",
+        stderr(&output)
+    );
+    assert_eq!(stderr(&with_file("a.csv", "first,0x1\n", "check {}")), "");
+}

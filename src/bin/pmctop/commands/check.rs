@@ -10,6 +10,7 @@ use serde_json::json;
 use crate::listing::Listing;
 use crate::options::OutputOptions;
 use crate::session::own_definitions;
+use crate::sink::tell;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -30,6 +31,11 @@ impl Check {
         let _ = catalog.load(own_definitions().as_slice());
         let known = catalog.files.len();
         catalog.load(&self.files)?;
+        if catalog.files.len() == known {
+            tell(
+                "no file was checked: found no definitions, and no vendor's table for this CPU; name each file",
+            );
+        }
         let summary = |file: &pmctop_catalog::definitions::File| {
             let all = &file.definitions;
             vec![
