@@ -24,8 +24,8 @@ pub struct Replay {
 /// The samples of one plan.
 struct Stretch {
     recorded: Arc<Plan>,
-    /// The number and the time of the first.
-    first: (u64, u64),
+    /// The number and the time of the last that was given. Later ones are expected at the pace since.
+    given: (u64, u64),
     /// The latest sample, with the plan that is shown.
     latest: Sample,
     is_given: bool,
@@ -102,8 +102,8 @@ impl Replay {
                     match self.plan(&recorded) {
                         Ok(plan) => {
                             let latest = Sample { plan, ..sample.clone() };
-                            let (first, due) = ((number, sample.at), sample.at);
-                            stretch.insert(Stretch { recorded, first, latest, is_given: false, due })
+                            let (given, due) = ((number, sample.at), sample.at);
+                            stretch.insert(Stretch { recorded, given, latest, is_given: false, due })
                         }
                         Err(error) => {
                             consume(Update::Refused(error))?;
@@ -146,8 +146,11 @@ impl Stretch {
 
     /// Passes over the samples that are far too early to be given. Gives the number of the latest.
     fn skip_early(&mut self, recording: &mut Recording, number: u64, gap: u64) -> u64 {
-        let (taken, now) = (number - self.first.0, self.latest.at);
-        let Some(usual_gap @ 1..) = now.saturating_sub(self.first.1).checked_div(taken) else {
+        let ((from, then), now) = (self.given, self.latest.at);
+        if self.is_given {
+            self.given = (number, now);
+        }
+        let Some(usual_gap @ 1..) = now.saturating_sub(then).checked_div(number - from) else {
             return number;
         };
         let early = self.due.saturating_sub(gap.max(usual_gap) / 4 * 3);
