@@ -15,8 +15,7 @@ pub fn by_cpu_count() {
         let (stat, memory) =
             (micros_each(running.0.id(), None, INTERVAL, 10), peak_mebibytes(running.0.id()));
         drop(running);
-        // The sampler is mostly the simulator, which real hardware does not need.
-        let frame = Screen::open(&format!("pmctop --demo zen4:{cpus} -I 100")).frame_micros(Some("sampler"));
+        let frame = Screen::open(&format!("pmctop --demo zen4:{cpus} -I 100")).frame_micros();
         [stat, memory, frame]
     };
     let mut series =

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::measure::{Running, cpu_millis, medians, micros_each};
+use crate::screens::Screen;
 
 pub fn everything_else() {
     let folder = tempfile::tempdir().unwrap();
@@ -37,4 +38,7 @@ pub fn everything_else() {
         "--by process, 2,000 processes: {:.1} ms a sample",
         micros_each(running.0.id(), None, Duration::from_millis(500), 6) / 1e3
     );
+    drop(running);
+    let first = medians(&["pmctop --by process"], 5, |line| Screen::open(line).first_frame_millis);
+    println!("its first frame in the monitor: {:.1} ms", first[0]);
 }
