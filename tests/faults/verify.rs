@@ -56,7 +56,8 @@ fn root_the_software_checks_pass_and_the_report_names_nobody() {
 #[ignore = "needs the virtual PMU"]
 fn rig_counters_that_ignore_the_workload_fail_on_each_core_type() {
     for source in ["perf", "msr"] {
-        let rig = Rig::new("--cpu alderlake --cores 1 --ecores 4");
+        // So slow that its steady rate cannot match the host's by chance.
+        let rig = Rig::new("--cpu alderlake --cores 1 --ecores 4 --mhz 100");
         let script = format!("$PMCTOP verify instructions,random --source {source} --format json");
         let output = rig.script(&script).output().unwrap();
         assert_eq!(output.status.code(), Some(1), "{}", stderr(&output));

@@ -89,7 +89,8 @@ fn rig_groups_fit_beside_someone_elses_counter() {
     let rig = Rig::new("--cpu haswell --fault foreign=pmc1");
     let events = ["0xc4", "0xc5", "0x1c2", "0x10e"];
     let list = events.map(|config| format!("r{}", &config[2..])).join(",");
-    let frame = &on_rig(&rig, &format!("-e {list},task-clock -- sleep 0.3"))[0];
+    // Long enough that a stall between the reads of two groups stays within the tolerance.
+    let frame = &on_rig(&rig, &format!("-e {list},task-clock -- sleep 3"))[0];
     for config in events {
         let expected = rig.rates("cpu", config)[0].1 * count(frame, "task-clock") / 1e9;
         assert_close(count(frame, &format!("r{}", &config[2..])), expected, 0.01, config);
