@@ -232,6 +232,7 @@ SECTIONS { .text.hot_code : {
 .text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtB*6option6OptionTINtNtCs*5alloc4sync3ArcNtNtNtCs*6pmctop6derive6layout6LayoutENtNtNtB*6output5table5FixedEEEB*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtB*6option6OptionTNtNtCs*6pmctop6sample6SampleB*EEEB*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtB*6option6OptionTjNtNtNtCs*6pmctop6source5clock5ClockINtNtCs*5alloc3vec3VecNtNtB*7sensors6SensorEEEEB*
+.text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtB*6result6ResultINtNtCs*5alloc3vec3VecTNtNtNtCs*6pmctop7journal5store5OwnerNtB*4PageEENtNtNtCs*3std2io5error5ErrorEEB*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtB*6result6ResultINtNtCs*5alloc3vec3VechENtNtNtCs*3std2io5error5ErrorEECs*14pmctop_drivers*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtB*6result6ResultINtNtCs*5alloc5boxed3BoxDNtNtCs*14pmctop_drivers4perf9PerfGroupEL_ENtB*7RefusalEECs*6pmctop*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeINtNtB*6result6ResultNtNtCs*3std2fs4FileNtNtNtB*2io5error5ErrorEECs*14pmctop_drivers*
@@ -365,7 +366,7 @@ SECTIONS { .text.hot_code : {
 .text.*_RINvNtCs*4core3ptr13drop_in_placeNtNtNtCs*14pmctop_drivers2os4cpus8ProcStatEB*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeNtNtNtCs*14pmctop_drivers2os4perf5GroupEB*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeNtNtNtCs*3std2io5error5ErrorEB*
-.text.*_RINvNtCs*4core3ptr13drop_in_placeNtNtNtCs*3std2io5error5ErrorECs*14pmctop_drivers*
+.text.*_RINvNtCs*4core3ptr13drop_in_placeNtNtNtCs*3std2io5error5ErrorECs*4roff*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeNtNtNtCs*6pmctop4plan4bank4BankEB*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeNtNtNtCs*6pmctop4plan4pack6OffersEB*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeNtNtNtCs*6pmctop4plan5event5EventEB*
@@ -428,7 +429,7 @@ SECTIONS { .text.hot_code : {
 .text.*_RINvNtCs*4core3ptr13drop_in_placeTNtNtCs*5alloc6string6StringNtNtCs*14pmctop_catalog7numbers10NumberListEECs*14pmctop_drivers*
 .text.*_RINvNtCs*4core3ptr13drop_in_placeTNtNtNtCs*6pmctop4plan5event5EventINtNtB*6result6ResultNtNtB*4bank5OfferNtNtCs*14pmctop_drivers8obstacle8ObstacleEEEB*
 .text.*_RINvNtCs*5alloc3str17join_generic_copyehNtNtB*6string6StringECs*12clap_builder*
-.text.*_RINvNtCs*5alloc3vec9from_elemdECs*6statrs*
+.text.*_RINvNtCs*5alloc3vec9from_elemdECs*6pmctop*
 .text.*_RINvNtCs*5alloc3vec9from_elemhECs*3csv*
 .text.*_RINvNtCs*6winnow5ascii33take_unsigned_float_or_exceptionsReNtNtB*5error12ContextErrorECs*14pmctop_catalog*
 .text.*_RINvNtCs*6winnow5ascii8take_expReNtNtB*5error12ContextErrorECs*14pmctop_catalog*
@@ -657,10 +658,8 @@ SECTIONS { .text.hot_code : {
 .text.*_RNvMs0_NtNtNtNtCs*3std3sys4sync4once5futexNtB*4Once4call*
 .text.*_RNvMs0_NtNtNtNtCs*3std3sys7process4unix6commonNtB*5Stdio14to_child_stdio*
 .text.*_RNvMs16_NtCs*3std4pathNtB*4Path11to_path_buf*
-.text.*_RNvMs16_NtCs*3std4pathNtB*4Path15__with_extension*
 .text.*_RNvMs16_NtCs*3std4pathNtB*4Path5__join*
 .text.*_RNvMs16_NtCs*3std4pathNtB*4Path6is_dir*
-.text.*_RNvMs16_NtCs*3std4pathNtB*4Path9extension*
 .text.*_RNvMs16_NtCs*3std4pathNtB*4Path9file_name*
 .text.*_RNvMs1_NtCs*14pmctop_catalog6bundleNtB*6Bundle5files*
 .text.*_RNvMs1_NtCs*14pmctop_catalog6familyNtB*8Hardware11units_named*
@@ -678,7 +677,7 @@ SECTIONS { .text.hot_code : {
 .text.*_RNvMs2_NtCs*5alloc7raw_vecINtB*11RawVecInnerRNtNtB*5alloc6GlobalE10deallocateCs*6pmctop*
 .text.*_RNvMs2_NtCs*5alloc7raw_vecNtB*11RawVecInner10deallocateCs*11encoding_rs*
 .text.*_RNvMs2_NtCs*5alloc7raw_vecNtB*11RawVecInner10deallocateCs*5gimli*
-.text.*_RNvMs2_NtCs*5alloc7raw_vecNtB*11RawVecInner16shrink_uncheckedCs*10serde_json*
+.text.*_RNvMs2_NtCs*5alloc7raw_vecNtB*11RawVecInner16shrink_uncheckedCs*12serde_saphyr*
 .text.*_RNvMs2_NtNtCs*12clap_builder7builder3argNtB*3Arg19get_possible_values*
 .text.*_RNvMs2_NtNtCs*4core3num6bignumNtB*8Big32x408mul_pow2*
 .text.*_RNvMs3_NtCs*5alloc3stre12to_uppercase*
@@ -806,7 +805,6 @@ SECTIONS { .text.hot_code : {
 .text.*_RNvMsn_NtCs*5alloc4syncINtB*3ArcNtNtNtNtCs*3std3sys2fs4unix12InnerReadDirE9drop_slowB*
 .text.*_RNvMsn_NtCs*5alloc4syncINtB*3ArcSTjNtNtNtCs*6pmctop6derive6layout6SourceEE9drop_slowB*
 .text.*_RNvMsn_NtCs*5alloc4syncINtB*3ArcTINtNtNtNtCs*3std4sync6poison5mutex5MutexINtNtNtB*11collections9vec_deque8VecDequeNtNtCs*6pmctop7sampler7CommandEENtNtB*7condvar7CondvarEE9drop_slowB*
-.text.*_RNvMsr_NtCs*3std4pathNtB*7PathBuf14__set_extension*
 .text.*_RNvMsz_NtNtNtCs*5alloc11collections5btree3mapINtB*8IntoIterINtNtB*6borrow3CoweEB*E10dying_nextCs*12serde_saphyr*
 .text.*_RNvNtCs*12clap_builder4util14eq_ignore_case*
 .text.*_RNvNtCs*14pmctop_catalog4name8is_valid*
@@ -918,6 +916,7 @@ SECTIONS { .text.hot_code : {
 .text.*_RNvXs0_NtNtCs*5alloc3vec11spec_extendINtB*3VechEINtB*10SpecExtendhINtNtB*9into_iter8IntoIterhEE11spec_extendCs*14pmctop_catalog*
 .text.*_RNvXs0_NtNtCs*6pmctop6source4liveNtB*4LiveNtB*6Source4stop*
 .text.*_RNvXs0_NtNtCs*6pmctop6source4liveNtB*4LiveNtB*6Source5start*
+.text.*_RNvXs0_NtNtCs*6pmctop6source4liveNtB*4LiveNtB*6Source6settle*
 .text.*_RNvXs0_NtNtNtCs*4core4iter8adapters10filter_mapINtB*9FilterMapINtNtB*7flatten7FlatMapINtNtNtB*5slice4iter4IterNtNtNtCs*6pmctop4plan7resolve8ResolverEATRB*ReEj2_NCNvMs_NtNtB*6source5stuckNtB*13StuckCounters5wa*
 .text.*_RNvXs0_NtNtNtCs*4core4iter8adapters10filter_mapINtB*9FilterMapINtNtB*7flatten7FlattenIB*INtNtB*6result8IntoIterNtNtCs*3std2fs7ReadDirEEENCINvMs0_NtCs*14pmctop_drivers5sysfsNtB*5Sysfs4listRNtNtCs*
 .text.*_RNvXs0_NtNtNtCs*4core4iter8adapters10filter_mapINtB*9FilterMapINtNtNtB*5slice4iter4IterNtNtCs*6pmctop6output6FormatENCNvXso_NtNtCs*12clap_builder7builder12value_parserINtB*15EnumValueParserB*ENtB*16*
@@ -935,7 +934,7 @@ SECTIONS { .text.hot_code : {
 .text.*_RNvXs1_NtNtCs*6winnow10combinator6branchTNCINvB*3altReINtNtB*10expression5InfixB*NtNtCs*14pmctop_catalog7formula4ExprNtNtB*5error12ContextErrorEB*TINtNtB*5impls5ValueB*B*B*B*B*EB*B*B*B*B*EE*
 .text.*_RNvXs1_NtNtNtCs*4core3ops8function5implsQNCINvNtNtNtB*4iter8adapters3map12map_try_foldRNtNtCs*6pmctop4plan8MemberIdTRNtB*5GroupRNtB*6MemberEuINtNtB*12control_flow11ControlFlowuENCNCNvMs_NtNtB*6derive4homeNtB3q*
 .text.*_RNvXs1_NtNtNtCs*4core3ops8function5implsQNCINvNtNtNtB*4iter8adapters3map8map_foldRNtNtCs*6pmctop4plan8MemberIdTRNtB*5GroupRNtB*6MemberENtNtCs*14pmctop_catalog4unit5ScopeNCNCNvMs_NtNtB*6derive4homeNtB*
-.text.*_RNvXs1_NtNtNtCs*4core3ops8function5implsQNCINvNtNtNtB*4iter8adapters3map8map_foldmTmNtNtCs*14pmctop_drivers8topology3CpuEuNCNCNvB*10from_sysfss1_0s2_0NCINvNvNtNtNtB*6traits8iterator8Iterator8for_each4callB*NCINv*
+.text.*_RNvXs1_NtNtNtCs*4core3ops8function5implsQNCINvNtNtNtB*4iter8adapters3map8map_foldmTmNtNtCs*14pmctop_drivers8topology3CpuEuNCNCNvB*10from_sysfss0_0s2_0NCINvNvNtNtNtB*6traits8iterator8Iterator8for_each4callB*NCINv*
 .text.*_RNvXs1_NtNtNtCs*4core3ops8function5implsQNCINvNtNtNtB*4iter8adapters6filter11filter_foldTNtNtCs*14pmctop_catalog4unit5ScopeNtNtNtCs*6pmctop6derive4rows5LevelEuNCNvMNtB*4homeNtB*7Nesting2of0NCINvNtB*3m*
 .text.*_RNvXs1_NtNtNtCs*4core3ops8function5implsQNCINvNtNtNtB*4iter8adapters7flatten15try_flatten_oneINtNtB*6result6ResultNtNtCs*3std2fs8DirEntryNtNtNtB*2io5error5ErrorEuINtNtB*12control_flow11ControlFlowNtNtCs*
 .text.*_RNvXs1_NtNtNtCs*4core3ops8function5implsQNCNvMNtNtCs*6pmctop6derive6layoutNtB*6Layout10with_taskss3_0INtB*5FnMutTRjEE8call_mutB*
@@ -954,7 +953,7 @@ SECTIONS { .text.hot_code : {
 .text.*_RNvXs2_NtNtCs*4core5slice3cmpNtNtCs*14pmctop_catalog7program4StepINtB*14SlicePartialEqB*E17equal_same_lengthB*
 .text.*_RNvXs2_NtNtCs*4core5slice3cmpNtNtCs*5alloc6string6StringINtB*14SlicePartialEqB*E17equal_same_lengthCs*12clap_builder*
 .text.*_RNvXs2_NtNtNtNtCs*3std2os4unix3net6streamRNtB*10UnixStreamNtNtB*2io4Read4read*
-.text.*_RNvXs3_NtNtCs*4core4hash3sipINtB*6HasherNtB*11Sip13RoundsENtB*6Hasher5writeCs*10regex_lite*
+.text.*_RNvXs3_NtNtCs*4core4hash3sipINtB*6HasherNtB*11Sip13RoundsENtB*6Hasher5writeCs*12serde_saphyr*
 .text.*_RNvXs3_NtNtNtNtNtCs*3std3sys7process4unix6common13cstring_arrayNtB*12CStringArrayNtNtNtCs*4core3ops4drop4Drop4drop*
 .text.*_RNvXs4_NtCs*5alloc6stringNtB*6StringNtNtCs*4core5clone5Clone5clone*
 .text.*_RNvXs4_NtNtNtCs*12clap_builder7builder12value_parser12impl_preludeINtB*22__infer_ValueParser_forNtNtCs*14pmctop_catalog7numbers10NumberListENtB*14__impls_FromStr12value_parserCs*6pmctop*
@@ -997,6 +996,7 @@ SECTIONS { .text.hot_code : {
 .text.*_RNvXs_NtNtCs*6pmctop6source4perfNtB*10PerfEventsNtNtB*7backend7Backend5close*
 .text.*_RNvXs_NtNtCs*6pmctop6source4perfNtB*10PerfEventsNtNtB*7backend7Backend5offer*
 .text.*_RNvXs_NtNtCs*6pmctop6source4perfNtB*10PerfEventsNtNtB*7backend7Backend5route*
+.text.*_RNvXs_NtNtCs*6pmctop6source4perfNtB*10PerfEventsNtNtB*7backend7Backend6settle*
 .text.*_RNvXs_NvMs_NtNtCs*5alloc3ffi5c_strNtB*7CString3newRShNtB*11SpecNewImpl13spec_new_impl*
 .text.*_RNvXsa_NtCs*3std2fsNtB*4FileNtNtB*2io4Read8read_buf*
 .text.*_RNvXsa_NtCs*5alloc3vecINtB*3VecNtNtB*6string6StringENtNtCs*4core5clone5Clone5cloneCs*12serde_saphyr*
@@ -1008,7 +1008,7 @@ SECTIONS { .text.hot_code : {
 .text.*_RNvXsa_NtCs*5alloc3vecINtB*3VecNtNtNtCs*12clap_builder4util9any_value10AnyValueIdENtNtCs*4core5clone5Clone5cloneB*
 .text.*_RNvXsa_NtCs*5alloc3vecINtB*3VecNtNtNtCs*6pmctop4plan4bank4SiteENtNtCs*4core5clone5Clone5cloneB*
 .text.*_RNvXsa_NtCs*5alloc3vecINtB*3VecTcbEENtNtCs*4core5clone5Clone5cloneCs*12clap_builder*
-.text.*_RNvXsa_NtCs*5alloc3vecINtB*3VecdENtNtCs*4core5clone5Clone5cloneCs*6statrs*
+.text.*_RNvXsa_NtCs*5alloc3vecINtB*3VecdENtNtCs*4core5clone5Clone5cloneCs*6pmctop*
 .text.*_RNvXsa_NtCs*5alloc3vecINtB*3VechENtNtCs*4core5clone5Clone5cloneCs*12clap_builder*
 .text.*_RNvXsa_NtCs*6pmctop7optionsNtB*12CountOptionsNtNtCs*12clap_builder6derive14FromArgMatches20from_arg_matches_mut*
 .text.*_RNvXsb_NtCs*14pmctop_catalog4unitNtB*4UnitNtNtCs*4core5clone5Clone5clone*
@@ -1099,8 +1099,6 @@ SECTIONS { .text.hot_code : {
 .text.*_RNvYINvNtCs*6pmctop4sink4tellRNtNtCs*5alloc6string6StringEINtNtNtCs*4core3ops8function5FnMutTB*EE8call_mutB*
 .text.*_RNvYNCNCINvMs1_NtCs*14pmctop_catalog6bundleNtB*6Bundle10files_withNCNvB*10demo_files0Es0_0s0_0INtNtNtCs*4core3ops8function6FnOnceTINtNtB*4lazy4LazyNtNtB*11definitions7VerdictEEE9call_onceB*
 .text.*_RNvYNCNvMs0_NtCs*14pmctop_catalog7formulaNtB*7Grammar7formulas8_0INtNtNtCs*4core3ops8function6FnOnceTQReNtB*4ExprB*EE9call_onceB*
-.text.*_RNvYNCNvNtCs*14pmctop_drivers8topology10from_sysfss0_0INtNtNtCs*4core3ops8function6FnOnceTReEE9call_onceB*
-.text.*_RNvYNCNvNtCs*14pmctop_drivers8topology10from_sysfss2_0INtNtNtCs*4core3ops8function6FnOnceTReEE9call_onceB*
 .text.*_RNvYNCNvXs4_NtCs*6pmctop8commandsNtB*7CommandNtNtCs*12clap_builder6derive10Subcommand19augment_subcommands0INtNtNtCs*4core3ops8function6FnOnceTNtNtNtB*7builder7command7CommandEE9call_onceB*
 .text.*_RNvYNtNtNtCs*3std2io4pipe10PipeWriterNtB*5Write9write_allCs*14pmctop_drivers*
 .text.*_RNvYNtNtNtCs*6pmctop6output3csv3Cs*11FrameWriter6finishB*
@@ -1129,6 +1127,8 @@ SECTIONS { .text.hot_code : {
 .text.*HUF_compress_internal*
 .text.*HUF_optimalTableLog*
 .text.*HUF_writeCTable_wksp*
+.text.*XXH_INLINE_XXH64_digest*
+.text.*XXH_INLINE_XXH64_update*
 .text.*ZSTD_CCtx_init_compressStream2*
 .text.*ZSTD_CCtx_trace*
 .text.*ZSTD_adjustCParams_internal*
@@ -1159,6 +1159,7 @@ SECTIONS { .text.hot_code : {
 .text.*ZSTD_overrideCParams*
 .text.*ZSTD_resetCCtx_internal*
 .text.*ZSTD_reset_matchState*
+.text.*ZSTD_safecopyLiterals*
 .text.*ZSTD_selectEncodingType*
 .text.*ZSTD_seqToCodes*
 .text.*ZSTD_sizeof_matchState*
@@ -1188,7 +1189,6 @@ SECTIONS { .text.hot_code : {
 .text.*ZSTD_freeCCtx*
 .text.*ZSTD_freeCDict*
 .text.*ZSTD_noCompressLiterals*
-.text.*ZSTD_safecopyLiterals*
 .text.*_RINvCs*4zmij10to_decimaldyEB*
 .text.*_RINvMNtNtCs*12clap_builder4util9any_valueNtB*8AnyValue3newNtNtCs*3std4path7PathBufEB*
 .text.*_RINvMNtNtCs*3std4sync9once_lockINtB*8OnceLockINtNtCs*5alloc4sync3ArcNtNtNtCs*6pmctop7journal7history7HistoryEE10initializeNCINvB*11get_or_initNCNvMNtNtB*6source4hostNtB*4Host7historys_0E0zEB*
@@ -1247,7 +1247,10 @@ SECTIONS { .text.hot_code : {
 .text.*_RNvMNtNtNtCs*6pmctop9recording4form4planNtB*8PlanLine2of*
 .text.*_RNvMNtNtNtNtCs*3std3sys4sync7condvar5futexNtB*7Condvar12wait_timeout*
 .text.*_RNvMs16_NtCs*3std4pathNtB*4Path6parent*
+.text.*_RNvMs2_NtCs*3std2fsNtB*4File7set_len*
+.text.*_RNvMs2_NtCs*3std2fsNtB*4File8metadata*
 .text.*_RNvMs3_Cs*9zstd_safeNtB*4CCtx13set_parameter*
+.text.*_RNvMs5_NtNtCs*3std2io5errorNtB*5Error4kind*
 .text.*_RNvMs8_NtCs*3std4pathNtB*10Components7as_path*
 .text.*_RNvMs_NtNtCs*12clap_builder4util5graphINtB*10ChildGraphNtNtB*2id2IdE6insertB*
 .text.*_RNvMsz_NtNtNtCs*5alloc11collections5btree3mapINtB*8IntoIterNtNtB*6string6StringNtNtCs*10serde_json5value5ValueE10dying_nextB*

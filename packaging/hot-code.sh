@@ -17,13 +17,14 @@ profile start stat -- true
 profile csv stat -I 1 -n $samples --format csv -e cs,software/config=2,name=x/
 profile table stat -I 1 -n $samples
 profile json stat -I 1 -n $samples --format json -M busy
-profile record record -I 1 -n $samples -o "$scratch/recording"
+touch "$scratch/recording"
+profile record record -I 1 -n $samples --force -o "$scratch/recording"
 
 touch "$scratch/listed"
 part() { # LEAST_CALLS PROFILE...: the functions at either end of a call that is made so often, unless listed
     awk -v least="$1" '/^fn=/ { caller = substr($0, 4) } /^cfn=/ { called = substr($0, 5) }
         /^calls=/ && substr($1, 7) + 0 >= least { print caller; print called }' "${@:2}" |
-        grep -oE '^(_R|ZSTD|FSE|HUF|HIST)[0-9A-Za-z_]*|^main$' | cut -c1-240 |
+        grep -oE '^(_R|ZSTD|FSE|HUF|HIST|XXH)[0-9A-Za-z_]*|^main$' | cut -c1-240 |
         # A crate's hash changes from build to build, and with its length so do references back into a name.
         sed -E 's/Cs[0-9A-Za-z]*(_|$)/Cs*/g; s/B[0-9A-Za-z]{1,2}_/B*/g; s/.*/.text.*&*/; s/\*+/*/g' |
         LC_ALL=C sort -u | grep -vxFf "$scratch/listed" >"$scratch/part"
