@@ -112,5 +112,12 @@ pub fn memory() {
         std::thread::sleep(Duration::from_millis(400));
         peak_mebibytes(running.0.id())
     };
-    report("peak while streaming", "MiB", &contenders, &medians(&contenders, 3, peak));
+    report("peak while streaming, as cached now", "MiB", &contenders, &medians(&contenders, 5, peak));
+    // A file that was just written is cached in larger pieces, and each is mapped whole.
+    for (_, line) in &contenders {
+        let program = std::fs::read_link(format!("/proc/{}/exe", Running::start(line).0.id())).unwrap();
+        std::fs::File::open(&program).and_then(|file| file.sync_all()).unwrap();
+        cpu_millis(&format!("dd if={} iflag=nocache count=0", program.display()));
+    }
+    report("with each program read from disk", "MiB", &contenders, &medians(&contenders, 5, peak));
 }
