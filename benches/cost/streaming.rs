@@ -107,15 +107,18 @@ pub fn start_up() {
 
 pub fn memory() {
     let contenders = contenders(10, 24, true);
-    let peak = |(_, line): &(&str, String)| {
+    let settled = |line: &str| {
         let running = Running::start(line);
         std::thread::sleep(Duration::from_millis(400));
-        peak_mebibytes(running.0.id())
+        running
     };
+    let peak = |(_, line): &(&str, String)| peak_mebibytes(settled(line).0.id());
     report("peak while streaming, as cached now", "MiB", &contenders, &medians(&contenders, 5, peak));
     // A file that was just written is cached in larger pieces, and each is mapped whole.
     for (_, line) in &contenders {
-        let program = std::fs::read_link(format!("/proc/{}/exe", Running::start(line).0.id())).unwrap();
+        let running = settled(line);
+        let program = std::fs::read_link(format!("/proc/{}/exe", running.0.id())).unwrap();
+        drop(running);
         std::fs::File::open(&program).and_then(|file| file.sync_all()).unwrap();
         cpu_millis(&format!("dd if={} iflag=nocache count=0", program.display()));
     }
