@@ -56,7 +56,7 @@ pub fn busy() {
 
 pub fn idle() {
     // Waking from idle varies most. Nine intervals hold one of each check that is made once a second.
-    per_sample(100, 21, 9, |_| false);
+    per_sample(100, 41, 9, |_| false);
 }
 
 pub fn system_calls() {
