@@ -34,11 +34,10 @@ impl OpenSite {
         if found.running > self.last.running {
             self.ran_at = found.enabled;
         }
-        let before = self.last.enabled.min(found.enabled);
-        let at = self.opened_at.map_or_else(|| clock.now(), |opened_at| opened_at + found.enabled);
+        let (before, now) = (self.last.enabled.min(found.enabled), clock.now());
+        let at = self.opened_at.map_or(now, |opened_at| opened_at + found.enabled);
         self.last = Reading { at, enabled: found.enabled, running: found.running, epoch: 0, missing: None };
         // A clock that fell behind ours may have stopped in this interval, on a CPU that is already back.
-        let now = clock.now();
         let (passed, counted) = (now - std::mem::replace(&mut self.read_at, now), self.last.enabled - before);
         let has_lagged = self.opened_at.is_some() && passed > counted + counted / 200 + 1_000_000;
         if has_lagged
