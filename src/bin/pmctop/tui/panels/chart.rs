@@ -10,8 +10,8 @@ use crate::tui::canvas::{Canvas, Cut, cells, width};
 use crate::tui::keys::Action;
 use crate::tui::state::{App, Focus};
 
-/// A braille cell has two columns of four dots. These are the bits of each dot, from the bottom.
-const DOTS: [[u32; 4]; 2] = [[0x40, 0x04, 0x02, 0x01], [0x80, 0x20, 0x10, 0x08]];
+/// A braille cell has two columns of four dots. These are the bits that fill each to a height.
+const DOTS: [[u32; 5]; 2] = [[0, 0x40, 0x44, 0x46, 0x47], [0, 0x80, 0xa0, 0xb0, 0xb8]];
 
 /// Maps the source's clock to columns of dots.
 #[derive(Clone, Copy)]
@@ -132,19 +132,17 @@ fn plot(app: &App, focus: Focus, canvas: &mut Canvas, area: Rect) -> (Rect, Axis
     let tall = 4 * usize::from(inside.height);
     let dots =
         |value: f64| (((value - bottom) / (top - bottom) * tall as f64).round() as usize).clamp(1, tall);
-    for (x, pair) in (inside.x..).zip(values.chunks(2)) {
-        let heights = [0, 1].map(|side| pair[side].map_or(0, dots));
-        for line in 0..heights[0].max(heights[1]).div_ceil(4) {
-            let bits =
-                |side: usize| DOTS[side].iter().take(heights[side].saturating_sub(4 * line)).sum::<u32>();
-            let is_edge = heights.iter().any(|&height| height.div_ceil(4) == line + 1);
-            let character = char::from_u32(0x2800 + bits(0) + bits(1)).unwrap_or(' ');
-            canvas.put(
-                x,
-                inside.bottom() - 1 - cells(line),
-                character,
-                if is_edge { theme.graph } else { theme.fill },
-            );
+    let heights: Vec<_> = values.iter().map(|value| value.map_or(0, dots)).collect();
+    // Line by line, as the screen lies in memory.
+    for (y, line) in (inside.y..inside.bottom()).zip((0..usize::from(inside.height)).rev()) {
+        for (x, pair) in (inside.x..).zip(heights.chunks_exact(2)) {
+            let [left, right] = [pair[0], pair[1]].map(|height| height.saturating_sub(4 * line));
+            if left + right > 0 {
+                let bits = DOTS[0][left.min(4)] + DOTS[1][right.min(4)];
+                let is_edge = (1..=4).contains(&left) || (1..=4).contains(&right);
+                let character = char::from_u32(0x2800 + bits).unwrap_or(' ');
+                canvas.put(x, y, character, if is_edge { theme.graph } else { theme.fill });
+            }
         }
     }
     annotate(app, canvas, inside, axis);

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use itertools::Itertools;
-use pmctop::sample::{Reading, Sample};
+use pmctop::sample::Sample;
 
 use super::sheet::{Moment, Moments, Sheet};
 
@@ -22,18 +22,6 @@ struct Entry {
     values: Option<(Rc<Sheet>, Box<[f32]>)>,
 }
 
-impl Entry {
-    fn bytes(&self) -> usize {
-        let sample =
-            self.sample.totals.len() * size_of::<u64>() + self.sample.readings.len() * size_of::<Reading>();
-        // The first sample of a plan answers for the plan too.
-        let derived = |(sheet, values): &(Rc<Sheet>, Box<[f32]>)| {
-            sheet.bytes() / Rc::strong_count(sheet) + size_of_val(&**values)
-        };
-        sample + self.values.as_ref().map_or(2 * sample, derived)
-    }
-}
-
 /// One interval of one cell.
 #[derive(Clone, Copy)]
 pub struct Point {
@@ -45,6 +33,8 @@ pub struct Point {
 #[derive(Default)]
 pub struct History {
     entries: Vec<Entry>,
+    /// No less than the entries take. It is worked out exactly only when it passes the limit.
+    bytes: usize,
     /// The end of the shown interval, on the source's clock; none to follow the newest.
     cursor: Option<u64>,
     shown: Option<(Range<u64>, Moment)>,
@@ -68,6 +58,7 @@ impl History {
         for index in indexes {
             let moment = self.moment_at(index);
             self.entries[index].values = moment.as_ref().map(values_of);
+            self.bytes += self.bytes_at(index);
             if let Some(moment) = moment.filter(|_| self.cursor.is_none()) {
                 self.shown = Some((self.entries[index - 1].sample.at..self.entries[index].sample.at, moment));
             }
@@ -79,28 +70,48 @@ impl History {
         self.entries.get(self.index_of(at)).is_some_and(|entry| entry.sample.at == at)
     }
 
+    fn bytes_at(&self, index: usize) -> usize {
+        let Entry { sample, values } = &self.entries[index];
+        let raw = size_of_val(&sample.totals[..]) + size_of_val(&sample.readings[..]);
+        // The first sample of a plan answers for the plan too, and the first interval of a sheet for that.
+        let Some((sheet, values)) = values else { return 3 * raw };
+        let is_shared =
+            self.entries[index - 1].values.as_ref().is_some_and(|earlier| Rc::ptr_eq(&earlier.0, sheet));
+        raw + size_of_val(&**values) + if is_shared { 0 } else { sheet.bytes() }
+    }
+
+    fn is_too_large(&mut self) -> bool {
+        if self.bytes > MOST_BYTES {
+            self.bytes = (0..self.entries.len()).map(|index| self.bytes_at(index)).sum();
+        }
+        self.bytes > MOST_BYTES && self.entries.len() > LEAST_SAMPLES
+    }
+
     fn trim(&mut self, most: usize) {
-        let bytes = |entries: &[Entry]| entries.iter().map(Entry::bytes).sum::<usize>();
-        while self.entries.len() > most
-            || self.entries.len() > LEAST_SAMPLES && bytes(&self.entries) > MOST_BYTES
-        {
-            let (now, cursor) = (self.span().end, self.cursor);
-            let loss = |index: usize| {
-                let [from, at, to] = [index - 1, index, index + 1].map(|index| self.entries[index].sample.at);
-                let distance = cursor.unwrap_or(now).abs_diff(at).min(now.abs_diff(at));
-                to.saturating_sub(from) as f64 / distance as f64
-            };
-            let is_inside =
-                |&index: &usize| self.entries[index..=index + 1].iter().all(|entry| entry.values.is_some());
-            let least = (1..self.entries.len() - 1).filter(is_inside).map(|index| (index, loss(index)));
+        while self.entries.len() > most || self.is_too_large() {
+            // A join costs as much as a new interval however many it takes in, so it had best take several.
             // Where plans change so often that little can be joined, the oldest goes.
-            let index = least
-                .min_by(|a, b| a.1.total_cmp(&b.1))
-                .filter(|least| least.1 < 1.0)
-                .map_or(0, |least| least.0);
-            self.entries.remove(index);
+            let dropped = [3, 1].into_iter().find_map(|count| self.least_missed(count)).unwrap_or(0..1);
+            let index = dropped.start;
+            self.entries.drain(dropped);
             self.entries[index].values = self.moment_at(index).as_ref().map(values_of);
         }
+    }
+
+    /// The run of samples within one plan whose intervals are shortest for their distance, if any is far enough.
+    fn least_missed(&self, count: usize) -> Option<Range<usize>> {
+        let now = self.span().end;
+        let cursor = self.cursor.unwrap_or(now);
+        let loss = |around: &[Entry]| {
+            let [from, first, last, to] = [0, 1, count, count + 1].map(|index| around[index].sample.at);
+            let distance = cursor.abs_diff(cursor.clamp(first, last)).min(now - last);
+            let is_inside = around[1..].iter().all(|entry| entry.values.is_some());
+            (is_inside && to - from < distance).then(|| (to - from) as f64 / distance as f64)
+        };
+        let losses = (1..)
+            .zip(self.entries.windows(count + 2))
+            .filter_map(|(index, around)| Some((index, loss(around)?)));
+        losses.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index..index + count)
     }
 
     fn moment_at(&mut self, index: usize) -> Option<Moment> {
@@ -266,7 +277,8 @@ mod tests {
                 history.step(0);
             }
         }
-        assert_eq!((history.samples().count(), history.span()), (60, 0..400 * SECOND));
+        assert!((58..=60).contains(&history.samples().len()));
+        assert_eq!(history.span(), 0..400 * SECOND);
         let counted =
             |point: &Point| f64::from(point.value.unwrap()) * ((point.to - point.from) / SECOND) as f64;
         let (sum, whole) = (
@@ -279,6 +291,17 @@ mod tests {
         assert_eq!(history.shown_times(), 98 * SECOND..99 * SECOND);
         history.follow();
         assert_eq!(history.shown_times(), 399 * SECOND..400 * SECOND);
+    }
+
+    #[test]
+    fn large_samples_are_joined_to_fit_the_memory() {
+        let (mut history, mut sample) = (History::default(), run(&[("instructions", 0)]).remove(0));
+        sample.totals.resize((1 << 20) / size_of::<u64>(), 0);
+        for second in 0..200 {
+            history.insert([Sample { at: second * SECOND, ..sample.clone() }]);
+            assert!(history.samples().len() < MOST_BYTES >> 20);
+        }
+        assert!(history.samples().len() > 40 && history.span() == (0..199 * SECOND));
     }
 
     #[test]
