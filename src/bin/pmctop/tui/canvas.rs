@@ -1,7 +1,9 @@
 //! Writes straight into the screen's cells. Nothing spills out of its area, and all text stays text.
 
+use std::num::NonZeroU16;
+
 use pmctop_catalog::name::printable;
-use ratatui::buffer::Buffer;
+use ratatui::buffer::{Buffer, CellDiffOption};
 use ratatui::layout::{Margin, Rect};
 use ratatui::style::Style;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
@@ -71,6 +73,11 @@ impl Canvas<'_> {
     pub fn put(&mut self, x: u16, y: u16, character: char, style: Style) {
         if let Some(cell) = self.buffer.cell_mut((x, y)) {
             cell.set_char(character);
+            // Charts and borders fill the screen, and measuring each of their cells anew takes a tenth of a frame.
+            cell.diff_option = match character {
+                '─' | '│' | '\u{2800}'..='\u{28ff}' => CellDiffOption::ForcedWidth(NonZeroU16::MIN),
+                _ => CellDiffOption::None,
+            };
             (cell.fg, cell.bg) = (style.fg.unwrap_or_default(), style.bg.unwrap_or_default());
             cell.modifier = style.add_modifier;
         }

@@ -33,6 +33,11 @@ impl Axis {
     }
 }
 
+/// The nearest dot, or else the first. On most x86 builds, `round` is a slow call.
+fn nearest(dots: f64) -> usize {
+    (dots + 0.5) as usize
+}
+
 /// The least round number that is no less than this.
 fn round_up(value: f64) -> f64 {
     text::round_up(value, &[1.0, 1.2, 1.6, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0]).unwrap_or(0.0)
@@ -46,17 +51,17 @@ fn ceiling(most: f64, column: &Column) -> f64 {
 
 /// The value for each column of dots. Of several intervals in one, it is the one furthest from the usual.
 fn columns(app: &App, focus: Focus, axis: Axis, end: u64) -> Vec<Option<f64>> {
-    let points = || {
-        let series = app.history.series(focus.sheet, focus.home(), focus.column, end);
-        series
-            .take_while(|point| axis.dot(point.to) > 0.0)
-            .filter_map(|point| Some((point, f64::from(point.value?))))
-    };
-    let (sum, count) = points().fold((0.0, 0.0), |(sum, count), (_, value)| (sum + value, count + 1.0));
-    let (usual, mut columns) = (sum / count, vec![None::<f64>; axis.dots]);
-    for (point, value) in points() {
-        let first = (axis.dot(point.from).round() as usize).min(axis.dots - 1);
-        let last = (axis.dot(point.to).round() as usize).clamp(first + 1, axis.dots);
+    let series = app.history.series(focus.sheet, focus.home(), focus.column, end);
+    let points: Vec<_> = series
+        .map(|point| ([point.from, point.to].map(|at| axis.dot(at)), point.value))
+        .take_while(|&([_, to], _)| to > 0.0)
+        .filter_map(|(ends, value)| Some((ends, f64::from(value?))))
+        .collect();
+    let usual = points.iter().map(|(_, value)| value).sum::<f64>() / points.len() as f64;
+    let mut columns = vec![None::<f64>; axis.dots];
+    for ([from, to], value) in points {
+        let first = nearest(from).min(axis.dots - 1);
+        let last = nearest(to).clamp(first + 1, axis.dots);
         for column in &mut columns[first..last] {
             *column = column.filter(|other| (other - usual).abs() > (value - usual).abs()).or(Some(value));
         }
@@ -130,8 +135,7 @@ fn plot(app: &App, focus: Focus, canvas: &mut Canvas, area: Rect) -> (Rect, Axis
         canvas.text_right(&mut place, &value.unwrap_or_default(), theme.faint);
     }
     let tall = 4 * usize::from(inside.height);
-    let dots =
-        |value: f64| (((value - bottom) / (top - bottom) * tall as f64).round() as usize).clamp(1, tall);
+    let dots = |value: f64| nearest((value - bottom) / (top - bottom) * tall as f64).clamp(1, tall);
     let heights: Vec<_> = values.iter().map(|value| value.map_or(0, dots)).collect();
     // Line by line, as the screen lies in memory.
     for (y, line) in (inside.y..inside.bottom()).zip((0..usize::from(inside.height)).rev()) {
