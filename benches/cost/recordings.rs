@@ -1,8 +1,9 @@
-//! How cost grows with a recording's length: as many samples as 1 and 10 hours have at the default interval.
+//! How cost grows with a recording's length, and with its number of CPUs.
 
 use crate::measure::{cpu_millis, cpu_millis_and_peak, medians, medians_of};
 use crate::screens::Screen;
 
+/// As many as 1 and 10 hours have at the default interval.
 const SAMPLES: [u32; 2] = [3600, 36_000];
 
 pub fn by_length() {

@@ -56,10 +56,7 @@ impl History {
         let indexes = changed.into_iter().map(|at| self.index_of(at)).flat_map(|index| [index, index + 1]);
         let indexes: Vec<_> = indexes.dedup().filter(|&index| index < self.entries.len()).collect();
         for index in indexes {
-            let moment = self.moment_at(index);
-            self.entries[index].values = moment.as_ref().map(values_of);
-            self.bytes += self.bytes_at(index);
-            if let Some(moment) = moment.filter(|_| self.cursor.is_none()) {
+            if let Some(moment) = self.renew(index).filter(|_| self.cursor.is_none()) {
                 self.shown = Some((self.entries[index - 1].sample.at..self.entries[index].sample.at, moment));
             }
         }
@@ -68,6 +65,14 @@ impl History {
 
     pub fn has(&self, at: u64) -> bool {
         self.entries.get(self.index_of(at)).is_some_and(|entry| entry.sample.at == at)
+    }
+
+    /// Works out the values of an entry whose interval is new or has changed.
+    fn renew(&mut self, index: usize) -> Option<Moment> {
+        let moment = self.moment_at(index);
+        self.entries[index].values = moment.as_ref().map(values_of);
+        self.bytes += self.bytes_at(index);
+        moment
     }
 
     fn bytes_at(&self, index: usize) -> usize {
@@ -94,7 +99,7 @@ impl History {
             let dropped = [3, 1].into_iter().find_map(|count| self.least_missed(count)).unwrap_or(0..1);
             let index = dropped.start;
             self.entries.drain(dropped);
-            self.entries[index].values = self.moment_at(index).as_ref().map(values_of);
+            self.renew(index);
         }
     }
 
@@ -277,8 +282,8 @@ mod tests {
                 history.step(0);
             }
         }
-        assert!((58..=60).contains(&history.samples().len()));
-        assert_eq!(history.span(), 0..400 * SECOND);
+        // Of 401 samples, 114 joins drop three each.
+        assert_eq!((history.samples().count(), history.span()), (59, 0..400 * SECOND));
         let counted =
             |point: &Point| f64::from(point.value.unwrap()) * ((point.to - point.from) / SECOND) as f64;
         let (sum, whole) = (
