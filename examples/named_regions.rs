@@ -11,10 +11,15 @@ fn work(regions: &pmctop::Regions) -> pmctop::Result<()> {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let regions = pmctop::Setup::new().events("task-clock,page-faults").metrics("ipc").regions()?;
+    let regions = pmctop::Setup::new()
+        .events("task-clock,page-faults")
+        .metrics("ipc")
+        .regions()?;
     std::thread::scope(|scope| {
         let threads = [(); 4].map(|()| scope.spawn(|| work(&regions)));
-        threads.into_iter().try_for_each(|thread| thread.join().expect("a thread panicked"))
+        threads
+            .into_iter()
+            .try_for_each(|thread| thread.join().expect("a thread panicked"))
     })?;
     for region in regions.report()? {
         println!("{region}\n");

@@ -22,47 +22,12 @@
 //! The library prints nothing, handles no signal and keeps no thread. On Linux it counts through
 //! perf_event and opens no register. Depend on it with `default-features = false` to leave out the
 //! `pmctop` command and its dependencies.
-//!
-//! The items on this page are the stable interface. The modules that are hidden from it are the
-//! stages of the `pmctop` command: they are not a stable interface, and may change in any release.
 
-// Each module imports only those before it in the table of docs/architecture.md.
+#![deny(missing_docs)]
 
-#[doc(hidden)]
-pub mod catalog;
-#[doc(hidden)]
-pub mod compare;
-#[doc(hidden)]
-pub mod control;
-#[doc(hidden)]
-pub mod derive;
-#[deny(missing_docs)]
-mod error;
-#[doc(hidden)]
-pub mod journal;
-#[doc(hidden)]
-pub mod machine;
-#[doc(hidden)]
-pub mod output;
-#[doc(hidden)]
-pub mod plan;
-#[cfg(feature = "recording")]
-#[doc(hidden)]
-pub mod recording;
-#[deny(missing_docs)]
 mod region;
-#[doc(hidden)]
-pub mod sample;
-#[doc(hidden)]
-pub mod sampler;
-#[doc(hidden)]
-pub mod source;
-#[doc(hidden)]
-pub mod statistics;
-#[doc(hidden)]
-pub mod tasks;
-#[doc(hidden)]
-pub mod verdict;
 
-pub use error::{Error, Result};
+pub use pmctop_catalog::problem::Problem;
+pub use pmctop_core::{Error, Result};
+pub use pmctop_drivers::Obstacle;
 pub use region::{Counters, Hardware, Region, Regions, Report, Scope, Setup, ThreadRegions, Value};

@@ -55,8 +55,14 @@ struct Page {
 
 fn read_page(path: PathBuf) -> Page {
     let text = fs::read_to_string(&path).unwrap();
-    let (mut page, mut inner, mut language) =
-        (Page { path, ..Page::default() }, String::new(), String::new());
+    let (mut page, mut inner, mut language) = (
+        Page {
+            path,
+            ..Page::default()
+        },
+        String::new(),
+        String::new(),
+    );
     for event in Parser::new_ext(&text, Options::ENABLE_TABLES) {
         match event {
             Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
@@ -72,7 +78,9 @@ fn read_page(path: PathBuf) -> Page {
                 page.code.push(code.to_string());
             }
             Event::End(TagEnd::CodeBlock) => match &*language {
-                "" | "sh" => page.code.extend(inner.replace("\\\n", "").lines().map(str::to_owned)),
+                "" | "sh" => page
+                    .code
+                    .extend(inner.replace("\\\n", "").lines().map(str::to_owned)),
                 "yaml" => page.yaml.push(inner.clone()),
                 _ => {}
             },
@@ -88,24 +96,35 @@ fn read_page(path: PathBuf) -> Page {
 
 fn pages() -> Vec<Page> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let files =
-        [root.to_owned(), root.join("docs")].into_iter().flat_map(|folder| fs::read_dir(folder).unwrap());
+    let files = [root.to_owned(), root.join("docs")]
+        .into_iter()
+        .flat_map(|folder| fs::read_dir(folder).unwrap());
     let paths = files.map(|file| file.unwrap().path());
-    paths.filter(|path| path.extension().is_some_and(|ending| ending == "md")).map(read_page).collect()
+    paths
+        .filter(|path| path.extension().is_some_and(|ending| ending == "md"))
+        .map(read_page)
+        .collect()
 }
 
 /// The indented lines under a heading of a `--help`.
 fn section<'a>(help: &'a str, heading: &str) -> Vec<&'a str> {
     let lines = help.lines().skip_while(|line| *line != heading).skip(1);
-    lines.take_while(|line| line.starts_with("  ")).map(str::trim).collect()
+    lines
+        .take_while(|line| line.starts_with("  "))
+        .map(str::trim)
+        .collect()
 }
 
 /// The `--help` of this command and of all under it, by name.
 fn helps(command: &str) -> Vec<(String, String)> {
     let help = stdout(&pmctop(&format!("{command} --help")).output().unwrap());
-    let inner = section(&help, "Commands:").into_iter().filter_map(|line| line.split(' ').next());
-    let mut all: Vec<_> =
-        inner.filter(|&name| name != "help").flat_map(|name| helps(&format!("{command} {name}"))).collect();
+    let inner = section(&help, "Commands:")
+        .into_iter()
+        .filter_map(|line| line.split(' ').next());
+    let mut all: Vec<_> = inner
+        .filter(|&name| name != "help")
+        .flat_map(|name| helps(&format!("{command} {name}")))
+        .collect();
     all.push((format!("pmctop{command}"), help));
     all
 }
@@ -113,10 +132,16 @@ fn helps(command: &str) -> Vec<(String, String)> {
 /// The pmctop command that a piece of code shows, if it shows one.
 fn command_in(code: &str) -> Option<String> {
     let line = format!("{} ", code.split(" #").next()?.trim());
-    let line = PLACEHOLDERS.iter().fold(line, |line, (placeholder, real)| line.replace(placeholder, real));
+    let line = PLACEHOLDERS.iter().fold(line, |line, (placeholder, real)| {
+        line.replace(placeholder, real)
+    });
     let line = line.strip_prefix("sudo ").unwrap_or(&line);
     let rest = line.strip_prefix("pmctop ")?.trim();
-    let help = if NEED_ARGUMENTS.contains(&rest) { " --help" } else { "" };
+    let help = if NEED_ARGUMENTS.contains(&rest) {
+        " --help"
+    } else {
+        ""
+    };
     Some(format!("pmctop {rest}{help}").trim().to_owned())
 }
 
@@ -129,8 +154,12 @@ fn commands() -> BTreeMap<String, String> {
     }
     for (name, help) in helps("") {
         // Two spaces part an example from its explanation.
-        let examples = section(&help, "Examples:").into_iter().filter_map(|line| line.split("  ").next());
-        let commands = examples.chain(help.split('`').skip(1).step_by(2)).filter_map(command_in);
+        let examples = section(&help, "Examples:")
+            .into_iter()
+            .filter_map(|line| line.split("  ").next());
+        let commands = examples
+            .chain(help.split('`').skip(1).step_by(2))
+            .filter_map(command_in);
         found.extend(commands.map(|command| (command, format!("{name} --help"))));
     }
     found
@@ -146,16 +175,26 @@ fn prepare(command: &str, folder: &Path, recording: &Path) -> String {
     let own = folder.join(".config/pmctop/definitions");
     fs::create_dir_all(&own).unwrap();
     for place in [folder, &own] {
-        fs::write(place.join("my-metrics.yaml"), "metrics: {mine: {formula: 2 * seconds}}").unwrap();
+        fs::write(
+            place.join("my-metrics.yaml"),
+            "metrics: {mine: {formula: 2 * seconds}}",
+        )
+        .unwrap();
     }
     let mut words: Vec<_> = command.split_whitespace().collect();
-    let ours = words.iter().position(|&word| word == "--").unwrap_or(words.len());
+    let ours = words
+        .iter()
+        .position(|&word| word == "--")
+        .unwrap_or(words.len());
     for index in 1..ours {
         match (words[index - 1], words[index]) {
             ("-p", _) => words[index] = "$$",
             ("-G", _) => words[index] = "/",
             ("--listen", address) => {
-                assert!(address.parse::<std::net::SocketAddr>().is_ok() || address.parse::<u16>().is_ok());
+                assert!(
+                    address.parse::<std::net::SocketAddr>().is_ok()
+                        || address.parse::<u16>().is_ok()
+                );
                 words[index] = "127.0.0.1:0";
             }
             (before, name) if before != "-o" && name.ends_with(".pmc") => {
@@ -183,15 +222,23 @@ fn sign_of_life(command: &str, folder: &Path) -> Option<impl Fn(&str) -> bool + 
     let has = |options: &[&str]| options.iter().any(|option| words.contains(option));
     let signs: &[&str] = match words.get(1).copied().unwrap_or("-") {
         _ if has(&["--help", "--version"]) => return None,
-        "stat" | "record" if !has(&["--", "-n", "--replay"]) => &["\ntotal ", ",machine,", "\"machine\""],
+        "stat" | "record" if !has(&["--", "-n", "--replay"]) => {
+            &["\ntotal ", ",machine,", "\"machine\""]
+        }
         "serve" => &["serving http://127.0.0.1:"],
         option if option.starts_with('-') => &["│ total"],
         _ => return None,
     };
-    let file = words.iter().skip_while(|&&word| word != "-o").nth(1).map(|name| folder.join(name));
+    let file = words
+        .iter()
+        .skip_while(|&&word| word != "-o")
+        .nth(1)
+        .map(|name| folder.join(name));
     Some(move |shown: &str| {
         signs.iter().any(|sign| shown.contains(sign))
-            || file.as_ref().is_some_and(|file| file.metadata().is_ok_and(|file| file.len() > 0))
+            || file
+                .as_ref()
+                .is_some_and(|file| file.metadata().is_ok_and(|file| file.len() > 0))
     })
 }
 
@@ -201,7 +248,9 @@ fn run(command: &str, recording: &Path) -> Result<(), String> {
     let folder = rig.path("home");
     fs::create_dir(&folder).unwrap();
     let line = prepare(command, &folder, recording);
-    let mut script = rig.script(&format!("trap : INT; PATH=$PWD:$PATH; {line}; echo $? >status"));
+    let mut script = rig.script(&format!(
+        "trap : INT; PATH=$PWD:$PATH; {line}; echo $? >status"
+    ));
     if command.contains("--by process") {
         // The rig takes minutes to follow every thread of a busy host, so this sees only its own.
         let inner = std::mem::replace(&mut script, Command::new("unshare"));
@@ -210,7 +259,9 @@ fn run(command: &str, recording: &Path) -> Result<(), String> {
             .arg(inner.get_program())
             .args(inner.get_args());
     }
-    script.env("HOME", &folder).env("XDG_CONFIG_HOME", folder.join(".config"));
+    script
+        .env("HOME", &folder)
+        .env("XDG_CONFIG_HOME", folder.join(".config"));
     let mut terminal = Terminal::start(&folder, &script, (200, 50));
     let (is_alive, start) = (sign_of_life(command, &folder), Instant::now());
     let (mut has_agreed, mut has_shown) = (false, false);
@@ -228,12 +279,17 @@ fn run(command: &str, recording: &Path) -> Result<(), String> {
         }
     }
     let status = fs::read_to_string(folder.join("status")).unwrap_or_default();
-    let report = shown(&terminal) + &fs::read_to_string(folder.join("report.json")).unwrap_or_default();
+    let report =
+        shown(&terminal) + &fs::read_to_string(folder.join("report.json")).unwrap_or_default();
     match status.trim() {
         "0" | "130" if has_shown => Ok(()),
         "0" if is_alive.is_none() => Ok(()),
         // The rig's counts ignore the workload, and `verify` is right to say so.
-        "1" if command.starts_with("pmctop verify") && report.to_lowercase().contains("expected") => Ok(()),
+        "1" if command.starts_with("pmctop verify")
+            && report.to_lowercase().contains("expected") =>
+        {
+            Ok(())
+        }
         status => Err(format!("status {status}:\n{}", terminal.text().trim())),
     }
 }
@@ -241,7 +297,10 @@ fn run(command: &str, recording: &Path) -> Result<(), String> {
 /// The commands that fail, each with what it showed.
 fn failures<'a>(commands: impl Iterator<Item = &'a str> + Send) -> BTreeMap<&'a str, String> {
     let rig = Rig::new(MACHINE);
-    let output = rig.script("$PMCTOP record -o made.pmc -I 50 -n 3").output().unwrap();
+    let output = rig
+        .script("$PMCTOP record -o made.pmc -I 50 -n 3")
+        .output()
+        .unwrap();
     assert!(output.status.success(), "{}", stderr(&output));
     let (queue, failed) = (Mutex::new(commands), Mutex::new(BTreeMap::new()));
     let next = || queue.lock().unwrap().next();
@@ -261,9 +320,16 @@ fn failures<'a>(commands: impl Iterator<Item = &'a str> + Send) -> BTreeMap<&'a 
 #[ignore = "needs the virtual PMU"]
 fn rig_every_command_that_is_shown_runs() {
     let commands = commands();
-    assert!(commands.len() > 80, "only {} commands were found", commands.len());
+    assert!(
+        commands.len() > 80,
+        "only {} commands were found",
+        commands.len()
+    );
     let describe = |(command, shown)| format!("`{command}`, in {}: {shown}\n\n", commands[command]);
-    let failed: Vec<_> = failures(commands.keys().map(String::as_str)).into_iter().map(describe).collect();
+    let failed: Vec<_> = failures(commands.keys().map(String::as_str))
+        .into_iter()
+        .map(describe)
+        .collect();
     assert!(failed.is_empty(), "{}", failed.concat());
 }
 
@@ -282,7 +348,12 @@ fn rig_a_wrong_example_fails() {
     ];
     let failed = failures(wrong.into_iter());
     for command in wrong {
-        assert!(failed.get(command).is_some_and(|shown| shown.contains("wrong")), "{command}: {failed:#?}");
+        assert!(
+            failed
+                .get(command)
+                .is_some_and(|shown| shown.contains("wrong")),
+            "{command}: {failed:#?}"
+        );
     }
 }
 
@@ -291,7 +362,12 @@ fn every_help_has_an_example_of_its_own_command() {
     let helps = helps("");
     assert!(helps.iter().any(|(name, _)| name == "pmctop controls set"));
     for (name, help) in helps {
-        assert!(section(&help, "Examples:").iter().any(|line| line.contains(&name)), "{name}:\n{help}");
+        assert!(
+            section(&help, "Examples:")
+                .iter()
+                .any(|line| line.contains(&name)),
+            "{name}:\n{help}"
+        );
     }
 }
 
@@ -299,9 +375,12 @@ fn every_help_has_an_example_of_its_own_command() {
 fn every_help_starts_with_its_line_in_the_list_of_commands() {
     let helps: BTreeMap<_, _> = helps("").into_iter().collect();
     for (name, help) in &helps {
-        let Some((parent, word)) = name.rsplit_once(' ') else { continue };
-        let listed =
-            section(&helps[parent], "Commands:").into_iter().find_map(|line| line.strip_prefix(word));
+        let Some((parent, word)) = name.rsplit_once(' ') else {
+            continue;
+        };
+        let listed = section(&helps[parent], "Commands:")
+            .into_iter()
+            .find_map(|line| line.strip_prefix(word));
         assert_eq!(help.lines().next(), listed.map(str::trim), "{name}");
     }
 }
@@ -312,14 +391,26 @@ fn every_relative_link_resolves() {
     for page in &pages {
         for link in page.links.iter().filter(|link| !link.contains("://")) {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
-            let target = if file.is_empty() { page.path.clone() } else { page.path.with_file_name(file) };
-            let has_anchor = || read_page(target.clone()).anchors.iter().any(|known| known == anchor);
+            let target = if file.is_empty() {
+                page.path.clone()
+            } else {
+                page.path.with_file_name(file)
+            };
+            let has_anchor = || {
+                read_page(target.clone())
+                    .anchors
+                    .iter()
+                    .any(|known| known == anchor)
+            };
             if !(target.exists() && (anchor.is_empty() || has_anchor())) {
                 broken.push(format!("{}: {link}", page.path.display()));
             }
         }
     }
-    assert!(pages.iter().any(|page| !page.links.is_empty()) && broken.is_empty(), "{broken:#?}");
+    assert!(
+        pages.iter().any(|page| !page.links.is_empty()) && broken.is_empty(),
+        "{broken:#?}"
+    );
 }
 
 #[test]
@@ -348,11 +439,26 @@ fn every_yaml_example_loads() {
 #[test]
 fn the_man_pages_have_examples_and_the_completions_have_names() {
     let folder = tempfile::tempdir().unwrap();
-    assert!(pmctop("manual").arg(folder.path()).status().unwrap().success());
+    assert!(
+        pmctop("manual")
+            .arg(folder.path())
+            .status()
+            .unwrap()
+            .success()
+    );
     let read = |name| fs::read_to_string(folder.path().join(name)).unwrap();
-    assert!(read("man/man1/pmctop-controls-set.1").contains(".SH EXAMPLES\n.nf\nsudo pmctop controls set"));
+    assert!(
+        read("man/man1/pmctop-controls-set.1")
+            .contains(".SH EXAMPLES\n.nf\nsudo pmctop controls set")
+    );
     let completions = read("bash-completion/completions/pmctop");
-    for name in [" topdown ", " branch_mpki ", " zen2 ", " socket ", " l2-stream "] {
+    for name in [
+        " topdown ",
+        " branch_mpki ",
+        " zen2 ",
+        " socket ",
+        " l2-stream ",
+    ] {
         assert!(completions.contains(name), "{name}");
     }
     assert!(completions.contains("help__subcmd__controls,restore)"));

@@ -6,20 +6,50 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use pmctop::catalog::{Catalog, built_in};
-use pmctop::derive::{Deriver, Frame, Grouping, Level};
-use pmctop::plan::{Definitions, Request, Selection};
-use pmctop::sample::{Missing, Sample};
-use pmctop::source::demo::{Activity, Scene, Simulation};
-use pmctop::source::{Choice, Clock, Host, Live, Source};
+use pmctop_core::catalog::{Catalog, built_in};
+use pmctop_core::derive::{Deriver, Frame, Grouping, Level};
+use pmctop_core::plan::{MachineCatalog, Request, Selection};
+use pmctop_core::sample::{Missing, Sample};
+use pmctop_core::source::demo::{Activity, Scene, Simulation};
+use pmctop_core::source::{Choice, Clock, Host, Live, Source};
 
 /// The corners of what the demo's story reaches.
 const ACTIVITIES: [Activity; 5] = [
-    Activity { load: 0.35, memory: 0.1, branchy: 0.06, frontend: 0.06, fp: 0.0 },
-    Activity { load: 0.99, memory: 0.92, branchy: 0.1, frontend: 0.1, fp: 0.3 },
-    Activity { load: 0.97, memory: 0.15, branchy: 0.98, frontend: 0.39, fp: 0.0 },
-    Activity { load: 0.95, memory: 0.1, branchy: 0.06, frontend: 0.06, fp: 0.7 },
-    Activity { load: 0.6, memory: 0.39, branchy: 0.28, frontend: 0.39, fp: 0.1 },
+    Activity {
+        load: 0.35,
+        memory: 0.1,
+        branchy: 0.06,
+        frontend: 0.06,
+        fp: 0.0,
+    },
+    Activity {
+        load: 0.99,
+        memory: 0.92,
+        branchy: 0.1,
+        frontend: 0.1,
+        fp: 0.3,
+    },
+    Activity {
+        load: 0.97,
+        memory: 0.15,
+        branchy: 0.98,
+        frontend: 0.39,
+        fp: 0.0,
+    },
+    Activity {
+        load: 0.95,
+        memory: 0.1,
+        branchy: 0.06,
+        frontend: 0.06,
+        fp: 0.7,
+    },
+    Activity {
+        load: 0.6,
+        memory: 0.39,
+        branchy: 0.28,
+        frontend: 0.39,
+        fp: 0.1,
+    },
 ];
 
 fn run_every_view(catalog: &Arc<Catalog>, activity: Activity, faults: &mut BTreeSet<String>) {
@@ -30,10 +60,15 @@ fn run_every_view(catalog: &Arc<Catalog>, activity: Activity, faults: &mut BTree
         Simulation::new(catalog, few_cpus, Scene::Steady(activity), clock.clone()).unwrap(),
     ));
     let mut source = Live::new(host.clone(), catalog.clone(), Choice::Auto);
-    for view in Definitions::new(catalog, &host.machine, None).offered_views() {
+    for view in MachineCatalog::new(catalog, &host.machine, None).offered_views() {
         let place = format!("{} {}", catalog.hardware.full_name(), view.name);
-        let request = Request { selection: Selection::view(&view.name), ..Request::default() };
-        let plan = source.start(&request).unwrap_or_else(|error| panic!("{place}: {error}"));
+        let request = Request {
+            selection: Selection::view(&view.name),
+            ..Request::default()
+        };
+        let plan = source
+            .start(&request)
+            .unwrap_or_else(|error| panic!("{place}: {error}"));
         let (mut earlier, mut later) = (Sample::new(plan.clone()), Sample::new(plan.clone()));
         source.sample(&mut earlier).unwrap();
         for _ in 0..plan.groups.len() {
@@ -44,13 +79,18 @@ fn run_every_view(catalog: &Arc<Catalog>, activity: Activity, faults: &mut BTree
         let mut deriver = Deriver::new(Grouping::Everywhere);
         let frame = deriver.derive(&earlier, &later).unwrap();
         for name in &view.metrics {
-            let cells: Vec<_> =
-                (0..frame.layout.rows.len()).filter_map(|row| frame.cell(row, name)).collect();
+            let cells: Vec<_> = (0..frame.layout.rows.len())
+                .filter_map(|row| frame.cell(row, name))
+                .collect();
             let has_meaning = |missing| {
-                !matches!(missing, Missing::Elsewhere | Missing::MixedTypes | Missing::NotOnThisType)
+                !matches!(
+                    missing,
+                    Missing::Elsewhere | Missing::MixedTypes | Missing::NotOnThisType
+                )
             };
-            if let Some(cell) =
-                cells.iter().find(|cell| cell.out_of_range || cell.value.is_err_and(has_meaning))
+            if let Some(cell) = cells
+                .iter()
+                .find(|cell| cell.out_of_range || cell.value.is_err_and(has_meaning))
             {
                 faults.insert(format!("{place}: {name} is {:.3?}", cell.value));
             } else if cells.iter().all(|cell| cell.value.is_err()) {
@@ -64,11 +104,21 @@ fn run_every_view(catalog: &Arc<Catalog>, activity: Activity, faults: &mut BTree
 fn every_view_of_every_family_runs_in_range() {
     let mut faults = BTreeSet::new();
     let only = std::env::var("PMCTOP_FAMILY").unwrap_or_default();
-    for hardware in built_in().all_hardware().iter().filter(|hardware| hardware.name.starts_with(&only)) {
+    for hardware in built_in()
+        .all_hardware()
+        .iter()
+        .filter(|hardware| hardware.name.starts_with(&only))
+    {
         let catalog = Arc::new(Catalog::for_family(&hardware.full_name()).unwrap());
-        ACTIVITIES.into_iter().for_each(|activity| run_every_view(&catalog, activity, &mut faults));
+        ACTIVITIES
+            .into_iter()
+            .for_each(|activity| run_every_view(&catalog, activity, &mut faults));
     }
-    assert!(faults.is_empty(), "{}", faults.into_iter().collect::<Vec<_>>().join("\n"));
+    assert!(
+        faults.is_empty(),
+        "{}",
+        faults.into_iter().collect::<Vec<_>>().join("\n")
+    );
 }
 
 #[test]
@@ -77,9 +127,10 @@ fn every_built_in_metric_is_explained_and_served() {
     for hardware in built_in().all_hardware() {
         let catalog = Catalog::for_family(&hardware.full_name()).unwrap();
         let simulation = Simulation::new(&catalog, None, Scene::Story, Clock::stepped()).unwrap();
-        for metric in Definitions::new(&catalog, &simulation.machine, None).offered_metrics() {
-            let is_described =
-                !metric.about.is_empty() && metric.title != metric.name && metric.range[0] > f64::MIN;
+        for metric in MachineCatalog::new(&catalog, &simulation.machine, None).offered_metrics() {
+            let is_described = !metric.about.is_empty()
+                && metric.title != metric.name
+                && metric.range[0] > f64::MIN;
             assert!(
                 is_described,
                 "{}: {} needs a title, an explanation, and a unit or range",
@@ -100,10 +151,19 @@ fn every_built_in_metric_is_explained_and_served() {
 
 /// One steady second of a view, on the family's demo machine.
 fn frame_of(family: &str, view: &str) -> Frame {
-    let (catalog, clock) = (Arc::new(Catalog::for_family(family).unwrap()), Clock::stepped());
-    let simulation = Simulation::new(&catalog, None, Scene::Steady(ACTIVITIES[1]), clock.clone()).unwrap();
+    let (catalog, clock) = (
+        Arc::new(Catalog::for_family(family).unwrap()),
+        Clock::stepped(),
+    );
+    let simulation =
+        Simulation::new(&catalog, None, Scene::Steady(ACTIVITIES[1]), clock.clone()).unwrap();
     let mut source = Live::new(Arc::new(Host::simulated(simulation)), catalog, Choice::Auto);
-    let plan = source.start(&Request { selection: Selection::view(view), ..Request::default() }).unwrap();
+    let plan = source
+        .start(&Request {
+            selection: Selection::view(view),
+            ..Request::default()
+        })
+        .unwrap();
     let (mut earlier, mut later) = (Sample::new(plan.clone()), Sample::new(plan));
     source.sample(&mut earlier).unwrap();
     for _ in 0..50 {
@@ -111,7 +171,10 @@ fn frame_of(family: &str, view: &str) -> Frame {
         source.upkeep();
     }
     source.sample(&mut later).unwrap();
-    Deriver::new(Grouping::Everywhere).derive(&earlier, &later).unwrap().clone()
+    Deriver::new(Grouping::Everywhere)
+        .derive(&earlier, &later)
+        .unwrap()
+        .clone()
 }
 
 fn value(frame: &Frame, row: usize, name: &str) -> Result<f64, Missing> {
@@ -121,13 +184,25 @@ fn value(frame: &Frame, row: usize, name: &str) -> Result<f64, Missing> {
 #[test]
 fn a_hybrid_total_adds_rates_only_where_every_type_has_one() {
     let frame = frame_of("meteorlake", "flops");
-    let types = (0..frame.layout.rows.len()).filter(|&row| frame.layout.rows[row].level == Level::Type);
-    let parts: Vec<_> = types.map(|row| value(&frame, row, "flops").unwrap()).collect();
-    assert!(parts.len() == 2 && parts.iter().all(|&part| part > 0.0), "{parts:?}");
+    let types =
+        (0..frame.layout.rows.len()).filter(|&row| frame.layout.rows[row].level == Level::Type);
+    let parts: Vec<_> = types
+        .map(|row| value(&frame, row, "flops").unwrap())
+        .collect();
+    assert!(
+        parts.len() == 2 && parts.iter().all(|&part| part > 0.0),
+        "{parts:?}"
+    );
     assert!((value(&frame, 0, "flops").unwrap() / parts.iter().sum::<f64>() - 1.0).abs() < 1e-6);
-    assert_eq!(value(&frame, 0, "flops_per_cycle"), Err(Missing::MixedTypes));
+    assert_eq!(
+        value(&frame, 0, "flops_per_cycle"),
+        Err(Missing::MixedTypes)
+    );
     // Gracemont has no event for it.
-    assert_eq!(value(&frame_of("alderlake", "flops"), 0, "flops"), Err(Missing::MixedTypes));
+    assert_eq!(
+        value(&frame_of("alderlake", "flops"), 0, "flops"),
+        Err(Missing::MixedTypes)
+    );
 }
 
 #[test]
@@ -140,10 +215,23 @@ fn every_load_has_a_source_and_leaking_counts_are_marked() {
         ("skylake", false),
     ] {
         let frame = frame_of(family, "load-sources");
-        let sources = ["loads_from_l1", "loads_from_l2", "loads_from_l3", "loads_from_memory"];
-        let sum: f64 = sources.iter().map(|name| value(&frame, 0, name).unwrap()).sum();
+        let sources = [
+            "loads_from_l1",
+            "loads_from_l2",
+            "loads_from_l3",
+            "loads_from_memory",
+        ];
+        let sum: f64 = sources
+            .iter()
+            .map(|name| value(&frame, 0, name).unwrap())
+            .sum();
         assert!((sum - 1.0).abs() < 1e-4, "{family}: {sum}");
-        let column = frame.plan().columns.iter().find(|column| column.name == "loads_from_l2").unwrap();
+        let column = frame
+            .plan()
+            .columns
+            .iter()
+            .find(|column| column.name == "loads_from_l2")
+            .unwrap();
         assert_eq!(column.uncertain, leaks, "{family}");
     }
 }
@@ -153,9 +241,10 @@ fn overviews_have_the_main_metrics_that_the_cpu_serves() {
     for hardware in built_in().all_hardware() {
         let catalog = Catalog::for_family(&hardware.full_name()).unwrap();
         let simulation = Simulation::new(&catalog, None, Scene::Story, Clock::stepped()).unwrap();
-        let definitions = Definitions::new(&catalog, &simulation.machine, None);
+        let definitions = MachineCatalog::new(&catalog, &simulation.machine, None);
         let overview = definitions.offered_views().remove(0);
-        let main = "ipc l3_hitrate package_power frontend_bound bad_speculation backend_bound retiring";
+        let main =
+            "ipc l3_hitrate package_power frontend_bound bad_speculation backend_bound retiring";
         for metric in definitions.offered_metrics() {
             let is_main = main.split(' ').any(|name| name == metric.name);
             assert!(

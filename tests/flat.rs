@@ -1,6 +1,10 @@
 //! A monitor runs for months: samples allocate nothing, and view changes leave nothing behind.
 
-#![allow(unsafe_code, clippy::unwrap_used, reason = "a counting allocator, and tests")]
+#![allow(
+    unsafe_code,
+    clippy::unwrap_used,
+    reason = "a counting allocator, and tests"
+)]
 #![cfg(target_os = "linux")]
 
 mod common;
@@ -11,14 +15,14 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use pmctop::catalog::Catalog;
-use pmctop::derive::{Deriver, Grouping};
-use pmctop::output::{Format, FrameWriter};
-use pmctop::plan::{Request, Selection};
-use pmctop::sample::Sample;
-use pmctop::sampler::{Command, Sampler, Update};
-use pmctop::source::demo::{Scene, Simulation};
-use pmctop::source::{Choice, Clock, Host, Live, Source};
+use pmctop_core::catalog::Catalog;
+use pmctop_core::derive::{Deriver, Grouping};
+use pmctop_core::output::{Format, FrameWriter};
+use pmctop_core::plan::{Request, Selection};
+use pmctop_core::sample::Sample;
+use pmctop_core::sampler::{Command, Sampler, Update};
+use pmctop_core::source::demo::{Scene, Simulation};
+use pmctop_core::source::{Choice, Clock, Host, Live, Source};
 
 struct Counting;
 
@@ -66,35 +70,59 @@ struct Pipeline {
 impl Pipeline {
     fn new(grouping: Grouping, formats: &[Format]) -> Self {
         let writers = formats.iter().map(|format| format.writer()).collect();
-        Self { deriver: Deriver::new(grouping), earlier: None, writers, bytes: Vec::with_capacity(1 << 20) }
+        Self {
+            deriver: Deriver::new(grouping),
+            earlier: None,
+            writers,
+            bytes: Vec::with_capacity(1 << 20),
+        }
     }
 
     fn take(&mut self, sample: &Sample) {
-        if let Some(frame) = self.earlier.as_ref().and_then(|earlier| self.deriver.derive(earlier, sample)) {
+        if let Some(frame) = self
+            .earlier
+            .as_ref()
+            .and_then(|earlier| self.deriver.derive(earlier, sample))
+        {
             self.bytes.clear();
-            self.writers.iter_mut().for_each(|writer| writer.write(frame, &mut self.bytes));
+            self.writers
+                .iter_mut()
+                .for_each(|writer| writer.write(frame, &mut self.bytes));
         }
-        self.earlier.get_or_insert_with(|| sample.clone()).copy_from(sample);
+        self.earlier
+            .get_or_insert_with(|| sample.clone())
+            .copy_from(sample);
     }
 }
 
 fn simulated(family: &str, cpus: u32, clock: &Clock) -> Live {
     let catalog = Catalog::for_family(family).unwrap();
-    let simulation = Simulation::new(&catalog, Some(cpus as _), Scene::Story, clock.clone()).unwrap();
-    Live::new(Arc::new(Host::simulated(simulation)), Arc::new(catalog), Choice::Auto)
+    let simulation =
+        Simulation::new(&catalog, Some(cpus as _), Scene::Story, clock.clone()).unwrap();
+    Live::new(
+        Arc::new(Host::simulated(simulation)),
+        Arc::new(catalog),
+        Choice::Auto,
+    )
 }
 
 /// This machine. The test for the virtual PMU runs these tests again, and chooses the source.
 fn real() -> Live {
     let host = Host::detect().unwrap();
     let catalog = Catalog::for_cpu(&host.machine.identity);
-    let choice =
-        if std::env::var("PMCTOP_TEST_SOURCE").as_deref() == Ok("msr") { Choice::Msr } else { Choice::Auto };
+    let choice = if std::env::var("PMCTOP_TEST_SOURCE").as_deref() == Ok("msr") {
+        Choice::Msr
+    } else {
+        Choice::Auto
+    };
     Live::new(Arc::new(host), Arc::new(catalog), choice)
 }
 
 fn request(view: &str) -> Request {
-    Request { selection: Selection::view(view), ..Request::default() }
+    Request {
+        selection: Selection::view(view),
+        ..Request::default()
+    }
 }
 
 /// After a few to warm up, these samples must make no allocation and open no file. Gives the last frame's text.
@@ -134,14 +162,25 @@ fn to_csv_and_json() -> Pipeline {
 fn a_sample_allocates_nothing_on_its_way_to_csv_and_json() {
     let (_alone, clock) = (alone(), Clock::stepped());
     let mut texts = String::new();
-    for (family, view) in
-        [("zen2", "overview"), ("haswell", "topdown"), ("alderlake", "overview"), ("zen4", "power")]
-    {
+    for (family, view) in [
+        ("zen2", "overview"),
+        ("haswell", "topdown"),
+        ("alderlake", "overview"),
+        ("zen4", "power"),
+    ] {
         let wait = || clock.advance(Duration::from_millis(100));
-        texts +=
-            &assert_steady(&mut simulated(family, 8, &clock), &request(view), to_csv_and_json(), 30, wait);
+        texts += &assert_steady(
+            &mut simulated(family, 8, &clock),
+            &request(view),
+            to_csv_and_json(),
+            30,
+            wait,
+        );
     }
-    assert!(texts.contains(r#""missing":{"#), "reasons are on the path too");
+    assert!(
+        texts.contains(r#""missing":{"#),
+        "reasons are on the path too"
+    );
 }
 
 #[test]
@@ -149,7 +188,13 @@ fn a_real_sample_allocates_nothing_from_source_to_bytes() {
     let _alone = alone();
     // Long enough for the checks that come once a second.
     let wait = || std::thread::sleep(Duration::from_millis(40));
-    let text = assert_steady(&mut real(), &Request::default(), to_csv_and_json(), 30, wait);
+    let text = assert_steady(
+        &mut real(),
+        &Request::default(),
+        to_csv_and_json(),
+        30,
+        wait,
+    );
     assert!(text.contains(r#""busy":"#), "{text}");
 }
 
@@ -158,24 +203,49 @@ fn a_real_sample_allocates_nothing_from_source_to_bytes() {
 fn long_a_million_samples_leave_memory_and_descriptors_flat() {
     let (_alone, clock) = (alone(), Clock::stepped());
     let request = Request {
-        selection: Selection { metrics: vec!["ipc".into()], ..Selection::default() },
+        selection: Selection {
+            metrics: vec!["ipc".into()],
+            ..Selection::default()
+        },
         ..Request::default()
     };
-    let pipeline = Pipeline::new(Grouping::By(pmctop::derive::Level::Machine), &[Format::Csv]);
+    let pipeline = Pipeline::new(
+        Grouping::By(pmctop_core::derive::Level::Machine),
+        &[Format::Csv],
+    );
     // Eleven days of them, in which each counter wraps.
     let wait = || clock.advance(Duration::from_secs(1));
-    let text = assert_steady(&mut simulated("k10", 1, &clock), &request, pipeline, 1_000_000, wait);
-    assert!(text.ends_with("simulated,\n"), "the last frame has a remark: {text}");
+    let text = assert_steady(
+        &mut simulated("k10", 1, &clock),
+        &request,
+        pipeline,
+        1_000_000,
+        wait,
+    );
+    assert!(
+        text.ends_with("simulated,\n"),
+        "the last frame has a remark: {text}"
+    );
 }
 
 /// Goes round the requests on a sampler, with one frame of each. The last round must hold what an early one did.
 fn assert_changes_leave_nothing(source: Live, requests: &[Request], changes: usize) {
-    let sampler = Sampler::start(Box::new(source), requests[0].clone(), Duration::from_millis(1)).unwrap();
-    let (remote, mut pipeline) = (sampler.remote(), to_csv_and_json());
+    let sampler = Sampler::start(
+        Box::new(source),
+        requests[0].clone(),
+        Duration::from_millis(1),
+    )
+    .unwrap();
+    let (remote, mut pipeline) = (sampler.handle(), to_csv_and_json());
     let (mut done, mut held) = (0, Vec::with_capacity(2));
     let outcome = sampler.run(|update| {
-        let Update::Sample(sample) = update else { panic!("{update:?}") };
-        let is_frame = pipeline.earlier.as_ref().is_some_and(|earlier| earlier.shares_plan_with(sample));
+        let Update::Sample(sample) = update else {
+            panic!("{update:?}")
+        };
+        let is_frame = pipeline
+            .earlier
+            .as_ref()
+            .is_some_and(|earlier| earlier.shares_plan_with(sample));
         pipeline.take(sample);
         if is_frame {
             if done == 4 * requests.len() || done == changes {
@@ -184,11 +254,18 @@ fn assert_changes_leave_nothing(source: Live, requests: &[Request], changes: usi
             done += 1;
             remote.send(Command::Request(requests[done % requests.len()].clone()));
         }
-        if held.len() == 2 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if held.len() == 2 {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     });
     outcome.unwrap();
     // A text's buffer may grow once, for a longer remark. A leak of 16 bytes a change is more than that.
-    assert!(held[1].0 - held[0].0 < 512 && held[1].1 == held[0].1, "bytes and descriptors: {held:?}");
+    assert!(
+        held[1].0 - held[0].0 < 512 && held[1].1 == held[0].1,
+        "bytes and descriptors: {held:?}"
+    );
 }
 
 #[test]
@@ -215,10 +292,15 @@ fn rig_both_sources_stay_flat() {
     for source in ["perf", "msr"] {
         let rig = common::Rig::new("--cpu haswell --cores 1 --fault watchdog");
         let mut command = rig.script("$TESTS real_");
-        command.env("TESTS", std::env::current_exe().unwrap()).env("PMCTOP_TEST_SOURCE", source);
+        command
+            .env("TESTS", std::env::current_exe().unwrap())
+            .env("PMCTOP_TEST_SOURCE", source);
         let output = command.output().unwrap();
         let text = common::stdout(&output);
-        assert!(output.status.success() && text.contains(" 2 passed"), "{source}: {text}");
+        assert!(
+            output.status.success() && text.contains(" 2 passed"),
+            "{source}: {text}"
+        );
         rig.assert_tidy();
     }
 }

@@ -3,7 +3,10 @@
 //! It needs Linux, root, perf, btop, htop, strace, GNU time and prometheus-node-exporter. With `PMCTOP_FLOOR` naming a sampler that does
 //! the bare minimum, that is measured too; docs/cost.md gives its command line.
 
-#![allow(clippy::unwrap_used, reason = "a benchmark that cannot run should stop")]
+#![allow(
+    clippy::unwrap_used,
+    reason = "a benchmark that cannot run should stop"
+)]
 
 mod measure;
 mod recordings;
@@ -28,9 +31,13 @@ const PARTS: [(&str, fn()); 11] = [
 ];
 
 fn main() {
-    let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    for (name, part) in
-        PARTS.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|w| w == name))
+    let wanted: Vec<_> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .collect();
+    for (name, part) in PARTS
+        .into_iter()
+        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|w| w == name))
     {
         println!("\n## {name}\n");
         part();

@@ -25,10 +25,16 @@ pub fn by_size() {
         "pmctop serve -I 100 --demo zen4:256 --by cpu --listen ADDRESS",
     ];
     let measure = |line: &&str| {
-        let address = TcpListener::bind("127.0.0.1:0").and_then(|free| free.local_addr()).unwrap();
+        let address = TcpListener::bind("127.0.0.1:0")
+            .and_then(|free| free.local_addr())
+            .unwrap();
         let running = Running::start(&line.replace("ADDRESS", &address.to_string()));
         std::thread::sleep(Duration::from_secs(1));
-        let series = scrape(address).unwrap().lines().filter(|line| line.contains("} ")).count();
+        let series = scrape(address)
+            .unwrap()
+            .lines()
+            .filter(|line| line.contains("} "))
+            .count();
         // A demo's main thread is mostly its simulator.
         let used = || cpu_seconds(running.0.id(), line.contains("--demo").then_some("pmctop"));
         let (before, mut waited) = (used(), Duration::ZERO);
@@ -47,6 +53,8 @@ pub fn by_size() {
         ]
     };
     for (line, [series, cpu, waited, peak]) in lines.iter().zip(medians_of(&lines, 7, measure)) {
-        println!("{line}: {series} series, {cpu:.2} ms of CPU, answered in {waited:.1} ms, {peak:.1} MiB");
+        println!(
+            "{line}: {series} series, {cpu:.2} ms of CPU, answered in {waited:.1} ms, {peak:.1} MiB"
+        );
     }
 }

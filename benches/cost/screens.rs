@@ -27,11 +27,21 @@ impl Screen {
     pub fn open(line: &str) -> Self {
         let config = tempfile::tempdir().unwrap();
         std::fs::create_dir(config.path().join("btop")).unwrap();
-        std::fs::write(config.path().join("btop/btop.conf"), "#? Config file for btop\nupdate_ms = 100\n")
+        std::fs::write(
+            config.path().join("btop/btop.conf"),
+            "#? Config file for btop\nupdate_ms = 100\n",
+        )
+        .unwrap();
+        let pty = native_pty_system()
+            .openpty(PtySize {
+                rows: ROWS,
+                cols: COLUMNS,
+                ..PtySize::default()
+            })
             .unwrap();
-        let pty =
-            native_pty_system().openpty(PtySize { rows: ROWS, cols: COLUMNS, ..PtySize::default() }).unwrap();
-        let words = line.split_whitespace().map(|word| if word == "pmctop" { PMCTOP } else { word });
+        let words = line
+            .split_whitespace()
+            .map(|word| if word == "pmctop" { PMCTOP } else { word });
         let mut command = CommandBuilder::from_argv(words.map(Into::into).collect());
         command.env("TERM", "xterm-256color");
         command.env("LANG", "C.UTF-8");
@@ -41,15 +51,23 @@ impl Screen {
         std::thread::spawn(move || {
             let mut bytes = vec![0; 1 << 16];
             while let Ok(length @ 1..) = reader.read(&mut bytes)
-                && sender.send((Instant::now(), bytes[..length].to_vec())).is_ok()
+                && sender
+                    .send((Instant::now(), bytes[..length].to_vec()))
+                    .is_ok()
             {}
         });
         let (start, child) = (Instant::now(), pty.slave.spawn_command(command).unwrap());
         drop(pty.slave);
         // Each draws this last: a box's corner, or htop's key bar.
-        let end = if line.starts_with("htop") { "Quit" } else { "╯" };
-        let (drawn, _) =
-            output.iter().find(|(_, bytes)| String::from_utf8_lossy(bytes).contains(end)).expect(line);
+        let end = if line.starts_with("htop") {
+            "Quit"
+        } else {
+            "╯"
+        };
+        let (drawn, _) = output
+            .iter()
+            .find(|(_, bytes)| String::from_utf8_lossy(bytes).contains(end))
+            .expect(line);
         Self {
             child,
             keyboard: pty.master.take_writer().unwrap().into(),
@@ -63,7 +81,10 @@ impl Screen {
 
     fn press(&self, keys: &str) -> Instant {
         let pressed = Instant::now();
-        self.keyboard.borrow_mut().write_all(keys.as_bytes()).unwrap();
+        self.keyboard
+            .borrow_mut()
+            .write_all(keys.as_bytes())
+            .unwrap();
         pressed
     }
 
@@ -79,7 +100,8 @@ impl Screen {
 
     /// The milliseconds from a view's key until its table is drawn, as a median.
     fn view_change_millis(&self) -> f64 {
-        let mut terminal = vt100::Parser::new(ROWS.try_into().unwrap(), COLUMNS.try_into().unwrap(), 0);
+        let mut terminal =
+            vt100::Parser::new(ROWS.try_into().unwrap(), COLUMNS.try_into().unwrap(), 0);
         let mut press = |key: &str, title: &str| {
             std::thread::sleep(Duration::from_millis(300));
             let pressed = self.press(key);
@@ -107,7 +129,10 @@ impl Screen {
             let pressed = self.press(key);
             1e3 * (self.output.recv().unwrap().0 - pressed).as_secs_f64()
         };
-        format!("keys {keys:?} answered in ms: {:.1?}", medians(keys, 7, answer))
+        format!(
+            "keys {keys:?} answered in ms: {:.1?}",
+            medians(keys, 7, answer)
+        )
     }
 }
 
@@ -122,7 +147,11 @@ fn left_running<const N: usize>(lines: [&str; N]) -> [Screen; N] {
     // History takes a sample at most every 40 ms, so 21 ms fills its 2,048 in 86 s.
     let screens = lines.map(|line| Screen::open(&line.replace("-I 100", "-I 21")));
     std::thread::sleep(Duration::from_secs(90));
-    for (screen, _) in screens.iter().zip(lines).filter(|(_, line)| line.contains("-I 100")) {
+    for (screen, _) in screens
+        .iter()
+        .zip(lines)
+        .filter(|(_, line)| line.contains("-I 100"))
+    {
         screen.press("++");
     }
     // A chart shows 120 intervals.
@@ -142,17 +171,26 @@ pub fn frames() {
         "a frame",
         "us",
         &contenders,
-        &medians(&contenders, 7, |(_, line)| Screen::open(line).frame_micros()),
+        &medians(&contenders, 7, |(_, line)| {
+            Screen::open(line).frame_micros()
+        }),
     );
     let screens = left_running(lines.map(|(_, line)| line));
-    report("a frame, with history full", "us", &contenders, &medians(&screens, 7, Screen::frame_micros));
+    report(
+        "a frame, with history full",
+        "us",
+        &contenders,
+        &medians(&screens, 7, Screen::frame_micros),
+    );
     let peaks = screens.map(|screen| peak_mebibytes(screen.child.process_id().unwrap()));
     report("peak, with history full", "MiB", &contenders, &peaks);
     report(
         "first frame",
         "ms",
         &contenders,
-        &medians(&contenders, 11, |(_, line)| Screen::open(line).first_frame_millis),
+        &medians(&contenders, 11, |(_, line)| {
+            Screen::open(line).first_frame_millis
+        }),
     );
 
     let [screen] = left_running(["pmctop -I 100 --demo zen4:512"]);
@@ -160,7 +198,10 @@ pub fn frames() {
         "with 512 CPUs and history full, a frame takes {:.0} us",
         medians(&[&screen], 5, |screen| screen.frame_micros())[0]
     );
-    println!("{}", screen.answers(&["j", "l", "s", "t", "m", "[", "]", "e", "E"]));
+    println!(
+        "{}",
+        screen.answers(&["j", "l", "s", "t", "m", "[", "]", "e", "E"])
+    );
     drop(screen);
     let millis = Screen::open("pmctop --demo zen4:512").view_change_millis();
     println!("with 512 CPUs, a new view is drawn in {millis:.0} ms");

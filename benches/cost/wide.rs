@@ -26,9 +26,12 @@ pub fn everything_else() {
     .to_vec();
     lines.extend(["small.yaml", "large.yaml"].map(|name| format!("check {}", path(name))));
     lines.extend(
-        std::env::var("PMCTOP_TABLES").map(|tree| format!("list events --family haswell-ep --load {tree}")),
+        std::env::var("PMCTOP_TABLES")
+            .map(|tree| format!("list events --family haswell-ep --load {tree}")),
     );
-    for (line, cost) in lines.iter().zip(medians(&lines, 3, |line| cpu_millis(&format!("pmctop {line}")))) {
+    for (line, cost) in lines.iter().zip(medians(&lines, 3, |line| {
+        cpu_millis(&format!("pmctop {line}"))
+    })) {
         println!("{}: {cost:.1} ms", line.replace(&path(""), ""));
     }
 
@@ -39,6 +42,8 @@ pub fn everything_else() {
         micros_each(running.0.id(), None, Duration::from_millis(500), 6) / 1e3
     );
     drop(running);
-    let first = medians(&["pmctop --by process"], 5, |line| Screen::open(line).first_frame_millis);
+    let first = medians(&["pmctop --by process"], 5, |line| {
+        Screen::open(line).first_frame_millis
+    });
     println!("its first frame in the monitor: {:.1} ms", first[0]);
 }

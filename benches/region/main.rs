@@ -2,7 +2,11 @@
 //!
 //! `cargo build --release -p pmctop-capi && cargo bench --no-default-features --bench region`
 
-#![allow(unsafe_code, clippy::unwrap_used, reason = "the rivals are system calls and a C library")]
+#![allow(
+    unsafe_code,
+    clippy::unwrap_used,
+    reason = "the rivals are system calls and a C library"
+)]
 
 #[cfg(target_os = "linux")]
 mod libraries;

@@ -34,7 +34,9 @@ pub fn compare() {
     for count in [1, EVENTS.len()] {
         // Short interleaved rounds, with only one rival's events open at a time.
         let mut times = RIVALS.map(|_| Ok(Vec::new()));
-        for turn in (0..ROUNDS).flat_map(|round| (0..RIVALS.len()).map(move |n| (round + n) % RIVALS.len())) {
+        for turn in
+            (0..ROUNDS).flat_map(|round| (0..RIVALS.len()).map(move |n| (round + n) % RIVALS.len()))
+        {
             if let Ok(found) = &mut times[turn]
                 && let Err(why) = RIVALS[turn].1(count).map(|time| found.push(time))
             {
@@ -44,7 +46,9 @@ pub fn compare() {
         let medians = times.map(|times: Result<Vec<f64>, String>| {
             times.map(|mut times| *times.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1)
         });
-        println!("A start and a stop of {count} of the software events, median of {ROUNDS} rounds:");
+        println!(
+            "A start and a stop of {count} of the software events, median of {ROUNDS} rounds:"
+        );
         let floor = medians[0].clone().unwrap();
         for ((name, _), median) in RIVALS.iter().zip(medians) {
             match median {
@@ -63,7 +67,9 @@ pub fn time(mut pair: impl FnMut()) -> f64 {
 }
 
 fn setup(count: usize) -> pmctop::Setup {
-    EVENTS[..count].iter().fold(pmctop::Setup::new(), |setup, event| setup.events(event.0))
+    EVENTS[..count]
+        .iter()
+        .fold(pmctop::Setup::new(), |setup, event| setup.events(event.0))
 }
 
 fn counters(count: usize) -> Result<f64, String> {
@@ -75,7 +81,10 @@ fn counters(count: usize) -> Result<f64, String> {
 }
 
 fn named(count: usize) -> Result<f64, String> {
-    let mut thread = setup(count).regions().and_then(|all| all.thread()).map_err(|e| e.to_string())?;
+    let mut thread = setup(count)
+        .regions()
+        .and_then(|all| all.thread())
+        .map_err(|e| e.to_string())?;
     Ok(time(|| {
         thread.start(std::hint::black_box("parse")).unwrap();
         thread.stop(std::hint::black_box("parse")).unwrap();
@@ -99,7 +108,9 @@ impl Group {
             attr.set_disabled(group.0.is_empty().into());
             attr.set_exclude_kernel(1);
             // SAFETY: `attr` is initialised, and says its own size.
-            match unsafe { sys::perf_event_open(&mut attr, 0, -1, *group.0.first().unwrap_or(&-1), 0) } {
+            match unsafe {
+                sys::perf_event_open(&mut attr, 0, -1, *group.0.first().unwrap_or(&-1), 0)
+            } {
                 file @ 0.. => group.0.push(file),
                 _ => return Err(std::io::Error::last_os_error().to_string()),
             }
@@ -110,7 +121,9 @@ impl Group {
     fn read(&self) {
         let mut words = [0u64; 3 + EVENTS.len()];
         // SAFETY: the kernel writes at most the array's size.
-        assert!(unsafe { libc::read(self.0[0], words.as_mut_ptr().cast(), size_of_val(&words)) } > 0);
+        assert!(
+            unsafe { libc::read(self.0[0], words.as_mut_ptr().cast(), size_of_val(&words)) } > 0
+        );
     }
 
     fn control(&self, request: unsafe fn(c_int, u32) -> c_int) {

@@ -57,8 +57,15 @@ thread_local!(static LAST_ERROR: RefCell<CString> = RefCell::default());
 /// Runs the body of an exported function.
 #[inline]
 pub fn guard(body: impl FnOnce() -> Outcome) -> Status {
-    let panicked = |_| Err(Failure(Status::PmctopInternal, "a fault in pmctop".to_owned()));
-    let Err(Failure(status, message)) = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(panicked) else {
+    let panicked = |_| {
+        Err(Failure(
+            Status::PmctopInternal,
+            "a fault in pmctop".to_owned(),
+        ))
+    };
+    let Err(Failure(status, message)) =
+        catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(panicked)
+    else {
         return Status::PmctopOk;
     };
     // A thread that is ending has nowhere to keep it.
@@ -96,7 +103,9 @@ pub fn give_handle<T>(out: Out<Option<Box<T>>>, make: impl FnOnce() -> Outcome<T
 }
 
 pub fn give_text(out: Out<*mut c_char>, make: impl FnOnce() -> Outcome<String>) -> Status {
-    give(out, std::ptr::null_mut(), || make().map(|made| c_string(&made).into_raw()))
+    give(out, std::ptr::null_mut(), || {
+        make().map(|made| c_string(&made).into_raw())
+    })
 }
 
 pub fn free<T>(handle: T) {
@@ -109,7 +118,9 @@ pub fn free<T>(handle: T) {
 /// Why this thread's latest failed call failed, with the fix. Never NULL; valid until its next failure.
 #[unsafe(no_mangle)]
 pub extern "C" fn pmctop_last_error() -> *const c_char {
-    LAST_ERROR.try_with(|last| last.borrow().as_ptr()).unwrap_or(c"".as_ptr())
+    LAST_ERROR
+        .try_with(|last| last.borrow().as_ptr())
+        .unwrap_or(c"".as_ptr())
 }
 
 /// Frees a text that another call gave.
@@ -126,7 +137,10 @@ mod tests {
     #[test]
     fn a_panic_becomes_a_status_and_a_null_result() {
         let mut out = MaybeUninit::new(Some(Box::new(1)));
-        assert_eq!(give_handle(Some(&mut out), || panic!("on purpose")), Status::PmctopInternal);
+        assert_eq!(
+            give_handle(Some(&mut out), || panic!("on purpose")),
+            Status::PmctopInternal
+        );
         // SAFETY: it was initialised above, and no failure follows to replace the message.
         let (handle, message) = unsafe { (out.assume_init(), text(pmctop_last_error())) };
         assert_eq!((handle, message.unwrap()), (None, "a fault in pmctop"));

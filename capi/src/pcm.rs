@@ -30,10 +30,16 @@ struct Open {
 }
 
 impl Pcm {
-    const UNUSED: Self = Self { slots: [const { None }; SLOTS], open: None };
+    const UNUSED: Self = Self {
+        slots: [const { None }; SLOTS],
+        open: None,
+    };
 
     fn open(&mut self) -> Outcome<&mut Open> {
-        let open = self.open.as_mut().ok_or_else(|| usage("call pcm_c_init first"))?;
+        let open = self
+            .open
+            .as_mut()
+            .ok_or_else(|| usage("call pcm_c_init first"))?;
         open.as_mut().map_err(|failure| failure.clone())
     }
 
@@ -49,7 +55,12 @@ impl Pcm {
             slot if slot as usize >= SLOTS => return Err(no_slot(slot)),
             slot => format!("slot{slot}"),
         };
-        let empty = |_| Failure(Status::PmctopNotCounted, format!("slot {event} had no event at pcm_c_init"));
+        let empty = |_| {
+            Failure(
+                Status::PmctopNotCounted,
+                format!("slot {event} had no event at pcm_c_init"),
+            )
+        };
         report.value(&name).map_err(empty)?;
         Ok(report.value_on_cpu(core, &name)?)
     }
@@ -66,7 +77,10 @@ fn as_pcm_returns(status: Status) -> c_int {
 }
 
 fn no_slot(slot: u32) -> Failure {
-    usage(format!("there is no slot {slot}; the slots are 0 to {}", SLOTS - 1))
+    usage(format!(
+        "there is no slot {slot}; the slots are 0 to {}",
+        SLOTS - 1
+    ))
 }
 
 fn all_cpus() -> Setup {
@@ -100,12 +114,17 @@ fn release_at_exit() {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pcm_c_build_core_event(idx: u8, argv: *const c_char) -> c_int {
     as_pcm_returns(with(|pcm| {
-        let slot = pcm.slots.get_mut(usize::from(idx)).ok_or_else(|| no_slot(idx.into()))?;
+        let slot = pcm
+            .slots
+            .get_mut(usize::from(idx))
+            .ok_or_else(|| no_slot(idx.into()))?;
         *slot = None;
         // SAFETY: C passes a string or null.
         let fields = pcm_event::fields(unsafe { text(argv) }?)?;
         // A field that this CPU lacks must not make `pcm_c_init` fail for the other slots.
-        if let Err(error @ Error::Usage(_)) = all_cpus().hardware()?.check(&format!("cpu/{fields}/")) {
+        if let Err(error @ Error::Usage(_)) =
+            all_cpus().hardware()?.check(&format!("cpu/{fields}/"))
+        {
             return Err(error.into());
         }
         *slot = Some(fields);
@@ -123,11 +142,22 @@ pub extern "C" fn pcm_c_init() -> c_int {
         pmctop_drivers::os::raise_file_limit();
         pcm.open = None;
         let slots = pcm.slots.iter().enumerate();
-        let events =
-            slots.filter_map(|(slot, fields)| Some(format!("cpu/{},name=slot{slot}/", fields.as_ref()?)));
-        let setup =
-            events.fold(all_cpus().events("{cycles,instructions}"), |setup, event| setup.events(&event));
-        pcm.open = Some(setup.open().map(|counters| Open { counters, report: None }).map_err(Failure::from));
+        let events = slots.filter_map(|(slot, fields)| {
+            Some(format!("cpu/{},name=slot{slot}/", fields.as_ref()?))
+        });
+        let setup = events.fold(
+            all_cpus().events("{cycles,instructions}"),
+            |setup, event| setup.events(&event),
+        );
+        pcm.open = Some(
+            setup
+                .open()
+                .map(|counters| Open {
+                    counters,
+                    report: None,
+                })
+                .map_err(Failure::from),
+        );
         pcm.open().map(drop)
     }))
 }

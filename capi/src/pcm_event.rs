@@ -2,8 +2,18 @@
 
 use crate::boundary::{Outcome, usage};
 
-const FIELDS: [&str; 10] =
-    ["event", "umask", "edge", "any", "inv", "cmask", "in_tx", "in_tx_cp", "pc", "offcore_rsp"];
+const FIELDS: [&str; 10] = [
+    "event",
+    "umask",
+    "edge",
+    "any",
+    "inv",
+    "cmask",
+    "in_tx",
+    "in_tx_cp",
+    "pc",
+    "offcore_rsp",
+];
 
 /// The fields of a string such as `cpu/umask=0x01,event=0x05,name=X/`, as they go between our slashes.
 ///
@@ -11,27 +21,54 @@ const FIELDS: [&str; 10] =
 /// field replaces an earlier, and `offcore_rsp` is hexadecimal with or without `0x`.
 pub fn fields(string: &str) -> Outcome<String> {
     let string = string.to_ascii_lowercase();
-    let parts = string.split('/').filter(|part| !part.trim_start().starts_with("cpu"));
+    let parts = string
+        .split('/')
+        .filter(|part| !part.trim_start().starts_with("cpu"));
     let mut values = [None; FIELDS.len()];
-    for term in parts.flat_map(|part| part.split(',')).map(str::trim).filter(|term| !term.is_empty()) {
-        let wrong = |what| usage(format!("{:?} is not {what}", term.chars().take(60).collect::<String>()));
+    for term in parts
+        .flat_map(|part| part.split(','))
+        .map(str::trim)
+        .filter(|term| !term.is_empty())
+    {
+        let wrong = |what| {
+            usage(format!(
+                "{:?} is not {what}",
+                term.chars().take(60).collect::<String>()
+            ))
+        };
         let is_flag = matches!(term, "edge" | "inv" | "any");
-        let (name, value) = term.split_once('=').unwrap_or((term, if is_flag { "1" } else { "" }));
+        let (name, value) = term
+            .split_once('=')
+            .unwrap_or((term, if is_flag { "1" } else { "" }));
         if name == "name" {
             continue;
         }
-        let field =
-            FIELDS.iter().position(|field| *field == name).ok_or_else(|| wrong("one of PCM's fields"))?;
-        let radix = if value.starts_with("0x") || name == "offcore_rsp" { 16 } else { 10 };
+        let field = FIELDS
+            .iter()
+            .position(|field| *field == name)
+            .ok_or_else(|| wrong("one of PCM's fields"))?;
+        let radix = if value.starts_with("0x") || name == "offcore_rsp" {
+            16
+        } else {
+            10
+        };
         let number = u64::from_str_radix(value.strip_prefix("0x").unwrap_or(value), radix);
         values[field] = Some(number.map_err(|_| wrong("a field with a number"))?);
     }
     if values[0].is_none() {
-        return Err(usage("the string has no `event=`, as in cpu/umask=0x01,event=0x0e/"));
+        return Err(usage(
+            "the string has no `event=`, as in cpu/umask=0x01,event=0x0e/",
+        ));
     }
     // A field that is 0 is left out, as this CPU may not have it.
-    let set = FIELDS.iter().zip(values).filter(|&(name, value)| *name == "event" || value > Some(0));
-    Ok(set.map(|(name, value)| format!("{name}={:#x}", value.unwrap_or(0))).collect::<Vec<_>>().join(","))
+    let set = FIELDS
+        .iter()
+        .zip(values)
+        .filter(|&(name, value)| *name == "event" || value > Some(0));
+    Ok(set
+        .map(|(name, value)| format!("{name}={:#x}", value.unwrap_or(0)))
+        .collect::<Vec<_>>()
+        .join(","))
 }
 
 #[cfg(test)]
@@ -41,10 +78,19 @@ mod tests {
     #[test]
     fn pcms_forms_are_understood() {
         for (string, expected) in [
-            ("cpu/umask=0x01,event=0x05,name=MISALIGN_MEM_REF.LOADS/", "event=0x5,umask=0x1"),
+            (
+                "cpu/umask=0x01,event=0x05,name=MISALIGN_MEM_REF.LOADS/",
+                "event=0x5,umask=0x1",
+            ),
             ("umask=16,event=0xD1", "event=0xd1,umask=0x10"),
-            ("cpu/event=1/event=0x0e,edge,cmask=1,inv=1,any=0/", "event=0xe,edge=0x1,inv=0x1,cmask=0x1"),
-            ("cpu/event=0xb7,umask=1,offcore_rsp=10001/", "event=0xb7,umask=0x1,offcore_rsp=0x10001"),
+            (
+                "cpu/event=1/event=0x0e,edge,cmask=1,inv=1,any=0/",
+                "event=0xe,edge=0x1,inv=0x1,cmask=0x1",
+            ),
+            (
+                "cpu/event=0xb7,umask=1,offcore_rsp=10001/",
+                "event=0xb7,umask=0x1,offcore_rsp=0x10001",
+            ),
         ] {
             assert_eq!(fields(string).unwrap(), expected);
         }
@@ -52,9 +98,17 @@ mod tests {
 
     #[test]
     fn anything_else_is_refused() {
-        for string in
-            ["", "cpu//", "umask=1", "event=", "event=c0", "event=-1", "event=1,x=1", "event=1/u", "event"]
-        {
+        for string in [
+            "",
+            "cpu//",
+            "umask=1",
+            "event=",
+            "event=c0",
+            "event=-1",
+            "event=1,x=1",
+            "event=1/u",
+            "event",
+        ] {
             assert!(fields(string).is_err(), "{string}");
         }
     }

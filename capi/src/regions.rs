@@ -32,8 +32,13 @@ pub unsafe extern "C" fn pmctop_regions_report(
     give_handle(report, || {
         // SAFETY: C passes a string or null.
         let name = unsafe { text(name) }?;
-        let region = given(regions)?.0.report()?.into_iter().find(|region| region.name == name);
-        let region = region.ok_or_else(|| usage(format!("no call of the region {name:?} has ended")))?;
+        let region = given(regions)?
+            .0
+            .report()?
+            .into_iter()
+            .find(|region| region.name == name);
+        let region =
+            region.ok_or_else(|| usage(format!("no call of the region {name:?} has ended")))?;
         Ok(Report::new(region.report, region.calls))
     })
 }
@@ -45,7 +50,12 @@ pub extern "C" fn pmctop_regions_text(
     text: Option<&mut MaybeUninit<*mut c_char>>,
 ) -> Status {
     give_text(text, || {
-        let tables: Vec<_> = given(regions)?.0.report()?.iter().map(|region| format!("{region}\n")).collect();
+        let tables: Vec<_> = given(regions)?
+            .0
+            .report()?
+            .iter()
+            .map(|region| format!("{region}\n"))
+            .collect();
         Ok(tables.join("\n"))
     })
 }
@@ -66,14 +76,20 @@ pub extern "C" fn pmctop_thread_open(
 
 /// Starts a call of a region. Regions may nest or overlap. The first start of each name allocates.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pmctop_thread_start(thread: Option<&mut Thread>, name: *const c_char) -> Status {
+pub unsafe extern "C" fn pmctop_thread_start(
+    thread: Option<&mut Thread>,
+    name: *const c_char,
+) -> Status {
     // SAFETY: C passes a string or null.
     guard(|| Ok(given(thread)?.0.start(unsafe { text(name) }?)?))
 }
 
 /// Ends a call of a region, and adds it to the region's totals.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pmctop_thread_stop(thread: Option<&mut Thread>, name: *const c_char) -> Status {
+pub unsafe extern "C" fn pmctop_thread_stop(
+    thread: Option<&mut Thread>,
+    name: *const c_char,
+) -> Status {
     // SAFETY: C passes a string or null.
     guard(|| Ok(given(thread)?.0.stop(unsafe { text(name) }?)?))
 }

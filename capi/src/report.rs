@@ -26,14 +26,25 @@ pub enum Format {
 
 impl Report {
     pub fn new(report: pmctop::Report, calls: u64) -> Self {
-        Self { names: report.values().map(|value| c_string(&value.name)).collect(), report, calls }
+        Self {
+            names: report.values().map(|value| c_string(&value.name)).collect(),
+            report,
+            calls,
+        }
     }
 }
 
 /// Why a value's number cannot be taken as it is.
 pub fn judge(value: &Value) -> Outcome {
-    let status = if value.is_doubtful { Status::PmctopDoubtful } else { Status::PmctopNotCounted };
-    value.get().map(drop).map_err(|error| Failure(status, error.to_string()))
+    let status = if value.is_doubtful {
+        Status::PmctopDoubtful
+    } else {
+        Status::PmctopNotCounted
+    };
+    value
+        .get()
+        .map(drop)
+        .map_err(|error| Failure(status, error.to_string()))
 }
 
 fn give_number(out: Out<f64>, find: impl FnOnce() -> Outcome<Value>) -> Status {
@@ -52,7 +63,9 @@ pub unsafe extern "C" fn pmctop_report_get(
     number: Option<&mut MaybeUninit<f64>>,
 ) -> Status {
     // SAFETY: C passes a string or null.
-    give_number(number, || Ok(given(report)?.report.value(unsafe { text(name) }?)?))
+    give_number(number, || {
+        Ok(given(report)?.report.value(unsafe { text(name) }?)?)
+    })
 }
 
 /// The same on one CPU, for PMCTOP_ALL_CPUS. A counter that CPUs share gives each the whole count.
@@ -64,7 +77,11 @@ pub unsafe extern "C" fn pmctop_report_get_on_cpu(
     number: Option<&mut MaybeUninit<f64>>,
 ) -> Status {
     // SAFETY: C passes a string or null.
-    give_number(number, || Ok(given(report)?.report.value_on_cpu(cpu, unsafe { text(name) }?)?))
+    give_number(number, || {
+        Ok(given(report)?
+            .report
+            .value_on_cpu(cpu, unsafe { text(name) }?)?)
+    })
 }
 
 /// The share of the region, from 0 to 1, in which it was counted. Below 1, its number is an estimate.
@@ -75,13 +92,20 @@ pub unsafe extern "C" fn pmctop_report_coverage(
     coverage: Option<&mut MaybeUninit<f64>>,
 ) -> Status {
     // SAFETY: C passes a string or null.
-    give(coverage, f64::NAN, || Ok(given(report)?.report.value(unsafe { text(name) }?)?.coverage))
+    give(coverage, f64::NAN, || {
+        Ok(given(report)?
+            .report
+            .value(unsafe { text(name) }?)?
+            .coverage)
+    })
 }
 
 /// The name of each metric and event in turn, and NULL past the last. The report owns it.
 #[unsafe(no_mangle)]
 pub extern "C" fn pmctop_report_name(report: Option<&Report>, index: usize) -> *const c_char {
-    report.and_then(|report| report.names.get(index)).map_or(std::ptr::null(), |name| name.as_ptr())
+    report
+        .and_then(|report| report.names.get(index))
+        .map_or(std::ptr::null(), |name| name.as_ptr())
 }
 
 /// The elapsed time. For a named region, the sum over its calls and threads.

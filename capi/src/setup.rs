@@ -27,7 +27,10 @@ pub enum List {
     PmctopViews = 2,
 }
 
-fn change(setup: Option<&mut Setup>, edit: impl FnOnce(pmctop::Setup) -> Outcome<pmctop::Setup>) -> Status {
+fn change(
+    setup: Option<&mut Setup>,
+    edit: impl FnOnce(pmctop::Setup) -> Outcome<pmctop::Setup>,
+) -> Status {
     guard(|| {
         let Setup(setup) = given(setup)?;
         edit(setup.clone()).map(|edited| *setup = edited)
@@ -42,21 +45,30 @@ pub extern "C" fn pmctop_setup_new() -> Box<Setup> {
 
 /// Adds events, written as for perf: "cycles:u,r01c2,cpu/event=0xd1,umask=2,name=l2_hits/".
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pmctop_setup_events(setup: Option<&mut Setup>, list: *const c_char) -> Status {
+pub unsafe extern "C" fn pmctop_setup_events(
+    setup: Option<&mut Setup>,
+    list: *const c_char,
+) -> Status {
     // SAFETY: C passes a string or null.
     change(setup, |setup| Ok(setup.events(unsafe { text(list) }?)))
 }
 
 /// Adds metrics, as in "ipc,branch_mpki".
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pmctop_setup_metrics(setup: Option<&mut Setup>, list: *const c_char) -> Status {
+pub unsafe extern "C" fn pmctop_setup_metrics(
+    setup: Option<&mut Setup>,
+    list: *const c_char,
+) -> Status {
     // SAFETY: C passes a string or null.
     change(setup, |setup| Ok(setup.metrics(unsafe { text(list) }?)))
 }
 
 /// Counts the metrics of a view, such as "branches", in place of an earlier view's.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pmctop_setup_view(setup: Option<&mut Setup>, name: *const c_char) -> Status {
+pub unsafe extern "C" fn pmctop_setup_view(
+    setup: Option<&mut Setup>,
+    name: *const c_char,
+) -> Status {
     // SAFETY: C passes a string or null.
     change(setup, |setup| Ok(setup.view(unsafe { text(name) }?)))
 }
@@ -67,7 +79,9 @@ pub extern "C" fn pmctop_setup_scope(setup: Option<&mut Setup>, scope: c_int) ->
     change(setup, |setup| {
         Ok(setup.scope(match scope {
             _ if scope == Scope::PmctopThread as c_int => pmctop::Scope::Thread,
-            _ if scope == Scope::PmctopThreadAndChildren as c_int => pmctop::Scope::ThreadAndChildren,
+            _ if scope == Scope::PmctopThreadAndChildren as c_int => {
+                pmctop::Scope::ThreadAndChildren
+            }
             _ if scope == Scope::PmctopAllCpus as c_int => pmctop::Scope::AllCpus,
             _ => return Err(usage(format!("{scope} is not a pmctop_scope"))),
         }))
@@ -82,7 +96,9 @@ pub unsafe extern "C" fn pmctop_setup_define_event(
     event: *const c_char,
 ) -> Status {
     // SAFETY: C passes strings or null.
-    change(setup, |setup| unsafe { Ok(setup.define_event(text(name)?, text(event)?)) })
+    change(setup, |setup| unsafe {
+        Ok(setup.define_event(text(name)?, text(event)?))
+    })
 }
 
 /// Gives a name to a formula over events, metrics and `seconds`. This does not count it.
@@ -93,12 +109,17 @@ pub unsafe extern "C" fn pmctop_setup_define_metric(
     formula: *const c_char,
 ) -> Status {
     // SAFETY: C passes strings or null.
-    change(setup, |setup| unsafe { Ok(setup.define_metric(text(name)?, text(formula)?)) })
+    change(setup, |setup| unsafe {
+        Ok(setup.define_metric(text(name)?, text(formula)?))
+    })
 }
 
 /// Adds the definitions in a file or folder: anything that `pmctop --load` takes.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pmctop_setup_load(setup: Option<&mut Setup>, path: *const c_char) -> Status {
+pub unsafe extern "C" fn pmctop_setup_load(
+    setup: Option<&mut Setup>,
+    path: *const c_char,
+) -> Status {
     // SAFETY: C passes a string or null.
     change(setup, |setup| Ok(setup.load(unsafe { text(path) }?)))
 }

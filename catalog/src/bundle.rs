@@ -5,12 +5,12 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::control::ControlTable;
-use crate::definitions::{Definitions, File};
-use crate::family::{Family, Hardware, Models, Vendor};
+use crate::definitions::{DefinitionFile, File};
+use crate::family::{CpuModel, Family, Models, Vendor};
 use crate::lazy::Lazy;
 use crate::name::{same, suggestion};
 use crate::problem::Problem;
-use crate::unit::Unit;
+use crate::unit::Pmu;
 use crate::yaml::{self, Entries, Short, Text};
 
 /// An index over encoded families, units and files.
@@ -36,8 +36,14 @@ impl Part {
         part
     }
 
-    fn append_each<'a>(parts: &mut Vec<u8>, entries: &'a Entries<impl Serialize>) -> Vec<(&'a str, Self)> {
-        entries.iter().map(|(name, value)| (name, Self::append(parts, value))).collect()
+    fn append_each<'a>(
+        parts: &mut Vec<u8>,
+        entries: &'a Entries<impl Serialize>,
+    ) -> Vec<(&'a str, Self)> {
+        entries
+            .iter()
+            .map(|(name, value)| (name, Self::append(parts, value)))
+            .collect()
     }
 }
 
@@ -53,20 +59,37 @@ struct Outline<'a> {
     terms: Vec<(&'a str, &'a str)>,
     views: Vec<(&'a str, Part)>,
     verdicts: Vec<(&'a str, Part)>,
-    rest: Definitions,
+    rest: DefinitionFile,
 }
 
 impl<'a> Outline<'a> {
-    fn append(parts: &mut Vec<u8>, File { path, definitions, .. }: &'a File) -> Part {
+    fn append(
+        parts: &mut Vec<u8>,
+        File {
+            path, definitions, ..
+        }: &'a File,
+    ) -> Part {
         let (events, metrics, terms, views, verdicts, demo) = Default::default();
         let outline = Self {
             path,
             events: Part::append_each(parts, &definitions.events),
             metrics: Part::append_each(parts, &definitions.metrics),
-            terms: definitions.terms.iter().map(|(name, formula)| (name, &**formula)).collect(),
+            terms: definitions
+                .terms
+                .iter()
+                .map(|(name, formula)| (name, &**formula))
+                .collect(),
             views: Part::append_each(parts, &definitions.views),
             verdicts: Part::append_each(parts, &definitions.verdicts),
-            rest: Definitions { events, metrics, terms, views, verdicts, demo, ..definitions.clone() },
+            rest: DefinitionFile {
+                events,
+                metrics,
+                terms,
+                views,
+                verdicts,
+                demo,
+                ..definitions.clone()
+            },
         };
         Part::append(parts, &outline)
     }
@@ -95,20 +118,27 @@ impl<'a> Bundle<'a> {
     }
 
     /// The family that fits a CPU best.
-    pub fn for_cpu(&self, vendor: Vendor, family: u32, model: u32) -> Hardware {
-        let fits = self.all_models().filter_map(|entry| Some((entry.1.fit(vendor, family, model)?, entry)));
+    pub fn for_cpu(&self, vendor: Vendor, family: u32, model: u32) -> CpuModel {
+        let fits = self
+            .all_models()
+            .filter_map(|entry| Some((entry.1.fit(vendor, family, model)?, entry)));
         // Of equal fits, the first listed wins.
         let best = fits.min_by_key(|(fit, _)| std::cmp::Reverse(*fit));
-        best.map(|(_, entry)| self.assemble(entry)).unwrap_or_default()
+        best.map(|(_, entry)| self.assemble(entry))
+            .unwrap_or_default()
     }
 
     /// A family, as `zen2` or `zen2/server` names it.
-    pub fn named(&self, wanted: &str) -> Result<Hardware, String> {
-        let (family, variant) =
-            wanted.split_once('/').map_or((wanted, None), |(family, part)| (family, Some(part)));
-        let is_variant =
-            |models: &Models| variant.is_none_or(|v| models.variant.as_ref().is_some_and(|m| same(m, v)));
-        let found = self.all_models().find(|(name, models, _)| same(name, family) && is_variant(models));
+    pub fn named(&self, wanted: &str) -> Result<CpuModel, String> {
+        let (family, variant) = wanted
+            .split_once('/')
+            .map_or((wanted, None), |(family, part)| (family, Some(part)));
+        let is_variant = |models: &Models| {
+            variant.is_none_or(|v| models.variant.as_ref().is_some_and(|m| same(m, v)))
+        };
+        let found = self
+            .all_models()
+            .find(|(name, models, _)| same(name, family) && is_variant(models));
         found.map(|entry| self.assemble(entry)).ok_or_else(|| {
             let near = suggestion(family, self.family_names());
             format!(
@@ -119,10 +149,13 @@ impl<'a> Bundle<'a> {
     }
 
     /// Every family, once for each of its variants.
-    pub fn all_hardware(&self) -> Vec<Hardware> {
-        let mut all: Vec<Hardware> = Vec::new();
+    pub fn all_hardware(&self) -> Vec<CpuModel> {
+        let mut all: Vec<CpuModel> = Vec::new();
         for entry @ (name, models, _) in self.all_models() {
-            if !all.iter().any(|seen| seen.name == name && seen.models.variant == models.variant) {
+            if !all
+                .iter()
+                .any(|seen| seen.name == name && seen.models.variant == models.variant)
+            {
                 all.push(self.assemble(entry));
             }
         }
@@ -134,22 +167,32 @@ impl<'a> Bundle<'a> {
     }
 
     fn all_models(&self) -> impl Iterator<Item = (&'a str, &Models, Part)> {
-        self.families.iter().flat_map(|(name, cpus, part)| cpus.iter().map(|models| (*name, models, *part)))
+        self.families
+            .iter()
+            .flat_map(|(name, cpus, part)| cpus.iter().map(|models| (*name, models, *part)))
     }
 
-    fn assemble(&self, (name, models, part): (&str, &Models, Part)) -> Hardware {
+    fn assemble(&self, (name, models, part): (&str, &Models, Part)) -> CpuModel {
         let family: Family = self.part(part);
         let unit = |wanted: &str| {
-            self.units.iter().find(|(name, _)| *name == wanted).map(|&(_, part)| self.part(part))
+            self.units
+                .iter()
+                .find(|(name, _)| *name == wanted)
+                .map(|&(_, part)| self.part(part))
         };
-        Hardware {
+        CpuModel {
             name: name.to_owned(),
             cores: family
                 .cores
                 .iter()
                 .filter_map(|(kind, name)| Some((kind.to_owned(), unit(name)?)))
                 .collect(),
-            units: models.units.iter().chain(&family.units).filter_map(|name| unit(name)).collect(),
+            units: models
+                .units
+                .iter()
+                .chain(&family.units)
+                .filter_map(|name| unit(name))
+                .collect(),
             models: models.clone(),
             family,
         }
@@ -158,24 +201,40 @@ impl<'a> Bundle<'a> {
 
 impl Bundle<'static> {
     /// The files for this hardware, or all for `None`, without their `demo` rates.
-    pub fn files(&self, hardware: Option<&Hardware>) -> Vec<File> {
+    pub fn files(&self, hardware: Option<&CpuModel>) -> Vec<File> {
         self.files_with(hardware, |_| Entries::default())
     }
 
     /// The files for a simulation of this hardware.
-    pub fn demo_files(&self, hardware: &Hardware) -> Vec<File> {
+    pub fn demo_files(&self, hardware: &CpuModel) -> Vec<File> {
         self.files_with(Some(hardware), |rates| self.part(rates))
     }
 
-    fn files_with(&self, hardware: Option<&Hardware>, demo: impl Fn(Part) -> Entries<Text>) -> Vec<File> {
+    fn files_with(
+        &self,
+        hardware: Option<&CpuModel>,
+        demo: impl Fn(Part) -> Entries<Text>,
+    ) -> Vec<File> {
         let applies = |families: &str| {
-            hardware.is_none_or(|hardware| hardware.rank(families.split_terminator(' '), None).is_some())
+            hardware.is_none_or(|hardware| {
+                hardware
+                    .rank(families.split_terminator(' '), None)
+                    .is_some()
+            })
         };
         let chosen = self.files.iter().filter(|(families, ..)| applies(families));
         let file = |&(_, outline, rates): &EncodedFile| {
-            let Outline { path, events, metrics, terms, views, verdicts, rest } = self.part(outline);
+            let Outline {
+                path,
+                events,
+                metrics,
+                terms,
+                views,
+                verdicts,
+                rest,
+            } = self.part(outline);
             let term = |(name, formula)| (Text::at(name, 0), Text::at(formula, 0));
-            let definitions = Definitions {
+            let definitions = DefinitionFile {
                 events: self.entries(events, Short),
                 metrics: self.entries(metrics, Short),
                 terms: Entries(terms.into_iter().map(term).collect()),
@@ -184,20 +243,31 @@ impl Bundle<'static> {
                 demo: demo(rates),
                 ..rest
             };
-            File { path: path.to_owned(), text: String::new(), built_in: true, definitions }
+            File {
+                path: path.to_owned(),
+                text: String::new(),
+                built_in: true,
+                definitions,
+            }
         };
         chosen.map(file).collect()
     }
 
-    fn entries<T, E>(&self, parts: Vec<(&'static str, Part)>, wrap: fn(Lazy<T>) -> E) -> Entries<E> {
-        let entry = |(name, Part(start))| (Text::at(name, 0), wrap(Lazy::encoded(&self.parts[start..])));
+    fn entries<T, E>(
+        &self,
+        parts: Vec<(&'static str, Part)>,
+        wrap: fn(Lazy<T>) -> E,
+    ) -> Entries<E> {
+        let entry =
+            |(name, Part(start))| (Text::at(name, 0), wrap(Lazy::encoded(&self.parts[start..])));
         Entries(parts.into_iter().map(entry).collect())
     }
 }
 
 /// Reads and checks a `metrics/` folder, and encodes it.
 pub fn compile(folder: &Path) -> Result<Vec<u8>, Problem> {
-    let (mut families, mut units, mut files, mut problems) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut families, mut units, mut files, mut problems) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     let mut controls = ControlTable::default();
     for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
         let entry = entry.map_err(|error| Problem::with(folder.display(), error))?;
@@ -208,39 +278,68 @@ pub fn compile(folder: &Path) -> Result<Vec<u8>, Problem> {
         }
         let text = yaml::read_text(entry.path())?;
         let read = match path.split('/').collect::<Vec<_>>()[1..] {
-            ["units", _] => yaml::parse(&path, &text).map(|found: Entries<Unit>| units.extend(found.0)),
+            ["units", _] => {
+                yaml::parse(&path, &text).map(|found: Entries<Pmu>| units.extend(found.0))
+            }
             [name, "family.yaml"] => {
                 yaml::parse(&path, &text).map(|f: Family| families.push((name.to_owned(), f)))
             }
             ["controls", _] => yaml::parse(&path, &text).map(|found| controls.add(found)),
-            _ => yaml::parse(&path, &text).map(|definitions: Definitions| {
-                files.push(File { path: path.clone(), text: text.clone(), built_in: true, definitions });
+            _ => yaml::parse(&path, &text).map(|definitions: DefinitionFile| {
+                files.push(File {
+                    path: path.clone(),
+                    text: text.clone(),
+                    built_in: true,
+                    definitions,
+                });
             }),
         };
         problems.extend(read.err());
     }
     Problem::all(std::mem::take(&mut problems))?;
     for (name, family) in &families {
-        let used = family.cores.iter().map(|(_, unit)| unit).chain(&family.units);
+        let used = family
+            .cores
+            .iter()
+            .map(|(_, unit)| unit)
+            .chain(&family.units);
         for unit in used.chain(family.cpus.iter().flat_map(|models| &models.units)) {
             let found = units.iter().filter(|(known, _)| **known == **unit).count();
             if found != 1 {
                 let message = format!("metrics/units/ defines `{unit}` {found} times, not once");
-                problems.push(Problem::with(format!("metrics/{name}/family.yaml"), message));
+                problems.push(Problem::with(
+                    format!("metrics/{name}/family.yaml"),
+                    message,
+                ));
             }
         }
     }
     Problem::all(problems)?;
 
-    let joined =
-        |file: &File| file.definitions.families.iter().map(|name| &**name).collect::<Vec<_>>().join(" ");
+    let joined = |file: &File| {
+        file.definitions
+            .families
+            .iter()
+            .map(|name| &**name)
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
     let (mut parts, file_families) = (Vec::new(), files.iter().map(joined).collect::<Vec<_>>());
     let bundle = Bundle {
         controls: Part::append(&mut parts, &controls),
         families: (families.iter())
-            .map(|(name, family)| (&**name, family.cpus.clone(), Part::append(&mut parts, family)))
+            .map(|(name, family)| {
+                (
+                    &**name,
+                    family.cpus.clone(),
+                    Part::append(&mut parts, family),
+                )
+            })
             .collect(),
-        units: units.iter().map(|(name, unit)| (&**name, Part::append(&mut parts, unit))).collect(),
+        units: units
+            .iter()
+            .map(|(name, unit)| (&**name, Part::append(&mut parts, unit)))
+            .collect(),
         files: (files.iter().zip(&file_families))
             .map(|(file, families)| {
                 (

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::definitions::{Event, File};
-use crate::family::{Hardware, Vendor};
+use crate::family::{CpuModel, Vendor};
 use crate::formula::{self, span_of};
 use crate::name::{Folded, excerpt, is_valid, same, suggestion};
 use crate::namespace::{Conditions, Namespace, RESERVED, time_unit};
@@ -12,9 +12,14 @@ use crate::spec::{self, Form};
 use crate::yaml::Text;
 
 /// Checks `files` for every CPU in `hardware` that they apply to. They may use the names in `known`.
-pub fn check(hardware: &[Hardware], known: &[&File], files: &[File]) -> Result<(), Problem> {
+pub fn check(hardware: &[CpuModel], known: &[&File], files: &[File]) -> Result<(), Problem> {
     let targets: Vec<_> = (hardware.iter())
-        .flat_map(|hardware| hardware.cores.iter().map(move |(core_type, _)| (hardware, core_type)))
+        .flat_map(|hardware| {
+            hardware
+                .cores
+                .iter()
+                .map(move |(core_type, _)| (hardware, core_type))
+        })
         .map(|(hardware, core_type)| Target {
             hardware,
             core_type,
@@ -23,8 +28,15 @@ pub fn check(hardware: &[Hardware], known: &[&File], files: &[File]) -> Result<(
         .collect();
     let mut problems = Vec::new();
     for file in files {
-        let targets = targets.iter().filter(|target| target.rank(file).is_some()).collect();
-        let mut checker = Checker { file, targets, problems: &mut problems };
+        let targets = targets
+            .iter()
+            .filter(|target| target.rank(file).is_some())
+            .collect();
+        let mut checker = Checker {
+            file,
+            targets,
+            problems: &mut problems,
+        };
         checker.families(hardware);
         checker.names();
         checker.events();
@@ -39,32 +51,46 @@ pub fn check(hardware: &[Hardware], known: &[&File], files: &[File]) -> Result<(
 }
 
 struct Target<'a> {
-    hardware: &'a Hardware,
+    hardware: &'a CpuModel,
     core_type: &'a str,
     names: Namespace<'a>,
 }
 
 impl Target<'_> {
     fn rank(&self, file: &File) -> Option<u8> {
-        self.hardware.rank(file.definitions.families.iter().map(|family| &**family), Some(self.core_type))
+        self.hardware.rank(
+            file.definitions.families.iter().map(|family| &**family),
+            Some(self.core_type),
+        )
     }
 
     fn knows(&self, name: &str) -> bool {
         self.names.get(name).is_some()
             || self.names.events().any(|(_, event, _)| {
-                event.vendor_name(self.hardware, self.core_type).is_some_and(|vendor| same(vendor, name))
+                event
+                    .vendor_name(self.hardware, self.core_type)
+                    .is_some_and(|vendor| same(vendor, name))
             })
     }
 
     /// Built-in files of one rank must not define one name, as their order would decide.
     fn find_rivals(&self, files: &[File], problems: &mut Vec<Problem>) {
         let mut owners = HashMap::new();
-        for (file, rank) in files.iter().filter(|file| file.built_in).filter_map(|f| Some((f, self.rank(f)?)))
+        for (file, rank) in files
+            .iter()
+            .filter(|file| file.built_in)
+            .filter_map(|f| Some((f, self.rank(f)?)))
         {
             for (space, name) in keys(file) {
-                let owner: &str = owners.entry((rank, space, Folded(name))).or_insert(&*file.path);
+                let owner: &str = owners
+                    .entry((rank, space, Folded(name)))
+                    .or_insert(&*file.path);
                 if owner != file.path {
-                    let problem = at(file, name, name.mistake(format!("{owner} defines `{name}` too")));
+                    let problem = at(
+                        file,
+                        name,
+                        name.mistake(format!("{owner} defines `{name}` too")),
+                    );
                     if !problems.contains(&problem) {
                         problems.push(problem);
                     }
@@ -83,13 +109,17 @@ fn keys(file: &File) -> impl Iterator<Item = (&'static str, &Text)> {
         entries.iter().map(move |(name, _)| (space, name))
     }
     let all = &file.definitions;
-    let values =
-        of("value", &all.events.0).chain(of("value", &all.terms.0)).chain(of("value", &all.metrics.0));
-    values.chain(of("view", &all.views.0)).chain(of("demo", &all.demo.0))
+    let values = of("value", &all.events.0)
+        .chain(of("value", &all.terms.0))
+        .chain(of("value", &all.metrics.0));
+    values
+        .chain(of("view", &all.views.0))
+        .chain(of("demo", &all.demo.0))
 }
 
 fn at(file: &File, text: &Text, mistake: Mistake) -> Problem {
-    text.locate(mistake, &file.text).in_file(&file.path, &file.text)
+    text.locate(mistake, &file.text)
+        .in_file(&file.path, &file.text)
 }
 
 struct Checker<'a> {
@@ -111,12 +141,21 @@ impl Checker<'_> {
         }
     }
 
-    fn families(&mut self, hardware: &[Hardware]) {
+    fn families(&mut self, hardware: &[CpuModel]) {
         for family in &self.file.definitions.families {
-            if !hardware.iter().any(|hardware| hardware.rank([&**family], None).is_some()) {
-                let known =
-                    hardware.iter().map(|hardware| &*hardware.name).chain(Vendor::NAMED.map(Vendor::name));
-                let message = format!("unknown family `{}`{}", excerpt(family), suggestion(family, known));
+            if !hardware
+                .iter()
+                .any(|hardware| hardware.rank([&**family], None).is_some())
+            {
+                let known = hardware
+                    .iter()
+                    .map(|hardware| &*hardware.name)
+                    .chain(Vendor::NAMED.map(Vendor::name));
+                let message = format!(
+                    "unknown family `{}`{}",
+                    excerpt(family),
+                    suggestion(family, known)
+                );
                 self.report(family, |_| family.mistake(message));
             }
         }
@@ -134,7 +173,9 @@ impl Checker<'_> {
             } else {
                 continue;
             };
-            self.report(name, |_| name.mistake(format!("`{}` {complaint}", excerpt(name))));
+            self.report(name, |_| {
+                name.mistake(format!("`{}` {complaint}", excerpt(name)))
+            });
         }
     }
 
@@ -152,9 +193,14 @@ impl Checker<'_> {
             Ok(Form::Fields { unit, terms }) => (unit, terms),
             other => return other.err(),
         };
-        let fields: Vec<_> = terms.into_iter().filter(|term| term.value.is_some()).collect();
-        let units =
-            self.targets.iter().flat_map(|target| target.hardware.units_named(unit, target.core_type).0);
+        let fields: Vec<_> = terms
+            .into_iter()
+            .filter(|term| term.value.is_some())
+            .collect();
+        let units = self
+            .targets
+            .iter()
+            .flat_map(|target| target.hardware.units_named(unit, target.core_type).0);
         let mut outcomes = (units.filter(|unit| !unit.format.0.is_empty()))
             .map(|unit| spec::encode(&mut [0; 3], &fields, unit.format.iter(), &event.spec).err());
         let first = outcomes.next()??;
@@ -162,9 +208,14 @@ impl Checker<'_> {
     }
 
     fn unknown(&self, kind: &str, name: &str, known: impl Fn(&Target, &str) -> bool) -> String {
-        let entries = self.targets.iter().flat_map(|t| t.names.entries().map(move |entry| (t, entry.name)));
-        let known: HashSet<_> =
-            entries.filter(|(target, name)| known(target, name)).map(|(_, name)| name).collect();
+        let entries = self
+            .targets
+            .iter()
+            .flat_map(|t| t.names.entries().map(move |entry| (t, entry.name)));
+        let known: HashSet<_> = entries
+            .filter(|(target, name)| known(target, name))
+            .map(|(_, name)| name)
+            .collect();
         format!(
             "unknown {kind} `{}`{}",
             excerpt(name),
@@ -175,8 +226,13 @@ impl Checker<'_> {
     fn formulas(&mut self) {
         let definitions = &self.file.definitions;
         for (name, metric) in &definitions.metrics.0 {
-            if metric.range.is_some_and(|[least, most]| !(least <= most && (most - least).is_finite())) {
-                self.report(name, |_| name.mistake("its range must be two finite numbers, the least first"));
+            if metric
+                .range
+                .is_some_and(|[least, most]| !(least <= most && (most - least).is_finite()))
+            {
+                self.report(name, |_| {
+                    name.mistake("its range must be two finite numbers, the least first")
+                });
             }
         }
         for (_, formula) in definitions.demo.iter() {
@@ -184,9 +240,20 @@ impl Checker<'_> {
                 self.report(formula, |_| mistake);
             }
         }
-        let metrics = definitions.metrics.iter().map(|(_, metric)| &metric.formula);
-        for formula in definitions.terms.iter().map(|(_, formula)| formula).chain(metrics) {
-            if let Some(mistake) = (!self.has_enough()).then(|| self.mistake_in_formula(formula)).flatten() {
+        let metrics = definitions
+            .metrics
+            .iter()
+            .map(|(_, metric)| &metric.formula);
+        for formula in definitions
+            .terms
+            .iter()
+            .map(|(_, formula)| formula)
+            .chain(metrics)
+        {
+            if let Some(mistake) = (!self.has_enough())
+                .then(|| self.mistake_in_formula(formula))
+                .flatten()
+            {
                 self.report(formula, |_| mistake);
             }
         }
@@ -200,18 +267,30 @@ impl Checker<'_> {
         let is_known = |name: &str| {
             RESERVED.iter().any(|reserved| same(reserved, name))
                 || time_unit(name).is_some()
-                || self.targets.iter().any(|target| target.names.get(name).is_some())
+                || self
+                    .targets
+                    .iter()
+                    .any(|target| target.names.get(name).is_some())
                 || self.targets.iter().any(|target| target.knows(name))
                 || self.targets.is_empty()
         };
         // A shared formula may wait for a family to bind its names.
         let may_wait = self.file.built_in && self.file.definitions.families.is_empty();
         if let Some(name) = names.into_iter().find(|name| !may_wait && !is_known(name)) {
-            return Some(Mistake::new(self.unknown("name", name, |_, _| true), span_of(name, formula)));
+            return Some(Mistake::new(
+                self.unknown("name", name, |_, _| true),
+                span_of(name, formula),
+            ));
         }
-        let both = [false, true].map(|on| Conditions { smt: on, task: !on, cache_line: None });
-        let mut outcomes =
-            self.targets.iter().flat_map(|t| both.map(|when| t.names.compile(formula, when).err()));
+        let both = [false, true].map(|on| Conditions {
+            smt: on,
+            task: !on,
+            cache_line: None,
+        });
+        let mut outcomes = self
+            .targets
+            .iter()
+            .flat_map(|t| both.map(|when| t.names.compile(formula, when).err()));
         match outcomes.find_map(|outcome| outcome)? {
             // It is reported where it is written.
             crate::program::CompileError::Syntax(_) => None,
@@ -222,15 +301,29 @@ impl Checker<'_> {
     fn views(&mut self) {
         let is_metric = |target: &Target, name: &str| target.names.metric(name).is_some();
         let definitions = &self.file.definitions;
-        for (name, _) in definitions.views.0.iter().filter(|(_, view)| view.metrics.is_empty()) {
+        for (name, _) in definitions
+            .views
+            .0
+            .iter()
+            .filter(|(_, view)| view.metrics.is_empty())
+        {
             self.report(name, |_| name.mistake("the view has no metrics"));
         }
-        let in_views = definitions.views.iter().flat_map(|(_, view)| view.metrics.iter().chain(&view.needs));
-        let verdicts =
-            definitions.verdicts.iter().flat_map(|(_, verdict)| verdict.clues.iter().chain([&**verdict]));
+        let in_views = definitions
+            .views
+            .iter()
+            .flat_map(|(_, view)| view.metrics.iter().chain(&view.needs));
+        let verdicts = definitions
+            .verdicts
+            .iter()
+            .flat_map(|(_, verdict)| verdict.clues.iter().chain([&**verdict]));
         for metric in in_views.chain(verdicts.map(|verdict| &verdict.metric)) {
-            if !self.targets.is_empty() && !self.targets.iter().any(|target| is_metric(target, metric)) {
-                self.report(metric, |checker| metric.mistake(checker.unknown("metric", metric, is_metric)));
+            if !self.targets.is_empty()
+                && !self.targets.iter().any(|target| is_metric(target, metric))
+            {
+                self.report(metric, |checker| {
+                    metric.mistake(checker.unknown("metric", metric, is_metric))
+                });
             }
         }
     }

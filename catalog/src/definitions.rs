@@ -2,17 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::family::Hardware;
+use crate::family::CpuModel;
 use crate::lazy::Lazy;
 use crate::numbers::NumberList;
-use crate::unit::Scope;
+use crate::unit::SharedBy;
 use crate::yaml::{Entries, Short, Text};
 
 /// Events, metrics and views for pmctop.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
-pub struct Definitions {
+pub struct DefinitionFile {
     /// Whom the file is for: a family, `family/core-type`, `family/variant` or a vendor. Empty for every CPU.
     pub families: Vec<Text>,
     /// Names for events. Each is anything that `-e` takes.
@@ -52,7 +52,7 @@ pub struct Event {
     #[cfg_attr(feature = "schema", schemars(with = "Option<Text>"))]
     pub counters: Option<NumberList>,
     /// Who shares the count, where that is wider than its unit.
-    pub scope: Option<Scope>,
+    pub scope: Option<SharedBy>,
     pub about: Option<String>,
     /// Why an event of a vendor's table is listed but must not be counted.
     #[serde(skip)]
@@ -61,21 +61,27 @@ pub struct Event {
 
 impl Event {
     /// What one core type's table calls it. A union of several is written `a + b`.
-    pub fn vendor_on(&self, hardware: &Hardware, core_type: &str) -> Option<&str> {
-        let renamed =
-            self.renamed.iter().find(|(_, families)| hardware.rank(*families, Some(core_type)).is_some());
+    pub fn vendor_on(&self, hardware: &CpuModel, core_type: &str) -> Option<&str> {
+        let renamed = self
+            .renamed
+            .iter()
+            .find(|(_, families)| hardware.rank(*families, Some(core_type)).is_some());
         renamed.map(|(name, _)| name).or(self.vendor.as_deref())
     }
 
     /// That name, if it selects exactly this event.
-    pub fn vendor_name(&self, hardware: &Hardware, core_type: &str) -> Option<&str> {
-        self.vendor_on(hardware, core_type).filter(|name| !self.narrowed && !name.contains('+'))
+    pub fn vendor_name(&self, hardware: &CpuModel, core_type: &str) -> Option<&str> {
+        self.vendor_on(hardware, core_type)
+            .filter(|name| !self.narrowed && !name.contains('+'))
     }
 }
 
 impl From<Text> for Event {
     fn from(spec: Text) -> Self {
-        Self { spec, ..Self::default() }
+        Self {
+            spec,
+            ..Self::default()
+        }
     }
 }
 
@@ -88,7 +94,7 @@ pub struct Metric {
     pub formula: Text,
     /// The column heading.
     pub title: Option<String>,
-    pub unit: Option<Measure>,
+    pub unit: Option<ValueUnit>,
     /// The least and the most that the value can be.
     pub range: Option<[f64; 2]>,
     pub about: Option<String>,
@@ -115,7 +121,7 @@ impl Metric {
     /// A metric that states neither unit nor range may be anything.
     pub fn valid_range(&self) -> [f64; 2] {
         self.range.unwrap_or(match self.unit {
-            Some(Measure::Fraction) => [0.0, 1.0],
+            Some(ValueUnit::Fraction) => [0.0, 1.0],
             Some(_) => [0.0, f64::MAX],
             None => [f64::MIN, f64::MAX],
         })
@@ -124,7 +130,10 @@ impl Metric {
 
 impl From<Text> for Metric {
     fn from(formula: Text) -> Self {
-        Self { formula, ..Self::default() }
+        Self {
+            formula,
+            ..Self::default()
+        }
     }
 }
 
@@ -132,7 +141,7 @@ impl From<Text> for Metric {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
-pub enum Measure {
+pub enum ValueUnit {
     #[default]
     Ratio,
     Fraction,
@@ -192,5 +201,5 @@ pub struct File {
     /// The file as read, to point at mistakes. Empty once compiled.
     pub text: String,
     pub built_in: bool,
-    pub definitions: Definitions,
+    pub definitions: DefinitionFile,
 }

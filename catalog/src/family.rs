@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::name::same;
 use crate::numbers::NumberList;
-use crate::unit::Unit;
+use crate::unit::Pmu;
 use crate::yaml::Entries;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,16 +72,32 @@ pub struct Model {
 impl Models {
     /// The one that stands for all of them where there is no such CPU at hand.
     pub fn first(&self) -> Model {
-        let model = self.models.as_ref().and_then(NumberList::first).unwrap_or(0);
-        Model { vendor: self.vendor, family: self.family.unwrap_or(0), model, stepping: 0 }
+        let model = self
+            .models
+            .as_ref()
+            .and_then(NumberList::first)
+            .unwrap_or(0);
+        Model {
+            vendor: self.vendor,
+            family: self.family.unwrap_or(0),
+            model,
+            stepping: 0,
+        }
     }
 
     /// How closely these fit a CPU, if they do: more is closer.
     pub fn fit(&self, vendor: Vendor, family: u32, model: u32) -> Option<u8> {
         let fits = (self.vendor == vendor || self.vendor == Vendor::Any)
             && self.family.is_none_or(|wanted| wanted == family)
-            && self.models.as_ref().is_none_or(|models| models.contains(model));
-        let exact = [self.vendor != Vendor::Any, self.family.is_some(), self.models.is_some()];
+            && self
+                .models
+                .as_ref()
+                .is_none_or(|models| models.contains(model));
+        let exact = [
+            self.vendor != Vendor::Any,
+            self.family.is_some(),
+            self.models.is_some(),
+        ];
         fits.then(|| exact.into_iter().map(u8::from).sum())
     }
 }
@@ -100,28 +116,35 @@ pub struct DemoShape {
 
 impl Default for DemoShape {
     fn default() -> Self {
-        Self { sockets: 1, cores: 4, threads: 1, small_cores: 0, cores_per_l3: None, boxes: None }
+        Self {
+            sockets: 1,
+            cores: 4,
+            threads: 1,
+            small_cores: 0,
+            cores_per_l3: None,
+            boxes: None,
+        }
     }
 }
 
 /// One CPU model's family, with its units written out.
 #[derive(Clone, Debug, Default)]
-pub struct Hardware {
+pub struct CpuModel {
     pub name: String,
     pub family: Family,
     pub models: Models,
     /// Each core type's name and unit.
-    pub cores: Vec<(String, Unit)>,
-    pub units: Vec<Unit>,
+    pub cores: Vec<(String, Pmu)>,
+    pub units: Vec<Pmu>,
 }
 
-impl Hardware {
+impl CpuModel {
     /// The family's name, and its variant's if it has one.
     pub fn full_name(&self) -> String {
-        self.models
-            .variant
-            .as_ref()
-            .map_or_else(|| self.name.clone(), |variant| format!("{}/{variant}", self.name))
+        self.models.variant.as_ref().map_or_else(
+            || self.name.clone(),
+            |variant| format!("{}/{variant}", self.name),
+        )
     }
 
     /// Whether the tables know this model, and not just its vendor.
@@ -130,20 +153,37 @@ impl Hardware {
     }
 
     /// The unit of a core type. A hybrid with one type turned off shows as its first.
-    pub fn core(&self, core_type: &str) -> Option<&(String, Unit)> {
-        self.cores.iter().find(|(name, _)| name == core_type).or(self.cores.first())
+    pub fn core(&self, core_type: &str) -> Option<&(String, Pmu)> {
+        self.cores
+            .iter()
+            .find(|(name, _)| name == core_type)
+            .or(self.cores.first())
     }
 
     /// The units that `pmu` names in a spec, and the box if it names one, as `uncore_cbox_2` does.
-    pub fn units_named<'a>(&'a self, pmu: &str, core_type: &str) -> (Vec<&'a Unit>, Option<u32>) {
+    pub fn units_named<'a>(&'a self, pmu: &str, core_type: &str) -> (Vec<&'a Pmu>, Option<u32>) {
         if same(pmu, "cpu") {
-            return (self.core(core_type).map(|(_, unit)| unit).into_iter().collect(), None);
+            return (
+                self.core(core_type)
+                    .map(|(_, unit)| unit)
+                    .into_iter()
+                    .collect(),
+                None,
+            );
         }
-        let named = |pmu: &str| self.units.iter().filter(|unit| same(&unit.pmu, pmu)).collect::<Vec<_>>();
-        let one_box =
-            pmu.rsplit_once('_').and_then(|(stem, number)| Some((named(stem), number.parse().ok()?)));
+        let named = |pmu: &str| {
+            self.units
+                .iter()
+                .filter(|unit| same(&unit.pmu, pmu))
+                .collect::<Vec<_>>()
+        };
+        let one_box = pmu
+            .rsplit_once('_')
+            .and_then(|(stem, number)| Some((named(stem), number.parse().ok()?)));
         match (named(pmu), one_box) {
-            (whole, Some((boxed, number))) if whole.is_empty() && boxed.iter().any(|unit| unit.boxed) => {
+            (whole, Some((boxed, number)))
+                if whole.is_empty() && boxed.iter().any(|unit| unit.boxed) =>
+            {
                 (boxed, Some(number))
             }
             (whole, _) => (whole, None),
@@ -161,17 +201,27 @@ impl Hardware {
             return Some(0);
         }
         let is_type = |part: &str| match core_type {
-            Some(core_type) => self.core(core_type).is_some_and(|(name, _)| same(name, part)),
+            Some(core_type) => self
+                .core(core_type)
+                .is_some_and(|(name, _)| same(name, part)),
             None => self.cores.iter().any(|(name, _)| same(name, part)),
         };
         let rank = |selector: &str| match selector.split_once('/') {
-            None if same(selector, self.models.vendor.name()) && !same(selector, &self.name) => Some(1),
+            None if same(selector, self.models.vendor.name()) && !same(selector, &self.name) => {
+                Some(1)
+            }
             None => same(selector, &self.name).then_some(2),
             Some((family, part)) => {
-                let is_variant = self.models.variant.as_ref().is_some_and(|variant| same(variant, part));
+                let is_variant = self
+                    .models
+                    .variant
+                    .as_ref()
+                    .is_some_and(|variant| same(variant, part));
                 (same(family, &self.name) && (is_variant || is_type(part))).then_some(3)
             }
         };
-        families.filter_map(|selector| rank(selector.as_ref())).max()
+        families
+            .filter_map(|selector| rank(selector.as_ref()))
+            .max()
     }
 }

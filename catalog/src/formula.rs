@@ -89,15 +89,24 @@ pub fn span_of(part: &str, whole: &str) -> std::ops::Range<usize> {
 
 pub fn parse(text: &str) -> Result<Expr<'_>, Mistake> {
     if text.len() > MAX_LENGTH {
-        return Err(Mistake::new(format!("the formula is longer than {MAX_LENGTH} bytes"), 0..1));
+        return Err(Mistake::new(
+            format!("the formula is longer than {MAX_LENGTH} bytes"),
+            0..1,
+        ));
     }
-    let grammar = Grammar { text, mistake: std::cell::OnceCell::new() };
+    let grammar = Grammar {
+        text,
+        mistake: std::cell::OnceCell::new(),
+    };
     let mut rest = text;
     let parsed = grammar.formula(&mut rest, 0);
     match (grammar.mistake.into_inner(), parsed) {
         (Some(mistake), _) => Err(mistake),
         (None, Ok(expr)) if rest.is_empty() => Ok(expr),
-        (None, _) => Err(Mistake::new("expected an operator", span_of(first_word(rest), text))),
+        (None, _) => Err(Mistake::new(
+            "expected an operator",
+            span_of(first_word(rest), text),
+        )),
     }
 }
 
@@ -115,13 +124,16 @@ type Parsed<T> = Result<T, ContextError>;
 
 macro_rules! infix {
     ($symbol:literal, $power:literal, $operator:ident) => {
-        $symbol.value(Infix::Left($power, |_, a, b| Ok(Expr::Binary(Operator::$operator, Box::new([a, b])))))
+        $symbol.value(Infix::Left($power, |_, a, b| {
+            Ok(Expr::Binary(Operator::$operator, Box::new([a, b])))
+        }))
     };
 }
 
 impl<'a> Grammar<'a> {
     fn fail<T>(&self, message: impl Into<String>, at: &str) -> Parsed<T> {
-        self.mistake.get_or_init(|| Mistake::new(message, span_of(first_word(at), self.text)));
+        self.mistake
+            .get_or_init(|| Mistake::new(message, span_of(first_word(at), self.text)));
         Err(ContextError::new())
     }
 
@@ -148,20 +160,32 @@ impl<'a> Grammar<'a> {
     fn operand(&self, input: &mut &'a str, depth: usize) -> Parsed<Expr<'a>> {
         multispace0(input)?;
         if depth > MAX_NESTING {
-            return self.fail(format!("the formula nests deeper than {MAX_NESTING} levels"), input);
+            return self.fail(
+                format!("the formula nests deeper than {MAX_NESTING} levels"),
+                input,
+            );
         }
         let mut name = (
             one_of(|c: char| c.is_ascii_alphabetic() || c == '_'),
-            take_while(0.., |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '.'),
+            take_while(0.., |c: char| {
+                c.is_ascii_alphanumeric() || c == '_' || c == '.'
+            }),
         )
             .take();
         let expr = if symbol('-', input)? {
-            Expr::Binary(Operator::Subtract, Box::new([Expr::Number(0.0), self.operand(input, depth + 1)?]))
+            Expr::Binary(
+                Operator::Subtract,
+                Box::new([Expr::Number(0.0), self.operand(input, depth + 1)?]),
+            )
         } else if symbol('(', input)? {
             let inner = self.formula(input, depth + 1)?;
             self.close(input, inner)?
         } else if let Some(name) = opt(name.by_ref()).parse_next(input)? {
-            if symbol('(', input)? { self.call(name, input, depth + 1)? } else { Expr::Name(name) }
+            if symbol('(', input)? {
+                self.call(name, input, depth + 1)?
+            } else {
+                Expr::Name(name)
+            }
         } else if let Some(number) = opt(float.verify(|n: &f64| n.is_finite())).parse_next(input)? {
             Expr::Number(number)
         } else {
@@ -172,7 +196,11 @@ impl<'a> Grammar<'a> {
     }
 
     fn close(&self, input: &mut &'a str, inner: Expr<'a>) -> Parsed<Expr<'a>> {
-        if symbol(')', input)? { Ok(inner) } else { self.fail("expected an operator or `)`", input) }
+        if symbol(')', input)? {
+            Ok(inner)
+        } else {
+            self.fail("expected an operator or `)`", input)
+        }
     }
 
     fn call(&self, function: &'a str, input: &mut &'a str, depth: usize) -> Parsed<Expr<'a>> {
@@ -182,20 +210,28 @@ impl<'a> Grammar<'a> {
         }
         let fold = |operator, arguments: Vec<Expr<'a>>| {
             let several = arguments.len() > 1;
-            let folded = arguments.into_iter().reduce(|a, b| Expr::Binary(operator, Box::new([a, b])));
+            let folded = arguments
+                .into_iter()
+                .reduce(|a, b| Expr::Binary(operator, Box::new([a, b])));
             folded.filter(|_| several).ok_or("two or more values")
         };
         let call = match function.to_ascii_lowercase().as_str() {
             "min" => fold(Operator::Min, arguments),
             "max" => fold(Operator::Max, arguments),
-            "if" => arguments.try_into().map(Expr::If).map_err(|_| "a condition and two values"),
+            "if" => arguments
+                .try_into()
+                .map(Expr::If)
+                .map_err(|_| "a condition and two values"),
             "time" => match arguments[..] {
                 [Expr::Name(event)] => Ok(Expr::Time(event)),
                 _ => Err("the name of one event"),
             },
             _ => {
                 let near = suggestion(function, ["min", "max", "if", "time"]);
-                return self.fail(format!("unknown function `{}`{near}", excerpt(function)), function);
+                return self.fail(
+                    format!("unknown function `{}`{near}", excerpt(function)),
+                    function,
+                );
             }
         };
         match call {
@@ -207,7 +243,9 @@ impl<'a> Grammar<'a> {
 
 /// Takes `wanted` if it comes next.
 fn symbol(wanted: char, input: &mut &str) -> Parsed<bool> {
-    opt(delimited(multispace0, wanted, multispace0)).map(|found| found.is_some()).parse_next(input)
+    opt(delimited(multispace0, wanted, multispace0))
+        .map(|found| found.is_some())
+        .parse_next(input)
 }
 
 #[cfg(test)]
@@ -232,13 +270,31 @@ mod tests {
 
     #[test]
     fn depth_and_length_are_limited() {
-        assert!(parse(&"(".repeat(2000)).unwrap_err().message.contains("nests deeper"));
-        assert!(parse(&"-".repeat(2000)).unwrap_err().message.contains("nests deeper"));
-        assert!(parse(&"1+".repeat(3000)).unwrap_err().message.contains("longer"));
+        assert!(
+            parse(&"(".repeat(2000))
+                .unwrap_err()
+                .message
+                .contains("nests deeper")
+        );
+        assert!(
+            parse(&"-".repeat(2000))
+                .unwrap_err()
+                .message
+                .contains("nests deeper")
+        );
+        assert!(
+            parse(&"1+".repeat(3000))
+                .unwrap_err()
+                .message
+                .contains("longer")
+        );
     }
 
     #[test]
     fn names_may_hold_dots_and_start_like_numbers() {
-        assert_eq!(parse("e * L2_RQSTS.MISS / info").unwrap().names(), ["e", "L2_RQSTS.MISS", "info"]);
+        assert_eq!(
+            parse("e * L2_RQSTS.MISS / info").unwrap().names(),
+            ["e", "L2_RQSTS.MISS", "info"]
+        );
     }
 }

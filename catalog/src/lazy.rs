@@ -14,13 +14,19 @@ pub struct Lazy<T> {
 
 impl<T> Lazy<T> {
     pub(crate) fn encoded(encoded: &'static [u8]) -> Self {
-        Self { value: OnceLock::new(), encoded }
+        Self {
+            value: OnceLock::new(),
+            encoded,
+        }
     }
 }
 
 impl<T> From<T> for Lazy<T> {
     fn from(value: T) -> Self {
-        Self { value: Box::new(value).into(), encoded: &[] }
+        Self {
+            value: Box::new(value).into(),
+            encoded: &[],
+        }
     }
 }
 
@@ -28,7 +34,8 @@ impl<T: DeserializeOwned> Deref for Lazy<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        self.value.get_or_init(|| crate::bundle::decode(self.encoded))
+        self.value
+            .get_or_init(|| crate::bundle::decode(self.encoded))
     }
 }
 

@@ -9,7 +9,13 @@ pub struct Folded<'a>(pub &'a str);
 
 impl Folded<'_> {
     fn bytes(&self) -> impl Iterator<Item = u8> {
-        self.0.bytes().map(|byte| if byte == b'-' { b'_' } else { byte.to_ascii_lowercase() })
+        self.0.bytes().map(|byte| {
+            if byte == b'-' {
+                b'_'
+            } else {
+                byte.to_ascii_lowercase()
+            }
+        })
     }
 }
 
@@ -24,9 +30,13 @@ impl Eq for Folded<'_> {}
 impl Hash for Folded<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         // Setting this bit lowers a letter's case; what else it merges only makes a rare collision.
-        let fold =
-            |word: u64, byte: &u8| word << 8 | u64::from(if *byte == b'-' { b'_' } else { *byte } | 0x20);
-        self.0.as_bytes().chunks(8).for_each(|chunk| state.write_u64(chunk.iter().fold(0, fold)));
+        let fold = |word: u64, byte: &u8| {
+            word << 8 | u64::from(if *byte == b'-' { b'_' } else { *byte } | 0x20)
+        };
+        self.0
+            .as_bytes()
+            .chunks(8)
+            .for_each(|chunk| state.write_u64(chunk.iter().fold(0, fold)));
     }
 }
 
@@ -43,7 +53,10 @@ pub fn same(a: &str, b: &str) -> bool {
 
 /// Whether an event, metric or view may have this name.
 pub fn is_valid(name: &str) -> bool {
-    (1..=256).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-.:=".contains(c))
+    (1..=256).contains(&name.len())
+        && name
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_-.:=".contains(c))
 }
 
 /// Up to three known names that are close to `name`, the closest first.
@@ -60,13 +73,21 @@ pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<
         .collect();
     scored.sort_unstable();
     scored.dedup();
-    scored.into_iter().take(3).map(|(_, candidate)| candidate).collect()
+    scored
+        .into_iter()
+        .take(3)
+        .map(|(_, candidate)| candidate)
+        .collect()
 }
 
 /// "; did you mean `a` or `b`?", or nothing where no known name is close.
 pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let near = nearest(name, known);
-    if near.is_empty() { String::new() } else { format!("; did you mean `{}`?", near.join("` or `")) }
+    if near.is_empty() {
+        String::new()
+    } else {
+        format!("; did you mean `{}`?", near.join("` or `"))
+    }
 }
 
 /// The start of a user's text, short enough and safe to quote in a message.
@@ -113,7 +134,10 @@ mod tests {
 
     #[test]
     fn suggests_only_close_names() {
-        assert_eq!(nearest("instrucions", ["cycles", "instructions"]), ["instructions"]);
+        assert_eq!(
+            nearest("instrucions", ["cycles", "instructions"]),
+            ["instructions"]
+        );
         assert!(nearest("zebra", ["cycles", "instructions"]).is_empty());
     }
 }

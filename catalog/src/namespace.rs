@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use foldhash::{HashMap, HashMapExt};
 
 use crate::definitions::{Event, File, Metric, View};
-use crate::family::Hardware;
+use crate::family::CpuModel;
 use crate::lazy::Lazy;
 use crate::name::{Folded, same};
 use crate::program::{CompileError, Meaning, Program};
@@ -56,7 +56,10 @@ pub const RESERVED: [&str; 4] = ["seconds", "smt", "task", "cache_line"];
 
 /// The formula of a name such as `ms`.
 pub fn time_unit(name: &str) -> Option<&'static str> {
-    TIME_UNITS.iter().find(|(unit, _)| same(unit, name)).map(|(_, formula)| *formula)
+    TIME_UNITS
+        .iter()
+        .find(|(unit, _)| same(unit, name))
+        .map(|(_, formula)| *formula)
 }
 
 #[derive(Debug, Default)]
@@ -68,16 +71,28 @@ pub struct Namespace<'a> {
 }
 
 impl<'a> Namespace<'a> {
-    pub fn new(hardware: &Hardware, core_type: &str, files: impl IntoIterator<Item = &'a File>) -> Self {
-        let rank =
-            |file: &File| hardware.rank(file.definitions.families.iter().map(|f| &**f), Some(core_type));
-        let mut ranked: Vec<_> = files.into_iter().filter_map(|file| Some((rank(file)?, file))).collect();
+    pub fn new(
+        hardware: &CpuModel,
+        core_type: &str,
+        files: impl IntoIterator<Item = &'a File>,
+    ) -> Self {
+        let rank = |file: &File| {
+            hardware.rank(
+                file.definitions.families.iter().map(|f| &**f),
+                Some(core_type),
+            )
+        };
+        let mut ranked: Vec<_> = files
+            .into_iter()
+            .filter_map(|file| Some((rank(file)?, file)))
+            .collect();
         // Users' files win in the order given, whatever their families.
         ranked.sort_by_key(|&(rank, file)| if file.built_in { rank } else { u8::MAX });
         let files: Vec<_> = ranked.into_iter().map(|(_, file)| file).collect();
-        let count = |File { definitions: all, .. }: &File| {
-            all.events.0.len() + all.terms.0.len() + all.metrics.0.len()
-        };
+        let count =
+            |File {
+                 definitions: all, ..
+             }: &File| { all.events.0.len() + all.terms.0.len() + all.metrics.0.len() };
         let most = files.iter().copied().map(count).sum();
         let mut names = Self {
             entries: Vec::with_capacity(most),
@@ -88,25 +103,42 @@ impl<'a> Namespace<'a> {
             let definitions = &file.definitions;
             for (name, event) in definitions.events.iter() {
                 if file.built_in || event.refused.is_none() || names.get(name).is_none() {
-                    names.define(Entry { name, item: Item::Event(event), file });
+                    names.define(Entry {
+                        name,
+                        item: Item::Event(event),
+                        file,
+                    });
                 }
             }
             for (name, formula) in definitions.terms.iter() {
-                names.define(Entry { name, item: Item::Term(formula), file });
+                names.define(Entry {
+                    name,
+                    item: Item::Term(formula),
+                    file,
+                });
             }
             for (name, metric) in definitions.metrics.iter() {
                 let merged = match names.metric(name) {
-                    Some((_, earlier)) => Cow::Owned(Short::new(Metric::clone(metric).over(earlier))),
+                    Some((_, earlier)) => {
+                        Cow::Owned(Short::new(Metric::clone(metric).over(earlier)))
+                    }
                     None => Cow::Borrowed(metric),
                 };
-                names.define(Entry { name, item: Item::Metric(merged), file });
+                names.define(Entry {
+                    name,
+                    item: Item::Metric(merged),
+                    file,
+                });
             }
         }
         Self { files, ..names }
     }
 
     fn define(&mut self, entry: Entry<'a>) {
-        let place = *self.places.entry(Folded(entry.name)).or_insert(self.entries.len());
+        let place = *self
+            .places
+            .entry(Folded(entry.name))
+            .or_insert(self.entries.len());
         match self.entries.get_mut(place) {
             Some(earlier) => *earlier = entry,
             None => self.entries.push(entry),
@@ -115,12 +147,19 @@ impl<'a> Namespace<'a> {
 
     pub fn get(&self, name: &str) -> Option<&Entry<'a>> {
         let places: &HashMap<Folded, usize> = &self.places;
-        places.get(&Folded(name)).map(|&place| &self.entries[place]).filter(|entry| !entry.is_removed())
+        places
+            .get(&Folded(name))
+            .map(|&place| &self.entries[place])
+            .filter(|entry| !entry.is_removed())
     }
 
     pub fn metric(&self, name: &str) -> Option<(&'a str, &Metric)> {
         match self.get(name)? {
-            Entry { name, item: Item::Metric(metric), .. } => Some((name, metric)),
+            Entry {
+                name,
+                item: Item::Metric(metric),
+                ..
+            } => Some((name, metric)),
             _ => None,
         }
     }
@@ -141,7 +180,11 @@ impl<'a> Namespace<'a> {
     pub fn views(&self) -> Vec<(&'a str, &'a Lazy<View>)> {
         let mut views: Vec<(&str, &Lazy<View>)> = Vec::new();
         let mut places = HashMap::new();
-        for (name, view) in self.files.iter().flat_map(|file| file.definitions.views.iter()) {
+        for (name, view) in self
+            .files
+            .iter()
+            .flat_map(|file| file.definitions.views.iter())
+        {
             let place = *places.entry(Folded(name)).or_insert(views.len());
             match views.get_mut(place) {
                 Some(earlier) => earlier.1 = view,
@@ -161,16 +204,18 @@ impl<'a> Namespace<'a> {
         Program::compile(formula, &|name| match self.formula_of(name) {
             _ if same(name, "smt") => Meaning::Constant(conditions.smt.into()),
             _ if same(name, "task") => Meaning::Constant(conditions.task.into()),
-            _ if same(name, "cache_line") => {
-                conditions.cache_line.map_or(Meaning::Input, |bytes| Meaning::Constant(bytes.into()))
-            }
+            _ if same(name, "cache_line") => conditions
+                .cache_line
+                .map_or(Meaning::Input, |bytes| Meaning::Constant(bytes.into())),
             Some(formula) => Meaning::Formula(formula),
             None => Meaning::Input,
         })
     }
 
     fn formula_of(&self, name: &str) -> Option<&str> {
-        let Some(entry) = self.get(name) else { return time_unit(name) };
+        let Some(entry) = self.get(name) else {
+            return time_unit(name);
+        };
         match &entry.item {
             Item::Event(_) => None,
             Item::Term(formula) => Some(formula),

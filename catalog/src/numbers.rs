@@ -26,7 +26,9 @@ impl NumberList {
     pub const LARGEST: u32 = 0xffff;
 
     pub fn contains(&self, number: u32) -> bool {
-        self.0.iter().any(|&(first, last)| (first..=last).contains(&number))
+        self.0
+            .iter()
+            .any(|&(first, last)| (first..=last).contains(&number))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = u32> + '_ {
@@ -40,13 +42,17 @@ impl NumberList {
     /// The numbers below 64, as bits.
     pub fn mask(&self) -> u64 {
         let from = |bit: u32| u64::MAX.checked_shl(bit).unwrap_or(0);
-        self.0.iter().fold(0, |mask, &(first, last)| mask | from(first) & !from(last.saturating_add(1)))
+        self.0.iter().fold(0, |mask, &(first, last)| {
+            mask | from(first) & !from(last.saturating_add(1))
+        })
     }
 
     /// Gathers the listed bits of `word`, the first listed becoming bit 0.
     pub fn extract(&self, word: u64) -> u64 {
         let bits = self.iter().take(64).enumerate();
-        bits.fold(0, |value, (place, bit)| value | (word.checked_shr(bit).unwrap_or(0) & 1) << place)
+        bits.fold(0, |value, (place, bit)| {
+            value | (word.checked_shr(bit).unwrap_or(0) & 1) << place
+        })
     }
 
     /// Spreads `value` over the listed bits, if it fits.
@@ -79,12 +85,27 @@ impl FromStr for NumberList {
     fn from_str(text: &str) -> Result<Self, String> {
         let range = |part: &str| {
             let (first, last) = part.split_once('-').unwrap_or((part, part));
-            let parse = |end: &str| parse_number(end)?.try_into().ok().filter(|&n: &u32| n <= Self::LARGEST);
-            parse(first).zip(parse(last)).filter(|(first, last)| first <= last).ok_or_else(|| {
-                format!("`{}` is not a number or a rising range; write a list as in 0-3,8", excerpt(part))
-            })
+            let parse = |end: &str| {
+                parse_number(end)?
+                    .try_into()
+                    .ok()
+                    .filter(|&n: &u32| n <= Self::LARGEST)
+            };
+            parse(first)
+                .zip(parse(last))
+                .filter(|(first, last)| first <= last)
+                .ok_or_else(|| {
+                    format!(
+                        "`{}` is not a number or a rising range; write a list as in 0-3,8",
+                        excerpt(part)
+                    )
+                })
         };
-        text.split(',').filter(|part| !part.trim().is_empty()).map(range).collect::<Result<_, _>>().map(Self)
+        text.split(',')
+            .filter(|part| !part.trim().is_empty())
+            .map(range)
+            .collect::<Result<_, _>>()
+            .map(Self)
     }
 }
 
@@ -130,8 +151,13 @@ const WORDS: [&str; 3] = ["config", "config1", "config2"];
 impl Field {
     /// The field that is a whole word, if `name` is one.
     pub fn whole_word(name: &str) -> Option<Self> {
-        let word = WORDS.iter().position(|word| word.eq_ignore_ascii_case(name))?;
-        Some(Self { word, bits: NumberList(vec![(0, 63)]) })
+        let word = WORDS
+            .iter()
+            .position(|word| word.eq_ignore_ascii_case(name))?;
+        Some(Self {
+            word,
+            bits: NumberList(vec![(0, 63)]),
+        })
     }
 
     pub fn width(&self) -> usize {
@@ -145,7 +171,9 @@ impl Field {
     /// Replaces the field in `config`; false if `value` is too wide for it.
     pub fn set(&self, config: &mut Config, value: u64) -> bool {
         let placed = self.bits.deposit(value);
-        placed.map(|placed| config[self.word] = config[self.word] & !self.bits.mask() | placed).is_some()
+        placed
+            .map(|placed| config[self.word] = config[self.word] & !self.bits.mask() | placed)
+            .is_some()
     }
 }
 
@@ -153,9 +181,17 @@ impl TryFrom<String> for Field {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let invalid = || format!("`{}` is not a field; write it as in config:0-7", excerpt(&text));
+        let invalid = || {
+            format!(
+                "`{}` is not a field; write it as in config:0-7",
+                excerpt(&text)
+            )
+        };
         let (word, bits) = text.trim().split_once(':').ok_or_else(invalid)?;
-        Ok(Self { bits: bits.parse()?, ..Self::whole_word(word).ok_or_else(invalid)? })
+        Ok(Self {
+            bits: bits.parse()?,
+            ..Self::whole_word(word).ok_or_else(invalid)?
+        })
     }
 }
 
@@ -182,13 +218,26 @@ mod tests {
     #[test]
     fn a_mask_has_the_listed_bits_below_64() {
         let mask = |list: &str| list.parse::<NumberList>().unwrap().mask();
-        assert_eq!(["", "0,4-6", "0-63", "62-70,100"].map(mask), [0, 0x71, u64::MAX, 3 << 62]);
+        assert_eq!(
+            ["", "0,4-6", "0-63", "62-70,100"].map(mask),
+            [0, 0x71, u64::MAX, 3 << 62]
+        );
     }
 
     #[test]
     fn lists_read_and_print() {
-        assert_eq!("0-2, 0x10\n".parse::<NumberList>().unwrap().iter().collect::<Vec<_>>(), [0, 1, 2, 16]);
-        assert_eq!([1, 2, 3, 7].into_iter().collect::<NumberList>().to_string(), "1-3,7");
+        assert_eq!(
+            "0-2, 0x10\n"
+                .parse::<NumberList>()
+                .unwrap()
+                .iter()
+                .collect::<Vec<_>>(),
+            [0, 1, 2, 16]
+        );
+        assert_eq!(
+            [1, 2, 3, 7].into_iter().collect::<NumberList>().to_string(),
+            "1-3,7"
+        );
         for bad in ["3-1", "a", "0-99999999999", "-1"] {
             assert!(bad.parse::<NumberList>().is_err(), "{bad}");
         }

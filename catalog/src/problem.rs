@@ -17,7 +17,10 @@ pub struct Mistake {
 
 impl Mistake {
     pub fn new(message: impl Into<String>, span: Range<usize>) -> Self {
-        Self { message: message.into(), span }
+        Self {
+            message: message.into(),
+            span,
+        }
     }
 
     /// Shows the mistake with its file, line and a caret.
@@ -25,12 +28,20 @@ impl Mistake {
         const CONTEXT: usize = 70;
         let start = text.floor_char_boundary(self.span.start);
         let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
-        let line_end = text[start..].find(['\r', '\n']).map_or(text.len(), |length| start + length);
-        let end = text.floor_char_boundary(self.span.end.min(start + CONTEXT)).clamp(start, line_end);
+        let line_end = text[start..]
+            .find(['\r', '\n'])
+            .map_or(text.len(), |length| start + length);
+        let end = text
+            .floor_char_boundary(self.span.end.min(start + CONTEXT))
+            .clamp(start, line_end);
         let shown = |range: Range<usize>| -> String {
-            text[range].chars().map(|c| if c == '\t' { ' ' } else { printable(c) }).collect()
+            text[range]
+                .chars()
+                .map(|c| if c == '\t' { ' ' } else { printable(c) })
+                .collect()
         };
-        let before = shown(text.floor_char_boundary(line_start.max(start.saturating_sub(CONTEXT)))..start);
+        let before =
+            shown(text.floor_char_boundary(line_start.max(start.saturating_sub(CONTEXT)))..start);
         let marked = shown(start..end);
         let after = shown(end..text.floor_char_boundary(line_end.min(end + CONTEXT)));
         let source = format!("{before}{marked}{after}");
@@ -57,10 +68,18 @@ impl Problem {
     /// `Ok` for no problems; else one message with the first few.
     pub fn all(problems: Vec<Problem>) -> Result<(), Problem> {
         const SHOWN: usize = 20;
-        let mut parts: Vec<_> = problems.iter().take(SHOWN).map(Problem::to_string).collect();
+        let mut parts: Vec<_> = problems
+            .iter()
+            .take(SHOWN)
+            .map(Problem::to_string)
+            .collect();
         if problems.len() > SHOWN {
             parts.push("and more".to_owned());
         }
-        if parts.is_empty() { Ok(()) } else { Err(Problem(parts.join("\n\n"))) }
+        if parts.is_empty() {
+            Ok(())
+        } else {
+            Err(Problem(parts.join("\n\n")))
+        }
     }
 }

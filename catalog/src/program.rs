@@ -38,7 +38,9 @@ pub enum Meaning<'a> {
 pub enum CompileError {
     #[error("`{}` is defined through itself: {}", .0[0], .0.join(" -> "))]
     Cycle(Vec<String>),
-    #[error("the formula is too large written out: the limits are {MAX_STEPS} steps and {MAX_DEPTH} levels")]
+    #[error(
+        "the formula is too large written out: the limits are {MAX_STEPS} steps and {MAX_DEPTH} levels"
+    )]
     TooLarge,
     #[error("`time` takes an event, and `{0}` is not one")]
     NotAnEvent(String),
@@ -55,25 +57,35 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn compile<'a>(text: &'a str, meaning: &dyn Fn(&str) -> Meaning<'a>) -> Result<Self, CompileError> {
-        let mut compiler = Compiler { program: Self::default(), meaning, path: Vec::new(), visits: 0 };
+    pub fn compile<'a>(
+        text: &'a str,
+        meaning: &dyn Fn(&str) -> Meaning<'a>,
+    ) -> Result<Self, CompileError> {
+        let mut compiler = Compiler {
+            program: Self::default(),
+            meaning,
+            path: Vec::new(),
+            visits: 0,
+        };
         compiler.emit(&formula::parse(text)?, 0)?;
         Ok(compiler.program)
     }
 
     /// Whether it is an amount divided by the interval, so that those of separate CPUs add up.
     pub fn is_rate(&self) -> bool {
-        self.steps.ends_with(&[Step::Load(Load::Seconds), Step::Apply(Operator::Divide)])
+        self.steps
+            .ends_with(&[Step::Load(Load::Seconds), Step::Apply(Operator::Divide)])
     }
 
     /// The sum of two programs. The inputs of `other` follow its own.
     pub fn plus(mut self, other: &Self) -> Self {
         let first = self.inputs.len();
-        self.steps.extend(other.steps.iter().map(|&step| match step {
-            Step::Load(Load::Count(input)) => Step::Load(Load::Count(first + input)),
-            Step::Load(Load::Time(input)) => Step::Load(Load::Time(first + input)),
-            step => step,
-        }));
+        self.steps
+            .extend(other.steps.iter().map(|&step| match step {
+                Step::Load(Load::Count(input)) => Step::Load(Load::Count(first + input)),
+                Step::Load(Load::Time(input)) => Step::Load(Load::Time(first + input)),
+                step => step,
+            }));
         self.steps.push(Step::Apply(Operator::Add));
         self.inputs.extend_from_slice(&other.inputs);
         self
@@ -132,7 +144,9 @@ impl<'a> Compiler<'_, 'a> {
                 _ => return Err(CompileError::NotAnEvent(excerpt(name))),
             },
             Expr::Binary(operator, parts) => {
-                parts.iter().try_for_each(|part| self.emit(part, depth + 1))?;
+                parts
+                    .iter()
+                    .try_for_each(|part| self.emit(part, depth + 1))?;
                 let [.., Step::Number(a), Step::Number(b)] = self.program.steps[..] else {
                     self.program.steps.push(Step::Apply(*operator));
                     return Ok(());
@@ -166,7 +180,12 @@ impl<'a> Compiler<'_, 'a> {
         let start = self.path.iter().position(|earlier| same(earlier, name));
         self.path.push(name);
         if let Some(start) = start {
-            return Err(CompileError::Cycle(self.path[start..].iter().map(|name| excerpt(name)).collect()));
+            return Err(CompileError::Cycle(
+                self.path[start..]
+                    .iter()
+                    .map(|name| excerpt(name))
+                    .collect(),
+            ));
         }
         self.emit(&formula::parse(text)?, depth + 1)?;
         self.path.pop();
@@ -175,10 +194,13 @@ impl<'a> Compiler<'_, 'a> {
 
     fn input(&mut self, name: &str) -> usize {
         let inputs = &mut self.program.inputs;
-        inputs.iter().position(|known| same(known, name)).unwrap_or_else(|| {
-            inputs.push(name.to_owned());
-            inputs.len() - 1
-        })
+        inputs
+            .iter()
+            .position(|known| same(known, name))
+            .unwrap_or_else(|| {
+                inputs.push(name.to_owned());
+                inputs.len() - 1
+            })
     }
 }
 
@@ -201,7 +223,11 @@ mod tests {
         let program = compile(text).unwrap();
         program.evaluate(&mut Vec::new(), |load| match load {
             Load::Count(n) => {
-                [("a", 6.0), ("b", 4.0), ("zero", 0.0)].iter().find(|i| i.0 == program.inputs[n]).unwrap().1
+                [("a", 6.0), ("b", 4.0), ("zero", 0.0)]
+                    .iter()
+                    .find(|i| i.0 == program.inputs[n])
+                    .unwrap()
+                    .1
             }
             Load::Time(_) | Load::Seconds => 2.0,
         })
@@ -224,7 +250,12 @@ mod tests {
 
     #[test]
     fn a_missing_value_is_never_turned_into_a_number() {
-        for text in ["a / zero", "min(1, a / zero)", "max(zero / zero, 1)", "if(a / zero > 1, 1, 2)"] {
+        for text in [
+            "a / zero",
+            "min(1, a / zero)",
+            "max(zero / zero, 1)",
+            "if(a / zero > 1, 1, 2)",
+        ] {
             assert!(value(text).is_nan(), "{text}");
         }
     }
@@ -236,6 +267,11 @@ mod tests {
 
     #[test]
     fn cycles_are_named() {
-        assert!(compile("ping").unwrap_err().to_string().ends_with("ping -> pong -> ping"));
+        assert!(
+            compile("ping")
+                .unwrap_err()
+                .to_string()
+                .ends_with("ping -> pong -> ping")
+        );
     }
 }

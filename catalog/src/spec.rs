@@ -9,9 +9,11 @@ use crate::problem::Mistake;
 pub const MAX_EVENTS: usize = 1024;
 
 /// The privilege levels that an event counts in.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize,
+)]
 #[serde(rename_all = "snake_case")]
-pub enum Rings {
+pub enum Privilege {
     #[default]
     Both,
     User,
@@ -41,7 +43,7 @@ pub struct Spec<'a> {
     pub text: &'a str,
     pub form: Form<'a>,
     /// `None` where the spec has no modifier.
-    pub rings: Option<Rings>,
+    pub privilege: Option<Privilege>,
     /// Its `name=`.
     pub label: Option<&'a str>,
 }
@@ -52,11 +54,11 @@ pub fn raw_config(name: &str) -> Option<u64> {
     u64::from_str_radix(digits.strip_prefix("0x").unwrap_or(digits), 16).ok()
 }
 
-fn modifier(letters: &str) -> Option<Rings> {
+fn modifier(letters: &str) -> Option<Privilege> {
     match letters.to_ascii_lowercase().as_str() {
-        "u" => Some(Rings::User),
-        "k" => Some(Rings::Kernel),
-        "uk" | "ku" => Some(Rings::Both),
+        "u" => Some(Privilege::User),
+        "k" => Some(Privilege::Kernel),
+        "uk" | "ku" => Some(Privilege::Both),
         _ => None,
     }
 }
@@ -75,14 +77,21 @@ fn parse_within<'a>(text: &'a str, whole: &str) -> Result<Spec<'a>, Mistake> {
         word => Err(mistake(format!("`{}` is not a name", excerpt(word)), word)),
     };
     let Some((unit, rest)) = text.split_once('/') else {
-        let with_modifier =
-            text.rsplit_once(':').and_then(|(name, letters)| Some((name, Some(modifier(letters)?))));
-        let (name, rings) = with_modifier.unwrap_or((text, None));
-        return Ok(Spec { text, form: Form::Name(word(name)?), rings, label: None });
+        let with_modifier = text
+            .rsplit_once(':')
+            .and_then(|(name, letters)| Some((name, Some(modifier(letters)?))));
+        let (name, privilege) = with_modifier.unwrap_or((text, None));
+        return Ok(Spec {
+            text,
+            form: Form::Name(word(name)?),
+            privilege,
+            label: None,
+        });
     };
-    let (inside, after) =
-        rest.rsplit_once('/').ok_or_else(|| mistake("the event lacks its closing `/`".to_owned(), text))?;
-    let rings = parse_modifier(after, whole)?;
+    let (inside, after) = rest
+        .rsplit_once('/')
+        .ok_or_else(|| mistake("the event lacks its closing `/`".to_owned(), text))?;
+    let privilege = parse_modifier(after, whole)?;
     let (mut terms, mut label) = (Vec::new(), None);
     for term in inside.split(',').filter(|term| !term.trim().is_empty()) {
         match term.split_once('=') {
@@ -92,28 +101,55 @@ fn parse_within<'a>(text: &'a str, whole: &str) -> Result<Spec<'a>, Mistake> {
             Some((name, value)) => {
                 let number = parse_number(value).ok_or_else(|| {
                     mistake(
-                        format!("`{}` is not a number; write hexadecimal as in 0xd1", excerpt(value)),
+                        format!(
+                            "`{}` is not a number; write hexadecimal as in 0xd1",
+                            excerpt(value)
+                        ),
                         value,
                     )
                 })?;
-                terms.push(Term { name: word(name)?, value: Some(number) });
+                terms.push(Term {
+                    name: word(name)?,
+                    value: Some(number),
+                });
             }
-            None => terms.push(Term { name: word(term)?, value: None }),
+            None => terms.push(Term {
+                name: word(term)?,
+                value: None,
+            }),
         }
     }
     if terms.is_empty() {
-        return Err(mistake("expected fields or an event's name between the slashes".to_owned(), text));
+        return Err(mistake(
+            "expected fields or an event's name between the slashes".to_owned(),
+            text,
+        ));
     }
-    Ok(Spec { text, form: Form::Fields { unit: word(unit)?, terms }, rings, label })
+    Ok(Spec {
+        text,
+        form: Form::Fields {
+            unit: word(unit)?,
+            terms,
+        },
+        privilege,
+        label,
+    })
 }
 
-fn parse_modifier(text: &str, whole: &str) -> Result<Option<Rings>, Mistake> {
+fn parse_modifier(text: &str, whole: &str) -> Result<Option<Privilege>, Mistake> {
     let letters = text.trim().trim_start_matches(':');
     let unknown = || {
-        let message = format!("unknown modifier `{}`; the modifiers are u, k and uk", excerpt(letters));
+        let message = format!(
+            "unknown modifier `{}`; the modifiers are u, k and uk",
+            excerpt(letters)
+        );
         Mistake::new(message, span_of(letters, whole))
     };
-    if letters.is_empty() { Ok(None) } else { modifier(letters).map(Some).ok_or_else(unknown) }
+    if letters.is_empty() {
+        Ok(None)
+    } else {
+        modifier(letters).map(Some).ok_or_else(unknown)
+    }
 }
 
 /// Parses an `-e` list into sets of events that must count together.
@@ -126,13 +162,24 @@ pub fn parse_list(text: &str) -> Result<Vec<Vec<Spec<'_>>>, Mistake> {
         };
         let unclosed = || Mistake::new("the group lacks its closing `}`", span_of(item, text));
         let (members, after) = opened.rsplit_once('}').ok_or_else(unclosed)?;
-        let rings = parse_modifier(after, text)?;
-        let member =
-            |member| parse_within(member, text).map(|spec| Spec { rings: spec.rings.or(rings), ..spec });
-        sets.push(split_outside_brackets(members).map(member).collect::<Result<_, _>>()?);
+        let privilege = parse_modifier(after, text)?;
+        let member = |member| {
+            parse_within(member, text).map(|spec| Spec {
+                privilege: spec.privilege.or(privilege),
+                ..spec
+            })
+        };
+        sets.push(
+            split_outside_brackets(members)
+                .map(member)
+                .collect::<Result<_, _>>()?,
+        );
     }
     if sets.iter().map(Vec::len).sum::<usize>() > MAX_EVENTS {
-        return Err(Mistake::new(format!("the list has more than {MAX_EVENTS} events"), 0..1));
+        return Err(Mistake::new(
+            format!("the list has more than {MAX_EVENTS} events"),
+            0..1,
+        ));
     }
     Ok(sets)
 }
@@ -166,7 +213,10 @@ pub fn encode<'f>(
         };
         let field = Field::whole_word(term.name).or_else(named).ok_or_else(|| {
             let near = suggestion(term.name, format.clone().map(|(name, _)| name));
-            mistake(format!("the unit has no field or event `{}`{near}", excerpt(term.name)))
+            mistake(format!(
+                "the unit has no field or event `{}`{near}",
+                excerpt(term.name)
+            ))
         })?;
         let value = term.value.unwrap_or(1);
         if !field.set(config, value) {
@@ -187,22 +237,33 @@ mod tests {
     #[test]
     fn a_list_splits_only_between_events() {
         let sets =
-            parse_list("cycles:U, {cpu/event=0xd1,umask=2,name=x/k,sched:sched_switch}:u,r01c2").unwrap();
+            parse_list("cycles:U, {cpu/event=0xd1,umask=2,name=x/k,sched:sched_switch}:u,r01c2")
+                .unwrap();
         assert_eq!(sets.iter().map(Vec::len).collect::<Vec<_>>(), [1, 2, 1]);
-        assert_eq!((&sets[0][0].form, sets[0][0].rings), (&Form::Name("cycles"), Some(Rings::User)));
-        assert_eq!((sets[1][0].label, sets[1][0].rings), (Some("x"), Some(Rings::Kernel)));
         assert_eq!(
-            (&sets[1][1].form, sets[1][1].rings),
-            (&Form::Name("sched:sched_switch"), Some(Rings::User))
+            (&sets[0][0].form, sets[0][0].privilege),
+            (&Form::Name("cycles"), Some(Privilege::User))
+        );
+        assert_eq!(
+            (sets[1][0].label, sets[1][0].privilege),
+            (Some("x"), Some(Privilege::Kernel))
+        );
+        assert_eq!(
+            (&sets[1][1].form, sets[1][1].privilege),
+            (&Form::Name("sched:sched_switch"), Some(Privilege::User))
         );
         assert_eq!(raw_config("r01c2"), Some(0x1c2));
     }
 
     #[test]
     fn mistakes_point_at_their_place() {
-        for (text, at) in
-            [("cpu/event=d1/", 10), ("a,,b", 2), ("cpu/event=1", 0), ("cpu/event=1/pp", 12), ("{a,b", 0)]
-        {
+        for (text, at) in [
+            ("cpu/event=d1/", 10),
+            ("a,,b", 2),
+            ("cpu/event=1", 0),
+            ("cpu/event=1/pp", 12),
+            ("{a,b", 0),
+        ] {
             assert_eq!(parse_list(text).unwrap_err().span.start, at, "{text}");
         }
     }

@@ -18,16 +18,30 @@ pub struct HybridType {
 }
 
 pub const HYBRID_TYPES: [HybridType; 3] = [
-    HybridType { name: "p", unit: "cpu_core", role: "Core" },
-    HybridType { name: "e", unit: "cpu_atom", role: "Atom" },
-    HybridType { name: "lp", unit: "cpu_lowpower", role: "LowPower_Atom" },
+    HybridType {
+        name: "p",
+        unit: "cpu_core",
+        role: "Core",
+    },
+    HybridType {
+        name: "e",
+        unit: "cpu_atom",
+        role: "Atom",
+    },
+    HybridType {
+        name: "lp",
+        unit: "cpu_lowpower",
+        role: "LowPower_Atom",
+    },
 ];
 
 /// Who shares one instance of a counter.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
-pub enum Scope {
+pub enum SharedBy {
     #[default]
     Cpu,
     Core,
@@ -41,10 +55,10 @@ pub type Register = u32;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Unit {
+pub struct Pmu {
     pub pmu: String,
     pub kernel: Option<String>,
-    pub scope: Scope,
+    pub scope: SharedBy,
     pub boxed: bool,
     pub format: Entries<Field>,
     pub counters: u8,
@@ -158,7 +172,11 @@ pub struct Boxes {
 impl Boxes {
     /// The most boxes that an instance can have.
     pub fn most(&self) -> u32 {
-        if self.cpuid.is_some() { u32::BITS } else { self.offsets.len() as u32 }
+        if self.cpuid.is_some() {
+            u32::BITS
+        } else {
+            self.offsets.len() as u32
+        }
     }
 }
 
@@ -199,7 +217,7 @@ pub const ANY_THREAD: u64 = 1 << 21;
 /// The config of the slots counter, which the top-down register divides up.
 pub const SLOTS: u64 = 0x400;
 
-impl Unit {
+impl Pmu {
     /// Where its boxes' registers are, if it has several.
     pub fn boxes(&self) -> Option<&Boxes> {
         self.registers.as_ref()?.boxes.as_ref()
@@ -215,7 +233,9 @@ impl Unit {
     }
 
     pub fn field(&self, name: &str, config: &Config) -> u32 {
-        self.format.get(name).map_or(0, |field| field.get(config).try_into().unwrap_or(u32::MAX))
+        self.format
+            .get(name)
+            .map_or(0, |field| field.get(config).try_into().unwrap_or(u32::MAX))
     }
 
     fn matches(&self, config: &Config, events: &NumberList, umasks: Option<&NumberList>) -> bool {
@@ -238,7 +258,9 @@ impl Unit {
 
     /// Whether an erratum can move the event's counts to the core's other thread.
     pub fn leaks_to_sibling(&self, config: &Config) -> bool {
-        self.leaks_with_smt.as_ref().is_some_and(|events| self.matches(config, events, None))
+        self.leaks_with_smt
+            .as_ref()
+            .is_some_and(|events| self.matches(config, events, None))
     }
 
     /// The byte of Intel's top-down register that this pseudo-event stands for.
@@ -248,8 +270,15 @@ impl Unit {
     }
 
     pub fn fixed_counter(&self, config: &Config) -> Option<u8> {
-        let plain = if self.counts_whole_core(config) { config[0] & !ANY_THREAD } else { config[0] };
-        self.fixed.iter().find(|fixed| fixed.configs.contains(&plain)).map(|fixed| fixed.counter)
+        let plain = if self.counts_whole_core(config) {
+            config[0] & !ANY_THREAD
+        } else {
+            config[0]
+        };
+        self.fixed
+            .iter()
+            .find(|fixed| fixed.configs.contains(&plain))
+            .map(|fixed| fixed.counter)
     }
 
     /// The general counters that can count this config, as bits.
@@ -257,28 +286,41 @@ impl Unit {
         if !self.fixed.is_empty() && self.field("event", config) == 0 {
             return 0;
         }
-        let rule =
-            self.constraints.iter().find(|rule| self.matches(config, &rule.events, rule.umasks.as_ref()));
+        let rule = self
+            .constraints
+            .iter()
+            .find(|rule| self.matches(config, &rule.events, rule.umasks.as_ref()));
         rule.map_or(u64::MAX, |rule| rule.counters.mask())
     }
 
     /// The config that the next counter must hold, for an event that takes two.
     pub fn partner(&self, config: &Config) -> Option<u64> {
-        self.pair.as_ref().filter(|pair| self.matches(config, &pair.events, None)).map(|pair| pair.partner)
+        self.pair
+            .as_ref()
+            .filter(|pair| self.matches(config, &pair.events, None))
+            .map(|pair| pair.partner)
     }
 
     /// Whether the event needs a partner that Linux does not give it.
     pub fn kernel_misses_partner(&self, config: &Config) -> bool {
-        let missed = self.pair.as_ref().and_then(|pair| pair.kernel_misses.as_ref());
+        let missed = self
+            .pair
+            .as_ref()
+            .and_then(|pair| pair.kernel_misses.as_ref());
         missed.is_some_and(|events| self.matches(config, events, None))
     }
 
     pub fn filters_of(&self, config: &Config) -> impl Iterator<Item = &Filter> {
-        self.filters.iter().filter(move |filter| self.matches(config, &filter.events, filter.umasks.as_ref()))
+        self.filters
+            .iter()
+            .filter(move |filter| self.matches(config, &filter.events, filter.umasks.as_ref()))
     }
 
     /// The config with its empty masks filled in, as Linux does.
     pub fn with_defaults(&self, config: u64) -> u64 {
-        self.defaults.iter().filter(|bits| config & bits.mask == 0).fold(config, |all, bits| all | bits.value)
+        self.defaults
+            .iter()
+            .filter(|bits| config & bits.mask == 0)
+            .fold(config, |all, bits| all | bits.value)
     }
 }

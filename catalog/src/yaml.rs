@@ -28,9 +28,14 @@ pub fn read_text(path: &Path) -> Result<String, Problem> {
     let problem = |message: &dyn fmt::Display| Problem::with(path.display(), message);
     let mut bytes = Vec::new();
     let file = std::fs::File::open(path).map_err(|error| problem(&error))?;
-    file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(|error| problem(&error))?;
+    file.take(MAX_FILE_BYTES + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| problem(&error))?;
     if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err(problem(&format!("the file is larger than {} MiB", MAX_FILE_BYTES >> 20)));
+        return Err(problem(&format!(
+            "the file is larger than {} MiB",
+            MAX_FILE_BYTES >> 20
+        )));
     }
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
@@ -44,22 +49,29 @@ pub fn parse<T: DeserializeOwned + Default>(path: &str, text: &str) -> Result<T,
     let parsed: Result<Option<T>, _> = serde_saphyr::from_str_with_options(text, options);
     parsed.map(Option::unwrap_or_default).map_err(|error| {
         let span = error.location().map_or(0..0, |location| span(&location));
-        Mistake::new(reword(&error.render_with_formatter(&serde_saphyr::UserMessageFormatter)), span)
-            .in_file(path, text)
+        Mistake::new(
+            reword(&error.render_with_formatter(&serde_saphyr::UserMessageFormatter)),
+            span,
+        )
+        .in_file(path, text)
     })
 }
 
 /// Shortens the library's message, and adds the nearest name to one that lists the known ones.
 fn reword(message: &str) -> String {
-    let message = message.rsplit_once(" at line ").map_or(message, |(start, _)| start);
+    let message = message
+        .rsplit_once(" at line ")
+        .map_or(message, |(start, _)| start);
     let message: String = message.chars().take(300).map(printable).collect();
-    let hint = message.split_once(", expected ").and_then(|(found, known)| {
-        let known = known.split(|c: char| !c.is_alphanumeric() && c != '_');
-        Some(suggestion(
-            found.split('`').nth(1)?,
-            known.filter(|word| !["one", "of", "or", ""].contains(word)),
-        ))
-    });
+    let hint = message
+        .split_once(", expected ")
+        .and_then(|(found, known)| {
+            let known = known.split(|c: char| !c.is_alphanumeric() && c != '_');
+            Some(suggestion(
+                found.split('`').nth(1)?,
+                known.filter(|word| !["one", "of", "or", ""].contains(word)),
+            ))
+        });
     message + &hint.unwrap_or_default()
 }
 
@@ -77,7 +89,10 @@ pub struct Text {
 
 impl Text {
     pub fn at(text: impl Into<Cow<'static, str>>, offset: usize) -> Self {
-        Self { text: text.into(), offset }
+        Self {
+            text: text.into(),
+            offset,
+        }
     }
 
     /// A mistake that is the whole text.
@@ -89,10 +104,18 @@ impl Text {
     pub fn locate(&self, mistake: Mistake, source: &str) -> Mistake {
         let rest = source.get(self.offset..).unwrap_or_default();
         let marked = self.text.get(mistake.span.clone()).unwrap_or_default();
-        let exact = (0..2).find(|&quote| rest.get(quote..).is_some_and(|rest| rest.starts_with(&*self.text)));
-        let within = exact.map(|quote| quote + mistake.span.start).or_else(|| rest.find(marked));
+        let exact = (0..2).find(|&quote| {
+            rest.get(quote..)
+                .is_some_and(|rest| rest.starts_with(&*self.text))
+        });
+        let within = exact
+            .map(|quote| quote + mistake.span.start)
+            .or_else(|| rest.find(marked));
         let start = self.offset + within.unwrap_or(0);
-        Mistake { span: start..start + marked.len(), ..mistake }
+        Mistake {
+            span: start..start + marked.len(),
+            ..mistake
+        }
     }
 }
 
@@ -136,7 +159,9 @@ impl<T> Entries<T> {
     }
 
     pub fn get(&self, name: &str) -> Option<&T> {
-        self.iter().find(|(key, _)| same(key, name)).map(|(_, value)| value)
+        self.iter()
+            .find(|(key, _)| same(key, name))
+            .map(|(_, value)| value)
     }
 }
 
@@ -164,7 +189,9 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Entries<T> {
             }
 
             fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Entries<T>, A::Error> {
-                std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Entries)
+                std::iter::from_fn(|| map.next_entry().transpose())
+                    .collect::<Result<_, _>>()
+                    .map(Entries)
             }
         }
         deserializer.deserialize_map(InOrder(PhantomData))

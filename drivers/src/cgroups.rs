@@ -18,31 +18,54 @@ impl Hierarchy {
         let mounts = std::fs::read(sysfs.path("proc/self/mounts")).unwrap_or_default();
         let mounts = String::from_utf8_lossy(&mounts);
         let candidate = |line: &str| {
-            let [_, folder, kind, options, ..] = line.split(' ').collect::<Vec<_>>()[..] else { return None };
-            let has_perf = kind == "cgroup" && options.split(',').any(|option| option == "perf_event");
+            let [_, folder, kind, options, ..] = line.split(' ').collect::<Vec<_>>()[..] else {
+                return None;
+            };
+            let has_perf =
+                kind == "cgroup" && options.split(',').any(|option| option == "perf_event");
             let root = sysfs.path(folder.trim_start_matches('/'));
-            (has_perf || kind == "cgroup2").then_some(Self { root, is_unified: !has_perf })
+            (has_perf || kind == "cgroup2").then_some(Self {
+                root,
+                is_unified: !has_perf,
+            })
         };
         // A controller that version 1 has mounted is not in version 2.
-        let found = mounts.lines().filter_map(candidate).min_by_key(|hierarchy| hierarchy.is_unified);
-        found.ok_or_else(|| Obstacle::new("no cgroups are mounted", "mount cgroup2 at /sys/fs/cgroup"))
+        let found = mounts
+            .lines()
+            .filter_map(candidate)
+            .min_by_key(|hierarchy| hierarchy.is_unified);
+        found.ok_or_else(|| {
+            Obstacle::new("no cgroups are mounted", "mount cgroup2 at /sys/fs/cgroup")
+        })
     }
 
     /// The folder of a cgroup, given by its name or by the folder's own path.
     pub fn folder(&self, name: &str) -> Result<PathBuf, Obstacle> {
-        let inside =
-            Path::new(name).strip_prefix(&self.root).unwrap_or(Path::new(name.trim_start_matches('/')));
+        let inside = Path::new(name)
+            .strip_prefix(&self.root)
+            .unwrap_or(Path::new(name.trim_start_matches('/')));
         let folder = self.root.join(inside);
         if folder.is_dir() && !inside.components().any(|part| part == Component::ParentDir) {
             return Ok(folder);
         }
-        let fix = format!("name a folder of {}, as `--by cgroup` does", self.root.display());
+        let fix = format!(
+            "name a folder of {}, as `--by cgroup` does",
+            self.root.display()
+        );
         Err(Obstacle::new(format!("there is no cgroup `{name}`"), fix))
     }
 
     /// As in `/system.slice/cron.service`.
     pub fn name(&self, folder: &Path) -> String {
-        format!("/{}", folder.strip_prefix(&self.root).unwrap_or(folder).components().as_path().display())
+        format!(
+            "/{}",
+            folder
+                .strip_prefix(&self.root)
+                .unwrap_or(folder)
+                .components()
+                .as_path()
+                .display()
+        )
     }
 }
 
@@ -55,8 +78,11 @@ pub fn leaves(folder: &Path) -> Vec<PathBuf> {
             leaves.push(folder);
         } else {
             let entries = std::fs::read_dir(&folder).into_iter().flatten().flatten();
-            unvisited
-                .extend(entries.filter(|e| e.file_type().is_ok_and(|kind| kind.is_dir())).map(|e| e.path()));
+            unvisited.extend(
+                entries
+                    .filter(|e| e.file_type().is_ok_and(|kind| kind.is_dir()))
+                    .map(|e| e.path()),
+            );
         }
     }
     leaves
@@ -82,5 +108,9 @@ fn identify(_: &Path) -> io::Result<(u64, u64)> {
 /// The CPU time of a cgroup of the unified hierarchy, in nanoseconds.
 pub fn cpu_time(folder: &Path) -> Option<u64> {
     let stat = std::fs::read_to_string(folder.join("cpu.stat")).ok()?;
-    stat.lines().find_map(|line| line.strip_prefix("usage_usec "))?.parse::<u64>().ok()?.checked_mul(1000)
+    stat.lines()
+        .find_map(|line| line.strip_prefix("usage_usec "))?
+        .parse::<u64>()
+        .ok()?
+        .checked_mul(1000)
 }

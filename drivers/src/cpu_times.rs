@@ -23,12 +23,27 @@ pub trait CpuTimes: Send {
 pub fn parse_proc_stat(text: &str, each: &mut dyn FnMut(CpuId, CpuTime)) {
     // USER_HZ is 100 on every architecture that Rust supports.
     const TICK: u64 = 10_000_000;
-    for line in text.lines().skip(1).map_while(|line| line.strip_prefix("cpu")) {
-        let mut numbers = line.split_ascii_whitespace().map(|word| word.parse::<u64>().unwrap_or(0));
+    for line in text
+        .lines()
+        .skip(1)
+        .map_while(|line| line.strip_prefix("cpu"))
+    {
+        let mut numbers = line
+            .split_ascii_whitespace()
+            .map(|word| word.parse::<u64>().unwrap_or(0));
         let cpu = CpuId(numbers.next().unwrap_or(0) as u32);
         let [user, nice, system, idle, iowait, irq, softirq, steal] =
             std::array::from_fn(|_| numbers.next().unwrap_or(0).wrapping_mul(TICK));
         let kernel = system.wrapping_add(irq).wrapping_add(softirq);
-        each(cpu, CpuTime { user: user.wrapping_add(nice), kernel, idle, iowait, steal });
+        each(
+            cpu,
+            CpuTime {
+                user: user.wrapping_add(nice),
+                kernel,
+                idle,
+                iowait,
+                steal,
+            },
+        );
     }
 }

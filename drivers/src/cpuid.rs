@@ -41,7 +41,9 @@ impl Identity {
 
     /// The nodes in an AMD package, each with its own northbridge or fabric. `None` before family 15h.
     pub fn amd_nodes(&self) -> Option<u32> {
-        self.leaves.get(&AMD_NODES).map(|[_, _, ecx, _]| (ecx >> 8 & 7) + 1)
+        self.leaves
+            .get(&AMD_NODES)
+            .map(|[_, _, ecx, _]| (ecx >> 8 & 7) + 1)
     }
 
     /// Whether a hypervisor hides the global control of AMD's PerfMonV2.
@@ -50,11 +52,24 @@ impl Identity {
     }
 
     pub fn perfmon(&self) -> Option<Perfmon> {
-        let [eax, _, ecx, edx] = *self.leaves.get(&0xa).filter(|_| self.vendor == Vendor::Intel)?;
+        let [eax, _, ecx, edx] = *self
+            .leaves
+            .get(&0xa)
+            .filter(|_| self.vendor == Vendor::Intel)?;
         let [version, general, width, _] = eax.to_le_bytes();
-        let counted = if version >= 2 { (1u64 << (edx & 0x1f)) - 1 } else { 0 };
+        let counted = if version >= 2 {
+            (1u64 << (edx & 0x1f)) - 1
+        } else {
+            0
+        };
         let listed = if version >= 5 { ecx.into() } else { 0 };
-        Some(Perfmon { version, general, width, fixed: counted | listed, fixed_width: (edx >> 5) as u8 })
+        Some(Perfmon {
+            version,
+            general,
+            width,
+            fixed: counted | listed,
+            fixed_width: (edx >> 5) as u8,
+        })
     }
 }
 
@@ -65,7 +80,15 @@ mod native {
     use super::{AMD_NODES, Identity, Vendor};
 
     pub fn identify() -> Identity {
-        const LEAVES: [u32; 7] = [6, 7, 0xa, 0x8000_0001, 0x8000_0007, 0x8000_0021, 0x8000_0022];
+        const LEAVES: [u32; 7] = [
+            6,
+            7,
+            0xa,
+            0x8000_0001,
+            0x8000_0007,
+            0x8000_0021,
+            0x8000_0022,
+        ];
         // In a virtual machine each question takes microseconds, and these two come up again and again.
         let [basic, extended] = [0, 0x8000_0000].map(|first| cpuid_count(first, 0));
         let cpuid = CpuId::with_cpuid_reader(|leaf, part| match leaf {
@@ -79,12 +102,15 @@ mod native {
             _ => Vendor::Any,
         };
         let last = [basic.eax, extended.eax];
-        let present = LEAVES.into_iter().filter(|&leaf| leaf <= last[(leaf >> 31) as usize]);
+        let present = LEAVES
+            .into_iter()
+            .filter(|&leaf| leaf <= last[(leaf >> 31) as usize]);
         // The rest of that leaf differs from CPU to CPU.
-        let nodes =
-            (AMD_NODES <= last[1]).then(|| (AMD_NODES, [0, 0, cpuid_count(AMD_NODES, 0).ecx & 0x700, 0]));
+        let nodes = (AMD_NODES <= last[1])
+            .then(|| (AMD_NODES, [0, 0, cpuid_count(AMD_NODES, 0).ecx & 0x700, 0]));
         let features = cpuid.get_feature_info();
-        let number = |get: fn(&raw_cpuid::FeatureInfo) -> u8| features.as_ref().map_or(0, get).into();
+        let number =
+            |get: fn(&raw_cpuid::FeatureInfo) -> u8| features.as_ref().map_or(0, get).into();
         Identity {
             vendor,
             family: number(|features| features.family_id()),
@@ -94,7 +120,9 @@ mod native {
                 .get_processor_brand_string()
                 .map(|brand| brand.as_str().trim().to_owned())
                 .unwrap_or_default(),
-            hypervisor: features.as_ref().is_some_and(|features| features.has_hypervisor()),
+            hypervisor: features
+                .as_ref()
+                .is_some_and(|features| features.has_hypervisor()),
             leaves: present
                 .map(|leaf| (leaf, cpuid_count(leaf, 0)))
                 .map(|(n, r)| (n, [r.eax, r.ebx, r.ecx, r.edx]))
@@ -121,7 +149,11 @@ mod native {
         let brand = format!("{} processor", std::env::consts::ARCH);
         #[cfg(target_os = "macos")]
         let brand = crate::os::brand().unwrap_or(brand);
-        Identity { vendor, brand, ..Identity::default() }
+        Identity {
+            vendor,
+            brand,
+            ..Identity::default()
+        }
     }
 
     pub fn hybrid_id() -> u32 {

@@ -40,7 +40,9 @@ pub(crate) fn leave_request(signal: u8, is_running: bool) -> bool {
 
 /// If a request was left to a command or a series, the status of a program that it ends.
 pub fn status() -> Option<u8> {
-    Some(ASKED_BY.load(SeqCst)).filter(|&signal| signal != 0).map(|signal| 128 + signal)
+    Some(ASKED_BY.load(SeqCst))
+        .filter(|&signal| signal != 0)
+        .map(|signal| 128 + signal)
 }
 
 /// Lets no command start after a request. If another thread is ending the process, this waits for that.

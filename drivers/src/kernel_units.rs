@@ -40,7 +40,9 @@ pub struct NamedEvent {
 }
 
 fn split_box(name: &str) -> (&str, Option<u32>) {
-    let boxed = name.rsplit_once('_').and_then(|(stem, number)| Some((stem, Some(number.parse().ok()?))));
+    let boxed = name
+        .rsplit_once('_')
+        .and_then(|(stem, number)| Some((stem, Some(number.parse().ok()?))));
     boxed.unwrap_or((name, None))
 }
 
@@ -49,7 +51,11 @@ impl KernelUnits {
         let mut names = sysfs.list(DEVICES);
         // Their configs are addresses of code to patch, which no definition file may choose.
         names.retain(|name| name != "kprobe" && name != "uprobe");
-        Self { sysfs: sysfs.clone(), names, known: Mutex::default() }
+        Self {
+            sysfs: sysfs.clone(),
+            names,
+            known: Mutex::default(),
+        }
     }
 
     pub fn names(&self) -> &[String] {
@@ -59,19 +65,35 @@ impl KernelUnits {
     /// The unit of this name, or else all of its boxes. As in perf, `uncore_` may be left out.
     pub fn find(&self, wanted: &str) -> Vec<Arc<KernelUnit>> {
         let is = |name: &str| {
-            same(name, wanted) || name.strip_prefix("uncore_").is_some_and(|name| same(name, wanted))
+            same(name, wanted)
+                || name
+                    .strip_prefix("uncore_")
+                    .is_some_and(|name| same(name, wanted))
         };
         let exact = self.names.iter().find(|name| is(name));
-        let boxes = self.names.iter().filter(|name| exact.is_none() && is(split_box(name).0));
-        let mut units: Vec<_> = exact.into_iter().chain(boxes).filter_map(|name| self.get(name)).collect();
+        let boxes = self
+            .names
+            .iter()
+            .filter(|name| exact.is_none() && is(split_box(name).0));
+        let mut units: Vec<_> = exact
+            .into_iter()
+            .chain(boxes)
+            .filter_map(|name| self.get(name))
+            .collect();
         units.sort_by_key(|unit| unit.box_number);
         units
     }
 
     /// The name, without its box number, of the first unit that has this event.
     pub fn owner_of(&self, event: &str) -> Option<&str> {
-        let has_event = |name: &&String| self.get(name).is_some_and(|unit| unit.event(event).is_some());
-        self.names.iter().find(has_event).map(|name| split_box(name).0)
+        let has_event = |name: &&String| {
+            self.get(name)
+                .is_some_and(|unit| unit.event(event).is_some())
+        };
+        self.names
+            .iter()
+            .find(has_event)
+            .map(|name| split_box(name).0)
     }
 
     /// The id of a tracepoint, such as `sched:sched_switch`. `Err` if tracefs is out of reach.
@@ -79,13 +101,19 @@ impl KernelUnits {
         let Some((system, event)) = name.split_once(':').filter(|_| !name.contains('.')) else {
             return Ok(None);
         };
-        let mut roots = ["sys/kernel/tracing/events", "sys/kernel/debug/tracing/events"].into_iter();
+        let mut roots = [
+            "sys/kernel/tracing/events",
+            "sys/kernel/debug/tracing/events",
+        ]
+        .into_iter();
         let fix = "run with sudo, after `sudo mount -t tracefs nodev /sys/kernel/tracing`";
         let root = roots
             .find(|root| self.sysfs.path(root).is_dir())
             .ok_or(crate::Obstacle::new("a tracepoint needs tracefs", fix))?;
-        let id = |system: &str, event: &str| self.sysfs.value(format!("{root}/{system}/{event}/id"));
-        Ok(id(system, event).or_else(|| id(&system.to_ascii_lowercase(), &event.to_ascii_lowercase())))
+        let id =
+            |system: &str, event: &str| self.sysfs.value(format!("{root}/{system}/{event}/id"));
+        Ok(id(system, event)
+            .or_else(|| id(&system.to_ascii_lowercase(), &event.to_ascii_lowercase())))
     }
 
     fn get(&self, name: &str) -> Option<Arc<KernelUnit>> {
@@ -115,7 +143,10 @@ impl KernelUnit {
 
     pub fn format(&self) -> impl Iterator<Item = (&str, &Field)> + Clone {
         let field = |name: String| {
-            Some((Field::try_from(self.sysfs.value::<String>(format!("format/{name}"))?).ok()?, name))
+            Some((
+                Field::try_from(self.sysfs.value::<String>(format!("format/{name}"))?).ok()?,
+                name,
+            ))
         };
         let read = || {
             self.sysfs
@@ -125,13 +156,17 @@ impl KernelUnit {
                 .map(|(field, name)| (name, field))
                 .collect()
         };
-        self.format.get_or_init(read).iter().map(|(name, field)| (&**name, field))
+        self.format
+            .get_or_init(read)
+            .iter()
+            .map(|(name, field)| (&**name, field))
     }
 
     /// Whether the driver takes every bit of a config. It drops others without a word.
     pub fn has_fields_for(&self, config: &Config) -> bool {
         let mut rest = *config;
-        self.format().for_each(|(_, field)| _ = field.set(&mut rest, 0));
+        self.format()
+            .for_each(|(_, field)| _ = field.set(&mut rest, 0));
         rest == Config::default() || self.format().next().is_none()
     }
 
@@ -139,23 +174,39 @@ impl KernelUnit {
         self.events.get_or_init(|| {
             let files = self.sysfs.list("events");
             // A snapshot is a level, such as a temperature: its difference would mean nothing.
-            let is_a_count = |name: &&String| files.binary_search(&format!("{name}.snapshot")).is_err();
-            files.iter().filter(|name| !name.contains('.')).filter(is_a_count).cloned().collect()
+            let is_a_count =
+                |name: &&String| files.binary_search(&format!("{name}.snapshot")).is_err();
+            files
+                .iter()
+                .filter(|name| !name.contains('.'))
+                .filter(is_a_count)
+                .cloned()
+                .collect()
         })
     }
 
     pub fn event(&self, wanted: &str) -> Option<NamedEvent> {
         let name = self.event_names().iter().find(|name| same(name, wanted))?;
-        let text = format!("unit/{}/", self.sysfs.value::<String>(format!("events/{name}"))?);
-        let Form::Fields { terms, .. } = spec::parse(&text).ok()?.form else { return None };
+        let text = format!(
+            "unit/{}/",
+            self.sysfs.value::<String>(format!("events/{name}"))?
+        );
+        let Form::Fields { terms, .. } = spec::parse(&text).ok()?.form else {
+            return None;
+        };
         let mut config = Config::default();
         spec::encode(&mut config, &terms, self.format(), &text).ok()?;
         let scale = self.sysfs.value::<f64>(format!("events/{name}.scale"));
-        let base_units =
-            match scale.and_then(|_| self.sysfs.value::<String>(format!("events/{name}.unit"))).as_deref() {
-                Some("MiB") => f64::from(1 << 20),
-                _ => 1.0,
-            };
-        Some(NamedEvent { config, scale: scale.unwrap_or(1.0) * base_units })
+        let base_units = match scale
+            .and_then(|_| self.sysfs.value::<String>(format!("events/{name}.unit")))
+            .as_deref()
+        {
+            Some("MiB") => f64::from(1 << 20),
+            _ => 1.0,
+        };
+        Some(NamedEvent {
+            config,
+            scale: scale.unwrap_or(1.0) * base_units,
+        })
     }
 }

@@ -17,7 +17,10 @@ pub struct Launch<'a> {
 
 impl Launch<'_> {
     pub(crate) fn command(self) -> io::Result<Command> {
-        let (program, arguments) = self.words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+        let (program, arguments) = self
+            .words
+            .split_first()
+            .ok_or(io::ErrorKind::InvalidInput)?;
         let mut command = Command::new(program);
         command.args(arguments);
         if self.is_quiet {
@@ -40,6 +43,10 @@ pub struct Ended {
 impl Ended {
     /// The status of work that stops at this run, though more were planned. It is never 0.
     pub fn failure(&self) -> u8 {
-        if self.status == 0 { crate::interruption::status().unwrap_or(1) } else { self.status }
+        if self.status == 0 {
+            crate::interruption::status().unwrap_or(1)
+        } else {
+            self.status
+        }
     }
 }

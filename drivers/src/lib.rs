@@ -10,7 +10,6 @@ pub mod cpu_times;
 pub mod cpuid;
 pub mod interruption;
 pub mod kernel_units;
-pub mod kernels;
 pub mod kperf;
 pub mod launch;
 pub mod libpfm;
@@ -26,6 +25,7 @@ pub mod processor_groups;
 pub mod registers;
 pub mod sysfs;
 pub mod topology;
+pub mod workloads;
 
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(target_os = "macos", path = "macos/mod.rs")]

@@ -6,13 +6,17 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use libloading::Library;
 
 /// Only the system's own library is opened: no file or option of the user's names it.
-const FILE: &str = if cfg!(windows) { r"C:\Program Files\pmctop\libpfm.dll" } else { "libpfm.so.4" };
+const FILE: &str = if cfg!(windows) {
+    r"C:\Program Files\pmctop\libpfm.dll"
+} else {
+    "libpfm.so.4"
+};
 const KERNEL_AND_USER: c_int = 0x9;
 const NO_OS: c_int = 0;
 const CORE_UNIT: c_int = 1;
 const UMASK: c_int = 1;
 /// More than any release has.
-const MOST_UNITS: c_int = 2048;
+const MAX_UNITS: c_int = 2048;
 
 // These follow perfmon/pfmlib.h. A size of 0 asks for the first version of each, which later releases keep.
 #[repr(C)]
@@ -111,7 +115,9 @@ fn text(pointer: *const c_char) -> String {
         String::new()
     } else {
         // SAFETY: the library's names are static C strings.
-        unsafe { CStr::from_ptr(pointer) }.to_string_lossy().into_owned()
+        unsafe { CStr::from_ptr(pointer) }
+            .to_string_lossy()
+            .into_owned()
     }
 }
 
@@ -136,8 +142,10 @@ impl Libpfm {
     /// The select and filter values of an event, such as `hsw::UOPS_RETIRED.ALL`, with their control bits set.
     /// Also says whether it is an event of a core.
     pub fn encode(&self, name: &str) -> Option<([u64; 2], bool)> {
-        let (functions, name) =
-            (self.0.lock().unwrap_or_else(PoisonError::into_inner), CString::new(name).ok()?);
+        let (functions, name) = (
+            self.0.lock().unwrap_or_else(PoisonError::into_inner),
+            CString::new(name).ok()?,
+        );
         let mut codes = [0; 8];
         let mut encoding = Encoding {
             codes: codes.as_mut_ptr(),
@@ -149,14 +157,18 @@ impl Libpfm {
         // SAFETY: `codes` has room for `count` values, and the name ends with a NUL.
         (unsafe { (functions.encode)(name.as_ptr(), KERNEL_AND_USER, NO_OS, &mut encoding) } == 0)
             .then_some(())?;
-        Some(([codes[0], codes[1]], functions.unit(functions.event(encoding.index)?.unit)?.kind == CORE_UNIT))
+        Some((
+            [codes[0], codes[1]],
+            functions.unit(functions.event(encoding.index)?.unit)?.kind == CORE_UNIT,
+        ))
     }
 
     /// Every event of one of the library's units, as `EVENT` or `EVENT.UMASK`.
     pub fn names(&self, unit: &str) -> Vec<String> {
         let functions = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let first =
-            (0..MOST_UNITS).filter_map(|number| functions.unit(number)).find(|info| text(info.name) == unit);
+        let first = (0..MAX_UNITS)
+            .filter_map(|number| functions.unit(number))
+            .find(|info| text(info.name) == unit);
         // SAFETY: the library checks the index.
         let next = |&index: &c_int| Some(unsafe { (functions.next)(index) });
         let mut names = Vec::new();
@@ -164,12 +176,19 @@ impl Libpfm {
             .map_while(|index| functions.event(index))
         {
             // SAFETY: the library checks both indices, and fills in one AttributeInfo.
-            let attribute =
-                |number| ask(|info| unsafe { (functions.attribute)(event.index, number, NO_OS, info) });
-            let umasks: Vec<AttributeInfo> =
-                (0..event.attributes).filter_map(attribute).filter(|info| info.kind == UMASK).collect();
+            let attribute = |number| {
+                ask(|info| unsafe { (functions.attribute)(event.index, number, NO_OS, info) })
+            };
+            let umasks: Vec<AttributeInfo> = (0..event.attributes)
+                .filter_map(attribute)
+                .filter(|info| info.kind == UMASK)
+                .collect();
             names.extend(umasks.is_empty().then(|| text(event.name)));
-            names.extend(umasks.iter().map(|umask| format!("{}.{}", text(event.name), text(umask.name))));
+            names.extend(
+                umasks
+                    .iter()
+                    .map(|umask| format!("{}.{}", text(event.name), text(umask.name))),
+            );
         }
         names
     }

@@ -28,7 +28,10 @@ impl Shape {
             first_thread: CpuId(id - id % threads),
             ..Cpu::default()
         };
-        let mut topology = Topology { cpus: (0..self.cpus).map(cpu).collect(), core_types: Vec::new() };
+        let mut topology = Topology {
+            cpus: (0..self.cpus).map(cpu).collect(),
+            core_types: Vec::new(),
+        };
         topology.assign_core_types(|cpu| match self.clusters.get(&cpu) {
             None => "cpu",
             Some(b'P') => "cpu_core",
@@ -47,17 +50,38 @@ mod tests {
     fn an_ultra_has_efficiency_cores_on_each_die() {
         let letters = "EEPPPPPPPPEEPPPPPPPP";
         let clusters = (0..).map(CpuId).zip(letters.bytes()).collect();
-        let Topology { cpus, core_types } =
-            Shape { cpus: 20, cores: 20, packages: 1, has_l3: false, clusters }.topology();
-        let found: String = cpus.iter().map(|cpu| core_types[cpu.core_type].name.to_uppercase()).collect();
+        let Topology { cpus, core_types } = Shape {
+            cpus: 20,
+            cores: 20,
+            packages: 1,
+            has_l3: false,
+            clusters,
+        }
+        .topology();
+        let found: String = cpus
+            .iter()
+            .map(|cpu| core_types[cpu.core_type].name.to_uppercase())
+            .collect();
         assert_eq!(found, letters);
-        assert!(cpus.iter().all(|cpu| cpu.first_thread == cpu.id && cpu.l3.is_none()));
+        assert!(
+            cpus.iter()
+                .all(|cpu| cpu.first_thread == cpu.id && cpu.l3.is_none())
+        );
     }
 
     #[test]
     fn an_intel_mac_has_its_threads_side_by_side() {
-        let shape = Shape { cpus: 8, cores: 4, packages: 2, has_l3: true, ..Shape::default() };
+        let shape = Shape {
+            cpus: 8,
+            cores: 4,
+            packages: 2,
+            has_l3: true,
+            ..Shape::default()
+        };
         let cpu = &shape.topology().cpus[7];
-        assert_eq!((cpu.socket, cpu.l3, cpu.core, cpu.first_thread), (1, Some(1), 1, CpuId(6)));
+        assert_eq!(
+            (cpu.socket, cpu.l3, cpu.core, cpu.first_thread),
+            (1, Some(1), 1, CpuId(6))
+        );
     }
 }

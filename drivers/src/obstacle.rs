@@ -9,22 +9,32 @@ pub struct Obstacle {
 
 impl Obstacle {
     pub fn new(cause: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { cause: cause.into(), fix: Some(fix.into()) }
+        Self {
+            cause: cause.into(),
+            fix: Some(fix.into()),
+        }
     }
 
     pub fn without_fix(cause: impl Into<String>) -> Self {
-        Self { cause: cause.into(), fix: None }
+        Self {
+            cause: cause.into(),
+            fix: None,
+        }
     }
 
     /// The pieces of its message.
     pub fn parts(&self) -> [&str; 3] {
-        self.fix.as_ref().map_or([&self.cause, "", ""], |fix| [&self.cause, "; ", fix])
+        self.fix
+            .as_ref()
+            .map_or([&self.cause, "", ""], |fix| [&self.cause, "; ", fix])
     }
 }
 
 impl std::fmt::Display for Obstacle {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.parts().into_iter().try_for_each(|part| f.write_str(part))
+        self.parts()
+            .into_iter()
+            .try_for_each(|part| f.write_str(part))
     }
 }
 

@@ -5,19 +5,23 @@ use std::io;
 use std::sync::Arc;
 
 use pmctop_catalog::numbers::Config;
-use pmctop_catalog::spec::Rings;
+use pmctop_catalog::spec::Privilege;
 
 use crate::topology::CpuId;
 
 /// The kernel's fixed `type` numbers, by the names that event specs use.
-pub const FIXED_TYPES: [(&str, u32); 4] =
-    [("hardware", 0), ("software", 1), ("tracepoint", 2), ("hw_cache", 3)];
+pub const FIXED_TYPES: [(&str, u32); 4] = [
+    ("hardware", 0),
+    ("software", 1),
+    ("tracepoint", 2),
+    ("hw_cache", 3),
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PerfEvent {
     pub unit: u32,
     pub config: Config,
-    pub rings: Rings,
+    pub privilege: Privilege,
 }
 
 /// Whose events a group counts.
@@ -26,7 +30,11 @@ pub enum PerfTarget {
     /// Everything that runs on a CPU, or the shared unit that the CPU reaches.
     Cpu(CpuId),
     /// A thread on any CPU; id 0 is the caller.
-    Thread { id: u32, with_children: bool, from_exec: bool },
+    Thread {
+        id: u32,
+        with_children: bool,
+        from_exec: bool,
+    },
     /// A thread and the threads that it starts, without its child processes. Needs Linux 5.13.
     ThreadAndLaterThreads(u32),
     /// A cgroup, by its open folder, on one CPU.
@@ -52,7 +60,11 @@ pub struct GroupReading<'a> {
 
 pub trait Perf: Send + Sync {
     /// Opens the events as one group, and starts it unless it waits for an `exec`.
-    fn open(&self, events: &[PerfEvent], target: &PerfTarget) -> Result<Box<dyn PerfGroup>, Refusal>;
+    fn open(
+        &self,
+        events: &[PerfEvent],
+        target: &PerfTarget,
+    ) -> Result<Box<dyn PerfGroup>, Refusal>;
 
     /// The CPU time of all of a process's threads so far, in nanoseconds, to choose whom to count.
     fn process_time(&self, _process: u32) -> Option<u64> {

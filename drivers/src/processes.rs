@@ -39,12 +39,19 @@ impl Stat {
 
 impl Sysfs {
     fn lossy_text(&self, path: String) -> Option<String> {
-        std::fs::read(self.path(path)).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+        std::fs::read(self.path(path))
+            .ok()
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
     }
 
     fn ids_in(&self, folder: impl AsRef<Path>) -> Vec<u32> {
-        let entries = std::fs::read_dir(self.path(folder)).into_iter().flatten().flatten();
-        entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
+        let entries = std::fs::read_dir(self.path(folder))
+            .into_iter()
+            .flatten()
+            .flatten();
+        entries
+            .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+            .collect()
     }
 
     pub fn processes(&self) -> Vec<u32> {
@@ -59,7 +66,12 @@ impl Sysfs {
     /// The process that a thread belongs to.
     pub fn process_of(&self, thread: u32) -> Option<u32> {
         let status = self.lossy_text(format!("proc/{thread}/status"))?;
-        status.lines().find_map(|line| line.strip_prefix("Tgid:"))?.trim().parse().ok()
+        status
+            .lines()
+            .find_map(|line| line.strip_prefix("Tgid:"))?
+            .trim()
+            .parse()
+            .ok()
     }
 
     /// Of one thread. A process's own `stat` would add up all of its threads first.
@@ -70,7 +82,10 @@ impl Sysfs {
     /// The name of a process's cgroup in the unified hierarchy.
     pub fn cgroup_of(&self, process: u32) -> Option<String> {
         let lines = self.lossy_text(format!("proc/{process}/cgroup"))?;
-        lines.lines().find_map(|line| line.strip_prefix("0::")).map(str::to_owned)
+        lines
+            .lines()
+            .find_map(|line| line.strip_prefix("0::"))
+            .map(str::to_owned)
     }
 
     /// How many files this process may have open.
@@ -95,8 +110,14 @@ mod tests {
         let fields: Vec<_> = (4..=52).map(|field| field.to_string()).collect();
         let stat = Stat::parse(&format!("7 (a) Z 1\n(b) R {}\n", fields.join(" ")));
         let name = "a) Z 1\n(b".to_owned();
-        let expected =
-            Stat { name, is_running: true, is_dead: false, ticks: 29, started: 22, last_cpu: CpuId(39) };
+        let expected = Stat {
+            name,
+            is_running: true,
+            is_dead: false,
+            ticks: 29,
+            started: 22,
+            last_cpu: CpuId(39),
+        };
         assert_eq!(stat, Some(expected));
     }
 }

@@ -58,26 +58,42 @@ fn read(mut buffer: &[u8]) -> Option<Processors> {
     // Each with its kind, its number among that kind, and its CPUs.
     let mut domains: Vec<(u32, u32, Vec<Processor>)> = Vec::new();
     while !buffer.is_empty() {
-        let (kind, size) = (u32::from_le_bytes(field(buffer, 0)?), u32::from_le_bytes(field(buffer, 4)?));
+        let (kind, size) = (
+            u32::from_le_bytes(field(buffer, 0)?),
+            u32::from_le_bytes(field(buffer, 4)?),
+        );
         let body = buffer.get(HEADER..size as usize)?;
         buffer = &buffer[size as usize..];
         let next = domains.iter().filter(|domain| domain.0 == kind).count() as u32;
         match kind {
             CORE | PACKAGE | DIE => domains.push((kind, next, members(body, 22)?)),
-            NODE | NODE_EX => domains.push((NODE, u32::from_le_bytes(field(body, 0)?), members(body, 22)?)),
+            NODE | NODE_EX => domains.push((
+                NODE,
+                u32::from_le_bytes(field(body, 0)?),
+                members(body, 22)?,
+            )),
             CACHE if body.first() == Some(&3) => domains.push((kind, next, members(body, 30)?)),
             _ => {}
         }
     }
-    let threads = domains.iter().filter(|domain| domain.0 == CORE).flat_map(|domain| &domain.2);
+    let threads = domains
+        .iter()
+        .filter(|domain| domain.0 == CORE)
+        .flat_map(|domain| &domain.2);
     let mut cpus: BTreeMap<_, _> = threads.map(|&address| (address, Cpu::default())).collect();
     for (id, cpu) in (0..).zip(cpus.values_mut()) {
         (cpu.id, cpu.online) = (CpuId(id), true);
     }
     for (kind, number, members) in domains {
-        let first = members.iter().filter_map(|member| cpus.get(member)).map(|cpu| cpu.id).min();
+        let first = members
+            .iter()
+            .filter_map(|member| cpus.get(member))
+            .map(|cpu| cpu.id)
+            .min();
         for member in members {
-            let Some(cpu) = cpus.get_mut(&member) else { continue };
+            let Some(cpu) = cpus.get_mut(&member) else {
+                continue;
+            };
             match kind {
                 CORE => (cpu.core, cpu.first_thread) = (number, first?),
                 PACKAGE => cpu.socket = number,
@@ -88,9 +104,15 @@ fn read(mut buffer: &[u8]) -> Option<Processors> {
         }
     }
     let (addresses, cpus): (Vec<_>, _) = cpus.into_iter().unzip();
-    let mut topology = Topology { cpus, core_types: Vec::new() };
+    let mut topology = Topology {
+        cpus,
+        core_types: Vec::new(),
+    };
     topology.assign_core_types(|_| "cpu");
-    (!addresses.is_empty()).then_some(Processors { addresses, topology })
+    (!addresses.is_empty()).then_some(Processors {
+        addresses,
+        topology,
+    })
 }
 
 #[cfg(all(test, target_pointer_width = "64"))]
@@ -98,7 +120,13 @@ mod tests {
     use super::*;
 
     /// A record as winnt.h lays it out: `head`, reserved bytes, the count, and the masks at `masks_at`.
-    fn record(kind: u32, head: &[u8], masks_at: usize, count: u16, masks: &[(u16, u64)]) -> Vec<u8> {
+    fn record(
+        kind: u32,
+        head: &[u8],
+        masks_at: usize,
+        count: u16,
+        masks: &[(u16, u64)],
+    ) -> Vec<u8> {
         let size = (masks_at + 16 * masks.len()) as u32;
         let mut bytes = [&kind.to_le_bytes(), &size.to_le_bytes(), head].concat();
         bytes.resize(masks_at - 2, 0);
@@ -120,7 +148,10 @@ mod tests {
             for (group, _) in both {
                 records.push(record(CACHE, &[3], 40, 0, &[(group, ALL)]));
                 for core in (0..24).map(|core| [(group, 0b11 << (2 * core))]) {
-                    records.extend([record(CORE, &[1], 32, 1, &core), record(CACHE, &[2], 40, 1, &core)]);
+                    records.extend([
+                        record(CORE, &[1], 32, 1, &core),
+                        record(CACHE, &[2], 40, 1, &core),
+                    ]);
                 }
             }
         }
@@ -129,12 +160,27 @@ mod tests {
 
     #[test]
     fn cpus_are_numbered_through_groups_that_are_not_full() -> io::Result<()> {
-        let Processors { addresses, topology } = parse(&server())?;
+        let Processors {
+            addresses,
+            topology,
+        } = parse(&server())?;
         assert_eq!((addresses.len(), topology.core_types.len()), (192, 1));
         for (id, (address, cpu)) in (0..).zip(addresses.iter().zip(&topology.cpus)) {
-            assert_eq!(*address, Processor { group: id as u16 / 48, number: id as u8 % 48 });
-            assert_eq!((cpu.id, cpu.core, cpu.first_thread), (CpuId(id), id / 2, CpuId(id & !1)));
-            assert_eq!((cpu.socket, cpu.node, cpu.l3), (id / 96, 7 + id / 96, Some(id / 48)));
+            assert_eq!(
+                *address,
+                Processor {
+                    group: id as u16 / 48,
+                    number: id as u8 % 48
+                }
+            );
+            assert_eq!(
+                (cpu.id, cpu.core, cpu.first_thread),
+                (CpuId(id), id / 2, CpuId(id & !1))
+            );
+            assert_eq!(
+                (cpu.socket, cpu.node, cpu.l3),
+                (id / 96, 7 + id / 96, Some(id / 48))
+            );
         }
         Ok(())
     }
@@ -142,7 +188,12 @@ mod tests {
     #[test]
     fn a_broken_list_is_an_error() {
         let whole = server();
-        for broken in [&[][..], &[0; 64], &whole[..whole.len() - 1], &record(CORE, &[], 32, 2, &[(0, 1)])] {
+        for broken in [
+            &[][..],
+            &[0; 64],
+            &whole[..whole.len() - 1],
+            &record(CORE, &[], 32, 2, &[(0, 1)]),
+        ] {
             assert!(parse(broken).is_err());
         }
     }

@@ -57,14 +57,21 @@ impl Sysfs {
     /// The value of a file that has one line. Ending at its newline saves two system calls of five.
     pub fn value<T: std::str::FromStr>(&self, path: impl AsRef<Path>) -> Option<T> {
         let mut line = String::new();
-        BufReader::new(File::open(self.path(path)).ok()?).read_line(&mut line).ok()?;
+        BufReader::new(File::open(self.path(path)).ok()?)
+            .read_line(&mut line)
+            .ok()?;
         line.trim().parse().ok()
     }
 
     /// The names in a folder, sorted.
     pub fn list(&self, path: impl AsRef<Path>) -> Vec<String> {
-        let entries = std::fs::read_dir(self.path(path)).into_iter().flatten().flatten();
-        let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+        let entries = std::fs::read_dir(self.path(path))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let mut names: Vec<_> = entries
+            .filter_map(|entry| entry.file_name().into_string().ok())
+            .collect();
         names.sort_unstable();
         names
     }
@@ -99,20 +106,32 @@ impl Sysfs {
     }
 
     pub fn msr_writes_off(&self) -> bool {
-        self.value::<String>("sys/module/msr/parameters/allow_writes").as_deref() == Some("off")
+        self.value::<String>("sys/module/msr/parameters/allow_writes")
+            .as_deref()
+            == Some("off")
     }
 
     /// The temperature file of each of AMD's nodes, in the order of the nodes. Each holds thousandths of a degree.
     pub fn amd_temperature_files(&self) -> Vec<PathBuf> {
-        let sensors =
-            self.list("sys/class/hwmon").into_iter().map(|name| Path::new("sys/class/hwmon").join(name));
-        let mut sensors: Vec<_> =
-            sensors.filter(|s| self.value::<String>(s.join("name")).as_deref() == Some("k10temp")).collect();
-        sensors.sort_by_cached_key(|sensor| std::fs::canonicalize(self.path(sensor.join("device"))).ok());
+        let sensors = self
+            .list("sys/class/hwmon")
+            .into_iter()
+            .map(|name| Path::new("sys/class/hwmon").join(name));
+        let mut sensors: Vec<_> = sensors
+            .filter(|s| self.value::<String>(s.join("name")).as_deref() == Some("k10temp"))
+            .collect();
+        sensors.sort_by_cached_key(|sensor| {
+            std::fs::canonicalize(self.path(sensor.join("device"))).ok()
+        });
         // The first input is Tctl, which some parts raise by an offset. Those have the true Tdie second.
         let input = |sensor: PathBuf| {
-            let has_die = self.value::<String>(sensor.join("temp2_label")).as_deref() == Some("Tdie");
-            self.path(sensor.join(if has_die { "temp2_input" } else { "temp1_input" }))
+            let has_die =
+                self.value::<String>(sensor.join("temp2_label")).as_deref() == Some("Tdie");
+            self.path(sensor.join(if has_die {
+                "temp2_input"
+            } else {
+                "temp1_input"
+            }))
         };
         sensors.into_iter().map(input).collect()
     }

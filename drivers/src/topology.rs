@@ -47,7 +47,10 @@ impl CoreType {
     pub fn of_unit(unit: &str) -> Self {
         let hybrid = HYBRID_TYPES.iter().find(|known| known.unit == unit);
         let name = hybrid.map_or(if unit == "cpu" { "all" } else { unit }, |known| known.name);
-        Self { name: name.to_owned(), unit: unit.to_owned() }
+        Self {
+            name: name.to_owned(),
+            unit: unit.to_owned(),
+        }
     }
 }
 
@@ -66,7 +69,10 @@ impl Topology {
         distinct.sort_unstable_by_key(|&unit| (unit != "cpu_core", unit));
         distinct.dedup();
         for (cpu, unit) in self.cpus.iter_mut().zip(units.drain(..)) {
-            cpu.core_type = distinct.iter().position(|&known| known == unit).unwrap_or(0);
+            cpu.core_type = distinct
+                .iter()
+                .position(|&known| known == unit)
+                .unwrap_or(0);
         }
         self.core_types = distinct.into_iter().map(CoreType::of_unit).collect();
     }
@@ -76,7 +82,9 @@ impl Topology {
     /// What a system calls a die is the node, the chiplet or the whole package, by its version.
     pub fn make_dies_of_nodes(&mut self, nodes: Option<u32>) {
         let mut l3s: HashMap<u32, BTreeSet<_>> = HashMap::new();
-        self.cpus.iter().for_each(|cpu| _ = l3s.entry(cpu.socket).or_default().insert(cpu.l3));
+        self.cpus
+            .iter()
+            .for_each(|cpu| _ = l3s.entry(cpu.socket).or_default().insert(cpu.l3));
         for cpu in &mut self.cpus {
             let own = &l3s[&cpu.socket];
             let (before, all) = (own.range(..cpu.l3).count() as u32, own.len() as u32);
@@ -85,7 +93,10 @@ impl Topology {
     }
 
     /// Finds the core types of an Intel hybrid by asking each CPU, for when the system does not say.
-    pub fn ask_each_core(&mut self, run_on: impl Fn(CpuId, fn() -> &'static str) -> Option<&'static str>) {
+    pub fn ask_each_core(
+        &mut self,
+        run_on: impl Fn(CpuId, fn() -> &'static str) -> Option<&'static str>,
+    ) {
         let answers: HashMap<_, _> = self
             .cpus
             .iter()
@@ -105,9 +116,15 @@ const CPUS: &str = "sys/devices/system/cpu";
 
 /// Reads the online CPUs from Linux's `/sys`.
 pub fn from_sysfs(sysfs: &Sysfs) -> io::Result<Topology> {
-    let online = sysfs.online_cpus().filter(|list| list.first().is_some()).ok_or_else(|| {
-        io::Error::other(format!("cannot read {}; mount sysfs", sysfs.path(CPUS).join("online").display()))
-    })?;
+    let online = sysfs
+        .online_cpus()
+        .filter(|list| list.first().is_some())
+        .ok_or_else(|| {
+            io::Error::other(format!(
+                "cannot read {}; mount sysfs",
+                sysfs.path(CPUS).join("online").display()
+            ))
+        })?;
     let nodes = members(sysfs, "sys/devices/system/node", "node", "cpulist");
     // Threads of one core, and cores of one L3, give the same answers: read them once.
     let mut cores: HashMap<u32, Cpu> = HashMap::new();
@@ -121,23 +138,47 @@ pub fn from_sysfs(sysfs: &Sysfs) -> io::Result<Topology> {
                 online: true,
                 socket: number("physical_package_id").unwrap_or(0),
                 die: number("die_id").unwrap_or(0),
-                node: node.and_then(|(name, _)| name.strip_prefix("node")?.parse().ok()).unwrap_or(0),
-                l3: l3s.get(&id).copied().or_else(|| find_l3(sysfs, id, &mut l3s)),
+                node: node
+                    .and_then(|(name, _)| name.strip_prefix("node")?.parse().ok())
+                    .unwrap_or(0),
+                l3: l3s
+                    .get(&id)
+                    .copied()
+                    .or_else(|| find_l3(sysfs, id, &mut l3s)),
                 core: number("core_id").unwrap_or(id),
                 first_thread: CpuId(id),
                 ..Cpu::default()
             };
-            let threads = sysfs.value::<NumberList>(format!("{CPUS}/cpu{id}/topology/thread_siblings_list"));
-            cores.extend(threads.unwrap_or_default().iter().map(|thread| (thread, core.clone())));
+            let threads =
+                sysfs.value::<NumberList>(format!("{CPUS}/cpu{id}/topology/thread_siblings_list"));
+            cores.extend(
+                threads
+                    .unwrap_or_default()
+                    .iter()
+                    .map(|thread| (thread, core.clone())),
+            );
             core
         });
-        cpus.push(Cpu { id: CpuId(id), ..core });
+        cpus.push(Cpu {
+            id: CpuId(id),
+            ..core
+        });
     }
-    let mut topology = Topology { cpus, core_types: Vec::new() };
+    let mut topology = Topology {
+        cpus,
+        core_types: Vec::new(),
+    };
     let has_one_type = sysfs.path(DEVICES).join("cpu").exists();
-    let units = if has_one_type { Vec::new() } else { members(sysfs, DEVICES, "", "cpus") };
+    let units = if has_one_type {
+        Vec::new()
+    } else {
+        members(sysfs, DEVICES, "", "cpus")
+    };
     topology.assign_core_types(|cpu| {
-        units.iter().find(|(_, cpus)| cpus.contains(cpu.0)).map_or("cpu", |(unit, _)| unit)
+        units
+            .iter()
+            .find(|(_, cpus)| cpus.contains(cpu.0))
+            .map_or("cpu", |(unit, _)| unit)
     });
     Ok(topology)
 }
@@ -155,7 +196,9 @@ fn members(sysfs: &Sysfs, folder: &str, prefix: &str, file: &str) -> Vec<(String
 }
 
 fn find_l3(sysfs: &Sysfs, cpu: u32, known: &mut HashMap<u32, u32>) -> Option<u32> {
-    let mut caches = [3, 2, 4].into_iter().map(|index| format!("{CPUS}/cpu{cpu}/cache/index{index}"));
+    let mut caches = [3, 2, 4]
+        .into_iter()
+        .map(|index| format!("{CPUS}/cpu{cpu}/cache/index{index}"));
     let cache = caches.find(|cache| sysfs.value(format!("{cache}/level")) == Some(3))?;
     let sharers: NumberList = sysfs.value(format!("{cache}/shared_cpu_list"))?;
     let id = sysfs.value(format!("{cache}/id")).unwrap_or(cpu);

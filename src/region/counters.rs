@@ -5,9 +5,9 @@ use std::fmt;
 use super::Report;
 use super::probe::Probe;
 use super::report::GROUPING;
-use crate::derive::Deriver;
-use crate::sample::Sample;
 use crate::{Error, Result};
+use pmctop_core::derive::Deriver;
+use pmctop_core::sample::Sample;
 
 /// Open counters, from [`Setup::open`](crate::Setup::open). Dropping them releases them.
 ///
@@ -41,8 +41,12 @@ enum State {
 
 impl Counters {
     pub(super) fn new(mut probe: Probe) -> Result<Self> {
-        let mut counters =
-            Self { first: probe.warm_sample(), last: probe.warm_sample(), probe, state: State::Idle };
+        let mut counters = Self {
+            first: probe.warm_sample(),
+            last: probe.warm_sample(),
+            probe,
+            state: State::Idle,
+        };
         // A dry run, so that the first region does not count the paging-in of this code.
         counters.start()?;
         counters.stop()?;
@@ -85,9 +89,14 @@ impl Counters {
     pub fn report(&self) -> Result<Report> {
         self.probe.prepared.refuse_fork()?;
         let mut deriver = Deriver::new(GROUPING);
-        match deriver.derive(&self.first, &self.last).filter(|_| self.state == State::Stopped) {
+        match deriver
+            .derive(&self.first, &self.last)
+            .filter(|_| self.state == State::Stopped)
+        {
             Some(frame) => Ok(Report::new(frame.clone())),
-            None => Err(Error::Usage("there is nothing to report until a start and then a stop".to_owned())),
+            None => Err(Error::Usage(
+                "there is nothing to report until a start and then a stop".to_owned(),
+            )),
         }
     }
 
@@ -105,6 +114,8 @@ impl Counters {
 
 impl fmt::Debug for Counters {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Counters").field("state", &self.state).finish_non_exhaustive()
+        f.debug_struct("Counters")
+            .field("state", &self.state)
+            .finish_non_exhaustive()
     }
 }

@@ -7,7 +7,7 @@ use pmctop_drivers::Obstacle;
 
 use super::probe::Prepared;
 use crate::Result;
-use crate::plan::{Definitions, Request, Selection};
+use pmctop_core::plan::{MachineCatalog, Request, Selection};
 
 /// This machine's CPU and what it can count, from [`Setup::hardware`](crate::Setup::hardware).
 ///
@@ -32,7 +32,10 @@ impl Hardware {
 
     /// The CPU's maker in lower case, such as `intel` or `amd`.
     pub fn vendor(&self) -> String {
-        serde_json::json!(self.0.host.machine.identity.vendor).as_str().unwrap_or_default().to_owned()
+        serde_json::json!(self.0.host.machine.identity.vendor)
+            .as_str()
+            .unwrap_or_default()
+            .to_owned()
     }
 
     /// The family whose definitions apply, such as `zen2` or `haswell`.
@@ -54,12 +57,20 @@ impl Hardware {
 
     /// The names of the metrics.
     pub fn metrics(&self) -> Vec<String> {
-        self.definitions().offered_metrics().into_iter().map(|column| column.name).collect()
+        self.definitions()
+            .offered_metrics()
+            .into_iter()
+            .map(|column| column.name)
+            .collect()
     }
 
     /// The names of the views.
     pub fn views(&self) -> Vec<String> {
-        self.definitions().offered_views().into_iter().map(|view| view.name).collect()
+        self.definitions()
+            .offered_views()
+            .into_iter()
+            .map(|view| view.name)
+            .collect()
     }
 
     /// Tries whether this user can count a metric, or some events, here and now.
@@ -68,21 +79,43 @@ impl Hardware {
     /// [`Error::Usage`](crate::Error::Usage) for an unknown name or a wrong field.
     /// [`Error::Unavailable`](crate::Error::Unavailable), with the cause and the fix, if it cannot be counted.
     pub fn check(&self, name: &str) -> Result<()> {
-        let is_metric = self.definitions().resolvers.iter().any(|of| of.names.metric(name).is_some());
+        let is_metric = self
+            .definitions()
+            .resolvers
+            .iter()
+            .any(|of| of.names.metric(name).is_some());
         let mut selection = Selection::default();
-        if is_metric { &mut selection.metrics } else { &mut selection.events }.push(name.to_owned());
-        let plan = self.0.source().preview(&Request { selection, ..self.0.request.clone() })?;
-        let obstacle: Option<Obstacle> = plan.columns.into_iter().find_map(|column| column.unavailable);
+        if is_metric {
+            &mut selection.metrics
+        } else {
+            &mut selection.events
+        }
+        .push(name.to_owned());
+        let plan = self.0.source().preview(&Request {
+            selection,
+            ..self.0.request.clone()
+        })?;
+        let obstacle: Option<Obstacle> = plan
+            .columns
+            .into_iter()
+            .find_map(|column| column.unavailable);
         obstacle.map_or(Ok(()), |obstacle| Err(obstacle.into()))
     }
 
-    fn definitions(&self) -> Definitions<'_> {
-        Definitions::new(&self.0.catalog, &self.0.host.machine, self.0.host.kernel.as_ref())
+    fn definitions(&self) -> MachineCatalog<'_> {
+        MachineCatalog::new(
+            &self.0.catalog,
+            &self.0.host.machine,
+            self.0.host.kernel.as_ref(),
+        )
     }
 }
 
 impl fmt::Debug for Hardware {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Hardware").field("brand", &self.brand()).field("family", &self.family()).finish()
+        f.debug_struct("Hardware")
+            .field("brand", &self.brand())
+            .field("family", &self.family())
+            .finish()
     }
 }

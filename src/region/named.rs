@@ -9,10 +9,10 @@ use pmctop_catalog::name::excerpt;
 use super::Report;
 use super::probe::{Prepared, Probe};
 use super::report::GROUPING;
-use crate::derive::Totals;
-use crate::output::text::clean;
-use crate::sample::Sample;
 use crate::{Error, Result};
+use pmctop_core::derive::Totals;
+use pmctop_core::output::text::clean;
+use pmctop_core::sample::Sample;
 
 /// Named regions that add up over calls and threads, from [`Setup::regions`](crate::Setup::regions).
 ///
@@ -98,18 +98,27 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// Each thread's counts are scaled by its own coverage before they are added.
 fn post(tallies: &Tallies, accounts: &mut BTreeMap<String, Account>) {
     for tally in lock(tallies).iter().filter(|tally| tally.calls > 0) {
-        let empty = || Account { calls: 0, threads: 0, totals: Totals::new(GROUPING) };
+        let empty = || Account {
+            calls: 0,
+            threads: 0,
+            totals: Totals::new(GROUPING),
+        };
         let account = accounts.entry(tally.name.clone()).or_insert_with(empty);
         account.calls += tally.calls;
         account.threads += 1;
-        account.totals.add_interval(&Sample::zero(tally.sum.plan.clone()), &tally.sum);
+        account
+            .totals
+            .add_interval(&Sample::zero(tally.sum.plan.clone()), &tally.sum);
     }
 }
 
 impl Regions {
     pub(super) fn new(prepared: Prepared) -> Result<Self> {
         prepared.source().preview(&prepared.request)?;
-        Ok(Self { prepared, ledger: Arc::default() })
+        Ok(Self {
+            prepared,
+            ledger: Arc::default(),
+        })
     }
 
     /// Opens counters for the calling thread. Do it once a thread, and outside any region.
@@ -121,7 +130,14 @@ impl Regions {
         let (mut probe, tallies) = (self.prepared.clone().open()?, Tallies::default());
         lock(&self.ledger).of_live_threads.push(tallies.clone());
         let (ledger, end) = (self.ledger.clone(), probe.warm_sample());
-        Ok(ThreadRegions { probe, ledger, tallies, places: BTreeMap::new(), starts: Vec::new(), end })
+        Ok(ThreadRegions {
+            probe,
+            ledger,
+            tallies,
+            places: BTreeMap::new(),
+            starts: Vec::new(),
+            end,
+        })
     }
 
     /// The regions so far, sorted by name. Calls that have not been stopped are left out.
@@ -132,10 +148,25 @@ impl Regions {
         self.prepared.refuse_fork()?;
         let ledger = lock(&self.ledger);
         let mut accounts = ledger.of_ended_threads.clone();
-        ledger.of_live_threads.iter().for_each(|tallies| post(tallies, &mut accounts));
+        ledger
+            .of_live_threads
+            .iter()
+            .for_each(|tallies| post(tallies, &mut accounts));
         drop(ledger);
-        let region = |(name, Account { calls, threads, totals })| {
-            Some(Region { name, calls, threads, report: Report::new(totals.finish()?) })
+        let region = |(
+            name,
+            Account {
+                calls,
+                threads,
+                totals,
+            },
+        )| {
+            Some(Region {
+                name,
+                calls,
+                threads,
+                report: Report::new(totals.finish()?),
+            })
         };
         Ok(accounts.into_iter().filter_map(region).collect())
     }
@@ -147,10 +178,17 @@ impl ThreadRegions {
     /// # Errors
     /// If that region is already running on this thread, or on the wrong thread.
     pub fn start(&mut self, name: &str) -> Result<()> {
-        let place = self.places.get(name).copied().unwrap_or_else(|| self.add(name));
+        let place = self
+            .places
+            .get(name)
+            .copied()
+            .unwrap_or_else(|| self.add(name));
         let (start, is_running) = &mut self.starts[place];
         if *is_running {
-            return Err(Error::Usage(format!("the region `{}` is already running", excerpt(name))));
+            return Err(Error::Usage(format!(
+                "the region `{}` is already running",
+                excerpt(name)
+            )));
         }
         self.probe.read(start)?;
         *is_running = true;
@@ -164,9 +202,13 @@ impl ThreadRegions {
     pub fn stop(&mut self, name: &str) -> Result<()> {
         self.probe.read(&mut self.end)?;
         let Some(&place) = self.places.get(name).filter(|&&place| self.starts[place].1) else {
-            return Err(Error::Usage(format!("the region `{}` is not running", excerpt(name))));
+            return Err(Error::Usage(format!(
+                "the region `{}` is not running",
+                excerpt(name)
+            )));
         };
-        let ((start, is_running), tally) = (&mut self.starts[place], &mut lock(&self.tallies)[place]);
+        let ((start, is_running), tally) =
+            (&mut self.starts[place], &mut lock(&self.tallies)[place]);
         *is_running = false;
         tally.calls += 1;
         tally.sum.add_difference(start, &self.end);
@@ -195,7 +237,11 @@ impl ThreadRegions {
     #[cold]
     fn add(&mut self, name: &str) -> usize {
         let sum = Sample::zero(self.probe.plan.clone());
-        lock(&self.tallies).push(Tally { name: name.to_owned(), calls: 0, sum });
+        lock(&self.tallies).push(Tally {
+            name: name.to_owned(),
+            calls: 0,
+            sum,
+        });
         self.places.insert(name.to_owned(), self.starts.len());
         self.starts.push((self.probe.warm_sample(), false));
         self.starts.len() - 1
@@ -205,7 +251,9 @@ impl ThreadRegions {
 impl Drop for ThreadRegions {
     fn drop(&mut self) {
         let mut ledger = lock(&self.ledger);
-        ledger.of_live_threads.retain(|tallies| !Arc::ptr_eq(tallies, &self.tallies));
+        ledger
+            .of_live_threads
+            .retain(|tallies| !Arc::ptr_eq(tallies, &self.tallies));
         post(&self.tallies, &mut ledger.of_ended_threads);
     }
 }
@@ -214,18 +262,27 @@ impl fmt::Display for Region {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let counted = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         let (calls, threads) = (counted(self.calls, "call"), counted(self.threads, "thread"));
-        write!(f, "{}: {calls} on {threads}\n{}", clean(&self.name), self.report)
+        write!(
+            f,
+            "{}: {calls} on {threads}\n{}",
+            clean(&self.name),
+            self.report
+        )
     }
 }
 
 impl fmt::Debug for Regions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Regions").field("request", &self.prepared.request).finish_non_exhaustive()
+        f.debug_struct("Regions")
+            .field("request", &self.prepared.request)
+            .finish_non_exhaustive()
     }
 }
 
 impl fmt::Debug for ThreadRegions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ThreadRegions").field("names", &self.places.keys()).finish_non_exhaustive()
+        f.debug_struct("ThreadRegions")
+            .field("names", &self.places.keys())
+            .finish_non_exhaustive()
     }
 }

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::catalog::Catalog;
-use crate::plan::{Plan, Request, Target};
-use crate::sample::Sample;
-use crate::source::{Host, Live, Source};
 use crate::{Error, Result};
+use pmctop_core::catalog::Catalog;
+use pmctop_core::plan::{Plan, Request, Target};
+use pmctop_core::sample::Sample;
+use pmctop_core::source::{Host, Live, Source};
 
 /// All that is needed to open counters, on any thread.
 #[derive(Clone)]
@@ -26,14 +26,27 @@ impl Prepared {
     pub fn open(self) -> Result<Probe> {
         let mut source = self.source();
         let plan = source.start(&self.request)?;
-        let is_one_thread = matches!(self.request.target, Target::Thread { with_children: false, .. });
-        Ok(Probe { source, plan, thread: is_one_thread.then(thread_number), prepared: self })
+        let is_one_thread = matches!(
+            self.request.target,
+            Target::Thread {
+                with_children: false,
+                ..
+            }
+        );
+        Ok(Probe {
+            source,
+            plan,
+            thread: is_one_thread.then(thread_number),
+            prepared: self,
+        })
     }
 
     /// Counters that a child inherits go on counting its parent.
     pub fn refuse_fork(&self) -> Result<()> {
         if self.request.target.is_task() && self.process != std::process::id() {
-            return Err(Error::Usage("these counters are from before a fork; open new ones".to_owned()));
+            return Err(Error::Usage(
+                "these counters are from before a fork; open new ones".to_owned(),
+            ));
         }
         Ok(())
     }
@@ -66,7 +79,8 @@ impl Probe {
     #[inline]
     pub fn read(&mut self, into: &mut Sample) -> Result<()> {
         if self.thread.is_some_and(|thread| thread != thread_number()) {
-            let message = "these counters count the thread that opened them; open others on this thread";
+            let message =
+                "these counters count the thread that opened them; open others on this thread";
             return Err(Error::Usage(message.to_owned()));
         }
         self.source.read(&self.plan, into);

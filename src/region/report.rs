@@ -6,12 +6,12 @@ use std::time::SystemTime;
 use pmctop_catalog::name::{excerpt, same, suggestion};
 use pmctop_drivers::Obstacle;
 
-use crate::derive::{Frame, Grouping, Level};
-use crate::machine::CpuId;
-use crate::output::Format;
-use crate::output::text::clean;
-use crate::sample::Missing;
 use crate::{Error, Result};
+use pmctop_core::derive::{Frame, Grouping, Level};
+use pmctop_core::machine::CpuId;
+use pmctop_core::output::Format;
+use pmctop_core::output::text::clean;
+use pmctop_core::sample::Missing;
 
 pub(super) const GROUPING: Grouping = Grouping::By(Level::Cpu);
 /// The row of the whole region.
@@ -60,7 +60,10 @@ impl Value {
     /// [`Error::Unavailable`], with the remark.
     pub fn get(&self) -> Result<f64> {
         self.number.filter(|_| !self.is_doubtful).ok_or_else(|| {
-            let remark = self.remark.as_deref().unwrap_or(Missing::Elsewhere.reason());
+            let remark = self
+                .remark
+                .as_deref()
+                .unwrap_or(Missing::Elsewhere.reason());
             Obstacle::without_fix(format!("{}: {remark}", excerpt(&self.name))).into()
         })
     }
@@ -69,7 +72,9 @@ impl Value {
 impl Report {
     pub(super) fn new(mut frame: Frame) -> Self {
         // Read here, so that neither side of a region pays for it.
-        frame.unix_nanos = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_nanos() as i64);
+        frame.unix_nanos = SystemTime::UNIX_EPOCH
+            .elapsed()
+            .map_or(0, |time| time.as_nanos() as i64);
         frame.is_total = true;
         Self(frame)
     }
@@ -100,7 +105,9 @@ impl Report {
     pub fn value_on_cpu(&self, cpu: u32, name: &str) -> Result<Value> {
         let (column, layout) = (self.column(name)?, &self.0.layout);
         if layout.plan.target.is_task() {
-            return Err(Error::Usage("a thread is counted wherever it runs; count all CPUs".to_owned()));
+            return Err(Error::Usage(
+                "a thread is counted wherever it runs; count all CPUs".to_owned(),
+            ));
         }
         let holds_it = |&index: &usize| {
             let row = &layout.rows[index];
@@ -148,9 +155,15 @@ impl Report {
         let names = || self.0.plan().columns.iter().map(|column| &*column.name);
         // Two labels may differ only in case.
         let exact = names().position(|known| known == name);
-        exact.or_else(|| names().position(|known| same(known, name))).ok_or_else(|| {
-            Error::Usage(format!("`{}` was not asked for{}", excerpt(name), suggestion(name, names())))
-        })
+        exact
+            .or_else(|| names().position(|known| same(known, name)))
+            .ok_or_else(|| {
+                Error::Usage(format!(
+                    "`{}` was not asked for{}",
+                    excerpt(name),
+                    suggestion(name, names())
+                ))
+            })
     }
 
     fn value_at(&self, row: usize, column: usize) -> Value {
@@ -168,7 +181,9 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.text(Format::Table).trim_end())?;
-        self.notes().iter().try_for_each(|note| write!(f, "\nnote: {}", clean(note)))
+        self.notes()
+            .iter()
+            .try_for_each(|note| write!(f, "\nnote: {}", clean(note)))
     }
 }
 

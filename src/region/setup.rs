@@ -10,9 +10,9 @@ use serde_json::json;
 use super::probe::Prepared;
 use super::{Counters, Hardware, Regions};
 use crate::Result;
-use crate::catalog::{Catalog, own_definitions};
-use crate::plan::{Request, Selection, Target};
-use crate::source::Host;
+use pmctop_core::catalog::{Catalog, own_definitions};
+use pmctop_core::plan::{Request, Selection, Target};
+use pmctop_core::source::Host;
 
 /// Whose events are counted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -95,7 +95,8 @@ impl Setup {
     }
 
     fn define(mut self, section: &'static str, name: &str, meaning: &str) -> Self {
-        self.defined.push((section, name.to_owned(), meaning.to_owned()));
+        self.defined
+            .push((section, name.to_owned(), meaning.to_owned()));
         self
     }
 
@@ -142,19 +143,35 @@ impl Setup {
         // As text, so that a mistake is shown with a caret like one in a file.
         let as_file = |(section, name, meaning): &(&str, String, String)| {
             let family = json!(catalog.hardware.name);
-            let text = format!("{section}:\n  {}: {}\nfamilies: [{family}]\n", json!(name), json!(meaning));
+            let text = format!(
+                "{section}:\n  {}: {}\nfamilies: [{family}]\n",
+                json!(name),
+                json!(meaning)
+            );
             let path = "defined in code".to_owned();
-            Ok(File { definitions: yaml::parse(&path, &text)?, path, text, built_in: false })
+            Ok(File {
+                definitions: yaml::parse(&path, &text)?,
+                path,
+                text,
+                built_in: false,
+            })
         };
         let files = self.defined.iter().map(as_file).collect::<Result<_>>()?;
         catalog.add(files)?;
-        let thread = |with_children| Target::Thread { id: 0, with_children, from_exec: false };
+        let thread = |with_children| Target::Thread {
+            id: 0,
+            with_children,
+            from_exec: false,
+        };
         let target = match self.scope {
             Scope::Thread => thread(false),
             Scope::ThreadAndChildren => thread(true),
             Scope::AllCpus => Target::Machine,
         };
-        let request = Request { selection: self.selection.clone(), target };
+        let request = Request {
+            selection: self.selection.clone(),
+            target,
+        };
         Ok(Prepared {
             host: Arc::new(host),
             catalog: Arc::new(catalog),

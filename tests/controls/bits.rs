@@ -16,11 +16,21 @@ const TURBO: Switch = ("boost", 0x1a0, 38, "core_siblings_list");
 const L2: Switch = ("l2-stream", 0x1a4, 0, CORE);
 const NEXT_LINE: Switch = ("l1d-next-line", 0x1a4, 2, CORE);
 const STRIDE: Switch = ("l1d-ip", 0x1a4, 3, CORE);
-const BIG_CORE: &[Switch] = &[L2, ("l2-adjacent", 0x1a4, 1, CORE), NEXT_LINE, STRIDE, TURBO];
+const BIG_CORE: &[Switch] = &[
+    L2,
+    ("l2-adjacent", 0x1a4, 1, CORE),
+    NEXT_LINE,
+    STRIDE,
+    TURBO,
+];
 const BOOST: Switch = ("boost", 0xc001_0015, 25, CORE);
 const OP_CACHE: Switch = ("op-cache", 0xc001_1021, 5, CORE);
-const ZEN: &[Switch] =
-    &[("l2-stream", 0xc001_102b, 0, CORE), ("l1d-stream", 0xc001_1022, 16, CORE), OP_CACHE, BOOST];
+const ZEN: &[Switch] = &[
+    ("l2-stream", 0xc001_102b, 0, CORE),
+    ("l1d-stream", 0xc001_1022, 16, CORE),
+    OP_CACHE,
+    BOOST,
+];
 const ZEN4: &[Switch] = &[
     ("l2-stream", 0xc000_0108, 3, CORE),
     ("l2-up-down", 0xc000_0108, 5, CORE),
@@ -32,7 +42,9 @@ const ZEN4: &[Switch] = &[
 ];
 
 fn words(line: &str) -> Vec<u64> {
-    line.split_whitespace().map(|word| u64::from_str_radix(word, 16).unwrap()).collect()
+    line.split_whitespace()
+        .map(|word| u64::from_str_radix(word, 16).unwrap())
+        .collect()
 }
 
 #[test]
@@ -67,9 +79,14 @@ fn rig_each_control_changes_its_bit_on_the_chosen_core() {
         assert_eq!(lines.len(), 4 * switches.len(), "{printed}");
         for ((name, register, bit, _), lines) in switches.iter().zip(lines.chunks(4)) {
             let sharers: NumberList = lines[0].parse().unwrap();
-            let flipped =
-                (0..).zip(words(lines[1])).map(|(cpu, word)| word ^ u64::from(sharers.contains(cpu)) << bit);
-            assert_eq!(words(lines[2]), flipped.collect::<Vec<_>>(), "{name} on {model}");
+            let flipped = (0..)
+                .zip(words(lines[1]))
+                .map(|(cpu, word)| word ^ u64::from(sharers.contains(cpu)) << bit);
+            assert_eq!(
+                words(lines[2]),
+                flipped.collect::<Vec<_>>(),
+                "{name} on {model}"
+            );
             let report: Value = serde_json::from_str(lines[3]).unwrap();
             let changed = report["changed"]
                 .as_array()
@@ -85,12 +102,24 @@ fn rig_each_control_changes_its_bit_on_the_chosen_core() {
         rig.assert_tidy();
 
         let list = std::fs::read_to_string(rig.path("list")).unwrap();
-        let listed = list.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
-        let here = listed
-            .filter(|control| control["cpus"].as_str().unwrap().parse::<NumberList>().unwrap().contains(cpu));
-        let names: Vec<_> = here.map(|control| control["name"].as_str().unwrap().to_owned()).collect();
-        let expected =
-            switches.iter().map(|switch| switch.0).chain(model.starts_with("zen").then_some("cpu-name"));
+        let listed = list
+            .lines()
+            .map(|line| serde_json::from_str::<Value>(line).unwrap());
+        let here = listed.filter(|control| {
+            control["cpus"]
+                .as_str()
+                .unwrap()
+                .parse::<NumberList>()
+                .unwrap()
+                .contains(cpu)
+        });
+        let names: Vec<_> = here
+            .map(|control| control["name"].as_str().unwrap().to_owned())
+            .collect();
+        let expected = switches
+            .iter()
+            .map(|switch| switch.0)
+            .chain(model.starts_with("zen").then_some("cpu-name"));
         assert_eq!(names, expected.collect::<Vec<_>>(), "{model}");
     }
 }
@@ -107,12 +136,21 @@ fn rig_likwid_reads_what_we_set() {
     ];
     for (name, feature) in features {
         // Its list ends with status 1 even when all is well.
-        let script = format!("$PMCTOP controls set {name}=off -C 1 --yes -- likwid-features -c 0,1 -l; true");
+        let script = format!(
+            "$PMCTOP controls set {name}=off -C 1 --yes -- likwid-features -c 0,1 -l; true"
+        );
         let printed = run(&Rig::new("--cpu haswell --sockets 2 --cores 1"), &script);
         for (_, other) in features {
-            let line = printed.lines().find(|line| line.starts_with(other)).unwrap();
+            let line = printed
+                .lines()
+                .find(|line| line.starts_with(other))
+                .unwrap();
             let expected = [other, "on", if other == feature { "off" } else { "on" }];
-            assert_eq!(line.split_whitespace().collect::<Vec<_>>(), expected, "with {name} off");
+            assert_eq!(
+                line.split_whitespace().collect::<Vec<_>>(),
+                expected,
+                "with {name} off"
+            );
         }
     }
 }
@@ -125,7 +163,13 @@ fn rig_the_name_is_what_cpuid_reports() {
         &rig,
         "$PMCTOP controls set 'cpu-name=Analytical Engine' --yes -- sh -c '$PMCTOP info; rdmsr 0xc0010030'",
     );
-    assert_has(&printed, &["Analytical Engine", &format!("{:x}", u64::from_le_bytes(*b"Analytic"))]);
+    assert_has(
+        &printed,
+        &[
+            "Analytical Engine",
+            &format!("{:x}", u64::from_le_bytes(*b"Analytic")),
+        ],
+    );
     rig.assert_tidy();
 }
 
@@ -133,6 +177,9 @@ fn rig_the_name_is_what_cpuid_reports() {
 #[ignore = "needs the virtual PMU"]
 fn rig_turbo_that_is_off_can_still_be_turned_on() {
     let rig = Rig::new("--cpu skylake --set 0x1a0=0x4000850089");
-    assert_eq!(run(&rig, "$PMCTOP controls set boost=on --yes -- rdmsr 0x1a0"), "850089\n");
+    assert_eq!(
+        run(&rig, "$PMCTOP controls set boost=on --yes -- rdmsr 0x1a0"),
+        "850089\n"
+    );
     rig.assert_tidy();
 }

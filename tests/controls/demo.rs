@@ -2,17 +2,21 @@
 
 use std::sync::Arc;
 
-use pmctop::catalog::{self, Catalog};
-use pmctop::control::{Controls, Form};
-use pmctop::source::demo::{Scene, Simulation};
-use pmctop::source::{Clock, Host};
+use pmctop_core::catalog::{self, Catalog};
+use pmctop_core::control::{Controls, Form};
+use pmctop_core::source::demo::{Scene, Simulation};
+use pmctop_core::source::{Clock, Host};
 
 use crate::assert_has;
 use crate::common::{json_lines, number, pmctop, stderr};
 
 fn simulated(family: &str) -> Controls {
-    let simulation =
-        Simulation::new(&Catalog::for_family(family).unwrap(), None, Scene::Story, Clock::real());
+    let simulation = Simulation::new(
+        &Catalog::for_family(family).unwrap(),
+        None,
+        Scene::Story,
+        Clock::real(),
+    );
     Controls::new(Arc::new(Host::simulated(simulation.unwrap())))
 }
 
@@ -21,8 +25,12 @@ fn every_familys_switches_start_on_go_off_alone_and_go_back() {
     let mut switched = 0;
     for family in catalog::built_in().family_names() {
         let controls = simulated(family);
-        let switches =
-            || controls.all.iter().filter(|control| matches!(control.place().form, Form::Switch { .. }));
+        let switches = || {
+            controls
+                .all
+                .iter()
+                .filter(|control| matches!(control.place().form, Form::Switch { .. }))
+        };
         let not_on = || -> Vec<_> {
             switches()
                 .filter(|control| controls.state(control).unwrap().plain() != "on")
@@ -31,7 +39,9 @@ fn every_familys_switches_start_on_go_off_alone_and_go_back() {
         };
         for control in switches() {
             let setting = controls.setting(&format!("{}=off", control.name)).unwrap();
-            controls.apply(&controls.propose(vec![setting], None).unwrap()).unwrap();
+            controls
+                .apply(&controls.propose(vec![setting], None).unwrap())
+                .unwrap();
             assert_eq!(not_on(), [&control.name], "{family}");
             controls.host.journal().unwrap().release_controls().unwrap();
             assert_eq!(not_on(), [""; 0], "{family}");
@@ -48,11 +58,18 @@ fn every_familys_switches_start_on_go_off_alone_and_go_back() {
 #[test]
 fn a_change_on_one_cpu_is_mixed_names_its_sharers_and_is_dated() {
     let controls = simulated("haswell");
-    let proposal =
-        controls.propose(vec![controls.setting("L2-Stream=OFF").unwrap()], "3".parse().ok()).unwrap();
+    let proposal = controls
+        .propose(
+            vec![controls.setting("L2-Stream=OFF").unwrap()],
+            "3".parse().ok(),
+        )
+        .unwrap();
     assert_has(
         &proposal.lines.join("\n"),
-        &["CPU 2-3: register 0x1a4 bit 0: 0x0 -> 0x1", "CPU 2 too: sibling"],
+        &[
+            "CPU 2-3: register 0x1a4 bit 0: 0x0 -> 0x1",
+            "CPU 2 too: sibling",
+        ],
     );
     controls.apply(&proposal).unwrap();
     assert_eq!(
@@ -60,8 +77,16 @@ fn a_change_on_one_cpu_is_mixed_names_its_sharers_and_is_dated() {
         "mixed (on on CPU 0-1,4-7; off on CPU 2-3)"
     );
     controls.host.restore().unwrap();
-    let changes: Vec<_> = controls.host.control_changes().iter().map(ToString::to_string).collect();
-    assert_eq!(changes, ["l2-stream=off on CPU 2-3", "l2-stream=on on CPU 2-3"]);
+    let changes: Vec<_> = controls
+        .host
+        .control_changes()
+        .iter()
+        .map(ToString::to_string)
+        .collect();
+    assert_eq!(
+        changes,
+        ["l2-stream=off on CPU 2-3", "l2-stream=on on CPU 2-3"]
+    );
 }
 
 #[test]
@@ -71,26 +96,50 @@ fn compare_sees_the_simulated_effect() {
     )
     .output();
     let ipc = &json_lines(&output.unwrap())[1];
-    assert!(ipc["metric"] == "ipc" && ipc["simulated"] == true && number(&ipc["change"]) < 0.0, "{ipc}");
+    assert!(
+        ipc["metric"] == "ipc" && ipc["simulated"] == true && number(&ipc["change"]) < 0.0,
+        "{ipc}"
+    );
 }
 
 #[test]
 fn bad_usage_says_what_to_write() {
     for (arguments, advice) in [
         ("controls set --demo zen4 boost=off", "--keep"),
-        ("controls set --demo zen4 boost --keep", "as in l2-stream=off"),
+        (
+            "controls set --demo zen4 boost --keep",
+            "as in l2-stream=off",
+        ),
         ("controls set --demo zen4 boost=0 --keep", "on or off"),
         ("controls set --demo zen4 bost=off --keep", "`boost`"),
-        ("controls set --demo zen4 boost=off BOOST=on --keep", "named twice"),
-        ("controls set --demo zen4 cpu-name=\x1b[2J --keep", "printable ASCII"),
-        (&format!("controls set --demo zen4 cpu-name={} --keep", "x".repeat(48)), "1 to 47"),
+        (
+            "controls set --demo zen4 boost=off BOOST=on --keep",
+            "named twice",
+        ),
+        (
+            "controls set --demo zen4 cpu-name=\x1b[2J --keep",
+            "printable ASCII",
+        ),
+        (
+            &format!(
+                "controls set --demo zen4 cpu-name={} --keep",
+                "x".repeat(48)
+            ),
+            "1 to 47",
+        ),
         ("compare --demo zen4 cpu-name -- true", "no on and off"),
         ("compare --demo zen4 boost --runs 1 -- true", "2..="),
         ("compare --demo zen4 boost", "name the command"),
-        ("compare --demo piledriver prefetchers -- true", "cannot switch"),
+        (
+            "compare --demo piledriver prefetchers -- true",
+            "cannot switch",
+        ),
     ] {
         let output = pmctop(arguments).output().unwrap();
         assert_has(&stderr(&output), &[advice]);
-        assert!(output.status.code() == Some(2) && !stderr(&output).contains('\x1b'), "{arguments}");
+        assert!(
+            output.status.code() == Some(2) && !stderr(&output).contains('\x1b'),
+            "{arguments}"
+        );
     }
 }

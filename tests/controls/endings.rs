@@ -1,6 +1,6 @@
 //! However pmctop ends, nothing is left behind.
 
-use pmctop::recording::Recording;
+use pmctop_core::recording::Recording;
 
 use crate::common::Rig;
 use crate::{ODD_HASWELL, assert_has, run};
@@ -8,10 +8,12 @@ use crate::{ODD_HASWELL, assert_has, run};
 #[test]
 #[ignore = "needs the virtual PMU"]
 fn rig_controls_go_back_after_each_signal() {
-    let zen = "--cpu zen2 --cores 4 --set 0xc001102b=0x2000cc16,cpu=1 --set 0xc0010015=0x4b000011,cpu=2";
-    for (machine, settings) in
-        [(ODD_HASWELL, "l2-adjacent=on"), (zen, "cpu-name=x op-cache=off --undocumented")]
-    {
+    let zen =
+        "--cpu zen2 --cores 4 --set 0xc001102b=0x2000cc16,cpu=1 --set 0xc0010015=0x4b000011,cpu=2";
+    for (machine, settings) in [
+        (ODD_HASWELL, "l2-adjacent=on"),
+        (zen, "cpu-name=x op-cache=off --undocumented"),
+    ] {
         let rig = Rig::new(machine);
         let script = r#"
             ulimit -c 0
@@ -49,7 +51,10 @@ fn rig_the_command_gives_the_status_and_has_none_of_our_files() {
 fn rig_controls_go_back_after_a_panic() {
     let rig = Rig::new(ODD_HASWELL);
     assert_eq!(
-        run(&rig, "PMCTOP_DEBUG_PANIC=1 $PMCTOP controls set l2-stream=off --yes -- true; echo $?"),
+        run(
+            &rig,
+            "PMCTOP_DEBUG_PANIC=1 $PMCTOP controls set l2-stream=off --yes -- true; echo $?"
+        ),
         "101\n"
     );
     assert!(rig.report()["writes"].as_u64() > Some(0));
@@ -97,9 +102,13 @@ fn rig_counters_stop_after_an_interrupted_command_though_nobody_reads_the_report
 fn rig_with_the_guardian_dead_too_restore_or_any_start_puts_back() {
     for next in ["controls restore", "list families -o /dev/null"] {
         let rig = Rig::new(ODD_HASWELL);
-        let script =
-            format!("hold l2-stream=off; crash; is_tidy && fail 'someone restored'; $PMCTOP {next} 2>&1");
-        assert_has(&run(&rig, &script), &["restored l2-stream=on on CPU 1-3,5-7"]);
+        let script = format!(
+            "hold l2-stream=off; crash; is_tidy && fail 'someone restored'; $PMCTOP {next} 2>&1"
+        );
+        assert_has(
+            &run(&rig, &script),
+            &["restored l2-stream=on on CPU 1-3,5-7"],
+        );
         rig.assert_tidy();
     }
 }
@@ -115,7 +124,10 @@ fn rig_only_restore_undoes_what_was_kept() {
          hold l2-stream=on; crash; $PMCTOP info > /dev/null; prefetchers
          $PMCTOP controls restore; prefetchers",
     );
-    assert_eq!(printed, "1 7 d 1 1 7 d 1\n8 7 d 1 8 7 d 1\n1 6 c 0 1 6 c 0\n");
+    assert_eq!(
+        printed,
+        "1 7 d 1 1 7 d 1\n8 7 d 1 8 7 d 1\n1 6 c 0 1 6 c 0\n"
+    );
     rig.assert_tidy();
 }
 
@@ -125,7 +137,10 @@ fn rig_the_journals_of_an_earlier_boot_are_void() {
     let script = "$PMCTOP controls set l1d-ip=off --keep --yes; hold l2-stream=off; crash
                   printf 00000000-0000-0000-0000-000000000000 > /run/pmctop/turn
                   $PMCTOP controls set boost=off --yes -- true; $PMCTOP controls restore 2>&1; prefetchers";
-    assert_has(&run(&Rig::new(ODD_HASWELL), script), &["nothing to restore\n9 f d 9 9 f d 9"]);
+    assert_has(
+        &run(&Rig::new(ODD_HASWELL), script),
+        &["nothing to restore\n9 f d 9 9 f d 9"],
+    );
 }
 
 #[test]
@@ -141,10 +156,20 @@ fn rig_a_recording_has_the_changes_that_another_pmctop_makes() {
     );
     let mut recording = Recording::open(&rig.path("run.zst")).unwrap();
     let last = recording.len() - 1;
-    let mut changes_at =
-        |index| recording.sample(index).unwrap().changes.iter().map(ToString::to_string).collect::<Vec<_>>();
+    let mut changes_at = |index| {
+        recording
+            .sample(index)
+            .unwrap()
+            .changes
+            .iter()
+            .map(ToString::to_string)
+            .collect::<Vec<_>>()
+    };
     assert_eq!(changes_at(0), ["boost=off on CPU 0-7"]);
-    assert_eq!(changes_at(last)[1..], ["l2-stream=off on CPU 1,5", "l2-stream=on on CPU 1,5"]);
+    assert_eq!(
+        changes_at(last)[1..],
+        ["l2-stream=off on CPU 1,5", "l2-stream=on on CPU 1,5"]
+    );
 }
 
 #[test]
@@ -159,7 +184,11 @@ fn rig_a_restore_that_fails_is_loud_and_is_retried() {
     );
     assert_has(
         &printed,
-        &["COULD NOT RESTORE l2-stream", "status 1\n1\n", "restored l2-stream=on on CPU 3,7"],
+        &[
+            "COULD NOT RESTORE l2-stream",
+            "status 1\n1\n",
+            "restored l2-stream=on on CPU 3,7",
+        ],
     );
     rig.assert_tidy();
 }
@@ -188,6 +217,9 @@ fn rig_nothing_is_left_after_200_kills_at_random_moments() {
         done
         echo $caught"#;
     let caught: u32 = run(&rig, script).trim().parse().unwrap();
-    assert!(caught >= 20, "only {caught} kills came while something was on record");
+    assert!(
+        caught >= 20,
+        "only {caught} kills came while something was on record"
+    );
     rig.assert_tidy();
 }

@@ -18,7 +18,8 @@ mod terminal;
 use common::{Rig, stderr, stdout};
 
 /// Four cores of two threads, whose prefetchers all start differently.
-const ODD_HASWELL: &str = "--cpu haswell --set 0x1a4=0x1,cpu=0 --set 0x1a4=0x6,cpu=1 --set 0x1a4=0xc,cpu=2";
+const ODD_HASWELL: &str =
+    "--cpu haswell --set 0x1a4=0x1,cpu=0 --set 0x1a4=0x6,cpu=1 --set 0x1a4=0xc,cpu=2";
 
 /// `start ARGUMENTS...` runs pmctop as a job with the id `$pid`. `finish` waits for it and its guardian,
 /// which shares its stderr. `hold SETTINGS...` returns once they are set, for a command with the id `$command`.
@@ -42,8 +43,16 @@ crash() { kill -9 "$(guardian)" "$pid" "$command"; finish; }
 /// Runs a script that must succeed, and gives what it printed.
 #[track_caller]
 fn run(rig: &Rig, script: &str) -> String {
-    let output = rig.script(&format!("{PRELUDE}\n{script}")).output().unwrap();
-    assert!(output.status.success(), "{}\n{}", stdout(&output), stderr(&output));
+    let output = rig
+        .script(&format!("{PRELUDE}\n{script}"))
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{}\n{}",
+        stdout(&output),
+        stderr(&output)
+    );
     stdout(&output)
 }
 

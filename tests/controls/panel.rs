@@ -44,12 +44,21 @@ fn rig_no_key_held_key_or_paste_changes_hardware() {
         .filter(|key| !"qu".contains(*key))
         .map(|key| key.to_string().repeat(8))
         .collect();
-    terminal.press(&held_keys).press("\x1b[200~u\r\rchange\r\x1b[201~").press(&"k".repeat(9)).press("uuuu");
+    terminal
+        .press(&held_keys)
+        .press("\x1b[200~u\r\rchange\r\x1b[201~")
+        .press(&"k".repeat(9))
+        .press("uuuu");
     terminal.wait_for("Enter picks CPUs");
     terminal.press(&"\r".repeat(50)).wait_for("Type change");
-    terminal.press(&held_keys).press("\x1b[200~change\r\x1b[201~").wait_for("A paste does not count");
+    terminal
+        .press(&held_keys)
+        .press("\x1b[200~change\r\x1b[201~")
+        .wait_for("A paste does not count");
     // A terminal that does not bracket its pastes.
-    terminal.press("\rchange\r\r").wait_for("as quick as a paste");
+    terminal
+        .press("\rchange\r\r")
+        .wait_for("as quick as a paste");
     terminal.press("\x03").end();
     assert_eq!(rig.report()["writes"], 0);
 }
@@ -62,24 +71,33 @@ fn rig_a_change_is_shown_marked_measured_and_restored_by_one_key() {
     let review = terminal.press("cu\r1\r").wait_for("Type change");
     assert_has(
         &review,
-        &["CPU 1,5: register 0x1a4 bit 0: 0x0 -> 0x1 (on -> off)", "CPU 5 too: sibling threads"],
+        &[
+            "CPU 1,5: register 0x1a4 bit 0: 0x0 -> 0x1 (on -> off)",
+            "CPU 5 too: sibling threads",
+        ],
     );
     terminal.press(ESC).press(ESC).wait_for_no("Controls:");
     turn_off(&mut terminal, "");
     terminal.wait_for("┊");
-    terminal.wait("the 10% of IPC that the rig gives the L2 streamer", |screen| {
-        let figure = screen.split_once("before →")?.1.split_once("IPC ")?.1;
-        figure
-            .split_once('(')?
-            .1
-            .split_once('%')?
-            .0
-            .parse()
-            .ok()
-            .filter(|percent: &f64| (percent + 10.0).abs() < 1.0)
-    });
+    terminal.wait(
+        "the 10% of IPC that the rig gives the L2 streamer",
+        |screen| {
+            let figure = screen.split_once("before →")?.1.split_once("IPC ")?.1;
+            figure
+                .split_once('(')?
+                .1
+                .split_once('%')?
+                .0
+                .parse()
+                .ok()
+                .filter(|percent: &f64| (percent + 10.0).abs() < 1.0)
+        },
+    );
     assert_has(&terminal.press("?").wait_for("Help"), &["CHANGED"]);
-    assert_has(&terminal.press(ESC).press("c").wait_for("Controls: locked"), &["l2-stream is off"]);
+    assert_has(
+        &terminal.press(ESC).press("c").wait_for("Controls: locked"),
+        &["l2-stream is off"],
+    );
     terminal.press("R").wait_for("l2-stream is on");
     terminal.wait_for_no("CHANGED");
     assert!(terminal.press("q").end().success());
@@ -90,11 +108,13 @@ fn rig_a_change_is_shown_marked_measured_and_restored_by_one_key() {
 #[ignore = "needs the virtual PMU"]
 fn rig_the_panel_follows_the_hardware_and_the_banner_other_pmctops() {
     let rig = Rig::new("--cpu haswell");
-    let meddler =
-        "read < go; wrmsr -p 2 0x1a4 1; read < go; $PMCTOP controls set boost=off --keep --yes 2> /dev/null";
+    let meddler = "read < go; wrmsr -p 2 0x1a4 1; read < go; $PMCTOP controls set boost=off --keep --yes 2> /dev/null";
     let mut terminal = start(&rig, &format!("mkfifo go; ({meddler}) & {MONITOR}"));
     terminal.press(" c").wait_for("l2-stream is on");
-    for shown in ["off on CPU 2,6", "CHANGED (kept, or by another pmctop): boost=off"] {
+    for shown in [
+        "off on CPU 2,6",
+        "CHANGED (kept, or by another pmctop): boost=off",
+    ] {
         std::fs::write(rig.path("go"), "\n").unwrap();
         terminal.wait_for(shown);
     }
@@ -111,11 +131,17 @@ fn rig_quitting_restores_unless_the_user_keeps() {
     terminal.press("q").end();
     rig.assert_tidy();
 
-    let mut terminal = start(&rig, &format!("{MONITOR}; rdmsr -a 0x1a4 | xargs; $PMCTOP controls restore"));
+    let mut terminal = start(
+        &rig,
+        &format!("{MONITOR}; rdmsr -a 0x1a4 | xargs; $PMCTOP controls restore"),
+    );
     turn_off(&mut terminal, "1");
     type_word(terminal.press("cuK"), "keep");
     terminal.end();
-    assert_has(&terminal.text(), &["kept l2-stream=off on CPU 1,5", "1 7 c 0 1 7 c 0"]);
+    assert_has(
+        &terminal.text(),
+        &["kept l2-stream=off on CPU 1,5", "1 7 c 0 1 7 c 0"],
+    );
     rig.assert_tidy();
 }
 
@@ -146,11 +172,16 @@ fn rig_under_lockdown_the_panel_says_so_and_stays_locked() {
     let rig = Rig::new("--cpu haswell --fault lockdown");
     let mut terminal = start(&rig, MONITOR);
     assert_has(
-        &terminal.press("c").wait_for("Nothing can be changed: kernel lockdown"),
+        &terminal
+            .press("c")
+            .wait_for("Nothing can be changed: kernel lockdown"),
         &["l2-stream is on"],
     );
     terminal.press("u\r\r").press(DOWN);
-    assert_has(&terminal.wait_for("l2-adjacent is on"), &["Controls: locked"]);
+    assert_has(
+        &terminal.wait_for("l2-adjacent is on"),
+        &["Controls: locked"],
+    );
     terminal.press("q").end();
 }
 
@@ -161,7 +192,10 @@ fn rig_the_prompt_takes_only_the_word() {
         let rig = Rig::new("--cpu haswell");
         let script = rig.script("$PMCTOP controls set l2-stream=off -- true; echo status $?");
         let mut terminal = Terminal::start(&rig.path(""), &script, (100, 30));
-        assert_has(&terminal.wait_for("type `change`"), &["register 0x1a4 bit 0: 0x0 -> 0x1"]);
+        assert_has(
+            &terminal.wait_for("type `change`"),
+            &["register 0x1a4 bit 0: 0x0 -> 0x1"],
+        );
         terminal.press(answer).wait_for(status);
         terminal.end();
         assert_eq!(rig.report()["writes"] == 0, answer == "y\r");
@@ -173,7 +207,10 @@ fn rig_the_prompt_takes_only_the_word() {
 #[ignore = "needs the virtual PMU"]
 fn rig_a_replay_says_which_controls_were_changed() {
     let rig = Rig::new("--cpu haswell");
-    crate::run(&rig, "$PMCTOP controls set boost=off --yes -- $PMCTOP record -I 100 -n 3 -o run.zst");
+    crate::run(
+        &rig,
+        "$PMCTOP controls set boost=off --yes -- $PMCTOP record -I 100 -n 3 -o run.zst",
+    );
     let mut terminal = Terminal::pmctop(&rig.path(""), "--replay run.zst");
     terminal.wait_for("Recorded with boost=off on CPU 0-7");
     terminal.press("c").wait_for("needs a live machine");
@@ -185,11 +222,17 @@ fn an_undocumented_control_takes_a_second_word() {
     let folder = tempfile::tempdir().unwrap();
     let mut terminal = Terminal::pmctop(folder.path(), "--demo zen2 -I 100");
     terminal.wait_for("total");
-    assert_has(&terminal.press("cu\r\r").wait_for("UNDOCUMENTED"), &["simulated"]);
+    assert_has(
+        &terminal.press("cu\r\r").wait_for("UNDOCUMENTED"),
+        &["simulated"],
+    );
     type_word(&mut terminal, "undocumented");
     assert!(!terminal.wait_for("Type change").contains("CHANGED"));
     type_word(&mut terminal, "change");
-    assert_has(&terminal.wait_for("before →"), &["CHANGED (R restores): l2-stream=off on CPU 0-15", "┊"]);
+    assert_has(
+        &terminal.wait_for("before →"),
+        &["CHANGED (R restores): l2-stream=off on CPU 0-15", "┊"],
+    );
     terminal.press("R").wait_for_no("CHANGED");
     assert!(terminal.press("q").end().success());
 }

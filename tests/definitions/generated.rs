@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use pmctop::catalog::built_in;
-use pmctop_catalog::definitions::Definitions;
+use pmctop_catalog::definitions::DefinitionFile;
+use pmctop_core::catalog::built_in;
 
 use crate::definitions_of;
 
@@ -13,12 +13,16 @@ fn assert_current(path: &str, expected: &str) {
         std::fs::write(&path, expected).unwrap();
     }
     let found = std::fs::read_to_string(&path).unwrap().replace('\r', "");
-    assert!(found == expected, "{} is out of date; run this test with PMCTOP_UPDATE=1", path.display());
+    assert!(
+        found == expected,
+        "{} is out of date; run this test with PMCTOP_UPDATE=1",
+        path.display()
+    );
 }
 
 #[test]
 fn the_schema_is_current() {
-    let schema = serde_json::to_string_pretty(&schemars::schema_for!(Definitions)).unwrap();
+    let schema = serde_json::to_string_pretty(&schemars::schema_for!(DefinitionFile)).unwrap();
     assert_current("assets/definitions.schema.json", &(schema + "\n"));
 }
 
@@ -31,9 +35,12 @@ that. `pmctop list views --family NAME` explains each view, and `pmctop --demo N
 "
     .to_owned();
     for hardware in built_in().all_hardware().chunk_by(|a, b| a.name == b.name) {
-        let views = |hardware: &pmctop_catalog::family::Hardware| {
+        let views = |hardware: &pmctop_catalog::family::CpuModel| {
             definitions_of(&hardware.full_name(), &[], |all| {
-                all.offered_views().into_iter().map(|view| format!("`{}`", view.name)).collect::<Vec<_>>()
+                all.offered_views()
+                    .into_iter()
+                    .map(|view| format!("`{}`", view.name))
+                    .collect::<Vec<_>>()
             })
         };
         let (first, usual) = (&hardware[0], views(&hardware[0]));
@@ -47,13 +54,20 @@ that. `pmctop list views --family NAME` explains each view, and `pmctop --demo N
             usual.join(", ")
         )
         .unwrap();
-        for (name, own) in hardware[1..].iter().map(|variant| (variant.full_name(), views(variant))) {
-            let differences = [("adds", &own, &usual), ("lacks", &usual, &own)].into_iter().filter_map(
-                |(verb, these, those)| {
-                    let names: Vec<_> = these.iter().filter(|view| !those.contains(view)).cloned().collect();
+        for (name, own) in hardware[1..]
+            .iter()
+            .map(|variant| (variant.full_name(), views(variant)))
+        {
+            let differences = [("adds", &own, &usual), ("lacks", &usual, &own)]
+                .into_iter()
+                .filter_map(|(verb, these, those)| {
+                    let names: Vec<_> = these
+                        .iter()
+                        .filter(|view| !those.contains(view))
+                        .cloned()
+                        .collect();
                     (!names.is_empty()).then(|| format!("{verb} {}", names.join(", ")))
-                },
-            );
+                });
             let differences = differences
                 .reduce(|a, b| format!("{a}, and {b}"))
                 .unwrap_or_else(|| "has the same views".to_owned());

@@ -18,14 +18,26 @@ const STAT: &str = "stat --demo zen2:2 --view divider -I 20 -n 1 --format json";
 #[track_caller]
 fn assert_divider_works(output: &std::process::Output) {
     let frame = &json_lines(output)[0];
-    let (total, counts) = (rows(frame, "machine")[0], &rows(frame, "machine")[0]["counts"]);
+    let (total, counts) = (
+        rows(frame, "machine")[0],
+        &rows(frame, "machine")[0]["counts"],
+    );
     let expected = 1000.0 * number(&counts["divides"]) / number(&counts["instructions"]);
-    assert_close(number(&total["metrics"]["divides_pki"]), expected, 1e-3, "divides_pki");
+    assert_close(
+        number(&total["metrics"]["divides_pki"]),
+        expected,
+        1e-3,
+        "divides_pki",
+    );
 }
 
 #[test]
 fn a_file_works_however_it_was_saved() {
-    let utf16 = [0xfeff].into_iter().chain(EXAMPLE.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    let utf16 = [0xfeff]
+        .into_iter()
+        .chain(EXAMPLE.encode_utf16())
+        .flat_map(u16::to_le_bytes)
+        .collect();
     let shouted = EXAMPLE
         .replace("zen2", "Zen2")
         .replace("instructions", "INSTRUCTIONS")
@@ -38,7 +50,11 @@ fn a_file_works_however_it_was_saved() {
         utf16,
     ];
     saved.iter().for_each(|bytes| {
-        assert_divider_works(&with_file("mine.yaml", bytes, &format!("{STAT} --load {{}}")))
+        assert_divider_works(&with_file(
+            "mine.yaml",
+            bytes,
+            &format!("{STAT} --load {{}}"),
+        ))
     });
 }
 
@@ -47,19 +63,42 @@ fn the_config_folder_loads_without_a_flag() {
     let config = tempfile::tempdir().unwrap();
     std::fs::create_dir_all(config.path().join("pmctop/definitions")).unwrap();
     std::fs::write(config.path().join("pmctop/definitions/mine.yml"), EXAMPLE).unwrap();
-    assert_divider_works(&pmctop(STAT).env("XDG_CONFIG_HOME", config.path()).output().unwrap());
+    assert_divider_works(
+        &pmctop(STAT)
+            .env("XDG_CONFIG_HOME", config.path())
+            .output()
+            .unwrap(),
+    );
 }
 
 #[test]
 fn a_mistake_has_its_file_line_caret_and_nearest_name() {
     for (right, wrong, line, marked, words) in [
-        ("/ instructions", "/ instrucions", 6, "instrucions", "did you mean `instructions`"),
+        (
+            "/ instructions",
+            "/ instrucions",
+            6,
+            "instrucions",
+            "did you mean `instructions`",
+        ),
         ("[ipc,", "[icp,", 9, "icp", "did you mean `ipc`"),
         ("zen3]", "zen33]", 1, "zen33", "did you mean `zen3`"),
         ("formula:", "formla:", 6, "formla", "did you mean `formula`"),
         ("event=0xd4", "evnt=0xd4", 3, "evnt", "did you mean `event`"),
-        ("event=0xd4", "event=0xd4,umask=0x100", 3, "umask", "too wide"),
-        ("1000 * divides", "1000 * * divides", 6, "*", "expected a number"),
+        (
+            "event=0xd4",
+            "event=0xd4,umask=0x100",
+            3,
+            "umask",
+            "too wide",
+        ),
+        (
+            "1000 * divides",
+            "1000 * * divides",
+            6,
+            "*",
+            "expected a number",
+        ),
         (
             "1000 * divides",
             "divides_pki * divides",
@@ -67,8 +106,20 @@ fn a_mistake_has_its_file_line_caret_and_nearest_name() {
             "divides_pki * divides / instructions",
             "defined through itself",
         ),
-        ("metrics:\n  d", "  divides: cycles\nmetrics:\n  d", 4, "divides", "duplicate"),
-        ("metrics:\n  d", "  Divides: cycles\nmetrics:\n  d", 4, "Divides", "twice"),
+        (
+            "metrics:\n  d",
+            "  divides: cycles\nmetrics:\n  d",
+            4,
+            "divides",
+            "duplicate",
+        ),
+        (
+            "metrics:\n  d",
+            "  Divides: cycles\nmetrics:\n  d",
+            4,
+            "Divides",
+            "twice",
+        ),
     ] {
         let output = with_file("mine.yaml", EXAMPLE.replacen(right, wrong, 1), "check {}");
         let message = stderr(&output);
@@ -91,22 +142,43 @@ fn no_file_can_choose_a_register() {
         "cpus: [{vendor: intel}]",
         "events: {x: {spec: cycles, register: 16}}",
     ] {
-        assert!(stderr(&with_file("mine.yaml", text, "check {}")).contains("unknown field"), "{text}");
+        assert!(
+            stderr(&with_file("mine.yaml", text, "check {}")).contains("unknown field"),
+            "{text}"
+        );
     }
 }
 
 #[test]
 fn input_past_a_limit_is_refused_with_a_short_message() {
-    let doubling: String = (0..40).map(|n| format!("  t{}: t{n} + t{n}\n", n + 1)).collect();
+    let doubling: String = (0..40)
+        .map(|n| format!("  t{}: t{n} + t{n}\n", n + 1))
+        .collect();
     let aliases: String = (0..30)
-        .map(|n| format!("  v{}: &a{} {{metrics: [{}]}}\n", n + 1, n + 1, format!("*a{n},").repeat(9)))
+        .map(|n| {
+            format!(
+                "  v{}: &a{} {{metrics: [{}]}}\n",
+                n + 1,
+                n + 1,
+                format!("*a{n},").repeat(9)
+            )
+        })
         .collect();
     for (text, words) in [
         (format!("terms:\n  t0: cycles\n{doubling}"), "too large"),
-        (format!("terms: {{a: {}1}}", "(".repeat(1000)), "nests deeper"),
-        (format!("terms: {{a: {}1}}", "1+".repeat(1_000_000)), "longer"),
+        (
+            format!("terms: {{a: {}1}}", "(".repeat(1000)),
+            "nests deeper",
+        ),
+        (
+            format!("terms: {{a: {}1}}", "1+".repeat(1_000_000)),
+            "longer",
+        ),
         (format!("families: {}", "[".repeat(100_000)), "mine.yaml:1"),
-        (format!("views:\n  v0: &a0 {{metrics: [ipc]}}\n{aliases}"), "mine.yaml:"),
+        (
+            format!("views:\n  v0: &a0 {{metrics: [ipc]}}\n{aliases}"),
+            "mine.yaml:",
+        ),
         ("#".repeat(17 << 20), "larger than 16 MiB"),
     ] {
         let output = with_file("mine.yaml", text, "check {}");
@@ -127,7 +199,14 @@ fn escape_codes_in_a_file_do_not_reach_the_terminal() {
         "list metrics --demo --load {} --format csv",
     ] {
         let output = with_file("mine.yaml", text, arguments);
-        assert!(output.status.success() && !output.stdout.contains(&0x1b), "{arguments}");
+        assert!(
+            output.status.success() && !output.stdout.contains(&0x1b),
+            "{arguments}"
+        );
     }
-    assert!(!with_file("mine.yaml", "terms: {a: \x1b[2J}", "check {}").stderr.contains(&0x1b));
+    assert!(
+        !with_file("mine.yaml", "terms: {a: \x1b[2J}", "check {}")
+            .stderr
+            .contains(&0x1b)
+    );
 }

@@ -10,7 +10,16 @@ fn loaded(output: &std::process::Output) -> Value {
     let events = json_lines(output)
         .into_iter()
         .filter(|event| !event["from"].as_str().unwrap().starts_with("metrics/"));
-    events.map(|event| json!([event["name"], event["pmu"], event["config"], event["config1"]])).collect()
+    events
+        .map(|event| {
+            json!([
+                event["name"],
+                event["pmu"],
+                event["config"],
+                event["config1"]
+            ])
+        })
+        .collect()
 }
 
 const LIST: &str = "list events --family haswell --load {} --format json";
@@ -46,9 +55,21 @@ fn a_bad_row_is_never_skipped() {
         ("a.csv", "first,0x1\nsecond\n", "no config"),
         ("a.csv", "first,0x1\nFirst,0x2\n", "twice"),
         ("a.csv", "only a title\n", "no events"),
-        ("a.json", r#"[{"EventName": "x", "EventCode": "0x1", "UMsk": "0x2"}]"#, "did you mean `UMask`"),
-        ("a.json", r#"[{"EventName": "x", "EventCode": "0x1", "EventCode": "0x2"}]"#, "twice"),
-        ("a.json", "[\n{\"EventName\": \"x\", \"EventCode\": \"0x1\",\n\"UMask\": \"0x10000\"}]", "a.json:3"),
+        (
+            "a.json",
+            r#"[{"EventName": "x", "EventCode": "0x1", "UMsk": "0x2"}]"#,
+            "did you mean `UMask`",
+        ),
+        (
+            "a.json",
+            r#"[{"EventName": "x", "EventCode": "0x1", "EventCode": "0x2"}]"#,
+            "twice",
+        ),
+        (
+            "a.json",
+            "[\n{\"EventName\": \"x\", \"EventCode\": \"0x1\",\n\"UMask\": \"0x10000\"}]",
+            "a.json:3",
+        ),
         ("a.json", "[\n{\"EventName\": }]", "a.json:2"),
     ] {
         let output = with_file(name, text, "check {}");
@@ -74,18 +95,29 @@ fn intel_json_gives_configs_and_filters() {
         ["MY.TURBO", "cpu", "0x1", "0x4000000000"],
         ["MY.SLICE", "uncore_cbox", "0x8f34", null]
     ]);
-    assert_eq!(loaded(&with_file("mine.json", format!("\u{feff}{INTEL}"), LIST)), expected);
+    assert_eq!(
+        loaded(&with_file("mine.json", format!("\u{feff}{INTEL}"), LIST)),
+        expected
+    );
 }
 
 #[test]
 fn what_would_count_something_else_is_refused() {
     for (file, family, event, words) in [
         ("mine.json", "haswell", "my.turbo", "register 0x1a0"),
-        ("skylake_core.json", "haswell", "my.stalls", "this CPU is haswell"),
+        (
+            "skylake_core.json",
+            "haswell",
+            "my.stalls",
+            "this CPU is haswell",
+        ),
         ("mine.json", "alderlake", "my.stalls", "core type"),
     ] {
-        let output =
-            with_file(file, INTEL, &format!("stat --demo {family} --load {{}} -e {event} -I 5 -n 1"));
+        let output = with_file(
+            file,
+            INTEL,
+            &format!("stat --demo {family} --load {{}} -e {event} -I 5 -n 1"),
+        );
         assert!(
             output.status.code() == Some(1) && stderr(&output).contains(words),
             "{file}: {}",
@@ -130,20 +162,30 @@ GenuineIntel-6-97,V1,/big.json,hybridcore,0x40,0x000001,Core
     for (family, expected) in [
         ("zen1", json!([["mine", "cpu", "0x11", null]])),
         ("zen2", json!([["mine", "cpu", "0x1000000c7", null]])),
-        ("alderlake", json!([["mine", "cpu_core", "0x9c", null], ["mine", "cpu_atom", "0x71", null]])),
+        (
+            "alderlake",
+            json!([
+                ["mine", "cpu_core", "0x9c", null],
+                ["mine", "cpu_atom", "0x71", null]
+            ]),
+        ),
         ("haswell", json!([])),
     ] {
-        let output = pmctop(&format!("list events --family {family} --format json --load"))
-            .arg(tree.path())
-            .output()
-            .unwrap();
+        let output = pmctop(&format!(
+            "list events --family {family} --format json --load"
+        ))
+        .arg(tree.path())
+        .output()
+        .unwrap();
         assert_eq!(loaded(&output), expected, "{family}");
     }
 }
 
 #[test]
 fn an_unknown_name_gets_near_ones_and_where_to_look() {
-    let output = pmctop("stat --demo zen2 -e ex_ret_brn_mis").output().unwrap();
+    let output = pmctop("stat --demo zen2 -e ex_ret_brn_mis")
+        .output()
+        .unwrap();
     let message = stderr(&output);
     assert!(
         output.status.code() == Some(2)
@@ -155,7 +197,11 @@ fn an_unknown_name_gets_near_ones_and_where_to_look() {
 
 #[test]
 fn check_says_when_it_found_nothing_to_check() {
-    let output = with_file("mapfile.csv", "GenuineIntel-6-FFF,V1,/none.json,core\n", "check {}");
+    let output = with_file(
+        "mapfile.csv",
+        "GenuineIntel-6-FFF,V1,/none.json,core\n",
+        "check {}",
+    );
     assert!(
         output.status.success() && stderr(&output).contains("no file was checked"),
         "{}",

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use pmctop::catalog::built_in;
+use pmctop_core::catalog::built_in;
 
 use crate::definitions_of;
 
@@ -28,10 +28,16 @@ fn no_vendor_name_has_two_encodings() {
             for resolver in &definitions.resolvers {
                 let mut configs = HashMap::new();
                 for (name, event, _) in resolver.names.events() {
-                    let Ok(resolved) = resolver.resolve_name(name) else { continue };
+                    let Ok(resolved) = resolver.resolve_name(name) else {
+                        continue;
+                    };
                     if let Some(vendor) = resolver.vendor_name(event) {
                         let first = *configs.entry(vendor).or_insert(resolved.config);
-                        assert_eq!(first, resolved.config, "{}: {vendor} as {name}", hardware.name);
+                        assert_eq!(
+                            first, resolved.config,
+                            "{}: {vendor} as {name}",
+                            hardware.name
+                        );
                     }
                 }
             }

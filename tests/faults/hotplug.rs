@@ -6,7 +6,12 @@ use crate::common::rows;
 use crate::scene::{Scene, cpu, despite_stalls, lacks, on_each_source, row_is_whole};
 
 fn switch(cpus: &[u64], online: bool) -> String {
-    let one = |cpu| format!("echo {} > /sys/devices/system/cpu/cpu{cpu}/online", u8::from(online));
+    let one = |cpu| {
+        format!(
+            "echo {} > /sys/devices/system/cpu/cpu{cpu}/online",
+            u8::from(online)
+        )
+    };
     cpus.iter().map(one).collect::<Vec<_>>().join(" && ")
 }
 
@@ -38,7 +43,8 @@ fn rig_a_cpu_that_is_back_within_the_interval_gives_no_short_count() {
     despite_stalls(|| {
         let rig = crate::common::Rig::new("--cpu haswell --cores 1");
         let truth = crate::scene::Truth::new(&rig, "cycles", "cpu", "0x3c");
-        let mut scene = Scene::launched(rig, vec![truth], "$PMCTOP", "-e cycles -I 1s").starts_whole();
+        let mut scene =
+            Scene::launched(rig, vec![truth], "$PMCTOP", "-e cycles -I 1s").starts_whole();
         scene.act("sleep 0.2; fault offline=1,until=0.001");
         scene.recovers();
         scene.ends_tidy();
@@ -51,7 +57,10 @@ fn rig_shared_units_go_on_when_their_reading_cpu_goes() {
     on_each_source(|source| {
         let more = "-e amd_l3/event=0x4,umask=0xff,name=l3/,power/energy-pkg,name=joules/";
         let scene = Scene::of_cores("--cpu zen2 --sockets 2 --cores 2 --smt 1", source, more);
-        let scene = scene.also("l3", "amd_l3", "0xff0f00000000ff04").also("joules", "power", "energy-pkg");
+        let scene =
+            scene
+                .also("l3", "amd_l3", "0xff0f00000000ff04")
+                .also("joules", "power", "energy-pkg");
         let mut scene = scene.starts_whole();
         scene.unsteady = vec![2];
         scene.act(&switch(&[2], false));
@@ -71,8 +80,12 @@ fn rig_shared_units_go_on_when_their_reading_cpu_goes() {
 #[ignore = "needs the virtual PMU"]
 fn rig_a_cpu_that_was_offline_at_the_start_joins_in() {
     on_each_source(|source| {
-        let mut scene =
-            Scene::of_cores("--cpu haswell --cores 2 --fault offline=1", source, "-I 200").starts_whole();
+        let mut scene = Scene::of_cores(
+            "--cpu haswell --cores 2 --fault offline=1",
+            source,
+            "-I 200",
+        )
+        .starts_whole();
         assert!(cpu(&scene.frame(), 1).is_null());
         let frames = scene.act(&switch(&[1], true));
         let last = &frames[frames.len() - 1];
@@ -93,7 +106,9 @@ fn rig_the_only_counted_cpu_can_go_and_come_back() {
             Scene::of_cores("--cpu haswell --cores 2", source, "-C 1 -M frequency").starts_whole();
         scene.unsteady = vec![1];
         scene.act(&switch(&[1], false));
-        scene.recovers_to(|frame| is_offline(frame, 1) && lacks(cpu(frame, 1), "frequency", "offline"));
+        scene.recovers_to(|frame| {
+            is_offline(frame, 1) && lacks(cpu(frame, 1), "frequency", "offline")
+        });
         scene.act(&switch(&[1], true));
         scene.recovers();
         scene.ends_tidy();
@@ -104,9 +119,12 @@ fn rig_the_only_counted_cpu_can_go_and_come_back() {
 #[ignore = "needs the virtual PMU"]
 fn rig_cpus_that_we_may_not_run_on_are_still_counted() {
     on_each_source(|source| {
-        for machine in ["--cpu zen2 --cores 2", "--cpu alderlake --cores 1 --ecores 4"] {
-            let mut scene =
-                Scene::of_cores_launched(machine, source, "taskset -c 1 $PMCTOP", "").starts_whole();
+        for machine in [
+            "--cpu zen2 --cores 2",
+            "--cpu alderlake --cores 1 --ecores 4",
+        ] {
+            let mut scene = Scene::of_cores_launched(machine, source, "taskset -c 1 $PMCTOP", "")
+                .starts_whole();
             let cpus = scene.rig.rates("cpu", "0xc0").len();
             assert_eq!(rows(&scene.frame(), "cpu").len(), cpus);
             scene.ends_tidy();

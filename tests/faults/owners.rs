@@ -10,7 +10,10 @@ const THREE_MORE: &str = "-e r00c5,r01d1,r02d1";
 
 fn full(options: &str, source: &str) -> Scene {
     let scene = Scene::of_cores(options, source, THREE_MORE);
-    scene.also("r00c5", "cpu", "0xc5").also("r01d1", "cpu", "0x1d1").also("r02d1", "cpu", "0x2d1")
+    scene
+        .also("r00c5", "cpu", "0xc5")
+        .also("r01d1", "cpu", "0x1d1")
+        .also("r02d1", "cpu", "0x2d1")
 }
 
 #[test]
@@ -18,7 +21,9 @@ fn full(options: &str, source: &str) -> Scene {
 fn rig_the_watchdog_keeps_its_counter_and_every_group_still_runs() {
     on_each_source(|source| {
         for machine in [HASWELL, ZEN] {
-            full(&format!("{machine} --fault watchdog"), source).starts_whole().ends_tidy();
+            full(&format!("{machine} --fault watchdog"), source)
+                .starts_whole()
+                .ends_tidy();
         }
     });
 }
@@ -27,7 +32,8 @@ fn rig_the_watchdog_keeps_its_counter_and_every_group_still_runs() {
 #[ignore = "needs the virtual PMU"]
 fn rig_a_group_that_would_never_run_beside_a_foreign_counter_is_split() {
     on_each_source(|source| {
-        let mut scene = full(&format!("{HASWELL} --fault foreign=pmc1,cpu=1"), source).starts_whole();
+        let mut scene =
+            full(&format!("{HASWELL} --fault foreign=pmc1,cpu=1"), source).starts_whole();
         assert!(number(&cpu(&scene.frame(), 1)["coverage"]) < 0.9);
         scene.ends_tidy();
     });
@@ -42,7 +48,9 @@ fn rig_a_stolen_counter_voids_the_interval_and_is_not_restored_over() {
             let frames = scene.act(&format!("fault steal={counter},cpu=1"));
             if source == "msr" {
                 assert!(
-                    frames.iter().any(|frame| lacks(cpu(frame, 1), "branches", "reprogrammed")),
+                    frames
+                        .iter()
+                        .any(|frame| lacks(cpu(frame, 1), "branches", "reprogrammed")),
                     "{frames:?}"
                 );
             }
@@ -69,11 +77,17 @@ fn rig_a_thief_who_leaves_the_count_alone_is_noticed() {
     despite_stalls(|| {
         let mut scene = Scene::of_cores(HASWELL, "msr", "-I 200").starts_whole();
         // Just after a sample, each select in use gets mispredicted branches, which are far rarer.
-        let retarget = "for r in 0x186 0x187 0x188 0x189; do [ $(rdmsr $r) = 0 ] || wrmsr $r 0x4300c5; done";
+        let retarget =
+            "for r in 0x186 0x187 0x188 0x189; do [ $(rdmsr $r) = 0 ] || wrmsr $r 0x4300c5; done";
         scene.truths.truncate(2);
         let mut frames = scene.act(retarget);
         frames.push(scene.frame());
-        assert!(frames.iter().any(|frame| lacks(cpu(frame, 0), "branches", "reprogrammed")), "{frames:?}");
+        assert!(
+            frames
+                .iter()
+                .any(|frame| lacks(cpu(frame, 0), "branches", "reprogrammed")),
+            "{frames:?}"
+        );
         scene = scene.also("branches", "cpu", "0xc4");
         scene.recovers();
         scene.act("for r in 0x186 0x187 0x188 0x189; do rdmsr $r; done | grep -q 4300c5");
@@ -85,7 +99,9 @@ fn rig_a_thief_who_leaves_the_count_alone_is_noticed() {
 fn rig_a_stolen_uncore_counter_is_left_to_its_new_owner() {
     on_each_source(|source| {
         let scene = Scene::of_cores(ZEN, source, "-e amd_l3/event=0x4,umask=0xff,name=l3/");
-        let mut scene = scene.also("l3", "amd_l3", "0xff0f00000000ff04").starts_whole();
+        let mut scene = scene
+            .also("l3", "amd_l3", "0xff0f00000000ff04")
+            .starts_whole();
         scene.act("fault steal=l3.0");
         scene.recovers();
         scene.ends_tidy();
@@ -99,7 +115,9 @@ fn rig_with_every_counter_taken_it_says_so_and_goes_on_when_they_are_free() {
         for more in ["", "-M busy"] {
             let mut scene = Scene::of_cores(ZEN, source, more).starts_whole();
             scene.act("for n in 0 1 2 3 4 5; do fault steal=pmc$n; done");
-            scene.recovers_to(|frame| !is_whole(frame) && frame["rows"][0]["counts"]["cycles"].is_null());
+            scene.recovers_to(|frame| {
+                !is_whole(frame) && frame["rows"][0]["counts"]["cycles"].is_null()
+            });
             scene.act("for n in 0 1 2 3 4 5; do fault steal=pmc$n,until=0.001; done; sleep 0.01");
             scene.recovers();
             scene.ends_tidy();

@@ -19,7 +19,10 @@ pub fn despite_stalls(test: impl Fn()) {
     for _ in 0..2 {
         match catch_unwind(AssertUnwindSafe(&test)) {
             Ok(()) => return,
-            Err(panic) if panic.downcast_ref::<String>().is_some_and(|text| text.starts_with(OFF)) => {}
+            Err(panic)
+                if panic
+                    .downcast_ref::<String>()
+                    .is_some_and(|text| text.starts_with(OFF)) => {}
             Err(panic) => resume_unwind(panic),
         }
     }
@@ -41,7 +44,11 @@ pub struct Truth {
 
 impl Truth {
     pub fn new(rig: &Rig, name: &'static str, unit: &str, config: &str) -> Self {
-        Self { name, per_cpu: unit == "cpu", rates: rig.rates(unit, config) }
+        Self {
+            name,
+            per_cpu: unit == "cpu",
+            rates: rig.rates(unit, config),
+        }
     }
 }
 
@@ -65,9 +72,21 @@ impl Scene {
              kill -CONT $pid; kill $pid; wait $pid"
         );
         hurry();
-        let mut child = rig.script(&script).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut child = rig
+            .script(&script)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let lines = BufReader::new(child.stdout.take().unwrap()).lines();
-        Self { rig, truths, unsteady: Vec::new(), what: arguments.to_owned(), child, lines }
+        Self {
+            rig,
+            truths,
+            unsteady: Vec::new(),
+            what: arguments.to_owned(),
+            child,
+            lines,
+        }
     }
 
     /// Counts instructions, cycles and branches, and more if `arguments` say so.
@@ -77,11 +96,26 @@ impl Scene {
 
     pub fn of_cores_launched(options: &str, source: &str, launch: &str, arguments: &str) -> Self {
         let rig = Rig::new(options);
-        let (cycles, branches) = if options.contains("zen") { ("0x76", "0xc2") } else { ("0x3c", "0xc4") };
-        let events = [("instructions", "0xc0"), ("cycles", cycles), ("branches", branches)];
-        let truths = events.map(|(name, config)| Truth::new(&rig, name, "cpu", config)).into();
-        let interval = if arguments.contains("-I") { "" } else { "-I 300" };
-        let arguments = format!("--source {source} -e instructions,cycles,branches {interval} {arguments}");
+        let (cycles, branches) = if options.contains("zen") {
+            ("0x76", "0xc2")
+        } else {
+            ("0x3c", "0xc4")
+        };
+        let events = [
+            ("instructions", "0xc0"),
+            ("cycles", cycles),
+            ("branches", branches),
+        ];
+        let truths = events
+            .map(|(name, config)| Truth::new(&rig, name, "cpu", config))
+            .into();
+        let interval = if arguments.contains("-I") {
+            ""
+        } else {
+            "-I 300"
+        };
+        let arguments =
+            format!("--source {source} -e instructions,cycles,branches {interval} {arguments}");
         Self::launched(rig, truths, launch, &arguments)
     }
 
@@ -92,20 +126,51 @@ impl Scene {
 
     /// The next frame. Each of its counts must be right, or absent with a reason.
     pub fn frame(&mut self) -> Value {
-        let line = self.lines.next().unwrap_or_else(|| panic!("`{}` ended early", self.what)).unwrap();
+        let line = self
+            .lines
+            .next()
+            .unwrap_or_else(|| panic!("`{}` ended early", self.what))
+            .unwrap();
         let frame: Value = serde_json::from_str(&line).unwrap();
-        self.truths.iter().for_each(|truth| self.judge(&frame, truth));
+        self.truths
+            .iter()
+            .for_each(|truth| self.judge(&frame, truth));
         frame
     }
 
-    fn judge(&self, frame: &Value, &Truth { name, per_cpu, ref rates }: &Truth) {
-        let cpu_rows = if per_cpu { rows(frame, "cpu") } else { Vec::new() };
+    fn judge(
+        &self,
+        frame: &Value,
+        &Truth {
+            name,
+            per_cpu,
+            ref rates,
+        }: &Truth,
+    ) {
+        let cpu_rows = if per_cpu {
+            rows(frame, "cpu")
+        } else {
+            Vec::new()
+        };
         for row in cpu_rows.iter().chain(&rows(frame, "machine")) {
-            let context = || format!("{name} in {row} of {} s, for `{}`", frame["seconds"], self.what);
+            let context = || {
+                format!(
+                    "{name} in {row} of {} s, for `{}`",
+                    frame["seconds"], self.what
+                )
+            };
             let Some(count) = row["counts"][name].as_f64() else {
                 // What no CPU can count is only in the machine's row.
-                let row = if row["counts"].get(name).is_some() { row } else { &frame["rows"][0] };
-                assert!(row["missing"][name].is_string(), "no reason for {}", context());
+                let row = if row["counts"].get(name).is_some() {
+                    row
+                } else {
+                    &frame["rows"][0]
+                };
+                assert!(
+                    row["missing"][name].is_string(),
+                    "no reason for {}",
+                    context()
+                );
                 continue;
             };
             let is_counted = |cpu: u64| match row["scope"].as_str() {
@@ -113,14 +178,26 @@ impl Scene {
                 _ => !per_cpu || cpu_rows.iter().any(|row| row["id"] == cpu),
             };
             let sum = |is_in: &dyn Fn(u64) -> bool| {
-                rates.iter().filter(|(cpu, _)| is_in(*cpu)).map(|(_, rate)| rate).sum::<f64>()
+                rates
+                    .iter()
+                    .filter(|(cpu, _)| is_in(*cpu))
+                    .map(|(_, rate)| rate)
+                    .sum::<f64>()
                     * number(&frame["seconds"])
             };
             let most = sum(&is_counted);
             let steady = sum(&|cpu| is_counted(cpu) && !(per_cpu && self.unsteady.contains(&cpu)));
-            let least = if row["partial"][name].is_string() { 0.0 } else { steady };
+            let least = if row["partial"][name].is_string() {
+                0.0
+            } else {
+                steady
+            };
             let band = least * (1.0 - TOLERANCE)..=most * (1.0 + TOLERANCE);
-            assert!(band.contains(&count), "{OFF}: {count} is not in {band:?}: {}", context());
+            assert!(
+                band.contains(&count),
+                "{OFF}: {count} is not in {band:?}: {}",
+                context()
+            );
         }
     }
 
@@ -129,10 +206,17 @@ impl Scene {
         writeln!(self.child.stdin.as_ref().unwrap(), "{command}").unwrap();
         let done = self.rig.path("done");
         while !done.exists() {
-            assert!(self.child.try_wait().unwrap().is_none(), "the rig ended at `{command}`");
+            assert!(
+                self.child.try_wait().unwrap().is_none(),
+                "the rig ended at `{command}`"
+            );
             std::thread::sleep(Duration::from_millis(5));
         }
-        assert_eq!(std::fs::read_to_string(&done).unwrap(), "0\n", "the status of `{command}`");
+        assert_eq!(
+            std::fs::read_to_string(&done).unwrap(),
+            "0\n",
+            "the status of `{command}`"
+        );
         std::fs::remove_file(done).unwrap();
         let now = jiff::Timestamp::try_from(SystemTime::now()).unwrap();
         let mut frames = vec![self.frame()];
@@ -144,7 +228,9 @@ impl Scene {
 
     /// After the interval in which something happened, at most two more may be lost.
     pub fn recovers_to(&mut self, is_well: impl Fn(&Value) -> bool) -> Value {
-        let mut frames = std::iter::repeat_with(|| self.frame()).take(3).collect::<Vec<_>>();
+        let mut frames = std::iter::repeat_with(|| self.frame())
+            .take(3)
+            .collect::<Vec<_>>();
         let last = frames.pop().unwrap();
         assert!(is_well(&last), "`{}` gives {last}", self.what);
         last
@@ -164,7 +250,11 @@ impl Scene {
     pub fn ends_tidy(mut self) -> Value {
         drop(self.child.stdin.take());
         self.lines.by_ref().for_each(drop);
-        assert!(self.child.wait().unwrap().success(), "`{}` failed", self.what);
+        assert!(
+            self.child.wait().unwrap().success(),
+            "`{}` failed",
+            self.what
+        );
         self.rig.assert_tidy();
         self.rig.report()
     }
@@ -181,7 +271,10 @@ impl Drop for Scene {
 /// Puts this thread, and so the rig that it starts, ahead of a loaded machine's other work, if we may.
 pub fn hurry() {
     let thread = std::fs::read_link("/proc/thread-self").unwrap();
-    let _ = Command::new("renice").args(["-n", "-15", "-p"]).arg(thread.file_name().unwrap()).output();
+    let _ = Command::new("renice")
+        .args(["-n", "-15", "-p"])
+        .arg(thread.file_name().unwrap())
+        .output();
 }
 
 pub fn time_of(frame: &Value) -> jiff::Timestamp {
@@ -197,10 +290,15 @@ pub fn is_whole(frame: &Value) -> bool {
 }
 
 pub fn cpu(frame: &Value, id: u64) -> &Value {
-    rows(frame, "cpu").into_iter().find(|row| row["id"] == id).unwrap_or(&Value::Null)
+    rows(frame, "cpu")
+        .into_iter()
+        .find(|row| row["id"] == id)
+        .unwrap_or(&Value::Null)
 }
 
 /// Whether a row has no such value, and says so in these words.
 pub fn lacks(row: &Value, name: &str, words: &str) -> bool {
-    row["missing"][name].as_str().is_some_and(|reason| reason.contains(words))
+    row["missing"][name]
+        .as_str()
+        .is_some_and(|reason| reason.contains(words))
 }

@@ -10,16 +10,25 @@ use crate::scene::{Scene, Truth, cpu, despite_stalls, is_whole, lacks, on_each_s
 const HASWELL: &str = "--cpu haswell --cores 1";
 
 fn with_energy(options: &str, source: &str) -> Scene {
-    Scene::of_cores(options, source, "-e power/energy-pkg,name=joules/").also("joules", "power", "energy-pkg")
+    Scene::of_cores(options, source, "-e power/energy-pkg,name=joules/").also(
+        "joules",
+        "power",
+        "energy-pkg",
+    )
 }
 
 fn longest(frames: &[Value]) -> &Value {
-    frames.iter().max_by(|a, b| number(&a["seconds"]).total_cmp(&number(&b["seconds"]))).unwrap()
+    frames
+        .iter()
+        .max_by(|a, b| number(&a["seconds"]).total_cmp(&number(&b["seconds"])))
+        .unwrap()
 }
 
 /// Stops pmctop. The frame that spans the stop may come after the first that ends after it, by the clock.
 fn stopped_for(scene: &mut Scene, seconds: f64, meanwhile: &str) -> Value {
-    let mut frames = scene.act(&format!("kill -STOP $pid; {meanwhile}; sleep {seconds}; kill -CONT $pid"));
+    let mut frames = scene.act(&format!(
+        "kill -STOP $pid; {meanwhile}; sleep {seconds}; kill -CONT $pid"
+    ));
     frames.push(scene.frame());
     let frame = longest(&frames).clone();
     assert!(number(&frame["seconds"]) >= seconds, "{frame}");
@@ -42,7 +51,9 @@ fn rig_counters_and_energy_that_wrap_lose_nothing() {
             let wrapped = scene.ends_tidy()["wrapped"].to_string();
             assert!(wrapped.contains("energy"), "{wrapped}");
         }
-        with_energy(&format!("{HASWELL} --fault wrap=0.1"), "perf").starts_whole().ends_tidy();
+        with_energy(&format!("{HASWELL} --fault wrap=0.1"), "perf")
+            .starts_whole()
+            .ends_tidy();
     });
 }
 
@@ -94,11 +105,21 @@ fn rig_a_stop_in_the_middle_of_a_sample_does_not_skew_it() {
              for n in 1 2 3 4 5 6; do kill -STOP $!; sleep 0.4; kill -CONT $!; sleep 0.05; done; kill $!; wait $!"
         );
         assert!(rig.script(&script).status().unwrap().success());
-        let (rates, text) = (rig.rates("cpu", "0x3c"), std::fs::read_to_string(rig.path("frames")).unwrap());
-        let frames = text.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-        let long: Vec<_> = frames.filter(|frame| number(&frame["seconds"]) > 0.35).collect();
+        let (rates, text) = (
+            rig.rates("cpu", "0x3c"),
+            std::fs::read_to_string(rig.path("frames")).unwrap(),
+        );
+        let frames = text
+            .lines()
+            .filter_map(|line| serde_json::from_str::<Value>(line).ok());
+        let long: Vec<_> = frames
+            .filter(|frame| number(&frame["seconds"]) > 0.35)
+            .collect();
         assert!(!long.is_empty());
-        for (frame, (id, rate)) in long.iter().flat_map(|frame| rates.iter().map(move |rate| (frame, rate))) {
+        for (frame, (id, rate)) in long
+            .iter()
+            .flat_map(|frame| rates.iter().map(move |rate| (frame, rate)))
+        {
             let found = number(&cpu(frame, *id)["counts"]["cycles"]) / number(&frame["seconds"]);
             crate::common::assert_close(found, *rate, 0.4, &frame.to_string());
         }
@@ -128,7 +149,12 @@ fn rig_an_energy_register_that_jumps_is_not_taken_to_have_wrapped() {
         // This loads each counter with a value just short of its end.
         let mut frames = scene.act("fault wrap=5");
         frames.push(scene.frame());
-        assert!(frames.iter().any(|frame| lacks(&frame["rows"][0], "joules", "interrupted")), "{frames:?}");
+        assert!(
+            frames
+                .iter()
+                .any(|frame| lacks(&frame["rows"][0], "joules", "interrupted")),
+            "{frames:?}"
+        );
         scene.recovers();
     });
 }
@@ -137,10 +163,17 @@ fn rig_an_energy_register_that_jumps_is_not_taken_to_have_wrapped() {
 #[ignore = "needs the virtual PMU"]
 fn rig_a_changed_wall_clock_changes_no_rate() {
     let folder = tempfile::tempdir().unwrap();
-    let (library, code) =
-        (folder.path().join("clock.so"), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/faults/wall_clock.c"));
+    let (library, code) = (
+        folder.path().join("clock.so"),
+        concat!(env!("CARGO_MANIFEST_DIR"), "/tests/faults/wall_clock.c"),
+    );
     assert!(
-        Command::new("cc").args(["-shared", "-fPIC", code, "-o"]).arg(&library).status().unwrap().success()
+        Command::new("cc")
+            .args(["-shared", "-fPIC", code, "-o"])
+            .arg(&library)
+            .status()
+            .unwrap()
+            .success()
     );
     on_each_source(|source| {
         let launch = format!("LD_PRELOAD={}:$LD_PRELOAD $PMCTOP", library.display());
@@ -148,14 +181,21 @@ fn rig_a_changed_wall_clock_changes_no_rate() {
         let jump = |scene: &mut Scene, offset: i64| {
             let before = time_of(&scene.frame());
             std::fs::write(scene.rig.path("offset"), offset.to_string()).unwrap();
-            let has_jumped = |frame: &Value| time_of(frame).duration_since(before).as_secs().abs() > 1000;
-            std::iter::repeat_with(|| scene.frame()).take(100).find(has_jumped).unwrap()
+            let has_jumped =
+                |frame: &Value| time_of(frame).duration_since(before).as_secs().abs() > 1000;
+            std::iter::repeat_with(|| scene.frame())
+                .take(100)
+                .find(has_jumped)
+                .unwrap()
         };
         let back = jump(&mut scene, -3600);
         assert!(is_whole(&back), "{back}");
         // That is also how a suspend looks, in which some counters run on while the steady clock does not.
         let forward = jump(&mut scene, 3600);
-        assert!(lacks(cpu(&forward, 0), "cycles", "interrupted"), "{forward}");
+        assert!(
+            lacks(cpu(&forward, 0), "cycles", "interrupted"),
+            "{forward}"
+        );
         scene.recovers();
         scene.ends_tidy();
     });

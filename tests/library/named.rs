@@ -3,7 +3,10 @@ use pmctop::{Regions, Setup};
 use crate::work::{Pages, assert_faults, cost_of};
 
 fn regions() -> Regions {
-    Setup::new().events("page-faults,task-clock").regions().unwrap()
+    Setup::new()
+        .events("page-faults,task-clock")
+        .regions()
+        .unwrap()
 }
 
 #[test]
@@ -22,16 +25,29 @@ fn root_regions_add_up_over_calls_and_over_live_and_ended_threads() {
         }
         thread
     };
-    std::thread::scope(|scope| [(); 2].map(|()| scope.spawn(work)).map(|t| drop(t.join().unwrap())));
+    std::thread::scope(|scope| {
+        [(); 2]
+            .map(|()| scope.spawn(work))
+            .map(|t| drop(t.join().unwrap()))
+    });
     let mut live = work();
     live.start("unfinished").unwrap();
     for _ in 0..2 {
-        let [inner, outer] = &regions.report().unwrap()[..] else { panic!("there should be two regions") };
+        let [inner, outer] = &regions.report().unwrap()[..] else {
+            panic!("there should be two regions")
+        };
         assert_eq!((&*inner.name, inner.calls, inner.threads), ("inner", 6, 3));
         assert_faults(inner.report.get("page-faults"), 2400);
-        assert_faults(outer.report.get("page-faults").map(|faults| faults / 3.0), 1000);
+        assert_faults(
+            outer.report.get("page-faults").map(|faults| faults / 3.0),
+            1000,
+        );
         assert!(outer.report.seconds() > inner.report.seconds());
-        assert!(outer.to_string().starts_with("outer: 6 calls on 3 threads\n"));
+        assert!(
+            outer
+                .to_string()
+                .starts_with("outer: 6 calls on 3 threads\n")
+        );
     }
 }
 

@@ -21,12 +21,18 @@ impl Pages {
         // SAFETY: a new private mapping, and advice on that alone.
         unsafe {
             let size = libc::sysconf(libc::_SC_PAGESIZE) as usize;
-            let (access, kind) =
-                (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
+            let (access, kind) = (
+                libc::PROT_READ | libc::PROT_WRITE,
+                libc::MAP_PRIVATE | libc::MAP_ANONYMOUS,
+            );
             let start = libc::mmap(std::ptr::null_mut(), count * size, access, kind, -1, 0);
             assert_ne!(start, libc::MAP_FAILED);
             libc::madvise(start, count * size, libc::MADV_NOHUGEPAGE);
-            Self { start: start.cast(), count, size }
+            Self {
+                start: start.cast(),
+                count,
+                size,
+            }
         }
     }
 
@@ -49,7 +55,10 @@ impl Drop for Pages {
 #[track_caller]
 pub fn assert_faults(found: pmctop::Result<f64>, pages: u32) {
     let (found, least) = (found.unwrap(), f64::from(pages));
-    assert!((least..least + 50.0).contains(&found), "{found} faults for {pages} pages");
+    assert!(
+        (least..least + 50.0).contains(&found),
+        "{found} faults for {pages} pages"
+    );
 }
 
 thread_local!(static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
@@ -77,10 +86,17 @@ unsafe impl GlobalAlloc for Counting {
 pub fn cost_of(work: impl FnOnce()) -> (u64, u64) {
     let reads = || -> u64 {
         let text = std::fs::read_to_string("/proc/thread-self/io").unwrap();
-        text.lines().find_map(|line| line.strip_prefix("syscr: ")).unwrap().parse().unwrap()
+        text.lines()
+            .find_map(|line| line.strip_prefix("syscr: "))
+            .unwrap()
+            .parse()
+            .unwrap()
     };
     let (first, second) = (reads(), reads());
     let before = ALLOCATIONS.get();
     work();
-    (ALLOCATIONS.get() - before, reads() - second - (second - first))
+    (
+        ALLOCATIONS.get() - before,
+        reads() - second - (second - first),
+    )
 }

@@ -4,22 +4,37 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::common::{Rig, assert_close, number, rows, stderr};
-use pmctop::catalog::Catalog;
-use pmctop::derive::{Deriver, Grouping};
-use pmctop::plan::{Request, Selection};
-use pmctop::sample::Sample;
-use pmctop::source::demo::{Activity, Scene, Simulation};
-use pmctop::source::{Choice, Clock, Host, Live, Source};
+use pmctop_core::catalog::Catalog;
+use pmctop_core::derive::{Deriver, Grouping};
+use pmctop_core::plan::{Request, Selection};
+use pmctop_core::sample::Sample;
+use pmctop_core::source::demo::{Activity, Scene, Simulation};
+use pmctop_core::source::{Choice, Clock, Host, Live, Source};
 
 /// The simulated memory clock fills 48 bits in 33 hours.
 #[test]
 fn memory_controller_counters_are_zeroed_before_they_fill() {
-    let (catalog, clock) = (Arc::new(Catalog::for_family("zen5/server").unwrap()), Clock::stepped());
-    let scene = Scene::Steady(Activity { load: 0.5, memory: 0.5, branchy: 0.1, frontend: 0.1, fp: 0.0 });
-    let host = Arc::new(Host::simulated(Simulation::new(&catalog, Some(2), scene, clock.clone()).unwrap()));
+    let (catalog, clock) = (
+        Arc::new(Catalog::for_family("zen5/server").unwrap()),
+        Clock::stepped(),
+    );
+    let scene = Scene::Steady(Activity {
+        load: 0.5,
+        memory: 0.5,
+        branchy: 0.1,
+        frontend: 0.1,
+        fp: 0.0,
+    });
+    let host = Arc::new(Host::simulated(
+        Simulation::new(&catalog, Some(2), scene, clock.clone()).unwrap(),
+    ));
     let mut source = Live::new(host.clone(), catalog, Choice::Auto);
-    let plan =
-        source.start(&Request { selection: Selection::view("dram-channels"), ..Request::default() }).unwrap();
+    let plan = source
+        .start(&Request {
+            selection: Selection::view("dram-channels"),
+            ..Request::default()
+        })
+        .unwrap();
     let (mut earlier, mut later) = (Sample::new(plan.clone()), Sample::new(plan));
     source.sample(&mut earlier).unwrap();
     for _ in 0..40 * 15 {
@@ -30,8 +45,13 @@ fn memory_controller_counters_are_zeroed_before_they_fill() {
 
     let (journal, cpu) = (host.journal().unwrap(), host.machine.cpus[0].id);
     // Four boxes of four counters, each counter after its select.
-    let counts: Vec<_> = (0..16).map(|n| journal.read(cpu, 0xc001_0801 + 2 * n).unwrap()).collect();
-    assert!(counts.iter().all(|count| (1..1 << 48).contains(count)), "{counts:x?}");
+    let counts: Vec<_> = (0..16)
+        .map(|n| journal.read(cpu, 0xc001_0801 + 2 * n).unwrap())
+        .collect();
+    assert!(
+        counts.iter().all(|count| (1..1 << 48).contains(count)),
+        "{counts:x?}"
+    );
     let mut deriver = Deriver::new(Grouping::Everywhere);
     let frame = deriver.derive(&earlier, &later).unwrap();
     let memory_clock = frame.cell(0, "memory_clock").unwrap().value.unwrap();
@@ -42,13 +62,25 @@ fn memory_controller_counters_are_zeroed_before_they_fill() {
 #[ignore = "needs the virtual PMU"]
 fn rig_misses_in_flight_are_counted_only_with_their_partner() {
     let rig = Rig::new("--cpu zen3 --cores 2");
-    let perf = rig.script("$PMCTOP stat -n 1 -I 100 -e ls_alloc_mab_count --source perf").output().unwrap();
-    assert!(!perf.status.success() && stderr(&perf).contains("--source msr"), "{}", stderr(&perf));
+    let perf = rig
+        .script("$PMCTOP stat -n 1 -I 100 -e ls_alloc_mab_count --source perf")
+        .output()
+        .unwrap();
+    assert!(
+        !perf.status.success() && stderr(&perf).contains("--source msr"),
+        "{}",
+        stderr(&perf)
+    );
 
     let script = "exec 3< <(exec $PMCTOP stat -I 100 -e ls_alloc_mab_count --source msr); read <&3
         rdmsr -0 0xc0010200; rdmsr -0 0xc0010202; kill $!; cat <&3 >/dev/null";
     let msr = rig.script(script).output().unwrap();
-    assert_eq!(crate::common::stdout(&msr), "000000000043005f\n0000000f004000ff\n", "{}", stderr(&msr));
+    assert_eq!(
+        crate::common::stdout(&msr),
+        "000000000043005f\n0000000f004000ff\n",
+        "{}",
+        stderr(&msr)
+    );
     rig.assert_tidy();
 }
 
@@ -61,11 +93,19 @@ fn rig_dram_traffic_is_counted_once() {
         ("zen2", "amd_df", &["0x3807", "0x3847"]),
     ] {
         let rig = Rig::new(&format!("--cpu {cpu}"));
-        let lines: f64 = configs.iter().map(|config| rig.rates(unit, config)[0].1).sum();
+        let lines: f64 = configs
+            .iter()
+            .map(|config| rig.rates(unit, config)[0].1)
+            .sum();
         for source in ["perf", "msr"] {
             let frames = rig.stat(&format!("-n 1 -M dram_bandwidth --source {source}"));
             let found = number(&rows(&frames[0], "machine")[0]["metrics"]["dram_bandwidth"]);
-            assert_close(found, 64.0 * lines, 0.02, &format!("{cpu} through {source}"));
+            assert_close(
+                found,
+                64.0 * lines,
+                0.02,
+                &format!("{cpu} through {source}"),
+            );
             rig.assert_tidy();
         }
     }
@@ -92,7 +132,10 @@ fn rig_zen4_top_down_follows_amds_formulas() {
         let frames = rig.stat(&format!("-n 1 -I 2s -C 0 -M {names} --source {source}"));
         for (name, share) in expected {
             let found = number(&rows(&frames[0], "cpu")[0]["metrics"][name]);
-            assert!((found - share / slots).abs() < 0.01, "{name} through {source}: {found}");
+            assert!(
+                (found - share / slots).abs() < 0.01,
+                "{name} through {source}: {found}"
+            );
         }
     }
 }

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use pmctop::catalog::Catalog;
-use pmctop::machine::{Identity, Machine};
-use pmctop::source::{Clock, Host};
 use pmctop_catalog::family::Vendor;
 use pmctop_catalog::numbers::NumberList;
+use pmctop_core::catalog::Catalog;
+use pmctop_core::machine::{Identity, Machine};
+use pmctop_core::source::{Clock, Host};
 use pmctop_drivers::perf::{GroupReading, Perf, PerfEvent, PerfGroup, PerfTarget, Refusal};
 use pmctop_drivers::sysfs::Sysfs;
 
@@ -28,7 +28,11 @@ impl Tree {
     pub fn new(cpus: &[Place]) -> Self {
         let tree = Self(tempfile::tempdir().unwrap());
         let list = |is_in: &dyn Fn(&Place) -> bool| {
-            let mut ids: Vec<_> = cpus.iter().filter(|cpu| is_in(cpu)).map(|cpu| cpu.id).collect();
+            let mut ids: Vec<_> = cpus
+                .iter()
+                .filter(|cpu| is_in(cpu))
+                .map(|cpu| cpu.id)
+                .collect();
             ids.sort_unstable();
             ids.into_iter().collect::<NumberList>()
         };
@@ -36,7 +40,10 @@ impl Tree {
         tree.write("proc/stat", "cpu 0\n");
         for cpu in cpus {
             let folder = format!("sys/devices/system/cpu/cpu{}", cpu.id);
-            tree.write(&format!("{folder}/topology/physical_package_id"), cpu.socket);
+            tree.write(
+                &format!("{folder}/topology/physical_package_id"),
+                cpu.socket,
+            );
             tree.write(&format!("{folder}/topology/core_id"), cpu.core);
             tree.write(
                 &format!("{folder}/topology/thread_siblings_list"),
@@ -44,7 +51,10 @@ impl Tree {
             );
             tree.write(&format!("{folder}/cache/index3/level"), 3);
             tree.write(&format!("{folder}/cache/index3/id"), cpu.l3);
-            tree.write(&format!("{folder}/cache/index3/shared_cpu_list"), list(&|other| other.l3 == cpu.l3));
+            tree.write(
+                &format!("{folder}/cache/index3/shared_cpu_list"),
+                list(&|other| other.l3 == cpu.l3),
+            );
             tree.write(
                 &format!("sys/devices/system/node/node{}/cpulist", cpu.node),
                 list(&|other| other.node == cpu.node),
@@ -76,10 +86,25 @@ impl Tree {
 
     /// A source on this tree. `rate` gives the counts a second of a unit's number and config, on a CPU.
     pub fn run(&self, (vendor, family, model): (Vendor, u32, u32), rate: Rate) -> Run {
-        let (identity, clock) = (Identity { vendor, family, model, ..Identity::default() }, Clock::stepped());
+        let (identity, clock) = (
+            Identity {
+                vendor,
+                family,
+                model,
+                ..Identity::default()
+            },
+            Clock::stepped(),
+        );
         let catalog = Catalog::for_cpu(&identity);
-        let perf = Arc::new(Scripted { clock: clock.clone(), rate, halves: (family, model) == (6, 0x3c) });
-        Run::on(Host::new(self.machine(identity), self.sysfs(), Some(perf), clock), catalog)
+        let perf = Arc::new(Scripted {
+            clock: clock.clone(),
+            rate,
+            halves: (family, model) == (6, 0x3c),
+        });
+        Run::on(
+            Host::new(self.machine(identity), self.sysfs(), Some(perf), clock),
+            catalog,
+        )
     }
 }
 
@@ -100,13 +125,28 @@ struct Group {
 }
 
 impl Perf for Scripted {
-    fn open(&self, events: &[PerfEvent], target: &PerfTarget) -> Result<Box<dyn PerfGroup>, Refusal> {
-        let PerfTarget::Cpu(cpu) = target else { panic!("only CPUs are scripted") };
+    fn open(
+        &self,
+        events: &[PerfEvent],
+        target: &PerfTarget,
+    ) -> Result<Box<dyn PerfGroup>, Refusal> {
+        let PerfTarget::Cpu(cpu) = target else {
+            panic!("only CPUs are scripted")
+        };
         // As Linux halves the counters beside event 0xd1, on Haswell with SMT.
         let is_starved =
             self.halves && events.len() > 2 && events.iter().any(|event| event.config[0] == 0x1d1);
-        let rates = events.iter().map(|event| (self.rate)(event.unit, event.config[0], cpu.0)).collect();
-        Ok(Box::new(Group { clock: self.clock.clone(), rates, counts: Vec::new(), reads: 0, is_starved }))
+        let rates = events
+            .iter()
+            .map(|event| (self.rate)(event.unit, event.config[0], cpu.0))
+            .collect();
+        Ok(Box::new(Group {
+            clock: self.clock.clone(),
+            rates,
+            counts: Vec::new(),
+            reads: 0,
+            is_starved,
+        }))
     }
 }
 

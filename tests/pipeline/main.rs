@@ -1,7 +1,10 @@
 //! The library's stages, on fake sysfs trees, scripted reads and simulated registers.
 
 #![allow(clippy::unwrap_used)]
-#![cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux reads a sysfs tree"))]
+#![cfg_attr(
+    not(target_os = "linux"),
+    allow(dead_code, reason = "only Linux reads a sysfs tree")
+)]
 
 mod amd;
 mod architecture;
@@ -25,12 +28,12 @@ mod verdicts;
 use std::sync::Arc;
 use std::time::Duration;
 
-use pmctop::catalog::Catalog;
-use pmctop::derive::{Deriver, Frame, Grouping, Level};
-use pmctop::plan::{Request, Selection};
-use pmctop::sample::Sample;
-use pmctop::source::demo::{Scene, Simulation};
-use pmctop::source::{Choice, Clock, Host, Live, Source};
+use pmctop_core::catalog::Catalog;
+use pmctop_core::derive::{Deriver, Frame, Grouping, Level};
+use pmctop_core::plan::{Request, Selection};
+use pmctop_core::sample::Sample;
+use pmctop_core::source::demo::{Scene, Simulation};
+use pmctop_core::source::{Choice, Clock, Host, Live, Source};
 
 /// A source whose clock moves only when told.
 struct Run {
@@ -42,12 +45,19 @@ struct Run {
 impl Run {
     fn on(host: Host, catalog: Catalog) -> Self {
         let (host, catalog) = (Arc::new(host), Arc::new(catalog));
-        Self { source: Live::new(host.clone(), catalog.clone(), Choice::Auto), host, catalog }
+        Self {
+            source: Live::new(host.clone(), catalog.clone(), Choice::Auto),
+            host,
+            catalog,
+        }
     }
 
     fn demo(family: &str, cpus: Option<u32>, scene: Scene) -> Self {
         let catalog = Catalog::for_family(family).unwrap();
-        Self::on(Host::simulated(Simulation::new(&catalog, cpus, scene, Clock::stepped()).unwrap()), catalog)
+        Self::on(
+            Host::simulated(Simulation::new(&catalog, cpus, scene, Clock::stepped()).unwrap()),
+            catalog,
+        )
     }
 
     /// The samples at the start and after each of some intervals of 2 s.
@@ -66,25 +76,37 @@ impl Run {
 
     fn frame(&mut self, request: &Request, grouping: Grouping) -> Frame {
         let samples = self.samples(request, 1);
-        Deriver::new(grouping).derive(&samples[0], &samples[1]).unwrap().clone()
+        Deriver::new(grouping)
+            .derive(&samples[0], &samples[1])
+            .unwrap()
+            .clone()
     }
 }
 
 fn view(name: &str) -> Request {
-    Request { selection: Selection::view(name), ..Request::default() }
+    Request {
+        selection: Selection::view(name),
+        ..Request::default()
+    }
 }
 
 fn select(metrics: &str, events: &str) -> Request {
     let list = |text: &str| text.split_whitespace().map(str::to_owned).collect();
     Request {
-        selection: Selection { metrics: list(metrics), events: list(events), ..Selection::default() },
+        selection: Selection {
+            metrics: list(metrics),
+            events: list(events),
+            ..Selection::default()
+        },
         ..Request::default()
     }
 }
 
 /// The rows of one level, as indices.
 fn rows_at(frame: &Frame, level: Level) -> Vec<usize> {
-    (0..frame.layout.rows.len()).filter(|&row| frame.layout.rows[row].level == level).collect()
+    (0..frame.layout.rows.len())
+        .filter(|&row| frame.layout.rows[row].level == level)
+        .collect()
 }
 
 #[track_caller]

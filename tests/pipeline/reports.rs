@@ -6,10 +6,12 @@ fn report(format: &str) -> String {
     let folder = tempfile::tempdir().unwrap();
     let text = "metrics: {half: {formula: cycles / (2 * cycles), title: '<b>x|y', unit: fraction, about: '</table><script>'}}";
     std::fs::write(folder.path().join("a.yaml"), text).unwrap();
-    let output = pmctop(&format!("stat --demo zen2:2 -M half -I 10 -n 3 --format {format} --load"))
-        .arg(folder.path())
-        .output()
-        .unwrap();
+    let output = pmctop(&format!(
+        "stat --demo zen2:2 -M half -I 10 -n 3 --format {format} --load"
+    ))
+    .arg(folder.path())
+    .output()
+    .unwrap();
     assert!(output.status.success());
     stdout(&output)
 }
@@ -36,5 +38,10 @@ fn the_page_is_whole_and_fetches_nothing() {
 #[test]
 fn markdown_keeps_its_columns() {
     let text = report("markdown");
-    assert_eq!(text.matches("|  | \\<b\\>x\\|y |\n|---|--:|\n| total | 50.0% |\n").count(), 3, "{text}");
+    assert_eq!(
+        text.matches("|  | \\<b\\>x\\|y |\n|---|--:|\n| total | 50.0% |\n")
+            .count(),
+        3,
+        "{text}"
+    );
 }

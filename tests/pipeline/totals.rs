@@ -1,10 +1,10 @@
 //! Sum counts, then divide: on random machines, and on hybrids.
 
-use pmctop::derive::{Deriver, Grouping, Level};
-use pmctop::plan::{Request, Target};
-use pmctop::sample::Missing;
-use pmctop::source::demo::Scene;
 use pmctop_catalog::family::Vendor;
+use pmctop_core::derive::{Deriver, Grouping, Level};
+use pmctop_core::plan::{Request, Target};
+use pmctop_core::sample::Missing;
+use pmctop_core::source::demo::Scene;
 use proptest::prelude::*;
 
 use crate::common::{assert_close, seeded};
@@ -57,36 +57,61 @@ proptest! {
 
 #[test]
 fn skipping_samples_loses_no_count() {
-    let samples =
-        Run::demo("zen2", None, Scene::Story).samples(&select("ipc l3_hitrate package_power", ""), 6);
+    let samples = Run::demo("zen2", None, Scene::Story)
+        .samples(&select("ipc l3_hitrate package_power", ""), 6);
     let mut deriver = Deriver::new(Grouping::By(Level::Machine));
     for count in ["instructions", "l3_misses", "package_energy"] {
-        let steps: f64 =
-            samples.windows(2).map(|pair| value(deriver.derive(&pair[0], &pair[1]).unwrap(), 0, count)).sum();
-        assert_close(value(deriver.derive(&samples[0], &samples[6]).unwrap(), 0, count), steps, 1e-12, count);
+        let steps: f64 = samples
+            .windows(2)
+            .map(|pair| value(deriver.derive(&pair[0], &pair[1]).unwrap(), 0, count))
+            .sum();
+        assert_close(
+            value(deriver.derive(&samples[0], &samples[6]).unwrap(), 0, count),
+            steps,
+            1e-12,
+            count,
+        );
     }
 }
 
 #[test]
 fn no_difference_crosses_a_plan() {
     let mut run = Run::demo("zen2", Some(2), Scene::Story);
-    let (before, after) = (run.samples(&view("branches"), 0), run.samples(&view("branches"), 1));
-    assert!(Deriver::new(Grouping::Everywhere).derive(&before[0], &after[1]).is_none());
+    let (before, after) = (
+        run.samples(&view("branches"), 0),
+        run.samples(&view("branches"), 1),
+    );
+    assert!(
+        Deriver::new(Grouping::Everywhere)
+            .derive(&before[0], &after[1])
+            .is_none()
+    );
 }
 
 #[test]
 fn a_hybrid_has_type_rows_for_what_differs_by_type() {
-    let frame =
-        Run::demo("alderlake", None, Scene::Story).frame(&view("topdown"), Grouping::By(Level::Socket));
+    let frame = Run::demo("alderlake", None, Scene::Story)
+        .frame(&view("topdown"), Grouping::By(Level::Socket));
     let types = rows_at(&frame, Level::Type);
-    assert_eq!(frame.cell(0, "retiring").unwrap().value, Err(Missing::MixedTypes));
     assert_eq!(
-        types.iter().map(|&row| frame.layout.rows[row].name.as_deref().unwrap()).collect::<Vec<_>>(),
+        frame.cell(0, "retiring").unwrap().value,
+        Err(Missing::MixedTypes)
+    );
+    assert_eq!(
+        types
+            .iter()
+            .map(|&row| frame.layout.rows[row].name.as_deref().unwrap())
+            .collect::<Vec<_>>(),
         ["p", "e"]
     );
     for row in types {
-        let classes = ["frontend_bound", "bad_speculation", "backend_bound", "retiring"]
-            .map(|class| value(&frame, row, class));
+        let classes = [
+            "frontend_bound",
+            "bad_speculation",
+            "backend_bound",
+            "retiring",
+        ]
+        .map(|class| value(&frame, row, class));
         assert_close(classes.iter().sum(), 1.0, 0.02, "the classes");
     }
     assert_close(
@@ -99,10 +124,14 @@ fn a_hybrid_has_type_rows_for_what_differs_by_type() {
 
 #[test]
 fn a_metric_over_a_shared_counter_needs_all_of_its_cpus() {
-    let request =
-        Request { target: Target::Cpus("0-8".parse().unwrap()), ..select("l3_mpki l3_hitrate", "") };
+    let request = Request {
+        target: Target::Cpus("0-8".parse().unwrap()),
+        ..select("l3_mpki l3_hitrate", "")
+    };
     let frame = Run::demo("zen2", None, Scene::Story).frame(&request, Grouping::By(Level::Cpu));
-    let [whole, part] = rows_at(&frame, Level::L3)[..] else { panic!("the CPUs are in two L3s") };
+    let [whole, part] = rows_at(&frame, Level::L3)[..] else {
+        panic!("the CPUs are in two L3s")
+    };
     assert!(
         frame.cell(whole, "l3_mpki").unwrap().is_plain()
             && frame.cell(part, "l3_hitrate").unwrap().is_plain()

@@ -1,16 +1,22 @@
 //! The sentence on what limits a row.
 
-use pmctop::derive::{Frame, Grouping, Level};
-use pmctop::plan::Definitions;
-use pmctop::source::demo::{Activity, Scene};
-use pmctop::verdict::{Verdict, Verdicts};
+use pmctop_core::derive::{Frame, Grouping, Level};
+use pmctop_core::plan::MachineCatalog;
+use pmctop_core::source::demo::{Activity, Scene};
+use pmctop_core::verdict::{Verdict, Verdicts};
 
 use crate::{Run, rows_at, select, value, view};
 
-const THRASHING: Activity = Activity { load: 0.9, memory: 0.9, branchy: 0.05, frontend: 0.05, fp: 0.0 };
+const THRASHING: Activity = Activity {
+    load: 0.9,
+    memory: 0.9,
+    branchy: 0.05,
+    frontend: 0.05,
+    fp: 0.0,
+};
 
 fn judge(run: &Run, frame: &Frame, row: usize) -> Option<Verdict> {
-    Verdicts::new(&Definitions::new(&run.catalog, &run.host.machine, None)).judge(frame, row)
+    Verdicts::new(&MachineCatalog::new(&run.catalog, &run.host.machine, None)).judge(frame, row)
 }
 
 fn machine_verdict(family: &str, activity: Activity) -> Option<Verdict> {
@@ -25,21 +31,42 @@ fn it_opens_with_the_largest_class_and_names_the_worst_l3() {
     let frame = run.frame(&view("overview"), Grouping::Everywhere);
     let l3 = Scene::thrashing_cpu(&run.host.machine).l3.unwrap();
     let row = rows_at(&frame, Level::L3)[l3 as usize];
-    let (share, missed) =
-        (100.0 * value(&frame, 0, "backend_bound"), 100.0 - 100.0 * value(&frame, row, "l3_hitrate"));
+    let (share, missed) = (
+        100.0 * value(&frame, 0, "backend_bound"),
+        100.0 - 100.0 * value(&frame, row, "l3_hitrate"),
+    );
     let verdict = judge(&run, &frame, 0).unwrap();
     assert_eq!(
         verdict.sentence,
         format!("Back-end bound, {share:.0}%: L3 {l3} misses {missed:.0}% of its accesses.")
     );
-    assert_eq!((verdict.culprit, verdict.next_view.as_deref()), (Some(row), Some("memory")));
+    assert_eq!(
+        (verdict.culprit, verdict.next_view.as_deref()),
+        (Some(row), Some("memory"))
+    );
 }
 
 #[test]
 fn without_top_down_it_uses_mpki() {
-    assert!(machine_verdict("zen2", THRASHING).unwrap().sentence.starts_with("Memory heavy, "));
-    let branchy = machine_verdict("piledriver", Activity { memory: 0.1, branchy: 0.9, ..THRASHING }).unwrap();
-    assert_eq!((&*branchy.metric, branchy.next_view.as_deref()), ("branch_mpki", Some("branches")));
+    assert!(
+        machine_verdict("zen2", THRASHING)
+            .unwrap()
+            .sentence
+            .starts_with("Memory heavy, ")
+    );
+    let branchy = machine_verdict(
+        "piledriver",
+        Activity {
+            memory: 0.1,
+            branchy: 0.9,
+            ..THRASHING
+        },
+    )
+    .unwrap();
+    assert_eq!(
+        (&*branchy.metric, branchy.next_view.as_deref()),
+        ("branch_mpki", Some("branches"))
+    );
 }
 
 #[test]
@@ -50,8 +77,19 @@ fn the_memory_view_answers_yes_or_no() {
         (value(&frame, 0, "l3_mpki"), judge(&run, &frame, 0))
     };
     let yes = verdict(16, Scene::Steady(THRASHING)).1.unwrap();
-    assert!(yes.sentence.starts_with("Memory heavy, ") && yes.next_view.is_none(), "{yes}");
-    let no = verdict(16, Scene::Steady(Activity { memory: 0.0, ..THRASHING })).1.unwrap();
+    assert!(
+        yes.sentence.starts_with("Memory heavy, ") && yes.next_view.is_none(),
+        "{yes}"
+    );
+    let no = verdict(
+        16,
+        Scene::Steady(Activity {
+            memory: 0.0,
+            ..THRASHING
+        }),
+    )
+    .1
+    .unwrap();
     assert!(no.sentence.starts_with("Not memory heavy, "), "{no}");
     // One L3 of 32 thrashes, which the total hides.
     let (total, of_total) = verdict(256, Scene::Story);
@@ -60,12 +98,26 @@ fn the_memory_view_answers_yes_or_no() {
 
 #[test]
 fn a_hybrid_is_judged_by_its_busiest_type() {
-    assert!(machine_verdict("alderlake", THRASHING).unwrap().sentence.contains("% on the P-cores"));
+    assert!(
+        machine_verdict("alderlake", THRASHING)
+            .unwrap()
+            .sentence
+            .contains("% on the P-cores")
+    );
 }
 
 #[test]
 fn it_is_silent_on_an_idle_machine_and_on_too_few_classes() {
-    assert_eq!(machine_verdict("haswell", Activity { load: 0.02, ..THRASHING }), None);
+    assert_eq!(
+        machine_verdict(
+            "haswell",
+            Activity {
+                load: 0.02,
+                ..THRASHING
+            }
+        ),
+        None
+    );
     let mut run = Run::demo("haswell", None, Scene::Steady(THRASHING));
     let frame = run.frame(&select("retiring", ""), Grouping::Everywhere);
     assert_eq!(judge(&run, &frame, 0), None);
@@ -74,24 +126,38 @@ fn it_is_silent_on_an_idle_machine_and_on_too_few_classes() {
 #[test]
 fn it_is_silent_on_thin_or_impossible_values() {
     let mut run = Run::demo("zen4", Some(2), Scene::Steady(THRASHING));
-    let samples =
-        run.samples(&select("frontend_bound bad_speculation backend_bound retiring smt_contention", ""), 1);
-    let verdict_after = |change: &dyn Fn(&mut pmctop::sample::Sample)| {
+    let samples = run.samples(
+        &select(
+            "frontend_bound bad_speculation backend_bound retiring smt_contention",
+            "",
+        ),
+        1,
+    );
+    let verdict_after = |change: &dyn Fn(&mut pmctop_core::sample::Sample)| {
         let mut later = samples[1].clone();
         change(&mut later);
         judge(
             &run,
-            pmctop::derive::Deriver::new(Grouping::Everywhere).derive(&samples[0], &later).unwrap(),
+            pmctop_core::derive::Deriver::new(Grouping::Everywhere)
+                .derive(&samples[0], &later)
+                .unwrap(),
             0,
         )
     };
     assert!(verdict_after(&|_| ()).is_some());
     assert_eq!(
-        verdict_after(&|sample| sample.readings.iter_mut().for_each(|reading| reading.enabled *= 20)),
+        verdict_after(&|sample| sample
+            .readings
+            .iter_mut()
+            .for_each(|reading| reading.enabled *= 20)),
         None
     );
     assert_eq!(
-        verdict_after(&|sample| sample.totals.iter_mut().step_by(2).for_each(|total| *total *= 50)),
+        verdict_after(&|sample| sample
+            .totals
+            .iter_mut()
+            .step_by(2)
+            .for_each(|total| *total *= 50)),
         None
     );
 }

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use pmctop::catalog::Catalog;
-use pmctop::machine::{CpuId, Identity, Machine, Topology};
-use pmctop::plan::{Plan, Request, Selection, Target};
-use pmctop::sample::Missing;
-use pmctop::source::{Choice, Host, Live, Source};
 use pmctop_catalog::family::Vendor;
+use pmctop_core::catalog::Catalog;
+use pmctop_core::machine::{CpuId, Identity, Machine, Topology};
+use pmctop_core::plan::{Plan, Request, Selection, Target};
+use pmctop_core::sample::Missing;
+use pmctop_core::source::{Choice, Host, Live, Source};
 use pmctop_drivers::kperf::Kperf;
 use pmctop_drivers::mac_topology::Shape;
 use pmctop_drivers::sysfs::Sysfs;
@@ -16,7 +16,11 @@ use pmctop_drivers::sysfs::Sysfs;
 use crate::kperf_stand_in::{CPUS, Settings, StandIn};
 use crate::measure::{Values, measure};
 
-const THIS_THREAD: Target = Target::Thread { id: 0, with_children: false, from_exec: false };
+const THIS_THREAD: Target = Target::Thread {
+    id: 0,
+    with_children: false,
+    from_exec: false,
+};
 
 struct Mac {
     stand_in: StandIn,
@@ -27,31 +31,66 @@ struct Mac {
 
 impl Mac {
     fn apple() -> Self {
-        Self::new(StandIn::apple(), Identity { vendor: Vendor::Apple, ..Identity::default() }, "EEPP")
+        Self::new(
+            StandIn::apple(),
+            Identity {
+                vendor: Vendor::Apple,
+                ..Identity::default()
+            },
+            "EEPP",
+        )
     }
 
     fn haswell() -> Self {
         let leaves = [(0xa, [0x0730_0403, 0, 0, 0x603])].into();
-        let identity =
-            Identity { vendor: Vendor::Intel, family: 6, model: 0x46, leaves, ..Identity::default() };
+        let identity = Identity {
+            vendor: Vendor::Intel,
+            family: 6,
+            model: 0x46,
+            leaves,
+            ..Identity::default()
+        };
         Self::new(StandIn::intel(), identity, "")
     }
 
     fn new(stand_in: StandIn, identity: Identity, clusters: &str) -> Self {
         let clusters = (0..).map(CpuId).zip(clusters.bytes()).collect();
-        let shape = Shape { cpus: CPUS as u32, cores: CPUS as u32, packages: 1, has_l3: false, clusters };
+        let shape = Shape {
+            cpus: CPUS as u32,
+            cores: CPUS as u32,
+            packages: 1,
+            has_l3: false,
+            clusters,
+        };
         let Topology { cpus, core_types } = shape.topology();
         let at_first = stand_in.kernel().settings.clone();
-        let machine = Machine { identity, cpus, core_types, ..Machine::detect(&Sysfs::default()).unwrap() };
-        Self { kperf: Arc::new(Kperf::new(Box::new(stand_in.clone()))), stand_in, machine, at_first }
+        let machine = Machine {
+            identity,
+            cpus,
+            core_types,
+            ..Machine::detect(&Sysfs::default()).unwrap()
+        };
+        Self {
+            kperf: Arc::new(Kperf::new(Box::new(stand_in.clone()))),
+            stand_in,
+            machine,
+            at_first,
+        }
     }
 
     fn source(&self) -> (Arc<Host>, Live) {
-        let host =
-            Host::new(self.machine.clone(), Sysfs::at("/nonexistent"), None, self.stand_in.clock.clone());
+        let host = Host::new(
+            self.machine.clone(),
+            Sysfs::at("/nonexistent"),
+            None,
+            self.stand_in.clock.clone(),
+        );
         let host = Arc::new(host.with_kperf(Some(Ok(self.kperf.clone()))));
         let catalog = Catalog::for_cpu(&self.machine.identity).with_database(&self.kperf);
-        (host.clone(), Live::new(host, Arc::new(catalog), Choice::Auto))
+        (
+            host.clone(),
+            Live::new(host, Arc::new(catalog), Choice::Auto),
+        )
     }
 
     /// Counts for 120 ms, which two, three or four groups share evenly, after doing `meanwhile`.
@@ -86,7 +125,14 @@ impl Mac {
 
 fn request(metrics: &str, events: &str, target: Target) -> Request {
     let list = |text: &str| text.split_whitespace().map(str::to_owned).collect();
-    Request { selection: Selection { view: None, metrics: list(metrics), events: list(events) }, target }
+    Request {
+        selection: Selection {
+            view: None,
+            metrics: list(metrics),
+            events: list(events),
+        },
+        target,
+    }
 }
 
 fn ipc(target: Target) -> Request {
@@ -95,20 +141,30 @@ fn ipc(target: Target) -> Request {
 
 #[test]
 fn each_cpu_gets_its_own_counts_and_no_ratio_mixes_modes() {
-    let (plan, values) = Mac::apple().count(&request("ipc all_ipc", "inst_branch", Target::Machine));
+    let (plan, values) =
+        Mac::apple().count(&request("ipc all_ipc", "inst_branch", Target::Machine));
     for (cpu, speed) in [(0, 1.0), (1, 2.0), (2, 3.0), (3, 4.0)] {
         values.assert_cpu(cpu, "inst_branch", speed * 50.0 * 120_000.0);
         values.assert_cpu(cpu, "ipc", 250.0 / 100.0);
         values.assert_cpu(cpu, "all_ipc", 264.0 / 120.0);
     }
     assert_eq!((&*plan.source, &*plan.family), ("kperf", "apple"));
-    assert!(plan.notes.iter().any(|note| note.contains("user mode only")), "{:?}", plan.notes);
+    assert!(
+        plan.notes
+            .iter()
+            .any(|note| note.contains("user mode only")),
+        "{:?}",
+        plan.notes
+    );
 }
 
 #[test]
 fn events_that_conflict_take_turns_and_are_scaled() {
-    let (plan, values) =
-        Mac::apple().count(&request("branch_accuracy branch_mpki l1d_mpki", "INST_LDST", Target::Machine));
+    let (plan, values) = Mac::apple().count(&request(
+        "branch_accuracy branch_mpki l1d_mpki",
+        "INST_LDST",
+        Target::Machine,
+    ));
     assert!(plan.groups.len() > plan.machine.core_types.len());
     values.assert_machine("branch_accuracy", 1.0 - 2.0 / 50.0);
     values.assert_machine("branch_mpki", 1000.0 * 2.0 / 250.0);
@@ -118,16 +174,23 @@ fn events_that_conflict_take_turns_and_are_scaled() {
 
 #[test]
 fn events_fit_whatever_their_order() {
-    let events = "cycles l1i_misses dtlb_misses dtlb_walks itlb_misses branches branch_misses instructions";
+    let events =
+        "cycles l1i_misses dtlb_misses dtlb_walks itlb_misses branches branch_misses instructions";
     let (_, values) = Mac::apple().count(&request("", events, THIS_THREAD));
-    for (event, code) in events.split(' ').zip([100.0, 5.0, 9.0, 4.0, 8.0, 50.0, 2.0, 250.0]) {
+    for (event, code) in events
+        .split(' ')
+        .zip([100.0, 5.0, 9.0, 4.0, 8.0, 50.0, 2.0, 250.0])
+    {
         values.assert_machine(event, 3.0 * code * 60_000.0);
     }
 }
 
 #[test]
 fn a_threads_clock_leaves_out_the_time_that_it_slept() {
-    Mac::apple().count(&request("frequency", "", THIS_THREAD)).1.assert_machine("frequency", 3.0 * 120e6);
+    Mac::apple()
+        .count(&request("frequency", "", THIS_THREAD))
+        .1
+        .assert_machine("frequency", 3.0 * 120e6);
 }
 
 #[test]
@@ -135,8 +198,12 @@ fn a_thread_is_not_read_from_another() {
     let mac = Mac::apple();
     let (_, mut source) = mac.source();
     let plan = source.start(&ipc(THIS_THREAD)).unwrap();
-    let values =
-        std::thread::scope(|scope| scope.spawn(|| mac.measure(&mut source, &plan, || ())).join().unwrap());
+    let values = std::thread::scope(|scope| {
+        scope
+            .spawn(|| mac.measure(&mut source, &plan, || ()))
+            .join()
+            .unwrap()
+    });
     assert_eq!(values.machine("ipc"), Err(Missing::Unreadable));
 }
 
@@ -146,9 +213,13 @@ fn regions_share_one_configuration_and_the_last_puts_it_back() {
     let [(_, mut first), (_, mut second)] = [mac.source(), mac.source()];
     first.start(&ipc(THIS_THREAD)).unwrap();
     let plan = second.start(&ipc(THIS_THREAD)).unwrap();
-    assert!(mac.refusal(&request("branch_mpki", "", THIS_THREAD)).contains("counting other events"));
+    assert!(
+        mac.refusal(&request("branch_mpki", "", THIS_THREAD))
+            .contains("counting other events")
+    );
     drop(first);
-    mac.measure(&mut second, &plan, || ()).assert_machine("ipc", 2.5);
+    mac.measure(&mut second, &plan, || ())
+        .assert_machine("ipc", 2.5);
     drop(second);
     mac.assert_put_back();
 }
@@ -169,7 +240,9 @@ fn counters_that_another_program_takes_are_missing_and_left_to_it() {
     let mac = Mac::apple();
     let (_, mut source) = mac.source();
     let plan = source.start(&ipc(Target::Machine)).unwrap();
-    let values = mac.measure(&mut source, &plan, || mac.stand_in.kernel().settings.words[0] = 77);
+    let values = mac.measure(&mut source, &plan, || {
+        mac.stand_in.kernel().settings.words[0] = 77
+    });
     assert_eq!(values.machine("ipc"), Err(Missing::Stolen));
     source.stop().unwrap();
     let Settings { forced, words, .. } = mac.stand_in.kernel().settings.clone();
@@ -181,7 +254,9 @@ fn no_difference_crosses_a_reset() {
     let mac = Mac::apple();
     let (_, mut source) = mac.source();
     let plan = source.start(&ipc(Target::Machine)).unwrap();
-    let values = mac.measure(&mut source, &plan, || mac.stand_in.kernel().counts[1] = [0; 10]);
+    let values = mac.measure(&mut source, &plan, || {
+        mac.stand_in.kernel().counts[1] = [0; 10]
+    });
     assert_eq!(values.cpu(1, "ipc"), Err(Missing::Interrupted));
     values.assert_cpu(0, "ipc", 2.5);
 }
@@ -190,20 +265,36 @@ fn no_difference_crosses_a_reset() {
 fn each_refusal_names_its_cause_and_changes_nothing() {
     let mac = Mac::apple();
     for (request, cause) in [
-        (request("", "INST_LDST INST_ALL", THIS_THREAD), "count fewer events"),
+        (
+            request("", "INST_LDST INST_ALL", THIS_THREAD),
+            "count fewer events",
+        ),
         (ipc(Target::COMMAND), "with -a"),
         (request("", "cycles:k", Target::Machine), "user mode"),
-        (request("", "all_cycles:u", Target::Machine), "none of its counters"),
-        (request("", "cpu/NO_SUCH_EVENT/", Target::Machine), "database lacks"),
+        (
+            request("", "all_cycles:u", Target::Machine),
+            "none of its counters",
+        ),
+        (
+            request("", "cpu/NO_SUCH_EVENT/", Target::Machine),
+            "database lacks",
+        ),
         (request("", "r8c", Target::Machine), "by their names"),
     ] {
-        assert!(mac.refusal(&request).contains(cause), "{}", mac.refusal(&request));
+        assert!(
+            mac.refusal(&request).contains(cause),
+            "{}",
+            mac.refusal(&request)
+        );
     }
     mac.stand_in.kernel().refuses_config = true;
     assert!(mac.refusal(&ipc(Target::Machine)).contains("macOS refuses"));
     mac.assert_put_back();
     mac.stand_in.kernel().settings.forced = true;
-    assert!(mac.refusal(&ipc(Target::Machine)).contains("another program"));
+    assert!(
+        mac.refusal(&ipc(Target::Machine))
+            .contains("another program")
+    );
     mac.stand_in.kernel().is_user = true;
     assert!(mac.refusal(&ipc(Target::Machine)).contains("sudo"));
 }
@@ -213,14 +304,24 @@ fn an_intel_mac_counts_its_familys_events_beside_the_databases() {
     let mac = Mac::haswell();
     let (_, mut source) = mac.source();
     let plan = source
-        .start(&request("ipc", "arith.divider_uops branches:u branch_misses", Target::Machine))
+        .start(&request(
+            "ipc",
+            "arith.divider_uops branches:u branch_misses",
+            Target::Machine,
+        ))
         .unwrap();
     let values = mac.measure(&mut source, &plan, || ());
     values.assert_machine("ipc", f64::from(0xc0) / f64::from(0x3c));
-    for (event, code) in [("arith.divider_uops", 0x214), ("branches:u", 0xc4), ("branch_misses", 0xc5)] {
+    for (event, code) in [
+        ("arith.divider_uops", 0x214),
+        ("branches:u", 0xc4),
+        ("branch_misses", 0xc5),
+    ] {
         values.assert_cpu(1, event, 2.0 * f64::from(code) * 120_000.0);
     }
-    source.start(&request("", "branches:u", Target::Machine)).unwrap();
+    source
+        .start(&request("", "branches:u", Target::Machine))
+        .unwrap();
     assert_eq!(mac.stand_in.kernel().settings.words[..2], [0x41_00c4, 0]);
     drop(source);
     mac.assert_put_back();

@@ -4,8 +4,10 @@
 use std::io::{self, ErrorKind};
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use pmctop::source::Clock;
-use pmctop_drivers::kperf::{CONFIGURABLE, Encoded, FIXED, Framework, Listed, Wanted, Words};
+use pmctop_core::source::Clock;
+use pmctop_drivers::kperf::{
+    CONFIGURABLE, DatabaseEvent, Encoded, FIXED, Framework, KperfEvent, Words,
+};
 
 pub const CPUS: usize = 4;
 /// The CPU that the counted thread runs on, half of the time.
@@ -33,8 +35,11 @@ const APPLE: &[(&str, u64, u32)] = &[
     ("L2_TLB_MISS_DATA", 4, ANY),
     ("L2_TLB_MISS_INSTRUCTION", 1, ANY),
 ];
-const INTEL: &[(&str, u64, u32)] =
-    &[("INST_RETIRED.ANY", 0, 1), ("CPU_CLK_UNHALTED.THREAD", 0, 2), ("ARITH.DIVIDER_UOPS", 0x43_0214, 0x78)];
+const INTEL: &[(&str, u64, u32)] = &[
+    ("INST_RETIRED.ANY", 0, 1),
+    ("CPU_CLK_UNHALTED.THREAD", 0, 2),
+    ("ARITH.DIVIDER_UOPS", 0x43_0214, 0x78),
+];
 
 /// What the kernel keeps, and a program must put back.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -56,7 +61,7 @@ pub struct Kernel {
 #[derive(Clone)]
 pub struct StandIn {
     table: &'static [(&'static str, u64, u32)],
-    listed: Vec<Listed>,
+    listed: Vec<DatabaseEvent>,
     fixed_rates: &'static [u64],
     configurable: usize,
     pub clock: Clock,
@@ -72,35 +77,70 @@ impl StandIn {
         Self::new(INTEL, &[0xc0, 0x3c, 50], 4)
     }
 
-    fn new(table: &'static [(&str, u64, u32)], fixed_rates: &'static [u64], configurable: usize) -> Self {
-        let listed = table.iter().map(|(name, ..)| Listed { name: (*name).to_owned(), about: String::new() });
-        let mut settings = Settings { counting: [FIXED, 0], ..Settings::default() };
+    fn new(
+        table: &'static [(&str, u64, u32)],
+        fixed_rates: &'static [u64],
+        configurable: usize,
+    ) -> Self {
+        let listed = table.iter().map(|(name, ..)| DatabaseEvent {
+            name: (*name).to_owned(),
+            about: String::new(),
+        });
+        let mut settings = Settings {
+            counting: [FIXED, 0],
+            ..Settings::default()
+        };
         settings.words[1] = 0x11;
-        let kernel =
-            Arc::new(Mutex::new(Kernel { settings, counts: [[1 << 50; 10]; CPUS], ..Kernel::default() }));
-        Self { table, listed: listed.collect(), fixed_rates, configurable, clock: Clock::stepped(), kernel }
+        let kernel = Arc::new(Mutex::new(Kernel {
+            settings,
+            counts: [[1 << 50; 10]; CPUS],
+            ..Kernel::default()
+        }));
+        Self {
+            table,
+            listed: listed.collect(),
+            fixed_rates,
+            configurable,
+            clock: Clock::stepped(),
+            kernel,
+        }
     }
 
     /// The kernel, with its counters brought up to now.
     pub fn kernel(&self) -> MutexGuard<'_, Kernel> {
         let mut kernel = self.kernel.lock().unwrap();
-        let micros = self.clock.now() / 1000 - std::mem::replace(&mut kernel.at, self.clock.now() / 1000);
-        let Settings { words, counting, .. } = kernel.settings.clone();
-        let rate = |word: &u64| if counting[0] & CONFIGURABLE == 0 { 0 } else { word & 0xffff };
+        let micros =
+            self.clock.now() / 1000 - std::mem::replace(&mut kernel.at, self.clock.now() / 1000);
+        let Settings {
+            words, counting, ..
+        } = kernel.settings.clone();
+        let rate = |word: &u64| {
+            if counting[0] & CONFIGURABLE == 0 {
+                0
+            } else {
+                word & 0xffff
+            }
+        };
         for (speed, row) in (1..).zip(&mut kernel.counts) {
-            let rates = self.fixed_rates.iter().copied().chain(words.iter().map(rate));
-            row.iter_mut().zip(rates).for_each(|(count, rate)| *count += speed * rate * micros);
+            let rates = self
+                .fixed_rates
+                .iter()
+                .copied()
+                .chain(words.iter().map(rate));
+            row.iter_mut()
+                .zip(rates)
+                .for_each(|(count, rate)| *count += speed * rate * micros);
         }
         kernel
     }
 }
 
 impl Framework for StandIn {
-    fn events(&self) -> &[Listed] {
+    fn events(&self) -> &[DatabaseEvent] {
         &self.listed
     }
 
-    fn encode(&self, events: &[Wanted]) -> Result<Encoded, usize> {
+    fn encode(&self, events: &[KperfEvent]) -> Result<Encoded, usize> {
         let mut encoded = Encoded::default();
         for (index, wanted) in events.iter().enumerate() {
             let (_, code, counters) = self.table[wanted.event];
@@ -122,7 +162,11 @@ impl Framework for StandIn {
 
     fn is_forced(&self) -> io::Result<bool> {
         let kernel = self.kernel();
-        if kernel.is_user { Err(ErrorKind::PermissionDenied.into()) } else { Ok(kernel.settings.forced) }
+        if kernel.is_user {
+            Err(ErrorKind::PermissionDenied.into())
+        } else {
+            Ok(kernel.settings.forced)
+        }
     }
 
     fn force(&self, on: bool) -> io::Result<()> {
@@ -136,7 +180,10 @@ impl Framework for StandIn {
 
     fn set_config(&self, words: &Words) -> io::Result<()> {
         let mut kernel = self.kernel();
-        assert!(kernel.settings.forced, "the counters are still the power manager's");
+        assert!(
+            kernel.settings.forced,
+            "the counters are still the power manager's"
+        );
         if kernel.refuses_config && *words != kernel.settings.words {
             return Err(ErrorKind::PermissionDenied.into());
         }
@@ -171,7 +218,9 @@ impl Framework for StandIn {
         if kernel.settings.counting[1] != FIXED | CONFIGURABLE {
             return Err(ErrorKind::InvalidInput.into());
         }
-        into.iter_mut().zip(kernel.counts[THREAD_CPU]).for_each(|(out, count)| *out = count / 2);
+        into.iter_mut()
+            .zip(kernel.counts[THREAD_CPU])
+            .for_each(|(out, count)| *out = count / 2);
         Ok(self.clock.now() / 2)
     }
 }

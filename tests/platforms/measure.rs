@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use pmctop::derive::{Deriver, Frame, Grouping, Level};
-use pmctop::plan::Plan;
-use pmctop::sample::{Missing, Sample};
-use pmctop::source::{Live, Source};
+use pmctop_core::derive::{Deriver, Frame, Grouping, Level};
+use pmctop_core::plan::Plan;
+use pmctop_core::sample::{Missing, Sample};
+use pmctop_core::source::{Live, Source};
 
 use crate::common::assert_close;
 
@@ -16,12 +16,22 @@ pub fn measure(source: &mut Live, plan: &Arc<Plan>, interval: impl FnOnce(&mut L
     source.sample(&mut earlier).unwrap();
     interval(source);
     source.sample(&mut later).unwrap();
-    Values(Deriver::new(Grouping::Everywhere).derive(&earlier, &later).unwrap().clone())
+    Values(
+        Deriver::new(Grouping::Everywhere)
+            .derive(&earlier, &later)
+            .unwrap()
+            .clone(),
+    )
 }
 
 impl Values {
     fn value(&self, level: Level, id: u32, name: &str) -> Result<f64, Missing> {
-        let row = self.0.layout.rows.iter().position(|row| (row.level, row.id) == (level, id));
+        let row = self
+            .0
+            .layout
+            .rows
+            .iter()
+            .position(|row| (row.level, row.id) == (level, id));
         self.0.cell(row.unwrap(), name).unwrap().value
     }
 

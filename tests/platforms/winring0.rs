@@ -5,11 +5,11 @@ use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use pmctop::catalog::Catalog;
-use pmctop::machine::{CpuId, Identity, Machine};
-use pmctop::plan::{Request, Selection};
-use pmctop::source::{Choice, Clock, Host, Live, Source};
 use pmctop_catalog::family::Vendor;
+use pmctop_core::catalog::Catalog;
+use pmctop_core::machine::{CpuId, Identity, Machine};
+use pmctop_core::plan::{Request, Selection};
+use pmctop_core::source::{Choice, Clock, Host, Live, Source};
 use pmctop_drivers::os;
 use pmctop_drivers::registers::RegisterFile;
 use pmctop_drivers::sysfs::Sysfs;
@@ -17,7 +17,14 @@ use pmctop_drivers::sysfs::Sysfs;
 use crate::common::{PMCTOP, assert_close, json_lines, number, pmctop, rows, stderr, stdout};
 use crate::measure::measure;
 
-const ZEN_SELECTS: [u32; 6] = [0xc001_0200, 0xc001_0202, 0xc001_0204, 0xc001_0206, 0xc001_0208, 0xc001_020a];
+const ZEN_SELECTS: [u32; 6] = [
+    0xc001_0200,
+    0xc001_0202,
+    0xc001_0204,
+    0xc001_0206,
+    0xc001_0208,
+    0xc001_020a,
+];
 
 /// The double's registers, for one test at a time.
 struct Double {
@@ -29,7 +36,10 @@ struct Double {
 impl Double {
     fn open() -> Self {
         static TURN: Mutex<()> = Mutex::new(());
-        assert!(std::fs::File::open(r"\\.\WinRing0Double").is_ok(), "the driver is not the double");
+        assert!(
+            std::fs::File::open(r"\\.\WinRing0Double").is_ok(),
+            "the driver is not the double"
+        );
         Self {
             _turn: TURN.lock().unwrap_or_else(PoisonError::into_inner),
             registers: os::registers(&Sysfs::default(), CpuId(0)).unwrap(),
@@ -38,7 +48,11 @@ impl Double {
     }
 
     fn read_all(&self, registers: &[u32]) -> Vec<u64> {
-        let on = |&cpu| registers.iter().map(move |&register| self.registers.read(cpu, register).unwrap());
+        let on = |&cpu| {
+            registers
+                .iter()
+                .map(move |&register| self.registers.read(cpu, register).unwrap())
+        };
         self.cpus.iter().flat_map(on).collect()
     }
 }
@@ -52,9 +66,19 @@ enum Ending {
 }
 
 /// Ends a program once it has printed something, and sees the registers that it changed come back.
-fn assert_restored(double: &Double, registers: &[u32], mut command: Command, ending: Ending, succeeds: bool) {
+fn assert_restored(
+    double: &Double,
+    registers: &[u32],
+    mut command: Command,
+    ending: Ending,
+    succeeds: bool,
+) {
     let before = double.read_all(registers);
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
     // A command that reads its input goes on until this is dropped.
     let _input = child.stdin.take();
     child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
@@ -68,8 +92,9 @@ fn assert_restored(double: &Double, registers: &[u32], mut command: Command, end
         };
         return assert!((0..3000).any(is_back), "the guardian did not restore");
     }
-    let sent =
-        Command::new("console_event").args([child.id(), ending as u32].map(|n| n.to_string())).status();
+    let sent = Command::new("console_event")
+        .args([child.id(), ending as u32].map(|n| n.to_string()))
+        .status();
     assert!(sent.unwrap().success());
     let status = child.wait().unwrap();
     assert_eq!(double.read_all(registers), before, "{ending:?}");
@@ -78,7 +103,12 @@ fn assert_restored(double: &Double, registers: &[u32], mut command: Command, end
 
 /// This machine's CPUs, taken for a Zen 2's.
 fn zen2() -> Machine {
-    let identity = Identity { vendor: Vendor::Amd, family: 0x17, model: 0x71, ..Identity::default() };
+    let identity = Identity {
+        vendor: Vendor::Amd,
+        family: 0x17,
+        model: 0x71,
+        ..Identity::default()
+    };
     Machine::with_identity(&Sysfs::default(), identity).unwrap()
 }
 
@@ -87,10 +117,18 @@ fn zen2() -> Machine {
 fn wine_each_cpu_has_its_own_registers_and_a_fault_is_an_error() {
     let double = Double::open();
     let value = |cpu: &CpuId| 0xfedc_ba98_7654_3200 + u64::from(cpu.0);
-    double.cpus.iter().for_each(|cpu| double.registers.write(*cpu, 0xfff, value(cpu)).unwrap());
-    assert_eq!(double.read_all(&[0xfff]), double.cpus.iter().map(value).collect::<Vec<_>>());
+    double
+        .cpus
+        .iter()
+        .for_each(|cpu| double.registers.write(*cpu, 0xfff, value(cpu)).unwrap());
+    assert_eq!(
+        double.read_all(&[0xfff]),
+        double.cpus.iter().map(value).collect::<Vec<_>>()
+    );
     assert!(double.registers.read(CpuId(0), 0x4000_0000).is_err());
-    let absent = double.registers.read(CpuId(double.cpus.len() as u32), 0xfff);
+    let absent = double
+        .registers
+        .read(CpuId(double.cpus.len() as u32), 0xfff);
     assert_eq!(absent.unwrap_err().kind(), std::io::ErrorKind::NotFound);
 }
 
@@ -98,16 +136,38 @@ fn wine_each_cpu_has_its_own_registers_and_a_fault_is_an_error() {
 #[ignore = "needs the double"]
 fn wine_counts_on_each_cpu_and_puts_the_selects_back() {
     let double = Double::open();
-    double.registers.write(CpuId(0), ZEN_SELECTS[0], 0x1234).unwrap();
+    double
+        .registers
+        .write(CpuId(0), ZEN_SELECTS[0], 0x1234)
+        .unwrap();
     let before = double.read_all(&ZEN_SELECTS);
     let catalog = Arc::new(Catalog::for_cpu(&zen2().identity));
-    let host = Arc::new(Host::new(zen2(), Sysfs::default(), os::perf(), Clock::real()));
+    let host = Arc::new(Host::new(
+        zen2(),
+        Sysfs::default(),
+        os::perf(),
+        Clock::real(),
+    ));
     let mut source = Live::new(host, catalog, Choice::Auto);
-    let selection = Selection { metrics: vec!["ipc".to_owned()], ..Selection::default() };
-    let plan = source.start(&Request { selection, ..Request::default() }).unwrap();
-    let values = measure(&mut source, &plan, |_| assert_ne!(double.read_all(&ZEN_SELECTS), before));
+    let selection = Selection {
+        metrics: vec!["ipc".to_owned()],
+        ..Selection::default()
+    };
+    let plan = source
+        .start(&Request {
+            selection,
+            ..Request::default()
+        })
+        .unwrap();
+    let values = measure(&mut source, &plan, |_| {
+        assert_ne!(double.read_all(&ZEN_SELECTS), before)
+    });
     for &CpuId(cpu) in &double.cpus {
-        values.assert_cpu(cpu, "cycles", values.cpu(0, "cycles").unwrap() * f64::from(cpu + 1));
+        values.assert_cpu(
+            cpu,
+            "cycles",
+            values.cpu(0, "cycles").unwrap() * f64::from(cpu + 1),
+        );
         values.assert_cpu(cpu, "ipc", f64::from(0xc0) / f64::from(0x76));
     }
     source.stop().unwrap();
@@ -120,7 +180,10 @@ fn wine_without_the_driver_it_says_so_and_shows_the_system_view() {
     let output = pmctop("stat -I 100ms -n 1 --format json").output().unwrap();
     assert_eq!(json_lines(&output)[0]["view"], "system");
     for text in [stderr(&output), stdout(&pmctop("info").output().unwrap())] {
-        assert!(text.contains("the WinRing0 driver is not running"), "{text}");
+        assert!(
+            text.contains("the WinRing0 driver is not running"),
+            "{text}"
+        );
     }
 }
 
@@ -128,7 +191,9 @@ fn wine_without_the_driver_it_says_so_and_shows_the_system_view() {
 #[ignore = "needs Wine"]
 fn wine_without_the_driver_a_commands_failure_stays_one() {
     for (code, status) in [(0, 0), (3, 3), (256, 255)] {
-        let output = pmctop(&format!("stat --view system -- cmd /c exit {code}")).output().unwrap();
+        let output = pmctop(&format!("stat --view system -- cmd /c exit {code}"))
+            .output()
+            .unwrap();
         assert_eq!(output.status.code(), Some(status), "{}", stderr(&output));
     }
 }
@@ -137,14 +202,23 @@ fn wine_without_the_driver_a_commands_failure_stays_one() {
 #[ignore = "needs the double, and a Zen"]
 fn wine_zen_stat_counts_and_every_ending_puts_the_selects_back() {
     let double = Double::open();
-    let frame = &json_lines(&pmctop("stat -M ipc -I 100ms -n 1 --format json").output().unwrap())[0];
+    let frame = &json_lines(
+        &pmctop("stat -M ipc -I 100ms -n 1 --format json")
+            .output()
+            .unwrap(),
+    )[0];
     assert_close(
         number(&rows(frame, "machine")[0]["metrics"]["ipc"]),
         f64::from(0xc0) / f64::from(0x76),
         1e-6,
         "ipc",
     );
-    for ending in [Ending::CtrlC, Ending::CtrlBreak, Ending::Close, Ending::Kill] {
+    for ending in [
+        Ending::CtrlC,
+        Ending::CtrlBreak,
+        Ending::Close,
+        Ending::Kill,
+    ] {
         assert_restored(
             &double,
             &ZEN_SELECTS,
@@ -160,8 +234,11 @@ fn wine_zen_stat_counts_and_every_ending_puts_the_selects_back() {
 fn wine_a_control_is_set_and_restored() {
     let double = Double::open();
     let list = || json_lines(&pmctop("controls list --format json").output().unwrap());
-    let (index, switch) =
-        list().into_iter().enumerate().find(|(_, control)| control["bit"].is_number()).unwrap();
+    let (index, switch) = list()
+        .into_iter()
+        .enumerate()
+        .find(|(_, control)| control["bit"].is_number())
+        .unwrap();
     let register = [u32::from_str_radix(&switch["register"].as_str().unwrap()[2..], 16).unwrap()];
     let other = if switch["value"] == "on" { "off" } else { "on" };
     let set = |rest: &str| {
@@ -172,15 +249,27 @@ fn wine_a_control_is_set_and_restored() {
     };
     let before = double.read_all(&register);
 
-    let inside = set("--").args([PMCTOP, "controls", "list", "--format", "json"]).output().unwrap();
+    let inside = set("--")
+        .args([PMCTOP, "controls", "list", "--format", "json"])
+        .output()
+        .unwrap();
     assert_eq!(json_lines(&inside)[index]["value"], other);
     assert_eq!(double.read_all(&register), before);
     for ending in [Ending::Close, Ending::Kill] {
-        assert_restored(&double, &register, set("-- cmd /c set /p line=ready"), ending, false);
+        assert_restored(
+            &double,
+            &register,
+            set("-- cmd /c set /p line=ready"),
+            ending,
+            false,
+        );
     }
 
     assert!(set("--keep").status().unwrap().success());
-    assert_eq!(double.read_all(&register)[0], before[0] ^ 1 << switch["bit"].as_u64().unwrap());
+    assert_eq!(
+        double.read_all(&register)[0],
+        before[0] ^ 1 << switch["bit"].as_u64().unwrap()
+    );
     assert!(pmctop("controls restore").status().unwrap().success());
     assert_eq!(double.read_all(&register), before);
 }
@@ -190,9 +279,16 @@ fn wine_a_control_is_set_and_restored() {
 fn wine_the_journal_has_one_folder_and_the_last_boots_is_gone() {
     let _double = Double::open();
     let folder = os::state_folder().unwrap();
-    let all = std::fs::read_dir(r"C:\ProgramData").unwrap().map(|entry| entry.unwrap().path());
-    let ours: Vec<_> = all.filter(|path| path.to_string_lossy().contains("pmctop")).collect();
-    assert_eq!((ours, os::state_folder().unwrap()), (vec![folder.clone()], folder));
+    let all = std::fs::read_dir(r"C:\ProgramData")
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let ours: Vec<_> = all
+        .filter(|path| path.to_string_lossy().contains("pmctop"))
+        .collect();
+    assert_eq!(
+        (ours, os::state_folder().unwrap()),
+        (vec![folder.clone()], folder)
+    );
 }
 
 #[test]
@@ -202,7 +298,9 @@ fn wine_zen_start_lets_go_of_its_output_and_stop_puts_the_selects_back() {
     let before = double.read_all(&ZEN_SELECTS);
     let (sender, started) = std::sync::mpsc::channel();
     std::thread::spawn(move || sender.send(pmctop("start cycles").output().unwrap()));
-    let output = started.recv_timeout(Duration::from_secs(60)).expect("something holds the output open");
+    let output = started
+        .recv_timeout(Duration::from_secs(60))
+        .expect("something holds the output open");
     assert!(output.status.success(), "{}", stderr(&output));
     assert_ne!(double.read_all(&ZEN_SELECTS), before);
     assert!(stdout(&pmctop("stop").output().unwrap()).contains("cycles"));

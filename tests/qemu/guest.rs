@@ -35,7 +35,12 @@ impl Step {
             .filter(|line| line.starts_with('{'))
             .map(|line| serde_json::from_str(line).unwrap())
             .collect();
-        assert!(self.status == 0 && !frames.is_empty(), "status {}: {}", self.status, self.text);
+        assert!(
+            self.status == 0 && !frames.is_empty(),
+            "status {}: {}",
+            self.status,
+            self.text
+        );
         frames
     }
 
@@ -56,7 +61,8 @@ impl Step {
 }
 
 fn prepared(name: &str) -> PathBuf {
-    PathBuf::from(std::env::var_os("PMCTOP_QEMU").expect("run these through .ci/steps/qemu.sh")).join(name)
+    PathBuf::from(std::env::var_os("PMCTOP_QEMU").expect("run these through .ci/steps/qemu.sh"))
+        .join(name)
 }
 
 fn run(command: &mut Command) -> String {
@@ -86,7 +92,13 @@ pub fn arm(cpus: u32, script: &str) -> HashMap<String, Step> {
             .arg(root.join("bin/load")));
     };
     let exact = if cpus == 1 { "-icount shift=1" } else { "" };
-    boot("arm64", &format!("aarch64 -M virt -cpu cortex-a72 -smp {cpus} {exact}"), "ttyAMA0", fill, script)
+    boot(
+        "arm64",
+        &format!("aarch64 -M virt -cpu cortex-a72 -smp {cpus} {exact}"),
+        "ttyAMA0",
+        fill,
+        script,
+    )
 }
 
 /// A Haswell whose registers all read as zero, with the msr driver in `/msr.ko`.
@@ -94,14 +106,21 @@ pub fn x86(script: &str) -> HashMap<String, Step> {
     let fill = |root: &Path| {
         copy(Path::new(PMCTOP), &root.join("bin/pmctop"));
         copy(&prepared("amd64/msr.ko"), &root.join("msr.ko"));
-        for library in
-            run(Command::new("ldd").arg(PMCTOP)).split_whitespace().filter_map(|word| word.strip_prefix('/'))
+        for library in run(Command::new("ldd").arg(PMCTOP))
+            .split_whitespace()
+            .filter_map(|word| word.strip_prefix('/'))
         {
             copy(&Path::new("/").join(library), &root.join(library));
         }
     };
     // As bare metal, where the advice is about the kernel and not about the host.
-    boot("amd64", "x86_64 -cpu Haswell,-hypervisor -smp 1", "ttyS0", fill, script)
+    boot(
+        "amd64",
+        "x86_64 -cpu Haswell,-hypervisor -smp 1",
+        "ttyS0",
+        fill,
+        script,
+    )
 }
 
 fn boot(
@@ -118,10 +137,18 @@ fn boot(
     }
     copy(&prepared(arch).join("busybox"), &root.join("bin/busybox"));
     fill(&root);
-    fs::write(root.join("init"), format!("{PRELUDE}{script}\necho @@done; poweroff -f\n")).unwrap();
+    fs::write(
+        root.join("init"),
+        format!("{PRELUDE}{script}\necho @@done; poweroff -f\n"),
+    )
+    .unwrap();
     fs::set_permissions(root.join("init"), fs::Permissions::from_mode(0o755)).unwrap();
     let pack = r#"chmod -R a+rX . && find . | "$0" cpio -o -H newc > "$1""#;
-    run(Command::new("sh").args(["-c", pack]).arg(prepared("amd64/busybox")).arg(&image).current_dir(&root));
+    run(Command::new("sh")
+        .args(["-c", pack])
+        .arg(prepared("amd64/busybox"))
+        .arg(&image)
+        .current_dir(&root));
 
     let options = format!(
         "280 lib/x86_64-linux-gnu/ld-linux-x86-64.so.2 --library-path lib/x86_64-linux-gnu:usr/lib/x86_64-linux-gnu \
@@ -129,18 +156,30 @@ fn boot(
         -display none -serial stdio -no-reboot"
     );
     let mut qemu = Command::new("timeout");
-    qemu.args(options.split_whitespace()).current_dir(prepared("emulator"));
+    qemu.args(options.split_whitespace())
+        .current_dir(prepared("emulator"));
     qemu.env("QEMU_MODULE_DIR", "usr/lib/x86_64-linux-gnu/qemu");
-    qemu.arg("-kernel").arg(prepared(arch).join("kernel")).arg("-initrd").arg(&image);
-    let printed = run(qemu.arg("-append").arg(format!("console={console} loglevel=1 panic=-1")));
-    assert!(printed.contains("@@done"), "the guest did not finish: {printed}");
+    qemu.arg("-kernel")
+        .arg(prepared(arch).join("kernel"))
+        .arg("-initrd")
+        .arg(&image);
+    let printed = run(qemu
+        .arg("-append")
+        .arg(format!("console={console} loglevel=1 panic=-1")));
+    assert!(
+        printed.contains("@@done"),
+        "the guest did not finish: {printed}"
+    );
     println!("{printed}");
     let step = |part: &str| {
         let (name, rest) = part.split_once('\n').unwrap();
         let (text, status) = rest.split_once("@@status ").unwrap();
         (
             name.to_owned(),
-            Step { status: status.lines().next().unwrap().parse().unwrap(), text: text.to_owned() },
+            Step {
+                status: status.lines().next().unwrap().parse().unwrap(),
+                text: text.to_owned(),
+            },
         )
     };
     printed.split("@@step ").skip(1).map(step).collect()

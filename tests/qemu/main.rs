@@ -25,14 +25,23 @@ fn count(row: &Value, name: &str) -> f64 {
 /// This many events named `i1` and on, each of which counts user mode's instructions on a counter of its own.
 /// The kernel ignores `config2`, and it keeps pmctop from sharing one counter among them.
 fn copies(number: usize) -> String {
-    (1..=number).map(|n| format!("cpu/event=0x8,config2={n},name=i{n}/u")).collect::<Vec<_>>().join(",")
+    (1..=number)
+        .map(|n| format!("cpu/event=0x8,config2={n},name=i{n}/u"))
+        .collect::<Vec<_>>()
+        .join(",")
 }
 
 #[track_caller]
 fn assert_copies(frame: &Value, copies: usize, coverage: f64) {
     let row = &frame["rows"][0];
-    (1..=copies)
-        .for_each(|n| assert_close(count(row, &format!("i{n}")), LOOP_INSTRUCTIONS, 0.03, "a scaled count"));
+    (1..=copies).for_each(|n| {
+        assert_close(
+            count(row, &format!("i{n}")),
+            LOOP_INSTRUCTIONS,
+            0.03,
+            "a scaled count",
+        )
+    });
     assert_close(number(&row["coverage"]), coverage, 0.15, "coverage");
 }
 
@@ -58,13 +67,35 @@ fn qemu_known_programs_have_their_known_counts() {
         ),
     );
     let total = |step: &str| steps[step].frame()["rows"][0].clone();
-    assert_close(count(&total("loop"), "instructions:u"), LOOP_INSTRUCTIONS, 1e-4, "the loop");
-    assert_close(number(&total("loop")["metrics"]["ipc"]), 0.5, 1e-3, "the loop's IPC");
-    assert_close(count(&total("children"), "instructions:u"), 2.0 * LOOP_INSTRUCTIONS, 1e-3, "two children");
-    assert_close(count(&total("cgroup"), "instructions:u"), LOOP_INSTRUCTIONS, 1e-3, "the loop's cgroup");
+    assert_close(
+        count(&total("loop"), "instructions:u"),
+        LOOP_INSTRUCTIONS,
+        1e-4,
+        "the loop",
+    );
+    assert_close(
+        number(&total("loop")["metrics"]["ipc"]),
+        0.5,
+        1e-3,
+        "the loop's IPC",
+    );
+    assert_close(
+        count(&total("children"), "instructions:u"),
+        2.0 * LOOP_INSTRUCTIONS,
+        1e-3,
+        "two children",
+    );
+    assert_close(
+        count(&total("cgroup"), "instructions:u"),
+        LOOP_INSTRUCTIONS,
+        1e-3,
+        "the loop's cgroup",
+    );
     steps["no-controller"].assert_refused("cgroup.subtree_control");
     // The whole machine includes the ends of `start` and `stop` themselves.
-    assert!((1.0..1.1).contains(&(count(&total("background"), "instructions:u") / LOOP_INSTRUCTIONS)));
+    assert!(
+        (1.0..1.1).contains(&(count(&total("background"), "instructions:u") / LOOP_INSTRUCTIONS))
+    );
     assert!(
         steps["verify"]
             .frames()
@@ -79,9 +110,19 @@ fn qemu_known_programs_have_their_known_counts() {
     );
 
     let frame = steps["processes"].frame();
-    let named = |name| *rows(&frame, "process").iter().find(|row| row["name"] == name).unwrap();
+    let named = |name| {
+        *rows(&frame, "process")
+            .iter()
+            .find(|row| row["name"] == name)
+            .unwrap()
+    };
     let (spinner, churner) = (named("spinner"), named("churner"));
-    assert_close(count(spinner, "instructions:u"), count(spinner, "task_clock") / 2.0, 0.01, "the spinner");
+    assert_close(
+        count(spinner, "instructions:u"),
+        count(spinner, "task_clock") / 2.0,
+        0.01,
+        "the spinner",
+    );
     assert_eq!(count(spinner, "page-faults"), 0.0);
     assert_close(
         number(&spinner["metrics"]["busy"]) + number(&churner["metrics"]["busy"]),
@@ -123,7 +164,10 @@ fn qemu_groups_fit_the_counters_that_are_really_free() {
     assert_copies(&steps["held-machine"].frame(), 4, 0.5);
     let row = &steps["none-free"].frame()["rows"][0];
     assert!(row["counts"]["instructions"].is_null() && count(row, "task-clock") > 0.0);
-    assert_eq!(row["missing"]["instructions"], "the events got no turn on the counters");
+    assert_eq!(
+        row["missing"]["instructions"],
+        "the events got no turn on the counters"
+    );
 }
 
 #[test]
@@ -143,9 +187,17 @@ fn qemu_each_paranoid_level_gives_what_it_allows() {
     steps["command3"].assert_refused("perf_event_paranoid=2");
     let (user, all) = (steps["command2"].frame(), steps["command1"].frame());
     assert!(user["user_only"] == true && user["rows"][0]["counts"]["cs"].is_null());
-    assert_close(count(&user["rows"][0], "instructions"), LOOP_INSTRUCTIONS, 1e-4, "user mode");
+    assert_close(
+        count(&user["rows"][0], "instructions"),
+        LOOP_INSTRUCTIONS,
+        1e-4,
+        "user mode",
+    );
     assert!(all.get("user_only").is_none() && all["rows"][0]["counts"]["cs"].is_number());
-    assert!(count(&all["rows"][0], "instructions") > 1.0005 * LOOP_INSTRUCTIONS, "the kernel's share");
+    assert!(
+        count(&all["rows"][0], "instructions") > 1.0005 * LOOP_INSTRUCTIONS,
+        "the kernel's share"
+    );
     for level in 1..=3 {
         steps[&format!("machine{level}")].assert_refused("perf_event_paranoid=0");
     }
@@ -172,7 +224,8 @@ fn qemu_a_cpu_that_comes_back_is_counted_again() {
         assert!(
             second_cpus
                 .iter()
-                .any(|row| row["counts"]["cycles"].is_null() && row["missing"]["cycles"] == "CPU is offline")
+                .any(|row| row["counts"]["cycles"].is_null()
+                    && row["missing"]["cycles"] == "CPU is offline")
         );
         let last = second_cpus.last().unwrap();
         assert!(count(last, "cpu-clock") > 0.0);

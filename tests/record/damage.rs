@@ -2,11 +2,11 @@
 
 use std::ops::ControlFlow;
 
-use pmctop::derive::Grouping;
-use pmctop::output::Format;
-use pmctop::plan::Selection;
-use pmctop::recording::{Replay, Summarizer, rebind};
-use pmctop::sampler::Update;
+use pmctop_core::derive::Grouping;
+use pmctop_core::output::Format;
+use pmctop_core::plan::Selection;
+use pmctop_core::recording::{Replay, Summarizer, rebind};
+use pmctop_core::sampler::Update;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use serde_json::{Value, json};
@@ -24,10 +24,16 @@ fn lines_of(bytes: &[u8]) -> Vec<Value> {
 fn file_of(lines: &[Value]) -> Vec<u8> {
     let frame = |line: &Value| {
         let mut members: Vec<_> = line.as_object().into_iter().flatten().collect();
-        members
-            .sort_by_key(|(key, _)| ["plan", "pmctop_recording", "time"].iter().position(|kind| kind == key));
-        let members: Vec<_> =
-            members.iter().rev().map(|(key, value)| format!("{}:{value}", json!(key))).collect();
+        members.sort_by_key(|(key, _)| {
+            ["plan", "pmctop_recording", "time"]
+                .iter()
+                .position(|kind| kind == key)
+        });
+        let members: Vec<_> = members
+            .iter()
+            .rev()
+            .map(|(key, value)| format!("{}:{value}", json!(key)))
+            .collect();
         zstd::bulk::compress(format!("{{{}}}\n", members.join(",")).as_bytes(), 1).unwrap()
     };
     lines.iter().flat_map(frame).collect()
@@ -38,7 +44,10 @@ fn small_file(family: &str, view: &str) -> Vec<u8> {
 }
 
 fn error_of(bytes: &[u8]) -> String {
-    open(bytes).and_then(|mut recording| recording.sample(0).map(drop)).unwrap_err().to_string()
+    open(bytes)
+        .and_then(|mut recording| recording.sample(0).map(drop))
+        .unwrap_err()
+        .to_string()
 }
 
 #[test]
@@ -48,7 +57,9 @@ fn a_changed_byte_never_changes_a_sample() {
     for place in 0..bytes.len() {
         let mut damaged = bytes.clone();
         damaged[place] ^= 1 << (place % 8);
-        let Ok(mut recording) = open(&damaged) else { continue };
+        let Ok(mut recording) = open(&damaged) else {
+            continue;
+        };
         // Only in the last frame can damage look like a cut.
         assert!(
             recording.len() == 3 || recording.damage().is_some() || place >= ends[2],
@@ -69,14 +80,24 @@ fn replay_goes_on_after_damage_and_then_reports_it() {
     bytes[ends[100] + 200..][..50].fill(0);
     let mut numbers = Vec::new();
     let outcome = Replay::default().run(&mut open(&bytes).unwrap(), |update| {
-        let Update::Sample(sample) = update else { panic!("{update:?}") };
+        let Update::Sample(sample) = update else {
+            panic!("{update:?}")
+        };
         numbers.push(sample.at as usize / 1000);
         assert_same(sample, &live[sample.at as usize / 1000]);
         ControlFlow::Continue(())
     });
-    assert!(outcome.unwrap_err().to_string().contains("after 100 samples"));
+    assert!(
+        outcome
+            .unwrap_err()
+            .to_string()
+            .contains("after 100 samples")
+    );
     let resumed = numbers[100];
-    assert!(resumed > 100 && ends[resumed] - ends[100] < 70_000, "resumed at {resumed}");
+    assert!(
+        resumed > 100 && ends[resumed] - ends[100] < 70_000,
+        "resumed at {resumed}"
+    );
     assert_eq!(numbers, (0..100).chain(resumed..600).collect::<Vec<_>>());
 }
 
@@ -86,7 +107,10 @@ fn what_is_not_one_recording_is_named() {
     assert!(error_of(b"time,seconds,scope\n").contains("is not a recording"));
     assert!(error_of(&zstd::encode_all(&b"{}\n"[..], 1).unwrap()).contains("is not a recording"));
     assert!(error_of(&file_of(&[json!({"pmctop_recording": 2})])).contains("has format 2"));
-    for (tail, why) in [(bytes.clone(), "another recording"), (vec![0; 4096], "after 3 samples")] {
+    for (tail, why) in [
+        (bytes.clone(), "another recording"),
+        (vec![0; 4096], "after 3 samples"),
+    ] {
         let recording = open(&[&bytes[..], &tail].concat()).unwrap();
         assert_eq!(recording.len(), 3);
         assert!(recording.damage().unwrap().to_string().contains(why));
@@ -107,7 +131,13 @@ fn what_would_take_too_much_memory_or_time_is_refused() {
 
     let cpu = lines[1]["machine"]["cpus"][0].clone();
     let with_id = |id| {
-        Value::from_iter(cpu.as_object().unwrap().clone().into_iter().chain([("id".to_owned(), json!(id))]))
+        Value::from_iter(
+            cpu.as_object()
+                .unwrap()
+                .clone()
+                .into_iter()
+                .chain([("id".to_owned(), json!(id))]),
+        )
     };
     lines[1]["machine"]["cpus"] = (0..4096).map(with_id).collect();
     lines[1]["columns"] = json!(vec![&lines[1]["columns"][0]; 600]);
@@ -131,19 +161,22 @@ fn keys_lines_and_words_from_a_later_release_are_passed_over() {
     lines.iter_mut().for_each(add_keys);
     lines[1]["groups"][0]["route"] = json!("later");
     lines.insert(3, json!({"bookmark": "here"}));
-    let frames = |bytes: &[u8]| printed(&read_all(&mut open(bytes).unwrap()).unwrap(), Format::Json);
+    let frames =
+        |bytes: &[u8]| printed(&read_all(&mut open(bytes).unwrap()).unwrap(), Format::Json);
     assert_eq!(frames(&file_of(&lines)), frames(&bytes));
 }
 
 fn pointers(value: &Value, at: String, all: &mut Vec<String>) {
     match value {
         // The first few items of a list stand for the rest.
-        Value::Array(items) => {
-            items.iter().take(3).zip(0..).for_each(|(item, n)| pointers(item, format!("{at}/{n}"), all))
-        }
-        Value::Object(members) => {
-            members.iter().for_each(|(key, item)| pointers(item, format!("{at}/{key}"), all))
-        }
+        Value::Array(items) => items
+            .iter()
+            .take(3)
+            .zip(0..)
+            .for_each(|(item, n)| pointers(item, format!("{at}/{n}"), all)),
+        Value::Object(members) => members
+            .iter()
+            .for_each(|(key, item)| pointers(item, format!("{at}/{key}"), all)),
         _ => {}
     }
     all.push(at);
@@ -196,8 +229,12 @@ fn mutate(value: &mut Value, choice: Index) {
 #[test]
 fn no_value_in_any_line_causes_a_panic() {
     let cgroups = write(&of_cgroups(&[Some("a"); 3])).0;
-    let files =
-        [small_file("haswell", "l3"), small_file("zen2", "overview"), cgroups].map(|file| lines_of(&file));
+    let files = [
+        small_file("haswell", "l3"),
+        small_file("zen2", "overview"),
+        cgroups,
+    ]
+    .map(|file| lines_of(&file));
     let changes = prop::collection::vec(any::<[Index; 2]>(), 1..3);
     let (opened, refused) = (std::cell::Cell::new(0), std::cell::Cell::new(0));
     let cases = std::env::var("PMCTOP_FUZZ_CASES").map_or(400, |cases| cases.parse().unwrap());
@@ -206,23 +243,46 @@ fn no_value_in_any_line_causes_a_panic() {
         for [place, choice] in changes {
             let mut all = Vec::new();
             pointers(&lines, String::new(), &mut all);
-            mutate(lines.pointer_mut(place.get::<String>(&all)).unwrap(), choice);
+            mutate(
+                lines.pointer_mut(place.get::<String>(&all)).unwrap(),
+                choice,
+            );
         }
-        let Ok(samples) = open(&file_of(lines.as_array().unwrap())).and_then(|mut file| read_all(&mut file))
+        let Ok(samples) =
+            open(&file_of(lines.as_array().unwrap())).and_then(|mut file| read_all(&mut file))
         else {
             refused.set(refused.get() + 1);
             return Ok(());
         };
         opened.set(opened.get() + 1);
-        for format in [Format::Table, Format::Csv, Format::Json, Format::Markdown, Format::Html] {
-            prop_assert!(!printed(&samples, format).contains('\u{1b}'), "{:?}", format);
+        for format in [
+            Format::Table,
+            Format::Csv,
+            Format::Json,
+            Format::Markdown,
+            Format::Html,
+        ] {
+            prop_assert!(
+                !printed(&samples, format).contains('\u{1b}'),
+                "{:?}",
+                format
+            );
         }
         let mut summarizer = Summarizer::new(Grouping::Everywhere);
-        samples.iter().for_each(|sample| summarizer.add(sample).unwrap());
+        samples
+            .iter()
+            .for_each(|sample| summarizer.add(sample).unwrap());
         summarizer.finish();
-        samples.first().map(|sample| rebind(&sample.plan, &Selection::default(), &[]));
+        samples
+            .first()
+            .map(|sample| rebind(&sample.plan, &Selection::default(), &[]));
         Ok(())
     };
-    proptest::test_runner::TestRunner::new(seeded(cases)).run(&(any::<Index>(), changes), run).unwrap();
-    assert!(opened.get() > cases / 5 && refused.get() > cases / 5, "{opened:?} opened, {refused:?} refused");
+    proptest::test_runner::TestRunner::new(seeded(cases))
+        .run(&(any::<Index>(), changes), run)
+        .unwrap();
+    assert!(
+        opened.get() > cases / 5 && refused.get() > cases / 5,
+        "{opened:?} opened, {refused:?} refused"
+    );
 }

@@ -1,21 +1,25 @@
 //! What is written comes back: whole, in any order, and from a file that was cut short.
 
-use pmctop::catalog::built_in;
-use pmctop::output::Format;
-use pmctop::plan::Selection;
-use pmctop::sample::{ControlChange, Missing, Reading, Sample};
+use pmctop_core::catalog::built_in;
+use pmctop_core::output::Format;
+use pmctop_core::plan::Selection;
+use pmctop_core::sample::{ControlChange, Missing, Reading, Sample};
 use proptest::prelude::*;
 
 use crate::made::{Demo, assert_same, open, printed, read_all, seeded, write};
 
 fn reading() -> impl Strategy<Value = Reading> {
-    let missing = prop::option::of(prop::sample::select(&[Missing::Offline, Missing::Stolen][..]));
-    (any::<[u64; 3]>(), 0..3u32, missing).prop_map(|([at, enabled, running], epoch, missing)| Reading {
-        at,
-        enabled,
-        running,
-        epoch,
-        missing,
+    let missing = prop::option::of(prop::sample::select(
+        &[Missing::Offline, Missing::Stolen][..],
+    ));
+    (any::<[u64; 3]>(), 0..3u32, missing).prop_map(|([at, enabled, running], epoch, missing)| {
+        Reading {
+            at,
+            enabled,
+            running,
+            epoch,
+            missing,
+        }
     })
 }
 
@@ -50,18 +54,28 @@ proptest! {
 #[test]
 fn a_file_cut_at_any_byte_opens_with_exactly_its_whole_samples() {
     let mut demo = Demo::new("zen2", Some(2));
-    let live = ["branches", "l2"].map(|view| demo.take(Selection::view(view), 3)).concat();
+    let live = ["branches", "l2"]
+        .map(|view| demo.take(Selection::view(view), 3))
+        .concat();
     let (bytes, ends) = write(&live);
     for cut in 0..=bytes.len() {
         let Some(whole) = ends.iter().rposition(|&end| end <= cut) else {
             assert!(
-                open(&bytes[..cut]).err().unwrap().to_string().contains("ends within its header"),
+                open(&bytes[..cut])
+                    .err()
+                    .unwrap()
+                    .to_string()
+                    .contains("ends within its header"),
                 "{cut}"
             );
             continue;
         };
         let mut recording = open(&bytes[..cut]).unwrap();
-        assert_eq!((recording.len(), recording.damage().is_none()), (whole as u64, true), "cut at {cut}");
+        assert_eq!(
+            (recording.len(), recording.damage().is_none()),
+            (whole as u64, true),
+            "cut at {cut}"
+        );
         if let Some(last) = whole.checked_sub(1) {
             assert_same(recording.sample(last as u64).unwrap(), &live[last]);
         }
@@ -76,13 +90,28 @@ pub fn long_run() -> Vec<Sample> {
         let mut sample = demo.take(Selection::view(view), 1).remove(0);
         for _ in 0..200 {
             sample.at = 1000 * live.len() as u64;
-            sample.totals.iter_mut().zip(1..).for_each(|(total, n)| *total += (*total * n + n) % 999_999_937);
+            sample
+                .totals
+                .iter_mut()
+                .zip(1..)
+                .for_each(|(total, n)| *total += (*total * n + n) % 999_999_937);
             if live.len() % 70 == 69 {
-                let (control, value, cpus) =
-                    ("l2-stream".to_owned(), "off".to_owned(), "0-3".parse().unwrap());
-                changes.push(ControlChange { unix_nanos: sample.at as i64, control, value, cpus });
+                let (control, value, cpus) = (
+                    "l2-stream".to_owned(),
+                    "off".to_owned(),
+                    "0-3".parse().unwrap(),
+                );
+                changes.push(ControlChange {
+                    unix_nanos: sample.at as i64,
+                    control,
+                    value,
+                    cpus,
+                });
             }
-            live.push(Sample { changes: changes.clone().into(), ..sample.clone() });
+            live.push(Sample {
+                changes: changes.clone().into(),
+                ..sample.clone()
+            });
         }
     }
     live
@@ -100,15 +129,32 @@ fn any_sample_can_be_found_and_each_plan_stays_one() {
         assert_same(found, &live[number]);
         assert!(found.shares_plan_with(&firsts[number / 200]));
     }
-    for guess in [None, Some(0), Some(1), Some(200), Some(344), Some(346), Some(599), Some(u64::MAX)] {
-        let found = [0, 999, 1000, 345_678, u64::MAX].map(|at| recording.sample_at(at, guess).unwrap());
+    for guess in [
+        None,
+        Some(0),
+        Some(1),
+        Some(200),
+        Some(344),
+        Some(346),
+        Some(599),
+        Some(u64::MAX),
+    ] {
+        let found =
+            [0, 999, 1000, 345_678, u64::MAX].map(|at| recording.sample_at(at, guess).unwrap());
         assert_eq!(found, [0, 0, 1, 345, 599], "from {guess:?}");
     }
     assert!(recording.sample(600).is_err());
 
-    let marked = ends.iter().rposition(|&end| bytes[end..].starts_with(&[0x5c, 0x2a, 0x4d, 0x18])).unwrap();
+    let marked = ends
+        .iter()
+        .rposition(|&end| bytes[end..].starts_with(&[0x5c, 0x2a, 0x4d, 0x18]))
+        .unwrap();
     for cut in ends[marked]..ends[marked] + 60 {
-        assert_eq!(open(&bytes[..cut]).unwrap().len(), marked as u64, "cut within a mark");
+        assert_eq!(
+            open(&bytes[..cut]).unwrap().len(),
+            marked as u64,
+            "cut within a mark"
+        );
     }
 }
 
@@ -133,12 +179,16 @@ fn a_good_guess_takes_two_reads_and_a_bad_one_few_more_than_bisection() {
 fn a_sample_is_found_without_decompressing_those_before_it() {
     let live = long_run();
     let (mut bytes, ends) = write(&live);
-    let follows_mark = |&number: &usize| bytes[ends[number]..].starts_with(&[0x5c, 0x2a, 0x4d, 0x18]);
+    let follows_mark =
+        |&number: &usize| bytes[ends[number]..].starts_with(&[0x5c, 0x2a, 0x4d, 0x18]);
     // No plan or change of controls falls between this mark and the next.
     let first = (70..100).find(follows_mark).unwrap();
     let checksum = ends[first + 1] - 1;
     bytes[checksum] ^= 1;
     let mut recording = open(&bytes).unwrap();
-    assert_same(recording.sample(first as u64 + 2).unwrap(), &live[first + 2]);
+    assert_same(
+        recording.sample(first as u64 + 2).unwrap(),
+        &live[first + 2],
+    );
     assert!(recording.sample(first as u64).is_err());
 }

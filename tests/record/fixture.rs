@@ -6,11 +6,11 @@
 
 use std::path::Path;
 
-use pmctop::plan::{Busiest, Target};
-use pmctop::recording::Recording;
-use pmctop::sample::Missing;
-use pmctop::tasks::{LeftOut, TaskKind};
-use pmctop_catalog::definitions::Measure;
+use pmctop_catalog::definitions::ValueUnit;
+use pmctop_core::plan::{Busiest, Target};
+use pmctop_core::recording::Recording;
+use pmctop_core::sample::Missing;
+use pmctop_core::tasks::{LeftOut, TaskKind};
 use serde_json::json;
 
 use crate::commands::run_in;
@@ -21,12 +21,20 @@ const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/record/fixtures
 /// Of the first reading, from sample 10 on.
 const REASONS: [Missing; 7] = {
     use Missing::*;
-    [Offline, Stolen, NotKept, Unreadable, NeverRan, Interrupted, NotFollowed]
+    [
+        Offline,
+        Stolen,
+        NotKept,
+        Unreadable,
+        NeverRan,
+        Interrupted,
+        NotFollowed,
+    ]
 };
 
 /// Of the columns of the last plans.
-const UNITS: [Measure; 14] = {
-    use Measure::*;
+const UNITS: [ValueUnit; 14] = {
+    use ValueUnit::*;
     [
         Ratio,
         Fraction,
@@ -50,10 +58,21 @@ fn targets() -> [Target; 5] {
     let (cpus, name) = ("0-1,3".parse().ok(), "web.slice".to_owned());
     [
         Target::Cpus(cpus.clone().unwrap()),
-        Target::Thread { id: 7, with_children: true, from_exec: false },
+        Target::Thread {
+            id: 7,
+            with_children: true,
+            from_exec: false,
+        },
         Target::Processes(vec![7, 8]),
-        Target::Cgroup { name: name.clone(), cpus: cpus.clone() },
-        Target::Busiest(Busiest { kind: TaskKind::Process, cpus, within: Some(name) }),
+        Target::Cgroup {
+            name: name.clone(),
+            cpus: cpus.clone(),
+        },
+        Target::Busiest(Busiest {
+            kind: TaskKind::Process,
+            cpus,
+            within: Some(name),
+        }),
     ]
 }
 
@@ -66,17 +85,36 @@ fn version_1_gives_its_values() {
         ))
     };
     let frame = stat("").remove(0);
-    assert_eq!((&frame["time"], &frame["seconds"]), (&json!("2027-01-15T08:00:01.000Z"), &json!(1.0)));
+    assert_eq!(
+        (&frame["time"], &frame["seconds"]),
+        (&json!("2027-01-15T08:00:01.000Z"), &json!(1.0))
+    );
     let cpu = rows(&frame, "cpu")[1];
     let every_step = 2000.0 + 6000.0 - 2.0 + 1.0 + 10.0 + 10000.0;
-    assert_eq!(cpu["metrics"], json!({"ipc": 3.0, "branch_mpki": 1.0, "every_step": every_step}));
     assert_eq!(
-        (&cpu["counts"]["cycles:u"], &cpu["counts"]["cycles:k"], &cpu["coverage"]),
+        cpu["metrics"],
+        json!({"ipc": 3.0, "branch_mpki": 1.0, "every_step": every_step})
+    );
+    assert_eq!(
+        (
+            &cpu["counts"]["cycles:u"],
+            &cpu["counts"]["cycles:k"],
+            &cpu["coverage"]
+        ),
         (&json!(1500), &json!(500), &json!(0.5))
     );
-    assert_eq!(rows(&frame, "socket")[0]["metrics"]["package_power"], json!(50.0));
-    assert_eq!(stat("-M ipc -I 9s")[0]["rows"][0]["metrics"], json!({"ipc": 3.75}));
-    assert_eq!(rows(&stat("-M every_step")[0], "cpu")[1]["metrics"]["every_step"], json!(every_step));
+    assert_eq!(
+        rows(&frame, "socket")[0]["metrics"]["package_power"],
+        json!(50.0)
+    );
+    assert_eq!(
+        stat("-M ipc -I 9s")[0]["rows"][0]["metrics"],
+        json!({"ipc": 3.75})
+    );
+    assert_eq!(
+        rows(&stat("-M every_step")[0], "cpu")[1]["metrics"]["every_step"],
+        json!(every_step)
+    );
 }
 
 #[test]
@@ -87,16 +125,38 @@ fn version_1_gives_all_else_that_it_holds() {
     for (reason, number) in REASONS.into_iter().zip(10..) {
         assert_eq!(sample(number).readings[0].missing, Some(reason));
     }
-    assert_eq!([99, 100].map(|number| sample(number).readings[0].epoch), [0, 1]);
+    assert_eq!(
+        [99, 100].map(|number| sample(number).readings[0].epoch),
+        [0, 1]
+    );
     assert!(sample(199).changes.is_empty());
-    assert_eq!(sample(499).changes[0].to_string(), "l2-stream=off on CPU 0-1");
+    assert_eq!(
+        sample(499).changes[0].to_string(),
+        "l2-stream=off on CPU 0-1"
+    );
 
     let last = sample(501);
     assert_eq!(last.plan.target, Target::busiest(TaskKind::Cgroup, None));
     assert_eq!(last.tasks.slots[0].as_ref().unwrap().name, "web.slice");
-    assert_eq!((last.tasks.left_out, last.tasks.have_ended), (Some(LeftOut { tasks: 3, cpus: 0.3 }), true));
+    assert_eq!(
+        (last.tasks.left_out, last.tasks.have_ended),
+        (
+            Some(LeftOut {
+                tasks: 3,
+                cpus: 0.3
+            }),
+            true
+        )
+    );
     for (target, number) in targets().into_iter().zip(502..) {
         assert_eq!(sample(number).plan.target, target);
     }
-    assert!(sample(506).plan.columns.iter().map(|column| column.measure).eq(UNITS));
+    assert!(
+        sample(506)
+            .plan
+            .columns
+            .iter()
+            .map(|column| column.measure)
+            .eq(UNITS)
+    );
 }

@@ -4,19 +4,24 @@ use std::io::Cursor;
 use std::sync::Arc;
 use std::time::Duration;
 
-use pmctop::catalog::Catalog;
-use pmctop::derive::{Deriver, Grouping};
-use pmctop::output::Format;
-use pmctop::plan::{Definitions, Request, Selection, Site, Target};
-use pmctop::recording::{Recording, Writer};
-use pmctop::sample::{Reading, Sample};
-use pmctop::source::demo::{Scene, Simulation};
-use pmctop::source::{Choice, Clock, Host, Live, Source};
-use pmctop::tasks::{LeftOut, Task, TaskKind, Tasks};
+use pmctop_core::catalog::Catalog;
+use pmctop_core::derive::{Deriver, Grouping};
+use pmctop_core::output::Format;
+use pmctop_core::plan::{MachineCatalog, PmuInstance, Request, Selection, Target};
+use pmctop_core::recording::{Recording, Writer};
+use pmctop_core::sample::{Reading, Sample};
+use pmctop_core::source::demo::{Scene, Simulation};
+use pmctop_core::source::{Choice, Clock, Host, Live, Source};
+use pmctop_core::tasks::{LeftOut, Task, TaskKind, Tasks};
 use proptest::test_runner::{Config, RngSeed};
 
 pub fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(5),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 pub struct Demo {
@@ -27,17 +32,30 @@ pub struct Demo {
 
 impl Demo {
     pub fn new(family: &str, cpus: Option<u32>) -> Self {
-        let (catalog, clock) = (Arc::new(Catalog::for_family(family).unwrap()), Clock::stepped());
+        let (catalog, clock) = (
+            Arc::new(Catalog::for_family(family).unwrap()),
+            Clock::stepped(),
+        );
         let simulation = Simulation::new(&catalog, cpus, Scene::Story, clock.clone()).unwrap();
         let host = Arc::new(Host::simulated(simulation));
-        let views = Definitions::new(&catalog, &host.machine, None).offered_views();
+        let views = MachineCatalog::new(&catalog, &host.machine, None).offered_views();
         let views = views.into_iter().map(|view| view.name).collect();
-        Self { source: Live::new(host, catalog, Choice::Auto), clock, views }
+        Self {
+            source: Live::new(host, catalog, Choice::Auto),
+            clock,
+            views,
+        }
     }
 
     /// Samples of a new plan, 100 ms apart.
     pub fn take(&mut self, selection: Selection, count: usize) -> Vec<Sample> {
-        let plan = self.source.start(&Request { selection, ..Request::default() }).unwrap();
+        let plan = self
+            .source
+            .start(&Request {
+                selection,
+                ..Request::default()
+            })
+            .unwrap();
         let one = |_| {
             for _ in 0..10 {
                 self.clock.advance(Duration::from_millis(10));
@@ -68,15 +86,23 @@ pub fn open(bytes: &[u8]) -> pmctop::Result<Recording> {
 }
 
 pub fn read_all(recording: &mut Recording) -> pmctop::Result<Vec<Sample>> {
-    (0..recording.len()).map(|number| recording.sample(number).cloned()).collect()
+    (0..recording.len())
+        .map(|number| recording.sample(number).cloned())
+        .collect()
 }
 
 /// Every frame at every level.
 pub fn printed(samples: &[Sample], format: Format) -> String {
-    let (mut deriver, mut writer, mut out) =
-        (Deriver::new(Grouping::Everywhere), format.writer(), Vec::new());
+    let (mut deriver, mut writer, mut out) = (
+        Deriver::new(Grouping::Everywhere),
+        format.writer(),
+        Vec::new(),
+    );
     for pair in samples.windows(2) {
-        deriver.derive(&pair[0], &pair[1]).into_iter().for_each(|frame| writer.write(frame, &mut out));
+        deriver
+            .derive(&pair[0], &pair[1])
+            .into_iter()
+            .for_each(|frame| writer.write(frame, &mut out));
     }
     writer.finish(&mut out);
     String::from_utf8(out).unwrap()
@@ -89,21 +115,33 @@ pub fn assert_same(found: &Sample, expected: &Sample) {
         (expected.unix_nanos, expected.at, &expected.changes)
     );
     assert_eq!(found.tasks, expected.tasks);
-    assert_eq!((&found.readings, &found.totals), (&expected.readings, &expected.totals));
+    assert_eq!(
+        (&found.readings, &found.totals),
+        (&expected.readings, &expected.totals)
+    );
 }
 
 /// Samples in which one slot holds these cgroups in turn, and counts 1,000 cycles in each second.
 pub fn of_cgroups(names: &[Option<&str>]) -> Vec<Sample> {
-    let selection = Selection { events: vec!["cycles".to_owned()], ..Selection::default() };
+    let selection = Selection {
+        events: vec!["cycles".to_owned()],
+        ..Selection::default()
+    };
     let mut plan = (*Demo::new("zen2", Some(2)).take(selection, 1)[0].plan).clone();
     plan.target = Target::busiest(TaskKind::Cgroup, None);
-    plan.groups[0].sites = vec![Site::TASK];
+    plan.groups[0].instances = vec![PmuInstance::TASK];
     let like = Sample::new(Arc::new(plan));
     let sample = |(name, second): (&Option<&str>, u64)| {
-        let task = name.map(|name| Task { id: name.len() as u32, name: name.to_owned() });
+        let task = name.map(|name| Task {
+            id: name.len() as u32,
+            name: name.to_owned(),
+        });
         let tasks = Tasks {
             slots: [task].into(),
-            left_out: Some(LeftOut { tasks: 3, cpus: 0.3 }),
+            left_out: Some(LeftOut {
+                tasks: 3,
+                cpus: 0.3,
+            }),
             have_ended: false,
         };
         let at = 1_000_000_000 * second;

@@ -3,12 +3,12 @@
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use pmctop::catalog::built_in;
-use pmctop::output::Format;
-use pmctop::plan::Selection;
-use pmctop::recording::Replay;
-use pmctop::sample::Sample;
-use pmctop::sampler::Update;
+use pmctop_core::catalog::built_in;
+use pmctop_core::output::Format;
+use pmctop_core::plan::Selection;
+use pmctop_core::recording::Replay;
+use pmctop_core::sample::Sample;
+use pmctop_core::sampler::Update;
 use proptest::prelude::*;
 
 use crate::made::{Demo, open, printed, seeded, write};
@@ -21,7 +21,9 @@ fn played(live: &[Sample], replay: &Replay) -> Vec<Sample> {
         }
         ControlFlow::Continue(())
     };
-    replay.run(&mut open(&write(live).0).unwrap(), keep).unwrap();
+    replay
+        .run(&mut open(&write(live).0).unwrap(), keep)
+        .unwrap();
     samples
 }
 
@@ -52,11 +54,24 @@ proptest! {
 fn binding_a_view_anew_gives_the_values_seen_live() {
     for family in built_in().family_names() {
         let shape = built_in().named(family).unwrap().family.demo;
-        let mut demo = Demo::new(family, (shape.small_cores == 0).then_some(shape.threads * shape.sockets));
+        let mut demo = Demo::new(
+            family,
+            (shape.small_cores == 0).then_some(shape.threads * shape.sockets),
+        );
         for view in demo.views.clone().iter().take(3) {
             let live = demo.take(Selection::view(view), 2);
-            let replayed = played(&live, &Replay { selection: Selection::view(view), ..Replay::default() });
-            assert_eq!(printed(&replayed, Format::Json), printed(&live, Format::Json), "{family} {view}");
+            let replayed = played(
+                &live,
+                &Replay {
+                    selection: Selection::view(view),
+                    ..Replay::default()
+                },
+            );
+            assert_eq!(
+                printed(&replayed, Format::Json),
+                printed(&live, Format::Json),
+                "{family} {view}"
+            );
         }
     }
 }
@@ -64,24 +79,58 @@ fn binding_a_view_anew_gives_the_values_seen_live() {
 #[test]
 fn a_selection_shows_just_the_plans_that_can_serve_it() {
     let mut demo = Demo::new("zen2", Some(2));
-    let events = |name: &str| Selection { events: vec![name.to_owned()], ..Selection::default() };
-    let live = ["cycles", "instructions", "cycles"].map(|name| demo.take(events(name), 3)).concat();
-    let replay = Replay { selection: events("instructions"), ..Replay::default() };
-    assert_eq!(printed(&played(&live, &replay), Format::Csv), printed(&live[3..6], Format::Csv));
+    let events = |name: &str| Selection {
+        events: vec![name.to_owned()],
+        ..Selection::default()
+    };
+    let live = ["cycles", "instructions", "cycles"]
+        .map(|name| demo.take(events(name), 3))
+        .concat();
+    let replay = Replay {
+        selection: events("instructions"),
+        ..Replay::default()
+    };
+    assert_eq!(
+        printed(&played(&live, &replay), Format::Csv),
+        printed(&live[3..6], Format::Csv)
+    );
 
     let mut recording = open(&write(&live).0).unwrap();
     assert_eq!(replay.first_plan(&mut recording).unwrap(), live[3].plan);
-    let error = Replay { selection: events("cycles:u"), ..replay }.first_plan(&mut recording).unwrap_err();
-    assert!(error.to_string().contains("cycles:u: not all of the events were recorded"), "{error}");
+    let error = Replay {
+        selection: events("cycles:u"),
+        ..replay
+    }
+    .first_plan(&mut recording)
+    .unwrap_err();
+    assert!(
+        error
+            .to_string()
+            .contains("cycles:u: not all of the events were recorded"),
+        "{error}"
+    );
 }
 
 #[test]
 fn only_the_commands_that_can_replay_offer_to() {
     let offers = |command: &str| {
-        let help = crate::common::pmctop(&format!("{command} --help")).output().unwrap();
+        let help = crate::common::pmctop(&format!("{command} --help"))
+            .output()
+            .unwrap();
         assert!(help.status.success(), "{command}");
         crate::common::stdout(&help).contains("--replay <FILE>")
     };
     assert_eq!(["", "stat", "info"].map(offers), [true; 3]);
-    assert_eq!(["record", "serve", "list", "start", "compare", "controls set"].map(offers), [false; 6]);
+    assert_eq!(
+        [
+            "record",
+            "serve",
+            "list",
+            "start",
+            "compare",
+            "controls set"
+        ]
+        .map(offers),
+        [false; 6]
+    );
 }

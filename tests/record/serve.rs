@@ -5,8 +5,8 @@ use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use pmctop::catalog::built_in;
-use pmctop::plan::Selection;
+use pmctop_core::catalog::built_in;
+use pmctop_core::plan::Selection;
 use serde_json::Value;
 
 use crate::commands::{assert_fails, eventually};
@@ -24,25 +24,37 @@ impl Drop for Running {
 }
 
 struct Server {
-    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "it is held for its end"))]
+    #[cfg_attr(
+        not(target_os = "linux"),
+        expect(dead_code, reason = "it is held for its end")
+    )]
     process: Running,
     address: String,
 }
 
 impl Server {
     fn start(options: &str) -> Self {
-        let mut process =
-            Running(pmctop(&format!("serve --listen 0 {options}")).stderr(Stdio::piped()).spawn().unwrap());
-        let mut lines = BufReader::new(process.0.stderr.take().unwrap()).lines().map(Result::unwrap);
-        let address =
-            lines.find_map(|line| Some(line.split_once("http://")?.1.replace("/metrics", ""))).unwrap();
+        let mut process = Running(
+            pmctop(&format!("serve --listen 0 {options}"))
+                .stderr(Stdio::piped())
+                .spawn()
+                .unwrap(),
+        );
+        let mut lines = BufReader::new(process.0.stderr.take().unwrap())
+            .lines()
+            .map(Result::unwrap);
+        let address = lines
+            .find_map(|line| Some(line.split_once("http://")?.1.replace("/metrics", "")))
+            .unwrap();
         assert!(address.starts_with("127.0.0.1:"), "{address}");
         Self { process, address }
     }
 
     fn connect(&self) -> TcpStream {
         let stream = TcpStream::connect(&self.address).unwrap();
-        stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
+        stream
+            .set_read_timeout(Some(Duration::from_secs(60)))
+            .unwrap();
         stream
     }
 
@@ -54,7 +66,11 @@ impl Server {
     }
 
     fn scrape(&self) -> String {
-        self.ask("GET /metrics").split_once("\r\n\r\n").unwrap().1.to_owned()
+        self.ask("GET /metrics")
+            .split_once("\r\n\r\n")
+            .unwrap()
+            .1
+            .to_owned()
     }
 }
 
@@ -67,28 +83,49 @@ fn counters_rise_from_scrape_to_scrape() {
         Some(series(&server.scrape())).filter(|later| later[intervals] > first[intervals] + 1.0)
     })
     .unwrap();
-    let totals: Vec<_> = first.keys().filter(|name| name.contains("_total")).collect();
+    let totals: Vec<_> = first
+        .keys()
+        .filter(|name| name.contains("_total"))
+        .collect();
     assert!(totals.len() > 50 && totals.iter().all(|&name| later[name] >= first[name]));
     let cycles = r#"pmctop_events_total{event="cycles",scope="cpu",id="7",socket="0"}"#;
     assert!(later[cycles] > first[cycles]);
-    assert!(first.keys().any(|name| name.starts_with("pmctop_info") && name.contains(r#"simulated="true""#)));
+    assert!(
+        first
+            .keys()
+            .any(|name| name.starts_with("pmctop_info") && name.contains(r#"simulated="true""#))
+    );
 }
 
 #[test]
 fn a_scrape_takes_no_sample_and_other_requests_get_none() {
     let server = Server::start("--demo zen2:2 -I 1h");
     assert_eq!(server.scrape(), server.scrape());
-    assert!(server.ask("GET /metrics?x=1").contains("content-type: text/plain; version=0.0.4"));
+    assert!(
+        server
+            .ask("GET /metrics?x=1")
+            .contains("content-type: text/plain; version=0.0.4")
+    );
     assert!(server.ask("HEAD /metrics").ends_with("\r\n\r\n"));
-    for (request, status) in [("GET /other", "404"), ("POST /metrics", "405"), ("nonsense", "400")] {
+    for (request, status) in [
+        ("GET /other", "404"),
+        ("POST /metrics", "405"),
+        ("nonsense", "400"),
+    ] {
         assert_eq!(&server.ask(request)[9..12], status);
     }
     assert_fails(
-        &pmctop(&format!("serve --demo --listen {}", server.address)).output().unwrap(),
+        &pmctop(&format!("serve --demo --listen {}", server.address))
+            .output()
+            .unwrap(),
         1,
         "cannot listen",
     );
-    assert_fails(&pmctop("serve --demo --listen :9762").output().unwrap(), 2, "is every interface");
+    assert_fails(
+        &pmctop("serve --demo --listen :9762").output().unwrap(),
+        2,
+        "is every interface",
+    );
 }
 
 #[test]
@@ -96,8 +133,12 @@ fn idle_connections_keep_no_scrape_out_and_are_closed() {
     let server = Server::start("--demo zen2:2 -I 200");
     let mut idle: Vec<_> = (0..200).map(|_| server.connect()).collect();
     assert!(server.scrape().contains("pmctop_ipc"));
-    let is_closed =
-        |stream: &TcpStream| stream.set_nonblocking(true).and_then(|()| stream.peek(&mut [0])).is_ok();
+    let is_closed = |stream: &TcpStream| {
+        stream
+            .set_nonblocking(true)
+            .and_then(|()| stream.peek(&mut [0]))
+            .is_ok()
+    };
     assert!(idle[..200 - 128].iter().all(is_closed));
     // This ends only when the server gives up on it.
     idle[199].write_all(b"GET /metr").unwrap();
@@ -107,20 +148,28 @@ fn idle_connections_keep_no_scrape_out_and_are_closed() {
 #[test]
 #[ignore = "needs promtool"]
 fn peer_promtool_passes_every_view() {
-    let mut pages =
-        vec![Server::start("--demo -I 50").scrape(), page_of(&of_cgroups(&[Some("a\"\\\n"); 2]), None)];
+    let mut pages = vec![
+        Server::start("--demo -I 50").scrape(),
+        page_of(&of_cgroups(&[Some("a\"\\\n"); 2]), None),
+    ];
     for family in built_in().family_names() {
         let shape = built_in().named(family).unwrap().family.demo;
-        let mut demo = Demo::new(family, (shape.small_cores == 0).then_some(shape.threads * shape.sockets));
+        let mut demo = Demo::new(
+            family,
+            (shape.small_cores == 0).then_some(shape.threads * shape.sockets),
+        );
         let views = demo.views.clone().into_iter();
         let mut lines = std::collections::BTreeMap::new();
         // One page with each family of series once, as promtool is slow to start.
         for page in views.map(|view| page_of(&demo.take(Selection::view(&view), 2), None)) {
             series(&page);
             let blocks = page.split("# HELP ").skip(1);
-            lines.extend(
-                blocks.map(|block| (block.split(' ').next().unwrap().to_owned(), format!("# HELP {block}"))),
-            );
+            lines.extend(blocks.map(|block| {
+                (
+                    block.split(' ').next().unwrap().to_owned(),
+                    format!("# HELP {block}"),
+                )
+            }));
         }
         pages.push(lines.into_values().collect());
     }
@@ -135,7 +184,11 @@ fn peer_promtool_passes_every_view() {
             .unwrap();
         complaints.extend((!output.status.success()).then(|| stderr(&output)));
     }
-    assert!(complaints.is_empty(), "{}", complaints.into_iter().collect::<String>());
+    assert!(
+        complaints.is_empty(),
+        "{}",
+        complaints.into_iter().collect::<String>()
+    );
 }
 
 #[test]
@@ -147,39 +200,80 @@ fn peer_prometheus_answers_every_query_of_the_dashboard() {
         server.address
     );
     std::fs::write(folder.path().join("prometheus.yml"), config).unwrap();
-    let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let address = TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap();
     let mut command = Command::new("prometheus");
     command.args([
         "--config.file=prometheus.yml",
         "--storage.tsdb.path=data",
         &format!("--web.listen-address={address}"),
     ]);
-    let _prometheus = Running(command.current_dir(&folder).stderr(Stdio::null()).spawn().unwrap());
+    let _prometheus = Running(
+        command
+            .current_dir(&folder)
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap(),
+    );
     let values = |query: &str| {
-        let arguments = ["query", "instant", "-o", "json", &format!("http://{address}"), query];
-        let found: Vec<Value> =
-            serde_json::from_slice(&Command::new("promtool").args(arguments).output().unwrap().stdout)
-                .ok()?;
-        let values: Vec<f64> =
-            found.iter().map(|series| series["value"][1].as_str().unwrap().parse().unwrap()).collect();
+        let arguments = [
+            "query",
+            "instant",
+            "-o",
+            "json",
+            &format!("http://{address}"),
+            query,
+        ];
+        let found: Vec<Value> = serde_json::from_slice(
+            &Command::new("promtool")
+                .args(arguments)
+                .output()
+                .unwrap()
+                .stdout,
+        )
+        .ok()?;
+        let values: Vec<f64> = found
+            .iter()
+            .map(|series| series["value"][1].as_str().unwrap().parse().unwrap())
+            .collect();
         (!values.is_empty() && values.iter().all(|value| value.is_finite())).then_some(values)
     };
     eventually(|| values("count_over_time(pmctop_info[1m]) >= 3")).expect("Prometheus scrapes");
 
-    let dashboard: Value = serde_json::from_str(include_str!("../../assets/grafana-dashboard.json")).unwrap();
-    let targets =
-        dashboard["panels"].as_array().unwrap().iter().flat_map(|panel| panel["targets"].as_array().unwrap());
-    let queries: Vec<_> = targets.map(|target| target["expr"].as_str().unwrap()).collect();
+    let dashboard: Value =
+        serde_json::from_str(include_str!("../../assets/grafana-dashboard.json")).unwrap();
+    let targets = dashboard["panels"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|panel| panel["targets"].as_array().unwrap());
+    let queries: Vec<_> = targets
+        .map(|target| target["expr"].as_str().unwrap())
+        .collect();
     let filled = |query: &str, scope| {
-        query.replace("$instance", ".*").replace("$scope", scope).replace("$__rate_interval", "1m")
+        query
+            .replace("$instance", ".*")
+            .replace("$scope", scope)
+            .replace("$__rate_interval", "1m")
     };
-    for query in queries.iter().flat_map(|query| ["socket", "l3"].map(|scope| filled(query, scope))) {
+    for query in queries
+        .iter()
+        .flat_map(|query| ["socket", "l3"].map(|scope| filled(query, scope)))
+    {
         assert!(values(&query).is_some(), "no data from {query}");
     }
     // The first panel divides rates, and a ratio of sums lies among the ratios of its parts.
-    let [ipc, gauge] = [filled(queries[0], "machine"), r#"pmctop_ipc{scope="machine"}"#.to_owned()]
-        .map(|query| values(&query).unwrap()[0]);
-    assert!(ipc > gauge / 3.0 && ipc < gauge * 3.0, "{ipc} against {gauge}");
+    let [ipc, gauge] = [
+        filled(queries[0], "machine"),
+        r#"pmctop_ipc{scope="machine"}"#.to_owned(),
+    ]
+    .map(|query| values(&query).unwrap()[0]);
+    assert!(
+        ipc > gauge / 3.0 && ipc < gauge * 3.0,
+        "{ipc} against {gauge}"
+    );
 }
 
 #[cfg(target_os = "linux")]
@@ -196,28 +290,50 @@ fn peer_wrk_leaves_memory_flat_and_sampling_undisturbed() {
                 .unwrap(),
         );
         assert!(
-            report.contains("requests in") && !report.contains("Non-2xx") && !report.contains("errors"),
+            report.contains("requests in")
+                && !report.contains("Non-2xx")
+                && !report.contains("errors"),
             "{report}"
         );
-        let status = std::fs::read_to_string(format!("/proc/{}/status", server.process.0.id())).unwrap();
-        let line = status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap();
+        let status =
+            std::fs::read_to_string(format!("/proc/{}/status", server.process.0.id())).unwrap();
+        let line = status
+            .lines()
+            .find_map(|line| line.strip_prefix("RssAnon:"))
+            .unwrap();
         line.trim_end_matches("kB").trim().parse::<u64>().unwrap()
     };
     let (warm, loaded) = (kilobytes_after_load("2s"), kilobytes_after_load("4s"));
     assert!(loaded < warm + 1024, "from {warm} kB to {loaded} kB");
     let found = series(&server.scrape());
-    let (intervals, seconds) = (found["pmctop_intervals_total"], found["pmctop_sampled_seconds_total"]);
-    assert!(intervals >= 0.8 * seconds / 0.25, "{intervals} intervals in {seconds} s");
+    let (intervals, seconds) = (
+        found["pmctop_intervals_total"],
+        found["pmctop_sampled_seconds_total"],
+    );
+    assert!(
+        intervals >= 0.8 * seconds / 0.25,
+        "{intervals} intervals in {seconds} s"
+    );
 }
 
 #[test]
 #[ignore = "needs systemd-analyze"]
 fn peer_systemd_accepts_the_unit_and_finds_it_hardened() {
-    let (unit, folder) = (include_str!("../../assets/pmctop.service"), tempfile::tempdir().unwrap());
+    let (unit, folder) = (
+        include_str!("../../assets/pmctop.service"),
+        tempfile::tempdir().unwrap(),
+    );
     let path = folder.path().join("pmctop.service");
     std::fs::write(&path, unit.replace("/usr/bin/pmctop", PMCTOP)).unwrap();
-    for arguments in [&["verify"][..], &["security", "--offline=true", "--threshold=30"]] {
-        let output = Command::new("systemd-analyze").args(arguments).arg(&path).output().unwrap();
+    for arguments in [
+        &["verify"][..],
+        &["security", "--offline=true", "--threshold=30"],
+    ] {
+        let output = Command::new("systemd-analyze")
+            .args(arguments)
+            .arg(&path)
+            .output()
+            .unwrap();
         assert!(
             output.status.success() && !stderr(&output).contains("pmctop.service:"),
             "{}{}",
@@ -225,6 +341,9 @@ fn peer_systemd_accepts_the_unit_and_finds_it_hardened() {
             stderr(&output)
         );
     }
-    let after_stop = unit.lines().find_map(|line| line.strip_prefix("ExecStopPost=/usr/bin/pmctop")).unwrap();
+    let after_stop = unit
+        .lines()
+        .find_map(|line| line.strip_prefix("ExecStopPost=/usr/bin/pmctop"))
+        .unwrap();
     assert!(pmctop(after_stop).arg("--demo").status().unwrap().success());
 }

@@ -1,31 +1,65 @@
 //! Whatever stands in the way has its own cause and one fix, and what still works is shown.
 
-use crate::common::{AS_NOBODY, Rig, assert_close, json_lines, number, pmctop, rows, stderr, stdout};
+use crate::common::{
+    AS_NOBODY, Rig, assert_close, json_lines, number, pmctop, rows, stderr, stdout,
+};
 
 #[test]
 #[ignore = "needs the virtual PMU"]
 fn rig_each_obstacle_has_its_cause_and_fix() {
     for (options, command, source, cause, fix) in [
-        ("--no-perf --fault hypervisor", "$PMCTOP", "auto", "virtual machine has no PMU", "pass one through"),
+        (
+            "--no-perf --fault hypervisor",
+            "$PMCTOP",
+            "auto",
+            "virtual machine has no PMU",
+            "pass one through",
+        ),
         ("--no-perf", "$PMCTOP", "auto", "no driver", "--source msr"),
-        ("--paranoid 2", AS_NOBODY, "auto", "perf_event_paranoid is 2", "sudo"),
+        (
+            "--paranoid 2",
+            AS_NOBODY,
+            "auto",
+            "perf_event_paranoid is 2",
+            "sudo",
+        ),
         ("", AS_NOBODY, "msr", "only root", "sudo"),
         ("--no-msr", "$PMCTOP", "msr", "msr module", "modprobe msr"),
-        ("--fault lockdown", "$PMCTOP", "msr", "lockdown", "boot without"),
-        ("--fault no-writes", "$PMCTOP", "msr", "allow_writes=off", "allow_writes"),
+        (
+            "--fault lockdown",
+            "$PMCTOP",
+            "msr",
+            "lockdown",
+            "boot without",
+        ),
+        (
+            "--fault no-writes",
+            "$PMCTOP",
+            "msr",
+            "allow_writes=off",
+            "allow_writes",
+        ),
     ] {
         let rig = Rig::new(&format!("--cpu haswell --cores 2 {options}"));
         let run = |more: &str| {
-            rig.script(&format!("{command} stat --source {source} -I 30 -n 1 --format json {more}"))
-                .output()
-                .unwrap()
+            rig.script(&format!(
+                "{command} stat --source {source} -I 30 -n 1 --format json {more}"
+            ))
+            .output()
+            .unwrap()
         };
         let (fallback, asked) = (run(""), run("-M ipc"));
         let frame = &json_lines(&fallback)[0];
-        assert!(frame["view"] == "system" && rows(frame, "cpu").len() == 4, "{options}: {frame}");
+        assert!(
+            frame["view"] == "system" && rows(frame, "cpu").len() == 4,
+            "{options}: {frame}"
+        );
         assert_eq!(asked.status.code(), Some(1), "{options}");
         for message in [stderr(&fallback), stderr(&asked)] {
-            assert!(message.contains(cause) && message.contains(fix), "{options}: {message}");
+            assert!(
+                message.contains(cause) && message.contains(fix),
+                "{options}: {message}"
+            );
         }
         rig.assert_tidy();
     }
@@ -35,9 +69,17 @@ fn rig_each_obstacle_has_its_cause_and_fix() {
 #[ignore = "needs the virtual PMU"]
 fn rig_the_soft_file_limit_is_raised_and_the_hard_one_explained() {
     let rig = Rig::new("--cpu zen2");
-    let run =
-        |limit| rig.script(&format!("ulimit {limit} 24; $PMCTOP stat -M ipc -I 10 -n 1")).output().unwrap();
-    assert_eq!((run("-Sn").status.code(), stderr(&run("-Sn"))), (Some(0), String::new()));
+    let run = |limit| {
+        rig.script(&format!(
+            "ulimit {limit} 24; $PMCTOP stat -M ipc -I 10 -n 1"
+        ))
+        .output()
+        .unwrap()
+    };
+    assert_eq!(
+        (run("-Sn").status.code(), stderr(&run("-Sn"))),
+        (Some(0), String::new())
+    );
     assert!(run("-n").status.code() == Some(1) && stderr(&run("-n")).contains("ulimit -Hn"));
 }
 
@@ -58,7 +100,12 @@ fn rig_the_default_source_never_writes_a_register() {
     let rig = Rig::new("--cpu haswell --cores 2");
     let frame = &rig.stat("--view power -I 50 -n 1")[0];
     // The rig's package is 38 degrees below a limit of 100.
-    assert_close(number(&rows(frame, "socket")[0]["metrics"]["temperature"]), 62.0, 1e-6, "temperature");
+    assert_close(
+        number(&rows(frame, "socket")[0]["metrics"]["temperature"]),
+        62.0,
+        1e-6,
+        "temperature",
+    );
     assert_eq!(rig.report()["writes"], 0);
 }
 
@@ -77,10 +124,17 @@ fn busy_time_follows_a_pinned_loop_with_no_privilege() {
         .args(["-c", &cpu, "sh", "-c", "while :; do :; done"])
         .spawn()
         .unwrap();
-    let output = pmctop(&format!("stat --source os -C {cpu} -I 400 -n 2 --format json")).output().unwrap();
+    let output = pmctop(&format!(
+        "stat --source os -C {cpu} -I 400 -n 2 --format json"
+    ))
+    .output()
+    .unwrap();
     spin.kill().and_then(|()| spin.wait()).unwrap();
     let metrics = &rows(&json_lines(&output)[1], "cpu")[0]["metrics"].clone();
-    assert!(number(&metrics["busy"]) + number(&metrics["steal_share"]) > 0.9, "{metrics}");
+    assert!(
+        number(&metrics["busy"]) + number(&metrics["steal_share"]) > 0.9,
+        "{metrics}"
+    );
 }
 
 #[test]
@@ -92,14 +146,28 @@ fn peer_clocks_agree_with_perf() {
         .unwrap();
     let fields: Vec<Vec<f64>> = stdout(&perf)
         .lines()
-        .map(|line| line.split(',').filter_map(|field| field.parse().ok()).collect())
+        .map(|line| {
+            line.split(',')
+                .filter_map(|field| field.parse().ok())
+                .collect()
+        })
         .collect();
-    let frame = &json_lines(&pmctop("stat -e cpu-clock,msr/tsc/ -n 1 --format json").output().unwrap())[0];
+    let frame = &json_lines(
+        &pmctop("stat -e cpu-clock,msr/tsc/ -n 1 --format json")
+            .output()
+            .unwrap(),
+    )[0];
     let cpu_nanos = 1e9 * number(&frame["seconds"]) * rows(frame, "cpu").len() as f64;
     // Each is a count over the nanoseconds that it ran; perf gives the clock in milliseconds.
-    for (event, theirs) in
-        [("cpu-clock", 1e6 * fields[0][0] / fields[0][1]), ("msr/tsc/", fields[1][0] / fields[1][1])]
-    {
-        assert_close(number(&rows(frame, "machine")[0]["counts"][event]) / cpu_nanos, theirs, 0.01, event);
+    for (event, theirs) in [
+        ("cpu-clock", 1e6 * fields[0][0] / fields[0][1]),
+        ("msr/tsc/", fields[1][0] / fields[1][1]),
+    ] {
+        assert_close(
+            number(&rows(frame, "machine")[0]["counts"][event]) / cpu_nanos,
+            theirs,
+            0.01,
+            event,
+        );
     }
 }

@@ -10,6 +10,10 @@ mod rates;
 mod views;
 
 /// The CPUs that every part is checked on.
-const CPUS: [&str; 4] =
-    ["zen2 --cores 8 --smt 1", "piledriver --cores 2", "sandybridge --cores 2", "haswell --cores 2"];
+const CPUS: [&str; 4] = [
+    "zen2 --cores 8 --smt 1",
+    "piledriver --cores 2",
+    "sandybridge --cores 2",
+    "haswell --cores 2",
+];
 const SOURCES: [&str; 2] = ["perf", "msr"];

@@ -16,8 +16,14 @@ fn it_counts_between_them_by_cpu_and_mode() {
         1e-3,
         "both modes",
     );
-    let by_cpu: Vec<_> = rows(frame, "cpu").iter().map(|row| number(&row["counts"]["cycles:k"])).collect();
-    assert_eq!((by_cpu.len(), by_cpu.iter().sum()), (4, count(frame, "cycles:k")));
+    let by_cpu: Vec<_> = rows(frame, "cpu")
+        .iter()
+        .map(|row| number(&row["counts"]["cycles:k"]))
+        .collect();
+    assert_eq!(
+        (by_cpu.len(), by_cpu.iter().sum()),
+        (4, count(frame, "cycles:k"))
+    );
 }
 
 #[test]
@@ -28,10 +34,20 @@ fn each_wrong_step_is_a_clear_error_and_loses_nothing() {
         step start --demo zen2 cycles; step start --demo zen2 instructions; step stop -o no/folder; step start --demo zen2 cycles
         step stop; grep -c cycles out; step stop",
     );
-    assert_eq!(stdout(&output), "1 2 1 1 0 1 1 1 0 1\n1 ", "{}", stderr(&output));
+    assert_eq!(
+        stdout(&output),
+        "1 2 1 1 0 1 1 1 0 1\n1 ",
+        "{}",
+        stderr(&output)
+    );
     let times = |message| stderr(&output).matches(message).count();
     assert_eq!(
-        ["nothing was started by", "already been started", "cannot count uncore_cbox"].map(times),
+        [
+            "nothing was started by",
+            "already been started",
+            "cannot count uncore_cbox"
+        ]
+        .map(times),
         [3, 2, 1]
     );
 }
@@ -43,12 +59,17 @@ fn rig_more_events_than_counters_are_all_counted_through_a_wrap() {
     for source in ["perf", "msr"] {
         let rig = Rig::new("--cpu haswell --cores 2 --fault wrap");
         let events = configs.map(|config| format!("r{config}:u")).join(" ");
-        let script =
-            format!("$PMCTOP start --source {source} {events} && sleep 3 && $PMCTOP stop --format json");
+        let script = format!(
+            "$PMCTOP start --source {source} {events} && sleep 3 && $PMCTOP stop --format json"
+        );
         let frame = &json_lines(&rig.script(&script).output().unwrap())[0];
         for config in configs {
             let user_mode = 0x10000 | u64::from_str_radix(config, 16).unwrap();
-            let rate: f64 = rig.rates("cpu", &format!("{user_mode:#x}")).iter().map(|(_, rate)| rate).sum();
+            let rate: f64 = rig
+                .rates("cpu", &format!("{user_mode:#x}"))
+                .iter()
+                .map(|(_, rate)| rate)
+                .sum();
             assert_close(
                 count(frame, &format!("r{config}:u")),
                 rate * number(&frame["seconds"]),

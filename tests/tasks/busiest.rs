@@ -8,7 +8,9 @@ use crate::common::{assert_close, json_lines, number, pmctop, rows, stdout};
 use crate::helpers::{Cgroup, Process, load, shell};
 
 fn row<'a>(frame: &'a Value, scope: &str, name: &str) -> Option<&'a Value> {
-    rows(frame, scope).into_iter().find(|row| row["name"] == name)
+    rows(frame, scope)
+        .into_iter()
+        .find(|row| row["name"] == name)
 }
 
 fn follow(options: &str, cgroup: &Cgroup) -> Process {
@@ -40,16 +42,26 @@ fn root_processes_are_followed_as_they_come_and_go() {
 
     stat.frame_where(|frame| row(frame, "process", "churner").is_some());
     for frame in [stat.frame(), stat.frame(), stat.frame()] {
-        let [quiet, faulting] = ["spinner", "churner"].map(|name| row(&frame, "process", name).unwrap());
-        assert_eq!((&quiet["id"], &faulting["id"]), (&spinner.id().into(), &churner.id().into()));
+        let [quiet, faulting] =
+            ["spinner", "churner"].map(|name| row(&frame, "process", name).unwrap());
+        assert_eq!(
+            (&quiet["id"], &faulting["id"]),
+            (&spinner.id().into(), &churner.id().into())
+        );
         // All of its faults are in threads that started after we did.
         assert!(
             number(&quiet["counts"]["page-faults"]) < 10.0
                 && number(&faulting["counts"]["page-faults"]) >= 50.0,
             "{frame}"
         );
-        let sum = number(&quiet["counts"]["task-clock"]) + number(&faulting["counts"]["task-clock"]);
-        assert_close(number(&frame["rows"][0]["counts"]["task-clock"]), sum, 1e-9, "the total");
+        let sum =
+            number(&quiet["counts"]["task-clock"]) + number(&faulting["counts"]["task-clock"]);
+        assert_close(
+            number(&frame["rows"][0]["counts"]["task-clock"]),
+            sum,
+            1e-9,
+            "the total",
+        );
     }
     drop(spinner);
     stat.frame_where(|frame| {
@@ -61,11 +73,22 @@ fn root_processes_are_followed_as_they_come_and_go() {
 #[ignore = "needs root, cgroups and two CPUs"]
 fn root_cpus_choose_the_processes_that_run_on_them() {
     let cgroup = Cgroup::new("pinned");
-    let pinned = ["0", "1"]
-        .map(|cpu| Process::start(Command::new("taskset").args(["-c", cpu]).arg(load()).arg("spin")));
+    let pinned = ["0", "1"].map(|cpu| {
+        Process::start(
+            Command::new("taskset")
+                .args(["-c", cpu])
+                .arg(load())
+                .arg("spin"),
+        )
+    });
     pinned.iter().for_each(|process| cgroup.take(process));
     let mut stat = follow("--by process -C 1", &cgroup);
-    let ids = |frame: &Value| rows(frame, "process").iter().map(|row| row["id"].clone()).collect::<Vec<_>>();
+    let ids = |frame: &Value| {
+        rows(frame, "process")
+            .iter()
+            .map(|row| row["id"].clone())
+            .collect::<Vec<_>>()
+    };
     stat.frame_where(|frame| ids(frame) == [pinned[1].id()]);
     assert_eq!(ids(&stat.frame()), [pinned[1].id()]);
 }
@@ -81,7 +104,8 @@ fn root_descriptors_are_bounded_and_the_rest_is_left_out() {
         "ulimit -n 64; exec $0 stat -e task-clock,page-faults -I 500 --format json --by process -G {}",
         cgroup.name
     );
-    let mut stat = Process::start(Command::new("bash").args(["-c", &script, crate::common::PMCTOP]));
+    let mut stat =
+        Process::start(Command::new("bash").args(["-c", &script, crate::common::PMCTOP]));
     stat.frame_where(|frame| row(frame, "process", "spinner").is_some());
     crowd.say();
     stat.frame_where(|frame| frame["left_out"]["tasks"] == 1);
@@ -101,7 +125,9 @@ fn root_leaf_cgroups_are_followed_as_they_come_and_go() {
     let frame = stat.frame_where(|frame| row(frame, "cgroup", &second.name).is_some());
     let faults = |name| number(&row(&frame, "cgroup", name).unwrap()["counts"]["page-faults"]);
     assert!(
-        rows(&frame, "cgroup").len() == 2 && faults(&first.name) < 10.0 && faults(&second.name) >= 50.0,
+        rows(&frame, "cgroup").len() == 2
+            && faults(&first.name) < 10.0
+            && faults(&second.name) >= 50.0,
         "{frame}"
     );
     drop((churner, second));
@@ -120,21 +146,43 @@ fn root_names_stay_text_in_every_output_and_in_a_recording() {
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join("names").display().to_string();
         assert!(
-            shell(&format!("$PMCTOP record -o {file} --by {level} -G {} -I 500 -n 3", top.name))
-                .status
-                .success()
+            shell(&format!(
+                "$PMCTOP record -o {file} --by {level} -G {} -I 500 -n 3",
+                top.name
+            ))
+            .status
+            .success()
         );
-        let replay =
-            |format: &str| pmctop(&format!("stat --replay {file} --format {format}")).output().unwrap();
-        assert!(json_lines(&replay("json")).iter().any(|frame| row(frame, level, name).is_some()));
+        let replay = |format: &str| {
+            pmctop(&format!("stat --replay {file} --format {format}"))
+                .output()
+                .unwrap()
+        };
+        assert!(
+            json_lines(&replay("json"))
+                .iter()
+                .any(|frame| row(frame, level, name).is_some())
+        );
         let table = replay("csv").stdout;
-        let records: Vec<_> = csv::Reader::from_reader(&table[..]).records().map(Result::unwrap).collect();
+        let records: Vec<_> = csv::Reader::from_reader(&table[..])
+            .records()
+            .map(Result::unwrap)
+            .collect();
         let shown = &records.iter().find(|record| &record[2] == level).unwrap()[4];
-        assert!(!shown.starts_with('=') && shown.contains("=a\",") && shown.ends_with("[2J<b>|"), "{shown}");
+        assert!(
+            !shown.starts_with('=') && shown.contains("=a\",") && shown.ends_with("[2J<b>|"),
+            "{shown}"
+        );
         for format in ["table", "csv", "json", "markdown", "html"] {
             let text = stdout(&replay(format));
-            assert!(text.contains("2J") && !text.contains('\x1b') && !text.contains("\",\n"), "{text}");
-            assert!(!matches!(format, "markdown" | "html") || !text.contains("<b>"), "{text}");
+            assert!(
+                text.contains("2J") && !text.contains('\x1b') && !text.contains("\",\n"),
+                "{text}"
+            );
+            assert!(
+                !matches!(format, "markdown" | "html") || !text.contains("<b>"),
+                "{text}"
+            );
         }
     }
 }

@@ -13,11 +13,16 @@ pub fn perf_count(text: &str, event: &str) -> f64 {
         .lines()
         .find(|line| line.split(',').nth(2) == Some(event))
         .unwrap_or_else(|| panic!("no {event} in {text}"));
-    line.split(',').next().unwrap().parse::<f64>().unwrap() * if event == "task-clock" { 1e6 } else { 1.0 }
+    line.split(',').next().unwrap().parse::<f64>().unwrap()
+        * if event == "task-clock" { 1e6 } else { 1.0 }
 }
 
 fn on_rig(rig: &Rig, arguments: &str) -> Vec<Value> {
-    report(&rig.script(&format!("$PMCTOP stat --format json {arguments}")).output().unwrap())
+    report(
+        &rig.script(&format!("$PMCTOP stat --format json {arguments}"))
+            .output()
+            .unwrap(),
+    )
 }
 
 #[test]
@@ -34,9 +39,14 @@ fn repeats_give_a_mean_and_a_margin() {
 
 #[test]
 fn the_table_ends_with_a_verdict() {
-    let table = stderr(&shell("$PMCTOP stat --demo skylake -a --view topdown -- sleep 0.3"));
+    let table = stderr(&shell(
+        "$PMCTOP stat --demo skylake -a --view topdown -- sleep 0.3",
+    ));
     let last = table.lines().last().unwrap();
-    assert!(last.contains('%') && last.contains('.') && last.starts_with(char::is_uppercase), "{table}");
+    assert!(
+        last.contains('%') && last.contains('.') && last.starts_with(char::is_uppercase),
+        "{table}"
+    );
 }
 
 #[test]
@@ -47,15 +57,20 @@ fn peer_faults_and_time_agree_with_perf() {
     let mut stat = Process::start(command.arg("echo $$; exec $0 faults 2 10000").arg(load()));
     let (id, _ready) = (stat.line().unwrap(), stat.line());
     let options = format!("stat -x, -o /dev/stdout -e page-faults,task-clock -p {id} -- sh -c");
-    let mut perf =
-        Process::start(Command::new("perf").args(options.split(' ')).arg("echo counting; read line"));
+    let mut perf = Process::start(
+        Command::new("perf")
+            .args(options.split(' '))
+            .arg("echo counting; read line"),
+    );
     while perf.line().unwrap() != "counting" {}
     for _ in 0..4 {
         stat.say();
         stat.line();
     }
     perf.say();
-    let perfs = std::iter::from_fn(|| perf.line()).collect::<Vec<_>>().join("\n");
+    let perfs = std::iter::from_fn(|| perf.line())
+        .collect::<Vec<_>>()
+        .join("\n");
     drop(stat.child.stdin.take());
     let frame = stat.frame();
     for event in ["page-faults", "task-clock"] {
@@ -69,8 +84,9 @@ fn rig_a_hybrids_other_type_is_not_scaled_up() {
     let rig = Rig::new("--cpu alderlake");
     let rates = rig.rates("cpu", "0xc0");
     for (cpu, rate) in [rates[0], rates[rates.len() - 1]] {
-        let script =
-            format!("taskset -c {cpu} $PMCTOP stat --format json -e instructions,task-clock -- sleep 0.3");
+        let script = format!(
+            "taskset -c {cpu} $PMCTOP stat --format json -e instructions,task-clock -- sleep 0.3"
+        );
         let frame = &report(&rig.script(&script).output().unwrap())[0];
         assert_close(
             count(frame, "instructions"),
@@ -93,7 +109,12 @@ fn rig_groups_fit_beside_someone_elses_counter() {
     let frame = &on_rig(&rig, &format!("-e {list},task-clock -- sleep 3"))[0];
     for config in events {
         let expected = rig.rates("cpu", config)[0].1 * count(frame, "task-clock") / 1e9;
-        assert_close(count(frame, &format!("r{}", &config[2..])), expected, 0.01, config);
+        assert_close(
+            count(frame, &format!("r{}", &config[2..])),
+            expected,
+            0.01,
+            config,
+        );
     }
 }
 
@@ -103,10 +124,21 @@ fn rig_a_long_run_sees_every_wrap() {
     let rig = Rig::new("--cpu haswell --cores 2 --width 32");
     // A stall that is long enough to hide a wrap is reported as such, and a loaded machine has some.
     let mut runs = (0..6).map(|_| on_rig(&rig, "--source msr -e cycles -- sleep 2.5").remove(0));
-    let frame = &runs.find(|frame| frame["rows"][0].get("partial").is_none()).expect("a run without a stall");
+    let frame = &runs
+        .find(|frame| frame["rows"][0].get("partial").is_none())
+        .expect("a run without a stall");
     let rate: f64 = rig.rates("cpu", "0x3c").iter().map(|(_, rate)| rate).sum();
-    assert!(rows(frame, "cpu").iter().any(|row| number(&row["counts"]["cycles"]) > 2f64.powi(32)));
-    assert_close(count(frame, "cycles"), rate * number(&frame["seconds"]), 0.03, "cycles");
+    assert!(
+        rows(frame, "cpu")
+            .iter()
+            .any(|row| number(&row["counts"]["cycles"]) > 2f64.powi(32))
+    );
+    assert_close(
+        count(frame, "cycles"),
+        rate * number(&frame["seconds"]),
+        0.03,
+        "cycles",
+    );
     rig.assert_tidy();
 }
 
@@ -114,8 +146,10 @@ fn rig_a_long_run_sees_every_wrap() {
 #[ignore = "needs the virtual PMU"]
 fn rig_totals_survive_a_new_plan() {
     let rig = Rig::new("--cpu zen2 --cores 2");
-    let frame =
-        &on_rig(&rig, "-a -e cycles -- sh -c 'sleep 1.3; echo offline=3 > /dev/vpmu/fault; sleep 1.9'")[0];
+    let frame = &on_rig(
+        &rig,
+        "-a -e cycles -- sh -c 'sleep 1.3; echo offline=3 > /dev/vpmu/fault; sleep 1.9'",
+    )[0];
     let (seconds, cpus) = (number(&frame["seconds"]), rows(frame, "cpu"));
     assert!(seconds > 2.5);
     assert_close(
@@ -135,7 +169,13 @@ fn rig_shared_units_are_left_out_with_the_reason() {
     let frame = &on_rig(&Rig::new("--cpu zen2"), "-- true")[0];
     let row = &frame["rows"][0];
     assert!(number(&row["metrics"]["ipc"]) > 0.0 && frame.get("user_only").is_none());
-    assert!(row["missing"]["package_power"].as_str().unwrap().contains("no share"), "{row}");
+    assert!(
+        row["missing"]["package_power"]
+            .as_str()
+            .unwrap()
+            .contains("no share"),
+        "{row}"
+    );
 }
 
 #[test]
@@ -147,8 +187,14 @@ fn rig_without_privilege_it_is_user_mode_and_says_so() {
     );
     let frame = &report(&rig.script(script).output().unwrap())[0];
     assert_eq!(frame["user_only"], true);
-    let expected = Rig::new("--cpu zen2").rates("cpu", "0x100c0")[0].1 * count(frame, "task-clock") / 1e9;
-    assert_close(count(frame, "instructions"), expected, 0.01, "instructions in user mode");
+    let expected =
+        Rig::new("--cpu zen2").rates("cpu", "0x100c0")[0].1 * count(frame, "task-clock") / 1e9;
+    assert_close(
+        count(frame, "instructions"),
+        expected,
+        0.01,
+        "instructions in user mode",
+    );
     // Each would be a plausible wrong number: no switches, and a clock that is too low.
     assert!(
         frame["rows"][0]["counts"]["context-switches"].is_null()
@@ -164,7 +210,10 @@ fn root_a_set_user_id_program_is_not_taken_for_an_idle_one() {
         load().display()
     ));
     let row = &report(&output)[0]["rows"][0];
-    assert!(row["missing"]["task-clock"].is_string() || row["partial"]["task-clock"].is_string(), "{row}");
+    assert!(
+        row["missing"]["task-clock"].is_string() || row["partial"]["task-clock"].is_string(),
+        "{row}"
+    );
     assert!(stderr(&output).contains("set-user-ID"));
 }
 
@@ -174,8 +223,12 @@ fn rig_a_recording_of_user_mode_gives_no_clock_either() {
     let script = &format!(
         "{AS_NOBODY} record -o run -M ipc -- sleep 0.1 && ./pmctop stat --replay run -M ipc,frequency --format json"
     );
-    let frame =
-        &crate::common::json_lines(&Rig::new("--cpu zen2 --paranoid 2").script(script).output().unwrap())[0];
+    let frame = &crate::common::json_lines(
+        &Rig::new("--cpu zen2 --paranoid 2")
+            .script(script)
+            .output()
+            .unwrap(),
+    )[0];
     let metrics = &frame["rows"][0]["metrics"];
     assert!(
         frame["user_only"] == true && metrics["ipc"].is_number() && metrics["frequency"].is_null(),
@@ -187,9 +240,13 @@ fn rig_a_recording_of_user_mode_gives_no_clock_either() {
 fn a_command_shorter_than_a_usual_turn_gets_every_group() {
     // Zen 4's overview needs more counters than a core has. A stalled machine may miss its turns once.
     let has_all = |_| {
-        let output = pmctop("stat --demo zen4:2 --format json -o - -- sleep 0.2").output().unwrap();
+        let output = pmctop("stat --demo zen4:2 --format json -o - -- sleep 0.2")
+            .output()
+            .unwrap();
         let metrics = &json_lines(&output)[0]["rows"][0]["metrics"];
-        ["ipc", "frontend_bound", "backend_bound", "retiring"].iter().all(|name| metrics[name].is_number())
+        ["ipc", "frontend_bound", "backend_bound", "retiring"]
+            .iter()
+            .all(|name| metrics[name].is_number())
     };
     assert!((0..10).any(has_all));
 }
@@ -198,5 +255,9 @@ fn a_command_shorter_than_a_usual_turn_gets_every_group() {
 fn a_command_without_its_dashes_gets_a_tip() {
     let output = pmctop("stat ./bench").output().unwrap();
     assert_eq!(output.status.code(), Some(2));
-    assert!(stderr(&output).contains("write '-- ./bench'"), "{}", stderr(&output));
+    assert!(
+        stderr(&output).contains("write '-- ./bench'"),
+        "{}",
+        stderr(&output)
+    );
 }

@@ -13,23 +13,37 @@ fn table(script: &str) -> (csv::StringRecord, Vec<csv::StringRecord>) {
     assert!(output.status.success(), "{}", stderr(&output));
     // The reader refuses a line with another number of fields.
     let mut reader = csv::Reader::from_reader(&output.stdout[..]);
-    (reader.headers().unwrap().clone(), reader.records().map(Result::unwrap).collect())
+    (
+        reader.headers().unwrap().clone(),
+        reader.records().map(Result::unwrap).collect(),
+    )
 }
 
 #[test]
 fn csv_has_one_header_of_unique_names() {
     let events = "cpu/event=0xc0,name=ipc/,cpu/event=0x76,name=Time/,cpu/event=0xc2,name=coverage/,cpu/event=0xc3,umask=0/";
     for more in ["-I 20 -n 3", "-a -r 2 -o - -- true"] {
-        let (header, records) =
-            table(&format!("$PMCTOP stat --demo zen2:4 -M ipc -e {events} --format csv {more}"));
+        let (header, records) = table(&format!(
+            "$PMCTOP stat --demo zen2:4 -M ipc -e {events} --format csv {more}"
+        ));
         assert_eq!(
-            header.iter().map(str::to_lowercase).collect::<HashSet<_>>().len(),
+            header
+                .iter()
+                .map(str::to_lowercase)
+                .collect::<HashSet<_>>()
+                .len(),
             header.len(),
             "{header:?}"
         );
         assert_eq!(
             header.iter().skip(6).take(5).collect::<Vec<_>>(),
-            ["ipc", "ipc_count", "Time_count", "coverage_count", "cpu/event=0xc3,umask=0/"]
+            [
+                "ipc",
+                "ipc_count",
+                "Time_count",
+                "coverage_count",
+                "cpu/event=0xc3,umask=0/"
+            ]
         );
         assert!(records.len() % 5 == 0 && records.iter().all(|record| &record[0] != "time"));
     }
@@ -47,7 +61,10 @@ fn csv_has_base_units_in_any_locale_and_an_empty_field_for_no_value() {
     };
     assert!((1e9..6e9).contains(&field("machine", "frequency").parse::<f64>().unwrap()));
     assert!((0.0..=1.0).contains(&field("machine", "busy").parse::<f64>().unwrap()));
-    assert_eq!((&*field("cpu", "package_power"), &*field("cpu", "source")), ("", "simulated"));
+    assert_eq!(
+        (&*field("cpu", "package_power"), &*field("cpu", "source")),
+        ("", "simulated")
+    );
 }
 
 #[test]
@@ -57,7 +74,10 @@ fn each_interval_is_flushed_and_a_closed_pipe_ends_quietly() {
         let output = shell(&format!(
             "timeout 30 $PMCTOP stat --demo zen2:2 -e cycles --by machine -I 700 --format {format} | head -1; echo ${{PIPESTATUS[0]}}"
         ));
-        assert_eq!((stdout(&output).lines().nth(1), &*stderr(&output)), (Some("0"), ""));
+        assert_eq!(
+            (stdout(&output).lines().nth(1), &*stderr(&output)),
+            (Some("0"), "")
+        );
     }
 }
 
@@ -70,7 +90,10 @@ fn a_full_disk_is_an_error() {
         "-I 10 -n 1 --format html -o /dev/full",
     ] {
         let output = shell(&format!("$PMCTOP stat --demo {rest}"));
-        assert!(output.status.code() == Some(1) && stderr(&output).contains("No space left"), "{rest}");
+        assert!(
+            output.status.code() == Some(1) && stderr(&output).contains("No space left"),
+            "{rest}"
+        );
     }
 }
 
@@ -85,7 +108,12 @@ fn assert_one_long_interval(stat: &mut Process, most_frames: usize) {
     assert!(seconds > 6.0 * 0.02, "a burst of eight rows in {seconds} s");
     // The time-stamp counter is steady, so its rate says whether the counts span the same time.
     let rate = next.iter().map(|frame| count(frame, "tsc")).sum::<f64>() / seconds;
-    assert_close(count(&long, "tsc") / number(&long["seconds"]), rate, 0.25, "ticks a second");
+    assert_close(
+        count(&long, "tsc") / number(&long["seconds"]),
+        rate,
+        0.25,
+        "ticks a second",
+    );
 }
 
 #[test]
@@ -101,7 +129,9 @@ fn a_stopped_process_gives_one_longer_interval() {
 #[test]
 fn a_slow_reader_gives_one_longer_interval() {
     // A few of these frames fill the pipe.
-    let mut stat = Process::start(&mut pmctop("stat --demo zen2:256 -e tsc -I 20 --format json"));
+    let mut stat = Process::start(&mut pmctop(
+        "stat --demo zen2:256 -e tsc -I 20 --format json",
+    ));
     stat.frame();
     std::thread::sleep(Duration::from_secs(3));
     assert_one_long_interval(&mut stat, 20);
@@ -109,8 +139,14 @@ fn a_slow_reader_gives_one_longer_interval() {
 
 #[test]
 fn a_page_is_written_when_the_run_is_interrupted() {
-    let mut stat = Process::start(pmctop("stat --demo zen2:2 -I 10 --format html").stderr(Stdio::null()));
+    let mut stat =
+        Process::start(pmctop("stat --demo zen2:2 -I 10 --format html").stderr(Stdio::null()));
     std::thread::sleep(Duration::from_secs(3));
     signal("TERM", stat.id());
-    assert!(std::iter::from_fn(|| stat.line()).last().unwrap().ends_with("</html>"));
+    assert!(
+        std::iter::from_fn(|| stat.line())
+            .last()
+            .unwrap()
+            .ends_with("</html>")
+    );
 }

@@ -31,14 +31,20 @@ pub fn load() -> &'static Path {
 pub fn shell(script: &str) -> Output {
     let folder = tempfile::tempdir().unwrap();
     let mut command = isolated(Command::new("bash"));
-    command.args(["-c", script]).env("PMCTOP", PMCTOP).env("PMCTOP_START_DIR", folder.path());
+    command
+        .args(["-c", script])
+        .env("PMCTOP", PMCTOP)
+        .env("PMCTOP_START_DIR", folder.path());
     command.current_dir(folder.path()).output().unwrap()
 }
 
 /// The JSON lines of a report beside a command.
 pub fn report(output: &Output) -> Vec<Value> {
     let text = stderr(output);
-    let frames: Vec<_> = text.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
+    let frames: Vec<_> = text
+        .lines()
+        .filter_map(|line| serde_json::from_str(line).ok())
+        .collect();
     assert!(!frames.is_empty(), "no report in: {text}");
     frames
 }
@@ -56,12 +62,23 @@ pub struct Process {
 
 impl Process {
     pub fn start(command: &mut Command) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        Self { lines: BufReader::new(child.stdout.take().unwrap()).lines(), child }
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        Self {
+            lines: BufReader::new(child.stdout.take().unwrap()).lines(),
+            child,
+        }
     }
 
     pub fn load(arguments: &str, name: &str) -> Self {
-        Self::start(Command::new(load()).args(arguments.split(' ')).env("LOAD_NAME", name))
+        Self::start(
+            Command::new(load())
+                .args(arguments.split(' '))
+                .env("LOAD_NAME", name),
+        )
     }
 
     pub fn id(&self) -> u32 {
@@ -78,7 +95,10 @@ impl Process {
 
     /// The first of the next hundred frames that passes.
     pub fn frame_where(&mut self, passes: impl Fn(&Value) -> bool) -> Value {
-        (0..100).map(|_| self.frame()).find(passes).expect("a frame that passes")
+        (0..100)
+            .map(|_| self.frame())
+            .find(passes)
+            .expect("a frame that passes")
     }
 
     pub fn say(&mut self) {
@@ -101,13 +121,26 @@ pub struct Cgroup {
 impl Cgroup {
     pub fn new(name: &str) -> Self {
         let mounts = std::fs::read_to_string("/proc/self/mounts").unwrap();
-        let root = mounts.lines().find(|line| line.contains(" cgroup2 ")).unwrap().split(' ').nth(1).unwrap();
-        Self::at(Path::new(root), "", &format!("pmctop-test-{}-{name}", std::process::id()))
+        let root = mounts
+            .lines()
+            .find(|line| line.contains(" cgroup2 "))
+            .unwrap()
+            .split(' ')
+            .nth(1)
+            .unwrap();
+        Self::at(
+            Path::new(root),
+            "",
+            &format!("pmctop-test-{}-{name}", std::process::id()),
+        )
     }
 
     fn at(parent: &Path, parent_name: &str, name: &str) -> Self {
         std::fs::create_dir(parent.join(name)).unwrap();
-        Self { name: format!("{parent_name}/{name}"), folder: parent.join(name) }
+        Self {
+            name: format!("{parent_name}/{name}"),
+            folder: parent.join(name),
+        }
     }
 
     pub fn child(&self, name: &str) -> Self {
@@ -121,7 +154,12 @@ impl Cgroup {
     /// By the scheduler's own account.
     pub fn nanoseconds(&self) -> f64 {
         let stat = std::fs::read_to_string(self.folder.join("cpu.stat")).unwrap();
-        1e3 * stat.lines().find_map(|line| line.strip_prefix("usage_usec ")).unwrap().parse::<f64>().unwrap()
+        1e3 * stat
+            .lines()
+            .find_map(|line| line.strip_prefix("usage_usec "))
+            .unwrap()
+            .parse::<f64>()
+            .unwrap()
     }
 }
 

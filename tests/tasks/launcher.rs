@@ -10,19 +10,37 @@ const STAT: &str = "$PMCTOP stat --demo -a --format json";
 #[test]
 fn its_status_and_stdout_are_its_own() {
     let output = shell(&format!("echo in | {STAT} -- sh -c 'cat; exit 7'"));
-    assert_eq!((output.status.code(), &*stdout(&output), report(&output).len()), (Some(7), "in\n", 1));
-    assert_eq!(shell(&format!("trap '' CHLD; exec {STAT} -- sh -c 'exit 7'")).status.code(), Some(7));
+    assert_eq!(
+        (
+            output.status.code(),
+            &*stdout(&output),
+            report(&output).len()
+        ),
+        (Some(7), "in\n", 1)
+    );
+    assert_eq!(
+        shell(&format!("trap '' CHLD; exec {STAT} -- sh -c 'exit 7'"))
+            .status
+            .code(),
+        Some(7)
+    );
     let status = |command| shell(&format!("{STAT} -- {command}")).status.code();
-    assert_eq!(["sh -c 'kill -9 $$'", "no-such-program", "/dev/null"].map(status), [137, 127, 126].map(Some));
+    assert_eq!(
+        ["sh -c 'kill -9 $$'", "no-such-program", "/dev/null"].map(status),
+        [137, 127, 126].map(Some)
+    );
 }
 
 #[test]
 fn its_end_is_noticed_though_our_parent_blocked_the_signal() {
-    let output =
-        shell(&format!("timeout -s KILL 20 env --block-signal=CHLD {STAT} -- sh -c 'sleep 0.2; exit 7'"));
+    let output = shell(&format!(
+        "timeout -s KILL 20 env --block-signal=CHLD {STAT} -- sh -c 'sleep 0.2; exit 7'"
+    ));
     assert_eq!((output.status.code(), report(&output).len()), (Some(7), 1));
     let mask = |prefix: &str| {
-        stdout(&shell(&format!("env --block-signal=CHLD {prefix} grep SigBlk /proc/self/status")))
+        stdout(&shell(&format!(
+            "env --block-signal=CHLD {prefix} grep SigBlk /proc/self/status"
+        )))
     };
     assert_eq!(mask(&format!("{STAT} -r 2 --")), mask("").repeat(2));
 }
@@ -51,14 +69,17 @@ fn a_mistake_runs_nothing_and_empties_no_file() {
 #[test]
 fn a_signal_reaches_it_and_ends_the_repeats() {
     let mut command = pmctop("stat --demo -a -r 5 -o /dev/null -- bash -c");
-    let mut stat = Process::start(
-        command.arg("trap 'echo usr1' USR1; trap 'exit 42' TERM; echo ready; while :; do read -t 0.05; done"),
-    );
+    let mut stat = Process::start(command.arg(
+        "trap 'echo usr1' USR1; trap 'exit 42' TERM; echo ready; while :; do read -t 0.05; done",
+    ));
     assert_eq!(stat.line().unwrap(), "ready");
     signal("USR1", stat.id());
     assert_eq!(stat.line().unwrap(), "usr1");
     signal("TERM", stat.id());
-    assert_eq!((stat.line(), stat.child.wait().unwrap().code()), (None, Some(42)));
+    assert_eq!(
+        (stat.line(), stat.child.wait().unwrap().code()),
+        (None, Some(42))
+    );
 }
 
 #[test]
@@ -84,7 +105,8 @@ fn a_signal_between_repeats_still_gives_the_finished_runs() {
         signal(name, stat.id());
         while stat.line().is_some() {}
         assert_eq!(stat.child.wait().unwrap().code(), Some(status));
-        let frame: serde_json::Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+        let frame: serde_json::Value =
+            serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
         assert!((2..100_000).contains(&frame["runs"].as_u64().unwrap()));
     }
 }
@@ -93,9 +115,12 @@ fn a_signal_between_repeats_still_gives_the_finished_runs() {
 fn an_interrupted_series_gives_its_first_failure_and_never_success() {
     let status = |first: u8| {
         let later = "trap 'exit 0' TERM; kill $PPID; while :; do sleep 0.05; done";
-        shell(&format!(r#"{STAT} -r 5 -- sh -c "mkdir once && exit {first}; {}""#, later.replace('$', "\\$")))
-            .status
-            .code()
+        shell(&format!(
+            r#"{STAT} -r 5 -- sh -c "mkdir once && exit {first}; {}""#,
+            later.replace('$', "\\$")
+        ))
+        .status
+        .code()
     };
     assert_eq!([0, 4].map(status), [143, 4].map(Some));
 }
@@ -111,8 +136,13 @@ fn a_signal_before_it_starts_is_no_success() {
 
 #[test]
 fn repeats_say_how_many_failed() {
-    let output = shell(&format!("{STAT} -r 3 -- sh -c 'mkdir once 2>/dev/null || exit 4'"));
-    assert_eq!((output.status.code(), &report(&output)[0]["runs"]), (Some(4), &3.into()));
+    let output = shell(&format!(
+        "{STAT} -r 3 -- sh -c 'mkdir once 2>/dev/null || exit 4'"
+    ));
+    assert_eq!(
+        (output.status.code(), &report(&output)[0]["runs"]),
+        (Some(4), &3.into())
+    );
     assert!(stderr(&output).contains("failed in 2 of 3 runs"));
 }
 
@@ -133,7 +163,11 @@ fn root_under_sudo_it_runs_as_the_caller() {
 fn the_rarer_fatal_signals_are_caught_too() {
     // The command's parent is pmctop.
     let output = shell("$PMCTOP stat --demo -- sh -c 'grep SigCgt /proc/$PPID/status'");
-    let caught = u64::from_str_radix(stdout(&output).split_whitespace().last().unwrap(), 16).unwrap();
+    let caught =
+        u64::from_str_radix(stdout(&output).split_whitespace().last().unwrap(), 16).unwrap();
     // SIGABRT, SIGPROF, SIGIO, SIGPWR and SIGRTMAX.
-    assert_eq!([6, 27, 29, 30, 64].map(|signal| caught >> (signal - 1) & 1), [1; 5]);
+    assert_eq!(
+        [6, 27, 29, 30, 64].map(|signal| caught >> (signal - 1) & 1),
+        [1; 5]
+    );
 }

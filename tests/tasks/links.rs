@@ -16,9 +16,20 @@ struct Scene(tempfile::TempDir);
 impl Scene {
     fn new() -> Self {
         let scene = Self(tempfile::tempdir().unwrap());
-        for folder in ["home", "home/data", "home/pmctop", "home/pmctop/definitions", "roots"] {
+        for folder in [
+            "home",
+            "home/data",
+            "home/pmctop",
+            "home/pmctop/definitions",
+            "roots",
+        ] {
             fs::create_dir(scene.path(folder)).unwrap();
-            lchown(scene.path(folder), folder.starts_with("home").then_some(CALLER), None).unwrap();
+            lchown(
+                scene.path(folder),
+                folder.starts_with("home").then_some(CALLER),
+                None,
+            )
+            .unwrap();
         }
         fs::write(scene.path("roots/file"), KEPT).unwrap();
         for (path, mode) in [("", 0o755), ("roots", 0o755), ("roots/file", 0o660)] {
@@ -39,12 +50,20 @@ impl Scene {
     fn sudo(&self, arguments: &str) -> Output {
         let mut command = pmctop(arguments);
         command.envs(["SUDO_UID", "SUDO_GID"].map(|name| (name, CALLER.to_string())));
-        command.env("XDG_CONFIG_HOME", self.path("home")).env("PMCTOP_FORCE_TERMINAL", "1");
-        command.env("PMCTOP_START_DIR", self.path("home/folder")).current_dir(&self.0).output().unwrap()
+        command
+            .env("XDG_CONFIG_HOME", self.path("home"))
+            .env("PMCTOP_FORCE_TERMINAL", "1");
+        command
+            .env("PMCTOP_START_DIR", self.path("home/folder"))
+            .current_dir(&self.0)
+            .output()
+            .unwrap()
     }
 
     fn writes(&self, name: &str) -> bool {
-        self.sudo(&format!("list families -o {name}")).status.success()
+        self.sudo(&format!("list families -o {name}"))
+            .status
+            .success()
     }
 }
 
@@ -59,12 +78,21 @@ fn root_writes_through_no_planted_link() {
     fs::hard_link(scene.path("roots/file"), scene.path("home/hard")).unwrap();
     assert!(!scene.writes("home/hard"));
     fs::remove_file(scene.path("home/hard")).unwrap();
-    for name in ["home/last", "home/folder/file", "home/folder/new", "home/moved/file", "strangers/new"] {
+    for name in [
+        "home/last",
+        "home/folder/file",
+        "home/folder/new",
+        "home/moved/file",
+        "strangers/new",
+    ] {
         assert!(!scene.writes(name), "{name}");
     }
     assert!(!scene.sudo("stop").status.success());
     assert_eq!(fs::read_to_string(scene.path("roots/file")).unwrap(), KEPT);
-    assert_eq!(["roots", "home/data"].map(|name| fs::read_dir(scene.path(name)).unwrap().count()), [1, 0]);
+    assert_eq!(
+        ["roots", "home/data"].map(|name| fs::read_dir(scene.path(name)).unwrap().count()),
+        [1, 0]
+    );
 }
 
 #[test]
@@ -73,7 +101,12 @@ fn root_still_writes_where_users_mean_it_to() {
     let scene = Scene::new();
     scene.link("home/folder", "home/data", CALLER);
     scene.link("systems", "roots", 0);
-    for name in ["home/folder/new", "systems/new", "roots/other", "home/../plain"] {
+    for name in [
+        "home/folder/new",
+        "systems/new",
+        "roots/other",
+        "home/../plain",
+    ] {
         assert!(scene.writes(name) && scene.writes(name), "{name}");
         let found = scene.path(name).metadata().unwrap();
         assert_eq!((found.uid(), found.len() > 0), (CALLER, true), "{name}");
@@ -83,10 +116,14 @@ fn root_still_writes_where_users_mean_it_to() {
 #[test]
 #[ignore = "needs root"]
 fn root_quotes_no_file_that_the_caller_cannot_read() {
-    for (name, arguments) in [("definitions/a.yaml", "list views --demo"), ("config.yaml", "--demo")] {
+    for (name, arguments) in [
+        ("definitions/a.yaml", "list views --demo"),
+        ("config.yaml", "--demo"),
+    ] {
         let scene = Scene::new();
         scene.link(&format!("home/pmctop/{name}"), "roots/file", CALLER);
-        let is_quoted = || String::from_utf8_lossy(&scene.sudo(arguments).stderr).contains("private_words");
+        let is_quoted =
+            || String::from_utf8_lossy(&scene.sudo(arguments).stderr).contains("private_words");
         assert!(!is_quoted(), "{name}");
         fs::set_permissions(scene.path("roots/file"), fs::Permissions::from_mode(0o644)).unwrap();
         assert!(is_quoted(), "{name}");

@@ -7,19 +7,34 @@ use crate::common::{PMCTOP, assert_close, pmctop, rows, stderr, stdout};
 use crate::helpers::{Cgroup, Process, count, shell};
 
 /// Counts one round of a waiting `load faults`, with perf around us. Gives our frame and perf's lines.
-fn count_a_round(work: &mut Process, perf_target: &str, target: &str) -> (serde_json::Value, String) {
+fn count_a_round(
+    work: &mut Process,
+    perf_target: &str,
+    target: &str,
+) -> (serde_json::Value, String) {
     let mut command = Command::new("perf");
     command
-        .args(format!("stat -x, -o /dev/stdout -e page-faults,task-clock {perf_target} --").split(' '))
+        .args(
+            format!("stat -x, -o /dev/stdout -e page-faults,task-clock {perf_target} --")
+                .split(' '),
+        )
         .arg(PMCTOP);
-    command.args(format!("stat -e page-faults,task-clock --format json -o - {target} -- sh -c").split(' '));
+    command.args(
+        format!("stat -e page-faults,task-clock --format json -o - {target} -- sh -c").split(' '),
+    );
     let mut stat = Process::start(command.arg("echo counting; read line"));
     while stat.line().unwrap() != "counting" {}
     work.say();
     assert_eq!(work.line().unwrap(), "done");
     stat.say();
     let lines: Vec<_> = std::iter::from_fn(|| stat.line()).collect();
-    (lines.iter().find_map(|line| serde_json::from_str(line).ok()).unwrap(), lines.join("\n"))
+    (
+        lines
+            .iter()
+            .find_map(|line| serde_json::from_str(line).ok())
+            .unwrap(),
+        lines.join("\n"),
+    )
 }
 
 #[test]
@@ -29,7 +44,12 @@ fn peer_a_process_has_its_old_and_new_threads() {
     work.line();
     let target = format!("-p {}", work.id());
     let (frame, perf) = count_a_round(&mut work, &target, &target);
-    assert_close(count(&frame, "page-faults"), 6.0 * 3000.0, 0.01, "six threads' pages");
+    assert_close(
+        count(&frame, "page-faults"),
+        6.0 * 3000.0,
+        0.01,
+        "six threads' pages",
+    );
     for event in ["page-faults", "task-clock"] {
         assert_close(count(&frame, event), perf_count(&perf, event), 0.01, event);
     }
@@ -49,19 +69,32 @@ fn peer_a_cgroup_agrees_with_perf_and_the_scheduler() {
         &format!("-a -G {0},{0}", &cgroup.name[1..]),
         &format!("-G {}", cgroup.name),
     );
-    assert_close(count(&frame, "page-faults"), 4.0 * 8000.0, 0.01, "four threads' pages");
+    assert_close(
+        count(&frame, "page-faults"),
+        4.0 * 8000.0,
+        0.01,
+        "four threads' pages",
+    );
     for event in ["page-faults", "task-clock"] {
         assert_close(count(&frame, event), perf_count(&perf, event), 0.01, event);
     }
     // The scheduler leaves out what a hypervisor stole, and task-clock does not.
     let stolen = 1e9 * (stolen_seconds() - stolen_before);
     let (ours, its) = (count(&frame, "task-clock"), cgroup.nanoseconds() - before);
-    assert!((0.99 * its..1.01 * its + stolen).contains(&ours), "{ours} ns, and cpu.stat has {its}");
+    assert!(
+        (0.99 * its..1.01 * its + stolen).contains(&ours),
+        "{ours} ns, and cpu.stat has {its}"
+    );
 }
 
 fn stolen_seconds() -> f64 {
     let stat = std::fs::read_to_string("/proc/stat").unwrap();
-    stat.split_whitespace().nth(8).unwrap().parse::<f64>().unwrap() / 100.0
+    stat.split_whitespace()
+        .nth(8)
+        .unwrap()
+        .parse::<f64>()
+        .unwrap()
+        / 100.0
 }
 
 #[test]
@@ -69,11 +102,22 @@ fn stolen_seconds() -> f64 {
 fn root_counting_ends_with_the_process_or_cgroup() {
     let (cgroup, mut work) = (Cgroup::new("ending"), Process::load("faults 1 1", "work"));
     work.line();
-    let targets = [format!("-p {0},{0}", work.id()), format!("-G {}", cgroup.name)];
-    let mut stats =
-        targets.map(|target| Process::start(&mut pmctop(&format!("stat -I 50 --format json {target}"))));
-    assert_eq!(rows(&stats[0].frame(), "process").len(), 1, "a process that is named twice is counted once");
-    assert_eq!(count(&stats[1].frame(), "task_clock"), 0.0, "an empty cgroup has true zeros");
+    let targets = [
+        format!("-p {0},{0}", work.id()),
+        format!("-G {}", cgroup.name),
+    ];
+    let mut stats = targets
+        .map(|target| Process::start(&mut pmctop(&format!("stat -I 50 --format json {target}"))));
+    assert_eq!(
+        rows(&stats[0].frame(), "process").len(),
+        1,
+        "a process that is named twice is counted once"
+    );
+    assert_eq!(
+        count(&stats[1].frame(), "task_clock"),
+        0.0,
+        "an empty cgroup has true zeros"
+    );
     work.child.kill().unwrap();
     drop(cgroup);
     for stat in &mut stats {
@@ -91,16 +135,34 @@ fn root_a_target_that_is_not_there_is_named() {
         ("-G ..", "no cgroup"),
     ] {
         let output = shell(&format!("$PMCTOP stat -n 1 {target}"));
-        assert!(output.status.code() == Some(1) && stderr(&output).contains(message), "{}", stderr(&output));
+        assert!(
+            output.status.code() == Some(1) && stderr(&output).contains(message),
+            "{}",
+            stderr(&output)
+        );
         assert_eq!(stdout(&output), "");
     }
 }
 
 #[test]
 fn options_that_contradict_are_refused() {
-    for options in
-        ["-p 1 -C 0", "-p 1 -a", "-p 0", "-p 1 --by cpu", "-r 2", "-r 0 -- true", "-r 2 -I 5 -- true"]
-    {
-        assert_eq!(pmctop(&format!("stat {options}")).output().unwrap().status.code(), Some(2), "{options}");
+    for options in [
+        "-p 1 -C 0",
+        "-p 1 -a",
+        "-p 0",
+        "-p 1 --by cpu",
+        "-r 2",
+        "-r 0 -- true",
+        "-r 2 -I 5 -- true",
+    ] {
+        assert_eq!(
+            pmctop(&format!("stat {options}"))
+                .output()
+                .unwrap()
+                .status
+                .code(),
+            Some(2),
+            "{options}"
+        );
     }
 }

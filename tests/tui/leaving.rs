@@ -19,19 +19,36 @@ fn keys_signals_and_a_count_give_the_terminal_back() {
     for keys in ["q", "\x03", "v\x03", "?q"] {
         assert!(running().press(keys).end().success(), "{keys:?}");
     }
-    for (signal, is_polite) in [("INT", true), ("TERM", true), ("HUP", true), ("USR1", false)] {
+    for (signal, is_polite) in [
+        ("INT", true),
+        ("TERM", true),
+        ("HUP", true),
+        ("USR1", false),
+    ] {
         let mut terminal = running();
         terminal.signal(signal);
         assert_eq!(terminal.end().success(), is_polite, "{signal}");
     }
-    assert!(Terminal::pmctop(folder.path(), "--demo zen2:2 -I 20 -n 3").end().success());
-    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 0, "something was written unasked");
+    assert!(
+        Terminal::pmctop(folder.path(), "--demo zen2:2 -I 20 -n 3")
+            .end()
+            .success()
+    );
+    assert_eq!(
+        std::fs::read_dir(folder.path()).unwrap().count(),
+        0,
+        "something was written unasked"
+    );
 }
 
 #[test]
 fn ctrl_z_gives_the_shell_a_sane_terminal_and_fg_draws_all_again() {
     let (folder, mut shell) = (tempdir().unwrap(), Command::new("bash"));
-    shell.args(["-c", "set -m; \"$0\" --demo zen2:2; echo in the shell; read; fg", PMCTOP]);
+    shell.args([
+        "-c",
+        "set -m; \"$0\" --demo zen2:2; echo in the shell; read; fg",
+        PMCTOP,
+    ]);
     let mut terminal = Terminal::start(folder.path(), &shell, (80, 24));
     terminal.wait_for("total");
     terminal.press("\x1a").wait_for("in the shell");
@@ -44,29 +61,46 @@ fn ctrl_z_gives_the_shell_a_sane_terminal_and_fg_draws_all_again() {
 fn without_a_terminal_it_points_to_stat() {
     let output = pmctop("--demo zen2:2").output().unwrap();
     assert_eq!((output.status.code(), output.stdout.len()), (Some(1), 0));
-    assert!(stderr(&output).contains("`pmctop stat`"), "{}", stderr(&output));
+    assert!(
+        stderr(&output).contains("`pmctop stat`"),
+        "{}",
+        stderr(&output)
+    );
 }
 
 #[test]
 #[ignore = "counts a process, which may need root"]
 fn root_it_ends_with_the_process_that_it_follows() {
-    let (folder, job) =
-        (tempdir().unwrap(), crate::questions::Job(Command::new("sleep").arg("600").spawn().unwrap()));
+    let (folder, job) = (
+        tempdir().unwrap(),
+        crate::questions::Job(Command::new("sleep").arg("600").spawn().unwrap()),
+    );
     let mut terminal = Terminal::pmctop(folder.path(), &format!("-I 100 -p {}", job.0.id()));
     terminal.wait_for(&format!("│ sleep {}", job.0.id()));
     drop(job);
     assert!(terminal.end().success());
-    assert!(terminal.text().contains("the processes have ended"), "{}", terminal.text());
+    assert!(
+        terminal.text().contains("the processes have ended"),
+        "{}",
+        terminal.text()
+    );
 }
 
 #[test]
 #[cfg(debug_assertions)]
 fn a_panic_gives_the_terminal_back_and_is_then_shown() {
     let (folder, mut command) = (tempdir().unwrap(), Command::new(PMCTOP));
-    command.args(["--demo", "zen2:2"]).env("PMCTOP_DEBUG_PANIC", "1").env("RUST_BACKTRACE", "0");
+    command
+        .args(["--demo", "zen2:2"])
+        .env("PMCTOP_DEBUG_PANIC", "1")
+        .env("RUST_BACKTRACE", "0");
     let mut terminal = Terminal::start(folder.path(), &command, (80, 24));
     assert_eq!(terminal.end().exit_code(), 101);
-    assert!(terminal.text().contains("PMCTOP_DEBUG_PANIC is set"), "{}", terminal.text());
+    assert!(
+        terminal.text().contains("PMCTOP_DEBUG_PANIC is set"),
+        "{}",
+        terminal.text()
+    );
 }
 
 #[test]
@@ -76,7 +110,10 @@ fn root_under_sudo_a_snapshot_is_the_callers() {
 
     let (folder, mut command) = (tempdir().unwrap(), Command::new(PMCTOP));
     std::os::unix::fs::chown(folder.path(), Some(65534), Some(65534)).unwrap();
-    command.args(["--demo", "zen2:2", "-I", "20"]).env("SUDO_UID", "65534").env("SUDO_GID", "65534");
+    command
+        .args(["--demo", "zen2:2", "-I", "20"])
+        .env("SUDO_UID", "65534")
+        .env("SUDO_GID", "65534");
     let mut terminal = Terminal::start(folder.path(), &command, (80, 24));
     terminal.wait_for("total");
     terminal.press("e").wait_for("pmctop-");

@@ -31,7 +31,11 @@ pub struct Terminal {
 }
 
 fn size((cols, rows): (u16, u16)) -> PtySize {
-    PtySize { rows, cols, ..PtySize::default() }
+    PtySize {
+        rows,
+        cols,
+        ..PtySize::default()
+    }
 }
 
 fn side(cells: u16) -> NonZeroU16 {
@@ -41,7 +45,11 @@ fn side(cells: u16) -> NonZeroU16 {
 impl Terminal {
     /// pmctop with these arguments, split at spaces, at 80x24.
     pub fn pmctop(folder: &Path, arguments: &str) -> Self {
-        Self::start(folder, Command::new(PMCTOP).args(arguments.split_whitespace()), (80, 24))
+        Self::start(
+            folder,
+            Command::new(PMCTOP).args(arguments.split_whitespace()),
+            (80, 24),
+        )
     }
 
     pub fn start(folder: &Path, command: &Command, shape: (u16, u16)) -> Self {
@@ -49,7 +57,9 @@ impl Terminal {
         let mut builder = CommandBuilder::new(command.get_program());
         builder.args(command.get_args());
         builder.cwd(folder);
-        ["NO_COLOR", "SUDO_UID"].into_iter().for_each(|name| builder.env_remove(name));
+        ["NO_COLOR", "SUDO_UID"]
+            .into_iter()
+            .for_each(|name| builder.env_remove(name));
         builder.env("TERM", "xterm-256color");
         builder.env("LC_ALL", "C.UTF-8");
         builder.env("XDG_CONFIG_HOME", folder.join("config"));
@@ -86,13 +96,23 @@ impl Terminal {
     /// Clicks on the first place that shows this text.
     pub fn click(&mut self, text: &str) -> &mut Self {
         let screen = self.wait_for(text);
-        let (row, line) = screen.lines().enumerate().find(|(_, line)| line.contains(text)).unwrap();
-        let at = format!("{};{}", line.split(text).next().unwrap().chars().count() + 1, row + 1);
+        let (row, line) = screen
+            .lines()
+            .enumerate()
+            .find(|(_, line)| line.contains(text))
+            .unwrap();
+        let at = format!(
+            "{};{}",
+            line.split(text).next().unwrap().chars().count() + 1,
+            row + 1
+        );
         self.press(&format!("\x1b[<0;{at}M\x1b[<0;{at}m"))
     }
 
     pub fn resize(&mut self, shape: (u16, u16)) {
-        self.parser.screen_mut().set_size(side(shape.1), side(shape.0));
+        self.parser
+            .screen_mut()
+            .set_size(side(shape.1), side(shape.0));
         self.master.resize(size(shape)).unwrap();
     }
 
@@ -106,7 +126,10 @@ impl Terminal {
     }
 
     pub fn text(&self) -> String {
-        self.screen().rows(0, u16::MAX).collect::<Vec<_>>().join("\n")
+        self.screen()
+            .rows(0, u16::MAX)
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     /// Takes in what comes within this time. False once the program has closed the terminal.
@@ -141,12 +164,16 @@ impl Terminal {
     /// The screen, once it has this text.
     #[track_caller]
     pub fn wait_for(&mut self, text: &str) -> String {
-        self.wait(text, |screen| screen.contains(text).then(|| screen.to_owned()))
+        self.wait(text, |screen| {
+            screen.contains(text).then(|| screen.to_owned())
+        })
     }
 
     #[track_caller]
     pub fn wait_for_no(&mut self, text: &str) {
-        self.wait(&format!("no {text}"), |screen| (!screen.contains(text)).then_some(()));
+        self.wait(&format!("no {text}"), |screen| {
+            (!screen.contains(text)).then_some(())
+        });
     }
 
     /// Waits for the end, and checks that the terminal is as it was.
@@ -154,7 +181,11 @@ impl Terminal {
     pub fn end(&mut self) -> ExitStatus {
         let start = Instant::now();
         while self.read(Duration::from_millis(200)) {
-            assert!(start.elapsed() < PATIENCE, "it did not end:\n{}", self.text());
+            assert!(
+                start.elapsed() < PATIENCE,
+                "it did not end:\n{}",
+                self.text()
+            );
         }
         self.assert_given_back();
         self.child.wait().unwrap()
@@ -163,7 +194,11 @@ impl Terminal {
     #[track_caller]
     pub fn assert_given_back(&self) {
         let screen = self.screen();
-        assert!(!screen.alternate_screen() && !screen.hide_cursor(), "{}", self.text());
+        assert!(
+            !screen.alternate_screen() && !screen.hide_cursor(),
+            "{}",
+            self.text()
+        );
         assert_eq!(screen.mouse_protocol_mode(), vt100::MouseProtocolMode::None);
         assert_eq!(modes(&*self.master), self.first_modes);
     }
@@ -171,8 +206,12 @@ impl Terminal {
     /// The one file in the working folder whose name ends so.
     #[track_caller]
     pub fn file(&self, ending: &str) -> PathBuf {
-        let paths = std::fs::read_dir(&self.folder).unwrap().map(|entry| entry.unwrap().path());
-        let mut found: Vec<_> = paths.filter(|path| path.to_string_lossy().ends_with(ending)).collect();
+        let paths = std::fs::read_dir(&self.folder)
+            .unwrap()
+            .map(|entry| entry.unwrap().path());
+        let mut found: Vec<_> = paths
+            .filter(|path| path.to_string_lossy().ends_with(ending))
+            .collect();
         assert_eq!(found.len(), 1, "{found:?}");
         found.remove(0)
     }
@@ -181,7 +220,11 @@ impl Terminal {
 fn modes(master: &dyn MasterPty) -> String {
     format!(
         "{:?}",
-        master.get_termios().map(|modes| (modes.local_flags, modes.input_flags, modes.output_flags))
+        master.get_termios().map(|modes| (
+            modes.local_flags,
+            modes.input_flags,
+            modes.output_flags
+        ))
     )
 }
 
@@ -200,13 +243,16 @@ pub fn table(screen: &str) -> Vec<Vec<&str>> {
         .lines()
         .skip_while(|line| !line.starts_with("│ total"))
         .take_while(|line| line.starts_with('│'));
-    lines.map(|line| line.trim_matches(['│', '┃']).split_whitespace().collect()).collect()
+    lines
+        .map(|line| line.trim_matches(['│', '┃']).split_whitespace().collect())
+        .collect()
 }
 
 /// The line of the table that starts with this label, without the label.
 pub fn row<'a>(screen: &'a str, label: &str) -> Option<Vec<&'a str>> {
     let length = label.split(' ').count();
-    let words =
-        table(screen).into_iter().find(|words| words.iter().copied().take(length).eq(label.split(' ')))?;
+    let words = table(screen)
+        .into_iter()
+        .find(|words| words.iter().copied().take(length).eq(label.split(' ')))?;
     Some(words[length..].to_vec())
 }

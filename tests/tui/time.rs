@@ -18,7 +18,13 @@ fn ipc(frame: &Value) -> f64 {
 }
 
 fn shown_ipc(screen: &str) -> Option<&str> {
-    screen.lines().next()?.split("IPC ").nth(1)?.split(' ').next()
+    screen
+        .lines()
+        .next()?
+        .split("IPC ")
+        .nth(1)?
+        .split(' ')
+        .next()
 }
 
 /// The demo's burst is 12 s into the run. It is found from a minute after.
@@ -29,17 +35,35 @@ fn a_spike_of_a_minute_ago_is_found_and_exported() {
     let usual: f64 = terminal.wait("IPC", |screen| shown_ipc(screen)?.parse().ok());
     for seconds in [25, 50, 72] {
         terminal.wait("a longer run", |screen| {
-            let run: u32 = screen.split_once("─ -")?.1.split_once(" s ")?.0.parse().ok()?;
+            let run: u32 = screen
+                .split_once("─ -")?
+                .1
+                .split_once(" s ")?
+                .0
+                .parse()
+                .ok()?;
             (run >= seconds).then_some(())
         });
     }
     let paused = terminal.press("<").wait_for("PAUSED");
     let frame = exported(&mut terminal);
-    assert!(ipc(&frame) < 0.6 * usual && frame["simulated"] == true, "{} against {usual}", ipc(&frame));
+    assert!(
+        ipc(&frame) < 0.6 * usual && frame["simulated"] == true,
+        "{} against {usual}",
+        ipc(&frame)
+    );
     assert_eq!(shown_ipc(&paused), Some(&*format!("{:.2}", ipc(&frame))));
-    assert!(paused.contains(&frame["time"].as_str().unwrap()[11..19]), "{paused}");
+    assert!(
+        paused.contains(&frame["time"].as_str().unwrap()[11..19]),
+        "{paused}"
+    );
     for ending in [".csv", ".html", ".md"] {
-        assert!(std::fs::read_to_string(terminal.file(ending)).unwrap().contains("simulated"), "{ending}");
+        assert!(
+            std::fs::read_to_string(terminal.file(ending))
+                .unwrap()
+                .contains("simulated"),
+            "{ending}"
+        );
     }
     let first = terminal.file(".json");
     std::fs::write(&first, "mine").unwrap();
@@ -49,7 +73,11 @@ fn a_spike_of_a_minute_ago_is_found_and_exported() {
 
 fn record(folder: &Path, arguments: &str) -> Vec<Value> {
     let run = |arguments: &str| pmctop(arguments).current_dir(folder).output().unwrap();
-    assert!(run(&format!("record -o run.zst {arguments}")).status.success());
+    assert!(
+        run(&format!("record -o run.zst {arguments}"))
+            .status
+            .success()
+    );
     json_lines(&run("stat --replay run.zst --format json"))
 }
 
@@ -59,11 +87,21 @@ fn a_long_replay_steps_through_single_intervals() {
     let frames = record(folder.path(), "--demo zen2:2 -I 1 -n 1500 -M ipc");
     let mut terminal = Terminal::pmctop(folder.path(), "--replay run.zst");
     assert!(terminal.wait_for("total").contains("simulated replay"));
-    terminal.press(&"{".repeat(160)).press("}}]]]").wait_for("PAUSED");
+    terminal
+        .press(&"{".repeat(160))
+        .press("}}]]]")
+        .wait_for("PAUSED");
     let frame = exported(&mut terminal);
-    assert_eq!((&frame["time"], ipc(&frame)), (&frames[23]["time"], ipc(&frames[23])));
+    assert_eq!(
+        (&frame["time"], ipc(&frame)),
+        (&frames[23]["time"], ipc(&frames[23]))
+    );
     terminal.press("+").wait_for("this is a recording");
-    assert!(Terminal::pmctop(folder.path(), "--replay run.zst -n 2").end().success());
+    assert!(
+        Terminal::pmctop(folder.path(), "--replay run.zst -n 2")
+            .end()
+            .success()
+    );
 }
 
 #[test]
@@ -75,9 +113,17 @@ fn saved_history_has_every_view_and_charts_mark_the_change() {
     terminal.wait_for(" Branch prediction by cpu");
     terminal.press("E").wait_for("--replay");
     let path = terminal.file(".zst");
-    let mut views: Vec<_> = json_lines(&pmctop("stat --format json --replay").arg(&path).output().unwrap());
+    let mut views: Vec<_> = json_lines(
+        &pmctop("stat --format json --replay")
+            .arg(&path)
+            .output()
+            .unwrap(),
+    );
     views.dedup_by_key(|frame| frame["view"].clone());
-    assert_eq!(views.iter().map(|frame| &frame["view"]).collect::<Vec<_>>(), ["overview", "branches"]);
+    assert_eq!(
+        views.iter().map(|frame| &frame["view"]).collect::<Vec<_>>(),
+        ["overview", "branches"]
+    );
 }
 
 #[test]
@@ -88,8 +134,15 @@ fn quitting_waits_for_history_to_be_saved() {
     terminal.press(" ").wait_for("PAUSED");
     let shown = exported(&mut terminal);
     assert!(terminal.press("Eq").end().success());
-    let replayed = pmctop("stat --format json --replay").arg(terminal.file(".zst")).output().unwrap();
-    assert!(json_lines(&replayed).iter().any(|frame| frame["time"] == shown["time"]));
+    let replayed = pmctop("stat --format json --replay")
+        .arg(terminal.file(".zst"))
+        .output()
+        .unwrap();
+    assert!(
+        json_lines(&replayed)
+            .iter()
+            .any(|frame| frame["time"] == shown["time"])
+    );
 }
 
 #[test]
@@ -98,12 +151,17 @@ fn a_baseline_shows_each_cell_s_change() {
     let frames = record(folder.path(), "--demo zen2:2 -I 300 -n 6 -e instructions");
     let count = |frame: &Value| number(&frame["rows"][0]["counts"]["instructions"]);
     let seconds = |frame: &Value| number(&frame["seconds"]);
-    let rate =
-        |frames: &[Value]| frames.iter().map(count).sum::<f64>() / frames.iter().map(seconds).sum::<f64>();
+    let rate = |frames: &[Value]| {
+        frames.iter().map(count).sum::<f64>() / frames.iter().map(seconds).sum::<f64>()
+    };
     let expect = |terminal: &mut Terminal, now: &[Value], then: &[Value]| {
         let change = 100.0 * (rate(now) / rate(then) - 1.0);
         terminal.wait(&format!("{change}%"), |screen| {
-            let shown: f64 = row(screen, "total")?.get(1)?.strip_suffix('%')?.parse().ok()?;
+            let shown: f64 = row(screen, "total")?
+                .get(1)?
+                .strip_suffix('%')?
+                .parse()
+                .ok()?;
             ((shown - change).abs() < 0.6).then_some(())
         });
     };
@@ -114,5 +172,7 @@ fn a_baseline_shows_each_cell_s_change() {
     expect(terminal.press("B}"), &frames[5..], &frames[..1]);
     terminal.press("[[[B").wait_for("B drops it");
     expect(terminal.press("}"), &frames[5..], &frames[..3]);
-    terminal.press("Lnone.zst\r").wait_for("cannot open none.zst");
+    terminal
+        .press("Lnone.zst\r")
+        .wait_for("cannot open none.zst");
 }

@@ -10,7 +10,12 @@ pub const CRATE: &str = env!("CARGO_MANIFEST_DIR");
 pub fn succeed(mut command: Command) -> Output {
     let output = command.output().unwrap();
     let (arguments, status) = (command.get_args().last(), output.status);
-    assert!(status.success(), "{arguments:?}: {status}\n{}{}", stdout(&output), stderr(&output));
+    assert!(
+        status.success(),
+        "{arguments:?}: {status}\n{}{}",
+        stdout(&output),
+        stderr(&output)
+    );
     output
 }
 
@@ -31,10 +36,18 @@ impl Installed {
     pub fn within(&self, mut command: Command) -> Command {
         // Cargo builds the library beside this test.
         command.env("BUILD", std::env::current_exe().unwrap().parent().unwrap());
-        command.env("PREFIX", self.0.path()).env_remove("LIBDIR").env_remove("DESTDIR");
-        command.env("LIB", self.path("lib")).env("LD_LIBRARY_PATH", self.path("lib"));
+        command
+            .env("PREFIX", self.0.path())
+            .env_remove("LIBDIR")
+            .env_remove("DESTDIR");
+        command
+            .env("LIB", self.path("lib"))
+            .env("LD_LIBRARY_PATH", self.path("lib"));
         command.env("PKG_CONFIG_PATH", self.path("lib/pkgconfig"));
-        command.env("FLAGS", format!("-Wall -Wextra -Werror -pthread -I{}", self.path("include")));
+        command.env(
+            "FLAGS",
+            format!("-Wall -Wextra -Werror -pthread -I{}", self.path("include")),
+        );
         command
     }
 
@@ -55,7 +68,8 @@ impl Installed {
     /// The path of a program made from one of this crate's files, as the docs say to.
     #[track_caller]
     pub fn build(&self, source: &str) -> String {
-        let arguments = format!("{CRATE}/{source} $FLAGS $(pkg-config --cflags --libs pmctop) -ldl");
+        let arguments =
+            format!("{CRATE}/{source} $FLAGS $(pkg-config --cflags --libs pmctop) -ldl");
         self.compile(&source.replace(['/', '.'], "_"), &arguments)
     }
 }

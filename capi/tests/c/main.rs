@@ -14,13 +14,18 @@ use installed::{CRATE, Installed, succeed};
 #[test]
 fn the_header_is_what_the_source_gives() {
     let config = cbindgen::Config::from_file(format!("{CRATE}/cbindgen.toml")).unwrap();
-    let builder = cbindgen::Builder::new().with_config(config).with_src(format!("{CRATE}/src/lib.rs"));
+    let builder = cbindgen::Builder::new()
+        .with_config(config)
+        .with_src(format!("{CRATE}/src/lib.rs"));
     let (mut generated, path) = (Vec::new(), format!("{CRATE}/include/pmctop.h"));
     builder.generate().unwrap().write(&mut generated);
     if std::env::var_os("PMCTOP_UPDATE_HEADER").is_some() {
         std::fs::write(&path, &generated).unwrap();
     }
-    assert!(std::fs::read(path).unwrap() == generated, "run this test with PMCTOP_UPDATE_HEADER=1");
+    assert!(
+        std::fs::read(path).unwrap() == generated,
+        "run this test with PMCTOP_UPDATE_HEADER=1"
+    );
 }
 
 #[test]
@@ -29,10 +34,16 @@ fn root_touching_1000_fresh_pages_counts_1000_faults_shared_and_static() {
     let installed = Installed::new();
     let archive = "-Wl,--as-needed $LIB/libpmctop.a $(pkg-config --static --libs pmctop)";
     let shared = installed.build("examples/region.c");
-    let fixed = installed.compile("static", &format!("{CRATE}/examples/region.c $FLAGS {archive}"));
+    let fixed = installed.compile(
+        "static",
+        &format!("{CRATE}/examples/region.c $FLAGS {archive}"),
+    );
     for script in [shared, format!("env -u LD_LIBRARY_PATH {fixed}")] {
         let text = stdout(&installed.run(&script));
-        assert!(text.starts_with("1000 faults\n") && text.contains("page-faults"), "{text}");
+        assert!(
+            text.starts_with("1000 faults\n") && text.contains("page-faults"),
+            "{text}"
+        );
     }
 }
 
@@ -41,7 +52,10 @@ fn root_touching_1000_fresh_pages_counts_1000_faults_shared_and_static() {
 fn root_named_regions_add_up_over_threads() {
     let installed = Installed::new();
     let text = stdout(&installed.run(&installed.build("examples/named_regions.c")));
-    assert!(text.starts_with("fill: 12 calls on 4 threads\n") && text.contains("\nsort: 12 calls"), "{text}");
+    assert!(
+        text.starts_with("fill: 12 calls on 4 threads\n") && text.contains("\nsort: 12 calls"),
+        "{text}"
+    );
 }
 
 #[test]
@@ -65,11 +79,12 @@ fn root_installing_leaves_a_real_libpcm_alone() {
 #[ignore = "needs g++"]
 fn peer_the_header_is_strict_c99_and_cpp() {
     let strict = "-Wall -Wextra -pedantic -Werror -fsyntax-only $PREFIX/include/pmctop.h";
-    Installed::new().run(&format!("cc -std=c99 {strict} && g++ -std=c++11 -x c++ {strict}"));
+    Installed::new().run(&format!(
+        "cc -std=c99 {strict} && g++ -std=c++11 -x c++ {strict}"
+    ));
 }
 
-const VALGRIND: &str =
-    "valgrind -q --error-exitcode=9 --leak-check=full --errors-for-leak-kinds=all --show-leak-kinds=all";
+const VALGRIND: &str = "valgrind -q --error-exitcode=9 --leak-check=full --errors-for-leak-kinds=all --show-leak-kinds=all";
 
 #[test]
 #[ignore = "needs valgrind"]
@@ -84,8 +99,17 @@ fn peer_the_examples_are_clean_under_valgrind() {
 #[ignore = "needs valgrind and the virtual PMU"]
 fn rig_the_pcm_example_is_clean_under_valgrind() {
     let (installed, rig) = (Installed::new(), common::Rig::new("--cpu haswell"));
-    let script = format!("{VALGRIND} {} event=0xc4", installed.build("examples/pcm.c"));
+    let script = format!(
+        "{VALGRIND} {} event=0xc4",
+        installed.build("examples/pcm.c")
+    );
     let text = stdout(&succeed(installed.within(rig.script(&script))));
-    let first: Vec<u64> = text.lines().next().unwrap().split_whitespace().flat_map(str::parse).collect();
+    let first: Vec<u64> = text
+        .lines()
+        .next()
+        .unwrap()
+        .split_whitespace()
+        .flat_map(str::parse)
+        .collect();
     assert!(matches!(first[..], [0, (1..), (1..), (1..)]), "{text}");
 }

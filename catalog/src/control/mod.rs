@@ -5,9 +5,9 @@ mod value;
 use serde::{Deserialize, Serialize};
 pub use value::Value;
 
-use crate::family::Hardware;
+use crate::family::CpuModel;
 use crate::problem::Problem;
-use crate::unit::{Register, Scope};
+use crate::unit::{Register, SharedBy};
 use crate::yaml::Entries;
 
 /// A file in `metrics/controls/`, or all of them together.
@@ -36,7 +36,10 @@ pub struct DemoEffect {
 
 impl Default for DemoEffect {
     fn default() -> Self {
-        Self { ipc: 1.0, clock: 1.0 }
+        Self {
+            ipc: 1.0,
+            clock: 1.0,
+        }
     }
 }
 
@@ -45,7 +48,7 @@ impl Default for DemoEffect {
 struct ControlRegister {
     families: Vec<String>,
     register: Register,
-    scope: Scope,
+    scope: SharedBy,
     needs: Option<Feature>,
     #[serde(default)]
     undocumented: bool,
@@ -96,7 +99,7 @@ pub struct Place {
     pub register: Register,
     pub form: Form,
     /// Who is affected by a change.
-    pub scope: Scope,
+    pub scope: SharedBy,
     pub undocumented: bool,
     /// CPUID denies it, as it would if it were off. It exists only if it reads as off.
     pub is_denied: bool,
@@ -129,7 +132,11 @@ impl Place {
 impl Control {
     /// Its place on the first core type that has it.
     pub fn place(&self) -> &Place {
-        self.places.iter().flatten().next().expect("a control with no place is not made")
+        self.places
+            .iter()
+            .flatten()
+            .next()
+            .expect("a control with no place is not made")
     }
 
     pub fn is_undocumented(&self) -> bool {
@@ -140,21 +147,35 @@ impl Control {
 impl ControlRegister {
     fn forms(&self) -> impl Iterator<Item = (&str, Form)> {
         let switch = |set_means_on| move |(name, &bit)| (name, Form::Switch { bit, set_means_on });
-        let texts = self.texts.iter().map(|(name, &registers)| (name, Form::Text { registers }));
-        self.off_bits.iter().map(switch(false)).chain(self.on_bits.iter().map(switch(true))).chain(texts)
+        let texts = self
+            .texts
+            .iter()
+            .map(|(name, &registers)| (name, Form::Text { registers }));
+        self.off_bits
+            .iter()
+            .map(switch(false))
+            .chain(self.on_bits.iter().map(switch(true)))
+            .chain(texts)
     }
 
-    fn is_for(&self, hardware: &Hardware, core_type: &str) -> bool {
-        let knows_type = core_type == "all" || hardware.cores.iter().any(|(name, _)| name == core_type);
-        knows_type && self.families.iter().any(|family| names_exactly(family, hardware, Some(core_type)))
+    fn is_for(&self, hardware: &CpuModel, core_type: &str) -> bool {
+        let knows_type =
+            core_type == "all" || hardware.cores.iter().any(|(name, _)| name == core_type);
+        knows_type
+            && self
+                .families
+                .iter()
+                .any(|family| names_exactly(family, hardware, Some(core_type)))
     }
 }
 
 /// Whether a selector names this hardware's own family, and not just its vendor.
-fn names_exactly(selector: &str, hardware: &Hardware, core_type: Option<&str>) -> bool {
+fn names_exactly(selector: &str, hardware: &CpuModel, core_type: Option<&str>) -> bool {
     hardware.is_exact()
         && hardware.models.models.is_some()
-        && hardware.rank([selector], core_type).is_some_and(|rank| rank >= 2)
+        && hardware
+            .rank([selector], core_type)
+            .is_some_and(|rank| rank >= 2)
 }
 
 impl ControlTable {
@@ -171,36 +192,60 @@ impl ControlTable {
     /// The controls of a machine with these core types. `has` asks its CPUID.
     pub fn of(
         &self,
-        hardware: &Hardware,
+        hardware: &CpuModel,
         core_types: &[&str],
         has: impl Fn(&Feature) -> bool,
     ) -> Vec<Control> {
         let place = |name: &str, core_type: &str| {
-            self.registers.iter().filter(|entry| entry.is_for(hardware, core_type)).find_map(|entry| {
-                let (_, form) = entry.forms().find(|(known, _)| *known == name)?;
-                let lacked = entry.needs.filter(|feature| !has(feature));
-                let &ControlRegister { register, scope, undocumented, demo_value, .. } = entry;
-                let place =
-                    Place { register, form, scope, undocumented, is_denied: lacked.is_some(), demo_value };
-                lacked.is_none_or(|feature| feature.hidden_while_off).then_some(place)
-            })
+            self.registers
+                .iter()
+                .filter(|entry| entry.is_for(hardware, core_type))
+                .find_map(|entry| {
+                    let (_, form) = entry.forms().find(|(known, _)| *known == name)?;
+                    let lacked = entry.needs.filter(|feature| !has(feature));
+                    let &ControlRegister {
+                        register,
+                        scope,
+                        undocumented,
+                        demo_value,
+                        ..
+                    } = entry;
+                    let place = Place {
+                        register,
+                        form,
+                        scope,
+                        undocumented,
+                        is_denied: lacked.is_some(),
+                        demo_value,
+                    };
+                    lacked
+                        .is_none_or(|feature| feature.hidden_while_off)
+                        .then_some(place)
+                })
         };
         let all = self.controls.iter().map(|(name, about)| Control {
             name: name.to_owned(),
             about: about.clone(),
-            places: core_types.iter().map(|core_type| place(name, core_type)).collect(),
+            places: core_types
+                .iter()
+                .map(|core_type| place(name, core_type))
+                .collect(),
         });
-        all.filter(|control| control.places.iter().any(Option::is_some)).collect()
+        all.filter(|control| control.places.iter().any(Option::is_some))
+            .collect()
     }
 
     /// Finds what would make a control write the wrong bit, or never show.
-    pub fn check(&self, hardware: &[Hardware]) -> Result<(), Problem> {
+    pub fn check(&self, hardware: &[CpuModel]) -> Result<(), Problem> {
         let mut problems = Vec::new();
         for entry in &self.registers {
             let place = format!("metrics/controls, register {:#x}", entry.register);
             let mut complain = |message: String| problems.push(Problem::with(&place, message));
             for family in &entry.families {
-                if !hardware.iter().any(|hardware| names_exactly(family, hardware, None)) {
+                if !hardware
+                    .iter()
+                    .any(|hardware| names_exactly(family, hardware, None))
+                {
                     complain(format!("`{family}` is not a family of exact models"));
                 }
             }
@@ -217,7 +262,13 @@ impl ControlTable {
                     Some(mask) => taken |= mask,
                     None => complain(format!("`{name}` has no bits of its own")),
                 }
-                if self.controls.iter().filter(|(known, _)| *known == name).count() != 1 {
+                if self
+                    .controls
+                    .iter()
+                    .filter(|(known, _)| *known == name)
+                    .count()
+                    != 1
+                {
                     complain(format!("`{name}` is not listed once under `controls`"));
                 }
             }
@@ -233,19 +284,34 @@ mod tests {
 
     #[test]
     fn the_check_refuses_a_vendor_a_stray_name_and_a_shared_bit() {
-        let models =
-            Models { vendor: Vendor::Amd, family: Some(0x17), models: "1".parse().ok(), ..Models::default() };
-        let hardware = [Hardware { name: "zen1".to_owned(), models, ..Hardware::default() }];
+        let models = Models {
+            vendor: Vendor::Amd,
+            family: Some(0x17),
+            models: "1".parse().ok(),
+            ..Models::default()
+        };
+        let hardware = [CpuModel {
+            name: "zen1".to_owned(),
+            models,
+            ..CpuModel::default()
+        }];
         let check = |family: &str, bits: &str| {
             let text = format!(
                 "controls: {{a: {{}}, b: {{}}}}\nregisters: [{{families: [{family}], register: 1, scope: core, off_bits: {{{bits}}}}}]"
             );
-            crate::yaml::parse::<ControlTable>("test", &text).expect("it parses").check(&hardware).is_ok()
+            crate::yaml::parse::<ControlTable>("test", &text)
+                .expect("it parses")
+                .check(&hardware)
+                .is_ok()
         };
         assert!(check("zen1", "a: 0, b: 63"));
-        for (family, bits) in
-            [("amd", "a: 0"), ("zen9", "a: 0"), ("zen1", "c: 0"), ("zen1", "a: 1, b: 1"), ("zen1", "a: 64")]
-        {
+        for (family, bits) in [
+            ("amd", "a: 0"),
+            ("zen9", "a: 0"),
+            ("zen1", "c: 0"),
+            ("zen1", "a: 1, b: 1"),
+            ("zen1", "a: 64"),
+        ] {
             assert!(!check(family, bits), "{family}: {bits}");
         }
     }

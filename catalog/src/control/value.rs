@@ -13,7 +13,13 @@ pub enum Value {
 
 impl Value {
     pub fn parse(control: &Control, text: &str) -> Result<Self, String> {
-        let refuse = |rule: &str| Err(format!("{} takes {rule}, not `{}`", control.name, excerpt(text)));
+        let refuse = |rule: &str| {
+            Err(format!(
+                "{} takes {rule}, not `{}`",
+                control.name,
+                excerpt(text)
+            ))
+        };
         match control.place().form {
             Form::Switch { .. } if text.trim().eq_ignore_ascii_case("on") => Ok(Self::On),
             Form::Switch { .. } if text.trim().eq_ignore_ascii_case("off") => Ok(Self::Off),
@@ -59,10 +65,14 @@ impl Value {
     /// The control's bits in the `nth` of its registers.
     pub fn encode(&self, form: Form, nth: usize) -> u64 {
         match (self, form) {
-            (Self::Text(bytes), Form::Text { .. }) => u64::from_le_bytes(std::array::from_fn(|byte| {
-                bytes.get(8 * nth + byte).copied().unwrap_or(0)
-            })),
-            (_, Form::Switch { bit, set_means_on }) => u64::from((*self == Self::On) == set_means_on) << bit,
+            (Self::Text(bytes), Form::Text { .. }) => {
+                u64::from_le_bytes(std::array::from_fn(|byte| {
+                    bytes.get(8 * nth + byte).copied().unwrap_or(0)
+                }))
+            }
+            (_, Form::Switch { bit, set_means_on }) => {
+                u64::from((*self == Self::On) == set_means_on) << bit
+            }
             (_, Form::Text { .. }) => 0,
         }
     }

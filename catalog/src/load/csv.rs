@@ -25,9 +25,16 @@ const NOT_OF_THE_CORE: [&str; 9] = [
 
 /// The rows that are not empty, each with where it starts. The separator is the one that most lines have.
 pub fn records(text: &str) -> impl Iterator<Item = (usize, StringRecord)> {
-    let lines_with =
-        |&separator: &char| text.lines().take(100).filter(|line| line.contains(separator)).count();
-    let separator = ['|', '\t', ';', ','].into_iter().max_by_key(lines_with).unwrap_or(',');
+    let lines_with = |&separator: &char| {
+        text.lines()
+            .take(100)
+            .filter(|line| line.contains(separator))
+            .count()
+    };
+    let separator = ['|', '\t', ';', ',']
+        .into_iter()
+        .max_by_key(lines_with)
+        .unwrap_or(',');
     let mut builder = ::csv::ReaderBuilder::new();
     builder
         .has_headers(false)
@@ -35,7 +42,10 @@ pub fn records(text: &str) -> impl Iterator<Item = (usize, StringRecord)> {
         .trim(::csv::Trim::All)
         .comment(Some(b'#'))
         .delimiter(separator as u8);
-    let rows = builder.from_reader(text.as_bytes()).into_records().flatten();
+    let rows = builder
+        .from_reader(text.as_bytes())
+        .into_records()
+        .flatten();
     rows.filter(|row| row.iter().any(|field| !field.is_empty()))
         .map(|row| (row.position().map_or(0, |at| at.byte() as usize), row))
 }
@@ -49,17 +59,26 @@ pub fn rows(path: &str, text: &str) -> Result<Vec<Row>, Problem> {
             places = named;
             continue;
         }
-        let fields = places
-            .map(|place| place.and_then(|place| record.get(place)).unwrap_or_default().trim_matches('"'));
+        let fields = places.map(|place| {
+            place
+                .and_then(|place| record.get(place))
+                .unwrap_or_default()
+                .trim_matches('"')
+        });
         let looks_numeric = |field: &str| {
-            field.starts_with(|c: char| c.is_ascii_digit()) || u64::from_str_radix(field, 16).is_ok()
+            field.starts_with(|c: char| c.is_ascii_digit())
+                || u64::from_str_radix(field, 16).is_ok()
         };
         // A title, or a header in other words.
         if rows.is_empty() && !looks_numeric(fields[1]) {
             continue;
         }
         let problem = |(message, field): (String, &str)| {
-            let at = start + text.get(start..).and_then(|rest| rest.find(field)).unwrap_or(0);
+            let at = start
+                + text
+                    .get(start..)
+                    .and_then(|rest| rest.find(field))
+                    .unwrap_or(0);
             Mistake::new(message, at..at + field.len()).in_file(path, text)
         };
         let row = row(fields).map_err(problem)?;
@@ -71,7 +90,10 @@ pub fn rows(path: &str, text: &str) -> Result<Vec<Row>, Problem> {
                 )));
             }
             _ if rows.len() == MAX_EVENTS => {
-                return Err(Problem::with(path, format!("the file has more than {MAX_EVENTS} events")));
+                return Err(Problem::with(
+                    path,
+                    format!("the file has more than {MAX_EVENTS} events"),
+                ));
             }
             _ => rows.push(row),
         }
@@ -82,18 +104,30 @@ pub fn rows(path: &str, text: &str) -> Result<Vec<Row>, Problem> {
 fn row([name, config, extra, kind]: [&str; 4]) -> Result<Row, (String, &str)> {
     if !crate::name::is_valid(name) {
         return Err((
-            format!("`{}` is not a name; a row is name,config[,config1[,type]]", excerpt(name)),
+            format!(
+                "`{}` is not a name; a row is name,config[,config1[,type]]",
+                excerpt(name)
+            ),
             name,
         ));
     }
     // pandas writes 3.0 in a column that has gaps.
     let number = |field| {
         parse_number(str::trim_end_matches(field, ".0")).ok_or_else(|| {
-            (format!("`{}` is not a number; write hexadecimal as in 0x1c2", excerpt(field)), field)
+            (
+                format!(
+                    "`{}` is not a number; write hexadecimal as in 0x1c2",
+                    excerpt(field)
+                ),
+                field,
+            )
         })
     };
     if config.is_empty() {
-        return Err((format!("`{name}` has no config; a row is name,config[,config1[,type]]"), name));
+        return Err((
+            format!("`{name}` has no config; a row is name,config[,config1[,type]]"),
+            name,
+        ));
     }
     let fields = match if extra.is_empty() { 0 } else { number(extra)? } {
         0 => format!("config={:#x}", number(config)?),

@@ -104,20 +104,32 @@ pub fn rows(path: &str, text: &str) -> Result<Vec<Row>, Problem> {
         serde_json::from_str(text).map(|file: IntelFile| file.events)
     };
     let records: Vec<Record> = records.map_err(|error| {
-        let at = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum::<usize>()
+        let at = text
+            .split_inclusive('\n')
+            .take(error.line().saturating_sub(1))
+            .map(str::len)
+            .sum::<usize>()
             + error.column().saturating_sub(1);
         Mistake::new(excerpt(&error.to_string()), at..at + 1).in_file(path, text)
     })?;
     if records.len() > MAX_EVENTS {
-        return Err(Problem::with(path, format!("the file has more than {MAX_EVENTS} events")));
+        return Err(Problem::with(
+            path,
+            format!("the file has more than {MAX_EVENTS} events"),
+        ));
     }
     let (mut rows, mut known_keys) = (Vec::new(), Vec::new());
     for record in &records {
         let name = record.text("EventName");
         let problem = |(message, marked): Complaint| {
-            let find =
-                |from: usize, word: &str| text[from..].find(&format!("\"{word}\"")).map(|at| from + at + 1);
-            let object = find(0, &name).and_then(|at| text[..at].rfind('{')).unwrap_or(0);
+            let find = |from: usize, word: &str| {
+                text[from..]
+                    .find(&format!("\"{word}\""))
+                    .map(|at| from + at + 1)
+            };
+            let object = find(0, &name)
+                .and_then(|at| text[..at].rfind('{'))
+                .unwrap_or(0);
             let at = find(object, &marked).unwrap_or(object);
             Mistake::new(message, at..at + marked.len()).in_file(path, text)
         };
@@ -135,9 +147,15 @@ type Complaint = (String, String);
 
 impl Record<'_> {
     fn text(&self, key: &str) -> Cow<'_, str> {
-        match self.0.iter().find(|(known, _)| known.trim().eq_ignore_ascii_case(key)).map(|(_, value)| value)
+        match self
+            .0
+            .iter()
+            .find(|(known, _)| known.trim().eq_ignore_ascii_case(key))
+            .map(|(_, value)| value)
         {
-            Some(Value::String(text)) if !["null", "na"].contains(&text.trim()) => text.trim().into(),
+            Some(Value::String(text)) if !["null", "na"].contains(&text.trim()) => {
+                text.trim().into()
+            }
             None | Some(Value::Null | Value::String(_)) => "".into(),
             Some(other) => other.to_string().into(),
         }
@@ -146,10 +164,21 @@ impl Record<'_> {
     /// The first of a key's numbers, or 0.
     fn number(&self, key: &str, width: u32) -> Result<u64, Complaint> {
         let text = self.text(key);
-        let complaint = |what: &str| (format!("`{}` is {what} for {key}", excerpt(&text)), text.to_string());
+        let complaint = |what: &str| {
+            (
+                format!("`{}` is {what} for {key}", excerpt(&text)),
+                text.to_string(),
+            )
+        };
         let first = text.split(',').next().filter(|first| !first.is_empty());
-        let number = first.map_or(Some(0), parse_number).ok_or_else(|| complaint("not a number"))?;
-        if number.checked_shr(width).unwrap_or(0) == 0 { Ok(number) } else { Err(complaint("too wide")) }
+        let number = first
+            .map_or(Some(0), parse_number)
+            .ok_or_else(|| complaint("not a number"))?;
+        if number.checked_shr(width).unwrap_or(0) == 0 {
+            Ok(number)
+        } else {
+            Err(complaint("too wide"))
+        }
     }
 
     fn check_keys(&self, known: &mut Vec<String>) -> Result<(), Complaint> {
@@ -157,8 +186,14 @@ impl Record<'_> {
             return Err(("the event has more than 256 keys".to_owned(), String::new()));
         }
         for (index, (key, _)) in self.0.iter().enumerate() {
-            if self.0[..index].iter().any(|(earlier, _)| earlier.eq_ignore_ascii_case(key)) {
-                return Err((format!("the event has `{}` twice", excerpt(key)), key.to_string()));
+            if self.0[..index]
+                .iter()
+                .any(|(earlier, _)| earlier.eq_ignore_ascii_case(key))
+            {
+                return Err((
+                    format!("the event has `{}` twice", excerpt(key)),
+                    key.to_string(),
+                ));
             }
             if known.len() < 256 && !known.iter().any(|known| known == key) {
                 let lower = excerpt(key.trim()).to_ascii_lowercase();
@@ -179,12 +214,21 @@ impl Record<'_> {
 
     fn row(&self, name: &str) -> Result<Row, Complaint> {
         if !is_valid(name) {
-            return Err((format!("`{}` is not a name", excerpt(name)), name.to_owned()));
+            return Err((
+                format!("`{}` is not a name", excerpt(name)),
+                name.to_owned(),
+            ));
         }
         let unit = self.text("Unit").to_ascii_lowercase();
-        let core_type = HYBRID_TYPES.iter().find(|known| known.unit == unit).map(|known| known.name);
+        let core_type = HYBRID_TYPES
+            .iter()
+            .find(|known| known.unit == unit)
+            .map(|known| known.name);
         let mut row = match core_type.is_some() || ["", "cpu"].contains(&&*unit) {
-            true => Row { core_type, ..self.core_row(name)? },
+            true => Row {
+                core_type,
+                ..self.core_row(name)?
+            },
             false => self.uncore_row(name, &unit)?,
         };
         // With SMT on, the counters that this adds are not there.
@@ -200,48 +244,79 @@ impl Record<'_> {
         let event = self.number("EventCode", 12)?;
         // Linux's files have the extended umask above the first.
         let umask = self.number("UMask", 16)?;
-        let mut config = event & 0xff | (event >> 8) << 32 | (umask & 0xff) << 8 | (umask >> 8) << 40;
+        let mut config =
+            event & 0xff | (event >> 8) << 32 | (umask & 0xff) << 8 | (umask >> 8) << 40;
         // Two fixed counters have general twins, which every kernel knows.
         match config {
             0x100 if name.eq_ignore_ascii_case("INST_RETIRED.ANY") => config = 0xc0,
-            0x200 if self.text("Counter").to_ascii_lowercase().starts_with("fixed") => config = 0x3c,
+            0x200
+                if self
+                    .text("Counter")
+                    .to_ascii_lowercase()
+                    .starts_with("fixed") =>
+            {
+                config = 0x3c
+            }
             _ => {}
         }
         for (key, bit, width) in CORE_FIELDS {
             config |= self.number(key, width)? << bit;
         }
-        Ok(match (self.number("MSRIndex", 32)?, self.number("MSRValue", 64)?) {
-            (0, _) => Row::new(name, format!("cpu/config={config:#x}/")),
-            (register, value) => {
-                let row = Row::new(name, format!("cpu/config={config:#x},config1={value:#x}/"));
-                if FILTER_REGISTERS.contains(&register) {
-                    row
-                } else {
-                    row.refuse(format_args!("needs register {register:#x}, which pmctop does not write"))
+        Ok(
+            match (self.number("MSRIndex", 32)?, self.number("MSRValue", 64)?) {
+                (0, _) => Row::new(name, format!("cpu/config={config:#x}/")),
+                (register, value) => {
+                    let row = Row::new(name, format!("cpu/config={config:#x},config1={value:#x}/"));
+                    if FILTER_REGISTERS.contains(&register) {
+                        row
+                    } else {
+                        row.refuse(format_args!(
+                            "needs register {register:#x}, which pmctop does not write"
+                        ))
+                    }
                 }
-            }
-        })
+            },
+        )
     }
 
     fn uncore_row(&self, name: &str, unit: &str) -> Result<Row, Complaint> {
-        let pmu = UNITS
-            .iter()
-            .find(|(known, _)| *known == unit)
-            .map_or_else(|| format!("uncore_{}", unit.replace(' ', "_")), |(_, pmu)| (*pmu).to_owned());
+        let pmu = UNITS.iter().find(|(known, _)| *known == unit).map_or_else(
+            || format!("uncore_{}", unit.replace(' ', "_")),
+            |(_, pmu)| (*pmu).to_owned(),
+        );
         if !is_valid(&pmu) {
-            return Err((format!("`{}` is not a unit", excerpt(unit)), self.text("Unit").into_owned()));
+            return Err((
+                format!("`{}` is not a unit", excerpt(unit)),
+                self.text("Unit").into_owned(),
+            ));
         }
         if self.text("Counter").eq_ignore_ascii_case("fixed") {
             return Ok(Row::new(name, format!("{pmu}/event=0xff/")));
         }
         // Where the port and class masks are given, the extended umask only repeats them.
         let has_masks = self.number("PortMask", 32)? | self.number("FCMask", 32)? != 0;
-        let umask = self.number("UMask", 56)? | if has_masks { 0 } else { self.number("UMaskExt", 56)? << 8 };
-        let mut fields =
-            format!("event={:#x}", self.number("EventCode", 16)? | self.number("ExtSel", 1)? << 8);
+        let umask = self.number("UMask", 56)?
+            | if has_masks {
+                0
+            } else {
+                self.number("UMaskExt", 56)? << 8
+            };
+        let mut fields = format!(
+            "event={:#x}",
+            self.number("EventCode", 16)? | self.number("ExtSel", 1)? << 8
+        );
         let (filter, value) = (self.text("Filter"), self.number("FILTER_VALUE", 32)?);
-        let mut more =
-            vec![("umask", umask), ("config1", if filter == "Filter1" { value << 32 } else { value })];
+        let mut more = vec![
+            ("umask", umask),
+            (
+                "config1",
+                if filter == "Filter1" {
+                    value << 32
+                } else {
+                    value
+                },
+            ),
+        ];
         for (key, field) in UNCORE_FIELDS {
             more.push((field, self.number(key, 32)?));
         }
@@ -254,7 +329,11 @@ impl Record<'_> {
         let is_ready = filter.contains('=') && !filter.contains('/');
         let row = Row::new(
             name,
-            if is_ready { format!("{pmu}/{fields},{filter}/") } else { format!("{pmu}/{fields}/") },
+            if is_ready {
+                format!("{pmu}/{fields},{filter}/")
+            } else {
+                format!("{pmu}/{fields}/")
+            },
         );
         Ok(if self.text("CounterType") == "FREERUN" {
             row.refuse("is a free-running counter; use the kernel's name for it")

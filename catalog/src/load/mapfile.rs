@@ -12,7 +12,11 @@ pub const NAME: &str = "mapfile.csv";
 
 /// This CPU's tables, each with its core type on a hybrid.
 pub fn tables(map: &Path, cpu: Model) -> Result<Vec<(PathBuf, Option<String>)>, Problem> {
-    let vendor = if cpu.vendor == Vendor::Amd { "AuthenticAMD" } else { "GenuineIntel" };
+    let vendor = if cpu.vendor == Vendor::Amd {
+        "AuthenticAMD"
+    } else {
+        "GenuineIntel"
+    };
     let id = format!("{vendor}-{}-{:X}", cpu.family, cpu.model);
     let ids = [format!("{id}-{:X}", cpu.stepping), id];
     let (text, mut tables) = (read_text(map)?, Vec::new());
@@ -32,14 +36,20 @@ pub fn tables(map: &Path, cpu: Model) -> Result<Vec<(PathBuf, Option<String>)>, 
         let path = map.with_file_name(field(2).trim_start_matches('/'));
         if path.is_dir() {
             // Linux's form: the first match wins, and names a folder.
-            let files = walkdir::WalkDir::new(path).max_depth(1).sort_by_file_name().into_iter().flatten();
+            let files = walkdir::WalkDir::new(path)
+                .max_depth(1)
+                .sort_by_file_name()
+                .into_iter()
+                .flatten();
             return Ok(files
                 .map(|entry| (entry.into_path(), None))
                 .filter(|(path, _)| extension(path) == "json")
                 .collect());
         }
-        let core_type =
-            HYBRID_TYPES.iter().find(|known| known.role == field(6)).map(|known| known.name.to_owned());
+        let core_type = HYBRID_TYPES
+            .iter()
+            .find(|known| known.role == field(6))
+            .map(|known| known.name.to_owned());
         tables.extend(path.is_file().then_some((path, core_type)));
     }
     // One config folder may serve machines of several vendors, so a tree with nothing for this CPU is no error.

@@ -6,8 +6,8 @@ mod mapfile;
 
 use std::path::Path;
 
-use crate::definitions::{Definitions, Event, File};
-use crate::family::{Hardware, Model};
+use crate::definitions::{DefinitionFile, Event, File};
+use crate::family::{CpuModel, Model};
 use crate::name::same;
 use crate::problem::Problem;
 use crate::yaml::{self, Entries, Short, Text};
@@ -27,8 +27,16 @@ struct Row {
 
 impl Row {
     fn new(name: &str, spec: String) -> Self {
-        let event = Event { spec: Text::at(spec, 0), vendor: Some(name.to_owned()), ..Event::default() };
-        Self { name: name.to_owned(), event, core_type: None }
+        let event = Event {
+            spec: Text::at(spec, 0),
+            vendor: Some(name.to_owned()),
+            ..Event::default()
+        };
+        Self {
+            name: name.to_owned(),
+            event,
+            core_type: None,
+        }
     }
 
     fn refuse(mut self, why: impl std::fmt::Display) -> Self {
@@ -47,14 +55,17 @@ pub struct Loaded {
 
 pub struct Loader<'a> {
     pub model: Model,
-    pub hardware: &'a Hardware,
+    pub hardware: &'a CpuModel,
     /// Every family, to tell whose table a file is.
-    pub families: &'a [Hardware],
+    pub families: &'a [CpuModel],
     pub loaded: Loaded,
 }
 
 fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+    path.extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_ascii_lowercase()
 }
 
 impl Loader<'_> {
@@ -62,7 +73,9 @@ impl Loader<'_> {
     pub fn read(&mut self, path: &Path) -> Result<(), Problem> {
         let mut entries = walkdir::WalkDir::new(path).sort_by_file_name().into_iter();
         for _ in 0..MAX_FILES {
-            let Some(entry) = entries.next() else { return Ok(()) };
+            let Some(entry) = entries.next() else {
+                return Ok(());
+            };
             let entry = entry.map_err(|error| match error.io_error() {
                 Some(cause) => Problem::with(error.path().unwrap_or(path).display(), cause),
                 None => Problem::with(path.display(), error),
@@ -75,7 +88,8 @@ impl Loader<'_> {
                 self.read_tree(found)?;
             } else if !found.is_dir()
                 && (is_named
-                    || found.is_file() && ["yaml", "yml", "csv", "json"].contains(&&*extension(found)))
+                    || found.is_file()
+                        && ["yaml", "yml", "csv", "json"].contains(&&*extension(found)))
             {
                 self.read_file(found, is_named)?;
             }
@@ -89,7 +103,11 @@ impl Loader<'_> {
     fn read_tree(&mut self, map: &Path) -> Result<(), Problem> {
         for (path, core_type) in mapfile::tables(map, self.model)? {
             let (name, text) = (path.display().to_string(), yaml::read_text(&path)?);
-            self.add_table(name.clone(), json::rows(&name, &text)?, core_type.as_deref());
+            self.add_table(
+                name.clone(),
+                json::rows(&name, &text)?,
+                core_type.as_deref(),
+            );
         }
         Ok(())
     }
@@ -102,7 +120,12 @@ impl Loader<'_> {
             "csv" | "tsv" | "txt" => (csv::rows(&name, &text)?, Some("p")),
             _ => {
                 let definitions = yaml::parse(&name, &text)?;
-                self.loaded.definitions.push(File { path: name, text, built_in: false, definitions });
+                self.loaded.definitions.push(File {
+                    path: name,
+                    text,
+                    built_in: false,
+                    definitions,
+                });
                 return Ok(());
             }
         };
@@ -110,14 +133,21 @@ impl Loader<'_> {
             return Err(Problem::with(name, "the file holds no events"));
         }
         let owners = self.owners(path);
-        let ours = owners.iter().find(|(family, _)| *family == self.hardware.name);
+        let ours = owners
+            .iter()
+            .find(|(family, _)| *family == self.hardware.name);
         core_type = ours.map_or(core_type, |(_, key)| {
-            self.hardware.cores.iter().find(|(name, _)| name == key).map(|(name, _)| &**name)
+            self.hardware
+                .cores
+                .iter()
+                .find(|(name, _)| name == key)
+                .map(|(name, _)| &**name)
         });
         let refusal = match owners.first() {
-            Some((other, _)) if ours.is_none() && self.hardware.is_exact() => {
-                Some(format!("is from {name}, a table for {other}, and this CPU is {}", self.hardware.name))
-            }
+            Some((other, _)) if ours.is_none() && self.hardware.is_exact() => Some(format!(
+                "is from {name}, a table for {other}, and this CPU is {}",
+                self.hardware.name
+            )),
             _ => None,
         };
         let is_ambiguous = |row: &Row| {
@@ -139,16 +169,36 @@ impl Loader<'_> {
 
     /// The families that have a table of this name, each with what it is the table of.
     fn owners(&self, path: &Path) -> Vec<(String, String)> {
-        let last = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let last = |path: &Path| {
+            path.file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned()
+        };
         let names = [last(path), path.parent().map(last).unwrap_or_default()];
-        let stem = path.file_stem().unwrap_or_default().to_string_lossy().replace(['-', '_'], "");
+        let stem = path
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .replace(['-', '_'], "");
         let mut owners = Vec::new();
         for hardware in self.families {
-            let is_this = |table: &str| names.iter().any(|name| same(name, &last(Path::new(table.trim()))));
-            let tables = hardware.family.tables.iter().filter(|(_, tables)| tables.split(',').any(is_this));
+            let is_this = |table: &str| {
+                names
+                    .iter()
+                    .any(|name| same(name, &last(Path::new(table.trim()))))
+            };
+            let tables = hardware
+                .family
+                .tables
+                .iter()
+                .filter(|(_, tables)| tables.split(',').any(is_this));
             let by_name = same(&stem, &hardware.name.replace('-', "")).then_some("p");
             owners.extend(
-                tables.map(|(key, _)| key).chain(by_name).map(|key| (hardware.name.clone(), key.to_owned())),
+                tables
+                    .map(|(key, _)| key)
+                    .chain(by_name)
+                    .map(|key| (hardware.name.clone(), key.to_owned())),
             );
         }
         owners
@@ -162,23 +212,28 @@ impl Loader<'_> {
                 .core_type
                 .or(core_type)
                 .filter(|_| self.hardware.cores.len() > 1 || row.core_type.is_some());
-            let index = parts.iter().position(|(known, _)| *known == part).unwrap_or_else(|| {
-                parts.push((part, Vec::new()));
-                parts.len() - 1
-            });
-            parts[index].1.push((Text::at(row.name, 0), Short::new(row.event)));
+            let index = parts
+                .iter()
+                .position(|(known, _)| *known == part)
+                .unwrap_or_else(|| {
+                    parts.push((part, Vec::new()));
+                    parts.len() - 1
+                });
+            parts[index]
+                .1
+                .push((Text::at(row.name, 0), Short::new(row.event)));
         }
         // A CPU with one core type takes a hybrid table's only part.
-        let is_only_part =
-            parts.iter().filter(|(part, _)| part.is_some()).count() == 1 && self.hardware.cores.len() == 1;
+        let is_only_part = parts.iter().filter(|(part, _)| part.is_some()).count() == 1
+            && self.hardware.cores.len() == 1;
         for (part, events) in parts {
             let families = part
                 .filter(|_| !is_only_part)
                 .map(|part| Text::at(format!("{}/{part}", self.hardware.name), 0));
-            let definitions = Definitions {
+            let definitions = DefinitionFile {
                 families: families.into_iter().collect(),
                 events: Entries(events),
-                ..Definitions::default()
+                ..DefinitionFile::default()
             };
             self.loaded.tables.push(File {
                 path: path.clone(),

@@ -34,11 +34,21 @@ pub(super) struct Held {
 impl Held {
     fn take(framework: &dyn Framework, words: &Words, usage: Use) -> io::Result<Self> {
         framework.force(true)?;
-        let earlier = framework.config().or_else(|error| framework.force(false).and(Err(error)))?;
+        let earlier = framework
+            .config()
+            .or_else(|error| framework.force(false).and(Err(error)))?;
         let shared = (usage != Use::CpusInTurns).then_some(*words);
-        let mut held =
-            Self { earlier, earlier_counting: framework.counting(), shared, seen: earlier, holders: 0 };
-        match held.configure(framework, words).and_then(|()| framework.set_counting(FIXED | CONFIGURABLE)) {
+        let mut held = Self {
+            earlier,
+            earlier_counting: framework.counting(),
+            shared,
+            seen: earlier,
+            holders: 0,
+        };
+        match held
+            .configure(framework, words)
+            .and_then(|()| framework.set_counting(FIXED | CONFIGURABLE))
+        {
             Ok(()) => Ok(held),
             Err(error) => held.put_back(framework).and(Err(error)),
         }
@@ -79,7 +89,10 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Client {
     pub fn new(kperf: Arc<Kperf>) -> Self {
-        Self { kperf, holds: Mutex::new(Some(0)) }
+        Self {
+            kperf,
+            holds: Mutex::new(Some(0)),
+        }
     }
 
     fn framework(&self) -> &dyn Framework {
@@ -89,30 +102,46 @@ impl Client {
     /// Whether the counters could be had.
     pub fn check(&self) -> Result<(), Obstacle> {
         let held = lock(&self.kperf.held);
-        let taken =
-            || Obstacle::new("another program is using the counters", "quit it; it may be Instruments");
-        match self.framework().is_forced().map_err(|error| (error.kind(), error)) {
+        let taken = || {
+            Obstacle::new(
+                "another program is using the counters",
+                "quit it; it may be Instruments",
+            )
+        };
+        match self
+            .framework()
+            .is_forced()
+            .map_err(|error| (error.kind(), error))
+        {
             Ok(true) if held.is_none() => Err(taken()),
             Ok(_) => Ok(()),
             Err((io::ErrorKind::PermissionDenied, _)) => {
                 Err(Obstacle::new("macOS lets only root count", "run with sudo"))
             }
             Err((io::ErrorKind::ResourceBusy, _)) => Err(taken()),
-            Err((_, error)) => Err(Obstacle::without_fix(format!("macOS gives no counters here: {error}"))),
+            Err((_, error)) => Err(Obstacle::without_fix(format!(
+                "macOS gives no counters here: {error}"
+            ))),
         }
     }
 
     /// Starts counting, until [`release`](Self::release).
     pub fn hold(&self, words: &Words, usage: Use) -> Result<Layout, Obstacle> {
-        let refused = |error| Obstacle::without_fix(format!("macOS refuses to count these events: {error}"));
+        let refused =
+            |error| Obstacle::without_fix(format!("macOS refuses to count these events: {error}"));
         let (mut holds, mut state) = (lock(&self.holds), lock(&self.kperf.held));
-        let holds = holds.as_mut().ok_or_else(|| Obstacle::without_fix("pmctop is ending"))?;
+        let holds = holds
+            .as_mut()
+            .ok_or_else(|| Obstacle::without_fix("pmctop is ending"))?;
         let held = match &mut *state {
             None => state.insert(Held::take(self.framework(), words, usage).map_err(refused)?),
             Some(held) if held.shared == Some(*words) && usage != Use::CpusInTurns => held,
             Some(_) => {
                 let cause = "this process is counting other events, and macOS has one configuration for all";
-                return Err(Obstacle::new(cause, "count the same events, or drop the other counter first"));
+                return Err(Obstacle::new(
+                    cause,
+                    "count the same events, or drop the other counter first",
+                ));
             }
         };
         // Each thread asks for itself, as that is what gives it room for its totals.
@@ -128,7 +157,10 @@ impl Client {
 
     /// Gives the counters to the next configuration of [`Use::CpusInTurns`].
     pub fn switch(&self, words: &Words) -> io::Result<()> {
-        lock(&self.kperf.held).as_mut().ok_or(io::ErrorKind::NotConnected)?.configure(self.framework(), words)
+        lock(&self.kperf.held)
+            .as_mut()
+            .ok_or(io::ErrorKind::NotConnected)?
+            .configure(self.framework(), words)
     }
 
     /// Whether the configuration is still ours. Any program of root's can change it.
@@ -148,7 +180,9 @@ impl Client {
 
     pub fn release(&self) -> io::Result<()> {
         let mut holds = lock(&self.holds);
-        let Some(holds @ 1..) = holds.as_mut() else { return Ok(()) };
+        let Some(holds @ 1..) = holds.as_mut() else {
+            return Ok(());
+        };
         *holds -= 1;
         self.give_up(&mut lock(&self.kperf.held), 1)
     }
@@ -164,6 +198,8 @@ impl Client {
             held.holders -= holds;
             held.holders == 0
         };
-        state.take_if(is_last).map_or(Ok(()), |held| held.put_back(self.framework()))
+        state
+            .take_if(is_last)
+            .map_or(Ok(()), |held| held.put_back(self.framework()))
     }
 }

@@ -21,13 +21,13 @@ pub type Words = [u64; MAX_COUNTERS];
 
 /// An event of the system's database.
 #[derive(Clone, Debug)]
-pub struct Listed {
+pub struct DatabaseEvent {
     pub name: String,
     pub about: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Wanted {
+pub struct KperfEvent {
     /// An index into [`Framework::events`].
     pub event: usize,
     pub user_only: bool,
@@ -42,9 +42,9 @@ pub struct Encoded {
 }
 
 pub trait Framework: Send + Sync {
-    fn events(&self) -> &[Listed];
+    fn events(&self) -> &[DatabaseEvent];
     /// Gives each event, in order, the first free counter that suits it. Fails with one that finds none.
-    fn encode(&self, events: &[Wanted]) -> Result<Encoded, usize>;
+    fn encode(&self, events: &[KperfEvent]) -> Result<Encoded, usize>;
     /// How many counters of these classes a CPU has. Forcing can add some.
     fn counters(&self, classes: u32) -> usize;
     /// Whether a process has taken the counters from the power manager.
@@ -66,35 +66,51 @@ pub trait Framework: Send + Sync {
 pub struct Kperf {
     framework: Box<dyn Framework>,
     /// The fixed counters' events that the database has.
-    anchors: Vec<Wanted>,
+    anchors: Vec<KperfEvent>,
     held: Mutex<Option<client::Held>>,
 }
 
 impl Kperf {
     pub fn new(framework: Box<dyn Framework>) -> Self {
-        const ANCHORS: [&str; 4] =
-            ["FIXED_CYCLES", "FIXED_INSTRUCTIONS", "INST_RETIRED.ANY", "CPU_CLK_UNHALTED.THREAD"];
-        let mut kperf = Self { framework, anchors: Vec::new(), held: Mutex::default() };
+        const ANCHORS: [&str; 4] = [
+            "FIXED_CYCLES",
+            "FIXED_INSTRUCTIONS",
+            "INST_RETIRED.ANY",
+            "CPU_CLK_UNHALTED.THREAD",
+        ];
+        let mut kperf = Self {
+            framework,
+            anchors: Vec::new(),
+            held: Mutex::default(),
+        };
         let known = ANCHORS.into_iter().filter_map(|name| kperf.find(name));
-        kperf.anchors = known.map(|event| Wanted { event, user_only: false }).collect();
+        kperf.anchors = known
+            .map(|event| KperfEvent {
+                event,
+                user_only: false,
+            })
+            .collect();
         kperf
     }
 
-    pub fn events(&self) -> &[Listed] {
+    pub fn events(&self) -> &[DatabaseEvent] {
         self.framework.events()
     }
 
     pub fn find(&self, name: &str) -> Option<usize> {
-        self.events().iter().position(|event| same(&event.name, name))
+        self.events()
+            .iter()
+            .position(|event| same(&event.name, name))
     }
 
     pub fn layout(&self) -> Layout {
-        let [fixed, row] = [FIXED, FIXED | CONFIGURABLE].map(|classes| self.framework.counters(classes));
+        let [fixed, row] =
+            [FIXED, FIXED | CONFIGURABLE].map(|classes| self.framework.counters(classes));
         Layout { fixed, row }
     }
 
     /// Puts events on counters, if they can all count at once.
-    pub fn arrange(&self, events: &[Wanted]) -> Option<Encoded> {
+    pub fn arrange(&self, events: &[KperfEvent]) -> Option<Encoded> {
         // With the fixed counters taken, no other event lands on one and so counts other modes.
         let mut order = self.anchors.clone();
         order.extend(events.iter().filter(|event| !self.anchors.contains(event)));
@@ -102,8 +118,15 @@ impl Kperf {
         for _ in 0..=events.len() * events.len() {
             match self.framework.encode(&order) {
                 Ok(Encoded { words, slots }) => {
-                    let slot = |event| slots.get(order.iter().position(|known| known == event)?).copied();
-                    return Some(Encoded { words, slots: events.iter().map(slot).collect::<Option<_>>()? });
+                    let slot = |event| {
+                        slots
+                            .get(order.iter().position(|known| known == event)?)
+                            .copied()
+                    };
+                    return Some(Encoded {
+                        words,
+                        slots: events.iter().map(slot).collect::<Option<_>>()?,
+                    });
                 }
                 Err(refused) => {
                     order

@@ -11,7 +11,12 @@ use crate::topology::{self, CpuId, Topology};
 
 pub fn topology(sysfs: &Sysfs, identity: &Identity) -> io::Result<Topology> {
     let mut topology = topology::from_sysfs(sysfs)?;
-    if identity.is_hybrid() && topology.core_types.iter().all(|core_type| core_type.unit == "cpu") {
+    if identity.is_hybrid()
+        && topology
+            .core_types
+            .iter()
+            .all(|core_type| core_type.unit == "cpu")
+    {
         topology.ask_each_core(|cpu, ask| run_on(cpu, ask).ok());
     }
     Ok(topology)
@@ -22,7 +27,8 @@ pub fn run_on<T: Send>(cpu: CpuId, work: impl FnOnce() -> T + Send) -> io::Resul
     let pinned = move || {
         // A cpu_set_t ends at 1,024 CPUs.
         let (word, bit) = ((cpu.0 / usize::BITS) as usize, cpu.0 % usize::BITS);
-        let mut mask = vec![0usize; (word + 1).max(size_of::<libc::cpu_set_t>() / size_of::<usize>())];
+        let mut mask =
+            vec![0usize; (word + 1).max(size_of::<libc::cpu_set_t>() / size_of::<usize>())];
         mask[word] = 1 << bit;
         // SAFETY: the kernel reads only the given length of `mask`.
         match unsafe { libc::sched_setaffinity(0, size_of_val(&mask[..]), mask.as_ptr().cast()) } {
@@ -31,12 +37,18 @@ pub fn run_on<T: Send>(cpu: CpuId, work: impl FnOnce() -> T + Send) -> io::Resul
         }
     };
     std::thread::scope(|scope| {
-        scope.spawn(pinned).join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        scope
+            .spawn(pinned)
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 
 pub fn cpu_times(sysfs: &Sysfs) -> io::Result<Box<dyn CpuTimes>> {
-    Ok(Box::new(ProcStat { file: File::open(sysfs.path("proc/stat"))?, buffer: vec![0; 8192] }))
+    Ok(Box::new(ProcStat {
+        file: File::open(sysfs.path("proc/stat"))?,
+        buffer: vec![0; 8192],
+    }))
 }
 
 struct ProcStat {
@@ -50,7 +62,10 @@ impl CpuTimes for ProcStat {
         loop {
             let length = self.file.read_at(&mut self.buffer, 0)?;
             if length < self.buffer.len() {
-                parse_proc_stat(str::from_utf8(&self.buffer[..length]).map_err(io::Error::other)?, each);
+                parse_proc_stat(
+                    str::from_utf8(&self.buffer[..length]).map_err(io::Error::other)?,
+                    each,
+                );
                 return Ok(());
             }
             self.buffer.resize(2 * length, 0);

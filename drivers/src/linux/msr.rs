@@ -16,16 +16,23 @@ use crate::topology::CpuId;
 
 /// Opens the registers, trying `first`. A file is opened for writing only by a write.
 pub fn registers(sysfs: &Sysfs, first: CpuId) -> Result<Arc<dyn RegisterFile>, Obstacle> {
-    let files = MsrFiles { sysfs: sysfs.clone(), open: Mutex::default() };
+    let files = MsrFiles {
+        sysfs: sysfs.clone(),
+        open: Mutex::default(),
+    };
     match files.with(first, false, |_| Ok(())) {
         Ok(()) => Ok(Arc::new(files)),
         Err(error) => Err(match error.kind() {
-            ErrorKind::NotFound => Obstacle::new("the msr module is not loaded", "run `sudo modprobe msr`"),
+            ErrorKind::NotFound => {
+                Obstacle::new("the msr module is not loaded", "run `sudo modprobe msr`")
+            }
             ErrorKind::PermissionDenied if super::is_root() => Obstacle::new(
                 "registers need CAP_SYS_RAWIO, which this root lacks",
                 "run outside the container",
             ),
-            ErrorKind::PermissionDenied => Obstacle::new("only root can reach registers", "run with sudo"),
+            ErrorKind::PermissionDenied => {
+                Obstacle::new("only root can reach registers", "run with sudo")
+            }
             _ => Obstacle::without_fix(format!("cannot open /dev/cpu/{first}/msr: {error}")),
         }),
     }
@@ -35,10 +42,15 @@ pub fn registers(sysfs: &Sysfs, first: CpuId) -> Result<Arc<dyn RegisterFile>, O
 pub fn write_obstacle(sysfs: &Sysfs) -> Option<Obstacle> {
     if let Some(mode) = sysfs.lockdown() {
         let cause = format!("kernel lockdown ({mode}) forbids register writes");
-        return Some(Obstacle::new(cause, "boot without lockdown, which Secure Boot turns on"));
+        return Some(Obstacle::new(
+            cause,
+            "boot without lockdown, which Secure Boot turns on",
+        ));
     }
     let fix = "run `echo default | sudo tee /sys/module/msr/parameters/allow_writes`";
-    sysfs.msr_writes_off().then(|| Obstacle::new("the msr module has allow_writes=off", fix))
+    sysfs
+        .msr_writes_off()
+        .then(|| Obstacle::new("the msr module has allow_writes=off", fix))
 }
 
 struct MsrFiles {
@@ -47,7 +59,12 @@ struct MsrFiles {
 }
 
 impl MsrFiles {
-    fn with<T>(&self, cpu: CpuId, write: bool, access: impl FnOnce(&File) -> io::Result<T>) -> io::Result<T> {
+    fn with<T>(
+        &self,
+        cpu: CpuId,
+        write: bool,
+        access: impl FnOnce(&File) -> io::Result<T>,
+    ) -> io::Result<T> {
         let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
         let outcome = match open.entry((cpu, write)) {
             Entry::Occupied(file) => access(file.get()),
@@ -65,12 +82,16 @@ impl MsrFiles {
 impl RegisterFile for MsrFiles {
     fn read(&self, cpu: CpuId, register: Register) -> io::Result<u64> {
         let mut bytes = [0; 8];
-        self.with(cpu, false, |file| file.read_exact_at(&mut bytes, register.into()))?;
+        self.with(cpu, false, |file| {
+            file.read_exact_at(&mut bytes, register.into())
+        })?;
         Ok(u64::from_ne_bytes(bytes))
     }
 
     fn write(&self, cpu: CpuId, register: Register, value: u64) -> io::Result<()> {
-        self.with(cpu, true, |file| file.write_all_at(&value.to_ne_bytes(), register.into()))
+        self.with(cpu, true, |file| {
+            file.write_all_at(&value.to_ne_bytes(), register.into())
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::sync::Arc;
 
 use perf_event_open_sys::{self as sys, bindings};
-use pmctop_catalog::spec::Rings;
+use pmctop_catalog::spec::Privilege;
 
 use crate::Obstacle;
 use crate::perf::{GroupReading, Perf, PerfEvent, PerfGroup, PerfTarget, Refusal};
@@ -27,19 +27,37 @@ struct Group {
 }
 
 impl Perf for Kernel {
-    fn open(&self, events: &[PerfEvent], target: &PerfTarget) -> Result<Box<dyn PerfGroup>, Refusal> {
+    fn open(
+        &self,
+        events: &[PerfEvent],
+        target: &PerfTarget,
+    ) -> Result<Box<dyn PerfGroup>, Refusal> {
         let mut files: Vec<OwnedFd> = Vec::with_capacity(events.len());
         for (member, event) in events.iter().enumerate() {
-            files.push(open_event(event, target, files.first()).map_err(|error| Refusal { member, error })?);
+            files.push(
+                open_event(event, target, files.first())
+                    .map_err(|error| Refusal { member, error })?,
+            );
         }
         let refusal = |error| Refusal { member: 0, error };
-        let leader = files.first().ok_or_else(|| refusal(io::ErrorKind::InvalidInput.into()))?;
-        let waits = matches!(target, PerfTarget::Thread { from_exec: true, .. });
+        let leader = files
+            .first()
+            .ok_or_else(|| refusal(io::ErrorKind::InvalidInput.into()))?;
+        let waits = matches!(
+            target,
+            PerfTarget::Thread {
+                from_exec: true,
+                ..
+            }
+        );
         // SAFETY: the descriptor is open, and this request takes no pointer.
         if !waits && unsafe { sys::ioctls::ENABLE(leader.as_raw_fd(), 0) } < 0 {
             return Err(refusal(io::Error::last_os_error()));
         }
-        Ok(Box::new(Group { files, buffer: vec![0; HEADER_WORDS + events.len()] }))
+        Ok(Box::new(Group {
+            files,
+            buffer: vec![0; HEADER_WORDS + events.len()],
+        }))
     }
 
     fn process_time(&self, process: u32) -> Option<u64> {
@@ -50,7 +68,11 @@ impl Perf for Kernel {
     }
 }
 
-fn open_event(event: &PerfEvent, target: &PerfTarget, leader: Option<&OwnedFd>) -> io::Result<OwnedFd> {
+fn open_event(
+    event: &PerfEvent,
+    target: &PerfTarget,
+    leader: Option<&OwnedFd>,
+) -> io::Result<OwnedFd> {
     let mut attr = bindings::perf_event_attr::default();
     attr.size = size_of_val(&attr) as u32;
     attr.type_ = event.unit;
@@ -63,24 +85,35 @@ fn open_event(event: &PerfEvent, target: &PerfTarget, leader: Option<&OwnedFd>) 
         .into();
     // The leader starts once the group is whole, so that all members share one window.
     attr.set_disabled(leader.is_none().into());
-    attr.set_exclude_user((event.rings == Rings::Kernel).into());
-    attr.set_exclude_kernel((event.rings == Rings::User).into());
-    attr.set_exclude_hv((event.rings != Rings::Both).into());
+    attr.set_exclude_user((event.privilege == Privilege::Kernel).into());
+    attr.set_exclude_kernel((event.privilege == Privilege::User).into());
+    attr.set_exclude_hv((event.privilege != Privilege::Both).into());
     let (pid, cpu, flags) = match target {
         PerfTarget::Cpu(cpu) => (-1, cpu.0 as i32, 0),
-        PerfTarget::Cgroup(folder, cpu) => (folder.as_raw_fd(), cpu.0 as i32, bindings::PERF_FLAG_PID_CGROUP),
+        PerfTarget::Cgroup(folder, cpu) => (
+            folder.as_raw_fd(),
+            cpu.0 as i32,
+            bindings::PERF_FLAG_PID_CGROUP,
+        ),
         &PerfTarget::ThreadAndLaterThreads(id) => {
             attr.set_inherit(1);
             attr.set_inherit_thread(1);
             (id as i32, -1, 0)
         }
-        &PerfTarget::Thread { id, with_children, from_exec } => {
+        &PerfTarget::Thread {
+            id,
+            with_children,
+            from_exec,
+        } => {
             attr.set_inherit(with_children.into());
             attr.set_enable_on_exec((from_exec && leader.is_none()).into());
             (id as i32, -1, 0)
         }
     };
-    let (leader, flags) = (leader.map_or(-1, AsRawFd::as_raw_fd), flags | bindings::PERF_FLAG_FD_CLOEXEC);
+    let (leader, flags) = (
+        leader.map_or(-1, AsRawFd::as_raw_fd),
+        flags | bindings::PERF_FLAG_FD_CLOEXEC,
+    );
     let open = |mut attr| {
         // SAFETY: `attr` is initialised, and says its own size.
         match unsafe { sys::perf_event_open(&mut attr, pid, cpu, leader, flags as libc::c_ulong) } {
@@ -108,25 +141,39 @@ impl PerfGroup for Group {
             let length = unsafe { libc::read(leader, self.buffer.as_mut_ptr().cast(), size) };
             match usize::try_from(length).map_err(|_| io::Error::last_os_error()) {
                 // A child's copy of the group is being built or taken apart just now.
-                Err(error) if error.raw_os_error() == Some(libc::ECHILD) && attempts < 100 => attempts += 1,
+                Err(error) if error.raw_os_error() == Some(libc::ECHILD) && attempts < 100 => {
+                    attempts += 1
+                }
                 length => break length? / size_of::<u64>(),
             }
             std::thread::sleep(std::time::Duration::from_micros(10 * attempts));
         };
         match &self.buffer[..words] {
-            [_, enabled, running, counts @ ..] => {
-                Ok(GroupReading { enabled: *enabled, running: *running, counts })
-            }
+            [_, enabled, running, counts @ ..] => Ok(GroupReading {
+                enabled: *enabled,
+                running: *running,
+                counts,
+            }),
             _ => Err(io::ErrorKind::UnexpectedEof.into()),
         }
     }
 }
 
 /// The cause and fix of a refusal that is about this process or machine, and not about the event.
-pub fn explain_perf_refusal(sysfs: &Sysfs, error: &io::Error, target: &PerfTarget) -> Option<Obstacle> {
-    let allowed_level = if matches!(target, PerfTarget::Cpu(_) | PerfTarget::Cgroup(..)) { 0 } else { 2 };
+pub fn explain_perf_refusal(
+    sysfs: &Sysfs,
+    error: &io::Error,
+    target: &PerfTarget,
+) -> Option<Obstacle> {
+    let allowed_level = if matches!(target, PerfTarget::Cpu(_) | PerfTarget::Cgroup(..)) {
+        0
+    } else {
+        2
+    };
     Some(match (error.raw_os_error()?, sysfs.perf_event_paranoid()) {
-        (libc::EACCES | libc::EPERM, _) if sysfs.lockdown().as_deref() == Some("confidentiality") => {
+        (libc::EACCES | libc::EPERM, _)
+            if sysfs.lockdown().as_deref() == Some("confidentiality") =>
+        {
             Obstacle::new(
                 "kernel lockdown (confidentiality) forbids counting the kernel",
                 "boot with lockdown=integrity",
@@ -145,9 +192,10 @@ pub fn explain_perf_refusal(sysfs: &Sysfs, error: &io::Error, target: &PerfTarge
             "too few file descriptors: each event takes one on each CPU or thread",
             "raise the hard limit (`ulimit -Hn`), or count fewer CPUs with -C",
         ),
-        (libc::ENOSYS, _) => {
-            Obstacle::new("this kernel has no perf_event", "use one built with CONFIG_PERF_EVENTS")
-        }
+        (libc::ENOSYS, _) => Obstacle::new(
+            "this kernel has no perf_event",
+            "use one built with CONFIG_PERF_EVENTS",
+        ),
         (libc::ESRCH, _) => Obstacle::without_fix("there is no such process"),
         _ => return None,
     })

@@ -24,7 +24,13 @@ fn sysctl<const N: usize>(name: &CStr) -> io::Result<[u8; N]> {
     let (mut value, mut length) = ([0; N], N);
     // SAFETY: the kernel writes at most `length` bytes, and nothing is set.
     match unsafe {
-        libc::sysctlbyname(name.as_ptr(), value.as_mut_ptr().cast(), &mut length, ptr::null_mut(), 0)
+        libc::sysctlbyname(
+            name.as_ptr(),
+            value.as_mut_ptr().cast(),
+            &mut length,
+            ptr::null_mut(),
+            0,
+        )
     } {
         0 => Ok(value),
         _ => Err(io::Error::last_os_error()),
@@ -40,7 +46,12 @@ pub(super) fn number(name: &CStr) -> io::Result<u32> {
 #[cfg(target_arch = "aarch64")]
 pub fn brand() -> Option<String> {
     let bytes = sysctl::<128>(c"machdep.cpu.brand_string").ok()?;
-    Some(CStr::from_bytes_until_nul(&bytes).ok()?.to_string_lossy().into_owned())
+    Some(
+        CStr::from_bytes_until_nul(&bytes)
+            .ok()?
+            .to_string_lossy()
+            .into_owned(),
+    )
 }
 
 pub fn topology(_: &Sysfs, _: &Identity) -> io::Result<Topology> {
@@ -60,7 +71,11 @@ fn clusters() -> HashMap<CpuId, u8> {
     // SAFETY: the strings are terminated, each object is released once, and IOKit refuses a null one.
     unsafe {
         let cpus = io_kit::IORegistryEntryFromPath(0, c"IODeviceTree:/cpus".as_ptr().cast_mut());
-        io_kit::IORegistryEntryGetChildIterator(cpus, c"IODeviceTree".as_ptr().cast_mut(), &mut children);
+        io_kit::IORegistryEntryGetChildIterator(
+            cpus,
+            c"IODeviceTree".as_ptr().cast_mut(),
+            &mut children,
+        );
         while let cpu @ 1.. = io_kit::IOIteratorNext(children) {
             let property = |name| {
                 let key = CFString::from_static_string(name);
@@ -73,8 +88,8 @@ fn clusters() -> HashMap<CpuId, u8> {
                 (!value.is_null()).then(|| CFType::wrap_under_create_rule(value))
             };
             let id = property("logical-cpu-id").and_then(|id| id.downcast::<CFNumber>()?.to_i32());
-            let letter =
-                property("cluster-type").and_then(|text| text.downcast::<CFData>()?.first().copied());
+            let letter = property("cluster-type")
+                .and_then(|text| text.downcast::<CFData>()?.first().copied());
             found.extend(id.map(|id| CpuId(id as u32)).zip(letter));
             io_kit::IOObjectRelease(cpu);
         }
@@ -85,7 +100,10 @@ fn clusters() -> HashMap<CpuId, u8> {
 }
 
 pub fn run_on<T: Send>(_: CpuId, _: impl FnOnce() -> T + Send) -> io::Result<T> {
-    Err(io::Error::new(io::ErrorKind::Unsupported, "macOS cannot pin a thread to a CPU"))
+    Err(io::Error::new(
+        io::ErrorKind::Unsupported,
+        "macOS cannot pin a thread to a CPU",
+    ))
 }
 
 pub fn cpu_times(_: &Sysfs) -> io::Result<Box<dyn CpuTimes>> {
@@ -101,16 +119,32 @@ impl CpuTimes for HostTimes {
         let (mut cpus, mut info, mut words) = (0, ptr::null_mut(), 0);
         // SAFETY: the three pointers are to what the call fills in.
         let status = unsafe {
-            libc::host_processor_info(self.0, libc::PROCESSOR_CPU_LOAD_INFO, &mut cpus, &mut info, &mut words)
+            libc::host_processor_info(
+                self.0,
+                libc::PROCESSOR_CPU_LOAD_INFO,
+                &mut cpus,
+                &mut info,
+                &mut words,
+            )
         };
         if status != libc::KERN_SUCCESS {
-            return Err(io::Error::other(format!("host_processor_info failed with {status}")));
+            return Err(io::Error::other(format!(
+                "host_processor_info failed with {status}"
+            )));
         }
         // SAFETY: the kernel has mapped `words` numbers there, which stay until they are freed below.
         let ticks = unsafe { std::slice::from_raw_parts(info.cast::<u32>(), words as usize) };
         for (id, row) in (0..cpus).zip(ticks.as_chunks().0) {
             let [user, kernel, idle, nice] = row.map(|ticks| u64::from(ticks) * TICK);
-            each(CpuId(id), CpuTime { user: user + nice, kernel, idle, ..CpuTime::default() });
+            each(
+                CpuId(id),
+                CpuTime {
+                    user: user + nice,
+                    kernel,
+                    idle,
+                    ..CpuTime::default()
+                },
+            );
         }
         // SAFETY: this is the mapping above, and nothing refers to it any more.
         unsafe { mach_vm_deallocate(mach_task_self(), info as u64, size_of_val(ticks) as u64) };

@@ -9,7 +9,9 @@ use darwin_kperf_sys::{kperf, kperfdata};
 
 use super::cpus::number;
 use crate::Obstacle;
-use crate::kperf::{CONFIGURABLE, Encoded, FIXED, Framework, Kperf, Listed, MAX_COUNTERS, Wanted, Words};
+use crate::kperf::{
+    CONFIGURABLE, DatabaseEvent, Encoded, FIXED, Framework, Kperf, KperfEvent, MAX_COUNTERS, Words,
+};
 
 const KPERF: &CStr = c"/System/Library/PrivateFrameworks/kperf.framework/kperf";
 const KPERFDATA: &CStr = c"/System/Library/PrivateFrameworks/kperfdata.framework/kperfdata";
@@ -17,7 +19,11 @@ const KPERFDATA: &CStr = c"/System/Library/PrivateFrameworks/kperfdata.framework
 /// The kernel grants the counters to a process, so all of its users share one handle.
 pub fn kperf() -> Option<Result<Arc<Kperf>, Obstacle>> {
     static LOADED: OnceLock<Result<Arc<Kperf>, Obstacle>> = OnceLock::new();
-    Some(LOADED.get_or_init(|| Ok(Arc::new(Kperf::new(Box::new(Apple::load()?))))).clone())
+    Some(
+        LOADED
+            .get_or_init(|| Ok(Arc::new(Kperf::new(Box::new(Apple::load()?)))))
+            .clone(),
+    )
 }
 
 struct Apple {
@@ -26,7 +32,7 @@ struct Apple {
     /// Keeps both tables' functions loaded.
     _libraries: [LibraryHandle; 2],
     database: Mutex<Database>,
-    listed: Vec<Listed>,
+    listed: Vec<DatabaseEvent>,
     cpus: usize,
 }
 
@@ -50,19 +56,29 @@ fn check(status: c_int) -> io::Result<()> {
 impl Apple {
     fn load() -> Result<Self, Obstacle> {
         if number(c"sysctl.proc_translated").is_ok_and(|translated| translated == 1) {
-            return Err(Obstacle::new("Rosetta hides the real CPU", "use pmctop's build for Apple silicon"));
+            return Err(Obstacle::new(
+                "Rosetta hides the real CPU",
+                "use pmctop's build for Apple silicon",
+            ));
         }
-        let unloadable =
-            |error: &dyn std::fmt::Display| Obstacle::without_fix(format!("cannot load kperf: {error}"));
+        let unloadable = |error: &dyn std::fmt::Display| {
+            Obstacle::without_fix(format!("cannot load kperf: {error}"))
+        };
         let open = || {
             let libraries = [LibraryHandle::open(KPERF)?, LibraryHandle::open(KPERFDATA)?];
-            Ok((kperf::VTable::load(&libraries[0])?, kperfdata::VTable::load(&libraries[1])?, libraries))
+            Ok((
+                kperf::VTable::load(&libraries[0])?,
+                kperfdata::VTable::load(&libraries[1])?,
+                libraries,
+            ))
         };
         let (kpc, kpep, _libraries) =
             open().map_err(|error: darwin_kperf_sys::load::LoadError| unloadable(&error))?;
         let cpus = number(c"hw.logicalcpu_max").map_err(|error| unloadable(&error))? as usize;
         let database = Database::open(&kpep).ok_or_else(|| {
-            Obstacle::without_fix("macOS has no database of events for this CPU, as in a virtual machine")
+            Obstacle::without_fix(
+                "macOS has no database of events for this CPU, as in a virtual machine",
+            )
         })?;
         let text = |get: unsafe extern "C" fn(_, *mut *const c_char) -> c_int, event| {
             let mut text = ptr::null();
@@ -70,12 +86,19 @@ impl Apple {
             unsafe { (get(event, &mut text) == 0 && !text.is_null()).then(|| CStr::from_ptr(text)) }
                 .map_or_else(String::new, |text| text.to_string_lossy().into_owned())
         };
-        let describe = |&event| Listed {
+        let describe = |&event| DatabaseEvent {
             name: text(kpep.kpep_event_name, event),
             about: text(kpep.kpep_event_description, event),
         };
         let listed = database.events.iter().map(describe).collect();
-        Ok(Self { kpc, kpep, _libraries, database: Mutex::new(database), listed, cpus })
+        Ok(Self {
+            kpc,
+            kpep,
+            _libraries,
+            database: Mutex::new(database),
+            listed,
+            cpus,
+        })
     }
 
     /// # Safety
@@ -84,7 +107,7 @@ impl Apple {
         &self,
         database: &Database,
         config: *mut kperfdata::kpep_config,
-        events: &[Wanted],
+        events: &[KperfEvent],
     ) -> Result<Encoded, usize> {
         let succeeded = |status: c_int, event: usize| if status == 0 { Ok(()) } else { Err(event) };
         let (mut all_words, mut slots) = ([0; 2 * MAX_COUNTERS], [0; MAX_COUNTERS]);
@@ -92,8 +115,10 @@ impl Apple {
         let fixed_words = unsafe {
             succeeded((self.kpep.kpep_config_force_counters)(config), 0)?;
             for (index, wanted) in events.iter().enumerate() {
-                let (mut event, flag) =
-                    (*database.events.get(wanted.event).ok_or(index)?, wanted.user_only.into());
+                let (mut event, flag) = (
+                    *database.events.get(wanted.event).ok_or(index)?,
+                    wanted.user_only.into(),
+                );
                 succeeded(
                     (self.kpep.kpep_config_add_event)(config, &mut event, flag, ptr::null_mut()),
                     index,
@@ -101,10 +126,17 @@ impl Apple {
             }
             let mut classes = 0;
             succeeded((self.kpep.kpep_config_kpc_classes)(config, &mut classes), 0)?;
-            succeeded((self.kpep.kpep_config_kpc_map)(config, slots.as_mut_ptr(), size_of_val(&slots)), 0)?;
+            succeeded(
+                (self.kpep.kpep_config_kpc_map)(config, slots.as_mut_ptr(), size_of_val(&slots)),
+                0,
+            )?;
             if classes & CONFIGURABLE != 0 {
                 succeeded(
-                    (self.kpep.kpep_config_kpc)(config, all_words.as_mut_ptr(), size_of_val(&all_words)),
+                    (self.kpep.kpep_config_kpc)(
+                        config,
+                        all_words.as_mut_ptr(),
+                        size_of_val(&all_words),
+                    ),
                     0,
                 )?;
             }
@@ -113,8 +145,13 @@ impl Apple {
             slots.iter_mut().for_each(|slot| *slot += absent);
             (self.kpc.kpc_get_config_count)(classes & FIXED) as usize
         };
-        let words = all_words.get(fixed_words..).and_then(|words| words.first_chunk().copied());
-        Ok(Encoded { words: words.ok_or(0usize)?, slots: slots.into_iter().take(events.len()).collect() })
+        let words = all_words
+            .get(fixed_words..)
+            .and_then(|words| words.first_chunk().copied());
+        Ok(Encoded {
+            words: words.ok_or(0usize)?,
+            slots: slots.into_iter().take(events.len()).collect(),
+        })
     }
 }
 
@@ -129,20 +166,23 @@ impl Database {
                 return None;
             }
             let mut events = vec![ptr::null_mut(); count];
-            let status = (kpep.kpep_db_events)(handle, events.as_mut_ptr(), size_of_val(&events[..]));
+            let status =
+                (kpep.kpep_db_events)(handle, events.as_mut_ptr(), size_of_val(&events[..]));
             (status == 0).then_some(Self { handle, events })
         }
     }
 }
 
 impl Framework for Apple {
-    fn events(&self) -> &[Listed] {
+    fn events(&self) -> &[DatabaseEvent] {
         &self.listed
     }
 
-    fn encode(&self, events: &[Wanted]) -> Result<Encoded, usize> {
-        let (database, mut config) =
-            (self.database.lock().unwrap_or_else(PoisonError::into_inner), ptr::null_mut());
+    fn encode(&self, events: &[KperfEvent]) -> Result<Encoded, usize> {
+        let (database, mut config) = (
+            self.database.lock().unwrap_or_else(PoisonError::into_inner),
+            ptr::null_mut(),
+        );
         // SAFETY: the configuration is used only once made, and is freed once.
         unsafe {
             if (self.kpep.kpep_config_create)(database.handle, &mut config) != 0 {
@@ -173,7 +213,8 @@ impl Framework for Apple {
     fn config(&self) -> io::Result<Words> {
         let mut words = Words::default();
         // SAFETY: the call writes a word for each counter, and there is room for the most that there can be.
-        check(unsafe { (self.kpc.kpc_get_config)(CONFIGURABLE, words.as_mut_ptr()) }).map(|()| words)
+        check(unsafe { (self.kpc.kpc_get_config)(CONFIGURABLE, words.as_mut_ptr()) })
+            .map(|()| words)
     }
 
     fn set_config(&self, words: &Words) -> io::Result<()> {
@@ -184,7 +225,12 @@ impl Framework for Apple {
 
     fn counting(&self) -> [u32; 2] {
         // SAFETY: the calls take no pointer.
-        unsafe { [(self.kpc.kpc_get_counting)(), (self.kpc.kpc_get_thread_counting)()] }
+        unsafe {
+            [
+                (self.kpc.kpc_get_counting)(),
+                (self.kpc.kpc_get_thread_counting)(),
+            ]
+        }
     }
 
     fn set_counting(&self, classes: u32) -> io::Result<()> {
@@ -198,7 +244,9 @@ impl Framework for Apple {
     }
 
     fn read_cpus(&self, into: &mut [u64]) -> io::Result<()> {
-        let rows = into.get_mut(..self.cpus * MAX_COUNTERS).ok_or(io::ErrorKind::InvalidInput)?;
+        let rows = into
+            .get_mut(..self.cpus * MAX_COUNTERS)
+            .ok_or(io::ErrorKind::InvalidInput)?;
         // SAFETY: the call takes no length, and `rows` has room for the most that every CPU can have.
         check(unsafe {
             (self.kpc.kpc_get_cpu_counters)(true, FIXED | CONFIGURABLE, &mut 0, rows.as_mut_ptr())
@@ -207,7 +255,9 @@ impl Framework for Apple {
 
     fn read_thread(&self, into: &mut [u64]) -> io::Result<u64> {
         // SAFETY: the buffer goes with its length.
-        check(unsafe { (self.kpc.kpc_get_thread_counters)(0, into.len() as u32, into.as_mut_ptr()) })?;
+        check(unsafe {
+            (self.kpc.kpc_get_thread_counters)(0, into.len() as u32, into.as_mut_ptr())
+        })?;
         Ok(super::read_clock(libc::CLOCK_THREAD_CPUTIME_ID)?.as_nanos() as u64)
     }
 }

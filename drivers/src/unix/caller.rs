@@ -6,15 +6,23 @@ use super::user::sudo_caller;
 
 /// A user's groups, the given one first.
 pub(super) fn groups_of(user: libc::uid_t, first: libc::gid_t) -> Vec<libc::gid_t> {
-    let listed =
-        uzers::get_user_by_uid(user).and_then(|account| uzers::get_user_groups(account.name(), first));
-    let more = listed.unwrap_or_default().into_iter().map(|group| group.gid());
-    [first].into_iter().chain(more.filter(|&id| id != first)).collect()
+    let listed = uzers::get_user_by_uid(user)
+        .and_then(|account| uzers::get_user_groups(account.name(), first));
+    let more = listed
+        .unwrap_or_default()
+        .into_iter()
+        .map(|group| group.gid());
+    [first]
+        .into_iter()
+        .chain(more.filter(|&id| id != first))
+        .collect()
 }
 
 /// Under sudo, runs `work` on a thread that has only the caller's rights. Otherwise it just runs it.
 pub fn as_caller<T: Send>(work: impl FnOnce() -> T + Send) -> io::Result<T> {
-    let Some((user, group)) = sudo_caller().filter(|&(user, _)| user != 0) else { return Ok(work()) };
+    let Some((user, group)) = sudo_caller().filter(|&(user, _)| user != 0) else {
+        return Ok(work());
+    };
     let groups = groups_of(user, group);
     let lowered = || match lower_this_thread(user, &groups) {
         true => Ok(work()),
@@ -22,7 +30,9 @@ pub fn as_caller<T: Send>(work: impl FnOnce() -> T + Send) -> io::Result<T> {
     };
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().spawn_scoped(scope, lowered)?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        thread
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 
@@ -33,7 +43,8 @@ fn lower_this_thread(user: libc::uid_t, groups: &[libc::gid_t]) -> bool {
     use libc::{SYS_setgroups, SYS_setresgid, SYS_setresuid};
     #[cfg(any(target_arch = "x86", target_arch = "arm"))]
     use libc::{
-        SYS_setgroups32 as SYS_setgroups, SYS_setresgid32 as SYS_setresgid, SYS_setresuid32 as SYS_setresuid,
+        SYS_setgroups32 as SYS_setgroups, SYS_setresgid32 as SYS_setresgid,
+        SYS_setresuid32 as SYS_setresuid,
     };
     const SAME: libc::uid_t = libc::uid_t::MAX;
     // SAFETY: the one pointer goes with its length.

@@ -53,19 +53,37 @@ fn caller_for(command: &mut Command) -> Option<Caller> {
                 .env("LOGNAME", account.name());
         }
         // Root's would be wrong, and an id with no account has none.
-        None => drop(command.env_remove("HOME").env_remove("USER").env_remove("LOGNAME")),
+        None => drop(
+            command
+                .env_remove("HOME")
+                .env_remove("USER")
+                .env_remove("LOGNAME"),
+        ),
     }
-    Some(Caller { user, group, groups: groups_of(user, group) })
+    Some(Caller {
+        user,
+        group,
+        groups: groups_of(user, group),
+    })
 }
 
 pub fn hold(launch: Launch) -> io::Result<Held> {
     let mut command = launch.command()?;
-    let caller = if launch.as_root { None } else { caller_for(&mut command) };
+    let caller = if launch.as_root {
+        None
+    } else {
+        caller_for(&mut command)
+    };
     let file_limit = FIRST_FILE_LIMIT.get().copied();
     let prepare = move || {
         // SAFETY: each pointer is to a live value of the given length.
         unsafe {
-            if let Some(Caller { user, group, groups }) = &caller {
+            if let Some(Caller {
+                user,
+                group,
+                groups,
+            }) = &caller
+            {
                 checked(libc::setgroups(groups.len() as _, groups.as_ptr()))?;
                 checked(libc::setgid(*group))?;
                 checked(libc::setuid(*user))?;
@@ -113,7 +131,9 @@ impl Held {
         let _ = self.gate.write_all(&[1]);
         let (running, mut error) = (Running(self.id), [0; 4]);
         match self.failure.read_exact(&mut error) {
-            Ok(()) => running.wait().and(Err(io::Error::from_raw_os_error(i32::from_ne_bytes(error)))),
+            Ok(()) => running
+                .wait()
+                .and(Err(io::Error::from_raw_os_error(i32::from_ne_bytes(error)))),
             Err(_) => Ok(running),
         }
     }
@@ -132,7 +152,11 @@ fn has_ended(id: libc::pid_t, options: libc::c_int) -> bool {
 }
 
 fn is_readable_within(file: &impl AsRawFd, time: Duration) -> io::Result<bool> {
-    let mut wanted = libc::pollfd { fd: file.as_raw_fd(), events: libc::POLLIN, revents: 0 };
+    let mut wanted = libc::pollfd {
+        fd: file.as_raw_fd(),
+        events: libc::POLLIN,
+        revents: 0,
+    };
     let time = time.min(Duration::from_secs(86_400));
     #[cfg(target_os = "linux")]
     let ready = {
@@ -171,12 +195,16 @@ impl Running {
         // SAFETY: the call only fills in the two values.
         checked(unsafe { libc::wait4(self.0, &mut status, 0, &mut usage) })?;
         let status = ExitStatus::from_raw(status);
-        let duration = |time: libc::timeval| Duration::new(time.tv_sec as u64, 1000 * time.tv_usec as u32);
+        let duration =
+            |time: libc::timeval| Duration::new(time.tv_sec as u64, 1000 * time.tv_usec as u32);
         Ok(Ended {
             cpu_time: Some(duration(usage.ru_utime) + duration(usage.ru_stime)),
-            status: status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or(0)) as u8,
+            status: status
+                .code()
+                .unwrap_or_else(|| 128 + status.signal().unwrap_or(0)) as u8,
             // Ctrl-C may end the command before our own copy of the signal is handled.
-            was_interrupted: interruption::status().is_some() || status.signal() == Some(libc::SIGINT),
+            was_interrupted: interruption::status().is_some()
+                || status.signal() == Some(libc::SIGINT),
         })
     }
 }

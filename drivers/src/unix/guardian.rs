@@ -17,10 +17,12 @@ pub fn open_private(path: &Path, append: bool) -> io::Result<File> {
         .create(append)
         .mode(0o600)
         .custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK);
-    let file = options.open(path).map_err(|error| match error.raw_os_error() {
-        Some(libc::ELOOP) => io::Error::other("it is a symbolic link"),
-        _ => error,
-    })?;
+    let file = options
+        .open(path)
+        .map_err(|error| match error.raw_os_error() {
+            Some(libc::ELOOP) => io::Error::other("it is a symbolic link"),
+            _ => error,
+        })?;
     let found = file.metadata()?;
     if !found.is_file() || found.nlink() > 1 {
         return Err(io::Error::other("it is a hard link, or not a plain file"));
@@ -34,7 +36,11 @@ pub fn open_private(path: &Path, append: bool) -> io::Result<File> {
 /// This program again, in a session of its own and deaf to every signal that it can be deaf to.
 pub fn detached_self() -> io::Result<Command> {
     // Linux's link still leads to this very program after an upgrade has replaced its file.
-    let program = if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { std::env::current_exe()? };
+    let program = if cfg!(target_os = "linux") {
+        "/proc/self/exe".into()
+    } else {
+        std::env::current_exe()?
+    };
     let mut command = Command::new(program);
     command.arg0("pmctop").current_dir("/");
     let detach = || {

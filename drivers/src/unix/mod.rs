@@ -15,11 +15,17 @@ pub use child::{Held, Running, hold};
 pub use files::{create_file, create_folder, private_folder, remove_file, unbuffered_stdout};
 pub use guardian::{detached_self, name_process, open_private};
 pub use signals::{Signal, on_fatal_signals, suspend};
-pub use user::{config_folder, is_root, known_state_folder, own_cpu_time, raise_file_limit, state_folder};
+pub use user::{
+    config_folder, is_root, known_state_folder, own_cpu_time, raise_file_limit, state_folder,
+};
 
 /// The error of a system call that fails with a negative number.
 fn checked<T: Default + PartialOrd>(result: T) -> io::Result<T> {
-    if result < T::default() { Err(io::Error::last_os_error()) } else { Ok(result) }
+    if result < T::default() {
+        Err(io::Error::last_os_error())
+    } else {
+        Ok(result)
+    }
 }
 
 pub(crate) fn read_clock(clock: libc::clockid_t) -> io::Result<Duration> {

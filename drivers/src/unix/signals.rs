@@ -33,7 +33,9 @@ fn fatal() -> impl Iterator<Item = i32> {
     let usual = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGABRT];
     let of_limits = [SIGALRM, SIGVTALRM, SIGPROF, SIGXCPU, SIGXFSZ];
     #[cfg(target_os = "linux")]
-    let own = [SIGIO, libc::SIGPWR, libc::SIGSTKFLT].into_iter().chain(libc::SIGRTMIN()..=libc::SIGRTMAX());
+    let own = [SIGIO, libc::SIGPWR, libc::SIGSTKFLT]
+        .into_iter()
+        .chain(libc::SIGRTMIN()..=libc::SIGRTMAX());
     #[cfg(not(target_os = "linux"))]
     let own = [libc::SIGEMT];
     usual.into_iter().chain(of_limits).chain(own)
@@ -72,7 +74,10 @@ extern "C" fn on_signal(signal: i32, info: &libc::siginfo_t, _: *mut libc::c_voi
     let interrupted = errno::errno();
     if WAKING.contains(&signal) {
         if super::child::look_for_end() && crate::interruption::status().is_some() {
-            FATAL.get().into_iter().for_each(|notes| notes.add(SIGCHLD as u8));
+            FATAL
+                .get()
+                .into_iter()
+                .for_each(|notes| notes.add(SIGCHLD as u8));
         }
     } else if !super::child::pass_on(signal, is_from_kernel(info)) {
         match FATAL.get() {
@@ -88,7 +93,11 @@ fn replace_action(signal: i32, action: Option<&libc::sigaction>) -> Option<bool>
     // SAFETY: all zeros is a valid sigaction, which the call fills in. Our one handler is async-signal-safe.
     unsafe {
         let mut old: libc::sigaction = std::mem::zeroed();
-        let outcome = libc::sigaction(signal, action.map_or(std::ptr::null(), std::ptr::from_ref), &mut old);
+        let outcome = libc::sigaction(
+            signal,
+            action.map_or(std::ptr::null(), std::ptr::from_ref),
+            &mut old,
+        );
         (outcome == 0).then_some(old.sa_sigaction == libc::SIG_IGN)
     }
 }
@@ -99,8 +108,10 @@ fn catch(signals: impl IntoIterator<Item = i32>) {
     let mut action: libc::sigaction = unsafe { std::mem::zeroed() };
     // One at a time, so that a signal to the whole job is seen before the command's end that it causes.
     action.sa_mask = all_signals();
-    (action.sa_sigaction, action.sa_flags) =
-        (on_signal as *const () as usize, libc::SA_SIGINFO | libc::SA_RESTART);
+    (action.sa_sigaction, action.sa_flags) = (
+        on_signal as *const () as usize,
+        libc::SA_SIGINFO | libc::SA_RESTART,
+    );
     let mut caught = CAUGHT.lock().unwrap_or_else(PoisonError::into_inner);
     for signal in signals {
         // One that the parent had us ignore, as nohup does, stays ignored.
@@ -108,7 +119,9 @@ fn catch(signals: impl IntoIterator<Item = i32>) {
             || signal == SIGHUP && replace_action(signal, None) == Some(true);
         if !is_settled {
             // Valgrind and user-mode emulators refuse the last real-time signals, which then never reach us.
-            caught.extend(replace_action(signal, Some(&action)).map(|was_ignored| (signal, was_ignored)));
+            caught.extend(
+                replace_action(signal, Some(&action)).map(|was_ignored| (signal, was_ignored)),
+            );
         }
     }
 }
@@ -147,7 +160,14 @@ pub(super) unsafe fn fork_catching(
         let id = super::checked(libc::fork());
         if matches!(id, Ok(0)) {
             for &(signal, was_ignored) in caught.iter() {
-                libc::signal(signal, if was_ignored { libc::SIG_IGN } else { libc::SIG_DFL });
+                libc::signal(
+                    signal,
+                    if was_ignored {
+                        libc::SIG_IGN
+                    } else {
+                        libc::SIG_DFL
+                    },
+                );
             }
             mask = first_mask;
         } else {
@@ -163,7 +183,9 @@ pub(super) unsafe fn fork_catching(
 /// While a command from [`hold`](super::hold) runs, those that are meant for it go to it instead;
 /// see [`Signal::is_answered`].
 pub fn on_fatal_signals(mut handle: impl FnMut(Signal) + Send + 'static) -> io::Result<()> {
-    FATAL.set(Notes::new()?).map_err(|_| io::ErrorKind::AlreadyExists)?;
+    FATAL
+        .set(Notes::new()?)
+        .map_err(|_| io::ErrorKind::AlreadyExists)?;
     catch(fatal());
     let watch = move || {
         // Here a command's end could overtake a signal that the main thread has yet to see.
@@ -182,7 +204,10 @@ pub fn on_fatal_signals(mut handle: impl FnMut(Signal) + Send + 'static) -> io::
     unsafe {
         libc::mallopt(libc::M_ARENA_MAX, 1)
     };
-    std::thread::Builder::new().name("signals".to_owned()).spawn(watch).map(drop)
+    std::thread::Builder::new()
+        .name("signals".to_owned())
+        .spawn(watch)
+        .map(drop)
 }
 
 fn is_from_kernel(info: &libc::siginfo_t) -> bool {

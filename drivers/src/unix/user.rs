@@ -16,21 +16,32 @@ pub fn is_root() -> bool {
 pub(crate) fn sudo_caller() -> Option<(u32, u32)> {
     let id = |variable| std::env::var(variable).ok()?.parse().ok();
     let user = id("SUDO_UID").filter(|_| uzers::get_current_uid() == 0)?;
-    let group = id("SUDO_GID").or_else(|| uzers::get_user_by_uid(user).map(|user| user.primary_group_id()));
+    let group =
+        id("SUDO_GID").or_else(|| uzers::get_user_by_uid(user).map(|user| user.primary_group_id()));
     Some((user, group.unwrap_or(user)))
 }
 
 /// `~/.config/pmctop`, which need not exist.
 pub fn config_folder() -> Option<PathBuf> {
-    let chosen = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+    let chosen = std::env::var_os("XDG_CONFIG_HOME")
+        .map(PathBuf::from)
+        .filter(|path| path.is_absolute());
     let home = || match sudo_caller() {
         Some((user, _)) => uzers::get_user_by_uid(user).map(|user| user.home_dir().to_owned()),
         None => std::env::home_dir(),
     };
-    Some(chosen.or_else(|| Some(home()?.join(".config")))?.join("pmctop"))
+    Some(
+        chosen
+            .or_else(|| Some(home()?.join(".config")))?
+            .join("pmctop"),
+    )
 }
 
-const STATE_FOLDER: &str = if cfg!(target_os = "linux") { "/run/pmctop" } else { "/var/run/pmctop" };
+const STATE_FOLDER: &str = if cfg!(target_os = "linux") {
+    "/run/pmctop"
+} else {
+    "/var/run/pmctop"
+};
 
 /// Where root's journals would be, neither created nor checked.
 pub fn known_state_folder() -> Option<PathBuf> {
@@ -40,11 +51,18 @@ pub fn known_state_folder() -> Option<PathBuf> {
 /// The folder for journals, which only root can enter and which a reboot empties.
 pub fn state_folder() -> io::Result<PathBuf> {
     let folder = Path::new(STATE_FOLDER);
-    let named = |error: io::Error| io::Error::new(error.kind(), format!("{}: {error}", folder.display()));
-    DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(named)?;
+    let named =
+        |error: io::Error| io::Error::new(error.kind(), format!("{}: {error}", folder.display()));
+    DirBuilder::new()
+        .recursive(true)
+        .mode(0o700)
+        .create(folder)
+        .map_err(named)?;
     let found = folder.symlink_metadata().map_err(named)?;
     if !found.is_dir() || found.uid() != 0 || found.mode() & 0o022 != 0 {
-        return Err(named(io::Error::other("it is not a folder that only root can change; remove it")));
+        return Err(named(io::Error::other(
+            "it is not a folder that only root can change; remove it",
+        )));
     }
     Ok(folder.to_owned())
 }
@@ -54,12 +72,21 @@ pub(crate) static FIRST_FILE_LIMIT: OnceLock<libc::rlimit> = OnceLock::new();
 
 /// Raises the soft limit on open files to the hard one.
 pub fn raise_file_limit() {
-    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    let mut limit = libc::rlimit {
+        rlim_cur: 0,
+        rlim_max: 0,
+    };
     // SAFETY: both calls get a pointer to one whole rlimit.
     unsafe {
         if libc::getrlimit(libc::RLIMIT_NOFILE, &mut limit) == 0 {
             FIRST_FILE_LIMIT.get_or_init(|| limit);
-            libc::setrlimit(libc::RLIMIT_NOFILE, &libc::rlimit { rlim_cur: limit.rlim_max, ..limit });
+            libc::setrlimit(
+                libc::RLIMIT_NOFILE,
+                &libc::rlimit {
+                    rlim_cur: limit.rlim_max,
+                    ..limit
+                },
+            );
         }
     }
 }

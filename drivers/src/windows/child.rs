@@ -50,8 +50,8 @@ impl Running {
             let left = deadline.saturating_duration_since(Instant::now());
             let millis = left.as_nanos().div_ceil(1_000_000).min(86_400_000) as u32;
             // SAFETY: the child owns the handle, and outlives the call.
-            let has_ended =
-                unsafe { WaitForSingleObject(HANDLE(self.0.as_raw_handle()), millis) } != WAIT_TIMEOUT;
+            let has_ended = unsafe { WaitForSingleObject(HANDLE(self.0.as_raw_handle()), millis) }
+                != WAIT_TIMEOUT;
             if has_ended || Instant::now() >= deadline {
                 return has_ended;
             }
@@ -66,7 +66,11 @@ impl Running {
         Ok(Ended {
             cpu_time: None,
             // A code has 32 bits, and cutting it could turn a failure into 0.
-            status: if by_ctrl_c { 128 + SIGINT } else { u8::try_from(code).unwrap_or(u8::MAX) },
+            status: if by_ctrl_c {
+                128 + SIGINT
+            } else {
+                u8::try_from(code).unwrap_or(u8::MAX)
+            },
             was_interrupted: interruption::status().is_some() || by_ctrl_c,
         })
     }

@@ -36,7 +36,10 @@ static HANDLERS: Mutex<Vec<Handler>> = Mutex::new(Vec::new());
 
 /// Calls `handle`, on a thread of its own, for each event that would have ended the process.
 pub fn on_fatal_signals(handle: impl FnMut(Signal) + Send + 'static) -> io::Result<()> {
-    HANDLERS.lock().unwrap_or_else(PoisonError::into_inner).push(Box::new(handle));
+    HANDLERS
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .push(Box::new(handle));
     catch_events()
 }
 

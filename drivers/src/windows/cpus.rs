@@ -26,14 +26,23 @@ pub(super) fn processors() -> io::Result<Processors> {
     let _ = unsafe { GetLogicalProcessorInformationEx(RelationAll, None, &mut length) };
     let mut words = vec![0u64; (length as usize).div_ceil(8)];
     // SAFETY: the buffer is aligned for the records, and has `length` bytes.
-    unsafe { GetLogicalProcessorInformationEx(RelationAll, Some(words.as_mut_ptr().cast()), &mut length) }
-        .map_err(os_error)?;
-    let bytes: Vec<_> = words.into_iter().flat_map(u64::to_ne_bytes).take(length as usize).collect();
+    unsafe {
+        GetLogicalProcessorInformationEx(RelationAll, Some(words.as_mut_ptr().cast()), &mut length)
+    }
+    .map_err(os_error)?;
+    let bytes: Vec<_> = words
+        .into_iter()
+        .flat_map(u64::to_ne_bytes)
+        .take(length as usize)
+        .collect();
     processor_groups::parse(&bytes)
 }
 
 pub fn topology(_: &Sysfs, identity: &Identity) -> io::Result<Topology> {
-    let Processors { addresses, mut topology } = processors()?;
+    let Processors {
+        addresses,
+        mut topology,
+    } = processors()?;
     if identity.is_hybrid() {
         topology.ask_each_core(|cpu, ask| pinned(address(&addresses, cpu).ok()?, ask).ok());
     }
@@ -57,13 +66,23 @@ fn swap_affinity(affinity: &GROUP_AFFINITY) -> io::Result<GROUP_AFFINITY> {
 
 /// Runs `work` on one CPU or not at all, then frees this thread again.
 pub(super) fn pinned<T>(cpu: Processor, work: impl FnOnce() -> T) -> io::Result<T> {
-    let only = GROUP_AFFINITY { Mask: 1 << cpu.number, Group: cpu.group, ..GROUP_AFFINITY::default() };
+    let only = GROUP_AFFINITY {
+        Mask: 1 << cpu.number,
+        Group: cpu.group,
+        ..GROUP_AFFINITY::default()
+    };
     let earlier = swap_affinity(&only).map_err(|error| {
-        io::Error::other(format!("cannot run on that CPU; start pmctop with no affinity set: {error}"))
+        io::Error::other(format!(
+            "cannot run on that CPU; start pmctop with no affinity set: {error}"
+        ))
     })?;
     // SAFETY: the call has no requirements.
     let found = unsafe { GetCurrentProcessorNumberEx() };
-    let outcome = (Processor { group: found.Group, number: found.Number } == cpu).then(work);
+    let outcome = (Processor {
+        group: found.Group,
+        number: found.Number,
+    } == cpu)
+        .then(work);
     swap_affinity(&earlier)?;
     outcome.ok_or_else(|| io::Error::other("Windows did not move the thread to that CPU"))
 }
@@ -88,15 +107,34 @@ impl CpuTimes for GroupTimes {
             let (buffer, size) = (rows.as_mut_ptr().cast(), size_of_val(rows) as u32);
             // SAFETY: the call writes at most `size` bytes of plain numbers.
             let query = || unsafe {
-                NtQuerySystemInformation(SystemProcessorPerformanceInformation, buffer, size, &mut 0)
+                NtQuerySystemInformation(
+                    SystemProcessorPerformanceInformation,
+                    buffer,
+                    size,
+                    &mut 0,
+                )
             };
             // It answers for the group that the caller is in.
-            if group.len() == self.0.len() { query() } else { pinned(group[0], query)? }.ok()?;
+            if group.len() == self.0.len() {
+                query()
+            } else {
+                pinned(group[0], query)?
+            }
+            .ok()?;
             for (row, id) in rows.iter().zip(&mut ids) {
                 // These are in units of 100 ns, and the kernel's time includes the idle loop.
-                let [user, kernel, idle] = [row.UserTime, row.KernelTime - row.IdleTime, row.IdleTime]
-                    .map(|time| time.max(0) as u64 * 100);
-                each(id, CpuTime { user, kernel, idle, ..CpuTime::default() });
+                let [user, kernel, idle] =
+                    [row.UserTime, row.KernelTime - row.IdleTime, row.IdleTime]
+                        .map(|time| time.max(0) as u64 * 100);
+                each(
+                    id,
+                    CpuTime {
+                        user,
+                        kernel,
+                        idle,
+                        ..CpuTime::default()
+                    },
+                );
             }
         }
         Ok(())

@@ -16,8 +16,8 @@ use windows::Win32::Security::Authorization::{
 use windows::Win32::Security::{PSECURITY_DESCRIPTOR, SECURITY_ATTRIBUTES};
 use windows::Win32::Storage::FileSystem::CreateDirectoryW;
 use windows::Win32::System::Registry::{
-    HKEY, HKEY_LOCAL_MACHINE, KEY_READ, KEY_WOW64_64KEY, REG_OPTION_VOLATILE, RegCloseKey, RegCreateKeyExW,
-    RegOpenKeyExW, RegQueryInfoKeyW,
+    HKEY, HKEY_LOCAL_MACHINE, KEY_READ, KEY_WOW64_64KEY, REG_OPTION_VOLATILE, RegCloseKey,
+    RegCreateKeyExW, RegOpenKeyExW, RegQueryInfoKeyW,
 };
 use windows::Win32::System::SystemInformation::GetSystemWindowsDirectoryW;
 use windows::core::{HSTRING, PWSTR, w};
@@ -28,7 +28,9 @@ const PREFIX: &str = "pmctop-boot-";
 
 /// Where an administrator's journals are. With no driver there can be no new ones, so nothing is created.
 pub fn known_state_folder() -> Option<PathBuf> {
-    (name_for_this_boot(None).is_ok() || super::winring0::open().is_ok()).then(state_folder)?.ok()
+    (name_for_this_boot(None).is_ok() || super::winring0::open().is_ok())
+        .then(state_folder)?
+        .ok()
 }
 
 pub fn state_folder() -> io::Result<PathBuf> {
@@ -62,7 +64,10 @@ fn program_data() -> io::Result<PathBuf> {
     let mut buffer = [0; 260];
     // SAFETY: the call writes only within the slice.
     let length = unsafe { GetSystemWindowsDirectoryW(Some(&mut buffer)) } as usize;
-    let windows = buffer.get(..length).filter(|_| length > 0).ok_or_else(io::Error::last_os_error)?;
+    let windows = buffer
+        .get(..length)
+        .filter(|_| length > 0)
+        .ok_or_else(io::Error::last_os_error)?;
     Ok(PathBuf::from(OsString::from_wide(windows)).with_file_name("ProgramData"))
 }
 
@@ -71,29 +76,46 @@ fn program_data() -> io::Result<PathBuf> {
 fn name_for_this_boot(proposal: Option<&str>) -> io::Result<String> {
     let (mut key, mut class) = (HKEY::default(), [0; 64]);
     let mut length = class.len() as u32;
-    let (root, path, access) = (HKEY_LOCAL_MACHINE, w!(r"SOFTWARE\pmctop-boot"), KEY_READ | KEY_WOW64_64KEY);
+    let (root, path, access) = (
+        HKEY_LOCAL_MACHINE,
+        w!(r"SOFTWARE\pmctop-boot"),
+        KEY_READ | KEY_WOW64_64KEY,
+    );
     // SAFETY: the strings outlive the calls, `class` goes with its length, and the key is closed once.
     unsafe {
         match proposal.map(HSTRING::from) {
-            Some(name) => {
-                RegCreateKeyExW(root, path, None, &name, REG_OPTION_VOLATILE, access, None, &mut key, None)
-            }
+            Some(name) => RegCreateKeyExW(
+                root,
+                path,
+                None,
+                &name,
+                REG_OPTION_VOLATILE,
+                access,
+                None,
+                &mut key,
+                None,
+            ),
             None => RegOpenKeyExW(root, path, None, access, &mut key),
         }
         .ok()
         .map_err(os_error)?;
         let (text, length) = (Some(PWSTR(class.as_mut_ptr())), Some(&raw mut length));
-        let asked = RegQueryInfoKeyW(key, text, length, None, None, None, None, None, None, None, None, None);
+        let asked = RegQueryInfoKeyW(
+            key, text, length, None, None, None, None, None, None, None, None, None,
+        );
         let _ = RegCloseKey(key);
         asked.ok().map_err(os_error)?;
     }
     Some(String::from_utf16_lossy(&class[..length as usize]))
         .filter(|name| is_ours(name))
-        .ok_or_else(|| io::Error::other(r"the key HKLM\SOFTWARE\pmctop-boot is not pmctop's; delete it"))
+        .ok_or_else(|| {
+            io::Error::other(r"the key HKLM\SOFTWARE\pmctop-boot is not pmctop's; delete it")
+        })
 }
 
 fn is_ours(name: &str) -> bool {
-    name.strip_prefix(PREFIX).is_some_and(|rest| rest.len() == 16 && u64::from_str_radix(rest, 16).is_ok())
+    name.strip_prefix(PREFIX)
+        .is_some_and(|rest| rest.len() == 16 && u64::from_str_radix(rest, 16).is_ok())
 }
 
 fn create_private(folder: &Path) -> io::Result<()> {
@@ -102,8 +124,13 @@ fn create_private(folder: &Path) -> io::Result<()> {
     let mut descriptor = PSECURITY_DESCRIPTOR::default();
     // SAFETY: the descriptor is the first call's, and is freed once, after its only use.
     let created = unsafe {
-        ConvertStringSecurityDescriptorToSecurityDescriptorW(rules, SDDL_REVISION_1, &mut descriptor, None)
-            .map_err(os_error)?;
+        ConvertStringSecurityDescriptorToSecurityDescriptorW(
+            rules,
+            SDDL_REVISION_1,
+            &mut descriptor,
+            None,
+        )
+        .map_err(os_error)?;
         let attributes = SECURITY_ATTRIBUTES {
             nLength: size_of::<SECURITY_ATTRIBUTES>() as u32,
             lpSecurityDescriptor: descriptor.0,
@@ -121,7 +148,11 @@ fn create_private(folder: &Path) -> io::Result<()> {
 /// The folders of earlier boots. One that stays does no harm: it is never read.
 fn remove_all_but(parent: &Path, kept: &str) {
     for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
-        if entry.file_name().to_str().is_some_and(|name| is_ours(name) && name != kept) {
+        if entry
+            .file_name()
+            .to_str()
+            .is_some_and(|name| is_ours(name) && name != kept)
+        {
             let _ = fs::remove_dir_all(entry.path());
         }
     }

@@ -5,7 +5,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use windows::Win32::Security::{
-    CheckTokenMembership, CreateWellKnownSid, PSID, SECURITY_MAX_SID_SIZE, WinBuiltinAdministratorsSid,
+    CheckTokenMembership, CreateWellKnownSid, PSID, SECURITY_MAX_SID_SIZE,
+    WinBuiltinAdministratorsSid,
 };
 use windows::core::BOOL;
 
@@ -16,15 +17,22 @@ pub fn is_root() -> bool {
     let administrators = PSID(buffer.as_mut_ptr().cast());
     // SAFETY: the buffer holds any SID, and is read only once it is filled in.
     let asked = unsafe {
-        CreateWellKnownSid(WinBuiltinAdministratorsSid, None, Some(administrators), &mut size)
-            .and_then(|()| CheckTokenMembership(None, administrators, &mut is_member))
+        CreateWellKnownSid(
+            WinBuiltinAdministratorsSid,
+            None,
+            Some(administrators),
+            &mut size,
+        )
+        .and_then(|()| CheckTokenMembership(None, administrators, &mut is_member))
     };
     asked.is_ok() && is_member.as_bool()
 }
 
 /// `%APPDATA%\pmctop`, which need not exist.
 pub fn config_folder() -> Option<PathBuf> {
-    let chosen = ["XDG_CONFIG_HOME", "APPDATA"].into_iter().find_map(std::env::var_os);
+    let chosen = ["XDG_CONFIG_HOME", "APPDATA"]
+        .into_iter()
+        .find_map(std::env::var_os);
     chosen.map(|folder| Path::new(&folder).join("pmctop"))
 }
 
@@ -32,7 +40,9 @@ pub fn config_folder() -> Option<PathBuf> {
 pub fn create_file(path: &Path, overwrite: bool) -> io::Result<File> {
     match overwrite {
         false => File::create_new(path),
-        true if path.is_symlink() => Err(io::Error::other("it is a symbolic link; name the file itself")),
+        true if path.is_symlink() => Err(io::Error::other(
+            "it is a symbolic link; name the file itself",
+        )),
         true => File::create(path),
     }
 }
@@ -56,9 +66,21 @@ pub fn own_cpu_time() -> Option<std::time::Duration> {
     use windows::Win32::System::Threading::{GetCurrentProcess, GetProcessTimes};
     let [mut start, mut end, mut kernel, mut user] = [FILETIME::default(); 4];
     // SAFETY: the handle is this process's own, and each pointer is to one whole FILETIME.
-    unsafe { GetProcessTimes(GetCurrentProcess(), &mut start, &mut end, &mut kernel, &mut user) }.ok()?;
-    let ticks = |time: FILETIME| u64::from(time.dwHighDateTime) << 32 | u64::from(time.dwLowDateTime);
-    Some(std::time::Duration::from_nanos(100 * (ticks(kernel) + ticks(user))))
+    unsafe {
+        GetProcessTimes(
+            GetCurrentProcess(),
+            &mut start,
+            &mut end,
+            &mut kernel,
+            &mut user,
+        )
+    }
+    .ok()?;
+    let ticks =
+        |time: FILETIME| u64::from(time.dwHighDateTime) << 32 | u64::from(time.dwLowDateTime);
+    Some(std::time::Duration::from_nanos(
+        100 * (ticks(kernel) + ticks(user)),
+    ))
 }
 
 /// Windows has no job control, so this returns at once.

@@ -25,14 +25,21 @@ const START: &str = "install it as docs/platforms.md says, where its risk is exp
 
 pub fn registers(_: &Sysfs, _: CpuId) -> Result<Arc<dyn RegisterFile>, Obstacle> {
     if !cfg!(any(target_arch = "x86", target_arch = "x86_64")) {
-        return Err(Obstacle::without_fix("Windows gives programs no way to Arm's counters"));
+        return Err(Obstacle::without_fix(
+            "Windows gives programs no way to Arm's counters",
+        ));
     }
-    Ok(Arc::new(open().map_err(|error| explain(&error, is_root()))?))
+    Ok(Arc::new(
+        open().map_err(|error| explain(&error, is_root()))?,
+    ))
 }
 
 pub(super) fn open() -> io::Result<WinRing0> {
     let device = File::options().read(true).write(true).open(DEVICE)?;
-    Ok(WinRing0 { device, addresses: processors()?.addresses })
+    Ok(WinRing0 {
+        device,
+        addresses: processors()?.addresses,
+    })
 }
 
 fn explain(error: &io::Error, is_elevated: bool) -> Obstacle {
@@ -48,7 +55,10 @@ fn explain(error: &io::Error, is_elevated: bool) -> Obstacle {
 }
 
 fn not_elevated() -> Obstacle {
-    Obstacle::new("the WinRing0 driver is running, but pmctop is not elevated", ELEVATE)
+    Obstacle::new(
+        "the WinRing0 driver is running, but pmctop is not elevated",
+        ELEVATE,
+    )
 }
 
 /// The driver may let anyone in, but only an administrator can keep the journal.
@@ -79,7 +89,11 @@ impl WinRing0 {
             )
         };
         pinned(address(&self.addresses, cpu)?, call)?.map_err(os_error)?;
-        if (written as usize) < output.len() { Err(ErrorKind::UnexpectedEof.into()) } else { Ok(()) }
+        if (written as usize) < output.len() {
+            Err(ErrorKind::UnexpectedEof.into())
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -107,7 +121,10 @@ mod tests {
     fn the_message_says_which_is_missing() {
         let lacks = |code, is_elevated| {
             let cause = explain(&io::Error::from_raw_os_error(code), is_elevated).cause;
-            (cause.contains("driver is not running"), cause.contains("not elevated"))
+            (
+                cause.contains("driver is not running"),
+                cause.contains("not elevated"),
+            )
         };
         let (not_found, denied) = (2, 5);
         assert_eq!(lacks(not_found, true), (true, false));

@@ -13,14 +13,18 @@ pub struct Folder(PathBuf);
 
 impl Folder {
     pub fn find() -> Result<Self> {
-        let variable = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+        let variable = |name| {
+            std::env::var_os(name)
+                .map(PathBuf::from)
+                .filter(|path| path.is_absolute())
+        };
         let parent = match variable("PMCTOP_START_DIR") {
             Some(folder) => folder,
             None if os::is_root() => os::state_folder()?,
-            None => {
-                (variable("XDG_RUNTIME_DIR").map(|folder| folder.join("pmctop")).or_else(os::config_folder))
-                    .context("you have no home folder; set PMCTOP_START_DIR")?
-            }
+            None => (variable("XDG_RUNTIME_DIR")
+                .map(|folder| folder.join("pmctop"))
+                .or_else(os::config_folder))
+            .context("you have no home folder; set PMCTOP_START_DIR")?,
         };
         Ok(Self(parent.join("started")))
     }
@@ -41,7 +45,8 @@ impl Folder {
     }
 
     fn lock_file(&self) -> Result<File> {
-        let open = os::private_folder(&self.0).and_then(|()| os::open_private(&self.0.join("lock"), true));
+        let open =
+            os::private_folder(&self.0).and_then(|()| os::open_private(&self.0.join("lock"), true));
         open.with_context(|| format!("cannot use {}", self.0.display()))
     }
 
@@ -58,12 +63,14 @@ impl Folder {
     }
 
     pub fn remove(&self, paths: &[PathBuf]) -> Result<()> {
-        paths.iter().try_for_each(|path| match fs::remove_file(path) {
-            Err(error) if error.kind() != ErrorKind::NotFound => {
-                Err(error).with_context(|| format!("cannot remove {}", path.display()))
-            }
-            _ => Ok(()),
-        })
+        paths
+            .iter()
+            .try_for_each(|path| match fs::remove_file(path) {
+                Err(error) if error.kind() != ErrorKind::NotFound => {
+                    Err(error).with_context(|| format!("cannot remove {}", path.display()))
+                }
+                _ => Ok(()),
+            })
     }
 
     pub fn clear(&self) -> Result<()> {

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, IsTerminal, Read};
 
 use anyhow::{Context, Result, bail};
 use pmctop::Error;
-use pmctop::control::Proposal;
+use pmctop_core::control::Proposal;
 
 use crate::sink::tell;
 
@@ -34,13 +34,20 @@ impl Consent {
         if self.yes {
             return Ok(());
         }
-        tell(format_args!("this changes the hardware {duration}:\n{}", proposal.lines.join("\n")));
+        tell(format_args!(
+            "this changes the hardware {duration}:\n{}",
+            proposal.lines.join("\n")
+        ));
         if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
             bail!("there is no terminal to ask on, so nothing is changed; add --yes");
         }
         tell(format_args!("type `{WORD}` and Enter to go on"));
         let mut answer = Vec::new();
-        io::stdin().lock().take(4096).read_until(b'\n', &mut answer).context("cannot read the answer")?;
+        io::stdin()
+            .lock()
+            .take(4096)
+            .read_until(b'\n', &mut answer)
+            .context("cannot read the answer")?;
         if !answer.trim_ascii().eq_ignore_ascii_case(WORD.as_bytes()) {
             bail!("nothing is changed");
         }

@@ -9,10 +9,10 @@ use std::ops::ControlFlow;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use pmctop::derive::{Frame, Grouping, Totals};
-use pmctop::plan::{Request, Target};
-use pmctop::sample::{Missing, Sample};
-use pmctop::sampler::{Command, Sampler, Update};
+use pmctop_core::derive::{Frame, Grouping, Totals};
+use pmctop_core::plan::{Request, Target};
+use pmctop_core::sample::{Missing, Sample};
+use pmctop_core::sampler::{Command, Sampler, Update};
 pub use pmctop_drivers::launch::Ended;
 use pmctop_drivers::launch::Launch;
 use pmctop_drivers::{interruption, os};
@@ -47,7 +47,11 @@ pub struct NotStarted {
 impl NotStarted {
     /// As a shell gives it.
     pub fn status(&self) -> u8 {
-        interruption::status().unwrap_or(if self.error.kind() == io::ErrorKind::NotFound { 127 } else { 126 })
+        interruption::status().unwrap_or(if self.error.kind() == io::ErrorKind::NotFound {
+            127
+        } else {
+            126
+        })
     }
 }
 
@@ -81,23 +85,40 @@ impl CommandLine {
 
     /// The command as one line, for people.
     pub fn text(&self) -> String {
-        self.words.iter().map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ")
+        self.words
+            .iter()
+            .map(|word| word.to_string_lossy())
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     fn not_started(&self, error: io::Error) -> NotStarted {
-        let program = self.words.first().map(|word| word.to_string_lossy().into_owned());
-        NotStarted { program: program.unwrap_or_default(), error }
+        let program = self
+            .words
+            .first()
+            .map(|word| word.to_string_lossy().into_owned());
+        NotStarted {
+            program: program.unwrap_or_default(),
+            error,
+        }
     }
 
     /// Makes its process, which waits for [`sample`](Self::sample). The earlier, the less memory that copies.
     pub fn hold(&self) -> Result<os::Held, NotStarted> {
-        let launch = Launch { words: &self.words, as_root: self.as_root, is_quiet: self.is_quiet };
+        let launch = Launch {
+            words: &self.words,
+            as_root: self.as_root,
+            is_quiet: self.is_quiet,
+        };
         os::hold(launch).map_err(|error| self.not_started(error))
     }
 
     /// Runs it to its end, counting nothing.
     pub fn run(&self) -> Result<Ended> {
-        let running = self.hold()?.release().map_err(|error| self.not_started(error))?;
+        let running = self
+            .hold()?
+            .release()
+            .map_err(|error| self.not_started(error))?;
         running.wait().context("cannot wait for the command")
     }
 
@@ -114,51 +135,87 @@ impl CommandLine {
         let mut request = counting.request.clone();
         let is_of_command = request.target == Target::COMMAND;
         if is_of_command {
-            request.target = Target::Thread { id: held.id(), with_children: true, from_exec: true };
+            request.target = Target::Thread {
+                id: held.id(),
+                with_children: true,
+                from_exec: true,
+            };
         }
         let source = session.source();
         if source.changes_machine() {
             shutdown::fail_on_signals()?;
         }
-        let sampler = Sampler::start(Box::new(source), request, counting.interval)?.with_short_first_turns();
+        let sampler =
+            Sampler::start(Box::new(source), request, counting.interval)?.with_short_first_turns();
         let (mut held, mut failure) = (Some(held), None);
         let (running, ended) = (RefCell::new(None::<os::Running>), OnceCell::new());
         // The first sample is due at once, so there is no wait without a command.
         let wait_until = |deadline| {
-            let done = running.borrow_mut().take_if(|running| running.ends_by(deadline))?;
+            let done = running
+                .borrow_mut()
+                .take_if(|running| running.ends_by(deadline))?;
             ended.get_or_init(|| done.wait());
             Some(Command::Finish)
         };
         let sampled = sampler.run_with(wait_until, |update| {
-            let Update::Sample(sample) = update else { return ControlFlow::Continue(()) };
+            let Update::Sample(sample) = update else {
+                return ControlFlow::Continue(());
+            };
             let cpu_time = ended.get().and_then(|ended| ended.as_ref().ok()?.cpu_time);
-            let lost = cpu_time.filter(|_| is_of_command).and_then(|cpu_time| as_lost(sample, cpu_time));
+            let lost = cpu_time
+                .filter(|_| is_of_command)
+                .and_then(|cpu_time| as_lost(sample, cpu_time));
             consume(lost.as_ref().unwrap_or(sample))?;
             match held.take().map(os::Held::release) {
                 Some(Ok(started)) => *running.borrow_mut() = Some(started),
                 Some(Err(error)) => failure = Some(error),
                 None => {}
             }
-            if failure.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if failure.is_some() {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         });
         if let Some(error) = failure {
             return Err(self.not_started(error).into());
         }
-        let never_ran = Ended { status: 1, was_interrupted: true, cpu_time: None };
-        let ended = ended.into_inner().or_else(|| running.into_inner().map(os::Running::wait));
+        let never_ran = Ended {
+            status: 1,
+            was_interrupted: true,
+            cpu_time: None,
+        };
+        let ended = ended
+            .into_inner()
+            .or_else(|| running.into_inner().map(os::Running::wait));
         sampled?;
-        ended.unwrap_or(Ok(never_ran)).context("cannot wait for the command")
+        ended
+            .unwrap_or(Ok(never_ran))
+            .context("cannot wait for the command")
     }
 
     /// Runs it to its end, and gives one frame for its whole life. The plan has the notes to tell.
-    pub fn total(&self, session: &Session, request: &Request, grouping: Grouping) -> Result<(Ended, Frame)> {
+    pub fn total(
+        &self,
+        session: &Session,
+        request: &Request,
+        grouping: Grouping,
+    ) -> Result<(Ended, Frame)> {
         // Sources see wraps by themselves; these samples are for hotplug, theft and new tasks.
-        let counting = Counting { request: request.clone(), interval: Duration::from_secs(1) };
+        let counting = Counting {
+            request: request.clone(),
+            interval: Duration::from_secs(1),
+        };
         let mut totals = Totals::new(grouping);
         let ended = self.sample(self.hold()?, session, &counting, |sample| {
             totals.add(sample);
             ControlFlow::Continue(())
         })?;
-        Ok((ended, totals.finish().context("the counting ended before the command began")?))
+        Ok((
+            ended,
+            totals
+                .finish()
+                .context("the counting ended before the command began")?,
+        ))
     }
 }

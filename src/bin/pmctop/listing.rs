@@ -4,8 +4,8 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use pmctop::output::Format;
-use pmctop::output::text::{clean, csv_fields};
+use pmctop_core::output::Format;
+use pmctop_core::output::text::{clean, csv_fields};
 use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
 
@@ -32,7 +32,9 @@ fn text(value: &Value) -> String {
 impl Listing {
     pub fn print(&self, options: &OutputOptions) -> Result<ExitCode> {
         let out = self.render(options.format)?;
-        Sink::open(options.output.as_deref())?.write(&out).map(|_| ExitCode::SUCCESS)
+        Sink::open(options.output.as_deref())?
+            .write(&out)
+            .map(|_| ExitCode::SUCCESS)
     }
 
     pub fn render(&self, format: Format) -> Result<Vec<u8>> {
@@ -46,9 +48,13 @@ impl Listing {
                 .into());
             }
             Format::Csv => {
-                let records = self.records.iter().map(|record| record.iter().map(text).collect::<Vec<_>>());
-                for fields in
-                    [self.keys.iter().map(|&key| key.to_owned()).collect()].into_iter().chain(records)
+                let records = self
+                    .records
+                    .iter()
+                    .map(|record| record.iter().map(text).collect::<Vec<_>>());
+                for fields in [self.keys.iter().map(|&key| key.to_owned()).collect()]
+                    .into_iter()
+                    .chain(records)
                 {
                     out.extend(csv_fields(fields.iter().map(String::as_str)));
                     out.push(b'\n');
@@ -75,12 +81,21 @@ impl Listing {
             .iter()
             .filter_map(|wanted| self.keys.iter().position(|key| key == wanted))
             .collect();
-        let mut lines = vec![self.in_table.iter().map(|key| key.to_uppercase()).collect::<Vec<_>>()];
-        lines.extend(
-            self.records.iter().map(|record| shown.iter().map(|&key| clean(&text(&record[key]))).collect()),
-        );
-        let widths: Vec<_> =
-            (0..shown.len()).map(|n| lines.iter().map(|line| line[n].width()).max().unwrap_or(0)).collect();
+        let mut lines = vec![
+            self.in_table
+                .iter()
+                .map(|key| key.to_uppercase())
+                .collect::<Vec<_>>(),
+        ];
+        lines.extend(self.records.iter().map(|record| {
+            shown
+                .iter()
+                .map(|&key| clean(&text(&record[key])))
+                .collect()
+        }));
+        let widths: Vec<_> = (0..shown.len())
+            .map(|n| lines.iter().map(|line| line[n].width()).max().unwrap_or(0))
+            .collect();
         for line in &lines {
             let padded = line
                 .iter()

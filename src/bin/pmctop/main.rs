@@ -29,7 +29,10 @@ fn with_tip(mut error: clap::Error) -> clap::Error {
         && !word.starts_with('-')
     {
         let tip = format!("to run it as a command, write '-- {word}'");
-        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+        error.insert(
+            ContextKind::Suggested,
+            ContextValue::StyledStrs(vec![tip.into()]),
+        );
     }
     error
 }

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use pmctop::derive::Level;
-use pmctop::output::Format;
-use pmctop::plan::{Busiest, Request, Selection, Target};
-use pmctop::sampler::LEAST_INTERVAL;
-use pmctop::source::Choice;
 use pmctop_catalog::numbers::NumberList;
+use pmctop_core::derive::Level;
+use pmctop_core::output::Format;
+use pmctop_core::plan::{Busiest, Request, Selection, Target};
+use pmctop_core::sampler::MIN_INTERVAL;
+use pmctop_core::source::Choice;
 
 // Where samples and definitions come from.
 #[derive(Args, Clone, Debug, Default)]
@@ -50,8 +50,16 @@ pub struct SelectionOptions {
 
 impl SelectionOptions {
     pub fn get(&self) -> Selection {
-        let Self { view, metrics, events } = self.clone();
-        Selection { view, metrics, events }
+        let Self {
+            view,
+            metrics,
+            events,
+        } = self.clone();
+        Selection {
+            view,
+            metrics,
+            events,
+        }
     }
 }
 
@@ -87,7 +95,10 @@ pub struct CountOptions {
 
 impl CountOptions {
     pub fn request(&self) -> Request {
-        Request { selection: self.selection.get(), target: self.target() }
+        Request {
+            selection: self.selection.get(),
+            target: self.target(),
+        }
     }
 
     fn target(&self) -> Target {
@@ -106,12 +117,22 @@ impl CountOptions {
 
     /// The level for samples that were taken earlier, whose tasks are their natural rows.
     pub fn level_for(&self, target: &Target) -> Level {
-        let of_tasks = |(kind, _)| Level::ALL.into_iter().find(|level| level.task_kind() == Some(kind));
-        self.by.or(target.slots().and_then(of_tasks)).unwrap_or(Level::Cpu)
+        let of_tasks = |(kind, _)| {
+            Level::ALL
+                .into_iter()
+                .find(|level| level.task_kind() == Some(kind))
+        };
+        self.by
+            .or(target.slots().and_then(of_tasks))
+            .unwrap_or(Level::Cpu)
     }
 
     pub fn level(&self) -> Level {
-        self.by.unwrap_or(if self.pids.is_empty() { Level::Cpu } else { Level::Process })
+        self.by.unwrap_or(if self.pids.is_empty() {
+            Level::Cpu
+        } else {
+            Level::Process
+        })
     }
 }
 
@@ -130,12 +151,22 @@ pub fn parse_interval(text: &str) -> Result<Duration, String> {
     const LONGEST: Duration = Duration::from_secs(366 * 24 * 3600);
     let text = text.trim().to_ascii_lowercase();
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let units = [("", 1e-3), ("ms", 1e-3), ("s", 1.0), ("m", 60.0), ("min", 60.0), ("h", 3600.0)];
-    let seconds = units.iter().find(|(name, _)| *name == unit).zip(number.trim().parse::<f64>().ok());
-    let interval =
-        seconds.and_then(|((_, seconds), number)| Duration::try_from_secs_f64(number * seconds).ok());
+    let units = [
+        ("", 1e-3),
+        ("ms", 1e-3),
+        ("s", 1.0),
+        ("m", 60.0),
+        ("min", 60.0),
+        ("h", 3600.0),
+    ];
+    let seconds = units
+        .iter()
+        .find(|(name, _)| *name == unit)
+        .zip(number.trim().parse::<f64>().ok());
+    let interval = seconds
+        .and_then(|((_, seconds), number)| Duration::try_from_secs_f64(number * seconds).ok());
     match interval.ok_or("write a time as in 100 (milliseconds), 250ms or 2s")? {
-        interval if (LEAST_INTERVAL..=LONGEST).contains(&interval) => Ok(interval),
+        interval if (MIN_INTERVAL..=LONGEST).contains(&interval) => Ok(interval),
         _ => Err("the interval is from 1 ms to a year".to_owned()),
     }
 }
@@ -158,8 +189,18 @@ mod tests {
 
     #[test]
     fn intervals_are_milliseconds_unless_they_say() {
-        let millis = |text| parse_interval(text).ok().map(|interval| interval.as_millis());
-        assert_eq!(["100", "250ms", "1.5S", "1"].map(millis), [100, 250, 1500, 1].map(Some));
-        assert_eq!(["0", "0.5", "-1", "nan", "1e99", "2x", ""].map(millis), [None; 7]);
+        let millis = |text| {
+            parse_interval(text)
+                .ok()
+                .map(|interval| interval.as_millis())
+        };
+        assert_eq!(
+            ["100", "250ms", "1.5S", "1"].map(millis),
+            [100, 250, 1500, 1].map(Some)
+        );
+        assert_eq!(
+            ["0", "0.5", "-1", "nan", "1e99", "2x", ""].map(millis),
+            [None; 7]
+        );
     }
 }

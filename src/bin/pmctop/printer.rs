@@ -4,9 +4,9 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
-use pmctop::derive::{Frame, Grouping, Successive};
-use pmctop::output::{Format, FrameWriter};
-use pmctop::sample::Sample;
+use pmctop_core::derive::{Frame, Grouping, IntervalFrames};
+use pmctop_core::output::{Format, FrameWriter};
+use pmctop_core::sample::Sample;
 
 use crate::shutdown;
 use crate::sink::{Sink, tell};
@@ -18,7 +18,10 @@ struct Output {
 }
 
 impl Output {
-    fn emit(&mut self, fill: impl FnOnce(&mut dyn FrameWriter, &mut Vec<u8>)) -> Result<ControlFlow<()>> {
+    fn emit(
+        &mut self,
+        fill: impl FnOnce(&mut dyn FrameWriter, &mut Vec<u8>),
+    ) -> Result<ControlFlow<()>> {
         self.bytes.clear();
         fill(&mut *self.writer, &mut self.bytes);
         self.sink.write(&self.bytes)
@@ -31,8 +34,11 @@ pub struct Printer(Arc<Mutex<Option<Output>>>);
 
 impl Printer {
     pub fn new(sink: Sink, format: Format) -> Self {
-        let printer =
-            Self(Arc::new(Mutex::new(Some(Output { sink, writer: format.writer(), bytes: Vec::new() }))));
+        let printer = Self(Arc::new(Mutex::new(Some(Output {
+            sink,
+            writer: format.writer(),
+            bytes: Vec::new(),
+        }))));
         // A page is written only at the end, and Ctrl-C is the usual end.
         if format == Format::Html {
             let printer = printer.clone();
@@ -55,7 +61,9 @@ impl Printer {
         let mut output = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         output
             .as_mut()
-            .map_or(Ok(ControlFlow::Break(())), |output| output.emit(|writer, out| writer.write(frame, out)))
+            .map_or(Ok(ControlFlow::Break(())), |output| {
+                output.emit(|writer, out| writer.write(frame, out))
+            })
     }
 
     /// Ends the output; formats for people end with the sentence.
@@ -68,7 +76,9 @@ impl Printer {
 
 fn finish(output: Option<Output>, sentence: Option<&str>) -> Result<()> {
     let end = |writer: &mut dyn FrameWriter, out: &mut Vec<u8>| {
-        sentence.into_iter().for_each(|sentence| writer.conclude(sentence, out));
+        sentence
+            .into_iter()
+            .for_each(|sentence| writer.conclude(sentence, out));
         writer.finish(out);
     };
     output.map_or(Ok(()), |mut output| output.emit(end).map(drop))
@@ -77,14 +87,19 @@ fn finish(output: Option<Output>, sentence: Option<&str>) -> Result<()> {
 /// Prints a frame for each interval between the samples that it is given.
 pub struct Intervals {
     printer: Printer,
-    frames: Successive,
+    frames: IntervalFrames,
     left: u64,
     failure: Option<anyhow::Error>,
 }
 
 impl Intervals {
     pub fn new(printer: Printer, grouping: Grouping, count: Option<u64>) -> Self {
-        Self { printer, frames: Successive::new(grouping), left: count.unwrap_or(u64::MAX), failure: None }
+        Self {
+            printer,
+            frames: IntervalFrames::new(grouping),
+            left: count.unwrap_or(u64::MAX),
+            failure: None,
+        }
     }
 
     /// Breaks when enough has been printed, or no more can be.
@@ -97,7 +112,11 @@ impl Intervals {
             })?;
         }
 
-        if self.left > 0 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        if self.left > 0 {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
     }
 
     pub fn finish(self) -> Result<()> {

@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use pmctop::Error;
-use pmctop::derive::Level;
-use pmctop::output::Format;
-use pmctop::plan::{Busiest, Plan, Selection, Target};
-use pmctop::recording::{Recording, Replay};
-use pmctop::sampler::Update;
-use pmctop::tasks::TaskKind;
 use pmctop_catalog::numbers::NumberList;
+use pmctop_core::derive::Level;
+use pmctop_core::output::Format;
+use pmctop_core::plan::{Busiest, Plan, Selection, Target};
+use pmctop_core::recording::{Recording, Replay};
+use pmctop_core::sampler::Update;
+use pmctop_core::tasks::TaskKind;
 
 use crate::options::{CountOptions, OutputOptions, SourceOptions};
 use crate::session::own_definitions;
@@ -32,7 +32,11 @@ pub fn open(path: &Path, output: &OutputOptions) -> Result<Recording> {
     // Telling opens the file, which for a named pipe would wait.
     let is_same = |out: &Path| out.is_file() && same_file::is_same_file(path, out).unwrap_or(false);
     if output.output.as_deref().is_some_and(is_same) {
-        return Err(Error::Usage(format!("-o would overwrite the recording {}", path.display())).into());
+        return Err(Error::Usage(format!(
+            "-o would overwrite the recording {}",
+            path.display()
+        ))
+        .into());
     }
     Ok(recording)
 }
@@ -40,8 +44,16 @@ pub fn open(path: &Path, output: &OutputOptions) -> Result<Recording> {
 /// The user's own definitions play a part only when the columns are not simply the recorded ones.
 pub fn settings(selection: Selection, load: &[std::path::PathBuf]) -> Replay {
     let is_plain = selection == Selection::default() && load.is_empty();
-    let load = own_definitions().into_iter().filter(|_| !is_plain).chain(load.iter().cloned()).collect();
-    Replay { selection, load, interval: None }
+    let load = own_definitions()
+        .into_iter()
+        .filter(|_| !is_plain)
+        .chain(load.iter().cloned())
+        .collect();
+    Replay {
+        selection,
+        load,
+        interval: None,
+    }
 }
 
 /// Whose events a plan counts, for people.
@@ -50,12 +62,22 @@ pub fn counted(plan: &Plan) -> String {
         Target::Machine => format!("all {} CPUs", plan.machine.cpus.len()),
         Target::Cpus(list) => format!("CPU {list}"),
         Target::Thread { .. } => "a command".to_owned(),
-        Target::Processes(ids) => format!("process {}", ids.iter().copied().collect::<NumberList>()),
+        Target::Processes(ids) => {
+            format!("process {}", ids.iter().copied().collect::<NumberList>())
+        }
         Target::Cgroup { name, .. } => format!("the cgroup {name}"),
-        Target::Busiest(Busiest { kind: TaskKind::Process, .. }) => "the busiest processes".to_owned(),
+        Target::Busiest(Busiest {
+            kind: TaskKind::Process,
+            ..
+        }) => "the busiest processes".to_owned(),
         Target::Busiest(_) => "the busiest cgroups".to_owned(),
     };
-    whose + if plan.is_user_only() { ", user mode only" } else { "" }
+    whose
+        + if plan.is_user_only() {
+            ", user mode only"
+        } else {
+            ""
+        }
 }
 
 /// Refuses a level at which a plan has no rows.
@@ -89,10 +111,17 @@ impl Replaying {
             return Err(Error::Usage(why.to_owned()).into());
         }
         let mut recording = open(path, output)?;
-        let replay = Replay { interval: count.interval, ..settings(request.selection, &source.load) };
+        let replay = Replay {
+            interval: count.interval,
+            ..settings(request.selection, &source.load)
+        };
         let plan = replay.first_plan(&mut recording)?;
         check_level(&plan, count.by)?;
-        Ok(Self { recording, replay, plan })
+        Ok(Self {
+            recording,
+            replay,
+            plan,
+        })
     }
 
     /// Plays it all, and says what is left out of output in this format.

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use pmctop::Error;
-use pmctop::catalog::Catalog;
-pub use pmctop::catalog::own_definitions;
-use pmctop::derive::Level;
-use pmctop::plan::{Definitions, Request, Target};
-use pmctop::sampler::Sampler;
-use pmctop::source::demo::{Scene, Simulation};
-use pmctop::source::{Choice, Clock, Host, Live};
 use pmctop_catalog::name::excerpt;
+use pmctop_core::catalog::Catalog;
+pub use pmctop_core::catalog::own_definitions;
+use pmctop_core::derive::Level;
+use pmctop_core::plan::{MachineCatalog, Request, Target};
+use pmctop_core::sampler::Sampler;
+use pmctop_core::source::demo::{Scene, Simulation};
+use pmctop_core::source::{Choice, Clock, Host, Live};
 
 use crate::options::{CountOptions, SourceOptions};
 use crate::shutdown;
@@ -33,7 +33,10 @@ impl Session {
             let why = "--replay works with the monitor, `stat` and `info`, and takes no command";
             return Err(Error::Usage(why.to_owned()).into());
         }
-        let paths: Vec<_> = own_definitions().into_iter().chain(options.load.iter().cloned()).collect();
+        let paths: Vec<_> = own_definitions()
+            .into_iter()
+            .chain(options.load.iter().cloned())
+            .collect();
         let (host, catalog) = match options.demo.as_deref() {
             None => {
                 let host = Host::detect()?.with_guardian();
@@ -42,14 +45,31 @@ impl Session {
                 (host, catalog)
             }
             Some(demo) => {
-                let (family, cpus) =
-                    demo.split_once(':').map_or((demo, None), |(family, cpus)| (family, Some(cpus)));
-                let not_a_number =
-                    |_| Error::Usage(format!("in `{}`: write the CPUs as in zen2:64", excerpt(demo)));
+                let (family, cpus) = demo
+                    .split_once(':')
+                    .map_or((demo, None), |(family, cpus)| (family, Some(cpus)));
+                let not_a_number = |_| {
+                    Error::Usage(format!(
+                        "in `{}`: write the CPUs as in zen2:64",
+                        excerpt(demo)
+                    ))
+                };
                 let cpus = cpus.map(str::parse).transpose().map_err(not_a_number)?;
-                let mut catalog = Catalog::for_family(if family.is_empty() { DEMO_FAMILY } else { family })?;
+                let mut catalog = Catalog::for_family(if family.is_empty() {
+                    DEMO_FAMILY
+                } else {
+                    family
+                })?;
                 catalog.load(&paths)?;
-                (Host::simulated(Simulation::new(&catalog, cpus, Scene::Story, Clock::real())?), catalog)
+                (
+                    Host::simulated(Simulation::new(
+                        &catalog,
+                        cpus,
+                        Scene::Story,
+                        Clock::real(),
+                    )?),
+                    catalog,
+                )
             }
         };
         let host = Arc::new(host);
@@ -57,16 +77,24 @@ impl Session {
         let catalog = Arc::new(catalog);
         // The process's end frees it in one step; dropping it would take thousands.
         std::mem::forget(catalog.clone());
-        Ok(Self { host, catalog, choice: options.source, follows_controls: true })
+        Ok(Self {
+            host,
+            catalog,
+            choice: options.source,
+            follows_controls: true,
+        })
     }
 
     /// For an output that does not show when a control changed.
     pub fn ignoring_controls(self) -> Self {
-        Self { follows_controls: false, ..self }
+        Self {
+            follows_controls: false,
+            ..self
+        }
     }
 
-    pub fn definitions(&self) -> Definitions<'_> {
-        Definitions::new(&self.catalog, &self.host.machine, self.host.kernel.as_ref())
+    pub fn definitions(&self) -> MachineCatalog<'_> {
+        MachineCatalog::new(&self.catalog, &self.host.machine, self.host.kernel.as_ref())
     }
 
     pub fn source(&self) -> Live {
@@ -78,12 +106,17 @@ impl Session {
     pub fn request_for_command(&self, options: &CountOptions) -> Request {
         let mut request = options.request();
         if matches!(request.target, Target::Busiest(_)) && !options.all {
-            tell(format_args!("--by {} follows the whole machine, as -a does", options.level().name()));
+            tell(format_args!(
+                "--by {} follows the whole machine, as -a does",
+                options.level().name()
+            ));
         }
         if request.target == Target::Machine && !options.all {
             match self.source().why_no_tasks() {
                 None => request.target = Target::COMMAND,
-                Some(why) => tell(format_args!("{why}, so this counts the whole machine, as -a does")),
+                Some(why) => tell(format_args!(
+                    "{why}, so this counts the whole machine, as -a does"
+                )),
             }
         }
         request
@@ -92,14 +125,19 @@ impl Session {
     /// Refuses a `--by` that can have no rows.
     pub fn check_level(&self, options: &CountOptions) -> Result<()> {
         if !options.pids.is_empty()
-            && !matches!(options.level(), Level::Process | Level::Type | Level::Machine)
+            && !matches!(
+                options.level(),
+                Level::Process | Level::Type | Level::Machine
+            )
         {
             let why = "a process is counted wherever it runs, so with -p the levels are process, type and machine; \
                 for CPUs and caches, count its cgroup with -G, or leave out -p";
             return Err(Error::Usage(why.to_owned()).into());
         }
         if options.level() == Level::L3 && !self.host.machine.has_l3() {
-            return Err(Error::Usage("this machine reports no L3; try --by socket".to_owned()).into());
+            return Err(
+                Error::Usage("this machine reports no L3; try --by socket".to_owned()).into(),
+            );
         }
         Ok(())
     }
@@ -107,6 +145,10 @@ impl Session {
     /// Starts counting what the options ask for.
     pub fn sampler(&self, options: &CountOptions) -> Result<Sampler> {
         self.check_level(options)?;
-        Ok(Sampler::start(Box::new(self.source()), options.request(), options.interval())?)
+        Ok(Sampler::start(
+            Box::new(self.source()),
+            options.request(),
+            options.interval(),
+        )?)
     }
 }

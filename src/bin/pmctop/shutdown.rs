@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use pmctop::sampler::{Command, Remote};
-use pmctop::source::Host;
+use pmctop_core::sampler::{Command, SamplerHandle};
+use pmctop_core::source::Host;
 use pmctop_drivers::os::{self, Signal};
 
 use crate::sink;
@@ -18,7 +18,7 @@ use crate::sink;
 const PATIENCE: Duration = Duration::from_secs(1);
 
 static HOST: OnceLock<Arc<Host>> = OnceLock::new();
-static LAST_SAMPLE: OnceLock<Remote> = OnceLock::new();
+static LAST_SAMPLE: OnceLock<SamplerHandle> = OnceLock::new();
 static STEPS: Mutex<Vec<Box<dyn FnOnce() + Send>>> = Mutex::new(Vec::new());
 
 pub fn restore_at_exit(host: Arc<Host>) {
@@ -39,11 +39,14 @@ pub fn end_on_panic() {
 
 /// Runs `step` once the registers are back, however the process ends.
 pub fn at_exit(step: impl FnOnce() + Send + 'static) {
-    STEPS.lock().unwrap_or_else(PoisonError::into_inner).push(Box::new(step));
+    STEPS
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .push(Box::new(step));
 }
 
 /// Makes Ctrl-C and the like end this sampler with a last sample, so that the interval under way is not lost.
-pub fn finish_on_signals(sampler: Remote) {
+pub fn finish_on_signals(sampler: SamplerHandle) {
     LAST_SAMPLE.get_or_init(|| sampler);
 }
 
@@ -57,7 +60,12 @@ pub fn clean_up() -> bool {
     // The lock stays held, so that no other thread ends the process halfway through a step.
     // A step that panics comes here again, and must not wait for itself.
     if !HAS_BEGUN.replace(true) {
-        STEPS.lock().unwrap_or_else(PoisonError::into_inner).drain(..).rev().for_each(|step| step());
+        STEPS
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .drain(..)
+            .rev()
+            .for_each(|step| step());
     }
     restored.inspect_err(|error| sink::tell(error)).is_ok()
 }
@@ -100,12 +108,18 @@ fn on_signals(end: fn(Signal) -> !) -> Result<()> {
         }
         // The report may wait for its reader as long as it likes, but the registers may not.
         std::thread::sleep(PATIENCE);
-        HOST.get().and_then(|host| host.restore().err()).into_iter().for_each(sink::tell);
+        HOST.get()
+            .and_then(|host| host.restore().err())
+            .into_iter()
+            .for_each(sink::tell);
     };
     os::on_fatal_signals(handle).context("cannot handle signals")
 }
 
 /// Lets tests see what a panic leaves behind. A release build has no such switch.
 pub fn panic_if_asked() {
-    debug_assert!(std::env::var_os("PMCTOP_DEBUG_PANIC").is_none(), "PMCTOP_DEBUG_PANIC is set");
+    debug_assert!(
+        std::env::var_os("PMCTOP_DEBUG_PANIC").is_none(),
+        "PMCTOP_DEBUG_PANIC is set"
+    );
 }

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use pmctop::output::text::clean;
+use pmctop_core::output::text::clean;
 use pmctop_drivers::os;
 
 /// Writes a message to stderr. With stderr gone there is nobody left to tell.
@@ -25,11 +25,16 @@ impl Sink {
     pub fn open(path: Option<&Path>) -> Result<Self> {
         let Some(path) = path.filter(|path| *path != Path::new("-")) else {
             let out = Box::new(os::unbuffered_stdout().context("cannot write the output")?);
-            return Ok(Self { out, name: "the output".to_owned() });
+            return Ok(Self {
+                out,
+                name: "the output".to_owned(),
+            });
         };
         let name = path.display().to_string();
         Ok(Self {
-            out: Box::new(os::create_file(path, true).with_context(|| format!("cannot create {name}"))?),
+            out: Box::new(
+                os::create_file(path, true).with_context(|| format!("cannot create {name}"))?,
+            ),
             name,
         })
     }
@@ -37,7 +42,10 @@ impl Sink {
     /// Beside a command, whose stdout stays its own: stderr, unless a path is given.
     pub fn beside_command(path: Option<&Path>) -> Result<Self> {
         match path {
-            None => Ok(Self { out: Box::new(io::stderr()), name: "the report".to_owned() }),
+            None => Ok(Self {
+                out: Box::new(io::stderr()),
+                name: "the report".to_owned(),
+            }),
             path => Self::open(path),
         }
     }

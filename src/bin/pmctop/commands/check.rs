@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use pmctop::catalog::Catalog;
+use pmctop_core::catalog::Catalog;
 use serde_json::json;
 
 use crate::listing::Listing;
@@ -47,7 +47,11 @@ impl Check {
             ]
         };
         const KEYS: &[&str] = &["file", "events", "metrics", "views", "status"];
-        Listing { keys: KEYS, in_table: KEYS, records: catalog.files[known..].iter().map(summary).collect() }
-            .print(&self.output)
+        Listing {
+            keys: KEYS,
+            in_table: KEYS,
+            records: catalog.files[known..].iter().map(summary).collect(),
+        }
+        .print(&self.output)
     }
 }

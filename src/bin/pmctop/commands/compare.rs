@@ -7,12 +7,12 @@ use std::time::Instant;
 use anyhow::Result;
 use itertools::Itertools;
 use pmctop::Error;
-use pmctop::compare::{self, Effect, Finding, Measurement, Runs, percent};
-use pmctop::control::{Control, Controls, Form, Proposal, Setting, Value};
-use pmctop::derive::{Grouping, Level};
-use pmctop::output::Format;
-use pmctop::output::text::{clean, human};
-use pmctop::statistics::Summary;
+use pmctop_core::compare::{self, Effect, Finding, Measurement, Runs, percent};
+use pmctop_core::control::{Control, Controls, Form, Proposal, Setting, Value};
+use pmctop_core::derive::{Grouping, Level};
+use pmctop_core::output::Format;
+use pmctop_core::output::text::{clean, human};
+use pmctop_core::statistics::Summary;
 use serde_json::json;
 
 use crate::consent::Consent;
@@ -66,30 +66,50 @@ impl<'a> Trial<'a> {
         for name in names {
             let named = match name.eq_ignore_ascii_case(PREFETCHERS) {
                 true => {
-                    together = controls.all.iter().filter(|control| control.about.prefetcher).collect();
+                    together = controls
+                        .all
+                        .iter()
+                        .filter(|control| control.about.prefetcher)
+                        .collect();
                     together.clone()
                 }
                 false => vec![controls.find(name)?],
             };
             if named.is_empty() {
-                return Err(Error::Usage("pmctop cannot switch this CPU's prefetchers".to_owned()));
+                return Err(Error::Usage(
+                    "pmctop cannot switch this CPU's prefetchers".to_owned(),
+                ));
             }
             for control in named {
                 if matches!(control.place().form, Form::Text { .. }) {
-                    return Err(Error::Usage(format!("{} has no on and off to compare", control.name)));
+                    return Err(Error::Usage(format!(
+                        "{} has no on and off to compare",
+                        control.name
+                    )));
                 }
                 tested.push(control);
             }
         }
-        let tested: Vec<_> = tested.into_iter().unique_by(|control| &control.name).collect();
-        let alone = tested.iter().map(|&control| (control.name.clone(), vec![control]));
-        let sides = alone.chain((together.len() > 1).then(|| (PREFETCHERS.to_owned(), together))).collect();
+        let tested: Vec<_> = tested
+            .into_iter()
+            .unique_by(|control| &control.name)
+            .collect();
+        let alone = tested
+            .iter()
+            .map(|&control| (control.name.clone(), vec![control]));
+        let sides = alone
+            .chain((together.len() > 1).then(|| (PREFETCHERS.to_owned(), together)))
+            .collect();
         Ok(Self { tested, sides })
     }
 
     fn propose(&self, controls: &Controls, off: &[&Control]) -> Result<Proposal, Error> {
         let setting = |&control: &&Control| Setting {
-            value: if off.iter().any(|off| off.name == control.name) { Value::Off } else { Value::On },
+            value: if off.iter().any(|off| off.name == control.name) {
+                Value::Off
+            } else {
+                Value::On
+            },
             control: control.clone(),
         };
         controls.propose(self.tested.iter().map(setting).collect(), None)
@@ -105,7 +125,8 @@ struct Progress {
 impl Progress {
     fn draw(line: &str) {
         if io::stderr().is_terminal() {
-            let room = crossterm::terminal::size().map_or(80, |(columns, _)| columns.max(20).into()) - 1;
+            let room =
+                crossterm::terminal::size().map_or(80, |(columns, _)| columns.max(20).into()) - 1;
             let _ = write!(io::stderr(), "\r\x1b[K{line:.room$}\r");
         }
     }
@@ -113,10 +134,18 @@ impl Progress {
     fn show(&self, done: usize, doing: &str) {
         const WIDTH: usize = 24;
         let each = self.started.elapsed().checked_div(done as u32);
-        let left =
-            each.map(|each| format!(", {:.0} s left", each.as_secs_f64() * (self.total - done) as f64));
+        let left = each.map(|each| {
+            format!(
+                ", {:.0} s left",
+                each.as_secs_f64() * (self.total - done) as f64
+            )
+        });
         let bar = "#".repeat(WIDTH * done / self.total);
-        Self::draw(&format!("[{bar:-<WIDTH$}] {done}/{} {doing}{}", self.total, left.unwrap_or_default()));
+        Self::draw(&format!(
+            "[{bar:-<WIDTH$}] {done}/{} {doing}{}",
+            self.total,
+            left.unwrap_or_default()
+        ));
     }
 }
 
@@ -129,7 +158,9 @@ impl Drop for Progress {
 impl Compare {
     pub fn run(mut self) -> Result<ExitCode> {
         if !self.command.is_given() {
-            return Err(Error::Usage("name the command to run, as in `-- ./bench`".to_owned()).into());
+            return Err(
+                Error::Usage("name the command to run, as in `-- ./bench`".to_owned()).into(),
+            );
         }
         // A format that cannot be written is refused before the runs, not after.
         report(&[], self.output.format, false)?;
@@ -137,35 +168,60 @@ impl Compare {
         let session = Session::open(&self.source)?;
         let controls = Controls::new(session.host.clone());
         let trial = Trial::new(&controls, &self.controls)?;
-        let mut sides = vec![("all on".to_owned(), trial.propose(&controls, &[])?, Runs::new())];
+        let mut sides = vec![(
+            "all on".to_owned(),
+            trial.propose(&controls, &[])?,
+            Runs::new(),
+        )];
         for (name, off) in &trial.sides {
-            sides.push((format!("{name} off"), trial.propose(&controls, off)?, Runs::new()));
+            sides.push((
+                format!("{name} off"),
+                trial.propose(&controls, off)?,
+                Runs::new(),
+            ));
         }
-        let count = CountOptions { selection: self.selection.clone(), all: self.all, ..Default::default() };
+        let count = CountOptions {
+            selection: self.selection.clone(),
+            all: self.all,
+            ..Default::default()
+        };
         let request = session.request_for_command(&count);
         let order = compare::schedule(sides.len(), self.runs as usize, fastrand::u64(..));
-        let duration = format!("back and forth, for {} runs of the command", order.len() + 1);
-        self.consent.ask(&trial.propose(&controls, &trial.tested)?, &duration)?;
+        let duration = format!(
+            "back and forth, for {} runs of the command",
+            order.len() + 1
+        );
+        self.consent
+            .ask(&trial.propose(&controls, &trial.tested)?, &duration)?;
         let mut sink = Sink::beside_command(self.output.output.as_deref())?;
         shutdown::fail_on_signals()?;
 
-        let progress = Progress { total: order.len() + 1, started: Instant::now() };
+        let progress = Progress {
+            total: order.len() + 1,
+            started: Instant::now(),
+        };
         for (done, &side) in [0].iter().chain(&order).enumerate() {
             let (name, proposal, runs) = &mut sides[side];
             progress.show(done, if done == 0 { "warm-up" } else { name });
             controls.apply(proposal)?;
-            let (ended, frame) = self.command.total(&session, &request, Grouping::By(Level::Machine))?;
+            let (ended, frame) =
+                self.command
+                    .total(&session, &request, Grouping::By(Level::Machine))?;
             let spoiler = match controls.find_tampering(proposal)? {
                 _ if ended.was_interrupted => Some("it was interrupted".to_owned()),
-                _ if ended.status != 0 => Some(format!("the command failed with status {}", ended.status)),
-                tampering => {
-                    tampering.map(|(control, cpus)| format!("someone else changed {control} on CPU {cpus}"))
+                _ if ended.status != 0 => {
+                    Some(format!("the command failed with status {}", ended.status))
                 }
+                tampering => tampering
+                    .map(|(control, cpus)| format!("someone else changed {control} on CPU {cpus}")),
             };
             if let Some(cause) = spoiler {
                 session.host.restore()?;
                 drop(progress);
-                tell(format_args!("run {} ({name}) is spoiled: {cause}. There is no result", done + 1));
+                tell(format_args!(
+                    "run {} ({name}) is spoiled: {cause}. There is no result",
+                    done + 1
+                ));
                 return Ok(ended.failure().into());
             }
             if done == 0 {
@@ -179,18 +235,32 @@ impl Compare {
         drop(progress);
 
         let (_, _, on) = sides.remove(0);
-        let offs: Vec<_> =
-            trial.sides.into_iter().zip(sides).map(|((name, _), (.., runs))| (name, runs)).collect();
+        let offs: Vec<_> = trial
+            .sides
+            .into_iter()
+            .zip(sides)
+            .map(|((name, _), (.., runs))| (name, runs))
+            .collect();
         let effects = compare::rank(&on, &offs);
         let mut bytes = report(&effects, self.output.format, session.host.machine.simulated)?;
-        let verdicts: String = effects.iter().map(|effect| clean(&effect.verdict()) + "\n").collect();
+        let verdicts: String = effects
+            .iter()
+            .map(|effect| clean(&effect.verdict()) + "\n")
+            .collect();
         if self.output.format == Format::Table {
             let together = if offs.len() > 1 {
-                format!(", widened to hold for all {} comparisons at once", offs.len())
+                format!(
+                    ", widened to hold for all {} comparisons at once",
+                    offs.len()
+                )
             } else {
                 String::new()
             };
-            let simulated = if session.host.machine.simulated { " Counts are simulated." } else { "" };
+            let simulated = if session.host.machine.simulated {
+                " Counts are simulated."
+            } else {
+                ""
+            };
             write!(
                 bytes,
                 "\n{} runs a side; 95% confidence intervals{together}.{simulated}\n{verdicts}",
@@ -231,20 +301,50 @@ fn report(effects: &[Effect], format: Format, is_simulated: bool) -> Result<Vec<
         };
         let [change, low, high] = found
             .change
-            .map_or([None; 3], |change| [change.value, change.low, change.high].map(Some))
-            .map(|change| if is_table { json!(change.map(percent)) } else { json!(change) });
+            .map_or([None; 3], |change| {
+                [change.value, change.low, change.high].map(Some)
+            })
+            .map(|change| {
+                if is_table {
+                    json!(change.map(percent))
+                } else {
+                    json!(change)
+                }
+            });
         let significant = match found.change {
             Err(reason) if is_table => json!(format!("- ({reason})")),
             _ if is_table => json!(if found.is_significant { "yes" } else { "no" }),
             _ => json!(found.is_significant),
         };
-        let remarks = [json!(found.change.err()), json!(found.doubt), json!(is_simulated)];
-        [json!(control), json!(found.metric), mean(found.on), mean(found.off), change, low, high, significant]
-            .into_iter()
-            .chain(remarks)
-            .collect()
+        let remarks = [
+            json!(found.change.err()),
+            json!(found.doubt),
+            json!(is_simulated),
+        ];
+        [
+            json!(control),
+            json!(found.metric),
+            mean(found.on),
+            mean(found.off),
+            change,
+            low,
+            high,
+            significant,
+        ]
+        .into_iter()
+        .chain(remarks)
+        .collect()
     };
-    let records =
-        effects.iter().flat_map(|effect| effect.findings.iter().map(|found| record(&effect.control, found)));
-    Listing { keys: KEYS, in_table: &KEYS[..8], records: records.collect() }.render(format)
+    let records = effects.iter().flat_map(|effect| {
+        effect
+            .findings
+            .iter()
+            .map(|found| record(&effect.control, found))
+    });
+    Listing {
+        keys: KEYS,
+        in_table: &KEYS[..8],
+        records: records.collect(),
+    }
+    .render(format)
 }

@@ -4,9 +4,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use pmctop::Error;
-use pmctop::control::{Control, Controls, Form, State};
-use pmctop::journal::Recovery;
 use pmctop_catalog::numbers::NumberList;
+use pmctop_core::control::{Control, Controls, Form, State};
+use pmctop_core::journal::Recovery;
 use serde_json::{Value, json};
 
 use super::guardian;
@@ -80,20 +80,40 @@ impl List {
             tell("these controls are simulated");
         }
         let read = |control| {
-            host.registers().ok().and_then(|_| controls.state(control).inspect_err(|error| tell(error)).ok())
+            host.registers().ok().and_then(|_| {
+                controls
+                    .state(control)
+                    .inspect_err(|error| tell(error))
+                    .ok()
+            })
         };
-        let states: Vec<_> = controls.all.iter().map(|control| (control, read(control))).collect();
+        let states: Vec<_> = controls
+            .all
+            .iter()
+            .map(|control| (control, read(control)))
+            .collect();
         let record = |(control, state): &(&Control, Option<State>)| -> Vec<Value> {
-            let values =
-                state.iter().flat_map(|state| &state.0).map(|(value, cpus)| (value.plain(), json!(cpus)));
+            let values = state
+                .iter()
+                .flat_map(|state| &state.0)
+                .map(|(value, cpus)| (value.plain(), json!(cpus)));
             let place = control.place();
             vec![
                 json!(control.name),
                 json!(state.as_ref().map(|state| state.plain())),
-                json!(controls.holders(control).map(|(cpu, _)| cpu.id.0).collect::<NumberList>()),
+                json!(
+                    controls
+                        .holders(control)
+                        .map(|(cpu, _)| cpu.id.0)
+                        .collect::<NumberList>()
+                ),
                 json!(place.scope),
                 json!(format!("{:#x}", place.register)),
-                if let Form::Switch { bit, .. } = place.form { json!(bit) } else { Value::Null },
+                if let Form::Switch { bit, .. } = place.form {
+                    json!(bit)
+                } else {
+                    Value::Null
+                },
                 json!(!control.is_undocumented()),
                 json!(control.about.title),
                 Value::Object(values.collect()),
@@ -113,8 +133,13 @@ impl List {
             "simulated",
         ];
         let records = states.iter().map(record).collect();
-        let status = Listing { keys: KEYS, in_table: &KEYS[..8], records }.print(&self.output)?;
-        if self.output.format == pmctop::output::Format::Table {
+        let status = Listing {
+            keys: KEYS,
+            in_table: &KEYS[..8],
+            records,
+        }
+        .print(&self.output)?;
+        if self.output.format == pmctop_core::output::Format::Table {
             states
                 .iter()
                 .filter_map(|(control, state)| Some((control, state.as_ref()?)))
@@ -153,12 +178,22 @@ struct Set {
 impl Set {
     fn run(self) -> Result<ExitCode> {
         if !self.keep && !self.command.is_given() {
-            return Err(Error::Usage("say for how long: add `-- CMD`, or --keep".to_owned()).into());
+            return Err(
+                Error::Usage("say for how long: add `-- CMD`, or --keep".to_owned()).into(),
+            );
         }
         let controls = Controls::new(Session::open(&self.source)?.host);
-        let settings = self.settings.iter().map(|text| controls.setting(text)).collect::<Result<_, _>>()?;
+        let settings = self
+            .settings
+            .iter()
+            .map(|text| controls.setting(text))
+            .collect::<Result<_, _>>()?;
         let proposal = controls.propose(settings, self.cpus)?;
-        let duration = if self.keep { "until `pmctop controls restore`" } else { "while the command runs" };
+        let duration = if self.keep {
+            "until `pmctop controls restore`"
+        } else {
+            "while the command runs"
+        };
         self.consent.ask(&proposal, duration)?;
         shutdown::fail_on_signals()?;
         controls.apply(&proposal)?;
@@ -179,7 +214,9 @@ impl Set {
         let tampering = controls.find_tampering(&proposal);
         controls.host.restore()?;
         if let Some((name, cpus)) = tampering? {
-            tell(format_args!("someone else changed {name} on CPU {cpus} while the command ran"));
+            tell(format_args!(
+                "someone else changed {name} on CPU {cpus} while the command ran"
+            ));
         }
         Ok(ended.status.into())
     }
@@ -207,14 +244,16 @@ impl Restore {
             // The journals are out of sight, and this says why.
             host.journal()?;
         }
-        let what = if self.abandoned { Recovery::Abandoned } else { Recovery::Everything };
+        let what = if self.abandoned {
+            Recovery::Abandoned
+        } else {
+            Recovery::Everything
+        };
         let mut lines: Vec<_> = guardian::describe(&guardian::recover(what)?).collect();
         let held = host.controls_in_force();
-        lines.extend(
-            held.iter().map(|change| {
-                format!("a pmctop that is running holds {change}, and restores it when it ends")
-            }),
-        );
+        lines.extend(held.iter().map(|change| {
+            format!("a pmctop that is running holds {change}, and restores it when it ends")
+        }));
         if lines.is_empty() {
             tell("there is nothing to restore");
         }

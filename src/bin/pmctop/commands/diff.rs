@@ -7,13 +7,13 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use pmctop::compare::percent;
-use pmctop::derive::{Grouping, Level};
-use pmctop::output::Format;
-use pmctop::output::text::{cell_text, human};
-use pmctop::plan::Plan;
-use pmctop::recording::{Summarizer, Summary};
-use pmctop::sampler::Update;
+use pmctop_core::compare::percent;
+use pmctop_core::derive::{Grouping, Level};
+use pmctop_core::output::Format;
+use pmctop_core::output::text::{cell_text, human};
+use pmctop_core::plan::Plan;
+use pmctop_core::recording::{Summarizer, Summary};
+use pmctop_core::sampler::Update;
 use serde_json::{Value, json};
 
 use crate::listing::Listing;
@@ -60,10 +60,14 @@ impl Diff {
         let ((plan_a, a), (plan_b, b)) = (self.summarize(&self.a)?, self.summarize(&self.b)?);
         let pairs = pair_up(&a, &b);
         ensure!(
-            pairs.iter().any(|pair| pair.sides.iter().all(Option::is_some)),
+            pairs
+                .iter()
+                .any(|pair| pair.sides.iter().all(Option::is_some)),
             "the recordings have no metric in common; choose some over their events with -M or -e"
         );
-        for (side, path, plan, summaries) in [("A", &self.a, &plan_a, &a), ("B", &self.b, &plan_b, &b)] {
+        for (side, path, plan, summaries) in
+            [("A", &self.a, &plan_a, &a), ("B", &self.b, &plan_b, &b)]
+        {
             let (brand, counted) = (&plan.machine.identity.brand, replay::counted(plan));
             let seconds = summaries[0].seconds;
             tell(format_args!(
@@ -92,14 +96,29 @@ impl Diff {
             ],
         };
         let is_simulated = plan_a.machine.simulated || plan_b.machine.simulated;
-        let record = |pair: &Pair| if is_table { pair.for_people() } else { pair.for_programs(is_simulated) };
-        Listing { keys, in_table: keys, records: pairs.iter().map(record).collect() }.print(&self.output)
+        let record = |pair: &Pair| {
+            if is_table {
+                pair.for_people()
+            } else {
+                pair.for_programs(is_simulated)
+            }
+        };
+        Listing {
+            keys,
+            in_table: keys,
+            records: pairs.iter().map(record).collect(),
+        }
+        .print(&self.output)
     }
 
     fn summarize(&self, path: &Path) -> Result<(Arc<Plan>, Vec<Summary>)> {
-        let (mut recording, settings) =
-            (replay::open(path, &self.output)?, replay::settings(self.selection.get(), &self.load));
-        let plan = settings.first_plan(&mut recording).with_context(|| format!("in {}", path.display()))?;
+        let (mut recording, settings) = (
+            replay::open(path, &self.output)?,
+            replay::settings(self.selection.get(), &self.load),
+        );
+        let plan = settings
+            .first_plan(&mut recording)
+            .with_context(|| format!("in {}", path.display()))?;
         replay::check_level(&plan, self.by)?;
         let mut summarizer = Summarizer::new(Grouping::By(self.by.unwrap_or(Level::Machine)));
         let mut added = Ok(());
@@ -107,11 +126,19 @@ impl Diff {
             if let Update::Sample(sample) = update {
                 added = summarizer.add(sample);
             }
-            if added.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            if added.is_ok() {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
         })?;
         added.with_context(|| format!("in {}", path.display()))?;
         let summaries = summarizer.finish();
-        ensure!(!summaries.is_empty(), "{} holds no whole interval", path.display());
+        ensure!(
+            !summaries.is_empty(),
+            "{} holds no whole interval",
+            path.display()
+        );
         Ok((plan, summaries))
     }
 }
@@ -125,12 +152,22 @@ fn pair_up<'a>(a: &'a [Summary], b: &'a [Summary]) -> Vec<Pair<'a>> {
             let row = &summary.row;
             let key = (
                 row.level,
-                if row.level.task_kind().is_some() { row.name.as_ref() } else { Some(&row.label) },
+                if row.level.task_kind().is_some() {
+                    row.name.as_ref()
+                } else {
+                    Some(&row.label)
+                },
                 &summary.column.name,
             );
-            let rank = *namesakes.entry(key).and_modify(|rank| *rank += 1).or_insert(0);
+            let rank = *namesakes
+                .entry(key)
+                .and_modify(|rank| *rank += 1)
+                .or_insert(0);
             let place = *places.entry((key, rank)).or_insert_with(|| {
-                pairs.push(Pair { either: summary, sides: [None; 2] });
+                pairs.push(Pair {
+                    either: summary,
+                    sides: [None; 2],
+                });
                 pairs.len() - 1
             });
             pairs[place].sides[side] = Some(summary);
@@ -150,7 +187,9 @@ impl Pair<'_> {
 
     /// As a share of A.
     fn change(&self) -> Option<f64> {
-        let [Some(a), Some(b)] = self.values() else { return None };
+        let [Some(a), Some(b)] = self.values() else {
+            return None;
+        };
         Some(if a == b { 0.0 } else { (b - a) / a.abs() }).filter(|change| change.is_finite())
     }
 
@@ -165,7 +204,11 @@ impl Pair<'_> {
             let remark = side.map_or("not recorded".into(), |side| side.cell.remark(&side.column));
             (!remark.is_empty()).then(|| format!("{name}: {remark}"))
         };
-        let mut remarks: Vec<_> = ["A", "B"].into_iter().zip(self.sides).filter_map(remark).collect();
+        let mut remarks: Vec<_> = ["A", "B"]
+            .into_iter()
+            .zip(self.sides)
+            .filter_map(remark)
+            .collect();
         if matches!(self.sides, [Some(a), Some(b)] if a.column.formula != b.column.formula) {
             remarks.push("defined differently".to_owned());
         }
@@ -174,7 +217,9 @@ impl Pair<'_> {
 
     fn for_people(&self) -> Vec<Value> {
         let shown = |side: Option<&Summary>| {
-            let Some(side) = side else { return "-".to_owned() };
+            let Some(side) = side else {
+                return "-".to_owned();
+            };
             let mut text = String::new();
             cell_text(&side.cell, &side.column, &mut text);
             if let Some(spread) = side.spread {
@@ -183,14 +228,21 @@ impl Pair<'_> {
             }
             text
         };
-        let verdict = (self.is_beyond_spread() == Some(true)).then(|| "beyond the spread".to_owned());
+        let verdict =
+            (self.is_beyond_spread() == Some(true)).then(|| "beyond the spread".to_owned());
         vec![
             json!(self.either.row.label),
             json!(self.either.column.name),
             json!(shown(self.sides[0])),
             json!(shown(self.sides[1])),
             json!(self.change().map(percent)),
-            json!(verdict.into_iter().chain(self.remarks()).collect::<Vec<_>>().join("; ")),
+            json!(
+                verdict
+                    .into_iter()
+                    .chain(self.remarks())
+                    .collect::<Vec<_>>()
+                    .join("; ")
+            ),
         ]
     }
 
@@ -204,7 +256,11 @@ impl Pair<'_> {
             json!(self.either.column.name),
         ];
         let numbers = [a, spread_a, b, spread_b, self.change()].map(|number| json!(number));
-        let about = [json!(self.is_beyond_spread()), json!(is_simulated), json!(self.remarks().join("; "))];
+        let about = [
+            json!(self.is_beyond_spread()),
+            json!(is_simulated),
+            json!(self.remarks().join("; ")),
+        ];
         place.into_iter().chain(numbers).chain(about).collect()
     }
 }

@@ -4,8 +4,8 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use pmctop::Error;
-use pmctop::journal::{self, Journal, Recovered, Recovery};
-use pmctop::source::Host;
+use pmctop_core::journal::{self, Journal, Recovered, Recovery};
+use pmctop_core::source::Host;
 use pmctop_drivers::os;
 
 use crate::sink::tell;
@@ -19,7 +19,8 @@ impl Guardian {
     pub fn run(self) -> Result<ExitCode> {
         // All that could fail is done before it says that it is ready.
         let (journal, folder) = (Host::detect()?.open_journal()?, os::state_folder()?);
-        journal::wait_for_ward(&folder, &self.journal).context("the guardian cannot reach its ward")?;
+        journal::wait_for_ward(&folder, &self.journal)
+            .context("the guardian cannot reach its ward")?;
         journal.recover(Recovery::Abandoned)?;
         Ok(ExitCode::SUCCESS)
     }
@@ -38,15 +39,20 @@ pub fn recover(what: Recovery) -> Result<Recovered, Error> {
 
 /// A line for each thing that went back.
 pub fn describe(recovered: &Recovered) -> impl Iterator<Item = String> {
-    let counters = recovered.counters.then(|| "stopped the counters that were left running".to_owned());
-    recovered.controls.iter().map(|change| format!("restored {change}")).chain(counters)
+    let counters = recovered
+        .counters
+        .then(|| "stopped the counters that were left running".to_owned());
+    recovered
+        .controls
+        .iter()
+        .map(|change| format!("restored {change}"))
+        .chain(counters)
 }
 
 pub fn recover_at_start() {
     match recover(Recovery::Abandoned) {
-        Ok(recovered) => {
-            describe(&recovered).for_each(|line| tell(format_args!("an earlier pmctop died: {line}")))
-        }
+        Ok(recovered) => describe(&recovered)
+            .for_each(|line| tell(format_args!("an earlier pmctop died: {line}"))),
         Err(error) => tell(error),
     }
 }

@@ -4,12 +4,12 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use itertools::Itertools;
-use pmctop::machine::{Machine, Scope};
-use pmctop::output::Format;
-use pmctop::output::text::timestamp;
-use pmctop::plan::{Free, Kind, Plan, Request, Selection};
-use pmctop::recording::Recording;
 use pmctop_catalog::numbers::NumberList;
+use pmctop_core::machine::{Machine, SharedBy};
+use pmctop_core::output::Format;
+use pmctop_core::output::text::timestamp;
+use pmctop_core::plan::{FreeCounters, Kind, Plan, Request, Selection};
+use pmctop_core::recording::Recording;
 use serde_json::{Value, json};
 
 use crate::listing::Listing;
@@ -41,20 +41,30 @@ impl Info {
             [here, counters(&session), availability(&session)].concat()
         };
         if self.output.format == Format::Json {
-            let object: serde_json::Map<_, _> =
-                facts.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
+            let object: serde_json::Map<_, _> = facts
+                .into_iter()
+                .map(|(key, value)| (key.to_owned(), value))
+                .collect();
             let line = format!("{}\n", Value::Object(object));
             return Sink::open(self.output.output.as_deref())?
                 .write(line.as_bytes())
                 .map(|_| ExitCode::SUCCESS);
         }
         let lines = |(key, value): (&'static str, Value)| {
-            let items = if let Value::Array(items) = value { items } else { vec![value] };
+            let items = if let Value::Array(items) = value {
+                items
+            } else {
+                vec![value]
+            };
             items.into_iter().map(move |item| vec![json!(key), item])
         };
         const KEYS: &[&str] = &["item", "value"];
-        Listing { keys: KEYS, in_table: KEYS, records: facts.into_iter().flat_map(lines).collect() }
-            .print(&self.output)
+        Listing {
+            keys: KEYS,
+            in_table: KEYS,
+            records: facts.into_iter().flat_map(lines).collect(),
+        }
+        .print(&self.output)
     }
 }
 
@@ -62,13 +72,26 @@ impl Info {
 fn recorded(recording: &mut Recording) -> Result<Facts> {
     let first = recording.sample(0)?.clone();
     let last = recording.sample(recording.len() - 1)?.clone();
-    let (plan, time) = (&first.plan, |unix_nanos| format!("{:.3}", timestamp(unix_nanos)));
+    let (plan, time) = (&first.plan, |unix_nanos| {
+        format!("{:.3}", timestamp(unix_nanos))
+    });
     let names = |are_metrics| {
-        let columns = plan.columns.iter().filter(|column| column.unavailable.is_none());
+        let columns = plan
+            .columns
+            .iter()
+            .filter(|column| column.unavailable.is_none());
         let columns = columns.filter(|column| (column.kind == Kind::Metric) == are_metrics);
-        json!(columns.map(|column| &*column.name).collect::<Vec<_>>().join(" "))
+        json!(
+            columns
+                .map(|column| &*column.name)
+                .collect::<Vec<_>>()
+                .join(" ")
+        )
     };
-    let changes = last.changes.iter().map(|change| format!("{} {change}", time(change.unix_nanos)));
+    let changes = last
+        .changes
+        .iter()
+        .map(|change| format!("{} {change}", time(change.unix_nanos)));
     let held = vec![
         ("source", json!(plan.source)),
         ("counted", json!(crate::replay::counted(plan))),
@@ -76,20 +99,27 @@ fn recorded(recording: &mut Recording) -> Result<Facts> {
         ("metrics", names(true)),
         ("events", names(false)),
         ("start", json!(time(first.unix_nanos))),
-        ("seconds", json!(last.at.saturating_sub(first.at) as f64 / 1e9)),
+        (
+            "seconds",
+            json!(last.at.saturating_sub(first.at) as f64 / 1e9),
+        ),
         ("samples", json!(recording.len())),
         ("bytes", json!(recording.bytes())),
         ("written_by", json!(recording.written_by())),
         ("changes", changes.collect()),
         ("notes", json!(plan.notes)),
-        ("damage", recording.damage().iter().map(ToString::to_string).collect()),
+        (
+            "damage",
+            recording.damage().iter().map(ToString::to_string).collect(),
+        ),
     ];
     Ok([machine(&plan.machine, &plan.family), held].concat())
 }
 
 fn machine(machine: &Machine, family: &str) -> Facts {
-    let (family, variant) =
-        family.split_once('/').map_or((family, None), |(family, variant)| (family, Some(variant)));
+    let (family, variant) = family
+        .split_once('/')
+        .map_or((family, None), |(family, variant)| (family, Some(variant)));
     let identity = &machine.identity;
     let nodes: std::collections::HashSet<_> = machine.cpus.iter().map(|cpu| cpu.node).collect();
     vec![
@@ -106,36 +136,56 @@ fn machine(machine: &Machine, family: &str) -> Facts {
         ("variant", json!(variant.as_slice())),
         ("hypervisor", json!(identity.hypervisor)),
         ("simulated", json!(machine.simulated)),
-        ("sockets", json!(machine.count(Scope::Socket))),
+        ("sockets", json!(machine.count(SharedBy::Socket))),
         ("nodes", json!(nodes.len())),
-        ("l3_domains", json!(if machine.has_l3() { machine.count(Scope::L3) } else { 0 })),
-        ("cores", json!(machine.count(Scope::Core))),
+        (
+            "l3_domains",
+            json!(if machine.has_l3() {
+                machine.count(SharedBy::L3)
+            } else {
+                0
+            }),
+        ),
+        ("cores", json!(machine.count(SharedBy::Core))),
         ("cpus", json!(machine.cpus.len())),
     ]
 }
 
 fn counters(session: &Session) -> Facts {
     let (machine, hardware) = (&session.host.machine, &session.catalog.hardware);
-    let counters = |unit| match Free::all(unit, machine) {
-        Free { general: 0, .. } => String::new(),
-        Free { general, fixed: 0, .. } => format!(", {} counters", general.count_ones()),
-        Free { general, fixed, .. } => {
-            format!(", {} general and {} fixed counters", general.count_ones(), fixed.count_ones())
+    let counters = |unit| match FreeCounters::all(unit, machine) {
+        FreeCounters { general: 0, .. } => String::new(),
+        FreeCounters {
+            general, fixed: 0, ..
+        } => format!(", {} counters", general.count_ones()),
+        FreeCounters { general, fixed, .. } => {
+            format!(
+                ", {} general and {} fixed counters",
+                general.count_ones(),
+                fixed.count_ones()
+            )
         }
     };
-    let core_type = |(index, core_type): (usize, &pmctop::machine::CoreType)| {
-        let cpus: NumberList =
-            machine.cpus.iter().filter(|cpu| cpu.core_type == index).map(|cpu| cpu.id.0).collect();
+    let core_type = |(index, core_type): (usize, &pmctop_core::machine::CoreType)| {
+        let cpus: NumberList = machine
+            .cpus
+            .iter()
+            .filter(|cpu| cpu.core_type == index)
+            .map(|cpu| cpu.id.0)
+            .collect();
         format!(
             "{}: CPUs {cpus}{}",
             core_type.name,
-            hardware.core(&core_type.name).map(|(_, unit)| counters(unit)).unwrap_or_default()
+            hardware
+                .core(&core_type.name)
+                .map(|(_, unit)| counters(unit))
+                .unwrap_or_default()
         )
     };
     let unit = |unit| {
         format!(
             "{}: per {}{}",
-            pmctop_catalog::unit::Unit::kernel_name(unit),
+            pmctop_catalog::unit::Pmu::kernel_name(unit),
             json!(unit.scope).as_str().unwrap_or_default(),
             counters(unit)
         )
@@ -144,7 +194,15 @@ fn counters(session: &Session) -> Facts {
     let has_ibs = machine.identity.vendor == pmctop_catalog::family::Vendor::Amd
         && machine.identity.leaf(0x8000_0001)[2] >> 10 & 1 == 1;
     vec![
-        ("core_types", machine.core_types.iter().enumerate().map(core_type).collect()),
+        (
+            "core_types",
+            machine
+                .core_types
+                .iter()
+                .enumerate()
+                .map(core_type)
+                .collect(),
+        ),
         ("units", hardware.units.iter().map(unit).collect()),
         ("ibs", json!(has_ibs)),
     ]
@@ -155,22 +213,33 @@ fn availability(session: &Session) -> Facts {
     let (mut source, mut name) = (session.source(), None);
     let (mut working, mut obstacles) = (Vec::new(), Vec::new());
     for view in session.definitions().offered_views() {
-        let found =
-            match source.preview(&Request { selection: Selection::view(&view.name), ..Request::default() }) {
-                Ok(Plan { source, columns, .. }) => {
-                    name = Some(source);
-                    working.push(view.name);
-                    columns
-                        .into_iter()
-                        .filter_map(|column| column.unavailable)
-                        .map(|obstacle| obstacle.to_string())
-                        .collect()
-                }
-                Err(error) => vec![error.to_string()],
-            };
+        let found = match source.preview(&Request {
+            selection: Selection::view(&view.name),
+            ..Request::default()
+        }) {
+            Ok(Plan {
+                source, columns, ..
+            }) => {
+                name = Some(source);
+                working.push(view.name);
+                columns
+                    .into_iter()
+                    .filter_map(|column| column.unavailable)
+                    .map(|obstacle| obstacle.to_string())
+                    .collect()
+            }
+            Err(error) => vec![error.to_string()],
+        };
         obstacles.extend(found);
     }
-    obstacles.extend(pmctop::source::unknown_cpu_note(&session.host.machine, &session.catalog));
+    obstacles.extend(pmctop_core::source::unknown_cpu_note(
+        &session.host.machine,
+        &session.catalog,
+    ));
     let obstacles: Vec<_> = obstacles.iter().unique().collect();
-    vec![("source", json!(name)), ("views", json!(working.join(" "))), ("unavailable", json!(obstacles))]
+    vec![
+        ("source", json!(name)),
+        ("views", json!(working.join(" "))),
+        ("unavailable", json!(obstacles)),
+    ]
 }

@@ -3,9 +3,9 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use pmctop::catalog::built_in;
-use pmctop::plan::Definitions;
 use pmctop_catalog::name::Folded;
+use pmctop_core::catalog::built_in;
+use pmctop_core::plan::MachineCatalog;
 use serde_json::{Value, json};
 
 use crate::listing::Listing;
@@ -43,8 +43,10 @@ enum What {
 impl List {
     pub fn run(self) -> Result<ExitCode> {
         pmctop_drivers::libpfm::allow_other_cpus();
-        let session =
-            Session::open(&SourceOptions { demo: self.family.or(self.source.demo.clone()), ..self.source })?;
+        let session = Session::open(&SourceOptions {
+            demo: self.family.or(self.source.demo.clone()),
+            ..self.source
+        })?;
         let definitions = session.definitions();
         let mut listing = match self.what {
             What::Families => families(),
@@ -56,9 +58,14 @@ impl List {
             let pattern = Folded(pattern).to_string();
             let matches = |value: &Value| {
                 let text = Folded(value.as_str().unwrap_or_default()).to_string();
-                pattern.split('*').try_fold(&*text, |rest, part| Some(rest.split_once(part)?.1)).is_some()
+                pattern
+                    .split('*')
+                    .try_fold(&*text, |rest, part| Some(rest.split_once(part)?.1))
+                    .is_some()
             };
-            listing.records.retain(|record| record.iter().take(2).any(matches));
+            listing
+                .records
+                .retain(|record| record.iter().take(2).any(matches));
         }
         listing.print(&self.output)
     }
@@ -67,10 +74,13 @@ impl List {
 fn families() -> Listing {
     let mut all = built_in().all_hardware();
     all.dedup_by(|variant, first| variant.name == first.name);
-    let record = |hardware: &pmctop_catalog::family::Hardware| {
+    let record = |hardware: &pmctop_catalog::family::CpuModel| {
         let family = &hardware.family;
-        let variants: std::collections::BTreeSet<_> =
-            family.cpus.iter().filter_map(|models| models.variant.as_ref()).collect();
+        let variants: std::collections::BTreeSet<_> = family
+            .cpus
+            .iter()
+            .filter_map(|models| models.variant.as_ref())
+            .collect();
         vec![
             json!(hardware.name),
             json!(family.title),
@@ -86,33 +96,67 @@ fn families() -> Listing {
     }
 }
 
-fn views(definitions: &Definitions) -> Listing {
+fn views(definitions: &MachineCatalog) -> Listing {
     let views = definitions.offered_views().into_iter();
     Listing {
         keys: &["name", "title", "metrics", "about"],
         in_table: &["name", "title", "about"],
         records: views
-            .map(|view| vec![json!(view.name), json!(view.title), json!(view.metrics), json!(view.about)])
+            .map(|view| {
+                vec![
+                    json!(view.name),
+                    json!(view.title),
+                    json!(view.metrics),
+                    json!(view.about),
+                ]
+            })
             .collect(),
     }
 }
 
-fn metrics(definitions: &Definitions) -> Listing {
-    let record = |metric: pmctop::plan::Column| {
-        let range = metric.range.map(|end| (end.abs() < f64::MAX).then_some(end));
-        let [name, title, about, formula] =
-            [&metric.name, &metric.heading(), &metric.about, &metric.formula].map(|text| json!(text));
-        vec![name, title, json!(metric.measure), json!(range), formula, about, json!(metric.uncertain)]
+fn metrics(definitions: &MachineCatalog) -> Listing {
+    let record = |metric: pmctop_core::plan::Column| {
+        let range = metric
+            .range
+            .map(|end| (end.abs() < f64::MAX).then_some(end));
+        let [name, title, about, formula] = [
+            &metric.name,
+            &metric.heading(),
+            &metric.about,
+            &metric.formula,
+        ]
+        .map(|text| json!(text));
+        vec![
+            name,
+            title,
+            json!(metric.measure),
+            json!(range),
+            formula,
+            about,
+            json!(metric.uncertain),
+        ]
     };
     Listing {
-        keys: &["name", "title", "unit", "range", "formula", "about", "uncertain"],
+        keys: &[
+            "name",
+            "title",
+            "unit",
+            "range",
+            "formula",
+            "about",
+            "uncertain",
+        ],
         in_table: &["name", "title", "unit", "about"],
-        records: definitions.offered_metrics().into_iter().map(record).collect(),
+        records: definitions
+            .offered_metrics()
+            .into_iter()
+            .map(record)
+            .collect(),
     }
 }
 
-fn events(definitions: &Definitions, is_search: bool) -> Listing {
-    let record = |event: pmctop::plan::Listed| {
+fn events(definitions: &MachineCatalog, is_search: bool) -> Listing {
+    let record = |event: pmctop_core::plan::EventInfo| {
         let hex = |word: usize| {
             event
                 .config
@@ -133,8 +177,21 @@ fn events(definitions: &Definitions, is_search: bool) -> Listing {
         ]
     };
     Listing {
-        keys: &["name", "vendor", "pmu", "config", "config1", "from", "uncertain", "about"],
+        keys: &[
+            "name",
+            "vendor",
+            "pmu",
+            "config",
+            "config1",
+            "from",
+            "uncertain",
+            "about",
+        ],
         in_table: &["name", "vendor", "pmu", "config", "config1", "from"],
-        records: definitions.list_events(is_search).into_iter().map(record).collect(),
+        records: definitions
+            .list_events(is_search)
+            .into_iter()
+            .map(record)
+            .collect(),
     }
 }

@@ -10,8 +10,8 @@ use clap::builder::PossibleValuesParser;
 use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 use clap_mangen::roff::{Roff, roman};
-use pmctop::catalog::built_in;
 use pmctop_catalog::definitions::File;
+use pmctop_core::catalog::built_in;
 
 use super::compare::PREFETCHERS;
 use super::controls::ControlsCommand;
@@ -50,22 +50,40 @@ fn with_names(command: clap::Command) -> clap::Command {
         if names.is_empty() {
             option
         } else {
-            option.value_parser(PossibleValuesParser::new(names.into_iter().map(|name| &*name.leak())))
+            option.value_parser(PossibleValuesParser::new(
+                names.into_iter().map(|name| &*name.leak()),
+            ))
         }
     };
     command.mut_args(with_values).mut_subcommands(with_names)
 }
 
 fn names_for(option: &str) -> BTreeSet<String> {
-    let defined = |names: fn(&File) -> Vec<String>| built_in().files(None).iter().flat_map(names).collect();
+    let defined =
+        |names: fn(&File) -> Vec<String>| built_in().files(None).iter().flat_map(names).collect();
     match option {
-        "view" => defined(|file| file.definitions.views.iter().map(|(name, _)| name.to_owned()).collect()),
-        "metrics" => {
-            defined(|file| file.definitions.metrics.iter().map(|(name, _)| name.to_owned()).collect())
-        }
+        "view" => defined(|file| {
+            file.definitions
+                .views
+                .iter()
+                .map(|(name, _)| name.to_owned())
+                .collect()
+        }),
+        "metrics" => defined(|file| {
+            file.definitions
+                .metrics
+                .iter()
+                .map(|(name, _)| name.to_owned())
+                .collect()
+        }),
         "demo" | "family" => built_in().family_names().map(str::to_owned).collect(),
         "by" => levels().map(|level| level.name().to_owned()).collect(),
-        "controls" => built_in().controls().names().chain([PREFETCHERS]).map(str::to_owned).collect(),
+        "controls" => built_in()
+            .controls()
+            .names()
+            .chain([PREFETCHERS])
+            .map(str::to_owned)
+            .collect(),
         _ => BTreeSet::new(),
     }
 }
@@ -82,7 +100,10 @@ fn last_sections(text: &str) -> String {
         roff.text([roman(line.trim())]);
     }
     roff.control("fi", []).control("SH", ["SEE ALSO"]);
-    roff.text([roman("pmctop(1), and the manual in share/doc/pmctop/README.md")]).to_roff()
+    roff.text([roman(
+        "pmctop(1), and the manual in share/doc/pmctop/README.md",
+    )])
+    .to_roff()
 }
 
 impl Manual {
@@ -103,13 +124,24 @@ impl Manual {
         top.build();
         let mut commands = vec![top];
         while let Some(command) = commands.pop() {
-            commands.extend(command.get_subcommands().filter(|inner| !inner.is_hide_set()).cloned());
-            let after = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            commands.extend(
+                command
+                    .get_subcommands()
+                    .filter(|inner| !inner.is_hide_set())
+                    .cloned(),
+            );
+            let after = command
+                .get_after_help()
+                .map(ToString::to_string)
+                .unwrap_or_default();
             let page = clap_mangen::Man::new(command.after_help(None::<&str>)).source("pmctop");
             let mut roff = Vec::new();
             page.render(&mut roff)?;
             roff.extend(last_sections(&after).into_bytes());
-            write(&self.folder.join("man/man1").join(page.get_filename()), &roff)?;
+            write(
+                &self.folder.join("man/man1").join(page.get_filename()),
+                &roff,
+            )?;
         }
         Ok(ExitCode::SUCCESS)
     }

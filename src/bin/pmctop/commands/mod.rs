@@ -64,7 +64,7 @@ enum Command {
     /// Write the man pages, and completions for bash, zsh and fish
     Manual(manual::Manual),
     /// Restore a journal when its process dies; pmctop starts this by itself
-    #[command(name = pmctop::journal::GUARDIAN_COMMAND, hide = true)]
+    #[command(name = pmctop_core::journal::GUARDIAN_COMMAND, hide = true)]
     Guardian(guardian::Guardian),
 }
 

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use pmctop::plan::Selection;
+use pmctop_core::plan::Selection;
 
 use crate::options::{CountOptions, SourceOptions, offer_replay};
 use crate::replay::Replaying;
 use crate::session::Session;
 use crate::shutdown;
 use crate::tui::config::{Config, Palette};
-use crate::tui::{self, App, Feed, Origin, Tape};
+use crate::tui::{self, App, Feed, Origin, Playback};
 
 pub const EXAMPLES: &str = "Examples:
   sudo pmctop                   IPC, hitrates and power on each CPU; press ? for the keys
@@ -39,13 +39,23 @@ impl Monitor {
         let config = Config::read()?;
         let (mut app, sampler) = match &self.source.replay {
             Some(path) => {
-                let replaying = Replaying::open(path, &self.count, &self.source, &Default::default())?;
+                let replaying =
+                    Replaying::open(path, &self.count, &self.source, &Default::default())?;
                 tui::require_terminal()?;
                 shutdown::end_on_panic();
                 shutdown::end_on_signals()?;
                 let plan = replaying.plan.clone();
-                let tape = Tape::new(replaying, &self.source.load, self.count.count)?;
-                (App::new(Origin::Replay(Box::new(tape)), plan, &self.count, config, self.theme)?, None)
+                let playback = Playback::new(replaying, &self.source.load, self.count.count)?;
+                (
+                    App::new(
+                        Origin::Replay(Box::new(playback)),
+                        plan,
+                        &self.count,
+                        config,
+                        self.theme,
+                    )?,
+                    None,
+                )
             }
             None => {
                 let session = Session::open(&self.source)?;
@@ -55,19 +65,34 @@ impl Monitor {
                 self.count.selection.view = self.count.selection.view.or(configured.clone());
                 self.count.interval = self.count.interval.or(config.interval);
                 let sampler = match (session.sampler(&self.count), configured) {
-                    (failed @ Err(_), Some(view)) => failed
-                        .with_context(|| format!("with the view `{view}` from {}", config.path.display()))?,
+                    (failed @ Err(_), Some(view)) => failed.with_context(|| {
+                        format!("with the view `{view}` from {}", config.path.display())
+                    })?,
                     (sampler, _) => sampler?,
                 };
                 tui::require_terminal()?;
-                let origin = Origin::Live { session, remote: sampler.remote() };
-                (App::new(origin, sampler.plan().clone(), &self.count, config, self.theme)?, Some(sampler))
+                let origin = Origin::Live {
+                    session,
+                    sampler_handle: sampler.handle(),
+                };
+                (
+                    App::new(
+                        origin,
+                        sampler.plan().clone(),
+                        &self.count,
+                        config,
+                        self.theme,
+                    )?,
+                    Some(sampler),
+                )
             }
         };
         if let Some(path) = &self.baseline {
             app.load_baseline(path)?;
         }
-        let feed = sampler.map(|sampler| Feed::start(sampler, self.count.count)).transpose()?;
+        let feed = sampler
+            .map(|sampler| Feed::start(sampler, self.count.count))
+            .transpose()?;
         tui::run(app, feed).map(|()| ExitCode::SUCCESS)
     }
 }

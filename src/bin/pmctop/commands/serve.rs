@@ -8,10 +8,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use hyper::body::Bytes;
-use pmctop::derive::{Grouping, Successive};
-use pmctop::output::prometheus::Exporter;
+use pmctop_core::derive::{Grouping, IntervalFrames};
+use pmctop_core::output::prometheus::Exporter;
 
-use pmctop::sampler::Update;
+use pmctop_core::sampler::Update;
 
 use crate::options::{CountOptions, SourceOptions};
 use crate::session::Session;
@@ -37,7 +37,10 @@ pub struct Serve {
 }
 
 fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
-    let on_loopback = text.strip_prefix("localhost:").unwrap_or(text).parse::<u16>();
+    let on_loopback = text
+        .strip_prefix("localhost:")
+        .unwrap_or(text)
+        .parse::<u16>();
     on_loopback
         .map(|port| (Ipv4Addr::LOCALHOST, port).into())
         .or_else(|_| text.parse())
@@ -69,36 +72,57 @@ impl Serve {
         let session = Session::open(&self.source)?.ignoring_controls();
         shutdown::end_on_signals()?;
         let listener = TcpListener::bind(self.listen).with_context(|| {
-            format!("cannot listen on {} (--listen chooses another address)", self.listen)
+            format!(
+                "cannot listen on {} (--listen chooses another address)",
+                self.listen
+            )
         })?;
-        let sampler = session.sampler(&self.count)?.with_first_interval(Duration::from_secs(1));
+        let sampler = session
+            .sampler(&self.count)?
+            .with_first_interval(Duration::from_secs(1));
         sampler.plan().notes.iter().for_each(tell);
 
-        let shared =
-            Arc::new(Mutex::new(Shared { exporter: Exporter::new(self.count.by), page: None, length: 0 }));
-        let mut frames = Successive::new(Grouping::Everywhere);
+        let shared = Arc::new(Mutex::new(Shared {
+            exporter: Exporter::new(self.count.by),
+            page: None,
+            length: 0,
+        }));
+        let mut frames = IntervalFrames::new(Grouping::Everywhere);
         let (mut listener, mut outcome, mut left) =
             (Some(listener), Ok(()), self.count.count.unwrap_or(u64::MAX));
         sampler.run(|update| {
-            let Update::Sample(sample) = update else { return ControlFlow::Continue(()) };
+            let Update::Sample(sample) = update else {
+                return ControlFlow::Continue(());
+            };
             if let Some(frame) = frames.frame_to(sample) {
                 let mut locked = shared.lock().unwrap_or_else(PoisonError::into_inner);
                 locked.exporter.add(frame);
                 (locked.page, left) = (None, left - 1);
                 drop(locked);
                 // Clients wait in the listener's queue until there is something to tell them.
-                outcome = listener.take().map_or(Ok(()), |listener| start(listener, shared.clone()));
+                outcome = listener
+                    .take()
+                    .map_or(Ok(()), |listener| start(listener, shared.clone()));
             }
 
-            if outcome.is_ok() && left > 0 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            if outcome.is_ok() && left > 0 {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
         })?;
-        outcome.context("cannot start the server").map(|()| ExitCode::SUCCESS)
+        outcome
+            .context("cannot start the server")
+            .map(|()| ExitCode::SUCCESS)
     }
 }
 
 fn start(listener: TcpListener, shared: Arc<Mutex<Shared>>) -> std::io::Result<()> {
     let address = listener.local_addr()?;
-    http::serve(listener, Arc::new(move || shared.lock().unwrap_or_else(PoisonError::into_inner).page()))?;
+    http::serve(
+        listener,
+        Arc::new(move || shared.lock().unwrap_or_else(PoisonError::into_inner).page()),
+    )?;
     tell(format_args!("serving http://{address}/metrics"));
     Ok(())
 }

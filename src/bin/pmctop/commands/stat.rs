@@ -4,12 +4,12 @@ use std::ops::ControlFlow;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use pmctop::derive::{Frame, Grouping, Level, Totals};
-use pmctop::output::Format;
-use pmctop::plan::Target;
-use pmctop::sample::Sample;
-use pmctop::sampler::Update;
-use pmctop::verdict::Verdicts;
+use pmctop_core::derive::{Frame, Grouping, Level, Totals};
+use pmctop_core::output::Format;
+use pmctop_core::plan::Target;
+use pmctop_core::sample::Sample;
+use pmctop_core::sampler::Update;
+use pmctop_core::verdict::Verdicts;
 use pmctop_drivers::interruption;
 use pmctop_drivers::os::Held;
 
@@ -48,16 +48,27 @@ pub struct Stat {
 
 impl Stat {
     pub fn run(self) -> Result<ExitCode> {
-        if let Some(path) = self.source.replay.as_deref().filter(|_| !self.command.is_given()) {
+        if let Some(path) = self
+            .source
+            .replay
+            .as_deref()
+            .filter(|_| !self.command.is_given())
+        {
             let replaying = Replaying::open(path, &self.count, &self.source, &self.output)?;
             replaying.plan.notes.iter().for_each(tell);
             let level = self.count.level_for(&replaying.plan.target);
             return self.print(level, |consume| replaying.run(self.output.format, consume));
         }
-        let held = self.command.is_given().then(|| self.command.hold()).transpose()?;
+        let held = self
+            .command
+            .is_given()
+            .then(|| self.command.hold())
+            .transpose()?;
         let session = Session::open(&self.source)?.ignoring_controls();
         if let Some(held) = held {
-            return self.run_command(held, &session).map(|ended| ended.status.into());
+            return self
+                .run_command(held, &session)
+                .map(|ended| ended.status.into());
         }
         shutdown::end_on_signals()?;
         let sampler = session.sampler(&self.count)?;
@@ -70,8 +81,15 @@ impl Stat {
             // The page is written on the way out.
             shutdown::fail_on_signals()?;
         }
-        let open = if self.command.is_given() { Sink::beside_command } else { Sink::open };
-        Ok(Printer::new(open(self.output.output.as_deref())?, self.output.format))
+        let open = if self.command.is_given() {
+            Sink::beside_command
+        } else {
+            Sink::open
+        };
+        Ok(Printer::new(
+            open(self.output.output.as_deref())?,
+            self.output.format,
+        ))
     }
 
     /// Prints a frame for each interval of the samples that `feed` gives.
@@ -101,8 +119,10 @@ impl Stat {
 
     fn run_command(&self, held: Held, session: &Session) -> Result<Ended> {
         session.check_level(&self.count)?;
-        let counting =
-            Counting { request: session.request_for_command(&self.count), interval: self.count.interval() };
+        let counting = Counting {
+            request: session.request_for_command(&self.count),
+            interval: self.count.interval(),
+        };
         let is_of_cpus = |level| !matches!(level, Level::Type | Level::Machine);
         if counting.request.target == Target::COMMAND && self.count.by.is_some_and(is_of_cpus) {
             tell("a command is counted wherever it runs; -a gives rows for the whole machine");
@@ -110,7 +130,8 @@ impl Stat {
         let grouping = Grouping::By(self.count.level());
         if self.count.interval.is_some() || self.count.count.is_some() {
             let begin = |printer| Intervals::new(printer, grouping, self.count.count);
-            let (ended, intervals) = self.run_first(held, session, &counting, begin, Intervals::take)?;
+            let (ended, intervals) =
+                self.run_first(held, session, &counting, begin, Intervals::take)?;
             return intervals.finish().map(|()| ended);
         }
 
@@ -122,14 +143,23 @@ impl Stat {
             interruption::set_in_series(self.repeat.is_some());
             (printer, Totals::new(grouping))
         };
-        let (mut ended, (printer, totals)) = self.run_first(held, session, &counting, begin, add)?;
-        let mut frame = totals.finish().context("what was to be counted ended before the command began")?;
+        let (mut ended, (printer, totals)) =
+            self.run_first(held, session, &counting, begin, add)?;
+        let mut frame = totals
+            .finish()
+            .context("what was to be counted ended before the command began")?;
         if let Some(repeat) = self.repeat {
             let runs = self.run_again(session, &counting, repeat, frame, &mut ended)?;
             frame = Frame::mean(&runs).context("the runs have no mean")?;
         }
-        let has_counters = frame.plan().groups.iter().any(|group| group.core_type.is_some());
-        let verdict = has_counters.then(|| Verdicts::new(&session.definitions()).judge(&frame, 0)).flatten();
+        let has_counters = frame
+            .plan()
+            .groups
+            .iter()
+            .any(|group| group.core_type.is_some());
+        let verdict = has_counters
+            .then(|| Verdicts::new(&session.definitions()).judge(&frame, 0))
+            .flatten();
         interruption::set_in_series(false);
         if printer.print(&frame)?.is_continue() {
             printer.finish(verdict.map(|verdict| verdict.to_string()).as_deref())?;
@@ -172,14 +202,23 @@ impl Stat {
     ) -> Result<Vec<Frame>> {
         let (mut runs, mut failures) = (vec![first], u32::from(ended.status != 0));
         while runs.len() < repeat as usize && !ended.was_interrupted {
-            let run = self.command.total(session, &counting.request, Grouping::By(self.count.level()));
+            let run =
+                self.command
+                    .total(session, &counting.request, Grouping::By(self.count.level()));
             if run.is_err() && interruption::status().is_some() {
                 ended.was_interrupted = true;
                 break;
             }
             let (this, frame) = run?;
-            let first_failure = if ended.status == 0 { this.status } else { ended.status };
-            *ended = Ended { status: first_failure, ..this };
+            let first_failure = if ended.status == 0 {
+                this.status
+            } else {
+                ended.status
+            };
+            *ended = Ended {
+                status: first_failure,
+                ..this
+            };
             // A run that was cut short would pull every mean down.
             if !this.was_interrupted {
                 failures += u32::from(this.status != 0);
@@ -188,9 +227,15 @@ impl Stat {
         }
         if ended.was_interrupted {
             ended.status = ended.failure();
-            tell(format_args!("interrupted; the report is of {} of {repeat} runs", runs.len()));
+            tell(format_args!(
+                "interrupted; the report is of {} of {repeat} runs",
+                runs.len()
+            ));
         } else if failures > 0 {
-            tell(format_args!("`{}` failed in {failures} of {repeat} runs", self.command.text()));
+            tell(format_args!(
+                "`{}` failed in {failures} of {repeat} runs",
+                self.command.text()
+            ));
         }
         Ok(runs)
     }

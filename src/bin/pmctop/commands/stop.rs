@@ -5,8 +5,8 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
-use pmctop::derive::{Grouping, Level, Totals};
-use pmctop::recording::Recording;
+use pmctop_core::derive::{Grouping, Level, Totals};
+use pmctop_core::recording::Recording;
 
 use crate::background::Folder;
 use crate::options::{OutputOptions, parse_level};
@@ -47,8 +47,10 @@ impl Stop {
             bail!(failure);
         }
         // Until they are printed the counts stay, for another try.
-        let (mut recording, mut totals) =
-            (Recording::open(&folder.samples())?, Totals::new(Grouping::By(self.by)));
+        let (mut recording, mut totals) = (
+            Recording::open(&folder.samples())?,
+            Totals::new(Grouping::By(self.by)),
+        );
         for number in 0..recording.len() {
             totals.add(recording.sample(number)?);
         }
@@ -57,7 +59,10 @@ impl Stop {
             .context("the counting ended before it began")
             .inspect_err(|_| drop(folder.clear()))?;
         crate::replay::check_level(frame.plan(), Some(self.by))?;
-        let printer = Printer::new(Sink::open(self.output.output.as_deref())?, self.output.format);
+        let printer = Printer::new(
+            Sink::open(self.output.output.as_deref())?,
+            self.output.format,
+        );
         let _ = printer.print(&frame)?;
         printer.finish(None)?;
         folder.clear().map(|()| ExitCode::SUCCESS)
@@ -72,5 +77,7 @@ fn wait_for_end(folder: &Folder) -> Result<File> {
         }
         std::thread::sleep(Duration::from_millis(5));
     }
-    bail!("the counting process does not answer; if it is suspended, continue it and run `pmctop stop` again")
+    bail!(
+        "the counting process does not answer; if it is suspended, continue it and run `pmctop stop` again"
+    )
 }

@@ -5,12 +5,12 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::builder::{PossibleValue, PossibleValuesParser};
-use pmctop::machine::Cpu;
-use pmctop::output::Format;
-use pmctop::output::text::human;
-use pmctop::source::Choice;
-use pmctop_catalog::definitions::Measure;
+use pmctop_catalog::definitions::ValueUnit;
 use pmctop_catalog::numbers::NumberList;
+use pmctop_core::machine::Cpu;
+use pmctop_core::output::Format;
+use pmctop_core::output::text::human;
+use pmctop_core::source::Choice;
 use serde_json::{Value, json};
 
 use crate::consent::Consent;
@@ -51,7 +51,11 @@ pub struct Verify {
 }
 
 fn check_names() -> PossibleValuesParser {
-    PossibleValuesParser::new(CHECKS.iter().map(|check| PossibleValue::new(check.name).help(check.about)))
+    PossibleValuesParser::new(
+        CHECKS
+            .iter()
+            .map(|check| PossibleValue::new(check.name).help(check.about)),
+    )
 }
 
 /// One line of the report.
@@ -71,13 +75,18 @@ impl Finding {
     }
 
     fn result(&self) -> &'static str {
-        self.measured().map_or("not available", |measured| if measured.passes() { "pass" } else { "fail" })
+        self.measured().map_or("not available", |measured| {
+            if measured.passes() { "pass" } else { "fail" }
+        })
     }
 
     fn reason(&self) -> Option<&str> {
         match &self.outcome {
             Outcome::NotAvailable(why) => Some(why),
-            Outcome::Measured(Measured { value: Err(missing), .. }) => Some(missing.reason()),
+            Outcome::Measured(Measured {
+                value: Err(missing),
+                ..
+            }) => Some(missing.reason()),
             Outcome::Measured(measured) => (measured.was_disturbed && !measured.passes())
                 .then_some("other work shared this CPU; try again when the machine is idle"),
         }
@@ -87,22 +96,42 @@ impl Finding {
     fn for_people<'a>(&'a self, reasons: &mut Vec<&'a str>) -> Vec<Value> {
         let shown = |value: fn(&Measured) -> Option<f64>| {
             let mut text = String::new();
-            match self.measured().and_then(|measured| Some((value(measured)?, measured.measure))) {
+            match self
+                .measured()
+                .and_then(|measured| Some((value(measured)?, measured.measure)))
+            {
                 // Three digits would hide the very difference that fails an exact count.
-                Some((value, Measure::Count)) => text = format!("{value:.0}"),
+                Some((value, ValueUnit::Count)) => text = format!("{value:.0}"),
                 Some((value, measure)) => human(value, measure, &mut text),
                 None => text.push('-'),
             }
             text
         };
-        let (least, most) = (shown(|m| Some(m.expected.least)), shown(|m| Some(m.expected.most)));
-        let band = self.measured().map_or("-".to_owned(), |_| format!("{least} to {most}"));
+        let (least, most) = (
+            shown(|m| Some(m.expected.least)),
+            shown(|m| Some(m.expected.most)),
+        );
+        let band = self
+            .measured()
+            .map_or("-".to_owned(), |_| format!("{least} to {most}"));
         let result = self.result().replace("fail", "FAIL");
         reasons.extend(self.reason().filter(|reason| !reasons.contains(reason)));
-        let number = reasons.iter().position(|&reason| Some(reason) == self.reason());
-        let result = number.map(|number| format!("{result} [{}]", number + 1)).unwrap_or(result);
+        let number = reasons
+            .iter()
+            .position(|&reason| Some(reason) == self.reason());
+        let result = number
+            .map(|number| format!("{result} [{}]", number + 1))
+            .unwrap_or(result);
         let (expected, measured) = (shown(|m| Some(m.expected.ideal)), shown(|m| m.value.ok()));
-        fields(json!([self.check, self.cpu.id.0, self.metric, expected, band, measured, result]))
+        fields(json!([
+            self.check,
+            self.cpu.id.0,
+            self.metric,
+            expected,
+            band,
+            measured,
+            result
+        ]))
     }
 
     /// It says what the hardware is, and nothing of whose it is.
@@ -125,7 +154,10 @@ impl Finding {
             machine.core_types[self.cpu.core_type].name,
             session.catalog.hardware.full_name(),
             identity.brand,
-            format!("{:x}-{:x}-{:x}", identity.family, identity.model, identity.stepping),
+            format!(
+                "{:x}-{:x}-{:x}",
+                identity.family, identity.model, identity.stepping
+            ),
             identity.hypervisor,
             std::env::consts::OS,
             env!("CARGO_PKG_VERSION"),
@@ -133,7 +165,15 @@ impl Finding {
     }
 }
 
-const FOR_PEOPLE: &[&str] = &["check", "cpu", "metric", "expected", "passes from", "measured", "result"];
+const FOR_PEOPLE: &[&str] = &[
+    "check",
+    "cpu",
+    "metric",
+    "expected",
+    "passes from",
+    "measured",
+    "result",
+];
 #[rustfmt::skip]
 const FOR_PROGRAMS: &[&str] = &[
     "check", "metric", "result", "expected", "least", "most", "measured", "reason", "formula", "counted", "source",
@@ -146,8 +186,11 @@ fn fields(array: Value) -> Vec<Value> {
 
 impl Verify {
     pub fn run(self) -> Result<ExitCode> {
-        let options =
-            SourceOptions { source: self.source, load: self.load.clone(), ..SourceOptions::default() };
+        let options = SourceOptions {
+            source: self.source,
+            load: self.load.clone(),
+            ..SourceOptions::default()
+        };
         let session = Session::open(&options)?;
         shutdown::at_exit(|| show_progress(0.0, None));
         shutdown::fail_on_signals()?;
@@ -155,35 +198,75 @@ impl Verify {
             let records = self.on_each_type(&session, |bench, progress| {
                 prefetchers::try_each(bench, &session, self.consent, progress)
             })?;
-            let listing = Listing { keys: prefetchers::KEYS, in_table: &prefetchers::KEYS[..5], records };
+            let listing = Listing {
+                keys: prefetchers::KEYS,
+                in_table: &prefetchers::KEYS[..5],
+                records,
+            };
             return listing.print(&self.output);
         }
         let findings = self.findings(&session)?;
 
         let mut reasons = Vec::new();
         let (keys, records) = match self.output.format {
-            Format::Table => {
-                (FOR_PEOPLE, findings.iter().map(|finding| finding.for_people(&mut reasons)).collect())
-            }
-            _ => (FOR_PROGRAMS, findings.iter().map(|finding| finding.for_programs(&session)).collect()),
+            Format::Table => (
+                FOR_PEOPLE,
+                findings
+                    .iter()
+                    .map(|finding| finding.for_people(&mut reasons))
+                    .collect(),
+            ),
+            _ => (
+                FOR_PROGRAMS,
+                findings
+                    .iter()
+                    .map(|finding| finding.for_programs(&session))
+                    .collect(),
+            ),
         };
-        Listing { keys, in_table: keys, records }.print(&self.output)?;
-        reasons.iter().zip(1..).for_each(|(reason, number)| tell(format_args!("[{number}] {reason}")));
-        let count = |result| findings.iter().filter(|finding| finding.result() == result).count();
+        Listing {
+            keys,
+            in_table: keys,
+            records,
+        }
+        .print(&self.output)?;
+        reasons
+            .iter()
+            .zip(1..)
+            .for_each(|(reason, number)| tell(format_args!("[{number}] {reason}")));
+        let count = |result| {
+            findings
+                .iter()
+                .filter(|finding| finding.result() == result)
+                .count()
+        };
         let [passed, failed, absent] = ["pass", "fail", "not available"].map(count);
-        tell(format_args!("{passed} passed, {failed} failed, {absent} not available"));
-        Ok(if failed > 0 { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+        tell(format_args!(
+            "{passed} passed, {failed} failed, {absent} not available"
+        ));
+        Ok(if failed > 0 {
+            ExitCode::FAILURE
+        } else {
+            ExitCode::SUCCESS
+        })
     }
 
     fn findings(&self, session: &Session) -> Result<Vec<Finding>> {
         let is_wanted = |check: &&Check| {
-            self.checks.is_empty() || self.checks.iter().any(|name| name.eq_ignore_ascii_case(check.name))
+            self.checks.is_empty()
+                || self
+                    .checks
+                    .iter()
+                    .any(|name| name.eq_ignore_ascii_case(check.name))
         };
         let checks: Vec<_> = CHECKS.iter().filter(is_wanted).collect();
         self.on_each_type(session, |bench, progress| {
             let mut findings = Vec::new();
             for (number, check) in checks.iter().enumerate() {
-                show_progress(progress(number as f64 / checks.len() as f64), Some(check.name));
+                show_progress(
+                    progress(number as f64 / checks.len() as f64),
+                    Some(check.name),
+                );
                 for (claim, outcome) in check.claims.iter().zip(bench.check(check)?) {
                     findings.push(Finding {
                         check: check.name,
@@ -204,12 +287,24 @@ impl Verify {
         work: impl Fn(&mut Bench, &dyn Fn(f64) -> f64) -> Result<Vec<T>> + Sync,
     ) -> Result<Vec<T>> {
         let machine = &session.host.machine;
-        self.cpus.iter().try_for_each(|list| machine.check_cpus(list))?;
-        let listed =
-            machine.online().filter(|cpu| self.cpus.as_ref().is_none_or(|list| list.contains(cpu.id.0)));
-        let of_type = |core_type| listed.clone().filter(|cpu| cpu.core_type == core_type).collect::<Vec<_>>();
-        let types: Vec<_> =
-            (0..machine.core_types.len()).map(of_type).filter(|cpus| !cpus.is_empty()).collect();
+        self.cpus
+            .iter()
+            .try_for_each(|list| machine.check_cpus(list))?;
+        let listed = machine.online().filter(|cpu| {
+            self.cpus
+                .as_ref()
+                .is_none_or(|list| list.contains(cpu.id.0))
+        });
+        let of_type = |core_type| {
+            listed
+                .clone()
+                .filter(|cpu| cpu.core_type == core_type)
+                .collect::<Vec<_>>()
+        };
+        let types: Vec<_> = (0..machine.core_types.len())
+            .map(of_type)
+            .filter(|cpus| !cpus.is_empty())
+            .collect();
 
         let mut all = Vec::new();
         for (round, cpus) in types.iter().enumerate() {
@@ -219,7 +314,9 @@ impl Verify {
             let list: NumberList = cpus.iter().map(|cpu| cpu.id.0).collect();
             match found.transpose()? {
                 Some(found) => all.extend(found),
-                None => tell(format_args!("CPU {list} is not checked, as this process may not run there")),
+                None => tell(format_args!(
+                    "CPU {list} is not checked, as this process may not run there"
+                )),
             }
         }
         anyhow::ensure!(!all.is_empty(), "nothing was checked");

@@ -24,7 +24,11 @@ pub fn cells(count: usize) -> u16 {
 }
 
 pub fn width(text: &str) -> u16 {
-    cells(if text.is_ascii() { text.len() } else { text.width() })
+    cells(if text.is_ascii() {
+        text.len()
+    } else {
+        text.width()
+    })
 }
 
 /// Takes strips off an area's sides. A strip is as large as asked, or all that was left.
@@ -37,7 +41,10 @@ pub trait Cut {
 
 impl Cut for Rect {
     fn cut_top(&mut self, height: u16) -> Rect {
-        let strip = Rect { height: height.min(self.height), ..*self };
+        let strip = Rect {
+            height: height.min(self.height),
+            ..*self
+        };
         (self.y, self.height) = (strip.bottom(), self.height - strip.height);
         strip
     }
@@ -45,11 +52,18 @@ impl Cut for Rect {
     fn cut_bottom(&mut self, height: u16) -> Rect {
         let height = height.min(self.height);
         self.height -= height;
-        Rect { y: self.bottom(), height, ..*self }
+        Rect {
+            y: self.bottom(),
+            height,
+            ..*self
+        }
     }
 
     fn cut_left(&mut self, width: u16) -> Rect {
-        let strip = Rect { width: width.min(self.width), ..*self };
+        let strip = Rect {
+            width: width.min(self.width),
+            ..*self
+        };
         (self.x, self.width) = (strip.right(), self.width - strip.width);
         strip
     }
@@ -57,7 +71,11 @@ impl Cut for Rect {
     fn cut_right(&mut self, width: u16) -> Rect {
         let width = width.min(self.width);
         self.width -= width;
-        Rect { x: self.right(), width, ..*self }
+        Rect {
+            x: self.right(),
+            width,
+            ..*self
+        }
     }
 }
 
@@ -75,7 +93,9 @@ impl Canvas<'_> {
             cell.set_char(character);
             // Charts and borders fill the screen, and measuring each of their cells anew takes a tenth of a frame.
             cell.diff_option = match character {
-                '─' | '│' | '\u{2800}'..='\u{28ff}' => CellDiffOption::ForcedWidth(NonZeroU16::MIN),
+                '─' | '│' | '\u{2800}'..='\u{28ff}' => {
+                    CellDiffOption::ForcedWidth(NonZeroU16::MIN)
+                }
                 _ => CellDiffOption::None,
             };
             (cell.fg, cell.bg) = (style.fg.unwrap_or_default(), style.bg.unwrap_or_default());
@@ -84,13 +104,17 @@ impl Canvas<'_> {
     }
 
     pub fn fill(&mut self, area: Rect, character: char, style: Style) {
-        area.positions().for_each(|at| self.put(at.x, at.y, character, style));
+        area.positions()
+            .for_each(|at| self.put(at.x, at.y, character, style));
     }
 
     /// Writes at the left of `line`, and takes what it used off it. Text that is too long ends in `…`.
     pub fn text(&mut self, line: &mut Rect, text: &str, style: Style) -> Rect {
         let used = line.cut_left(width(text));
-        let mut rest = Rect { height: used.height.min(1), ..used };
+        let mut rest = Rect {
+            height: used.height.min(1),
+            ..used
+        };
         for character in text.chars().map(printable) {
             let wanted = cells(character.width().unwrap_or(0));
             let place = rest.cut_left(wanted);
@@ -113,7 +137,11 @@ impl Canvas<'_> {
     pub fn paragraph(&mut self, area: &mut Rect, text: &str, style: Style) {
         let mut rest = text;
         while !rest.is_empty() && !area.is_empty() {
-            let (line, after) = if area.height == 1 { (rest, "") } else { first_line(rest, area.width) };
+            let (line, after) = if area.height == 1 {
+                (rest, "")
+            } else {
+                first_line(rest, area.width)
+            };
             self.text(&mut area.cut_top(1), line, style);
             rest = after;
         }
@@ -133,18 +161,32 @@ impl Canvas<'_> {
         self.fill(sides.cut_right(1), '│', border);
         let [mut top, bottom] = edges;
         self.text(&mut top, &format!(" {title} "), self.theme.accent);
-        Panel { inside: sides.inner(Margin::new(1, 0)), top, bottom }
+        Panel {
+            inside: sides.inner(Margin::new(1, 0)),
+            top,
+            bottom,
+        }
     }
 
     /// Clears a box of at most this size in the middle of `area`, and draws it.
     pub fn dialog(&mut self, mut area: Rect, title: &str, width: u16, height: u16) -> Panel {
         // A margin too narrow to show anything would only show scraps.
-        let width = if width.saturating_add(8) > area.width { area.width } else { width };
-        let height =
-            if width == area.width && height.saturating_add(8) > area.height { area.height } else { height };
+        let width = if width.saturating_add(8) > area.width {
+            area.width
+        } else {
+            width
+        };
+        let height = if width == area.width && height.saturating_add(8) > area.height {
+            area.height
+        } else {
+            height
+        };
         area.cut_left((area.width - width) / 2);
         area.cut_top(area.height.saturating_sub(height) / 3);
-        let area = area.cut_left(width).cut_top(height).intersection(self.buffer.area);
+        let area = area
+            .cut_left(width)
+            .cut_top(height)
+            .intersection(self.buffer.area);
         area.positions().for_each(|at| self.buffer[at].reset());
         self.panel(area, title)
     }
@@ -180,5 +222,8 @@ pub fn height(text: &str, room: u16) -> u16 {
 
 /// Moves the first visible item as little as it takes to show the chosen one.
 pub fn scroll_to(first: usize, chosen: usize, visible: usize, all: usize) -> usize {
-    first.min(chosen).max((chosen + 1).saturating_sub(visible)).min(all.saturating_sub(visible))
+    first
+        .min(chosen)
+        .max((chosen + 1).saturating_sub(visible))
+        .min(all.saturating_sub(visible))
 }

@@ -33,12 +33,27 @@ pub struct Config {
 
 impl Config {
     pub fn read() -> Result<Self> {
-        let path = os::config_folder().map(|folder| folder.join("config.yaml")).unwrap_or_default();
-        let read = || if path.exists() { yaml::read_text(&path) } else { Ok(String::new()) };
+        let path = os::config_folder()
+            .map(|folder| folder.join("config.yaml"))
+            .unwrap_or_default();
+        let read = || {
+            if path.exists() {
+                yaml::read_text(&path)
+            } else {
+                Ok(String::new())
+            }
+        };
         let (name, text) = (path.display().to_string(), os::as_caller(read)??);
-        let Written { view, interval, theme, mouse, snapshot } = yaml::parse(&name, &text)?;
+        let Written {
+            view,
+            interval,
+            theme,
+            mouse,
+            snapshot,
+        } = yaml::parse(&name, &text)?;
         let checked = |time: Text| {
-            parse_interval(&time).map_err(|why| time.locate(time.mistake(why), &text).in_file(&name, &text))
+            parse_interval(&time)
+                .map_err(|why| time.locate(time.mistake(why), &text).in_file(&name, &text))
         };
         Ok(Self {
             interval: interval.map(checked).transpose()?,

@@ -1,12 +1,14 @@
 //! What each key and click does. The help screen is made from the same table.
 
-use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEventKind};
-use pmctop::tasks::TaskKind;
+use crossterm::event::{
+    Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEventKind,
+};
+use pmctop_core::tasks::TaskKind;
 use ratatui::layout::Position;
 
 use super::overlays::{self, Outcome};
 use super::panels::Screen;
-use super::state::{App, Look, Wish};
+use super::state::{App, DisplayMode, LoopAction};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -21,7 +23,7 @@ pub enum Action {
     Sort,
     WorstFirst,
     Regroup,
-    Toggle(Look),
+    Toggle(DisplayMode),
     Enter,
     Tasks(TaskKind),
     Back,
@@ -48,7 +50,7 @@ pub enum Action {
     SaveHistory,
     Theme,
     Help,
-    Wish(Wish),
+    LoopAction(LoopAction),
 }
 
 /// One line of the help screen.
@@ -58,8 +60,16 @@ pub struct Binding {
     actions: &'static [(KeyCode, Action)],
 }
 
-const fn bind(keys: &'static str, does: &'static str, actions: &'static [(KeyCode, Action)]) -> Binding {
-    Binding { keys, does, actions }
+const fn bind(
+    keys: &'static str,
+    does: &'static str,
+    actions: &'static [(KeyCode, Action)],
+) -> Binding {
+    Binding {
+        keys,
+        does,
+        actions,
+    }
 }
 
 #[rustfmt::skip]
@@ -76,7 +86,7 @@ pub const BINDINGS: [(&str, &[Binding]); 4] = {
             bind("/", "filter rows", &[(Char('/'), Filter)]),
             bind("s w", "sort; worst first", &[(Char('s'), Sort), (Char('w'), WorstFirst)]),
             bind("b", "by CPU, core, L3, socket", &[(Char('b'), Regroup)]),
-            bind("t m", "tree; heat map", &[(Char('t'), Toggle(Look::Tree)), (Char('m'), Toggle(Look::Map))]),
+            bind("t m", "tree; heat map", &[(Char('t'), Toggle(DisplayMode::Tree)), (Char('m'), Toggle(DisplayMode::Map))]),
         ]),
         ("Count", &[
             bind("v Tab 1-9", "choose a view", &[(Char('v'), PickView), (Key::Tab, Views(1)), (Key::BackTab, Views(-1))]),
@@ -99,26 +109,40 @@ pub const BINDINGS: [(&str, &[Binding]); 4] = {
             bind("E", "save history as a recording", &[(Char('E'), SaveHistory)]),
             bind("T", "next theme", &[(Char('T'), Theme)]),
             bind("?", "this help", &[(Char('?'), Help), (Key::F(1), Help)]),
-            bind("q Ctrl-C", "quit; Ctrl-Z suspends", &[(Char('q'), Wish(super::state::Wish::Quit))]),
+            bind("q Ctrl-C", "quit; Ctrl-Z suspends", &[(Char('q'), LoopAction(super::state::LoopAction::Quit))]),
         ]),
     ]
 };
 
 /// What works whatever is open.
-fn wish_of(key: KeyEvent) -> Option<Wish> {
-    let wishes = [('c', Wish::Quit), ('z', Wish::Suspend), ('l', Wish::Redraw)];
-    let is_pressed = |letter| key.modifiers == KeyModifiers::CONTROL && key.code == KeyCode::Char(letter);
-    wishes.into_iter().find(|&(letter, _)| is_pressed(letter)).map(|(_, wish)| wish)
+fn loop_action_of(key: KeyEvent) -> Option<LoopAction> {
+    let wishes = [
+        ('c', LoopAction::Quit),
+        ('z', LoopAction::Suspend),
+        ('l', LoopAction::Redraw),
+    ];
+    let is_pressed =
+        |letter| key.modifiers == KeyModifiers::CONTROL && key.code == KeyCode::Char(letter);
+    wishes
+        .into_iter()
+        .find(|&(letter, _)| is_pressed(letter))
+        .map(|(_, loop_action)| loop_action)
 }
 
 fn action_of(key: KeyEvent) -> Option<Action> {
-    let bound = BINDINGS.iter().flat_map(|(_, bindings)| *bindings).flat_map(|binding| binding.actions);
+    let bound = BINDINGS
+        .iter()
+        .flat_map(|(_, bindings)| *bindings)
+        .flat_map(|binding| binding.actions);
     match (key.code, key.modifiers == KeyModifiers::CONTROL) {
         (KeyCode::Char('f' | 'd'), true) => Some(Action::Pages(1)),
         (KeyCode::Char('b' | 'u'), true) => Some(Action::Pages(-1)),
         (_, true) => None,
         (KeyCode::Char(digit @ '1'..='9'), _) => Some(Action::View(digit as usize - '1' as usize)),
-        (code, _) => bound.into_iter().find(|(bound, _)| *bound == code).map(|&(_, action)| action),
+        (code, _) => bound
+            .into_iter()
+            .find(|(bound, _)| *bound == code)
+            .map(|&(_, action)| action),
     }
 }
 
@@ -127,13 +151,19 @@ pub fn handle(app: &mut App, screen: &Screen, event: Event) -> bool {
     let action = match event {
         Event::Resize(..) => return true,
         Event::Key(key) if key.kind == KeyEventKind::Release => None,
-        Event::Key(key) if wish_of(key).is_some() => wish_of(key).map(Action::Wish),
-        Event::Key(key) if app.overlay.is_some() => return to_overlay(app, |open, app| open.key(key, app)),
+        Event::Key(key) if loop_action_of(key).is_some() => {
+            loop_action_of(key).map(Action::LoopAction)
+        }
+        Event::Key(key) if app.overlay.is_some() => {
+            return to_overlay(app, |open, app| open.key(key, app));
+        }
         Event::Key(key) => action_of(key),
         Event::Paste(text) => return to_overlay(app, |open, app| open.paste(&text, app)),
         Event::Mouse(mouse) => match mouse.kind {
             MouseEventKind::ScrollUp => return handle(app, screen, Event::Key(KeyCode::Up.into())),
-            MouseEventKind::ScrollDown => return handle(app, screen, Event::Key(KeyCode::Down.into())),
+            MouseEventKind::ScrollDown => {
+                return handle(app, screen, Event::Key(KeyCode::Down.into()));
+            }
             MouseEventKind::Down(MouseButton::Left) if app.overlay.is_none() => {
                 screen.target_at(Position::new(mouse.column, mouse.row))
             }
@@ -144,8 +174,13 @@ pub fn handle(app: &mut App, screen: &Screen, event: Event) -> bool {
     action.map(|action| act(app, screen, action)).is_some()
 }
 
-fn to_overlay(app: &mut App, send: impl FnOnce(&mut dyn overlays::Overlay, &mut App) -> Outcome) -> bool {
-    let Some(mut overlay) = app.overlay.take() else { return false };
+fn to_overlay(
+    app: &mut App,
+    send: impl FnOnce(&mut dyn overlays::Overlay, &mut App) -> Outcome,
+) -> bool {
+    let Some(mut overlay) = app.overlay.take() else {
+        return false;
+    };
     if send(&mut *overlay, app) == Outcome::Stay {
         app.overlay.get_or_insert(overlay);
     }
@@ -197,7 +232,7 @@ fn act(app: &mut App, screen: &Screen, action: Action) {
         }
         Action::Theme => app.next_theme(),
         Action::Help => app.open(overlays::Help::default()),
-        Action::Wish(wish) => app.wish = Some(wish),
+        Action::LoopAction(loop_action) => app.loop_action = Some(loop_action),
     }
     app.refresh();
 }

@@ -21,15 +21,17 @@ use anyhow::{Context, Result};
 use crossterm::event::{Event, EventStream};
 pub use feed::Feed;
 use futures_util::StreamExt;
-use state::Wish;
-pub use state::{App, Origin, Tape};
+use state::LoopAction;
+pub use state::{App, Origin, Playback};
 use terminal::Terminal;
 pub use terminal::require_terminal;
 use tokio::time::Instant;
 
 /// Runs until the user or the feed ends it. A replay has no feed.
 pub fn run(mut app: App, mut feed: Option<Feed>) -> Result<()> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .build()?;
     let outcome = Terminal::take(app.config.mouse)
         .context("cannot use the terminal")
         .and_then(|mut terminal| runtime.block_on(show(&mut app, feed.as_mut(), &mut terminal)));
@@ -37,17 +39,24 @@ pub fn run(mut app: App, mut feed: Option<Feed>) -> Result<()> {
         crate::sink::tell("the processes have ended");
     }
     let stopped = feed.map_or(Ok(()), Feed::stop);
-    let saved = runtime.block_on(snapshot::saved(&mut app.saving)).transpose();
-    stopped.and(outcome).and(saved.map(|message| message.into_iter().for_each(crate::sink::tell)))
+    let saved = runtime
+        .block_on(snapshot::saved(&mut app.saving))
+        .transpose();
+    stopped
+        .and(outcome)
+        .and(saved.map(|message| message.into_iter().for_each(crate::sink::tell)))
 }
 
 async fn show(app: &mut App, mut feed: Option<&mut Feed>, terminal: &mut Terminal) -> Result<()> {
-    let (mut screen, mut events, mut has_changed) = (panels::Screen::default(), EventStream::new(), true);
+    let (mut screen, mut events, mut has_changed) =
+        (panels::Screen::default(), EventStream::new(), true);
     let (is_live, mut last_step) = (feed.is_some(), Instant::now());
     loop {
         let (pace, has_live_overlay) = (app.replay_pace(), app.has_live_overlay());
         if has_changed {
-            terminal.draw(|buffer| screen.draw(app, buffer)).context("cannot draw")?;
+            terminal
+                .draw(|buffer| screen.draw(app, buffer))
+                .context("cannot draw")?;
             crate::shutdown::panic_if_asked();
         }
         has_changed = tokio::select! {
@@ -57,13 +66,13 @@ async fn show(app: &mut App, mut feed: Option<&mut Feed>, terminal: &mut Termina
                 let Some(Ok(event)) = event else { return Ok(()) };
                 let mut has_changed = keys::handle(app, &screen, event);
                 // A key that is held down gets one frame for all of its repeats.
-                while app.wish.is_none() && let Poll::Ready(Some(Ok(event))) = poll_once(&mut events).await {
+                while app.loop_action.is_none() && let Poll::Ready(Some(Ok(event))) = poll_once(&mut events).await {
                     has_changed |= keys::handle(app, &screen, event);
                 }
                 has_changed
             }
-            news = async { feed.as_mut()?.next().await }, if is_live => match news {
-                Some(news) => app.receive(news),
+            stream_event = async { feed.as_mut()?.next().await }, if is_live => match stream_event {
+                Some(stream_event) => app.receive(stream_event),
                 None => return Ok(()),
             },
             Some(outcome) = snapshot::saved(&mut app.saving) => {
@@ -77,10 +86,10 @@ async fn show(app: &mut App, mut feed: Option<&mut Feed>, terminal: &mut Termina
                 true
             }
         };
-        match app.wish.take() {
-            Some(Wish::Quit) => return Ok(()),
-            Some(Wish::Suspend) => terminal.suspend()?,
-            Some(Wish::Redraw) => terminal.clear()?,
+        match app.loop_action.take() {
+            Some(LoopAction::Quit) => return Ok(()),
+            Some(LoopAction::Suspend) => terminal.suspend()?,
+            Some(LoopAction::Redraw) => terminal.clear()?,
             None => app.send_request(),
         }
     }

@@ -25,7 +25,8 @@ fn is_taken() -> MutexGuard<'static, bool> {
 }
 
 pub fn require_terminal() -> Result<()> {
-    let is_able = io::stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
+    let is_able =
+        io::stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
     ensure!(
         is_able || std::env::var_os("PMCTOP_FORCE_TERMINAL").is_some(),
         "the monitor needs a terminal; for a pipe or a file, use `pmctop stat`"
@@ -40,7 +41,9 @@ impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let is_taken = is_taken();
         if *is_taken {
-            io::stdout().write_all(bytes).and_then(|()| io::stdout().flush())?;
+            io::stdout()
+                .write_all(bytes)
+                .and_then(|()| io::stdout().flush())?;
         }
         Ok(bytes.len())
     }
@@ -58,7 +61,10 @@ pub struct Terminal {
 impl Terminal {
     pub fn take(mouse: bool) -> io::Result<Self> {
         let backend = CrosstermBackend::new(BufWriter::with_capacity(BUFFER_BYTES, Output));
-        let terminal = Self { inner: ratatui::Terminal::new(backend)?, mouse };
+        let terminal = Self {
+            inner: ratatui::Terminal::new(backend)?,
+            mouse,
+        };
         shutdown::at_exit(give_back);
         terminal.enter()?;
         Ok(terminal)

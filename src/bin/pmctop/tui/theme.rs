@@ -55,24 +55,33 @@ impl Theme {
     /// `NO_COLOR` outranks the config file, but not an option.
     pub fn choose(option: Option<Palette>, configured: Option<Palette>) -> Self {
         Self::new(
-            option.or(variable("NO_COLOR").map(|_| Palette::Mono)).or(configured).unwrap_or(Palette::Auto),
+            option
+                .or(variable("NO_COLOR").map(|_| Palette::Mono))
+                .or(configured)
+                .unwrap_or(Palette::Auto),
         )
     }
 
     pub fn new(palette: Palette) -> Self {
         let (plain, bold) = (Style::new(), Style::new().add_modifier(Modifier::BOLD));
         let ink = |by_palette: [u8; 3]| {
-            by_palette.get(palette as usize).map_or(plain, |&index| plain.fg(Color::Indexed(index)))
+            by_palette
+                .get(palette as usize)
+                .map_or(plain, |&index| plain.fg(Color::Indexed(index)))
         };
         let on = |text, ground: [u8; 3]| match ink(ground).fg {
             Some(ground) => ink(text).bg(ground),
             None => plain.add_modifier(Modifier::REVERSED),
         };
         // A console with no locale and no TERM is Windows', which has all the characters.
-        let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(variable);
+        let locale = ["LC_ALL", "LC_CTYPE", "LANG"]
+            .into_iter()
+            .find_map(variable);
         Self {
             palette,
-            is_ascii: locale.map_or(variable("TERM").is_some(), |name| !name.to_lowercase().contains("utf")),
+            is_ascii: locale.map_or(variable("TERM").is_some(), |name| {
+                !name.to_lowercase().contains("utf")
+            }),
             text: plain,
             strong: bold,
             faint: ink([244, 246, 242]),
@@ -85,8 +94,14 @@ impl Theme {
             selected: on([231, 231, 16], [24, 237, 189]),
             badge: on([231, 16, 231], [32, 75, 25]).patch(bold),
             alarm: on([16; 3], [214; 3]).patch(bold),
-            classes: [[36, 36, 29], [68, 111, 68], [169, 175, 169], [172, 214, 172], [243, 240, 250]]
-                .map(ink),
+            classes: [
+                [36, 36, 29],
+                [68, 111, 68],
+                [169, 175, 169],
+                [172, 214, 172],
+                [243, 240, 250],
+            ]
+            .map(ink),
         }
     }
 
@@ -96,7 +111,11 @@ impl Theme {
 
     /// The character and the style for a step of the heat scale, from 0 to 7.
     pub fn heat(&self, step: usize, is_narrow: bool) -> (char, Style) {
-        let style = if self.has_colour() { self.text.fg(Color::Indexed(HEAT[step])) } else { self.text };
+        let style = if self.has_colour() {
+            self.text.fg(Color::Indexed(HEAT[step]))
+        } else {
+            self.text
+        };
         (
             if self.has_colour() && !self.is_ascii {
                 if is_narrow { '■' } else { '▇' }
@@ -116,7 +135,11 @@ pub fn in_ascii(character: char) -> char {
         ("▲▼▸▾←→↑↓›◆", "^v+-<>^v>@"),
         ("·…▓▒░■", "|~%=.#"),
     ];
-    let find = |(from, to): &(&str, &str)| from.chars().zip(to.chars()).find(|pair| pair.0 == character);
+    let find = |(from, to): &(&str, &str)| {
+        from.chars()
+            .zip(to.chars())
+            .find(|pair| pair.0 == character)
+    };
     match character {
         '\u{2800}'..='\u{28ff}' => ':',
         _ => PAIRS.iter().find_map(find).map_or('?', |pair| pair.1),

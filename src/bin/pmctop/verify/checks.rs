@@ -1,7 +1,8 @@
 //! What each workload must make each metric say.
 
-use pmctop_drivers::kernels::{
-    BRANCH_INSTRUCTIONS, CHAIN_ADDS, CHASE_INSTRUCTIONS, FUSED_FLOPS, MIXED_FLOPS, SPIN_INSTRUCTIONS,
+use pmctop_drivers::workloads::{
+    BRANCH_INSTRUCTIONS, CHAIN_ADDS, CHASE_INSTRUCTIONS, FUSED_FLOPS, MIXED_FLOPS,
+    SPIN_INSTRUCTIONS,
 };
 
 use super::workload::Workload;
@@ -57,7 +58,12 @@ impl Reach {
 }
 
 const fn claim(name: &'static str, answer: Answer, least: f64, most: f64) -> Claim {
-    Claim { name, answer, band: [least, most], reach: Reach::Thread }
+    Claim {
+        name,
+        answer,
+        band: [least, most],
+        reach: Reach::Thread,
+    }
 }
 
 const fn value(name: &'static str, ideal: f64, least: f64, most: f64) -> Claim {
@@ -65,7 +71,12 @@ const fn value(name: &'static str, ideal: f64, least: f64, most: f64) -> Claim {
 }
 
 const fn near(name: &'static str, ideal: f64, tolerance: f64) -> Claim {
-    value(name, ideal, ideal * (1.0 - tolerance), ideal * (1.0 + tolerance))
+    value(
+        name,
+        ideal,
+        ideal * (1.0 - tolerance),
+        ideal * (1.0 + tolerance),
+    )
 }
 
 const fn exactly(event: &'static str, each: u64) -> Claim {
@@ -102,13 +113,19 @@ pub const CHECKS: &[Check] = &[
         name: "branches",
         about: "the same loop, which has one branch",
         workload: Workload::Spin,
-        claims: &[exactly("branches:u", 1), near("branch_share", 1.0 / SPIN_INSTRUCTIONS as f64, 0.03)],
+        claims: &[
+            exactly("branches:u", 1),
+            near("branch_share", 1.0 / SPIN_INSTRUCTIONS as f64, 0.03),
+        ],
     },
     Check {
         name: "predictable",
         about: "branches that always go the same way",
         workload: Workload::SteadyBranches,
-        claims: &[all("branch_accuracy", 0.995), value("branch_mpki", 0.0, 0.0, 2.0)],
+        claims: &[
+            all("branch_accuracy", 0.995),
+            value("branch_mpki", 0.0, 0.0, 2.0),
+        ],
     },
     Check {
         name: "random",
@@ -116,7 +133,11 @@ pub const CHECKS: &[Check] = &[
         workload: Workload::RandomBranches,
         claims: &[
             near("branch_accuracy", 0.75, 0.04),
-            near("branch_mpki", 500.0 / (BRANCH_INSTRUCTIONS as f64 + 0.5), 0.12),
+            near(
+                "branch_mpki",
+                500.0 / (BRANCH_INSTRUCTIONS as f64 + 0.5),
+                0.12,
+            ),
         ],
     },
     Check {
@@ -145,7 +166,11 @@ pub const CHECKS: &[Check] = &[
         name: "l3",
         about: "a pointer chase that fits L3",
         workload: Workload::Chase(3),
-        claims: &[all_miss("l2_mpki", 3.0), all("l3_hitrate", 0.7), all("loads_from_l3", 0.6)],
+        claims: &[
+            all_miss("l2_mpki", 3.0),
+            all("l3_hitrate", 0.7),
+            all("loads_from_l3", 0.6),
+        ],
     },
     Check {
         name: "dram",
@@ -167,7 +192,10 @@ pub const CHECKS: &[Check] = &[
         name: "flops",
         about: "scalar and packed multiplies and adds",
         workload: Workload::Flops,
-        claims: &[flops("flops", MIXED_FLOPS), flops("fp64_flops", MIXED_FLOPS)],
+        claims: &[
+            flops("flops", MIXED_FLOPS),
+            flops("fp64_flops", MIXED_FLOPS),
+        ],
     },
     Check {
         name: "fma",
@@ -181,7 +209,10 @@ pub const CHECKS: &[Check] = &[
         workload: Workload::Stream,
         claims: &[
             claim("l2_fill_bandwidth", Answer::Rate(1.0), 0.8, 1.3),
-            Claim { reach: Reach::Machine, ..claim("dram_read_bandwidth", Answer::Rate(1.0), 0.7, 1.4) },
+            Claim {
+                reach: Reach::Machine,
+                ..claim("dram_read_bandwidth", Answer::Rate(1.0), 0.7, 1.4)
+            },
         ],
     },
     Check {
@@ -217,7 +248,10 @@ pub const CHECKS: &[Check] = &[
 
 impl Claim {
     const fn on_cpu(self) -> Self {
-        Self { reach: Reach::Cpu, ..self }
+        Self {
+            reach: Reach::Cpu,
+            ..self
+        }
     }
 
     pub fn is_event(&self) -> bool {

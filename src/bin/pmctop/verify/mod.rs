@@ -9,14 +9,14 @@ use std::io::{IsTerminal, Write};
 
 use anyhow::Result;
 use checks::{Check, Claim, Reach};
-use pmctop::derive::{Deriver, Frame, Grouping, Level};
-use pmctop::machine::{Cpu, CpuId};
-use pmctop::plan::{Request, Selection, Target};
-use pmctop::sample::Missing;
-use pmctop::source::{Live, Source};
-use pmctop_catalog::definitions::Measure;
-use pmctop_drivers::kernels::Caches;
+use pmctop_catalog::definitions::ValueUnit;
+use pmctop_core::derive::{Deriver, Frame, Grouping, Level};
+use pmctop_core::machine::{Cpu, CpuId};
+use pmctop_core::plan::{Request, Selection, Target};
+use pmctop_core::sample::Missing;
+use pmctop_core::source::{Live, Source};
 use pmctop_drivers::os;
+use pmctop_drivers::workloads::Caches;
 use run::{Expected, Run};
 use workload::Step;
 
@@ -31,7 +31,7 @@ pub enum Outcome {
 pub struct Measured {
     pub expected: Expected,
     pub value: Result<f64, Missing>,
-    pub measure: Measure,
+    pub measure: ValueUnit,
     pub formula: String,
     pub reach: Reach,
     pub source: String,
@@ -41,7 +41,8 @@ pub struct Measured {
 
 impl Measured {
     pub fn passes(&self) -> bool {
-        self.value.is_ok_and(|value| (self.expected.least..=self.expected.most).contains(&value))
+        self.value
+            .is_ok_and(|value| (self.expected.least..=self.expected.most).contains(&value))
     }
 }
 
@@ -63,16 +64,23 @@ impl<'a> Bench<'a> {
         let mut on = |cpu: &'a Cpu| {
             let caches = Caches::of(&session.host.sysfs, cpu.id);
             let line = session.host.machine.cache_line.unwrap_or(64) as usize;
-            let mut bench = Bench { cpu, source: session.source(), caches, line };
+            let mut bench = Bench {
+                cpu,
+                source: session.source(),
+                caches,
+                line,
+            };
             let outcome = work(&mut bench);
             bench.source.stop()?;
             outcome
         };
-        cpus.iter().rev().find_map(|&cpu| match os::run_on(cpu.id, || on(cpu)) {
-            // Such a system adds up a thread's counts wherever it runs.
-            Err(error) if error.kind() == std::io::ErrorKind::Unsupported => Some(on(cpu)),
-            outcome => outcome.ok(),
-        })
+        cpus.iter()
+            .rev()
+            .find_map(|&cpu| match os::run_on(cpu.id, || on(cpu)) {
+                // Such a system adds up a thread's counts wherever it runs.
+                Err(error) if error.kind() == std::io::ErrorKind::Unsupported => Some(on(cpu)),
+                outcome => outcome.ok(),
+            })
     }
 
     pub fn cpu(&self) -> &Cpu {
@@ -83,7 +91,11 @@ impl<'a> Bench<'a> {
     pub fn check(&mut self, check: &Check) -> Result<Vec<Outcome>> {
         // Preparing can take a second, so it waits for a claim that can be counted.
         let mut step = None;
-        check.claims.iter().map(|claim| self.test(check, claim, &mut step)).collect()
+        check
+            .claims
+            .iter()
+            .map(|claim| self.test(check, claim, &mut step))
+            .collect()
     }
 
     /// Counts the thread if that can be done, as nothing else then adds to the counts.
@@ -94,7 +106,10 @@ impl<'a> Bench<'a> {
         step: &mut Option<Result<Step, String>>,
     ) -> Result<Outcome> {
         let mut why_not = String::new();
-        for reach in [Reach::Thread, Reach::Cpu, Reach::Machine].into_iter().filter(|&r| r >= claim.reach) {
+        for reach in [Reach::Thread, Reach::Cpu, Reach::Machine]
+            .into_iter()
+            .filter(|&r| r >= claim.reach)
+        {
             let plan = match self.source.start(&request(claim, reach, self.cpu.id)) {
                 Ok(plan) => plan,
                 Err(pmctop::Error::Unavailable(obstacle)) => {
@@ -108,10 +123,11 @@ impl<'a> Bench<'a> {
                 }
                 Err(error) => return Err(error.into()),
             };
-            let step = match step.get_or_insert_with(|| check.workload.prepare(&self.caches, self.line)) {
-                Ok(step) => step,
-                Err(why) => return Ok(Outcome::NotAvailable(why.clone())),
-            };
+            let step =
+                match step.get_or_insert_with(|| check.workload.prepare(&self.caches, self.line)) {
+                    Ok(step) => step,
+                    Err(why) => return Ok(Outcome::NotAvailable(why.clone())),
+                };
             let mut attempt = || -> Result<Measured> {
                 let run = Run::counted(&mut self.source, &plan, step)?;
                 let mut deriver = Deriver::new(Grouping::Everywhere);
@@ -150,9 +166,18 @@ impl<'a> Bench<'a> {
 /// Each claim is counted by itself, so that none waits for a turn on the counters.
 fn request(claim: &Claim, reach: Reach, cpu: CpuId) -> Request {
     let mut selection = Selection::default();
-    if claim.is_event() { &mut selection.events } else { &mut selection.metrics }.push(claim.name.to_owned());
+    if claim.is_event() {
+        &mut selection.events
+    } else {
+        &mut selection.metrics
+    }
+    .push(claim.name.to_owned());
     let target = match reach {
-        Reach::Thread => Target::Thread { id: 0, with_children: false, from_exec: false },
+        Reach::Thread => Target::Thread {
+            id: 0,
+            with_children: false,
+            from_exec: false,
+        },
         Reach::Cpu => Target::Cpus([cpu.0].into_iter().collect()),
         Reach::Machine => Target::Machine,
     };
@@ -166,14 +191,24 @@ fn value_for(frame: &Frame, cpu: Option<CpuId>) -> Result<f64, Missing> {
         row.level == Level::Machine
             || row.level != Level::Box && cpu.is_some_and(|cpu| row.cpus.contains(&cpu))
     };
-    let mut values = (0..frame.layout.rows.len()).rev().filter(holds).map(|row| frame.cells(row)[0].value);
-    values.find(|value| *value != Err(Missing::Elsewhere)).unwrap_or(Err(Missing::Elsewhere))
+    let mut values = (0..frame.layout.rows.len())
+        .rev()
+        .filter(holds)
+        .map(|row| frame.cells(row)[0].value);
+    values
+        .find(|value| *value != Err(Missing::Elsewhere))
+        .unwrap_or(Err(Missing::Elsewhere))
 }
 
 /// Draws a bar on a terminal; with no name, takes it away.
 pub fn show_progress(share: f64, name: Option<&str>) {
     const WIDTH: usize = 30;
-    let bar = name.map(|name| format!("[{:WIDTH$}] {name}", "#".repeat((share * WIDTH as f64) as usize)));
+    let bar = name.map(|name| {
+        format!(
+            "[{:WIDTH$}] {name}",
+            "#".repeat((share * WIDTH as f64) as usize)
+        )
+    });
     if std::io::stderr().is_terminal() {
         let _ = write!(std::io::stderr(), "\r{:60}\r", bar.unwrap_or_default());
     }

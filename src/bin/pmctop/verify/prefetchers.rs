@@ -1,9 +1,9 @@
 //! Whether each prefetcher's control does anything. Only time decides, so no counter has to be right.
 
 use anyhow::{Result, anyhow};
-use pmctop::control::{Control, Controls, Setting, Value};
 use pmctop_catalog::numbers::NumberList;
-use pmctop_drivers::kernels::Order;
+use pmctop_core::control::{Control, Controls, Setting, Value};
+use pmctop_drivers::workloads::Order;
 use serde_json::json;
 
 use super::run::{WARM_UP, Work};
@@ -12,7 +12,16 @@ use super::{Bench, show_progress};
 use crate::consent::Consent;
 use crate::session::Session;
 
-pub const KEYS: &[&str] = &["control", "cpu", "result", "speedup", "walk", "family", "processor", "version"];
+pub const KEYS: &[&str] = &[
+    "control",
+    "cpu",
+    "result",
+    "speedup",
+    "walk",
+    "family",
+    "processor",
+    "version",
+];
 
 const WALKS: [(&str, Workload); 4] = [
     ("L2 in order", Workload::WalkL2),
@@ -21,7 +30,7 @@ const WALKS: [(&str, Workload); 4] = [
     ("pairs of lines", Workload::Walk(Order::Pairs, 1)),
 ];
 const TRIALS: usize = 3;
-const LEAST_EFFECT: f64 = 1.1;
+const MIN_EFFECT: f64 = 1.1;
 
 /// One record for each prefetcher of the bench's core.
 pub fn try_each(
@@ -33,29 +42,49 @@ pub fn try_each(
     let controls = Controls::new(session.host.clone());
     controls.check_any()?;
     let is_wanted = |control: &&Control| {
-        let place = control.places.get(bench.cpu.core_type).and_then(Option::as_ref);
-        control.about.prefetcher && place.is_some() && (consent.undocumented || !control.is_undocumented())
+        let place = control
+            .places
+            .get(bench.cpu.core_type)
+            .and_then(Option::as_ref);
+        control.about.prefetcher
+            && place.is_some()
+            && (consent.undocumented || !control.is_undocumented())
     };
     let prefetchers: Vec<_> = controls.all.iter().filter(is_wanted).collect();
-    anyhow::ensure!(!prefetchers.is_empty(), "CPU {} has no documented prefetcher control", bench.cpu.id);
+    anyhow::ensure!(
+        !prefetchers.is_empty(),
+        "CPU {} has no documented prefetcher control",
+        bench.cpu.id
+    );
     // One prefetcher would hide another that fetches the same lines, so the others are off.
     let only = |on: Option<usize>| {
         let setting = |(number, &control): (usize, &&Control)| Setting {
             control: control.clone(),
-            value: if on == Some(number) { Value::On } else { Value::Off },
+            value: if on == Some(number) {
+                Value::On
+            } else {
+                Value::Off
+            },
         };
         let cpus = NumberList::from_iter([bench.cpu.id.0]);
-        controls.propose(prefetchers.iter().enumerate().map(setting).collect(), Some(cpus))
+        controls.propose(
+            prefetchers.iter().enumerate().map(setting).collect(),
+            Some(cpus),
+        )
     };
     let none = only(None)?;
-    consent.ask(&none, "for a few seconds, in which each is also turned on by itself")?;
+    consent.ask(
+        &none,
+        "for a few seconds, in which each is also turned on by itself",
+    )?;
 
     // Each prefetcher's best walk, by the least speedup of its trials.
     let mut best = vec![(0.0, ""); prefetchers.len()];
     for (done, (name, walk)) in WALKS.into_iter().enumerate() {
         show_progress(progress(done as f64 / WALKS.len() as f64), Some(name));
-        let mut step =
-            walk.prepare(&bench.caches, bench.line).map_err(|why| anyhow!("cannot walk {name}: {why}"))?;
+        let mut step = walk
+            .prepare(&bench.caches, bench.line)
+            .map_err(|why| anyhow!("cannot walk {name}: {why}"))?;
         let mut time = |proposal: &_| {
             controls.apply(proposal)?;
             Work::of(&mut step, WARM_UP, drop).map(|work| work.seconds_a_unit)
@@ -75,7 +104,11 @@ pub fn try_each(
         vec![
             json!(control.name),
             json!(bench.cpu.id.0),
-            json!(if speedup >= LEAST_EFFECT { "has an effect" } else { "no effect seen" }),
+            json!(if speedup >= MIN_EFFECT {
+                "has an effect"
+            } else {
+                "no effect seen"
+            }),
             json!((100.0 * speedup).round() / 100.0),
             json!(walk),
             json!(session.catalog.hardware.full_name()),

@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use pmctop::plan::Plan;
-use pmctop::sample::Sample;
-use pmctop::source::Source;
-use pmctop_drivers::kernels;
+use pmctop_core::plan::Plan;
+use pmctop_core::sample::Sample;
+use pmctop_core::source::Source;
+use pmctop_drivers::workloads;
 
 use super::checks::{Answer, Claim, Reach};
 use super::workload::Step;
@@ -15,7 +15,7 @@ use super::workload::Step;
 pub const WARM_UP: Duration = Duration::from_millis(20);
 const LENGTH: Duration = Duration::from_millis(120);
 /// However little of the CPU a run gets, its work must dwarf that of taking two samples.
-const LEAST_STEPS: usize = 24;
+const MIN_STEPS: usize = 24;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Expected {
@@ -37,16 +37,18 @@ impl Work {
     /// Repeats a step for a fixed time, so that a slow machine takes no longer. `between` runs after each.
     pub fn of(step: &mut Step, length: Duration, mut between: impl FnMut(Instant)) -> Result<Self> {
         let (mut times, mut units) = (Vec::with_capacity(4096), 0);
-        let (start, first_tick) = (Instant::now(), kernels::ticks());
+        let (start, first_tick) = (Instant::now(), workloads::ticks());
         let mut now = start;
-        while now - start < length || length > WARM_UP && times.len() < LEAST_STEPS {
+        while now - start < length || length > WARM_UP && times.len() < MIN_STEPS {
             let done = step().context("cannot run a workload")?;
             let began = std::mem::replace(&mut now, Instant::now());
             times.push((now - began).as_secs_f64() / done as f64);
             units += done;
             between(now);
         }
-        let ticks = kernels::ticks().zip(first_tick).map_or(0, |(last, first)| last.wrapping_sub(first));
+        let ticks = workloads::ticks()
+            .zip(first_tick)
+            .map_or(0, |(last, first)| last.wrapping_sub(first));
         let seconds = start.elapsed().as_secs_f64();
         let middle = times.len() / 2;
         Ok(Self {
@@ -81,7 +83,12 @@ impl Run {
             }
         })?;
         source.sample(&mut after)?;
-        Ok(Self { before, after, work, outer_seconds: start.elapsed().as_secs_f64() })
+        Ok(Self {
+            before,
+            after,
+            work,
+            outer_seconds: start.elapsed().as_secs_f64(),
+        })
     }
 
     pub fn was_interrupted(&self) -> bool {
@@ -89,17 +96,28 @@ impl Run {
     }
 
     pub fn expected(&self, claim: &Claim, reach: Reach) -> Expected {
-        let Work { units, seconds_a_unit, seconds, ticks } = self.work;
+        let Work {
+            units,
+            seconds_a_unit,
+            seconds,
+            ticks,
+        } = self.work;
         let ([least, most], doubt) = (claim.band, self.outer_seconds / seconds);
         let (ideal, least, most) = match claim.answer {
             Answer::Value(ideal) => return Expected { ideal, least, most },
             // A whole CPU also counts whatever else wakes there.
-            Answer::Count(each) if reach != Reach::Thread => (each * units as f64, least, most + 0.03),
+            Answer::Count(each) if reach != Reach::Thread => {
+                (each * units as f64, least, most + 0.03)
+            }
             Answer::Count(each) => (each * units as f64, least, most),
             Answer::Rate(each) => (each * units as f64 / seconds, least / doubt, most),
             Answer::Speed(each) => (each / seconds_a_unit, least, most),
             Answer::Ticks => (ticks as f64, least, most * doubt),
         };
-        Expected { ideal, least: ideal * least, most: ideal * most }
+        Expected {
+            ideal,
+            least: ideal * least,
+            most: ideal * most,
+        }
     }
 }

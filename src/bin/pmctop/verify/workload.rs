@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU64;
 
-use pmctop_drivers::kernels::{self, Caches, Order, Pages, Ring};
+use pmctop_drivers::workloads::{self, Caches, Order, Pages, Ring};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Workload {
@@ -39,7 +39,7 @@ fn rounds(kernel: fn(NonZeroU64), count: u64) -> Step {
 
 fn branches(bytes: Vec<u8>) -> Step {
     Box::new(move || {
-        kernels::branch_on(&bytes);
+        workloads::branch_on(&bytes);
         Ok(bytes.len() as u64)
     })
 }
@@ -53,13 +53,13 @@ fn chase(mut ring: Ring, loads: u64) -> Step {
 }
 
 fn stream(bytes: usize) -> std::io::Result<Step> {
-    let mut memory = kernels::map(bytes, Pages::Huge)?;
+    let mut memory = workloads::map(bytes, Pages::Huge)?;
     // Pages that were never written are all one page of zeros.
     memory.fill(1);
     let (part, mut next) = (bytes.min(8 * MIB), 0);
     Ok(Box::new(move || {
         for _ in 0..8 * MIB / part {
-            kernels::stream(&memory[next * part..][..part]);
+            workloads::stream(&memory[next * part..][..part]);
             next = (next + 1) % (bytes / part);
         }
         Ok((8 * MIB / part * part) as u64)
@@ -68,29 +68,44 @@ fn stream(bytes: usize) -> std::io::Result<Step> {
 
 fn touch_new_pages() -> std::io::Result<u64> {
     const PAGES: usize = 256;
-    let mut memory = kernels::map(PAGES * kernels::page_size(), Pages::Small)?;
-    memory.iter_mut().step_by(kernels::page_size()).for_each(|byte| *byte = 1);
+    let mut memory = workloads::map(PAGES * workloads::page_size(), Pages::Small)?;
+    memory
+        .iter_mut()
+        .step_by(workloads::page_size())
+        .for_each(|byte| *byte = 1);
     std::hint::black_box(&memory);
     Ok(PAGES as u64)
 }
 
 /// A size that fits a level of cache easily, and is far too large for the level before.
 fn size_within(caches: &Caches, level: usize) -> Result<usize, String> {
-    let size =
-        |level: usize| caches.sizes[level - 1].ok_or(format!("the system reports no size for L{level}"));
+    let size = |level: usize| {
+        caches.sizes[level - 1].ok_or(format!("the system reports no size for L{level}"))
+    };
     if level == 1 {
         return Ok(size(1)? / 4);
     }
     let (inner, half) = (size(level - 1)?, size(level)? / 2);
-    let too_close = || format!("L{level} is too close to L{} in size to tell them apart", level - 1);
-    if half < 3 * inner { Err(too_close()) } else { Ok(half.min(6 * inner)) }
+    let too_close = || {
+        format!(
+            "L{level} is too close to L{} in size to tell them apart",
+            level - 1
+        )
+    };
+    if half < 3 * inner {
+        Err(too_close())
+    } else {
+        Ok(half.min(6 * inner))
+    }
 }
 
 fn size_beyond(caches: &Caches) -> Result<usize, String> {
     let cached: usize = caches.sizes.iter().flatten().sum();
     match (8 * cached).clamp(64 * MIB, 1024 * MIB) {
         _ if cached == 0 => Err("the system reports no cache sizes".to_owned()),
-        size if size < 3 * cached => Err("the caches are too large to overflow with 1 GiB".to_owned()),
+        size if size < 3 * cached => {
+            Err("the caches are too large to overflow with 1 GiB".to_owned())
+        }
         size => Ok(size),
     }
 }
@@ -99,25 +114,38 @@ impl Workload {
     /// Fails with why this machine cannot run it.
     pub fn prepare(self, caches: &Caches, line: usize) -> Result<Step, String> {
         let no_memory = |error| format!("cannot get its memory: {error}");
-        let ring = |bytes, stride, pages| Ring::new(bytes, stride, Order::Random, pages).map_err(no_memory);
+        let ring = |bytes, stride, pages| {
+            Ring::new(bytes, stride, Order::Random, pages).map_err(no_memory)
+        };
         let walk = |bytes, lines: usize, order| {
             Ring::new(bytes, lines * line, order, Pages::Huge).map_err(no_memory)
         };
         Ok(match self {
-            _ if !kernels::EXIST => {
-                return Err(format!("there are no kernels for {}", std::env::consts::ARCH));
+            _ if !workloads::EXIST => {
+                return Err(format!(
+                    "there are no kernels for {}",
+                    std::env::consts::ARCH
+                ));
             }
-            Self::Spin => rounds(kernels::spin, 500_000),
-            Self::AddChain => rounds(kernels::add_chain, 20_000),
+            Self::Spin => rounds(workloads::spin, 500_000),
+            Self::AddChain => rounds(workloads::add_chain, 20_000),
             Self::SteadyBranches => branches(vec![0; MIB]),
             // Far more than any predictor remembers.
-            Self::RandomBranches => branches(kernels::coin_flips(MIB)),
-            Self::Chase(level) => chase(ring(size_within(caches, level)?, line, Pages::Huge)?, 100_000),
+            Self::RandomBranches => branches(workloads::coin_flips(MIB)),
+            Self::Chase(level) => chase(
+                ring(size_within(caches, level)?, line, Pages::Huge)?,
+                100_000,
+            ),
             Self::ChaseMemory => chase(ring(size_beyond(caches)?, line, Pages::Huge)?, 20_000),
-            Self::ChasePages => chase(ring(256 * MIB, kernels::page_size(), Pages::Small)?, 20_000),
-            Self::Flops => rounds(kernels::multiply_and_add, 500_000),
-            Self::FusedFlops if !kernels::has_fma() => return Err("this CPU has no FMA".to_owned()),
-            Self::FusedFlops => rounds(kernels::fused_multiply_add, 500_000),
+            Self::ChasePages => chase(
+                ring(256 * MIB, workloads::page_size(), Pages::Small)?,
+                20_000,
+            ),
+            Self::Flops => rounds(workloads::multiply_and_add, 500_000),
+            Self::FusedFlops if !workloads::has_fma() => {
+                return Err("this CPU has no FMA".to_owned());
+            }
+            Self::FusedFlops => rounds(workloads::fused_multiply_add, 500_000),
             Self::Stream => stream(size_beyond(caches)?).map_err(no_memory)?,
             Self::Walk(order, lines) => chase(walk(size_beyond(caches)?, lines, order)?, 20_000),
             Self::WalkL2 => chase(walk(size_within(caches, 2)?, 1, Order::Ascending)?, 100_000),
@@ -132,7 +160,9 @@ mod tests {
 
     #[test]
     fn sizes_lie_well_between_two_levels_or_are_refused() {
-        let caches = |kib: [usize; 3]| Caches { sizes: kib.map(|size| Some(size * 1024)) };
+        let caches = |kib: [usize; 3]| Caches {
+            sizes: kib.map(|size| Some(size * 1024)),
+        };
         let skylake = caches([32, 256, 8192]);
         assert_eq!(
             [1, 2, 3].map(|level| size_within(&skylake, level)),

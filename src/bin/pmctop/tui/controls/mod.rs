@@ -6,7 +6,7 @@ mod panel;
 
 use anyhow::Result;
 pub use effect::Effect;
-use pmctop::sample::{ControlChange, Sample};
+use pmctop_core::sample::{ControlChange, Sample};
 
 use super::state::App;
 
@@ -33,7 +33,13 @@ pub fn restore(app: &mut App) {
             return Ok("This monitor has changed no control".to_owned());
         }
         session.host.journal()?.release_controls()?;
-        Ok(format!("Restored {}", own.iter().map(|change| &*change.control).collect::<Vec<_>>().join(", ")))
+        Ok(format!(
+            "Restored {}",
+            own.iter()
+                .map(|change| &*change.control)
+                .collect::<Vec<_>>()
+                .join(", ")
+        ))
     });
     app.report(outcome);
     update_banner(app);
@@ -41,7 +47,8 @@ pub fn restore(app: &mut App) {
 
 /// Takes in the changes that a new sample brings. True if it brought any.
 pub fn notice(app: &mut App, sample: &Sample) -> bool {
-    let is_news = std::mem::replace(&mut app.controls.seen, sample.changes.len()) != sample.changes.len();
+    let is_news =
+        std::mem::replace(&mut app.controls.seen, sample.changes.len()) != sample.changes.len();
     if is_news {
         update_banner(app);
     }
@@ -51,13 +58,17 @@ pub fn notice(app: &mut App, sample: &Sample) -> bool {
 /// Follows the shown interval. A recording's banner has the values that controls had last been given by then.
 pub fn refresh(app: &mut App) {
     app.controls.effect.update(&app.history);
-    if app.tape().is_some() {
-        let shown = app.history.samples_in(app.history.shown_times()).next_back();
+    if app.playback().is_some() {
+        let shown = app
+            .history
+            .samples_in(app.history.shown_times())
+            .next_back();
         let changes = shown.iter().flat_map(|sample| sample.changes.iter());
         let mut latest: Vec<&ControlChange> = Vec::new();
         for change in changes {
             latest.retain(|known| {
-                known.control != change.control || !known.cpus.iter().all(|cpu| change.cpus.contains(cpu))
+                known.control != change.control
+                    || !known.cpus.iter().all(|cpu| change.cpus.contains(cpu))
             });
             latest.push(change);
         }
@@ -68,8 +79,15 @@ pub fn refresh(app: &mut App) {
 
 fn update_banner(app: &mut App) {
     let Ok((session, _)) = app.live() else { return };
-    let (own, all) = (session.host.own_control_changes(), session.host.controls_in_force());
-    let advice = match own.iter().map(ToString::to_string).eq(all.iter().map(ToString::to_string)) {
+    let (own, all) = (
+        session.host.own_control_changes(),
+        session.host.controls_in_force(),
+    );
+    let advice = match own
+        .iter()
+        .map(ToString::to_string)
+        .eq(all.iter().map(ToString::to_string))
+    {
         true => "R restores",
         false if own.is_empty() => "kept, or by another pmctop",
         false => "R restores this monitor's part",

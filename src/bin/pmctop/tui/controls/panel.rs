@@ -5,14 +5,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, ensure};
 use crossterm::event::{KeyCode, KeyEvent};
-use pmctop::control::{Control, Controls, Form, Proposal, Setting, Value};
 use pmctop_catalog::numbers::NumberList;
+use pmctop_core::control::{Control, Controls, Form, Proposal, Setting, Value};
 use ratatui::layout::Rect;
 
 use super::confirm::Confirmation;
 use crate::tui::canvas::{Canvas, Cut, cells, height};
 use crate::tui::overlays::{Field, Outcome, Overlay, movement};
-use crate::tui::state::{App, Wish};
+use crate::tui::state::{App, LoopAction};
 use crate::{consent, shutdown, sink};
 
 const WIDTH: u16 = 96;
@@ -41,14 +41,26 @@ pub struct Panel {
 }
 
 fn confirm(proposal: Proposal) -> Step {
-    Step::Confirm(proposal, Confirmation::new(consent::WORD, "change the hardware until you quit or press R"))
+    Step::Confirm(
+        proposal,
+        Confirmation::new(
+            consent::WORD,
+            "change the hardware until you quit or press R",
+        ),
+    )
 }
 
 impl Panel {
     pub fn new(app: &App) -> Result<Self> {
         let controls = Controls::new(app.live()?.0.host.clone());
         controls.check_any()?;
-        Ok(Self { controls, chosen: 0, step: Step::Locked, scroll: 0, readings: RefCell::default() })
+        Ok(Self {
+            controls,
+            chosen: 0,
+            step: Step::Locked,
+            scroll: 0,
+            readings: RefCell::default(),
+        })
     }
 
     fn control(&self) -> &Control {
@@ -71,14 +83,24 @@ impl Panel {
     /// A switch goes off, unless it is off on all of the chosen CPUs.
     fn propose(&self, cpus: &str, text: Option<Value>) -> Result<Step> {
         let is_all = cpus.trim().is_empty() || cpus.trim().eq_ignore_ascii_case("all");
-        let cpus: Option<NumberList> =
-            (!is_all).then(|| cpus.parse()).transpose().map_err(|error: String| anyhow!(error))?;
+        let cpus: Option<NumberList> = (!is_all)
+            .then(|| cpus.parse())
+            .transpose()
+            .map_err(|error: String| anyhow!(error))?;
         let is_chosen = |cpu| cpus.as_ref().is_none_or(|list| list.contains(cpu));
         let state = self.controls.state(self.control())?;
-        let is_on = state.0.iter().any(|(value, cpus)| *value == Value::On && cpus.iter().any(is_chosen));
+        let is_on = state
+            .0
+            .iter()
+            .any(|(value, cpus)| *value == Value::On && cpus.iter().any(is_chosen));
         let value = text.unwrap_or(if is_on { Value::Off } else { Value::On });
-        let proposal =
-            self.controls.propose(vec![Setting { control: self.control().clone(), value }], cpus)?;
+        let proposal = self.controls.propose(
+            vec![Setting {
+                control: self.control().clone(),
+                value,
+            }],
+            cpus,
+        )?;
         Ok(match proposal.undocumented.is_empty() {
             true => confirm(proposal),
             false => Step::Undocumented(
@@ -91,7 +113,9 @@ impl Panel {
     /// The step that a key leads to, if it leads on.
     fn next_step(&self, key: KeyCode) -> Result<Option<Step>> {
         Ok(Some(match (&self.step, key) {
-            (Step::Locked, KeyCode::Char('u')) => self.controls.host.journal().map(|_| Step::Choose)?,
+            (Step::Locked, KeyCode::Char('u')) => {
+                self.controls.host.journal().map(|_| Step::Choose)?
+            }
             (Step::Choose, KeyCode::Enter) => match self.control().place().form {
                 Form::Switch { .. } => Step::Cpus(Field::default(), None),
                 Form::Text { .. } => Step::Text(Field::default()),
@@ -101,7 +125,10 @@ impl Panel {
                     !self.controls.host.own_control_changes().is_empty(),
                     "This monitor has changed no control"
                 );
-                Step::Keep(Confirmation::new("keep", "quit and keep these until `controls restore`"))
+                Step::Keep(Confirmation::new(
+                    "keep",
+                    "quit and keep these until `controls restore`",
+                ))
             }
             (Step::Text(field), KeyCode::Enter) => Step::Cpus(
                 Field::default(),
@@ -120,22 +147,29 @@ impl Panel {
         match (&mut self.step, key.code, movement(key)) {
             (Step::Locked | Step::Choose, code, by) => match code {
                 KeyCode::Esc => return Ok(Outcome::Close),
-                KeyCode::Char('q') => app.wish = Some(Wish::Quit),
+                KeyCode::Char('q') => app.loop_action = Some(LoopAction::Quit),
                 KeyCode::Char('R') => {
                     super::restore(app);
                     self.readings.take();
                 }
                 _ => {
                     let by = by.unwrap_or(
-                        isize::from(code == KeyCode::Char('j')) - isize::from(code == KeyCode::Char('k')),
+                        isize::from(code == KeyCode::Char('j'))
+                            - isize::from(code == KeyCode::Char('k')),
                     );
-                    self.chosen = self.chosen.saturating_add_signed(by).min(self.controls.all.len() - 1);
+                    self.chosen = self
+                        .chosen
+                        .saturating_add_signed(by)
+                        .min(self.controls.all.len() - 1);
                 }
             },
             (_, KeyCode::Esc, _) => self.step = Step::Choose,
             (Step::Text(field) | Step::Cpus(field, _), ..) => field.key(key),
             (Step::Undocumented(proposal, _) | Step::Confirm(proposal, _), _, Some(by)) => {
-                self.scroll = self.scroll.saturating_add_signed(by).min(proposal.lines.len() - 1);
+                self.scroll = self
+                    .scroll
+                    .saturating_add_signed(by)
+                    .min(proposal.lines.len() - 1);
             }
             (Step::Undocumented(proposal, word), ..) => {
                 if word.key(key) {
@@ -153,7 +187,7 @@ impl Panel {
             (Step::Keep(word), ..) => {
                 if word.key(key) {
                     self.keep()?;
-                    app.wish = Some(Wish::Quit);
+                    app.loop_action = Some(LoopAction::Quit);
                 }
             }
         }
@@ -162,22 +196,44 @@ impl Panel {
 
     fn keep(&self) -> Result<()> {
         let host = &self.controls.host;
-        let (kept, simulated) =
-            (host.own_control_changes(), if host.machine.simulated { " (simulated)" } else { "" });
+        let (kept, simulated) = (
+            host.own_control_changes(),
+            if host.machine.simulated {
+                " (simulated)"
+            } else {
+                ""
+            },
+        );
         host.journal()?.keep_controls()?;
         let say = move |change| {
-            sink::tell(format_args!("kept {change}{simulated}; `pmctop controls restore` puts it back"))
+            sink::tell(format_args!(
+                "kept {change}{simulated}; `pmctop controls restore` puts it back"
+            ))
         };
         shutdown::at_exit(move || kept.into_iter().for_each(say));
         Ok(())
     }
 
     fn draw_list(&self, canvas: &mut Canvas, mut area: Rect, readings: &[[String; 2]]) {
-        let (theme, first) = (canvas.theme, (self.chosen + 1).saturating_sub(area.height.into()));
-        for (index, (control, [value, _])) in self.controls.all.iter().zip(readings).enumerate().skip(first) {
+        let (theme, first) = (
+            canvas.theme,
+            (self.chosen + 1).saturating_sub(area.height.into()),
+        );
+        for (index, (control, [value, _])) in self
+            .controls
+            .all
+            .iter()
+            .zip(readings)
+            .enumerate()
+            .skip(first)
+        {
             let whole = area.cut_top(1);
             let mut line = whole;
-            canvas.text(&mut line.cut_left(2), if index == self.chosen { "▸" } else { "" }, theme.accent);
+            canvas.text(
+                &mut line.cut_left(2),
+                if index == self.chosen { "▸" } else { "" },
+                theme.accent,
+            );
             canvas.text(&mut line.cut_left(15), &control.name, theme.strong);
             if let Form::Text { .. } = control.place().form {
                 canvas.text(&mut line, value, theme.text);
@@ -185,11 +241,19 @@ impl Panel {
                 canvas.text(
                     &mut line.cut_left(7),
                     value,
-                    if value == "on" { theme.text } else { theme.warning },
+                    if value == "on" {
+                        theme.text
+                    } else {
+                        theme.warning
+                    },
                 );
                 canvas.text_right(
                     &mut line,
-                    if control.is_undocumented() { " undocumented" } else { "" },
+                    if control.is_undocumented() {
+                        " undocumented"
+                    } else {
+                        ""
+                    },
                     theme.danger,
                 );
                 canvas.text(&mut line, &control.about.title, theme.faint);
@@ -206,9 +270,13 @@ impl Panel {
             Step::Undocumented(proposal, _) | Step::Confirm(proposal, _) => {
                 proposal.lines[self.scroll..].join("\n")
             }
-            Step::Keep(_) => {
-                self.controls.host.own_control_changes().iter().map(|change| format!("{change}\n")).collect()
-            }
+            Step::Keep(_) => self
+                .controls
+                .host
+                .own_control_changes()
+                .iter()
+                .map(|change| format!("{change}\n"))
+                .collect(),
             _ => format!("{} is {}", self.control().name, readings[self.chosen][1]),
         }
     }
@@ -218,10 +286,21 @@ impl Overlay for Panel {
     fn draw(&self, _: &App, canvas: &mut Canvas, area: Rect) {
         let (theme, readings) = (canvas.theme, self.readings());
         let text = self.text(&readings);
-        let is_asking = matches!(self.step, Step::Undocumented(..) | Step::Confirm(..) | Step::Keep(_));
-        let list = if is_asking { 0 } else { cells(readings.len()) + 1 };
+        let is_asking = matches!(
+            self.step,
+            Step::Undocumented(..) | Step::Confirm(..) | Step::Keep(_)
+        );
+        let list = if is_asking {
+            0
+        } else {
+            cells(readings.len()) + 1
+        };
         let said = height(&text, area.width.min(WIDTH).saturating_sub(4));
-        let title = if matches!(self.step, Step::Locked) { "Controls: locked" } else { "Controls: UNLOCKED" };
+        let title = if matches!(self.step, Step::Locked) {
+            "Controls: locked"
+        } else {
+            "Controls: UNLOCKED"
+        };
         let mut panel = canvas.dialog(area, title, WIDTH, said.saturating_add(list + 5));
         if self.controls.host.machine.simulated {
             canvas.text_right(&mut panel.top, " simulated ", theme.warning);
@@ -235,12 +314,16 @@ impl Overlay for Panel {
         };
         match &self.step {
             Step::Locked => match self.controls.host.journal() {
-                Ok(_) => {
-                    canvas.paragraph(&mut foot, "Nothing can change until you unlock, with u.", theme.faint)
-                }
-                Err(obstacle) => {
-                    canvas.paragraph(&mut foot, &format!("Nothing can be changed: {obstacle}"), theme.warning)
-                }
+                Ok(_) => canvas.paragraph(
+                    &mut foot,
+                    "Nothing can change until you unlock, with u.",
+                    theme.faint,
+                ),
+                Err(obstacle) => canvas.paragraph(
+                    &mut foot,
+                    &format!("Nothing can be changed: {obstacle}"),
+                    theme.warning,
+                ),
             },
             Step::Choose => canvas.paragraph(
                 &mut foot,
@@ -248,7 +331,11 @@ impl Overlay for Panel {
                 theme.faint,
             ),
             Step::Text(field) => ask(canvas, "The new text", field),
-            Step::Cpus(field, _) => ask(canvas, "Which CPUs? As in 0-3,8; leave it empty for all", field),
+            Step::Cpus(field, _) => ask(
+                canvas,
+                "Which CPUs? As in 0-3,8; leave it empty for all",
+                field,
+            ),
             Step::Undocumented(_, word) | Step::Confirm(_, word) | Step::Keep(word) => {
                 word.draw(canvas, foot)
             }
@@ -266,7 +353,9 @@ impl Overlay for Panel {
     fn paste(&mut self, text: &str, _: &mut App) -> Outcome {
         match &mut self.step {
             Step::Text(field) | Step::Cpus(field, _) => field.paste(text),
-            Step::Undocumented(_, word) | Step::Confirm(_, word) | Step::Keep(word) => word.refuse_paste(),
+            Step::Undocumented(_, word) | Step::Confirm(_, word) | Step::Keep(word) => {
+                word.refuse_paste()
+            }
             Step::Locked | Step::Choose => {}
         }
         Outcome::Stay
@@ -274,7 +363,12 @@ impl Overlay for Panel {
 
     fn hints(&self) -> &'static [(&'static str, &'static str)] {
         match self.step {
-            Step::Locked => &[("u", "unlock"), ("↑↓", "choose"), ("R", "restore all"), ("Esc", "close")],
+            Step::Locked => &[
+                ("u", "unlock"),
+                ("↑↓", "choose"),
+                ("R", "restore all"),
+                ("Esc", "close"),
+            ],
             Step::Choose => &[
                 ("Enter", "change"),
                 ("↑↓", "choose"),

@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 
 use crate::tui::canvas::{Canvas, width};
 
-const MOST_CHARACTERS: usize = 1024;
+const MAX_CHARACTERS: usize = 1024;
 
 #[derive(Default)]
 pub struct Field {
@@ -18,17 +18,21 @@ impl Field {
         match (key.code, key.modifiers == KeyModifiers::CONTROL) {
             (KeyCode::Backspace, _) | (KeyCode::Char('h'), true) => drop(self.text.pop()),
             (KeyCode::Char('u'), true) => self.text.clear(),
-            (KeyCode::Char('w'), true) => {
-                self.text.truncate(self.text.trim_end().rfind(' ').map_or(0, |at| at + 1))
-            }
+            (KeyCode::Char('w'), true) => self
+                .text
+                .truncate(self.text.trim_end().rfind(' ').map_or(0, |at| at + 1)),
             (KeyCode::Char(character), false) => self.paste(character.encode_utf8(&mut [0; 4])),
             _ => {}
         }
     }
 
     pub fn paste(&mut self, text: &str) {
-        let room = MOST_CHARACTERS.saturating_sub(self.text.chars().count());
-        self.text.extend(text.chars().map(|c| if c.is_control() { ' ' } else { c }).take(room));
+        let room = MAX_CHARACTERS.saturating_sub(self.text.chars().count());
+        self.text.extend(
+            text.chars()
+                .map(|c| if c.is_control() { ' ' } else { c })
+                .take(room),
+        );
     }
 
     /// Shows as much of the end as fits.

@@ -2,7 +2,7 @@
 //!
 //! To add one, implement [`Overlay`] in a file here, and give it an action and a key in `keys.rs`
 //! that calls [`App::open`]. [`App::banner`] is on every screen, and charts mark each
-//! [`ControlChange`](pmctop::sample::ControlChange) in the samples.
+//! [`ControlChange`](pmctop_core::sample::ControlChange) in the samples.
 
 mod field;
 mod help;
@@ -50,8 +50,16 @@ pub trait Overlay {
 
 /// How far a key moves through a list.
 pub fn movement(key: KeyEvent) -> Option<isize> {
-    let moves = [(KeyCode::Up, -1), (KeyCode::Down, 1), (KeyCode::PageUp, -10), (KeyCode::PageDown, 10)];
-    moves.into_iter().find(|&(code, _)| code == key.code).map(|(_, by)| by)
+    let moves = [
+        (KeyCode::Up, -1),
+        (KeyCode::Down, 1),
+        (KeyCode::PageUp, -10),
+        (KeyCode::PageDown, 10),
+    ];
+    moves
+        .into_iter()
+        .find(|&(code, _)| code == key.code)
+        .map(|(_, by)| by)
 }
 
 /// Acts on what was typed or chosen, and says what it did.
@@ -60,7 +68,11 @@ type Accept = fn(&mut App, &str) -> anyhow::Result<String>;
 /// An overlay stays open after a mistake, so that the text can be corrected.
 fn submit(accept: Accept, text: &str, app: &mut App) -> Outcome {
     let outcome = accept(app, text);
-    let next = if outcome.is_ok() { Outcome::Close } else { Outcome::Stay };
+    let next = if outcome.is_ok() {
+        Outcome::Close
+    } else {
+        Outcome::Stay
+    };
     app.report(outcome);
     next
 }

@@ -20,7 +20,12 @@ struct Item {
 
 impl Item {
     fn new(name: &str, about: String, more: String) -> Self {
-        Self { words: folded(&format!("{name} {about} {more}")), name: name.to_owned(), about, more }
+        Self {
+            words: folded(&format!("{name} {about} {more}")),
+            name: name.to_owned(),
+            about,
+            more,
+        }
     }
 }
 
@@ -40,32 +45,67 @@ pub struct Picker {
 }
 
 pub fn views(app: &App) -> Picker {
-    let item = |view: &pmctop::plan::OfferedView| {
-        let about = if view.about.is_empty() { &view.title } else { &view.about };
-        Item::new(&view.name, about.clone(), format!("{}: {}", view.title, view.metrics.join(", ")))
+    let item = |view: &pmctop_core::plan::OfferedView| {
+        let about = if view.about.is_empty() {
+            &view.title
+        } else {
+            &view.about
+        };
+        Item::new(
+            &view.name,
+            about.clone(),
+            format!("{}: {}", view.title, view.metrics.join(", ")),
+        )
     };
     let accept = |app: &mut App, name: &str| {
         app.open_view(name);
         Ok(String::new())
     };
-    let picker = Picker::new("Views", app.views().iter().map(item).collect(), None, accept);
-    Picker { chosen: app.view_index().unwrap_or(0), ..picker }
+    let picker = Picker::new(
+        "Views",
+        app.views().iter().map(item).collect(),
+        None,
+        accept,
+    );
+    Picker {
+        chosen: app.view_index().unwrap_or(0),
+        ..picker
+    }
 }
 
 pub fn columns(app: &App) -> Picker {
     let definitions = app.definitions();
     let metrics = definitions.offered_metrics().into_iter();
     let mut items: Vec<_> = metrics
-        .map(|metric| Item::new(&metric.name, metric.about, format!("Metric: {}", metric.formula)))
+        .map(|metric| {
+            Item::new(
+                &metric.name,
+                metric.about,
+                format!("Metric: {}", metric.formula),
+            )
+        })
         .collect();
     let mut seen = HashSet::new();
-    for event in definitions.list_events(true).into_iter().filter(|event| seen.insert(event.name.clone())) {
-        let vendor = event.vendor.map(|name| format!(" {name}")).unwrap_or_default();
-        let more = format!("Event{vendor} of the unit {}, from {}", event.unit, event.from);
-        items.push(Item::new(&event.name, event.about.unwrap_or_else(|| format!("Event{vendor}")), more));
+    for event in definitions
+        .list_events(true)
+        .into_iter()
+        .filter(|event| seen.insert(event.name.clone()))
+    {
+        let vendor = event
+            .vendor
+            .map(|name| format!(" {name}"))
+            .unwrap_or_default();
+        let more = format!(
+            "Event{vendor} of the unit {}, from {}",
+            event.unit, event.from
+        );
+        items.push(Item::new(
+            &event.name,
+            event.about.unwrap_or_else(|| format!("Event{vendor}")),
+            more,
+        ));
     }
-    let free_text =
-        "Enter adds this as an event or a formula, as in `mpki = 1000 * branch_misses / instructions`";
+    let free_text = "Enter adds this as an event or a formula, as in `mpki = 1000 * branch_misses / instructions`";
     Picker::new(
         "Add a column: search, or type an event or a formula",
         items,
@@ -75,7 +115,12 @@ pub fn columns(app: &App) -> Picker {
 }
 
 impl Picker {
-    fn new(title: &'static str, items: Vec<Item>, free_text: Option<&'static str>, accept: Accept) -> Self {
+    fn new(
+        title: &'static str,
+        items: Vec<Item>,
+        free_text: Option<&'static str>,
+        accept: Accept,
+    ) -> Self {
         Self {
             title,
             found: (0..items.len()).collect(),
@@ -91,14 +136,24 @@ impl Picker {
     fn search(&mut self, app: &mut App) -> Outcome {
         let text = folded(self.field.text.trim());
         // An operator makes it a formula, which would otherwise match the metrics that hold it.
-        let is_formula =
-            self.free_text.is_some() && (text.contains(['/', '*', '+', '=', '(']) || text.contains(" _ "));
-        let has_all =
-            |item: &Item| !is_formula && text.split_whitespace().all(|word| item.words.contains(word));
-        self.found = (0..self.items.len()).filter(|&index| has_all(&self.items[index])).collect();
+        let is_formula = self.free_text.is_some()
+            && (text.contains(['/', '*', '+', '=', '(']) || text.contains(" _ "));
+        let has_all = |item: &Item| {
+            !is_formula
+                && text
+                    .split_whitespace()
+                    .all(|word| item.words.contains(word))
+        };
+        self.found = (0..self.items.len())
+            .filter(|&index| has_all(&self.items[index]))
+            .collect();
         self.found.sort_by_cached_key(|&index| {
             let name = folded(&self.items[index].name);
-            (name != text, !name.starts_with(&text), !name.contains(&text))
+            (
+                name != text,
+                !name.starts_with(&text),
+                !name.contains(&text),
+            )
         });
         (self.chosen, app.message) = (0, None);
         Outcome::Stay
@@ -121,20 +176,37 @@ impl Overlay for Picker {
         self.field.draw(canvas, inside.cut_top(1));
         canvas.fill(inside.cut_top(1), '─', theme.border);
         let Some(chosen) = self.item(self.chosen) else {
-            return canvas.paragraph(&mut inside, self.free_text.unwrap_or("Nothing matches"), theme.faint);
+            return canvas.paragraph(
+                &mut inside,
+                self.free_text.unwrap_or("Nothing matches"),
+                theme.faint,
+            );
         };
         canvas.paragraph(&mut inside.cut_bottom(2), &chosen.more, theme.faint);
         canvas.fill(inside.cut_bottom(1), '─', theme.border);
         let visible = usize::from(inside.height);
-        let first =
-            scroll_to(self.chosen.saturating_sub(visible / 2), self.chosen, visible, self.found.len());
-        let widest = self.found.iter().map(|&index| width(&self.items[index].name)).max().unwrap_or(0);
+        let first = scroll_to(
+            self.chosen.saturating_sub(visible / 2),
+            self.chosen,
+            visible,
+            self.found.len(),
+        );
+        let widest = self
+            .found
+            .iter()
+            .map(|&index| width(&self.items[index].name))
+            .max()
+            .unwrap_or(0);
         for (position, item) in
             (first..first + visible).filter_map(|position| Some((position, self.item(position)?)))
         {
             let whole = inside.cut_top(1);
             let mut line = whole;
-            canvas.text(&mut line.cut_left(widest.min(whole.width / 2)), &item.name, theme.strong);
+            canvas.text(
+                &mut line.cut_left(widest.min(whole.width / 2)),
+                &item.name,
+                theme.strong,
+            );
             line.cut_left(2);
             canvas.text(&mut line, &item.about, theme.text);
             if position == self.chosen {
@@ -145,7 +217,10 @@ impl Overlay for Picker {
 
     fn key(&mut self, key: KeyEvent, app: &mut App) -> Outcome {
         if let Some(by) = movement(key) {
-            self.chosen = self.chosen.saturating_add_signed(by).min(self.found.len().saturating_sub(1));
+            self.chosen = self
+                .chosen
+                .saturating_add_signed(by)
+                .min(self.found.len().saturating_sub(1));
             return Outcome::Stay;
         }
         match key.code {
@@ -170,6 +245,11 @@ impl Overlay for Picker {
     }
 
     fn hints(&self) -> &'static [(&'static str, &'static str)] {
-        &[("type", "to search"), ("↑↓", "choose"), ("Enter", "accept"), ("Esc", "close")]
+        &[
+            ("type", "to search"),
+            ("↑↓", "choose"),
+            ("Enter", "accept"),
+            ("Esc", "close"),
+        ]
     }
 }

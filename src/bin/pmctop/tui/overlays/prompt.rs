@@ -19,18 +19,28 @@ pub struct Prompt {
 pub fn filter(app: &App) -> Prompt {
     Prompt {
         title: "Show rows whose name has",
-        field: Field { text: app.place.filter.clone() },
+        field: Field {
+            text: app.place.filter.clone(),
+        },
         accept: None,
     }
 }
 
 pub fn save_view() -> Prompt {
-    Prompt { title: "Save these columns as the view", field: Field::default(), accept: Some(App::save_view) }
+    Prompt {
+        title: "Save these columns as the view",
+        field: Field::default(),
+        accept: Some(App::save_view),
+    }
 }
 
 pub fn load_baseline() -> Prompt {
     let accept = |app: &mut App, path: &str| app.load_baseline(Path::new(path.trim()));
-    Prompt { title: "Compare with the recording in the file", field: Field::default(), accept: Some(accept) }
+    Prompt {
+        title: "Compare with the recording in the file",
+        field: Field::default(),
+        accept: Some(accept),
+    }
 }
 
 impl Prompt {

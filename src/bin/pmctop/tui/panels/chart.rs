@@ -1,8 +1,8 @@
 //! A cell's history, with axes, gaps where nothing was counted, and marks.
 
-use pmctop::output::text::{self, cell_text};
-use pmctop::plan::Column;
-use pmctop_catalog::definitions::Measure;
+use pmctop_catalog::definitions::ValueUnit;
+use pmctop_core::output::text::{self, cell_text};
+use pmctop_core::plan::Column;
 use ratatui::layout::Rect;
 
 use super::{span_text, value_text};
@@ -29,7 +29,9 @@ impl Axis {
     /// The cell that a time is in, if it is in sight.
     fn cell(self, at: u64) -> Option<u16> {
         let dot = self.dot(at);
-        (0.0..=self.dots as f64).contains(&dot).then(|| cells((dot as usize).min(self.dots - 1) / 2))
+        (0.0..=self.dots as f64)
+            .contains(&dot)
+            .then(|| cells((dot as usize).min(self.dots - 1) / 2))
     }
 }
 
@@ -45,13 +47,15 @@ fn round_up(value: f64) -> f64 {
 
 /// The top of the scale: a little above the highest value, but no higher than a share can be.
 fn ceiling(most: f64, column: &Column) -> f64 {
-    let is_share = column.measure == Measure::Fraction && most <= 1.0 + 1e-6;
+    let is_share = column.measure == ValueUnit::Fraction && most <= 1.0 + 1e-6;
     round_up(1.05 * most).min(if is_share { 1.0 } else { f64::MAX })
 }
 
 /// The value for each column of dots. Of several intervals in one, it is the one furthest from the usual.
 fn columns(app: &App, focus: Focus, axis: Axis, end: u64) -> Vec<Option<f64>> {
-    let series = app.history.series(focus.sheet, focus.home(), focus.column, end);
+    let series = app
+        .history
+        .series(focus.table_index, focus.home(), focus.column, end);
     let points: Vec<_> = series
         .map(|point| ([point.from, point.to].map(|at| axis.dot(at)), point.value))
         .take_while(|&([_, to], _)| to > 0.0)
@@ -63,7 +67,9 @@ fn columns(app: &App, focus: Focus, axis: Axis, end: u64) -> Vec<Option<f64>> {
         let first = nearest(from).min(axis.dots - 1);
         let last = nearest(to).clamp(first + 1, axis.dots);
         for column in &mut columns[first..last] {
-            *column = column.filter(|other| (other - usual).abs() > (value - usual).abs()).or(Some(value));
+            *column = column
+                .filter(|other| (other - usual).abs() > (value - usual).abs())
+                .or(Some(value));
         }
     }
     columns
@@ -80,13 +86,19 @@ pub fn draw(app: &App, focus: Focus, canvas: &mut Canvas, area: Rect) {
 /// Gives the foot of a tall area to small charts of the row's other columns.
 pub fn others(app: &App, focus: Focus, canvas: &mut Canvas, area: &mut Rect) {
     const HEIGHT: u16 = 9;
-    let mut columns = (0..focus.sheet.columns.len()).filter(|&column| column != focus.column);
-    let (count, most_across) = (cells(focus.sheet.columns.len() - 1), (area.width / 40).max(1));
+    let mut columns = (0..focus.table_index.columns.len()).filter(|&column| column != focus.column);
+    let (count, most_across) = (
+        cells(focus.table_index.columns.len() - 1),
+        (area.width / 40).max(1),
+    );
     let down = (area.height.saturating_sub(13) / HEIGHT).min(count.div_ceil(most_across));
     let mut grid = area.cut_bottom(down * HEIGHT.max(area.height * 3 / 5 / down.max(1)).min(22));
     let mut left = count.min(down * most_across);
     for rows_left in (1..=down).rev() {
-        let (mut strip, across) = (grid.cut_top(grid.height / rows_left), left.div_ceil(rows_left));
+        let (mut strip, across) = (
+            grid.cut_top(grid.height / rows_left),
+            left.div_ceil(rows_left),
+        );
         left -= across;
         for (charts_left, column) in (1..=across).rev().zip(&mut columns) {
             let place = strip.cut_left(strip.width / charts_left);
@@ -97,11 +109,25 @@ pub fn others(app: &App, focus: Focus, canvas: &mut Canvas, area: &mut Rect) {
 }
 
 fn plot(app: &App, focus: Focus, canvas: &mut Canvas, area: Rect) -> (Rect, Axis) {
-    let (theme, column, row) = (canvas.theme, focus.sheet.column(focus.column), focus.home());
-    let grows = focus.sheet.columns[focus.column].grows;
-    let mut panel =
-        canvas.panel(area, &format!("{}{}", column.heading(), if grows { " a second" } else { "" }));
-    canvas.text(&mut panel.top, &format!("{} ", focus.sheet.row(row).label), theme.text);
+    let (theme, column, row) = (
+        canvas.theme,
+        focus.table_index.column(focus.column),
+        focus.home(),
+    );
+    let grows = focus.table_index.columns[focus.column].grows;
+    let mut panel = canvas.panel(
+        area,
+        &format!(
+            "{}{}",
+            column.heading(),
+            if grows { " a second" } else { "" }
+        ),
+    );
+    canvas.text(
+        &mut panel.top,
+        &format!("{} ", focus.table_index.row(row).label),
+        theme.text,
+    );
     let mut now = String::new();
     cell_text(focus.moment.cell(row, focus.column), column, &mut now);
     if !grows {
@@ -109,7 +135,7 @@ fn plot(app: &App, focus: Focus, canvas: &mut Canvas, area: Rect) -> (Rect, Axis
     }
     let mut inside = panel.inside;
     let scale = inside.cut_left(match column.measure {
-        Measure::BytesPerSecond | Measure::Hertz | Measure::Seconds => 10,
+        ValueUnit::BytesPerSecond | ValueUnit::Hertz | ValueUnit::Seconds => 10,
         _ => 7,
     });
     let (end, length) = app.window();
@@ -122,16 +148,45 @@ fn plot(app: &App, focus: Focus, canvas: &mut Canvas, area: Rect) -> (Rect, Axis
         return (Rect::default(), axis);
     }
     let values = columns(app, focus, axis, end);
-    let (least, most) =
-        values.iter().flatten().fold((0.0f64, 0.0f64), |(low, high), &v| (low.min(v), high.max(v)));
-    let (bottom, top) = (0.0 - round_up(-least), if least == most { 1.0 } else { ceiling(most, column) });
+    let (least, most) = values
+        .iter()
+        .flatten()
+        .fold((0.0f64, 0.0f64), |(low, high), &v| {
+            (low.min(v), high.max(v))
+        });
+    let (bottom, top) = (
+        0.0 - round_up(-least),
+        if least == most {
+            1.0
+        } else {
+            ceiling(most, column)
+        },
+    );
     for line in 0..scale.height {
-        let (mut place, last) = (Rect { y: scale.y + line, height: 1, ..scale }, scale.height - 1);
+        let (mut place, last) = (
+            Rect {
+                y: scale.y + line,
+                height: 1,
+                ..scale
+            },
+            scale.height - 1,
+        );
         // A middle label only where a line's centre is the middle.
         let is_middle = 2 * line == last;
-        let value = [(line == 0, top), (line == last, bottom), (is_middle, (top + bottom) / 2.0)];
-        let value = value.into_iter().find(|label| label.0).map(|label| value_text(label.1, column.measure));
-        canvas.text_right(&mut place, if value.is_some() { "┤" } else { "│" }, theme.border);
+        let value = [
+            (line == 0, top),
+            (line == last, bottom),
+            (is_middle, (top + bottom) / 2.0),
+        ];
+        let value = value
+            .into_iter()
+            .find(|label| label.0)
+            .map(|label| value_text(label.1, column.measure));
+        canvas.text_right(
+            &mut place,
+            if value.is_some() { "┤" } else { "│" },
+            theme.border,
+        );
         canvas.text_right(&mut place, &value.unwrap_or_default(), theme.faint);
     }
     let tall = 4 * usize::from(inside.height);
@@ -145,12 +200,27 @@ fn plot(app: &App, focus: Focus, canvas: &mut Canvas, area: Rect) -> (Rect, Axis
                 let bits = DOTS[0][left.min(4)] + DOTS[1][right.min(4)];
                 let is_edge = (1..=4).contains(&left) || (1..=4).contains(&right);
                 let character = char::from_u32(0x2800 + bits).unwrap_or(' ');
-                canvas.put(x, y, character, if is_edge { theme.graph } else { theme.fill });
+                canvas.put(
+                    x,
+                    y,
+                    character,
+                    if is_edge { theme.graph } else { theme.fill },
+                );
             }
         }
     }
     annotate(app, canvas, inside, axis);
-    time_labels(app, canvas, Rect { x: inside.x, width: inside.width, ..panel.bottom }, end, length);
+    time_labels(
+        app,
+        canvas,
+        Rect {
+            x: inside.x,
+            width: inside.width,
+            ..panel.bottom
+        },
+        end,
+        length,
+    );
     (inside, axis)
 }
 
@@ -161,18 +231,40 @@ fn annotate(app: &App, canvas: &mut Canvas, plot: Rect, axis: Axis) {
         let [from, to] = [times.start, times.end].map(|at| (axis.dot(at) / 2.0).round() as u16);
         let from = from.min(plot.width - 1);
         let is_in_sight = axis.dot(times.end) > 0.0 && axis.dot(times.start) < axis.dots as f64;
-        let width = if is_in_sight { to.clamp(from + 1, plot.width) - from } else { 0 };
-        Rect { x: plot.x + from, width, ..plot }
+        let width = if is_in_sight {
+            to.clamp(from + 1, plot.width) - from
+        } else {
+            0
+        };
+        Rect {
+            x: plot.x + from,
+            width,
+            ..plot
+        }
     };
-    if let Some(times) = app.baseline.as_ref().and_then(|baseline| baseline.times.clone()) {
+    if let Some(times) = app
+        .baseline
+        .as_ref()
+        .and_then(|baseline| baseline.times.clone())
+    {
         canvas.buffer.set_style(strip(times), theme.classes[0]);
     }
     let mut free = Rect { height: 1, ..plot };
-    for (mark, cell) in
-        app.history.marks(axis.start as u64).filter_map(|(at, mark)| Some((mark, axis.cell(at)?)))
+    for (mark, cell) in app
+        .history
+        .marks(axis.start as u64)
+        .filter_map(|(at, mark)| Some((mark, axis.cell(at)?)))
     {
         let x = plot.x + cell;
-        canvas.fill(Rect { x, width: 1, ..plot }, '┊', theme.warning);
+        canvas.fill(
+            Rect {
+                x,
+                width: 1,
+                ..plot
+            },
+            '┊',
+            theme.warning,
+        );
         let mut after = free.cut_right(free.right().saturating_sub(x));
         after.cut_left(1);
         let fits_after = after.width >= width(&mark) || after.width > free.width;
@@ -183,7 +275,10 @@ fn annotate(app: &App, canvas: &mut Canvas, plot: Rect, axis: Axis) {
         };
     }
     if !app.history.is_following() {
-        canvas.buffer.set_style(strip(app.history.shown_times()), theme.selected.patch(theme.warning));
+        canvas.buffer.set_style(
+            strip(app.history.shown_times()),
+            theme.selected.patch(theme.warning),
+        );
     }
 }
 
@@ -192,7 +287,12 @@ fn time_labels(app: &App, canvas: &mut Canvas, mut line: Rect, end: u64, length:
     let (faint, behind) = (canvas.theme.faint, app.history.span().end - end);
     let label = |ago: u64| {
         if ago == 0 {
-            if app.tape().is_some() { " end " } else { " now " }.to_owned()
+            if app.playback().is_some() {
+                " end "
+            } else {
+                " now "
+            }
+            .to_owned()
         } else {
             format!(" -{} ", span_text(ago))
         }

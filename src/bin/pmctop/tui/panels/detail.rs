@@ -1,7 +1,7 @@
 //! What the chosen cell means, and the counts that it was computed from.
 
-use pmctop::output::text::{cell_text, exact, human};
-use pmctop::plan::{Kind, Plan};
+use pmctop_core::output::text::{cell_text, exact, human};
+use pmctop_core::plan::{Kind, Plan};
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
@@ -14,7 +14,11 @@ use crate::tui::state::{App, Focus};
 pub type Line = (String, Style, String);
 
 pub fn title(focus: Focus) -> String {
-    format!("{} of {}", focus.sheet.column(focus.column).name, focus.sheet.row(focus.home()).label)
+    format!(
+        "{} of {}",
+        focus.table_index.column(focus.column).name,
+        focus.table_index.row(focus.home()).label
+    )
 }
 
 /// The columns that count the events which a column uses.
@@ -27,13 +31,19 @@ fn inputs(plan: &Plan, column: usize) -> impl Iterator<Item = usize> {
             .flat_map(|binding| &binding.inputs)
             .map(|&id| &plan.member(id).event)
     };
-    let is_used = move |&count: &usize| events(count).any(|event| events(column).any(|used| used == event));
-    (0..plan.columns.len()).filter(|&count| plan.columns[count].kind != Kind::Metric).filter(is_used)
+    let is_used =
+        move |&count: &usize| events(count).any(|event| events(column).any(|used| used == event));
+    (0..plan.columns.len())
+        .filter(|&count| plan.columns[count].kind != Kind::Metric)
+        .filter(is_used)
 }
 
 pub fn lines(app: &App, focus: Focus, with_notes: bool, room: u16) -> Vec<Line> {
     let (theme, frame, row) = (&app.theme, &focus.moment.frame, focus.home());
-    let (column, cell) = (focus.sheet.column(focus.column), focus.moment.cell(row, focus.column));
+    let (column, cell) = (
+        focus.table_index.column(focus.column),
+        focus.moment.cell(row, focus.column),
+    );
     let wrapped = |lines: &mut Vec<Line>, mut text: &str, style| {
         while !text.is_empty() {
             let (line, rest) = first_line(text, room);
@@ -45,8 +55,12 @@ pub fn lines(app: &App, focus: Focus, with_notes: bool, room: u16) -> Vec<Line> 
     wrapped(&mut lines, &cell.remark(column), theme.warning);
     wrapped(&mut lines, &column.about, theme.text);
     cell_text(cell, column, &mut value);
-    wrapped(&mut lines, &format!("{value} = {}", column.formula), theme.accent);
-    for index in inputs(frame.plan(), focus.sheet.columns[focus.column].index) {
+    wrapped(
+        &mut lines,
+        &format!("{value} = {}", column.formula),
+        theme.accent,
+    );
+    for index in inputs(frame.plan(), focus.table_index.columns[focus.column].index) {
         let (count, cell) = (&frame.plan().columns[index], &frame.cells(row)[index]);
         let mut number = String::new();
         match cell.value {
@@ -57,11 +71,15 @@ pub fn lines(app: &App, focus: Focus, with_notes: bool, room: u16) -> Vec<Line> 
         lines.push((count.name.clone(), theme.faint, number));
     }
     let length = span_text((frame.seconds * 1e9) as u64);
-    lines.push(("coverage".to_owned(), theme.faint, format!("{:.0}% of {length}", 100.0 * cell.coverage)));
+    lines.push((
+        "coverage".to_owned(),
+        theme.faint,
+        format!("{:.0}% of {length}", 100.0 * cell.coverage),
+    ));
     let (end, window) = app.window();
     let charted = app
         .history
-        .series(focus.sheet, row, focus.column, end)
+        .series(focus.table_index, row, focus.column, end)
         .take_while(|point| point.to > end.saturating_sub(window));
     let extremes = charted
         .filter_map(|point| point.value)
@@ -69,7 +87,11 @@ pub fn lines(app: &App, focus: Focus, with_notes: bool, room: u16) -> Vec<Line> 
         .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
     if let Some((least, most)) = extremes {
         let [least, most] = [least, most].map(|value| value_text(value.into(), column.measure));
-        lines.push(("charted".to_owned(), theme.faint, format!("{least} to {most}")));
+        lines.push((
+            "charted".to_owned(),
+            theme.faint,
+            format!("{least} to {most}"),
+        ));
     }
     for note in app.notes().filter(|_| with_notes) {
         lines.push(Line::default());

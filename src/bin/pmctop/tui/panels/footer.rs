@@ -1,23 +1,23 @@
 //! The key bar, and the answer to the last key.
 
-use pmctop::tasks::TaskKind;
+use pmctop_core::tasks::TaskKind;
 use ratatui::layout::{Margin, Rect};
 
 use crate::tui::canvas::{Canvas, Cut, height, width};
 use crate::tui::keys::Action;
-use crate::tui::state::{App, Look, Wish};
+use crate::tui::state::{App, DisplayMode, LoopAction};
 
 /// The most useful first, as a narrow screen drops the last.
 const LIVE: &[(&str, &str, Action)] = &[
     ("←→", "column", Action::Columns(1)),
     ("w", "worst", Action::WorstFirst),
-    ("m", "map", Action::Toggle(Look::Map)),
+    ("m", "map", Action::Toggle(DisplayMode::Map)),
     ("b", "by", Action::Regroup),
     ("p", "procs", Action::Tasks(TaskKind::Process)),
     ("<", "spike", Action::Spike(-1)),
     ("e", "export", Action::Snapshot),
     ("Space", "pause", Action::Pause),
-    ("t", "tree", Action::Toggle(Look::Tree)),
+    ("t", "tree", Action::Toggle(DisplayMode::Tree)),
     ("v", "views", Action::PickView),
     ("c", "controls", Action::Controls),
     ("d", "details", Action::Details),
@@ -38,20 +38,35 @@ const PAUSED: &[(&str, &str, Action)] = &[
     ("z", "zoom", Action::Zoom(1)),
     ("{ }", "by 10", Action::Step(-10)),
     ("w", "worst", Action::WorstFirst),
-    ("m", "map", Action::Toggle(Look::Map)),
+    ("m", "map", Action::Toggle(DisplayMode::Map)),
     ("E", "save history", Action::SaveHistory),
 ];
 
 pub fn keys(app: &App, canvas: &mut Canvas, mut line: Rect) {
     if let Some(overlay) = &app.overlay {
-        return overlay.hints().iter().for_each(|(key, does)| hint(canvas, &mut line, key, does, None));
+        return overlay
+            .hints()
+            .iter()
+            .for_each(|(key, does)| hint(canvas, &mut line, key, does, None));
     }
     let mut last = line.cut_right(16);
     hint(canvas, &mut last, "?", "help", Some(Action::Help));
-    hint(canvas, &mut last, "q", "quit", Some(Action::Wish(Wish::Quit)));
-    let back =
-        (!app.trail.is_empty() || !app.place.filter.is_empty()).then_some(&("Esc", "back", Action::Back));
-    for &(key, does, action) in back.into_iter().chain(if app.is_paused() { PAUSED } else { LIVE }) {
+    hint(
+        canvas,
+        &mut last,
+        "q",
+        "quit",
+        Some(Action::LoopAction(LoopAction::Quit)),
+    );
+    let back = (!app.back_stack.is_empty() || !app.place.filter.is_empty()).then_some(&(
+        "Esc",
+        "back",
+        Action::Back,
+    ));
+    for &(key, does, action) in back
+        .into_iter()
+        .chain(if app.is_paused() { PAUSED } else { LIVE })
+    {
         hint(canvas, &mut line, key, does, Some(action));
     }
 }
@@ -60,7 +75,9 @@ fn hint(canvas: &mut Canvas, line: &mut Rect, key: &str, does: &str, action: Opt
     let wanted = width(key) + width(does) + 2;
     let mut place = line.cut_left(wanted + 1);
     if place.width >= wanted {
-        action.into_iter().for_each(|action| canvas.on_click(place, action));
+        action
+            .into_iter()
+            .for_each(|action| canvas.on_click(place, action));
         place.cut_left(1);
         canvas.text(&mut place, key, canvas.theme.accent);
         place.cut_left(1);
@@ -71,7 +88,11 @@ fn hint(canvas: &mut Canvas, line: &mut Rect, key: &str, does: &str, action: Opt
 /// Lies over the foot of `area`, so that nothing moves when it comes and goes.
 pub fn message(app: &App, canvas: &mut Canvas, area: &mut Rect) {
     let Some(message) = &app.message else { return };
-    let style = if message.is_error { canvas.theme.alarm } else { canvas.theme.badge };
+    let style = if message.is_error {
+        canvas.theme.alarm
+    } else {
+        canvas.theme.badge
+    };
     let strip = area.cut_bottom(height(&message.text, area.width.saturating_sub(2)).min(4));
     canvas.fill(strip, ' ', style);
     canvas.paragraph(&mut strip.inner(Margin::new(1, 0)), &message.text, style);

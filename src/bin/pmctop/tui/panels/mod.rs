@@ -10,14 +10,14 @@ mod table;
 mod topdown;
 mod verdict;
 
-use pmctop::output::text::{human, timestamp};
-use pmctop_catalog::definitions::Measure;
+use pmctop_catalog::definitions::ValueUnit;
+use pmctop_core::output::text::{human, timestamp};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 
 use super::canvas::{Canvas, Cut, cells};
 use super::keys::Action;
-use super::state::{App, Focus, Look};
+use super::state::{App, DisplayMode, Focus};
 use super::theme::in_ascii;
 
 /// What drawing remembers from frame to frame.
@@ -31,7 +31,10 @@ pub struct Screen {
 
 impl Screen {
     pub fn target_at(&self, position: Position) -> Option<Action> {
-        self.targets.iter().rfind(|(area, _)| area.contains(position)).map(|&(_, action)| action)
+        self.targets
+            .iter()
+            .rfind(|(area, _)| area.contains(position))
+            .map(|&(_, action)| action)
     }
 
     /// How many rows were in sight.
@@ -42,7 +45,11 @@ impl Screen {
     pub fn draw(&mut self, app: &App, buffer: &mut Buffer) {
         let (mut area, mut targets) = (buffer.area, std::mem::take(&mut self.targets));
         targets.clear();
-        let canvas = &mut Canvas { buffer, theme: &app.theme, targets: &mut targets };
+        let canvas = &mut Canvas {
+            buffer,
+            theme: &app.theme,
+            targets: &mut targets,
+        };
         header::draw(app, canvas, &mut area);
         footer::keys(app, canvas, area.cut_bottom(1));
         let mut below_header = area;
@@ -70,18 +77,29 @@ impl Screen {
     }
 
     fn body(&mut self, app: &App, focus: Focus, canvas: &mut Canvas, mut area: Rect) {
-        const LEAST_CHART: u16 = 7;
+        const MIN_CHART: u16 = 7;
         const DETAIL_WIDTH: u16 = 44;
         verdict::draw(app, focus, canvas, &mut area, &mut self.verdict);
-        let least_below = if area.height < 17 { 0 } else { LEAST_CHART.max(area.height * 3 / 10) };
+        let least_below = if area.height < 17 {
+            0
+        } else {
+            MIN_CHART.max(area.height * 3 / 10)
+        };
         // Its lines come out of the table's share: the chart has the mark that they explain.
         app.controls.effect.draw(app, focus, canvas, &mut area);
-        let map = (app.place.shape(focus.sheet).0 == Look::Map)
+        let map = (app.place.shape(focus.table_index).0 == DisplayMode::Map)
             .then(|| heat::Map::fit(app, focus, area, least_below));
-        let wanted = map.as_ref().map_or(cells(app.lines.len() + table::FRAME_LINES), heat::Map::height);
-        let most = if map.is_some() { area.height } else { area.height - least_below };
+        let wanted = map.as_ref().map_or(
+            cells(app.lines.len() + table::FRAME_LINES),
+            heat::Map::height,
+        );
+        let most = if map.is_some() {
+            area.height
+        } else {
+            area.height - least_below
+        };
         let upper = area.cut_top(match wanted.min(most) {
-            height if area.height - height < LEAST_CHART - 1 => area.height,
+            height if area.height - height < MIN_CHART - 1 => area.height,
             height => height,
         });
         match map {
@@ -93,13 +111,18 @@ impl Screen {
         }
         chart::others(app, focus, canvas, &mut area);
         if area.width >= 110 {
-            detail::draw(app, focus, canvas, area.cut_right(DETAIL_WIDTH.max(area.width / 4)));
+            detail::draw(
+                app,
+                focus,
+                canvas,
+                area.cut_right(DETAIL_WIDTH.max(area.width / 4)),
+            );
         }
         chart::draw(app, focus, canvas, area);
     }
 }
 
-fn value_text(value: f64, measure: Measure) -> String {
+fn value_text(value: f64, measure: ValueUnit) -> String {
     let mut text = String::new();
     human(value, measure, &mut text);
     text
@@ -118,5 +141,12 @@ pub fn span_text(nanos: u64) -> String {
         seconds @ ..10_800.0 => (seconds / 60.0, "min"),
         seconds => (seconds / 3600.0, "h"),
     };
-    format!("{} {unit}", if number < 10.0 { (number * 10.0).round() / 10.0 } else { number.round() })
+    format!(
+        "{} {unit}",
+        if number < 10.0 {
+            (number * 10.0).round() / 10.0
+        } else {
+            number.round()
+        }
+    )
 }

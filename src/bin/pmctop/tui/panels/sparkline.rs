@@ -29,7 +29,12 @@ mod tests {
     #[test]
     fn a_ripple_stays_flat_and_a_spike_fills_the_height() {
         let line = |values: [f32; 3]| {
-            values.map(|value| values.into_iter().fold(Scale::EMPTY, Scale::with).bar(value))
+            values.map(|value| {
+                values
+                    .into_iter()
+                    .fold(Scale::EMPTY, Scale::with)
+                    .bar(value)
+            })
         };
         assert_eq!(line([1.0, 1.01, 0.99]), ['▄'; 3]);
         assert_eq!(line([1.0, 7.0, 4.0]), ['▁', '▇', '▄']);

@@ -1,9 +1,9 @@
 //! The table and the tree. Only the rows in sight are drawn.
 
-use pmctop::derive::Level;
-use pmctop::output::text::cell_text;
-use pmctop::plan::{Busiest, Column, Target};
-use pmctop_catalog::definitions::Measure;
+use pmctop_catalog::definitions::ValueUnit;
+use pmctop_core::derive::Level;
+use pmctop_core::output::text::cell_text;
+use pmctop_core::plan::{Busiest, Column, Target};
 use ratatui::layout::Rect;
 use ratatui::style::Modifier;
 
@@ -11,25 +11,28 @@ use super::sparkline::Scale;
 use super::topdown::Bar;
 use crate::tui::canvas::{Canvas, Cut, Panel, cells, scroll_to, width};
 use crate::tui::keys::Action;
-use crate::tui::state::{App, Baseline, Focus, Line, Look, TOTAL};
+use crate::tui::state::{App, Baseline, DisplayMode, Focus, Line, TOTAL};
 
 /// The borders, the headings and the total.
 pub const FRAME_LINES: usize = 4;
-const LEAST_SPARKLINE: u16 = 8;
-const LEAST_BAR: u16 = 12;
+const MIN_SPARKLINE: u16 = 8;
+const MIN_BAR: u16 = 12;
 /// The last columns that a narrow table gives up.
 const HEADLINES: [&str; 2] = ["ipc", "l3_hitrate"];
 
 pub fn title(app: &App) -> &str {
-    app.plan().view.as_ref().map_or("Columns", |view| &view.title)
+    app.plan()
+        .view
+        .as_ref()
+        .map_or("Columns", |view| &view.title)
 }
 
 /// The room that a column's values need. It does not depend on them, so nothing shifts.
 fn column_width(column: &Column) -> u16 {
     let values = match column.measure {
-        Measure::BytesPerSecond => 9,
-        Measure::Hertz | Measure::Seconds | Measure::Bytes | Measure::Joules => 8,
-        Measure::Fraction | Measure::Watts => 6,
+        ValueUnit::BytesPerSecond => 9,
+        ValueUnit::Hertz | ValueUnit::Seconds | ValueUnit::Bytes | ValueUnit::Joules => 8,
+        ValueUnit::Fraction | ValueUnit::Watts => 6,
         _ => 5,
     };
     values.max(width(&column.heading()).min(24))
@@ -47,29 +50,43 @@ pub struct Grid {
 impl Grid {
     /// Keeps the chosen column, the headlines and one of each shared unit, then the others in their order, and last the bar's.
     pub fn fit(app: &App, focus: Focus, room: u16) -> Self {
-        let sheet = focus.sheet;
-        let indent = if app.place.look == Look::Tree { 8 } else { 0 };
+        let table_index = focus.table_index;
+        let indent = if app.place.look == DisplayMode::Tree {
+            8
+        } else {
+            0
+        };
         // Tasks come and go, and their names must not shift the columns.
-        let widest =
-            if app.plan().target.slots().is_some() { (room / 4).clamp(23, 48) } else { sheet.widest_label };
+        let widest = if app.plan().target.slots().is_some() {
+            (room / 4).clamp(23, 48)
+        } else {
+            table_index.widest_label
+        };
         let label = widest.saturating_add(indent).min(room / 3).max(6);
-        let change = if app.baseline.is_some() { Baseline::WIDTH } else { 0 };
-        let bar = Bar::of(sheet).filter(|_| room >= 60);
-        let extras = if room >= 50 { LEAST_SPARKLINE + 2 } else { 0 } + bar.map_or(0, |_| LEAST_BAR + 2);
-        let finest = |column: usize| sheet.columns[column].levels.first();
+        let change = if app.baseline.is_some() {
+            Baseline::WIDTH
+        } else {
+            0
+        };
+        let bar = Bar::of(table_index).filter(|_| room >= 60);
+        let extras =
+            if room >= 50 { MIN_SPARKLINE + 2 } else { 0 } + bar.map_or(0, |_| MIN_BAR + 2);
+        let finest = |column: usize| table_index.columns[column].levels.first();
         let leads = |column: usize| {
-            HEADLINES.contains(&&*sheet.column(column).name)
+            HEADLINES.contains(&&*table_index.column(column).name)
                 || (0..column).all(|earlier| finest(earlier) != finest(column))
         };
         let fit = |first: Option<usize>| {
-            let mut order: Vec<_> = (0..sheet.columns.len()).collect();
+            let mut order: Vec<_> = (0..table_index.columns.len()).collect();
             let in_bar = |column| {
-                bar.is_some_and(|bar| bar.shows(column)) && app.plan().view_name() != Some("topdown")
+                bar.is_some_and(|bar| bar.shows(column))
+                    && app.plan().view_name() != Some("topdown")
             };
             order.sort_by_key(|&column| (Some(column) != first, in_bar(column), !leads(column)));
             let (mut columns, mut left) = (Vec::new(), room.saturating_sub(label + extras));
             for column in order {
-                let wanted = column_width(sheet.column(column)) + if room >= 96 { 2 } else { 1 };
+                let wanted =
+                    column_width(table_index.column(column)) + if room >= 96 { 2 } else { 1 };
                 if wanted + change > left && !columns.is_empty() {
                     break;
                 }
@@ -79,15 +96,21 @@ impl Grid {
             columns.sort_unstable();
             (columns, left)
         };
-        let usual =
-            Some(fit(None)).filter(|(columns, _)| columns.iter().any(|shown| shown.0 == focus.column));
+        let usual = Some(fit(None))
+            .filter(|(columns, _)| columns.iter().any(|shown| shown.0 == focus.column));
         let (mut columns, mut left) = usual.unwrap_or_else(|| fit(Some(focus.column)));
         let padding = (left / 3 / cells(columns.len())).min(4);
         columns.iter_mut().for_each(|column| column.1 += padding);
         left -= padding * cells(columns.len());
-        let bar = bar.map(|bar| (bar, LEAST_BAR + (left / 2).min(28)));
-        left -= bar.map_or(0, |(_, width)| width - LEAST_BAR);
-        Self { label, columns, change, bar, sparkline: if extras > 0 { LEAST_SPARKLINE + left } else { 0 } }
+        let bar = bar.map(|bar| (bar, MIN_BAR + (left / 2).min(28)));
+        left -= bar.map_or(0, |(_, width)| width - MIN_BAR);
+        Self {
+            label,
+            columns,
+            change,
+            bar,
+            sparkline: if extras > 0 { MIN_SPARKLINE + left } else { 0 },
+        }
     }
 
     /// Draws the headings and the total at the top of a panel, and takes their lines off it.
@@ -102,9 +125,15 @@ impl Grid {
             } else {
                 theme.faint
             };
-            let heading = focus.sheet.column(column).heading();
-            let sorting = app.place.sorting(focus.sheet).filter(|sorting| sorting.0 == column);
-            let arrow = sorting.map_or("", |(_, highest_first)| if highest_first { "▼" } else { "▲" });
+            let heading = focus.table_index.column(column).heading();
+            let sorting = app
+                .place
+                .sorting(focus.table_index)
+                .filter(|sorting| sorting.0 == column);
+            let arrow = sorting.map_or(
+                "",
+                |(_, highest_first)| if highest_first { "▼" } else { "▲" },
+            );
             canvas.text_right(&mut place, &format!("{arrow}{heading}"), style);
             line.cut_left(self.change);
         }
@@ -114,10 +143,15 @@ impl Grid {
             bar.legend(canvas, &mut panel.bottom);
         }
         line.cut_left(2);
-        let heading = focus.sheet.column(focus.column).heading();
-        let longer = Some(format!("{heading} history")).filter(|longer| width(longer) <= self.sparkline);
-        canvas.text_right(&mut line.cut_left(self.sparkline), &longer.unwrap_or(heading), theme.faint);
-        let hidden = focus.sheet.columns.len() - self.columns.len();
+        let heading = focus.table_index.column(focus.column).heading();
+        let longer =
+            Some(format!("{heading} history")).filter(|longer| width(longer) <= self.sparkline);
+        canvas.text_right(
+            &mut line.cut_left(self.sparkline),
+            &longer.unwrap_or(heading),
+            theme.faint,
+        );
+        let hidden = focus.table_index.columns.len() - self.columns.len();
         if hidden > 0 {
             canvas.text_right(&mut panel.top, &format!(" {hidden} more ←→ "), theme.faint);
         }
@@ -126,7 +160,11 @@ impl Grid {
             focus,
             canvas,
             panel.inside.cut_top(1),
-            Line { row: TOTAL, depth: 0, is_open: None },
+            Line {
+                row: TOTAL,
+                depth: 0,
+                is_open: None,
+            },
             None,
         );
     }
@@ -140,26 +178,43 @@ impl Grid {
         line: Line,
         scale: Option<Scale>,
     ) {
-        let (theme, Focus { moment, sheet, .. }, row) = (canvas.theme, focus, line.row);
+        let (
+            theme,
+            Focus {
+                moment,
+                table_index,
+                ..
+            },
+            row,
+        ) = (canvas.theme, focus, line.row);
         let (mut rest, mut text) = (whole, String::new());
-        let plain = if row == TOTAL { theme.strong } else { theme.text };
+        let plain = if row == TOTAL {
+            theme.strong
+        } else {
+            theme.text
+        };
         let mut label = rest.cut_left(self.label);
-        if app.place.look == Look::Tree && row != TOTAL {
+        if app.place.look == DisplayMode::Tree && row != TOTAL {
             label.cut_left(2 * line.depth);
             canvas.text(
                 &mut label,
-                line.is_open.map_or("  ", |is_open| if is_open { "▾ " } else { "▸ " }),
+                line.is_open
+                    .map_or("  ", |is_open| if is_open { "▾ " } else { "▸ " }),
                 theme.accent,
             );
         }
-        canvas.text(&mut label, &sheet.row(row).label, plain);
+        canvas.text(&mut label, &table_index.row(row).label, plain);
         canvas.on_click(
             whole,
-            if row == focus.row && line.is_open.is_some() { Action::Enter } else { Action::Row(row) },
+            if row == focus.row && line.is_open.is_some() {
+                Action::Enter
+            } else {
+                Action::Row(row)
+            },
         );
         for &(column, room) in &self.columns {
             let cell = moment.cell(row, column);
-            cell_text(cell, sheet.column(column), &mut text);
+            cell_text(cell, table_index.column(column), &mut text);
             let style = match cell.value {
                 Err(_) => theme.faint,
                 Ok(_) if cell.out_of_range => theme.danger,
@@ -170,15 +225,26 @@ impl Grid {
             canvas.text_right(&mut rest.cut_left(room), &text, style);
             if let Some(baseline) = &app.baseline {
                 let is_worse = baseline.change(moment, row, column, &mut text);
-                let style = is_worse
-                    .map_or(theme.faint, |is_worse| if is_worse { theme.warning } else { theme.classes[0] });
+                let style = is_worse.map_or(theme.faint, |is_worse| {
+                    if is_worse {
+                        theme.warning
+                    } else {
+                        theme.classes[0]
+                    }
+                });
                 let mut place = rest.cut_left(self.change);
                 place.cut_left(1);
                 canvas.text(&mut place, &text, style);
             }
         }
         if row == focus.row {
-            canvas.buffer.set_style(Rect { width: rest.x - whole.x, ..whole }, theme.selected);
+            canvas.buffer.set_style(
+                Rect {
+                    width: rest.x - whole.x,
+                    ..whole
+                },
+                theme.selected,
+            );
         }
         if let Some((bar, room)) = self.bar {
             rest.cut_left(2);
@@ -186,12 +252,22 @@ impl Grid {
         }
         rest.cut_left(2);
         let area = rest.cut_left(self.sparkline);
-        let scale =
-            scale.unwrap_or_else(|| self.recent(app, focus, row).flatten().fold(Scale::EMPTY, Scale::with));
-        for (x, value) in
-            (area.x..area.right()).rev().zip(self.recent(app, focus, row)).filter(|_| !area.is_empty())
+        let scale = scale.unwrap_or_else(|| {
+            self.recent(app, focus, row)
+                .flatten()
+                .fold(Scale::EMPTY, Scale::with)
+        });
+        for (x, value) in (area.x..area.right())
+            .rev()
+            .zip(self.recent(app, focus, row))
+            .filter(|_| !area.is_empty())
         {
-            canvas.put(x, area.y, value.map_or(' ', |value| scale.bar(value)), theme.graph);
+            canvas.put(
+                x,
+                area.y,
+                value.map_or(' ', |value| scale.bar(value)),
+                theme.graph,
+            );
         }
     }
 
@@ -202,7 +278,12 @@ impl Grid {
         focus: Focus<'a>,
         row: usize,
     ) -> impl Iterator<Item = Option<f32>> + use<'a> {
-        let series = app.history.series(focus.sheet, row, focus.column, app.history.shown_times().end);
+        let series = app.history.series(
+            focus.table_index,
+            row,
+            focus.column,
+            app.history.shown_times().end,
+        );
         series.take(self.sparkline.into()).map(|point| point.value)
     }
 }
@@ -210,19 +291,35 @@ impl Grid {
 /// Draws a panel whose title says where the user is.
 pub fn frame(app: &App, focus: Focus, canvas: &mut Canvas, area: Rect) -> Panel {
     let (place, mut panel) = (&app.place, canvas.panel(area, title(app)));
-    let mut text = match place.shape(focus.sheet) {
-        (Look::Table, level) => format!("by {} ", level.name()),
-        (Look::Tree, _) => "tree ".to_owned(),
-        (Look::Map, _) => format!("map of {} ", focus.sheet.column(focus.column).heading()),
+    let mut text = match place.shape(focus.table_index) {
+        (DisplayMode::Table, level) => format!("by {} ", level.name()),
+        (DisplayMode::Tree, _) => "tree ".to_owned(),
+        (DisplayMode::Map, _) => format!(
+            "map of {} ",
+            focus.table_index.column(focus.column).heading()
+        ),
     };
     let target = &app.plan().target;
-    if let Target::Cgroup { name, .. } | Target::Busiest(Busiest { within: Some(name), .. }) = target {
+    if let Target::Cgroup { name, .. }
+    | Target::Busiest(Busiest {
+        within: Some(name), ..
+    }) = target
+    {
         text += &format!("in {name} ");
     }
     text.extend(target.cpu_list().map(|cpus| format!("on CPU {cpus} ")));
-    text.extend(place.within.as_ref().map(|row| format!("in {} ", row.label)));
+    text.extend(
+        place
+            .within
+            .as_ref()
+            .map(|row| format!("in {} ", row.label)),
+    );
     text.extend((!place.filter.is_empty()).then(|| format!("· /{} ", place.filter)));
-    text.extend(app.baseline.as_ref().map(|baseline| format!("· against {} ", baseline.name)));
+    text.extend(
+        app.baseline
+            .as_ref()
+            .map(|baseline| format!("· against {} ", baseline.name)),
+    );
     let used = canvas.text(&mut panel.top, &text, canvas.theme.text);
     canvas.on_click(used, Action::Regroup);
     panel
@@ -231,7 +328,10 @@ pub fn frame(app: &App, focus: Focus, canvas: &mut Canvas, area: Rect) -> Panel 
 /// Gives the number of rows that it had room for.
 pub fn draw(app: &App, focus: Focus, canvas: &mut Canvas, area: Rect, first: &mut usize) -> u16 {
     let (theme, mut panel) = (canvas.theme, frame(app, focus, canvas, area));
-    let (column, cell) = (focus.sheet.column(focus.column), focus.moment.cell(focus.home(), focus.column));
+    let (column, cell) = (
+        focus.table_index.column(focus.column),
+        focus.moment.cell(focus.home(), focus.column),
+    );
     let remark = cell.remark(column);
     if !remark.is_empty() {
         canvas.text(
@@ -255,14 +355,23 @@ pub fn draw(app: &App, focus: Focus, canvas: &mut Canvas, area: Rect, first: &mu
         canvas.put(area.right().saturating_sub(1), thumb, '┃', theme.accent);
     }
     // Sparklines of one level share a scale, so that they can be compared.
-    let level = |line: &Line| focus.sheet.row(line.row).level as usize;
+    let level = |line: &Line| focus.table_index.row(line.row).level as usize;
     let mut scales = [Scale::EMPTY; Level::ALL.len()];
     for line in visible {
-        scales[level(line)] =
-            grid.recent(app, focus, line.row).flatten().fold(scales[level(line)], Scale::with);
+        scales[level(line)] = grid
+            .recent(app, focus, line.row)
+            .flatten()
+            .fold(scales[level(line)], Scale::with);
     }
     for line in visible {
-        grid.row(app, focus, canvas, panel.inside.cut_top(1), *line, Some(scales[level(line)]));
+        grid.row(
+            app,
+            focus,
+            canvas,
+            panel.inside.cut_top(1),
+            *line,
+            Some(scales[level(line)]),
+        );
     }
     room
 }

@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 use crate::tui::canvas::{Canvas, Cut};
-use crate::tui::state::{Moment, Sheet};
+use crate::tui::state::{ShownFrame, TableIndex};
 
 /// Each class's metric, its word in the legend, and its pattern where there is no colour.
 const CLASSES: [(&str, &str, char); 5] = [
@@ -19,9 +19,12 @@ const CLASSES: [(&str, &str, char); 5] = [
 pub struct Bar([Option<usize>; 5]);
 
 impl Bar {
-    pub fn of(sheet: &Sheet) -> Option<Self> {
-        let columns = CLASSES.map(|(name, ..)| sheet.find_column(name));
-        columns[..4].iter().all(Option::is_some).then_some(Self(columns))
+    pub fn of(table_index: &TableIndex) -> Option<Self> {
+        let columns = CLASSES.map(|(name, ..)| table_index.find_column(name));
+        columns[..4]
+            .iter()
+            .all(Option::is_some)
+            .then_some(Self(columns))
     }
 
     pub fn shows(self, column: usize) -> bool {
@@ -29,11 +32,15 @@ impl Bar {
     }
 
     fn pattern(canvas: &Canvas, class: usize) -> char {
-        if canvas.theme.has_colour() && !canvas.theme.is_ascii { '▇' } else { CLASSES[class].2 }
+        if canvas.theme.has_colour() && !canvas.theme.is_ascii {
+            '▇'
+        } else {
+            CLASSES[class].2
+        }
     }
 
     /// A bar with any part in doubt stays empty.
-    pub fn draw(self, moment: &Moment, row: usize, canvas: &mut Canvas, mut area: Rect) {
+    pub fn draw(self, moment: &ShownFrame, row: usize, canvas: &mut Canvas, mut area: Rect) {
         let cells = self.0.map(|column| Some(moment.cell(row, column?)));
         if !cells.iter().flatten().all(|cell| cell.is_plain()) {
             return;
@@ -44,13 +51,20 @@ impl Bar {
         for (class, share) in shares.into_iter().enumerate() {
             sum += share;
             let part = area.cut_left(((sum * scale).round() as u16).saturating_sub(area.x - start));
-            canvas.fill(part, Self::pattern(canvas, class), canvas.theme.classes[class]);
+            canvas.fill(
+                part,
+                Self::pattern(canvas, class),
+                canvas.theme.classes[class],
+            );
         }
     }
 
     pub fn legend(self, canvas: &mut Canvas, line: &mut Rect) {
-        for (class, (_, word, _)) in
-            CLASSES.iter().enumerate().rev().filter(|&(class, _)| self.0[class].is_some())
+        for (class, (_, word, _)) in CLASSES
+            .iter()
+            .enumerate()
+            .rev()
+            .filter(|&(class, _)| self.0[class].is_some())
         {
             canvas.text_right(line, &format!(" {word} "), canvas.theme.faint);
             canvas.text_right(

@@ -1,6 +1,6 @@
 //! The sentence on what limits the chosen row.
 
-use pmctop::plan::ViewName;
+use pmctop_core::plan::ViewName;
 use ratatui::layout::{Margin, Rect};
 
 use crate::tui::canvas::{Canvas, Cut, first_line, height, width};
@@ -18,16 +18,26 @@ pub struct Room {
 pub fn draw(app: &App, focus: Focus, canvas: &mut Canvas, area: &mut Rect, room: &mut Room) {
     let (theme, mut sentence) = (canvas.theme, String::new());
     if let Some((row, verdict)) = &app.verdict {
-        sentence.extend((*row != TOTAL).then(|| format!("{}: ", focus.sheet.row(*row).label)));
+        sentence
+            .extend((*row != TOTAL).then(|| format!("{}: ", focus.table_index.row(*row).label)));
         sentence += &verdict.sentence;
     }
-    let next = app.next_view().map(|view| format!(" Enter: {view}")).unwrap_or_default();
+    let next = app
+        .next_view()
+        .map(|view| format!(" Enter: {view}"))
+        .unwrap_or_default();
     let wanted = height(&format!("{sentence}{next}"), area.width.saturating_sub(2));
     if room.width != area.width || room.view != app.plan().view {
-        *room = Room { width: area.width, view: app.plan().view.clone(), lines: 0 };
+        *room = Room {
+            width: area.width,
+            view: app.plan().view.clone(),
+            lines: 0,
+        };
     }
     room.lines = room.lines.max(wanted).min(2);
-    let mut strip = area.cut_top(room.lines.min(area.height / 8)).inner(Margin::new(1, 0));
+    let mut strip = area
+        .cut_top(room.lines.min(area.height / 8))
+        .inner(Margin::new(1, 0));
     if !next.is_empty() {
         canvas.on_click(strip, Action::Enter);
     }
@@ -45,5 +55,13 @@ pub fn draw(app: &App, focus: Focus, canvas: &mut Canvas, area: &mut Rect, room:
         rest,
         theme.strong,
     );
-    canvas.text(&mut line, if rest.is_empty() { next.trim_start() } else { &next }, theme.accent);
+    canvas.text(
+        &mut line,
+        if rest.is_empty() {
+            next.trim_start()
+        } else {
+            &next
+        },
+        theme.accent,
+    );
 }

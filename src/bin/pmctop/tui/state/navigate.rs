@@ -1,11 +1,11 @@
 //! Moving among rows and columns, sorting, drilling down and going back.
 
-use pmctop::derive::Level;
-use pmctop::plan::Selection;
-use pmctop::tasks::TaskKind;
+use pmctop_core::derive::Level;
+use pmctop_core::plan::Selection;
+use pmctop_core::tasks::TaskKind;
 
-use super::place::{Sort, tiers};
-use super::{App, Focus, Look, Place, TOTAL};
+use super::view_state::{Sort, tiers};
+use super::{App, DisplayMode, Focus, TOTAL, ViewState};
 use crate::tui::overlays::Details;
 
 /// Esc goes back at most this far.
@@ -13,65 +13,118 @@ const LONGEST_TRAIL: usize = 64;
 
 impl App {
     pub fn choose_row(&mut self, row: usize) {
-        if let Some(row) = self.history.shown().and_then(|moment| moment.sheet.layout.rows.get(row)) {
+        if let Some(row) = self
+            .history
+            .shown()
+            .and_then(|moment| moment.table_index.layout.rows.get(row))
+        {
             self.place.row.clone_from(&row.label);
             self.place.follows_worst = false;
         }
     }
 
     pub fn choose_column(&mut self, column: usize) {
-        if let Some(moment) = self.history.shown().filter(|moment| column < moment.sheet.columns.len()) {
-            self.place.column.clone_from(&moment.sheet.column(column).name);
+        if let Some(moment) = self
+            .history
+            .shown()
+            .filter(|moment| column < moment.table_index.columns.len())
+        {
+            self.place
+                .column
+                .clone_from(&moment.table_index.column(column).name);
         }
     }
 
     pub fn move_row(&mut self, by: isize) {
         let Some(focus) = self.focus() else { return };
-        let position = focus.line.map_or(0, |line| line + 1).saturating_add_signed(by).min(self.lines.len());
-        self.choose_row(position.checked_sub(1).map_or(TOTAL, |line| self.lines[line].row));
+        let position = focus
+            .line
+            .map_or(0, |line| line + 1)
+            .saturating_add_signed(by)
+            .min(self.lines.len());
+        self.choose_row(
+            position
+                .checked_sub(1)
+                .map_or(TOTAL, |line| self.lines[line].row),
+        );
     }
 
     pub fn move_column(&mut self, by: isize) {
-        let Some(Focus { sheet, column, .. }) = self.focus() else { return };
-        self.choose_column((column as isize + by).rem_euclid(sheet.columns.len() as isize) as usize);
+        let Some(Focus {
+            table_index,
+            column,
+            ..
+        }) = self.focus()
+        else {
+            return;
+        };
+        self.choose_column(
+            (column as isize + by).rem_euclid(table_index.columns.len() as isize) as usize,
+        );
     }
 
     /// Highest first, lowest first, then unsorted.
     pub fn cycle_sort(&mut self) {
-        let Some(Focus { sheet, column, .. }) = self.focus() else { return };
-        let now = self.place.sorting(sheet).filter(|sorting| sorting.0 == column).map(|sorting| sorting.1);
-        let sort = Sort { column: sheet.column(column).name.clone(), highest_first: now.is_none() };
+        let Some(Focus {
+            table_index,
+            column,
+            ..
+        }) = self.focus()
+        else {
+            return;
+        };
+        let now = self
+            .place
+            .sorting(table_index)
+            .filter(|sorting| sorting.0 == column)
+            .map(|sorting| sorting.1);
+        let sort = Sort {
+            column: table_index.column(column).name.clone(),
+            highest_first: now.is_none(),
+        };
         (self.place.sort, self.place.follows_worst) = ((now != Some(false)).then_some(sort), false);
     }
 
     pub(super) fn worst_sort(&self) -> Option<Sort> {
-        let Focus { sheet, column, .. } = self.focus()?;
+        let Focus {
+            table_index,
+            column,
+            ..
+        } = self.focus()?;
         Some(Sort {
-            column: sheet.column(column).name.clone(),
-            highest_first: !sheet.column(column).higher_is_better,
+            column: table_index.column(column).name.clone(),
+            highest_first: !table_index.column(column).higher_is_better,
         })
     }
 
     /// Sorts by the chosen column and stays on the worst row. A tree unfolds down to the one that is worst now.
     pub fn worst_first(&mut self) {
         self.place.sort = self.worst_sort();
-        self.place.follows_worst = self.place.look != Look::Tree;
+        self.place.follows_worst = self.place.look != DisplayMode::Tree;
         self.refresh();
         for line in 0.. {
-            let (Some(Focus { moment, sheet, column, .. }), Some(&here)) =
-                (self.focus(), self.lines.get(line))
+            let (
+                Some(Focus {
+                    moment,
+                    table_index,
+                    column,
+                    ..
+                }),
+                Some(&here),
+            ) = (self.focus(), self.lines.get(line))
             else {
                 return;
             };
             let is_finer = |level: &Level| {
-                (Level::Cpu..sheet.row(here.row).level).contains(level) && *level != Level::Box
+                (Level::Cpu..table_index.row(here.row).level).contains(level)
+                    && *level != Level::Box
             };
-            let goes_on =
-                sheet.columns[column].levels.iter().any(is_finer) && moment.value(here.row, column).is_some();
+            let goes_on = table_index.columns[column].levels.iter().any(is_finer)
+                && moment.value(here.row, column).is_some();
             match here.is_open.filter(|_| goes_on) {
                 _ if self.place.follows_worst => return,
                 None => return self.choose_row(here.row),
-                Some(false) => self.fold(sheet.row(here.row).label.clone()),
+                Some(false) => self.fold(table_index.row(here.row).label.clone()),
                 Some(true) => {}
             }
         }
@@ -79,9 +132,9 @@ impl App {
 
     pub(super) fn follow_worst(&mut self) {
         let row = match self.place.look {
-            Look::Table => self.lines.first().map(|line| line.row),
-            Look::Map => self.worst_line(),
-            Look::Tree => None,
+            DisplayMode::Table => self.lines.first().map(|line| line.row),
+            DisplayMode::Map => self.worst_line(),
+            DisplayMode::Tree => None,
         };
         if let Some(row) = row.filter(|_| self.place.follows_worst) {
             self.choose_row(row);
@@ -91,9 +144,23 @@ impl App {
 
     /// The shown row whose value, or whose holder's, is worst in the chosen column.
     pub fn worst_line(&self) -> Option<usize> {
-        let Focus { moment, sheet, column, .. } = self.focus()?;
-        let sign = if sheet.column(column).higher_is_better { 1.0 } else { -1.0 };
-        let scored = |row| Some((row, sign * moment.value(sheet.home(row, column), column)?));
+        let Focus {
+            moment,
+            table_index,
+            column,
+            ..
+        } = self.focus()?;
+        let sign = if table_index.column(column).higher_is_better {
+            1.0
+        } else {
+            -1.0
+        };
+        let scored = |row| {
+            Some((
+                row,
+                sign * moment.value(table_index.home(row, column), column)?,
+            ))
+        };
         self.lines
             .iter()
             .filter_map(|line| scored(line.row))
@@ -113,42 +180,69 @@ impl App {
         if self.leave_tasks() {
             return;
         }
-        let Some(Focus { sheet, .. }) = self.focus() else { return };
+        let Some(Focus { table_index, .. }) = self.focus() else {
+            return;
+        };
         let is_new = |&level: &Level| match level {
-            Level::Cpu | Level::Socket => sheet.size(level) > 0,
-            Level::Core | Level::L3 => sheet.size(level) > 0 && sheet.size(level) != sheet.size(Level::Cpu),
-            Level::Node => sheet.size(level) != sheet.size(Level::Socket),
-            Level::Box | Level::Type => sheet.size(level) > 0,
+            Level::Cpu | Level::Socket => table_index.size(level) > 0,
+            Level::Core | Level::L3 => {
+                table_index.size(level) > 0
+                    && table_index.size(level) != table_index.size(Level::Cpu)
+            }
+            Level::Node => table_index.size(level) != table_index.size(Level::Socket),
+            Level::Box | Level::Type => table_index.size(level) > 0,
             _ => false,
         };
         let levels: Vec<_> = Level::ALL.into_iter().filter(is_new).collect();
-        let next = levels.iter().find(|&&level| level > self.place.level).or(levels.first());
-        let level = *next.filter(|_| self.place.look == Look::Table).unwrap_or(&self.place.level);
-        self.place = Place { level, look: Look::Table, within: None, ..self.place.clone() };
+        let next = levels
+            .iter()
+            .find(|&&level| level > self.place.level)
+            .or(levels.first());
+        let level = *next
+            .filter(|_| self.place.look == DisplayMode::Table)
+            .unwrap_or(&self.place.level);
+        self.place = ViewState {
+            level,
+            look: DisplayMode::Table,
+            within: None,
+            ..self.place.clone()
+        };
     }
 
-    pub fn toggle_look(&mut self, look: Look) {
-        if self.focus().is_some_and(|focus| tiers(focus.sheet).is_empty()) {
+    pub fn toggle_look(&mut self, look: DisplayMode) {
+        if self
+            .focus()
+            .is_some_and(|focus| tiers(focus.table_index).is_empty())
+        {
             return self.tell("These rows are not CPUs, so they have no tree and no map");
         }
-        self.place.look = if self.place.look == look { Look::Table } else { look };
+        self.place.look = if self.place.look == look {
+            DisplayMode::Table
+        } else {
+            look
+        };
     }
 
     /// Goes to a place that Esc comes back from.
-    pub(super) fn go(&mut self, place: Place) {
-        self.trail.push(std::mem::replace(&mut self.place, place));
-        self.trail.drain(..self.trail.len().saturating_sub(LONGEST_TRAIL));
+    pub(super) fn go(&mut self, place: ViewState) {
+        self.back_stack
+            .push(std::mem::replace(&mut self.place, place));
+        self.back_stack
+            .drain(..self.back_stack.len().saturating_sub(LONGEST_TRAIL));
     }
 
     /// The view that the verdict points to, if Enter opens it: on the total, or with nothing to drill into.
     pub fn next_view(&self) -> Option<&str> {
-        let (focus, view) = (self.focus()?, self.verdict.as_ref()?.1.next_view.as_deref()?);
-        let is_leaf = match focus.sheet.row(focus.row).level {
+        let (focus, view) = (
+            self.focus()?,
+            self.verdict.as_ref()?.1.next_view.as_deref()?,
+        );
+        let is_leaf = match focus.table_index.row(focus.row).level {
             Level::Cpu => self.check_tasks().is_err(),
             level => level == Level::Process,
         };
-        let is_new =
-            self.plan().view_name() != Some(view) && self.views().iter().any(|offered| offered.name == view);
+        let is_new = self.plan().view_name() != Some(view)
+            && self.views().iter().any(|offered| offered.name == view);
         (is_new && (focus.row == TOTAL || is_leaf)).then_some(view)
     }
 
@@ -157,19 +251,33 @@ impl App {
             self.go(self.place.clone());
             return self.open_view(&view);
         }
-        let Some(Focus { sheet, row, line, .. }) = self.focus() else { return };
-        let chosen = sheet.row(row).clone();
+        let Some(Focus {
+            table_index,
+            row,
+            line,
+            ..
+        }) = self.focus()
+        else {
+            return;
+        };
+        let chosen = table_index.row(row).clone();
         if line.is_some_and(|line| self.lines[line].is_open.is_some()) {
             return self.fold(chosen.label);
         }
-        match tiers(sheet).into_iter().find(|&tier| tier < chosen.level) {
-            Some(_) if row == TOTAL && self.place.look != Look::Tree => {
-                self.go(Place { look: Look::Tree, ..self.place.clone() });
+        match tiers(table_index)
+            .into_iter()
+            .find(|&tier| tier < chosen.level)
+        {
+            Some(_) if row == TOTAL && self.place.look != DisplayMode::Tree => {
+                self.go(ViewState {
+                    look: DisplayMode::Tree,
+                    ..self.place.clone()
+                });
             }
             Some(level) if row != TOTAL => {
                 let (row, filter) = Default::default();
-                self.go(Place {
-                    look: Look::Table,
+                self.go(ViewState {
+                    look: DisplayMode::Table,
                     level,
                     within: Some(chosen),
                     row,
@@ -188,11 +296,11 @@ impl App {
     pub fn back(&mut self) {
         if !self.place.filter.is_empty() {
             self.place.filter.clear();
-        } else if let Some(place) = self.trail.pop() {
+        } else if let Some(place) = self.back_stack.pop() {
             self.place = place;
-        } else if self.place.look != Look::Table {
-            self.place.look = Look::Table;
-        } else if self.tape().is_some() {
+        } else if self.place.look != DisplayMode::Table {
+            self.place.look = DisplayMode::Table;
+        } else if self.playback().is_some() {
             self.place.request.selection = Selection::default();
         } else {
             self.resume();

@@ -3,40 +3,49 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use pmctop::sampler::Command;
+use pmctop_core::sampler::Command;
 
-use super::{App, Origin, Point, Wish};
+use super::{App, LoopAction, Origin, Point};
 use crate::tui::feed::FRAME_NANOS;
 
-const INTERVALS_MS: [u64; 13] = [1, 10, 20, 50, 100, 250, 500, 1000, 2000, 5000, 10_000, 30_000, 60_000];
+const INTERVALS_MS: [u64; 13] = [
+    1, 10, 20, 50, 100, 250, 500, 1000, 2000, 5000, 10_000, 30_000, 60_000,
+];
 /// A chart grows with the run between these numbers of intervals. Each zoom shows four times as many.
 const CHART_INTERVALS: Range<u64> = 20..120;
 
 impl App {
     pub fn is_paused(&self) -> bool {
-        self.tape().map_or(!self.history.is_following(), |tape| !tape.is_playing)
+        self.playback()
+            .map_or(!self.history.is_following(), |playback| {
+                !playback.is_playing
+            })
     }
 
     pub fn toggle_pause(&mut self) {
-        if self.is_paused() { self.resume() } else { self.step(0) }
+        if self.is_paused() {
+            self.resume()
+        } else {
+            self.step(0)
+        }
     }
 
     /// Goes to the present; or plays a recording on, from its start if it has ended.
     pub(super) fn resume(&mut self) {
-        if self.tape().is_some() && self.history.shown_times().end == self.history.span().end {
+        if self.playback().is_some() && self.history.shown_times().end == self.history.span().end {
             self.seek(0);
         }
         match &mut self.origin {
             Origin::Live { .. } => self.history.follow(),
-            Origin::Replay(tape) => tape.is_playing = true,
+            Origin::Replay(playback) => playback.is_playing = true,
         }
     }
 
     /// Stops, with `reach` intervals on each side of a time at hand.
     fn stop_near(&mut self, at: u64, reach: u64) {
-        if let Origin::Replay(tape) = &mut self.origin {
-            tape.is_playing = false;
-            tape.fill(&mut self.history, at, reach + 1);
+        if let Origin::Replay(playback) = &mut self.origin {
+            playback.is_playing = false;
+            playback.fill(&mut self.history, at, reach + 1);
         }
     }
 
@@ -52,11 +61,14 @@ impl App {
 
     /// Reads a recording's outline, and plays it from the start with the whole run in the chart.
     pub(super) fn rewind(&mut self) -> anyhow::Result<()> {
-        if let Origin::Replay(tape) = &mut self.origin {
-            (self.history, self.interval) = (tape.outline(), tape.interval);
+        if let Origin::Replay(playback) = &mut self.origin {
+            (self.history, self.interval) = (playback.outline(), playback.interval);
             self.seek(0);
-            let name = self.tape().map_or("", |tape| tape.name());
-            anyhow::ensure!(self.history.shown().is_some(), "{name} has no whole interval");
+            let name = self.playback().map_or("", |playback| playback.name());
+            anyhow::ensure!(
+                self.history.shown().is_some(),
+                "{name} has no whole interval"
+            );
             self.resume();
             while !self.shows_whole_run() {
                 self.zoom += 1;
@@ -68,17 +80,27 @@ impl App {
 
     /// How long a playing recording shows an interval.
     pub fn replay_pace(&self) -> Option<Duration> {
-        let pace = self.interval.clamp(Duration::from_nanos(FRAME_NANOS), Duration::from_secs(1));
-        self.tape().filter(|tape| tape.is_playing).map(|_| pace)
+        let pace = self
+            .interval
+            .clamp(Duration::from_nanos(FRAME_NANOS), Duration::from_secs(1));
+        self.playback()
+            .filter(|playback| playback.is_playing)
+            .map(|_| pace)
     }
 
     pub fn play(&mut self) {
         let before = self.history.shown_times();
         self.step((FRAME_NANOS / (self.interval.as_nanos() as u64).max(1)).clamp(1, 10) as isize);
-        if let Origin::Replay(tape) = &mut self.origin {
-            tape.is_playing = self.history.shown_times() != before;
-            tape.left = tape.left.map(|left| if tape.is_playing { left.saturating_sub(1) } else { 0 });
-            self.wish = (tape.left == Some(0)).then_some(Wish::Quit);
+        if let Origin::Replay(playback) = &mut self.origin {
+            playback.is_playing = self.history.shown_times() != before;
+            playback.left = playback.left.map(|left| {
+                if playback.is_playing {
+                    left.saturating_sub(1)
+                } else {
+                    0
+                }
+            });
+            self.loop_action = (playback.left == Some(0)).then_some(LoopAction::Quit);
         }
         self.refresh();
     }
@@ -91,8 +113,8 @@ impl App {
         };
         let interval = next.unwrap_or(self.interval);
         match self.live() {
-            Ok((_, remote)) => {
-                remote.send(Command::Interval(interval));
+            Ok((_, sampler_handle)) => {
+                sampler_handle.send(Command::Interval(interval));
                 self.interval = interval;
             }
             Err(error) => self.report(Err(error)),
@@ -100,11 +122,17 @@ impl App {
     }
 
     fn intervals(&self, count: u64) -> u64 {
-        (self.interval.as_nanos() as u64).max(FRAME_NANOS).saturating_mul(count)
+        (self.interval.as_nanos() as u64)
+            .max(FRAME_NANOS)
+            .saturating_mul(count)
     }
 
     fn longest_window(&self) -> u64 {
-        self.intervals(CHART_INTERVALS.end.saturating_mul(4u64.saturating_pow(self.zoom)))
+        self.intervals(
+            CHART_INTERVALS
+                .end
+                .saturating_mul(4u64.saturating_pow(self.zoom)),
+        )
     }
 
     pub fn shows_whole_run(&self) -> bool {
@@ -129,27 +157,40 @@ impl App {
             .clamp(self.intervals(CHART_INTERVALS.start), self.longest_window());
         let shown = self.history.shown_times();
         let is_in_sight = shown.start >= run.end.saturating_sub(length);
-        let around = shown.end.saturating_add(length / 2).max(run.start.saturating_add(length));
-        (if is_in_sight { run.end } else { around.min(run.end) }, length)
+        let around = shown
+            .end
+            .saturating_add(length / 2)
+            .max(run.start.saturating_add(length));
+        (
+            if is_in_sight {
+                run.end
+            } else {
+                around.min(run.end)
+            },
+            length,
+        )
     }
 
     /// Goes to the last or the next time that the chosen cell was far from its usual value.
     pub fn seek_spike(&mut self, direction: isize) {
         let Some(focus) = self.focus() else { return };
-        let mut points: Vec<_> =
-            self.history.series(focus.sheet, focus.home(), focus.column, u64::MAX).collect();
+        let mut points: Vec<_> = self
+            .history
+            .series(focus.table_index, focus.home(), focus.column, u64::MAX)
+            .collect();
         points.reverse();
         let (here, peaks) = (self.history.shown_times().end, peaks(&points));
         let found = match direction {
             ..0 => peaks.iter().rfind(|&&at| at < here),
             _ => peaks.iter().find(|&&at| at > here),
         };
-        let name = focus.sheet.column(focus.column).heading();
+        let name = focus.table_index.column(focus.column).heading();
         match found {
             Some(&at) => self.seek(at),
-            None => {
-                self.tell(format!("No {} spike in {name}", if direction < 0 { "earlier" } else { "later" }))
-            }
+            None => self.tell(format!(
+                "No {} spike in {name}",
+                if direction < 0 { "earlier" } else { "later" }
+            )),
         }
     }
 }
@@ -158,13 +199,21 @@ impl App {
 fn peaks(points: &[Point]) -> Vec<u64> {
     let mut values: Vec<_> = points.iter().filter_map(|point| point.value).collect();
     values.sort_by(f32::total_cmp);
-    let Some(&median) = values.get(values.len() / 2) else { return Vec::new() };
+    let Some(&median) = values.get(values.len() / 2) else {
+        return Vec::new();
+    };
     let distance = |point: &Point| point.value.map_or(0.0, |value| (value - median).abs());
     let least = 0.7 * points.iter().map(distance).fold(0.0, f32::max);
     let peak = |stretch: &[Point]| {
-        stretch.iter().max_by(|a, b| distance(a).total_cmp(&distance(b))).map(|point| point.to)
+        stretch
+            .iter()
+            .max_by(|a, b| distance(a).total_cmp(&distance(b)))
+            .map(|point| point.to)
     };
-    points.split(|point| distance(point) <= least).filter_map(peak).collect()
+    points
+        .split(|point| distance(point) <= least)
+        .filter_map(peak)
+        .collect()
 }
 
 #[cfg(test)]
@@ -181,7 +230,10 @@ mod tests {
             };
             peaks(&(0..).zip(values).map(point).collect::<Vec<_>>())
         };
-        assert_eq!(peaks_of(&[5.0, 5.2, 8.5, 9.0, 5.0, f32::NAN, 4.9, 1.0, 5.0, 5.0]), [3, 7]);
+        assert_eq!(
+            peaks_of(&[5.0, 5.2, 8.5, 9.0, 5.0, f32::NAN, 4.9, 1.0, 5.0, 5.0]),
+            [3, 7]
+        );
         assert!(peaks_of(&[2.0; 5]).is_empty());
     }
 }

@@ -1,0 +1,183 @@
+//! The definitions for one CPU: the built-in ones, with the user's laid over them.
+
+use std::path::PathBuf;
+
+use pmctop_catalog::bundle::Bundle;
+use pmctop_catalog::check;
+use pmctop_catalog::control::{Control, Feature};
+use pmctop_catalog::definitions::{DefinitionFile, Event, File};
+use pmctop_catalog::family::{CpuModel, Model};
+use pmctop_catalog::load::{Loaded, Loader};
+use pmctop_catalog::namespace::Namespace;
+use pmctop_catalog::yaml::{Entries, Short, Text};
+use pmctop_drivers::kperf::{DatabaseEvent, Kperf};
+use pmctop_drivers::os;
+
+use crate::machine::{Identity, Machine};
+use crate::{Error, Result};
+
+/// The index of everything in `metrics/`.
+pub fn built_in() -> Bundle<'static> {
+    Bundle::open(pmctop_metrics::BUNDLE)
+}
+
+/// The controls of a machine's exact model. No file of a user's has a say in them.
+pub fn controls(machine: &Machine) -> Vec<Control> {
+    let (bundle, identity) = (built_in(), &machine.identity);
+    let core_types: Vec<_> = machine
+        .core_types
+        .iter()
+        .map(|core_type| &*core_type.name)
+        .collect();
+    let has = |feature: &Feature| {
+        machine.simulated
+            || identity.leaf(feature.leaf)[feature.word as usize] >> feature.bit & 1 == 1
+    };
+    bundle.controls().of(
+        &bundle.for_cpu(identity.vendor, identity.family, identity.model),
+        &core_types,
+        has,
+    )
+}
+
+/// Where the user's own definitions are, if there are any.
+pub fn own_definitions() -> Option<PathBuf> {
+    let folder = os::config_folder()?.join("definitions");
+    (folder.is_dir() && os::as_caller(|| folder.is_dir()).unwrap_or(true)).then_some(folder)
+}
+
+#[derive(Clone, Debug)]
+pub struct Catalog {
+    pub hardware: CpuModel,
+    /// The built-in files, then the user's in the order loaded.
+    pub files: Vec<File>,
+    model: Model,
+}
+
+impl Catalog {
+    pub fn for_cpu(identity: &Identity) -> Self {
+        let bundle = built_in();
+        let Identity {
+            vendor,
+            family,
+            model,
+            stepping,
+            ..
+        } = *identity;
+        let hardware = bundle.for_cpu(vendor, family, model);
+        let catalog = Self {
+            files: bundle.files(Some(&hardware)),
+            hardware,
+            model: Model {
+                vendor,
+                family,
+                model,
+                stepping,
+            },
+        };
+        os::kperf()
+            .iter()
+            .flatten()
+            .fold(catalog, |catalog, kperf| catalog.with_database(kperf))
+    }
+
+    /// Adds the names in macOS's database of events, under all others.
+    pub fn with_database(mut self, kperf: &Kperf) -> Self {
+        let event = |DatabaseEvent { name, about }: &DatabaseEvent| {
+            let named = Event::from(Text::at(format!("cpu/{name}/"), 0));
+            (
+                Text::at(name.clone(), 0),
+                Short::new(Event {
+                    vendor: Some(name.clone()),
+                    about: Some(about.clone()),
+                    ..named
+                }),
+            )
+        };
+        let definitions = DefinitionFile {
+            events: Entries(kperf.events().iter().map(event).collect()),
+            ..DefinitionFile::default()
+        };
+        self.files.insert(
+            0,
+            File {
+                definitions,
+                path: "/usr/share/kpep".to_owned(),
+                text: String::new(),
+                built_in: false,
+            },
+        );
+        self
+    }
+
+    /// For a family, as `zen2` or `zen2/server` names it.
+    pub fn for_family(name: &str) -> Result<Self> {
+        let bundle = built_in();
+        let hardware = bundle.named(name).map_err(Error::Usage)?;
+        Ok(Self {
+            files: bundle.demo_files(&hardware),
+            model: hardware.models.first(),
+            hardware,
+        })
+    }
+
+    /// Adds files, and the files in folders. With a mistake in any, none is added.
+    pub fn load(&mut self, paths: &[PathBuf]) -> Result<()> {
+        if paths.is_empty() {
+            return Ok(());
+        }
+        let families = built_in().all_hardware();
+        let mut loader = Loader {
+            model: self.model,
+            hardware: &self.hardware,
+            families: &families,
+            loaded: Loaded::default(),
+        };
+        let own = os::config_folder();
+        for path in paths {
+            // Nobody named these files to root, so a link among them must reach only what their owner can read.
+            match own.as_ref().is_some_and(|own| path.starts_with(own)) {
+                true => os::as_caller(|| loader.read(path))
+                    .map_err(Error::doing("act as sudo's caller"))??,
+                false => loader.read(path)?,
+            }
+        }
+        self.extend(loader.loaded, &families)
+    }
+
+    /// Checks definitions against every family that they are for, and adds them.
+    pub fn add(&mut self, definitions: Vec<File>) -> Result<()> {
+        self.extend(
+            Loaded {
+                definitions,
+                tables: Vec::new(),
+            },
+            &built_in().all_hardware(),
+        )
+    }
+
+    fn extend(
+        &mut self,
+        Loaded {
+            definitions,
+            tables,
+        }: Loaded,
+        families: &[CpuModel],
+    ) -> Result<()> {
+        if !definitions.is_empty() {
+            let built_in = built_in().files(None);
+            let known: Vec<_> = built_in
+                .iter()
+                .chain(self.files.iter().filter(|file| !file.built_in))
+                .chain(&tables)
+                .collect();
+            check::check(families, &known, &definitions)?;
+        }
+        self.files.extend(tables.into_iter().chain(definitions));
+        Ok(())
+    }
+
+    pub fn names(&self, core_type: &str) -> Namespace<'_> {
+        Namespace::new(&self.hardware, core_type, &self.files)
+    }
+}

@@ -1,0 +1,159 @@
+//! From two samples to a frame of rows and values. Counts are summed over a row, then divided.
+
+mod deriver;
+mod extent;
+mod layout;
+mod repeats;
+mod rows;
+mod sums;
+mod totals;
+
+use std::sync::Arc;
+
+pub use deriver::{Deriver, IntervalFrames};
+pub use layout::{Grouping, Layout};
+pub use repeats::Spread;
+pub use rows::{Level, Row, RowKey};
+pub use totals::Totals;
+
+use crate::plan::{Column, Plan};
+use crate::sample::Missing;
+use crate::tasks::LeftOut;
+
+/// The values of one interval.
+#[derive(Clone, Debug)]
+pub struct Frame {
+    pub layout: Arc<Layout>,
+    /// The wall clock at the interval's end, in nanoseconds since 1970.
+    pub unix_nanos: i64,
+    /// The measured length of the interval.
+    pub seconds: f64,
+    /// Where the busiest tasks are followed, the work of all others.
+    pub left_out: Option<LeftOut>,
+    /// It is of a whole run, and not one interval of many.
+    pub is_total: bool,
+    /// Where its values are means of several runs.
+    pub spread: Option<Arc<Spread>>,
+    cells: Vec<Cell>,
+    coverage: Vec<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cell {
+    pub value: Result<f64, Missing>,
+    /// The value is a total that lacks some of its parts, for this reason.
+    pub partial: Option<Missing>,
+    pub out_of_range: bool,
+    /// The least share of the interval that its groups were on the counters.
+    pub coverage: f32,
+}
+
+impl Cell {
+    fn absent(missing: Missing) -> Self {
+        Self {
+            value: Err(missing),
+            partial: None,
+            out_of_range: false,
+            coverage: 0.0,
+        }
+    }
+
+    fn computed(
+        value: f64,
+        [least, most]: [f64; 2],
+        partial: Option<Missing>,
+        coverage: f64,
+    ) -> Self {
+        let coverage = coverage as f32;
+        if !value.is_finite() {
+            return Self {
+                coverage,
+                ..Self::absent(Missing::DividedByZero)
+            };
+        }
+        // Rounding alone must not flag a value.
+        const SLACK: f64 = 1e-9;
+        let out_of_range = value < least - SLACK || value > most + SLACK;
+        Self {
+            value: Ok(value),
+            partial,
+            out_of_range,
+            coverage,
+        }
+    }
+
+    /// As a sum of the tasks that are followed.
+    fn of_followed(self, left_out: Option<LeftOut>) -> Self {
+        match self.value {
+            Err(Missing::Elsewhere) => Self::absent(Missing::NotFollowed),
+            Err(_) => self,
+            Ok(_) => Self {
+                partial: self.partial.or(left_out.map(|_| Missing::NotFollowed)),
+                ..self
+            },
+        }
+    }
+
+    /// Whether there is a value, and nothing to say about it.
+    pub fn is_plain(&self) -> bool {
+        self.value.is_ok() && self.partial.is_none() && !self.out_of_range
+    }
+
+    /// Why the value is absent, if it is.
+    pub fn reason(&self, column: &Column) -> Option<std::borrow::Cow<'static, str>> {
+        self.reason_in_parts(column)
+            .map(|parts| parts.concat().into())
+    }
+
+    /// The same, for writers that allocate nothing.
+    pub(crate) fn reason_in_parts<'a>(&self, column: &'a Column) -> Option<[&'a str; 3]> {
+        Some(match (self.value.err()?, &column.unavailable) {
+            (Missing::Unavailable, Some(obstacle)) => obstacle.parts(),
+            (missing, _) => [missing.reason(), "", ""],
+        })
+    }
+}
+
+impl Frame {
+    pub fn plan(&self) -> &Arc<Plan> {
+        &self.layout.plan
+    }
+
+    /// Becomes a copy of `other`, reusing this frame's memory.
+    pub fn copy_from(&mut self, other: &Self) {
+        let (mut cells, mut coverage) = (
+            std::mem::take(&mut self.cells),
+            std::mem::take(&mut self.coverage),
+        );
+        cells.clone_from(&other.cells);
+        coverage.clone_from(&other.coverage);
+        *self = Self {
+            layout: other.layout.clone(),
+            cells,
+            coverage,
+            spread: other.spread.clone(),
+            ..*other
+        };
+    }
+
+    /// A row's cells, one for each of the plan's columns.
+    pub fn cells(&self, row: usize) -> &[Cell] {
+        let width = self.plan().columns.len();
+        &self.cells[row * width..][..width]
+    }
+
+    /// The least running ÷ enabled among the row's groups.
+    pub fn coverage(&self, row: usize) -> f64 {
+        self.coverage[row]
+    }
+
+    /// The cell of the metric or count with this name.
+    pub fn cell(&self, row: usize, name: &str) -> Option<&Cell> {
+        let named = |column: &Column| pmctop_catalog::name::same(&column.name, name);
+        self.plan()
+            .columns
+            .iter()
+            .position(named)
+            .map(|column| &self.cells(row)[column])
+    }
+}

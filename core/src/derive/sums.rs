@@ -1,0 +1,263 @@
+//! Scales each site's differences, adds them up for each row, and computes cells from the sums.
+
+use pmctop_catalog::program::Load;
+
+use super::layout::CellFormula;
+use super::{Cell, Layout};
+use crate::sample::{Missing, Reading, Sample};
+
+/// Dividing by it gives the nearest number, where multiplying by 1e-9 gives 0.10001942500000001.
+pub const NANOS_PER_SECOND: f64 = 1e9;
+
+/// One group, summed over the sites of one row.
+#[derive(Clone, Copy, Debug, Default)]
+struct GroupSum {
+    present: u32,
+    /// Why a site is not in the sums.
+    lacks: Option<Missing>,
+    /// A site is missing whose CPU may have been doing work.
+    has_lost: bool,
+    enabled: f64,
+    running: f64,
+    elapsed: f64,
+}
+
+impl GroupSum {
+    fn coverage(&self) -> f64 {
+        match self.enabled {
+            0.0 if self.present > 0 => 1.0,
+            0.0 => 0.0,
+            enabled => (self.running / enabled).min(1.0),
+        }
+    }
+}
+
+/// What a set of groups says of every value that draws on it, in one row.
+#[derive(Clone, Copy, Debug)]
+struct SetSum {
+    lacks: Option<Missing>,
+    has_lost: bool,
+    coverage: f64,
+    /// The time between the readings of the first group that has any.
+    seconds: Option<f64>,
+}
+
+impl SetSum {
+    fn of(groups: impl Iterator<Item = GroupSum>) -> Self {
+        groups.fold(
+            Self {
+                lacks: None,
+                has_lost: false,
+                coverage: 1.0,
+                seconds: None,
+            },
+            |set, group| Self {
+                lacks: group.lacks.or(set.lacks),
+                has_lost: set.has_lost || group.has_lost,
+                coverage: set.coverage.min(group.coverage()),
+                seconds: set
+                    .seconds
+                    .or((group.present > 0).then(|| group.elapsed / f64::from(group.present))),
+            },
+        )
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct MemberSum {
+    is_present: bool,
+    count: f64,
+    enabled: f64,
+}
+
+/// The sums of every row, for one interval.
+#[derive(Clone, Debug, Default)]
+pub struct Sums {
+    groups: Vec<GroupSum>,
+    sets: Vec<SetSum>,
+    members: Vec<MemberSum>,
+}
+
+impl Sums {
+    pub fn of_row(&self, layout: &Layout, row: usize, seconds: f64) -> RowSums<'_> {
+        let sets = layout.group_sets.len();
+        RowSums {
+            sets: &self.sets[row * sets..][..sets],
+            members: &self.members[row * layout.member_count..][..layout.member_count],
+            seconds,
+        }
+    }
+
+    pub fn fill(&mut self, layout: &Layout, earlier: &Sample, later: &Sample) {
+        let plan = &*layout.plan;
+        self.groups.clear();
+        self.groups
+            .resize(layout.rows.len() * plan.groups.len(), GroupSum::default());
+        self.members.clear();
+        self.members.resize(
+            layout.rows.len() * layout.member_count,
+            MemberSum::default(),
+        );
+        for (index, group) in plan.groups.iter().enumerate() {
+            for instance in 0..group.instances.len() {
+                let (reading, totals) = (group.reading(instance), group.totals(instance));
+                let scales = &layout.scales[totals.clone()];
+                let totals = || {
+                    earlier.totals[totals.clone()]
+                        .iter()
+                        .zip(&later.totals[totals.clone()])
+                };
+                let went_back = totals().any(|(before, after)| after < before);
+                let span = Span::between(
+                    &earlier.readings[reading],
+                    &later.readings[reading],
+                    went_back,
+                );
+                let feed = &layout.feeds[reading];
+                for &row in &feed.rows {
+                    let sum = &mut self.groups[row * plan.groups.len() + index];
+                    let span = match span {
+                        Ok(span) => span,
+                        Err((missing, enabled)) => {
+                            sum.enabled += enabled;
+                            sum.has_lost |= !feed.is_offline;
+                            sum.lacks = sum.lacks.filter(|_| feed.is_offline).or(Some(missing));
+                            continue;
+                        }
+                    };
+                    sum.present += 1;
+                    sum.enabled += span.enabled;
+                    sum.running += span.running;
+                    sum.elapsed += span.elapsed;
+                    let sums = &mut self.members
+                        [row * layout.member_count + layout.first_members[index]..];
+                    for ((scale, (before, after)), sum) in scales.iter().zip(totals()).zip(sums) {
+                        if let Some(scale) = scale {
+                            sum.is_present = true;
+                            sum.count += (after - before) as f64 * span.stretch * scale;
+                            sum.enabled += span.enabled;
+                        }
+                    }
+                }
+            }
+        }
+        self.sets.clear();
+        for row in 0..layout.rows.len() {
+            let groups = &self.groups[row * plan.groups.len()..];
+            for set in &layout.group_sets {
+                self.sets
+                    .push(SetSum::of(set.iter().map(|&group| groups[group])));
+            }
+        }
+    }
+}
+
+/// The seconds between two readings.
+#[derive(Clone, Copy)]
+struct Span {
+    elapsed: f64,
+    enabled: f64,
+    running: f64,
+    /// What scales a count from the time that it ran to the time that it was enabled.
+    stretch: f64,
+}
+
+impl Span {
+    /// Fails with the reason, and the time that was enabled in vain.
+    fn between(
+        earlier: &Reading,
+        later: &Reading,
+        went_back: bool,
+    ) -> Result<Self, (Missing, f64)> {
+        if let Some(missing) = later.missing.or(earlier.missing) {
+            return Err((missing, 0.0));
+        }
+        let seconds = |of: fn(&Reading) -> u64| {
+            let nanos = of(later)
+                .checked_sub(of(earlier))
+                .filter(|_| earlier.epoch == later.epoch && !went_back);
+            nanos
+                .map(|nanos| nanos as f64 / NANOS_PER_SECOND)
+                .ok_or((Missing::Interrupted, 0.0))
+        };
+        let (elapsed, enabled, running) = (
+            seconds(|r| r.at)?,
+            seconds(|r| r.enabled)?,
+            seconds(|r| r.running)?,
+        );
+        match (enabled, running) {
+            // A task that slept has true zeros.
+            (0.0, _) => Ok(Self {
+                elapsed,
+                enabled,
+                running,
+                stretch: 1.0,
+            }),
+            (_, 0.0) => Err((Missing::NeverRan, enabled)),
+            _ => Ok(Self {
+                elapsed,
+                enabled,
+                running,
+                stretch: (enabled / running).max(1.0),
+            }),
+        }
+    }
+}
+
+pub struct RowSums<'a> {
+    sets: &'a [SetSum],
+    members: &'a [MemberSum],
+    seconds: f64,
+}
+
+impl RowSums<'_> {
+    /// `None` for an input of which no part was counted.
+    #[inline(always)]
+    pub fn load(&self, cell_formula: &CellFormula, load: Load) -> Option<f64> {
+        let (Load::Count(input) | Load::Time(input)) = load else {
+            return Some(
+                self.sets[cell_formula.group_set]
+                    .seconds
+                    .unwrap_or(self.seconds),
+            );
+        };
+        let (mut total, mut is_present) = (0.0, false);
+        for &member in &cell_formula.inputs[input] {
+            let sum = &self.members[member];
+            total += if matches!(load, Load::Count(_)) {
+                sum.count
+            } else {
+                sum.enabled
+            };
+            is_present |= sum.is_present;
+        }
+        is_present.then_some(total)
+    }
+
+    /// The cell, and its coverage.
+    pub fn cell(&self, cell_formula: &CellFormula, stack: &mut Vec<f64>) -> (Cell, f64) {
+        let SetSum {
+            lacks,
+            has_lost,
+            coverage,
+            ..
+        } = self.sets[cell_formula.group_set];
+        let (lacks, mut is_absent) = (
+            lacks.or(cell_formula.partial),
+            has_lost && cell_formula.needs_every_part,
+        );
+        // Every step is run, so this sees every input.
+        let value = cell_formula.program.evaluate(stack, |load| {
+            let value = self.load(cell_formula, load);
+            is_absent |= value.is_none();
+            value.unwrap_or(f64::NAN)
+        });
+        if is_absent {
+            return (Cell::absent(lacks.unwrap_or(Missing::Elsewhere)), coverage);
+        }
+        (
+            Cell::computed(value, cell_formula.range, lacks, coverage),
+            coverage,
+        )
+    }
+}

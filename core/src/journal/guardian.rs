@@ -1,0 +1,60 @@
+//! The process that outlives a `kill -9`. It sleeps on a pipe that only its ward holds open.
+
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::process::{Child, Stdio};
+
+use pmctop_drivers::os;
+
+use super::store::Folder;
+
+/// The hidden command that a program with a guardian must answer, by calling [`wait_for_ward`].
+pub const GUARDIAN_COMMAND: &str = "guardian";
+const READY: [u8; 1] = *b"R";
+
+pub(super) struct Guardian(Child);
+
+impl Guardian {
+    /// Returns once the guardian of this journal is ready.
+    pub fn start(journal: &str) -> io::Result<Self> {
+        let mut command = os::detached_self()?;
+        let mut child = command
+            .args([GUARDIAN_COMMAND, journal])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()?;
+        let mut answer = [0];
+        let heard = child
+            .stdout
+            .take()
+            .is_some_and(|mut out| out.read_exact(&mut answer).is_ok());
+        let guardian = Self(child);
+        if heard && answer == READY {
+            return Ok(guardian);
+        }
+        guardian.dismiss();
+        Err(io::Error::other("it ended before it was ready"))
+    }
+
+    pub fn is_alive(&mut self) -> bool {
+        matches!(self.0.try_wait(), Ok(None))
+    }
+
+    /// Ends it, when nothing is left to put back.
+    pub fn dismiss(mut self) {
+        // Failing that, it ends by itself when we do.
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+/// In the guardian: says that it is ready, and returns when the journal's process is dead.
+pub fn wait_for_ward(folder: &Path, journal: &str) -> io::Result<()> {
+    os::name_process("pmc-guardian");
+    io::stdout()
+        .write_all(&READY)
+        .and_then(|()| io::stdout().flush())?;
+    // However the pipe ends, the lock has the last word: a dying process closes its files one by one.
+    let _ = io::copy(&mut io::stdin(), &mut io::sink());
+    Folder(folder.to_owned()).page(journal).wait_until_dead();
+    Ok(())
+}

@@ -1,0 +1,112 @@
+//! When controls changed. Every pmctop appends to one file, so that each can mark what the others did.
+
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use pmctop_drivers::os;
+
+use crate::sample::ControlChange;
+
+/// How often the file is looked at: just under a second, so that each default interval does.
+const PERIOD: Duration = Duration::from_millis(900);
+/// A longer file starts afresh.
+const MAX_BYTES: u64 = 4 << 20;
+
+/// The default is for simulated registers, and has no file.
+#[derive(Default)]
+pub struct History {
+    path: Option<PathBuf>,
+    seen: Mutex<Seen>,
+}
+
+#[derive(Default)]
+struct Seen {
+    changes: Arc<[ControlChange]>,
+    bytes: u64,
+    looked_at: Option<Instant>,
+}
+
+impl Seen {
+    fn add(&mut self, more: impl IntoIterator<Item = ControlChange>) {
+        self.changes = self.changes.iter().cloned().chain(more).collect();
+    }
+
+    fn catch_up(&mut self, path: &Path) -> io::Result<()> {
+        self.looked_at = Some(Instant::now());
+        let length = path.symlink_metadata()?.len();
+        if length == self.bytes {
+            return Ok(());
+        }
+        let (mut file, mut bytes) = (os::open_private(path, false)?, Vec::new());
+        self.bytes = file.seek(SeekFrom::Start(if length < self.bytes {
+            0
+        } else {
+            self.bytes
+        }))?;
+        file.take(MAX_BYTES).read_to_end(&mut bytes)?;
+        let lines = bytes
+            .split_inclusive(|&byte| byte == b'\n')
+            .filter(|line| line.ends_with(b"\n"));
+        self.bytes += lines.clone().map(|line| line.len() as u64).sum::<u64>();
+        self.add(lines.filter_map(|line| serde_json::from_slice(line).ok()));
+        Ok(())
+    }
+}
+
+impl History {
+    /// From now on, starting with the changes that are in force.
+    pub fn in_folder(folder: &Path, in_force: Vec<ControlChange>) -> Self {
+        let path = folder.join("changes.jsonl");
+        let bytes = path.symlink_metadata().map_or(0, |found| found.len());
+        Self {
+            path: Some(path),
+            seen: Mutex::new(Seen {
+                changes: in_force.into(),
+                bytes,
+                looked_at: None,
+            }),
+        }
+    }
+
+    fn seen(&self) -> MutexGuard<'_, Seen> {
+        self.seen.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Every change so far, oldest first.
+    pub fn all(&self) -> Arc<[ControlChange]> {
+        let mut seen = self.seen();
+        if let Some(path) = self
+            .path
+            .as_ref()
+            .filter(|_| seen.looked_at.is_none_or(|at| at.elapsed() >= PERIOD))
+        {
+            // There is no file until some control has changed.
+            let _ = seen.catch_up(path);
+        }
+        seen.changes.clone()
+    }
+
+    pub(super) fn add(&self, changes: &[ControlChange]) {
+        if changes.is_empty() {
+            return;
+        }
+        let mut seen = self.seen();
+        let share = |path: &PathBuf| -> io::Result<()> {
+            let (mut file, mut lines) = (os::open_private(path, true)?, Vec::new());
+            if file.metadata()?.len() > MAX_BYTES {
+                file.set_len(0)?;
+            }
+            for change in changes {
+                serde_json::to_writer(&mut lines, change)?;
+                lines.push(b'\n');
+            }
+            file.write_all(&lines)
+        };
+        match self.path.as_ref().map(share) {
+            Some(Ok(())) => seen.looked_at = None,
+            _ => seen.add(changes.iter().cloned()),
+        }
+    }
+}

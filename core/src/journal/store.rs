@@ -1,0 +1,204 @@
+//! Journals on disk. Each process has `PID-TIME.json`, and `PID-TIME.lock`, which is locked while it lives.
+//! `kept.json` has what users chose to keep.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use pmctop_drivers::os;
+use pmctop_drivers::sysfs::Sysfs;
+
+use super::Limits;
+use super::entry::Entry;
+use crate::{Error, Result};
+
+/// Far above what 4,096 CPUs need.
+const MAX_BYTES: u64 = 256 << 20;
+/// The file whose lock is the folder's. It holds the id of the boot that the journals are from.
+const TURN: &str = "turn";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Owner {
+    User,
+    Dead,
+    Alive,
+}
+
+/// One journal's file, which need not exist.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Page(PathBuf);
+
+impl Page {
+    pub fn name(&self) -> String {
+        self.0.file_stem().unwrap_or_default().display().to_string()
+    }
+
+    pub fn pid(&self) -> String {
+        self.name().split('-').next().unwrap_or_default().to_owned()
+    }
+
+    fn open_lock(&self) -> io::Result<File> {
+        os::open_private(&self.0.with_extension("lock"), false)
+    }
+
+    /// Marks the journal's process as alive, until the file is dropped.
+    pub fn lock(&self) -> io::Result<File> {
+        lock(&self.0.with_extension("lock"))
+    }
+
+    pub fn wait_until_dead(&self) {
+        // With no lock, there is nobody to wait for.
+        let _ = self.open_lock().and_then(|lock| lock.lock_shared());
+    }
+
+    /// Fails with a message that names the file and the fix.
+    pub fn read(&self, limits: &Limits) -> Result<Vec<Entry>, String> {
+        let mut bytes = Vec::new();
+        match os::open_private(&self.0, false)
+            .and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes))
+        {
+            Ok(_) => limits.parse(&bytes),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+            Err(error) => Err(error.to_string()),
+        }
+        .map_err(|cause| {
+            format!(
+                "the journal {} is refused ({cause}): remove it",
+                self.0.display()
+            )
+        })
+    }
+
+    /// Replaces the journal in one step, so that a kill leaves either the old one or the new.
+    pub fn replace(&self, entries: &[Entry]) -> Result<()> {
+        let draft = self.0.with_extension("new");
+        let write = || {
+            remove(&draft)?;
+            if entries.is_empty() {
+                return self.remove();
+            }
+            os::open_private(&draft, true)?.write_all(&serde_json::to_vec(entries)?)?;
+            fs::rename(&draft, &self.0)
+        };
+        write().map_err(no_journal(&self.0))
+    }
+
+    fn remove(&self) -> io::Result<()> {
+        remove(&self.0)
+    }
+
+    pub fn remove_lock(&self) {
+        // One that stays is not locked, which means the same.
+        let _ = fs::remove_file(self.0.with_extension("lock"));
+    }
+}
+
+/// Empty where the system has no such id.
+fn this_boot() -> String {
+    Sysfs::default()
+        .value("proc/sys/kernel/random/boot_id")
+        .unwrap_or_default()
+}
+
+fn remove(path: &Path) -> io::Result<()> {
+    fs::remove_file(path).or_else(|error| {
+        if error.kind() == io::ErrorKind::NotFound {
+            Ok(())
+        } else {
+            Err(error)
+        }
+    })
+}
+
+fn lock(path: &Path) -> io::Result<File> {
+    os::open_private(path, true).and_then(|file| file.lock().map(|()| file))
+}
+
+pub fn no_journal(path: &Path) -> impl FnOnce(io::Error) -> Error + use<> {
+    Error::doing(format!(
+        "keep a journal in {}, without which no register is changed",
+        path.display()
+    ))
+}
+
+#[derive(Clone, Debug)]
+pub struct Folder(pub PathBuf);
+
+impl Folder {
+    pub fn page(&self, name: &str) -> Page {
+        Page(self.0.join(format!("{name}.json")))
+    }
+
+    /// The time is in its name because pids come round again.
+    pub fn new_page(&self) -> Page {
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        self.page(&format!("{}-{:x}", std::process::id(), now.as_nanos()))
+    }
+
+    pub fn kept(&self) -> Page {
+        self.page("kept")
+    }
+
+    /// Keeps other processes from claiming or recovering until the file is dropped.
+    pub fn lock(&self) -> Result<File> {
+        let take = || {
+            let mut turn = lock(&self.0.join(TURN))?;
+            if self.is_of_earlier_boot() {
+                self.every_page()?
+                    .iter()
+                    .try_for_each(|(_, page)| page.remove())?;
+                turn.set_len(0)?;
+            }
+            if turn.metadata()?.len() == 0 {
+                turn.write_all(this_boot().as_bytes())?;
+            }
+            Ok(turn)
+        };
+        take().map_err(no_journal(&self.0))
+    }
+
+    /// A reboot resets the registers, but does not empty a container's `/run`.
+    fn is_of_earlier_boot(&self) -> bool {
+        let noted = os::open_private(&self.0.join(TURN), false)
+            .and_then(|file| io::read_to_string(file.take(100)));
+        noted.is_ok_and(|noted| {
+            let now = this_boot();
+            noted.len() == now.len() && noted != now
+        })
+    }
+
+    /// Every journal, the kept one first. A lock alone counts as an empty journal.
+    pub fn pages(&self) -> io::Result<Vec<(Owner, Page)>> {
+        if self.is_of_earlier_boot() {
+            Ok(Vec::new())
+        } else {
+            self.every_page()
+        }
+    }
+
+    fn every_page(&self) -> io::Result<Vec<(Owner, Page)>> {
+        let mut pages = Vec::new();
+        for entry in fs::read_dir(&self.0)? {
+            let path = entry?.path();
+            let page = Page(path.with_extension("json"));
+            if path
+                .extension()
+                .is_some_and(|end| end == "json" || end == "lock")
+                && pages.iter().all(|(_, known)| *known != page)
+            {
+                let owner = match page
+                    .open_lock()
+                    .is_ok_and(|lock| lock.try_lock_shared().is_err())
+                {
+                    _ if page == self.kept() => Owner::User,
+                    true => Owner::Alive,
+                    false => Owner::Dead,
+                };
+                pages.push((owner, page));
+            }
+        }
+        pages.sort_by_key(|(owner, _)| *owner);
+        Ok(pages)
+    }
+}

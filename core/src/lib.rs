@@ -1,0 +1,25 @@
+//! The stages of the `pmctop` command, from planning counters to writing values.
+//!
+//! This crate is not a stable interface, and may change in any release. Programs should depend on
+//! `pmctop`. Each module imports only those before it in the table of `docs/architecture.md`.
+
+pub mod catalog;
+pub mod compare;
+pub mod control;
+pub mod derive;
+#[deny(missing_docs)]
+mod error;
+pub mod journal;
+pub mod machine;
+pub mod output;
+pub mod plan;
+#[cfg(feature = "recording")]
+pub mod recording;
+pub mod sample;
+pub mod sampler;
+pub mod source;
+pub mod statistics;
+pub mod tasks;
+pub mod verdict;
+
+pub use error::{Error, Result};

@@ -1,0 +1,98 @@
+//! Writes frames as text. Each writer lays out once for a plan what does not change, and allocates nothing for a frame.
+
+mod csv;
+mod json;
+pub mod prometheus;
+pub mod report;
+mod table;
+pub mod text;
+
+use std::sync::Arc;
+
+use jiff::fmt::temporal::DateTimePrinter;
+use pmctop_catalog::definitions::ValueUnit;
+
+use crate::derive::{Frame, Layout};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Format {
+    /// Aligned columns, for people
+    #[default]
+    Table,
+    /// One header, then a line for each row, in base units
+    Csv,
+    /// One object a line, in base units
+    Json,
+    /// A table for each interval, to paste into a message (stat only)
+    Markdown,
+    /// One self-contained page with tables and charts, written at the end (stat only)
+    Html,
+}
+
+/// Turns frames into bytes.
+pub trait FrameWriter: Send {
+    /// Appends a frame to `out`.
+    fn write(&mut self, frame: &Frame, out: &mut Vec<u8>);
+
+    /// Adds a closing sentence, if the format is for people. It comes before [`finish`](Self::finish).
+    fn conclude(&mut self, _sentence: &str, _out: &mut Vec<u8>) {}
+
+    /// Appends what comes after the last frame.
+    fn finish(&mut self, _out: &mut Vec<u8>) {}
+}
+
+impl Format {
+    pub fn writer(self) -> Box<dyn FrameWriter> {
+        match self {
+            Self::Table => Box::<table::Table>::default(),
+            Self::Csv => Box::<csv::Csv>::default(),
+            Self::Json => Box::<json::Json>::default(),
+            Self::Markdown => Box::new(report::Markdown),
+            Self::Html => Box::<report::Html>::default(),
+        }
+    }
+}
+
+/// Something worked out from a layout, and kept for as long as frames have that layout.
+struct PerLayout<T>(Option<(Arc<Layout>, T)>);
+
+impl<T> Default for PerLayout<T> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+impl<T> PerLayout<T> {
+    fn get(&mut self, layout: &Arc<Layout>, make: impl FnOnce(&Layout) -> T) -> &mut T {
+        self.0.take_if(|(known, _)| !Arc::ptr_eq(known, layout));
+        &mut self
+            .0
+            .get_or_insert_with(|| (layout.clone(), make(layout)))
+            .1
+    }
+}
+
+/// Appends a value in base units. The bytes do not depend on the locale.
+fn push_number(out: &mut Vec<u8>, value: f64, measure: ValueUnit) {
+    if measure == ValueUnit::Count && value.abs() < 9e18 {
+        out.extend_from_slice(
+            itoa::Buffer::new()
+                .format((value + 0.5f64.copysign(value)) as i64)
+                .as_bytes(),
+        );
+    } else if value == 1.0 {
+        // Nearly every row has it as its coverage, and round numbers are ryu's slowest.
+        out.extend_from_slice(b"1.0");
+    } else {
+        out.extend_from_slice(ryu::Buffer::new().format_finite(value).as_bytes());
+    }
+}
+
+/// Appends a wall-clock time as in `2027-01-02T10:00:01.000Z`.
+fn push_time(out: &mut Vec<u8>, unix_nanos: i64) {
+    // Writing to memory cannot fail.
+    let _ = DateTimePrinter::new()
+        .precision(Some(3))
+        .print_timestamp(&text::timestamp(unix_nanos), out);
+}

@@ -1,0 +1,126 @@
+//! The definitions as they are on one machine, and what they offer there.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use pmctop_catalog::definitions::View;
+use pmctop_catalog::name::Folded;
+use pmctop_catalog::namespace::Conditions;
+use pmctop_drivers::Obstacle;
+use pmctop_drivers::kernel_units::KernelUnits;
+
+use super::{Column, Event, Resolver, ViewName};
+use crate::catalog::Catalog;
+use crate::machine::Machine;
+
+/// A catalog's names, as they are on each core type of one machine.
+pub struct MachineCatalog<'a> {
+    pub catalog: &'a Catalog,
+    pub machine: &'a Arc<Machine>,
+    /// One for each core type.
+    pub resolvers: Vec<Resolver<'a>>,
+}
+
+/// A view that the CPU can serve by our tables, with the metrics that it then has.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct OfferedView {
+    pub name: String,
+    pub title: String,
+    pub about: String,
+    pub metrics: Vec<String>,
+}
+
+impl<'a> MachineCatalog<'a> {
+    pub fn new(
+        catalog: &'a Catalog,
+        machine: &'a Arc<Machine>,
+        kernel: Option<&'a KernelUnits>,
+    ) -> Self {
+        let core_types = &machine.core_types[..];
+        let resolver = |core_type: usize| {
+            let names = catalog.names(&core_types[core_type].name);
+            Resolver {
+                hardware: &catalog.hardware,
+                names,
+                kernel,
+                core_types,
+                core_type,
+                has_smt: machine.has_smt(),
+                recorded: Vec::new(),
+            }
+        };
+        Self {
+            catalog,
+            machine,
+            resolvers: (0..core_types.len()).map(resolver).collect(),
+        }
+    }
+
+    /// All metrics that the CPU can serve by our tables.
+    pub fn offered_metrics(&self) -> Vec<Column> {
+        let entries = self
+            .resolvers
+            .iter()
+            .flat_map(|resolver| resolver.names.entries());
+        let names = entries
+            .map(|entry| entry.name)
+            .unique_by(|name| Folded(name));
+        let columns =
+            names.filter_map(|name| self.metric(name, false, &mut |e| self.in_tables(e)).ok());
+        columns
+            .map(|wanted| wanted.column)
+            .filter(|column| column.unavailable.is_none())
+            .collect()
+    }
+
+    /// The views that the CPU can serve by our tables, `overview` first.
+    pub fn offered_views(&self) -> Vec<OfferedView> {
+        let offer = |(name, view): (&str, View)| {
+            let wanted = self
+                .view(name, &view, false, &mut |event| self.in_tables(event))
+                .ok()?;
+            let metrics = wanted
+                .columns
+                .into_iter()
+                .map(|wanted| wanted.column.name)
+                .collect();
+            let ViewName { name, title } = wanted.view?;
+            Some(OfferedView {
+                name,
+                title,
+                about: view.about.unwrap_or_default(),
+                metrics,
+            })
+        };
+        let mut views: Vec<_> = self
+            .views(&|_| true)
+            .into_iter()
+            .filter_map(offer)
+            .collect();
+        views.sort_by_key(|view| view.name != "overview");
+        views
+    }
+
+    pub fn offers_view(&self, name: &str) -> bool {
+        self.named_view(name, false, &mut |event| self.in_tables(event))
+            .is_ok()
+    }
+
+    /// What formulas may ask about the measurement.
+    pub fn conditions(&self, task: bool) -> Conditions {
+        Conditions {
+            smt: self.machine.has_smt(),
+            task,
+            cache_line: self.machine.cache_line,
+        }
+    }
+
+    pub fn in_tables(&self, event: &Event) -> Result<(), Obstacle> {
+        let known = self.resolvers[event.core_type.unwrap_or(0)].is_in_tables(event);
+        if known {
+            Ok(())
+        } else {
+            Err(Obstacle::without_fix(format!("this CPU has no {event}")))
+        }
+    }
+}

@@ -1,0 +1,261 @@
+//! From a request to groups of events on counters, and the columns that are computed from them.
+//!
+//! `wanted` chooses the columns, and `variants` makes each a formula over events, through `resolve`.
+//! A source says where it would count each event, as a [`CounterPool`]. `pack` and `assign` fit the events on
+//! the banks' counters, and `bind` ties each formula to its copies of them.
+
+pub mod assign;
+mod bind;
+mod column_requests;
+mod event;
+mod event_info;
+mod machine_catalog;
+mod pack;
+mod pool;
+mod recorded;
+mod request;
+mod resolve;
+mod variants;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use event::{CORE, Event};
+pub use event_info::EventInfo;
+pub use machine_catalog::{MachineCatalog, OfferedView};
+use pmctop_catalog::definitions::ValueUnit;
+use pmctop_catalog::program::{Load, Program, Step};
+use pmctop_catalog::spec::Privilege;
+use pmctop_drivers::Obstacle;
+pub use pool::{Arbiter, BackendId, CounterPool, FreeCounters, Offer, PmuInstance, instances};
+pub use request::{Busiest, Request, Selection, Target};
+pub use resolve::{Resolver, Unresolved};
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::machine::{Machine, SharedBy};
+
+/// All that is needed to take samples and to turn them into values.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Plan {
+    pub machine: Arc<Machine>,
+    pub family: String,
+    /// The name of the source, as `--source` has it.
+    pub source: String,
+    pub target: Target,
+    pub view: Option<ViewName>,
+    pub groups: Vec<Group>,
+    /// The metrics, then the counts.
+    pub columns: Vec<Column>,
+    /// What the user should be told once, each in one line.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ViewName {
+    pub name: String,
+    pub title: String,
+}
+
+/// Events that count in the same time window, at each of some sites.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Group {
+    pub backend_id: BackendId,
+    pub unit: String,
+    /// For the counters of a core, its type.
+    pub core_type: Option<usize>,
+    pub scope: SharedBy,
+    pub members: Vec<Member>,
+    pub instances: Vec<PmuInstance>,
+    first_reading: usize,
+    first_total: usize,
+}
+
+impl Group {
+    /// A group whose readings and totals come after those of `earlier` in a sample.
+    pub fn after(
+        earlier: Option<&Self>,
+        (backend_id, unit, core_type, scope): (BackendId, String, Option<usize>, SharedBy),
+        members: Vec<Member>,
+        instances: Vec<PmuInstance>,
+    ) -> Self {
+        let end = |group: &Self| {
+            (
+                group.reading(group.instances.len()),
+                group.totals(group.instances.len()).start,
+            )
+        };
+        let (first_reading, first_total) = earlier.map_or((0, 0), end);
+        Self {
+            backend_id,
+            unit,
+            core_type,
+            scope,
+            members,
+            instances,
+            first_reading,
+            first_total,
+        }
+    }
+
+    /// The index of a site's reading in a sample.
+    pub fn reading(&self, instance: usize) -> usize {
+        self.first_reading + instance
+    }
+
+    /// The indices of a site's totals in a sample, one for each member.
+    pub fn totals(&self, instance: usize) -> Range<usize> {
+        let first = self.first_total + instance * self.members.len();
+        first..first + self.members.len()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Member {
+    pub event: Event,
+    /// What one count is in base units.
+    pub scale: f64,
+    /// The group's scope, or a wider one for an event that counts its neighbours too.
+    pub scope: SharedBy,
+}
+
+impl Member {
+    /// An event that several sites would see is counted at just the first of them.
+    pub fn counts_at(&self, instance: &PmuInstance) -> bool {
+        self.scope <= instance.represents
+            && self
+                .event
+                .only_box
+                .is_none_or(|only| Some(only) == instance.box_number)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Metric,
+    /// An event that the user named.
+    Event,
+    /// An event that a metric uses.
+    Input,
+}
+
+/// A metric or a count.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Column {
+    pub name: String,
+    pub kind: Kind,
+    pub title: String,
+    pub about: String,
+    pub formula: String,
+    pub measure: ValueUnit,
+    pub range: [f64; 2],
+    /// It rests on an event that no vendor documents.
+    pub uncertain: bool,
+    pub per_type: bool,
+    pub higher_is_better: bool,
+    /// How each core type computes it, if it can.
+    pub bindings: Vec<Option<Binding>>,
+    /// Why no core type can.
+    pub unavailable: Option<Obstacle>,
+}
+
+impl Column {
+    /// Whether a table has a column for it.
+    pub fn is_shown(&self) -> bool {
+        self.kind != Kind::Input && self.unavailable.is_none()
+    }
+
+    /// Whether another plan's column is this one. A metric and a count may share a name.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.name == other.name && (self.kind == Kind::Metric) == (other.kind == Kind::Metric)
+    }
+
+    /// The title, with `?` for an uncertain column.
+    pub fn heading(&self) -> String {
+        format!("{}{}", self.title, if self.uncertain { "?" } else { "" })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Binding {
+    pub program: Program,
+    /// The copy of each of the program's inputs.
+    pub inputs: Vec<MemberId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct MemberId {
+    pub group: usize,
+    pub member: usize,
+}
+
+impl Plan {
+    pub fn member(&self, id: MemberId) -> &Member {
+        &self.groups[id.group].members[id.member]
+    }
+
+    /// Whether this counts some code, and none of the kernel's work for it.
+    pub fn is_user_only(&self) -> bool {
+        let mut members = self
+            .groups
+            .iter()
+            .flat_map(|group| &group.members)
+            .peekable();
+        self.target.is_task()
+            && members.peek().is_some()
+            && members.all(|m| m.event.privilege == Privilege::User)
+    }
+
+    /// For counts of user mode only. A task's time includes the kernel's, so its cycles over that
+    /// time would be a clock too low.
+    pub(crate) fn leave_out_clocks(&mut self, among: impl Fn(&Column) -> bool, fix: &str) {
+        let uses_time = |binding: &Binding| {
+            binding
+                .program
+                .steps
+                .iter()
+                .any(|step| matches!(step, Step::Load(Load::Time(_))))
+        };
+        for column in self
+            .columns
+            .iter_mut()
+            .filter(|c| among(c) && c.bindings.iter().flatten().any(uses_time))
+        {
+            let obstacle = Obstacle::new("it needs kernel mode's counts too", fix);
+            let note = format!("cannot count {}: {}", column.name, obstacle.cause);
+            if !self.notes.contains(&note) {
+                self.notes.push(note);
+            }
+            column.bindings.fill(None);
+            column.unavailable = Some(obstacle);
+        }
+    }
+
+    pub fn view_name(&self) -> Option<&str> {
+        self.view.as_ref().map(|view| &*view.name)
+    }
+}
+
+/// Plans a request. `offer` says where the source would count an event. Also gives each group's bank.
+pub fn plan(
+    definitions: &MachineCatalog,
+    request: &Request,
+    source: &str,
+    offer: &mut dyn FnMut(&Event) -> Result<Offer, Obstacle>,
+) -> Result<(Plan, Vec<Arc<CounterPool>>)> {
+    let mut offers = pack::Offers::new(offer);
+    let wanted = definitions.wanted(request, &mut |event| offers.check(event))?;
+    let (groups, pools) = offers.pack(&wanted)?;
+    let plan = Plan {
+        machine: definitions.machine.clone(),
+        family: definitions.catalog.hardware.full_name(),
+        source: source.to_owned(),
+        target: request.target.clone(),
+        columns: bind::columns(&groups, wanted.columns),
+        view: wanted.view,
+        notes: wanted.notes,
+        groups,
+    };
+    Ok((plan, pools))
+}

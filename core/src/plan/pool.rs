@@ -1,0 +1,175 @@
+//! What a source tells the planner: which counters it has, where, and which are free.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use pmctop_catalog::unit::{Pmu, Register, SharedBy};
+use serde::{Deserialize, Serialize};
+
+use crate::machine::{Cpu, CpuId, Machine, domain};
+
+/// The part of a source that reads a group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BackendId {
+    Perf,
+    /// Counters that we program through registers.
+    #[serde(rename = "counters")]
+    MsrCounters,
+    /// Registers that are only read.
+    #[serde(rename = "readings")]
+    ReadOnlyMsrs,
+    Os,
+    Sensors,
+    Simulated,
+    Kperf,
+}
+
+/// One place where a group counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PmuInstance {
+    /// The CPU that reads it; none for a task, which may run anywhere.
+    pub cpu: Option<CpuId>,
+    pub box_number: Option<u32>,
+    /// The widest scope in which no other site comes before it.
+    pub represents: SharedBy,
+}
+
+impl PmuInstance {
+    pub const TASK: Self = Self {
+        cpu: None,
+        box_number: None,
+        represents: SharedBy::Cpu,
+    };
+}
+
+/// A site for each instance of `scope` that holds one of `cpus`, read on one of its online CPUs.
+pub fn instances<'a>(
+    machine: &Machine,
+    cpus: impl Iterator<Item = &'a Cpu>,
+    scope: SharedBy,
+) -> Vec<PmuInstance> {
+    const WIDEST_FIRST: [SharedBy; 4] = [
+        SharedBy::Socket,
+        SharedBy::Die,
+        SharedBy::L3,
+        SharedBy::Core,
+    ];
+    let (mut seen, mut led) = (HashSet::new(), HashSet::new());
+    let firsts = cpus.filter(|cpu| seen.insert(domain(cpu, scope)));
+    let instance = |cpu: &Cpu| {
+        let reader = machine
+            .sharing(cpu, scope)
+            .find(|cpu| cpu.online)
+            .unwrap_or(cpu);
+        let leads = WIDEST_FIRST
+            .into_iter()
+            .filter(|&wider| reader.online && led.insert((wider, domain(reader, wider))));
+        PmuInstance {
+            cpu: Some(reader.id),
+            box_number: None,
+            represents: leads.fold(scope, SharedBy::max),
+        }
+    };
+    firsts.map(instance).collect()
+}
+
+/// The counters of a unit that nobody else holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FreeCounters {
+    /// As bits.
+    pub general: u64,
+    pub fixed: u64,
+    /// Filter registers that someone else's events rely on.
+    pub busy_filters: Vec<Register>,
+    /// The most general counters, and the most events, that the kernel has been seen to run at once.
+    pub max_general: usize,
+    pub max_events: usize,
+}
+
+impl FreeCounters {
+    /// All of a unit's counters on this machine. A virtual machine may have fewer than the tables say.
+    pub fn all(unit: &Pmu, machine: &Machine) -> Self {
+        let identity = &machine.identity;
+        let mut count = unit.counters;
+        let mut fixed = unit
+            .fixed
+            .iter()
+            .fold(0, |mask, fixed| mask | 1 << fixed.counter);
+        // On a hybrid the leaf gives only what every core type has.
+        let perfmon = identity
+            .perfmon()
+            .filter(|perfmon| perfmon.version > 0 && unit.pmu == super::CORE);
+        if let Some(perfmon) = perfmon.filter(|_| !identity.is_hybrid() || identity.hypervisor) {
+            count = unit
+                .counters_without_smt
+                .unwrap_or(count)
+                .min(perfmon.general);
+            fixed &= perfmon.fixed;
+        }
+        if let Some(field) = unit
+            .registers
+            .as_ref()
+            .and_then(|registers| registers.count.as_ref())
+        {
+            let reported = field.bits.extract(identity.leaf(field.leaf)[1].into());
+            count = if reported > 0 {
+                u64::from(count).min(reported) as u8
+            } else {
+                count
+            };
+        }
+        let general = (1u64 << count.min(63)) - 1;
+        Self {
+            general,
+            fixed,
+            busy_filters: Vec::new(),
+            max_general: usize::MAX,
+            max_events: usize::MAX,
+        }
+    }
+}
+
+/// Knows which events can count at once, where our tables do not.
+pub trait Arbiter: std::fmt::Debug + Send + Sync {
+    fn fits(&self, events: &[&super::Event]) -> bool;
+}
+
+/// Counters whose events can be grouped. A unit with no `counters` takes any number of events.
+#[derive(Clone, Debug)]
+pub struct CounterPool {
+    pub backend_id: BackendId,
+    pub unit: Pmu,
+    pub core_type: Option<usize>,
+    pub instances: Vec<PmuInstance>,
+    pub free: FreeCounters,
+    pub arbiter: Option<Arc<dyn Arbiter>>,
+}
+
+impl CounterPool {
+    /// A bank with all of its counters free.
+    pub fn new(
+        backend_id: BackendId,
+        unit: Pmu,
+        machine: &Machine,
+        core_type: Option<usize>,
+        instances: Vec<PmuInstance>,
+    ) -> Self {
+        Self {
+            backend_id,
+            free: FreeCounters::all(&unit, machine),
+            unit,
+            core_type,
+            instances,
+            arbiter: None,
+        }
+    }
+}
+
+/// Where a source would count an event.
+#[derive(Clone, Debug)]
+pub struct Offer {
+    pub pool: Arc<CounterPool>,
+    /// What one count is in base units.
+    pub scale: f64,
+}

@@ -1,0 +1,123 @@
+//! What the user asks for.
+
+use pmctop_catalog::numbers::NumberList;
+
+use crate::machine::{Cpu, Machine};
+use crate::tasks::TaskKind;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Request {
+    pub selection: Selection,
+    pub target: Target,
+}
+
+/// What to show. With nothing chosen, that is `overview`, or `system` where there are no counters.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Selection {
+    pub view: Option<String>,
+    pub metrics: Vec<String>,
+    /// Lists, as `-e` takes them.
+    pub events: Vec<String>,
+}
+
+impl Selection {
+    pub fn view(name: &str) -> Self {
+        Self {
+            view: Some(name.to_owned()),
+            ..Self::default()
+        }
+    }
+}
+
+/// Whose events to count.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Target {
+    #[default]
+    Machine,
+    Cpus(NumberList),
+    /// A thread, wherever it runs; id 0 is the one that starts the source.
+    Thread {
+        id: u32,
+        with_children: bool,
+        from_exec: bool,
+    },
+    /// These processes, each with all its threads and the children that it starts from now on.
+    Processes(Vec<u32>),
+    /// A cgroup and those under it, on each CPU.
+    Cgroup {
+        name: String,
+        cpus: Option<NumberList>,
+    },
+    Busiest(Busiest),
+}
+
+/// The busiest processes or leaf cgroups, as they come and go.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Busiest {
+    pub kind: TaskKind,
+    /// Processes that run on these CPUs, each counted wherever it runs; or cgroups' work on them.
+    pub cpus: Option<NumberList>,
+    /// Only those in this cgroup.
+    pub within: Option<String>,
+}
+
+impl Busiest {
+    pub const MAX_FOLLOWED: usize = 32;
+    /// The spare ones let a task start in the same sample in which another leaves.
+    pub const SLOTS: usize = Self::MAX_FOLLOWED + 16;
+}
+
+impl Target {
+    /// A command that is yet to be started, with its children. The launcher fills in its id.
+    pub const COMMAND: Self = Self::Thread {
+        id: 0,
+        with_children: true,
+        from_exec: true,
+    };
+
+    /// Whether this is some code, and not some hardware.
+    pub fn is_task(&self) -> bool {
+        !matches!(self, Self::Machine | Self::Cpus(_))
+    }
+
+    /// The busiest tasks of a kind: on the whole machine, or on some CPUs.
+    pub fn busiest(kind: TaskKind, cpus: Option<NumberList>) -> Self {
+        Self::Busiest(Busiest {
+            kind,
+            cpus,
+            within: None,
+        })
+    }
+
+    /// The kind of task in its slots and their number, if its samples name [`Tasks`](crate::tasks::Tasks).
+    pub fn slots(&self) -> Option<(TaskKind, usize)> {
+        match self {
+            Self::Processes(ids) => Some((TaskKind::Process, ids.len())),
+            Self::Busiest(busiest) => Some((busiest.kind, Busiest::SLOTS)),
+            _ => None,
+        }
+    }
+
+    /// Whether its counters go with threads from CPU to CPU.
+    pub fn is_on_threads(&self) -> bool {
+        matches!(self, Self::Thread { .. }) || matches!(self.slots(), Some((TaskKind::Process, _)))
+    }
+
+    /// The CPUs that the user chose.
+    pub fn cpu_list(&self) -> Option<&NumberList> {
+        match self {
+            Self::Cpus(list) => Some(list),
+            Self::Cgroup { cpus, .. } | Self::Busiest(Busiest { cpus, .. }) => cpus.as_ref(),
+            _ => None,
+        }
+    }
+
+    pub fn includes(&self, cpu: &Cpu) -> bool {
+        self.is_on_threads() || self.cpu_list().is_none_or(|list| list.contains(cpu.id.0))
+    }
+
+    /// The CPUs that are counted, online or not.
+    pub fn cpus<'a>(&'a self, machine: &'a Machine) -> impl Iterator<Item = &'a Cpu> + Clone {
+        machine.cpus.iter().filter(|cpu| self.includes(cpu))
+    }
+}

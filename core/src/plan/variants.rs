@@ -1,0 +1,212 @@
+//! One metric or event as a column: its formula over events, for each core type.
+
+use pmctop_catalog::definitions::{Metric, ValueUnit};
+use pmctop_catalog::name::{excerpt, same, suggestion};
+use pmctop_catalog::namespace::{Conditions, time_unit};
+use pmctop_catalog::program::{Load, Program, Step};
+use pmctop_catalog::spec::{Form, Spec};
+use pmctop_drivers::Obstacle;
+
+use super::{Column, Event, Kind, MachineCatalog, Unresolved};
+use crate::{Error, Result};
+
+pub struct WantedColumn {
+    /// Without its bindings.
+    pub column: Column,
+    /// One for each core type.
+    pub variants: Vec<Result<CoreTypeFormula, Obstacle>>,
+}
+
+#[derive(Clone)]
+pub struct CoreTypeFormula {
+    pub program: Program,
+    /// One for each of the program's inputs.
+    pub events: Vec<Event>,
+    /// The events that share its braces.
+    pub companions: Vec<Event>,
+}
+
+/// Says whether an event can be counted.
+pub(super) type Check<'c> = &'c mut dyn FnMut(&Event) -> Result<(), Obstacle>;
+
+impl MachineCatalog<'_> {
+    pub(super) fn definition(&self, name: &str) -> Option<(&str, &Metric)> {
+        self.resolvers
+            .iter()
+            .find_map(|resolver| resolver.names.metric(name))
+    }
+
+    pub(super) fn metric(&self, wanted: &str, task: bool, check: Check) -> Result<WantedColumn> {
+        let (name, metric) = self
+            .definition(wanted)
+            .ok_or_else(|| self.unknown_metric(wanted))?;
+        let conditions = self.conditions(task);
+        let mut variants = Vec::new();
+        for resolver in &self.resolvers {
+            let lacks =
+                |what: &str| Obstacle::without_fix(format!("this CPU has no event for `{what}`"));
+            let Some((_, metric)) = resolver.names.metric(name) else {
+                variants.push(Err(lacks(name)));
+                continue;
+            };
+            let in_metric = |error: &dyn std::fmt::Display| {
+                Error::Usage(format!("in the metric `{name}`: {error}"))
+            };
+            let program = resolver
+                .names
+                .compile(&metric.formula, conditions)
+                .map_err(|error| in_metric(&error))?;
+            variants.push(
+                match program
+                    .inputs
+                    .iter()
+                    .map(|input| resolver.resolve_name(input))
+                    .collect()
+                {
+                    Ok(events) => checked(
+                        CoreTypeFormula {
+                            program,
+                            events,
+                            companions: Vec::new(),
+                        },
+                        check,
+                    ),
+                    Err(Unresolved::Unknown(input)) => Err(lacks(&input)),
+                    Err(Unresolved::Absent(why)) => Err(Obstacle::without_fix(why)),
+                    Err(Unresolved::Invalid(why)) => return Err(in_metric(&why)),
+                },
+            );
+        }
+        let column = Column {
+            title: metric.title.clone().unwrap_or_else(|| name.to_owned()),
+            about: metric.about.clone().unwrap_or_default(),
+            formula: metric.formula.to_string(),
+            measure: metric.unit.unwrap_or_default(),
+            range: metric.valid_range(),
+            per_type: metric.per_type.unwrap_or(false),
+            higher_is_better: metric.higher_is_better.unwrap_or(false),
+            ..column(name, Kind::Metric, &variants)
+        };
+        Ok(WantedColumn { column, variants })
+    }
+
+    fn unknown_metric(&self, name: &str) -> Error {
+        let resolver = &self.resolvers[0];
+        let known = resolver
+            .names
+            .entries()
+            .map(|entry| entry.name)
+            .filter(|name| resolver.names.metric(name).is_some());
+        Error::Usage(match resolver.definition(name) {
+            Some(_) => format!("`{name}` is an event, not a metric; use -e {name}"),
+            None => format!(
+                "unknown metric `{}`{}",
+                excerpt(name),
+                suggestion(name, known)
+            ),
+        })
+    }
+
+    pub(super) fn event(&self, spec: &Spec, check: Check) -> Result<WantedColumn> {
+        let name = spec.label.unwrap_or(spec.text);
+        let outcomes: Vec<_> = self
+            .resolvers
+            .iter()
+            .map(|resolver| resolver.resolve(spec))
+            .collect();
+        let is_unknown = outcomes
+            .iter()
+            .all(|outcome| matches!(outcome, Err(Unresolved::Unknown(_))));
+        let mut variants = Vec::new();
+        for (resolver, outcome) in self.resolvers.iter().zip(outcomes) {
+            let is_time = |word: &str| {
+                matches!(spec.form, Form::Name(_))
+                    && (same(word, "seconds") || time_unit(word).is_some())
+            };
+            variants.push(match outcome {
+                Ok(event) => checked(CoreTypeFormula::count(name, event), check),
+                Err(Unresolved::Unknown(word)) if is_time(&word) => {
+                    let program = resolver
+                        .names
+                        .compile(&word, Conditions::default())
+                        .unwrap_or_default();
+                    Ok(CoreTypeFormula {
+                        program,
+                        events: Vec::new(),
+                        companions: Vec::new(),
+                    })
+                }
+                Err(Unresolved::Unknown(word)) if is_unknown => {
+                    return Err(Error::Usage(resolver.unknown(&word)));
+                }
+                Err(Unresolved::Unknown(word)) => Err(Obstacle::without_fix(format!(
+                    "this core type has no `{word}`"
+                ))),
+                Err(Unresolved::Absent(why)) => Err(Obstacle::without_fix(why)),
+                Err(Unresolved::Invalid(why)) => return Err(Error::Usage(why)),
+            });
+        }
+        Ok(WantedColumn {
+            column: column(name, Kind::Event, &variants),
+            variants,
+        })
+    }
+}
+
+impl CoreTypeFormula {
+    pub(super) fn count(name: &str, event: Event) -> Self {
+        let program = Program {
+            steps: [Step::Load(Load::Count(0))].into(),
+            inputs: vec![name.to_owned()],
+        };
+        Self {
+            program,
+            events: vec![event],
+            companions: Vec::new(),
+        }
+    }
+}
+
+fn checked(variant: CoreTypeFormula, check: Check) -> Result<CoreTypeFormula, Obstacle> {
+    variant.events.iter().try_for_each(check).map(|()| variant)
+}
+
+/// A column as a count has it.
+pub(super) fn column(
+    name: &str,
+    kind: Kind,
+    variants: &[Result<CoreTypeFormula, Obstacle>],
+) -> Column {
+    let mut events = variants
+        .iter()
+        .flatten()
+        .flat_map(|variant| &variant.events);
+    let obstacles = variants
+        .iter()
+        .map(|variant| variant.as_ref().err())
+        .collect::<Option<Vec<_>>>();
+    let first = events.clone().next();
+    Column {
+        name: name.to_owned(),
+        kind,
+        title: name.to_owned(),
+        about: String::new(),
+        formula: first.map(Event::to_string).unwrap_or_default(),
+        measure: match first.map(|event| &*event.unit) {
+            Some("power" | "power_core") => ValueUnit::Joules,
+            Some("os") => ValueUnit::Seconds,
+            Some("hwmon" | "thermal") | None => ValueUnit::Ratio,
+            Some(_) => ValueUnit::Count,
+        },
+        range: [0.0, f64::MAX],
+        uncertain: events.any(|event| event.uncertain),
+        per_type: false,
+        higher_is_better: false,
+        bindings: Vec::new(),
+        unavailable: obstacles.and_then(|all| {
+            all.into_iter()
+                .max_by_key(|obstacle| obstacle.fix.is_some())
+                .cloned()
+        }),
+    }
+}

@@ -1,0 +1,81 @@
+//! The lines of a recording. These types are the file format, so a key here is never renamed or removed.
+//!
+//! A new key needs a default, for the files that lack it. Keys and lines that we do not know are passed over.
+
+mod changes;
+mod column;
+mod machine;
+mod plan;
+mod sample;
+mod target;
+
+use std::io;
+
+pub use changes::ChangesLine;
+pub use column::step_word;
+pub use plan::PlanLine;
+use pmctop_catalog::name::excerpt;
+pub use sample::SampleLine;
+use serde::de::{DeserializeOwned, IntoDeserializer, value};
+use serde::{Deserialize, Deserializer, Serialize};
+
+#[derive(Serialize, Deserialize)]
+pub struct Header {
+    /// The format's version.
+    pub pmctop_recording: u32,
+    #[serde(default)]
+    pub written_by: String,
+}
+
+impl Header {
+    pub fn current() -> Self {
+        Self {
+            pmctop_recording: super::VERSION,
+            written_by: format!("pmctop {}", env!("CARGO_PKG_VERSION")),
+        }
+    }
+}
+
+/// A line's first key tells its kind, so that seeking parses nothing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LineKind {
+    Header,
+    Plan,
+    Changes,
+    Sample,
+    Unknown,
+}
+
+impl LineKind {
+    pub fn of(line: &[u8]) -> Self {
+        match line.splitn(3, |&byte| byte == b'"').nth(1) {
+            Some(b"pmctop_recording") => Self::Header,
+            Some(b"plan") => Self::Plan,
+            Some(b"changes") => Self::Changes,
+            Some(b"time") => Self::Sample,
+            _ => Self::Unknown,
+        }
+    }
+}
+
+pub fn parse<T: DeserializeOwned>(line: &[u8]) -> io::Result<T> {
+    serde_json::from_slice(line).map_err(|error| io::Error::other(excerpt(&error.to_string())))
+}
+
+/// The meaning of a word, unless it comes from a later release.
+fn word<T: DeserializeOwned>(text: &str) -> Option<T> {
+    T::deserialize(IntoDeserializer::<value::Error>::into_deserializer(text)).ok()
+}
+
+/// For a word that changes no value, so that one we do not know need not keep a file from opening.
+fn if_known<'de, D: Deserializer<'de>, T: DeserializeOwned>(
+    from: D,
+) -> Result<Option<T>, D::Error> {
+    Ok(Option::<String>::deserialize(from)?
+        .as_deref()
+        .and_then(word))
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

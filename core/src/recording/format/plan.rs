@@ -1,0 +1,220 @@
+//! The line that says what the samples after it hold.
+
+use std::sync::Arc;
+
+use pmctop_catalog::numbers::parse_number;
+use pmctop_catalog::spec::Privilege;
+use serde::{Deserialize, Serialize};
+
+use super::column::StoredColumn;
+use super::machine::StoredMachine;
+use super::target::StoredTarget;
+use super::{if_known, is_default};
+use crate::machine::{CpuId, SharedBy};
+use crate::plan::{BackendId, Column, Event, Group, Member, Plan, PmuInstance, ViewName};
+use crate::recording::limits;
+
+#[derive(Serialize, Deserialize)]
+pub struct PlanLine {
+    /// Its number in the file.
+    pub plan: u64,
+    family: String,
+    source: String,
+    target: StoredTarget,
+    view: Option<StoredView>,
+    notes: Vec<String>,
+    machine: StoredMachine,
+    groups: Vec<StoredGroup>,
+    columns: Vec<StoredColumn>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredView {
+    name: String,
+    title: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredGroup {
+    #[serde(default, deserialize_with = "if_known")]
+    #[serde(rename = "route")]
+    backend_id: Option<BackendId>,
+    unit: String,
+    core_type: Option<usize>,
+    scope: SharedBy,
+    events: Vec<StoredEvent>,
+    #[serde(rename = "sites")]
+    instances: Vec<StoredInstance>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredInstance {
+    cpu: Option<u32>,
+    #[serde(rename = "box", skip_serializing_if = "Option::is_none")]
+    box_number: Option<u32>,
+    #[serde(rename = "first_of")]
+    represents: SharedBy,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredEvent {
+    unit: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<String>,
+    /// In hexadecimal, as many programs round a JSON number of 64 bits.
+    config: Option<[String; 3]>,
+    #[serde(rename = "rings")]
+    privilege: Privilege,
+    scale: f64,
+    scope: SharedBy,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    core_type: Option<usize>,
+    #[serde(rename = "box", skip_serializing_if = "Option::is_none")]
+    only_box: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    defined_scope: Option<SharedBy>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kernel_scale: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    counters: Option<u64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    uncertain: bool,
+}
+
+impl PlanLine {
+    pub fn of(plan: &Plan, number: u64) -> Self {
+        let instance = |instance: &PmuInstance| StoredInstance {
+            cpu: instance.cpu.map(|cpu| cpu.0),
+            box_number: instance.box_number,
+            represents: instance.represents,
+        };
+        let group = |group: &Group| StoredGroup {
+            backend_id: Some(group.backend_id),
+            unit: group.unit.clone(),
+            core_type: group.core_type,
+            scope: group.scope,
+            events: group.members.iter().map(Into::into).collect(),
+            instances: group.instances.iter().map(instance).collect(),
+        };
+        Self {
+            plan: number,
+            family: plan.family.clone(),
+            source: plan.source.clone(),
+            target: plan.target.clone().into(),
+            view: plan
+                .view
+                .clone()
+                .map(|ViewName { name, title }| StoredView { name, title }),
+            notes: plan.notes.clone(),
+            machine: (&*plan.machine).into(),
+            groups: plan.groups.iter().map(group).collect(),
+            columns: plan.columns.iter().map(Into::into).collect(),
+        }
+    }
+
+    pub fn into_plan(self) -> Result<Plan, String> {
+        let instance = |StoredInstance {
+                            cpu,
+                            box_number,
+                            represents,
+                        }| PmuInstance {
+            cpu: cpu.map(CpuId),
+            box_number,
+            represents,
+        };
+        let mut groups = Vec::new();
+        for StoredGroup {
+            backend_id,
+            unit,
+            core_type,
+            scope,
+            events,
+            instances,
+        } in self.groups
+        {
+            let members = events
+                .into_iter()
+                .map(Member::try_from)
+                .collect::<Result<_, _>>()?;
+            let place = (backend_id.unwrap_or(BackendId::Os), unit, core_type, scope);
+            groups.push(Group::after(
+                groups.last(),
+                place,
+                members,
+                instances.into_iter().map(instance).collect(),
+            ));
+        }
+        let plan = Plan {
+            machine: Arc::new(self.machine.into()),
+            family: self.family,
+            source: self.source,
+            target: self.target.into(),
+            view: self
+                .view
+                .map(|StoredView { name, title }| ViewName { name, title }),
+            groups,
+            columns: self
+                .columns
+                .into_iter()
+                .map(Column::try_from)
+                .collect::<Result<_, _>>()?,
+            notes: self.notes,
+        };
+        limits::check(&plan).map(|()| plan)
+    }
+}
+
+impl From<&Member> for StoredEvent {
+    fn from(
+        Member {
+            event,
+            scale,
+            scope,
+        }: &Member,
+    ) -> Self {
+        Self {
+            unit: event.unit.clone(),
+            name: event.named.clone(),
+            config: event
+                .config
+                .map(|words| words.map(|word| format!("{word:#x}"))),
+            privilege: event.privilege,
+            scale: *scale,
+            scope: *scope,
+            core_type: event.core_type,
+            only_box: event.only_box,
+            defined_scope: event.scope,
+            kernel_scale: event.kernel_scale,
+            counters: event.counters,
+            uncertain: event.uncertain,
+        }
+    }
+}
+
+impl TryFrom<StoredEvent> for Member {
+    type Error = String;
+
+    fn try_from(stored: StoredEvent) -> Result<Self, String> {
+        let config = |words: [String; 3]| match words.map(|word| parse_number(&word)) {
+            [Some(config), Some(config1), Some(config2)] => Ok([config, config1, config2]),
+            _ => Err("an event's config is not a number"),
+        };
+        let event = Event {
+            unit: stored.unit,
+            core_type: stored.core_type,
+            only_box: stored.only_box,
+            named: stored.name,
+            config: stored.config.map(config).transpose()?,
+            kernel_scale: stored.kernel_scale,
+            privilege: stored.privilege,
+            counters: stored.counters,
+            scope: stored.defined_scope,
+            uncertain: stored.uncertain,
+        };
+        Ok(Self {
+            event,
+            scale: stored.scale,
+            scope: stored.scope,
+        })
+    }
+}

@@ -1,0 +1,89 @@
+//! Whose events a plan counts, as stored.
+
+use pmctop_catalog::numbers::NumberList;
+use serde::{Deserialize, Serialize};
+
+use crate::plan::{Busiest, Target};
+use crate::tasks::TaskKind;
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum StoredTarget {
+    Machine {
+        cpus: Option<NumberList>,
+    },
+    Thread {
+        id: u32,
+        with_children: bool,
+        from_exec: bool,
+    },
+    Processes {
+        ids: Vec<u32>,
+    },
+    Cgroup {
+        cgroup: String,
+        cpus: Option<NumberList>,
+    },
+    BusiestProcesses {
+        cgroup: Option<String>,
+        cpus: Option<NumberList>,
+    },
+    BusiestCgroups {
+        cgroup: Option<String>,
+        cpus: Option<NumberList>,
+    },
+}
+
+impl From<Target> for StoredTarget {
+    fn from(target: Target) -> Self {
+        match target {
+            Target::Machine => Self::Machine { cpus: None },
+            Target::Cpus(cpus) => Self::Machine { cpus: Some(cpus) },
+            Target::Thread {
+                id,
+                with_children,
+                from_exec,
+            } => Self::Thread {
+                id,
+                with_children,
+                from_exec,
+            },
+            Target::Processes(ids) => Self::Processes { ids },
+            Target::Cgroup { name, cpus } => Self::Cgroup { cgroup: name, cpus },
+            Target::Busiest(Busiest {
+                kind,
+                cpus,
+                within: cgroup,
+            }) => match kind {
+                TaskKind::Process => Self::BusiestProcesses { cgroup, cpus },
+                TaskKind::Cgroup => Self::BusiestCgroups { cgroup, cpus },
+            },
+        }
+    }
+}
+
+impl From<StoredTarget> for Target {
+    fn from(stored: StoredTarget) -> Self {
+        let busiest = |kind, within, cpus| Self::Busiest(Busiest { kind, cpus, within });
+        match stored {
+            StoredTarget::Machine { cpus } => cpus.map_or(Self::Machine, Self::Cpus),
+            StoredTarget::Thread {
+                id,
+                with_children,
+                from_exec,
+            } => Self::Thread {
+                id,
+                with_children,
+                from_exec,
+            },
+            StoredTarget::Processes { ids } => Self::Processes(ids),
+            StoredTarget::Cgroup { cgroup, cpus } => Self::Cgroup { name: cgroup, cpus },
+            StoredTarget::BusiestProcesses { cgroup, cpus } => {
+                busiest(TaskKind::Process, cgroup, cpus)
+            }
+            StoredTarget::BusiestCgroups { cgroup, cpus } => {
+                busiest(TaskKind::Cgroup, cgroup, cpus)
+            }
+        }
+    }
+}

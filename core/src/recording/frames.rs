@@ -1,0 +1,221 @@
+//! The bytes of a recording: a zstd frame for each line, and marks between them to seek by.
+
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+
+use zstd::zstd_safe::{DCtx, DParameter, ResetDirective, find_frame_compressed_size};
+
+/// The most that one line may decompress to.
+pub const MAX_LINE_BYTES: usize = 16 << 20;
+/// A mark is due after this many bytes of the file, or this many of its lines.
+pub const MARK_AFTER_FILE_BYTES: u64 = 64 << 10;
+pub const MARK_AFTER_LINE_BYTES: usize = 1 << 20;
+
+/// Where a reader may start. Other programs pass over it, as it is a skippable frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Mark {
+    /// Its own place in the file.
+    pub offset: u64,
+    /// How many samples come before it.
+    pub samples: u64,
+    /// The place of the last plan before it; 0 if there is none.
+    pub plan_offset: u64,
+    /// Likewise, of the last list of changes.
+    pub changes_offset: u64,
+}
+
+impl Mark {
+    /// A skippable frame's magic number, and the length of the rest.
+    const HEAD: [u8; 8] = [0x5c, 0x2a, 0x4d, 0x18, 40, 0, 0, 0];
+    const BYTES: usize = 48;
+
+    pub fn bytes(self) -> [u8; Self::BYTES] {
+        let Self {
+            offset,
+            samples,
+            plan_offset,
+            changes_offset,
+        } = self;
+        let check = !(offset ^ samples ^ plan_offset ^ changes_offset);
+        let words = [
+            u64::from_le_bytes(Self::HEAD),
+            offset,
+            samples,
+            plan_offset,
+            changes_offset,
+            check,
+        ];
+        std::array::from_fn(|index| words[index / 8].to_le_bytes()[index % 8])
+    }
+
+    fn parse(bytes: &[u8], offset: u64) -> Option<Self> {
+        let bytes = bytes.get(..Self::BYTES)?;
+        let word = |index: usize| {
+            bytes[8 * index..]
+                .first_chunk()
+                .copied()
+                .map(u64::from_le_bytes)
+        };
+        let mark = Self {
+            offset,
+            samples: word(2)?,
+            plan_offset: word(3)?,
+            changes_offset: word(4)?,
+        };
+        (mark.bytes() == bytes
+            && mark.samples.max(mark.plan_offset).max(mark.changes_offset) < offset)
+            .then_some(mark)
+    }
+}
+
+pub trait Input: Read + Seek + Send {}
+
+impl<T: Read + Seek + Send> Input for T {}
+
+pub enum Found {
+    /// It is in [`Frames::line`].
+    Line,
+    Mark(Mark),
+    /// The file ends here, or within this frame.
+    End,
+}
+
+pub struct Frames {
+    input: BufReader<Box<dyn Input>>,
+    /// Where `input` is, unless a read has failed.
+    position: Option<u64>,
+    context: DCtx<'static>,
+    pub length: u64,
+    pub line: Vec<u8>,
+}
+
+impl Frames {
+    pub const CHUNK: usize = 32 << 10;
+
+    pub fn new(mut input: Box<dyn Input>) -> io::Result<Self> {
+        let mut context = DCtx::create();
+        context
+            .set_parameter(DParameter::WindowLogMax(MAX_LINE_BYTES.ilog2()))
+            .map_err(zstd_error)?;
+        let length = input.seek(SeekFrom::End(0))?;
+        let input = BufReader::with_capacity(Self::CHUNK, input);
+        Ok(Self {
+            input,
+            position: None,
+            context,
+            length,
+            line: Vec::new(),
+        })
+    }
+
+    /// Reads the frame at `offset`, and gives the offset of the next.
+    pub fn read(&mut self, offset: u64) -> io::Result<(Found, u64)> {
+        match self.read_whole(offset) {
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Ok((Found::End, offset)),
+            other => other,
+        }
+    }
+
+    fn read_whole(&mut self, offset: u64) -> io::Result<(Found, u64)> {
+        if self.position.take() != Some(offset) {
+            self.input.seek(SeekFrom::Start(offset))?;
+        }
+        let found = match self.input.fill_buf()?.first() {
+            None => Found::End,
+            Some(&first) if first == Mark::HEAD[0] => {
+                let mut bytes = [0; Mark::BYTES];
+                self.input.read_exact(&mut bytes)?;
+                Found::Mark(
+                    Mark::parse(&bytes, offset)
+                        .ok_or_else(|| io::Error::other("a mark is wrong"))?,
+                )
+            }
+            Some(_) => {
+                self.context
+                    .reset(ResetDirective::SessionOnly)
+                    .map_err(zstd_error)?;
+                let frame =
+                    zstd::Decoder::with_context(&mut self.input, &mut self.context).single_frame();
+                self.line.clear();
+                if frame
+                    .take(MAX_LINE_BYTES as u64 + 1)
+                    .read_to_end(&mut self.line)?
+                    > MAX_LINE_BYTES
+                {
+                    return Err(io::Error::other(too_long()));
+                }
+                Found::Line
+            }
+        };
+        Ok((found, *self.position.insert(self.input.stream_position()?)))
+    }
+
+    /// Whether a whole frame follows one that seems cut short, so that it is damaged instead.
+    pub fn has_frame_after(&mut self, offset: u64) -> io::Result<bool> {
+        const MAGIC: [u8; 4] = zstd::zstd_safe::MAGICNUMBER.to_le_bytes();
+        // A damaged block can claim no more than this.
+        self.load(offset + 1, zstd::zstd_safe::BLOCKSIZE_MAX as usize)?;
+        let places: Vec<_> = memchr::memmem::find_iter(&self.line, &MAGIC)
+            .take(4)
+            .collect();
+        Ok(places
+            .into_iter()
+            .any(|place| matches!(self.read(offset + 1 + place as u64), Ok((Found::Line, _)))))
+    }
+
+    /// Puts bytes of the file in `line`, as they are.
+    fn load(&mut self, offset: u64, length: usize) -> io::Result<()> {
+        self.position = None;
+        self.input.seek(SeekFrom::Start(offset))?;
+        self.line.clear();
+        (&mut self.input)
+            .take(length as u64)
+            .read_to_end(&mut self.line)
+            .map(drop)
+    }
+
+    /// The first mark that starts in `from..to`.
+    pub fn first_mark(&mut self, from: u64, to: u64) -> io::Result<Option<Mark>> {
+        for start in (from..to).step_by(Self::CHUNK) {
+            self.load(start, Self::CHUNK + Mark::BYTES)?;
+            let mut places = memchr::memmem::find_iter(&self.line, &Mark::HEAD);
+            if let Some(mark) =
+                places.find_map(|place| Mark::parse(&self.line[place..], start + place as u64))
+            {
+                return Ok(Some(mark).filter(|mark| mark.offset < to));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The offset of each frame from one mark to the next, if all are samples: there are then just as many.
+    pub fn samples_between(&mut self, mark: Mark, next: Mark) -> io::Result<Option<Vec<u64>>> {
+        // Frames that fill more are so few that reading them all costs little more.
+        const MAX_BYTES: u64 = 4 * MARK_AFTER_FILE_BYTES;
+        let start = mark.offset + Mark::BYTES as u64;
+        let Some(length @ ..=MAX_BYTES) = next.offset.checked_sub(start) else {
+            return Ok(None);
+        };
+        self.load(start, length as usize)?;
+        let (mut offsets, mut passed) = (Vec::new(), 0);
+        while let Some(Ok(size @ 1..)) = self.line.get(passed..).map(find_frame_compressed_size) {
+            offsets.push(start + passed as u64);
+            passed += size;
+        }
+        let is_all_samples = passed as u64 == length
+            && next
+                == Mark {
+                    offset: next.offset,
+                    samples: mark.samples + offsets.len() as u64,
+                    ..mark
+                };
+        Ok(is_all_samples.then_some(offsets))
+    }
+}
+
+pub fn too_long() -> String {
+    format!("a line is past the limit of {} MiB", MAX_LINE_BYTES >> 20)
+}
+
+fn zstd_error(code: usize) -> io::Error {
+    io::Error::other(zstd::zstd_safe::get_error_name(code))
+}

@@ -1,0 +1,189 @@
+//! What a plan from a file must satisfy before any other code may trust it.
+
+use std::collections::HashSet;
+
+use pmctop_catalog::program::{Load, Step};
+
+use crate::plan::{Binding, Column, Plan};
+use crate::tasks::Tasks;
+
+const MAX_CPUS: usize = 8192;
+const MAX_CORE_TYPES: usize = 8;
+/// Of one sample.
+const MAX_TOTALS: usize = 1 << 20;
+/// Rows times columns, which is what deriving and printing a frame take in memory.
+pub const MAX_CELLS: usize = 1 << 21;
+/// Of all formulas together, and of those times the rows, which is what a frame takes in time.
+const MAX_STEPS: usize = 1 << 16;
+const MAX_WORK: usize = 1 << 25;
+/// Of a name that rows repeat.
+const MAX_NAME_BYTES: usize = 256;
+
+const MAX_SLOTS: usize = 1024;
+/// A cgroup's name is a path, whose odd bytes each take three.
+const MAX_TASK_NAME_BYTES: usize = 3 * 4096;
+
+fn require(holds: bool, otherwise: &str) -> Result<(), String> {
+    if holds {
+        Ok(())
+    } else {
+        Err(format!("the plan {otherwise}"))
+    }
+}
+
+fn at_most(found: usize, limit: usize, what: &str) -> Result<(), String> {
+    require(
+        found <= limit,
+        &format!("has {found} {what}, and the limit is {limit}"),
+    )
+}
+
+pub fn check(plan: &Plan) -> Result<(), String> {
+    check_size(plan)?;
+    let machine = &plan.machine;
+    let is_type = |core_type: usize| core_type < machine.core_types.len();
+    require(!machine.cpus.is_empty(), "has no CPU")?;
+    require(
+        machine.cpus.is_sorted_by(|a, b| a.id < b.id),
+        "lists its CPUs out of order",
+    )?;
+    require(
+        machine.cpus.iter().all(|cpu| is_type(cpu.core_type)),
+        "has a CPU of no core type",
+    )?;
+    require(
+        plan.target.cpus(machine).next().is_some(),
+        "counts none of its CPUs",
+    )?;
+    for group in &plan.groups {
+        let events = group.members.iter().map(|member| &member.event);
+        let mut core_types = events
+            .filter_map(|event| event.core_type)
+            .chain(group.core_type);
+        require(core_types.all(is_type), "has an event of no core type")?;
+        require(!group.members.is_empty(), "has a group with no events")?;
+        let mut cpus = group.instances.iter().filter_map(|instance| instance.cpu);
+        require(
+            cpus.all(|cpu| machine.cpu(cpu).is_some()),
+            "counts on a CPU that it does not list",
+        )?;
+    }
+    for column in &plan.columns {
+        require(
+            column.bindings.len() == machine.core_types.len(),
+            "lacks a binding for a core type",
+        )?;
+        let mut bindings = column.bindings.iter().flatten();
+        require(
+            bindings.all(|binding| is_sound(binding, plan)),
+            "has a formula that cannot be computed",
+        )?;
+    }
+    Ok(())
+}
+
+/// Whether a sample's tasks fit its plan.
+pub fn holds_tasks(plan: &Plan, tasks: &Tasks) -> bool {
+    // A later release may follow more of the busiest.
+    tasks.slots.len() <= plan.target.slots().map_or(0, |_| MAX_SLOTS)
+        && tasks
+            .left_out
+            .is_none_or(|left_out| left_out.cpus.is_finite())
+        && tasks
+            .slots
+            .iter()
+            .flatten()
+            .all(|task| task.name.len() <= MAX_TASK_NAME_BYTES)
+}
+
+/// Whether each input exists, and the steps leave exactly one value.
+fn is_sound(Binding { program, inputs }: &Binding, plan: &Plan) -> bool {
+    let depth = program
+        .steps
+        .iter()
+        .try_fold(0usize, |depth, step| match *step {
+            Step::Load(Load::Count(input) | Load::Time(input)) if input >= inputs.len() => None,
+            Step::Number(_) | Step::Load(_) => Some(depth + 1),
+            Step::Apply(_) => Some(depth.checked_sub(2)? + 1),
+            Step::Select => Some(depth.checked_sub(3)? + 1),
+        });
+    depth == Some(1)
+        && inputs.iter().all(|id| {
+            plan.groups
+                .get(id.group)
+                .is_some_and(|group| id.member < group.members.len())
+        })
+}
+
+fn check_size(plan: &Plan) -> Result<(), String> {
+    let (machine, groups) = (&plan.machine, || plan.groups.iter());
+    at_most(machine.cpus.len(), MAX_CPUS, "CPUs")?;
+    let listed = plan
+        .target
+        .cpu_list()
+        .map_or(0, |list| list.iter().take(MAX_CPUS + 1).count());
+    at_most(listed, MAX_CPUS, "or more CPUs in its target")?;
+    at_most(machine.core_types.len(), MAX_CORE_TYPES, "core types")?;
+    let names = groups()
+        .map(|group| &group.unit)
+        .chain(machine.core_types.iter().map(|kind| &kind.name));
+    let longest = names
+        .chain([&plan.source])
+        .map(String::len)
+        .max()
+        .unwrap_or(0);
+    at_most(longest, MAX_NAME_BYTES, "bytes in a name")?;
+    let totals = groups().map(|group| group.instances.len().saturating_mul(group.members.len()));
+    at_most(
+        totals.fold(0, usize::saturating_add),
+        MAX_TOTALS,
+        "totals in a sample",
+    )?;
+
+    let boxes = groups().flat_map(|group| {
+        group
+            .instances
+            .iter()
+            .filter_map(|instance| Some((&group.unit, instance.box_number?, instance.cpu)))
+    });
+    let boxes = boxes.collect::<HashSet<_>>().len();
+    let slots = plan.target.slots().map(|(_, slots)| slots);
+    at_most(slots.unwrap_or(0), MAX_SLOTS, "processes")?;
+    let rows = machine.cpus.len() + boxes + slots.map_or(0, |_| MAX_SLOTS);
+    // Outputs repeat a column's text in each row, so long text counts as more columns.
+    let width = |column: &Column| {
+        let reason = column
+            .unavailable
+            .as_ref()
+            .map_or(0, |obstacle| obstacle.to_string().len());
+        1 + (column.name.len() + column.title.len() + reason) / 64
+    };
+    let members: usize = groups().map(|group| 1 + group.members.len()).sum();
+    let columns = plan.columns.iter().map(width).sum::<usize>() + members + boxes;
+    at_most(rows.saturating_mul(columns), MAX_CELLS, "cells in a frame")?;
+
+    let programs = plan
+        .columns
+        .iter()
+        .flat_map(|column| column.bindings.iter().flatten())
+        .map(|b| &b.program);
+    let steps = programs
+        .map(|program| {
+            program.steps.len()
+                + program
+                    .inputs
+                    .iter()
+                    .map(|name| 1 + name.len() / 64)
+                    .sum::<usize>()
+        })
+        .sum();
+    at_most(steps, MAX_STEPS, "steps in its formulas")?;
+    // Laying out a frame looks at each column for each reading.
+    let readings: usize = groups().map(|group| group.instances.len()).sum();
+    at_most(
+        rows.max(readings)
+            .saturating_mul(steps.max(plan.columns.len())),
+        MAX_WORK,
+        "steps in a frame",
+    )
+}

@@ -1,0 +1,23 @@
+//! Samples in a file: JSON Lines, each line in a zstd frame of its own. `docs/recordings.md` has the format.
+//!
+//! A [`Writer`] takes samples of any plans. A [`Recording`] gives back any of them, by number or by time,
+//! and a [`Replay`] plays them in order, with other metrics or longer intervals if asked.
+
+mod format;
+mod frames;
+mod index;
+mod limits;
+mod reader;
+mod rebind;
+mod replay;
+mod summary;
+mod writer;
+
+pub use reader::Recording;
+pub use rebind::rebind;
+pub use replay::Replay;
+pub use summary::{Summarizer, Summary};
+pub use writer::Writer;
+
+/// The version of the format. It changes only if an older release would misread a newer file.
+pub const VERSION: u32 = 1;

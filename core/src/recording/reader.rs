@@ -1,0 +1,302 @@
+//! Reads any sample of a recording, holding only one at a time.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::path::Path;
+use std::sync::{Arc, Weak};
+
+use serde::de::DeserializeOwned;
+
+use super::VERSION;
+use super::format::{ChangesLine, Header, LineKind, PlanLine, SampleLine, parse};
+use super::frames::{Found, Frames, MARK_AFTER_LINE_BYTES, MAX_LINE_BYTES, Mark};
+use super::index::Index;
+use crate::plan::Plan;
+use crate::sample::{ControlChange, Sample};
+use crate::{Error, Result};
+
+/// An open recording. Opening it, and finding a sample, bisect the file; reading in order just goes on.
+pub struct Recording {
+    name: String,
+    header: Header,
+    frames: Frames,
+    /// The place after the header.
+    start: Mark,
+    /// The place after the last frame read.
+    cursor: Mark,
+    index: Index,
+    len: u64,
+    damage: Option<Error>,
+    /// By offset, with their numbers. A plan is read again only once nobody holds it.
+    plans: HashMap<u64, (Weak<Plan>, u64)>,
+    /// The list last read, and its offset.
+    changes: (u64, Arc<[ControlChange]>),
+    /// The sample last read, and its number.
+    current: Option<(u64, Sample)>,
+}
+
+impl Recording {
+    /// Opens a file with the whole samples that it has now.
+    pub fn open(path: &Path) -> Result<Self> {
+        let name = path.display().to_string();
+        let cannot_open = || Error::doing(format!("open {name}"));
+        if !path.metadata().map_err(cannot_open())?.is_file() {
+            return Err(Error::Recording(format!(
+                "{name} is not a plain file, as a recording has to be"
+            )));
+        }
+        Self::new(File::open(path).map_err(cannot_open())?, &name)
+    }
+
+    /// Opens any bytes. Messages call them `name`.
+    pub fn new(input: impl Read + Seek + Send + 'static, name: &str) -> Result<Self> {
+        let mut frames =
+            Frames::new(Box::new(input)).map_err(Error::doing(format!("read {name}")))?;
+        let refuse = |why: &str| Error::Recording(format!("{name} {why}"));
+        let foreign = || refuse("is not a recording as `pmctop record` writes it");
+        let (header, offset): (Header, _) = match frames.read(0) {
+            Ok((Found::Line, next)) => (parse(&frames.line).map_err(|_| foreign())?, next),
+            Ok((Found::End, _)) => {
+                return Err(refuse("ends within its header, so it has no samples"));
+            }
+            Err(error) if error.raw_os_error().is_some() => {
+                return Err(Error::doing(format!("read {name}"))(error));
+            }
+            _ => return Err(foreign()),
+        };
+        if header.pmctop_recording != VERSION {
+            let version = header.pmctop_recording;
+            return Err(refuse(&format!(
+                "has format {version}, and this pmctop reads {VERSION}; use a newer one"
+            )));
+        }
+        let start = Mark {
+            offset,
+            ..Mark::default()
+        };
+        let (name, plans, changes) = (name.to_owned(), HashMap::new(), Default::default());
+        let mut recording = Self {
+            name,
+            header,
+            frames,
+            start,
+            cursor: start,
+            index: Index::default(),
+            len: 0,
+            damage: None,
+            plans,
+            changes,
+            current: None,
+        };
+        recording
+            .approach(u64::MAX)
+            .map_err(|error| recording.damaged(error))?;
+        recording.damage = recording
+            .walk_past(u64::MAX)
+            .err()
+            .map(|error| recording.damaged(error));
+        recording.len = recording.cursor.samples;
+        Ok(recording)
+    }
+
+    /// How many samples there are.
+    pub fn len(&self) -> u64 {
+        self.len
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The program and release that wrote it.
+    pub fn written_by(&self) -> &str {
+        &self.header.written_by
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.frames.length
+    }
+
+    /// Why the samples end before the file does. A file that was merely cut short has no damage.
+    pub fn damage(&self) -> Option<&Error> {
+        self.damage.as_ref()
+    }
+
+    /// A sample, counted from 0. Samples of one plan share one `Arc`, in whatever order they are read.
+    pub fn sample(&mut self, number: u64) -> Result<&Sample> {
+        if number >= self.len {
+            return Err(Error::Recording(match self.len {
+                0 => self
+                    .damage
+                    .as_ref()
+                    .map_or_else(|| format!("{} has no samples", self.name), Error::to_string),
+                len => format!("{} has only {len} samples", self.name),
+            }));
+        }
+        let current = match self.current.take_if(|(current, _)| *current == number) {
+            Some(current) => current,
+            None => (
+                number,
+                self.read(number).map_err(|error| self.damaged(error))?,
+            ),
+        };
+        Ok(&self.current.insert(current).1)
+    }
+
+    /// The number of the last sample taken no later than `at` on the steady clock, or else 0.
+    pub fn sample_at(&mut self, at: u64, guess: Option<u64>) -> Result<u64> {
+        self.last_where(0, guess, |sample| sample.at <= at)
+    }
+
+    /// The end of the run of samples after `from` for which `holds` is true. It must be false for all later ones.
+    /// With a guess, the search goes outward from there in ever longer steps.
+    pub fn last_where(
+        &mut self,
+        from: u64,
+        mut guess: Option<u64>,
+        mut holds: impl FnMut(&Sample) -> bool,
+    ) -> Result<u64> {
+        let (mut low, mut high, mut reach) = (from, self.len, 1u64);
+        while low + 1 < high {
+            let tried = guess.map_or(low.midpoint(high), |guess| guess.clamp(low + 1, high - 1));
+            let has_held = holds(self.sample(tried)?);
+            *if has_held { &mut low } else { &mut high } = tried;
+            guess = guess.filter(|_| 2 * reach < high - low);
+            guess = guess.map(|_| if has_held { low + reach } else { high - reach });
+            reach = reach.saturating_mul(2).min(self.len);
+        }
+        Ok(low)
+    }
+
+    /// The next sample worth trying after this one has failed.
+    pub fn after_damage(&mut self, number: u64) -> u64 {
+        let mark = self
+            .frames
+            .first_mark(self.cursor.offset + 1, self.frames.length)
+            .ok()
+            .flatten();
+        self.cursor = mark.unwrap_or(self.cursor);
+        mark.map_or(self.len, |mark| mark.samples.max(number + 1))
+    }
+
+    fn damaged(&self, why: impl Display) -> Error {
+        let Mark {
+            offset, samples, ..
+        } = self.cursor;
+        Error::Recording(format!(
+            "{} is damaged near byte {offset}, after {samples} samples: {why}",
+            self.name
+        ))
+    }
+
+    /// Puts the cursor at a place from which this sample is a short walk.
+    fn approach(&mut self, number: u64) -> io::Result<()> {
+        let mark = self
+            .index
+            .place_of(number, &mut self.frames)?
+            .unwrap_or(self.start);
+        // The cursor may be further along the same way.
+        if self.cursor.offset <= mark.offset || self.cursor.samples > number {
+            self.cursor = mark;
+        }
+        Ok(())
+    }
+
+    /// Reads on until this sample is the last line read. False if the file ends first.
+    fn walk_past(&mut self, number: u64) -> io::Result<bool> {
+        let mut line_bytes = 0;
+        while self.cursor.samples <= number {
+            let (found, next) = self.frames.read(self.cursor.offset)?;
+            match found {
+                Found::End if self.frames.has_frame_after(self.cursor.offset)? => {
+                    return Err(io::Error::other("a frame does not end"));
+                }
+                Found::End => return Ok(false),
+                Found::Mark(mark) if mark == self.cursor => line_bytes = 0,
+                Found::Mark(_) => {
+                    return Err(io::Error::other("a mark does not fit the lines before it"));
+                }
+                Found::Line => {
+                    line_bytes += self.frames.line.len();
+                    if line_bytes > MARK_AFTER_LINE_BYTES + 3 * MAX_LINE_BYTES {
+                        return Err(io::Error::other("a mark is missing"));
+                    }
+                    match LineKind::of(&self.frames.line) {
+                        LineKind::Header => {
+                            return Err(io::Error::other("another recording starts there"));
+                        }
+                        LineKind::Plan => self.cursor.plan_offset = self.cursor.offset,
+                        LineKind::Changes => self.cursor.changes_offset = self.cursor.offset,
+                        LineKind::Sample => self.cursor.samples += 1,
+                        LineKind::Unknown => {}
+                    }
+                }
+            }
+            self.cursor.offset = next;
+        }
+        Ok(true)
+    }
+
+    fn read(&mut self, number: u64) -> io::Result<Sample> {
+        if number != self.cursor.samples {
+            self.approach(number)?;
+        }
+        if !self.walk_past(number)? {
+            return Err(io::Error::other("the file ends there"));
+        }
+        let line: SampleLine = parse(&self.frames.line)?;
+        let (plan, plan_number) = self.plan(self.cursor.plan_offset)?;
+        let sample = line
+            .into_sample(plan, plan_number)
+            .map_err(io::Error::other)?;
+        Ok(Sample {
+            changes: self.changes(self.cursor.changes_offset)?,
+            ..sample
+        })
+    }
+
+    fn line_at<T: DeserializeOwned>(&mut self, offset: u64, kind: LineKind) -> io::Result<T> {
+        match self.frames.read(offset)?.0 {
+            Found::Line if LineKind::of(&self.frames.line) == kind => parse(&self.frames.line),
+            _ => Err(io::Error::other("a line that the sample needs is missing")),
+        }
+    }
+
+    fn changes(&mut self, offset: u64) -> io::Result<Arc<[ControlChange]>> {
+        if offset == 0 {
+            return Ok(Arc::default());
+        }
+        if self.changes.0 != offset {
+            self.changes = (
+                offset,
+                self.line_at::<ChangesLine>(offset, LineKind::Changes)?
+                    .into_changes(),
+            );
+        }
+        Ok(self.changes.1.clone())
+    }
+
+    fn plan(&mut self, offset: u64) -> io::Result<(Arc<Plan>, u64)> {
+        if let Some(held) = self
+            .plans
+            .get(&offset)
+            .and_then(|(plan, number)| Some((plan.upgrade()?, *number)))
+        {
+            return Ok(held);
+        }
+        let line: PlanLine = self.line_at(offset, LineKind::Plan)?;
+        let (number, plan) = (
+            line.plan,
+            Arc::new(line.into_plan().map_err(io::Error::other)?),
+        );
+        self.plans.retain(|_, (plan, _)| plan.strong_count() > 0);
+        self.plans.insert(offset, (Arc::downgrade(&plan), number));
+        Ok((plan, number))
+    }
+}

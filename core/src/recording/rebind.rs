@@ -1,0 +1,233 @@
+//! New metrics over the events of a recording.
+//!
+//! Names are looked up in the user's files, then in the recording, then among the built-in definitions.
+
+use std::path::PathBuf;
+
+use pmctop_catalog::definitions::{self, File, Metric, View};
+use pmctop_catalog::formula::{MAX_LENGTH, Operator};
+use pmctop_catalog::namespace::Conditions;
+use pmctop_catalog::program::{Load, Program, Step};
+use pmctop_catalog::yaml::{Short, Text};
+
+use super::format::step_word;
+use crate::Result;
+use crate::catalog::Catalog;
+use crate::plan::{Column, Event, Kind, MachineCatalog, Plan, Resolver, Selection};
+
+/// The plan with other columns over the same groups, so that its samples serve both.
+///
+/// With nothing selected, they are the recorded ones as the files in `load` define them.
+pub fn rebind(plan: &Plan, selection: &Selection, load: &[PathBuf]) -> Result<Plan> {
+    let mut catalog = Catalog::for_family(&plan.family)
+        .unwrap_or_else(|_| Catalog::for_cpu(&plan.machine.identity));
+    let built_in = MachineCatalog::new(&catalog, &plan.machine, None);
+    let conditions = built_in.conditions(plan.target.is_task());
+    let recorded: Vec<_> = built_in
+        .resolvers
+        .iter()
+        .map(|resolver| differences(plan, resolver, conditions))
+        .collect();
+    catalog.files.extend(recorded);
+    catalog.load(load)?;
+    let mut definitions = MachineCatalog::new(&catalog, &plan.machine, None);
+    for resolver in &mut definitions.resolvers {
+        let inputs = inputs(plan, resolver.core_type).map(|(column, name, event)| {
+            (
+                if column.kind == Kind::Event {
+                    column.name.clone()
+                } else {
+                    recorded_spec(name)
+                },
+                event.clone(),
+            )
+        });
+        resolver.recorded = inputs.collect();
+    }
+    if *selection != Selection::default() {
+        return definitions.over_recorded(plan, selection.clone());
+    }
+    let names = |kind| {
+        shown(plan, kind)
+            .map(|column| column.name.clone())
+            .collect()
+    };
+    let selection = Selection {
+        view: None,
+        metrics: names(Kind::Metric),
+        events: names(Kind::Event),
+    };
+    Ok(Plan {
+        view: plan.view.clone(),
+        ..definitions.over_recorded(plan, selection)?
+    })
+}
+
+fn shown(plan: &Plan, kind: Kind) -> impl Iterator<Item = &Column> {
+    plan.columns
+        .iter()
+        .filter(move |column| column.kind == kind && column.is_shown())
+}
+
+/// Each event that a column uses on a core type, with the name that it has there.
+fn inputs(plan: &Plan, core_type: usize) -> impl Iterator<Item = (&Column, &String, &Event)> {
+    plan.columns.iter().flat_map(move |column| {
+        let named = column.bindings[core_type]
+            .iter()
+            .flat_map(|b| b.program.inputs.iter().zip(&b.inputs));
+        named.map(move |(name, &id)| (column, name, &plan.member(id).event))
+    })
+}
+
+fn recorded_spec(name: &str) -> String {
+    format!("recorded.{name}")
+}
+
+fn text(text: &str) -> Text {
+    Text::at(text.to_owned(), 0)
+}
+
+/// The definitions that the recording was made with, where they are not the built-in ones.
+fn differences(plan: &Plan, built_in: &Resolver, conditions: Conditions) -> File {
+    let (mut found, core_type) = (definitions::DefinitionFile::default(), built_in.core_type);
+    if let Some((name, _)) = built_in
+        .hardware
+        .core(built_in.type_name())
+        .filter(|_| plan.machine.is_hybrid())
+    {
+        found
+            .families
+            .push(text(&format!("{}/{name}", built_in.hardware.name)));
+    }
+    for (column, name, event) in inputs(plan, core_type) {
+        let spec = match (column.kind, built_in.resolve_name(name)) {
+            (Kind::Event, Err(_)) if built_in.names.get(name).is_none() => text(name),
+            (Kind::Metric, known)
+                if !known
+                    .as_ref()
+                    .is_ok_and(|known| known.counts_same_as(event)) =>
+            {
+                text(&recorded_spec(name))
+            }
+            _ => continue,
+        };
+
+        found.events.0.push((text(name), Short::new(spec.into())));
+    }
+
+    for column in shown(plan, Kind::Metric) {
+        let Some(binding) = &column.bindings[core_type] else {
+            continue;
+        };
+        let known = built_in
+            .names
+            .metric(&column.name)
+            .map(|(_, metric)| &metric.formula);
+        let is_same = |formula: &&Text| {
+            built_in.names.compile(formula, conditions).as_ref() == Ok(&binding.program)
+        };
+        // A formula too long to write out gives an error when it is used, never the built-in one's value.
+        let formula = known
+            .filter(is_same)
+            .cloned()
+            .unwrap_or_else(|| text(&infix(&binding.program).unwrap_or_default()));
+        let metric = Metric {
+            formula,
+            title: Some(column.title.clone()),
+            unit: Some(column.measure),
+            range: Some(column.range),
+            about: Some(column.about.clone()),
+            per_type: Some(column.per_type),
+            higher_is_better: Some(column.higher_is_better),
+        };
+        found
+            .metrics
+            .0
+            .push((text(&column.name), Short::new(metric)));
+    }
+    if let Some(view) = &plan.view {
+        let metrics = shown(plan, Kind::Metric)
+            .map(|column| text(&column.name))
+            .collect();
+        found.views.0.push((
+            text(&view.name),
+            View {
+                metrics,
+                title: Some(view.title.clone()),
+                ..View::default()
+            }
+            .into(),
+        ));
+    }
+    File {
+        path: "the recording".to_owned(),
+        definitions: found,
+        ..File::default()
+    }
+}
+
+/// A formula that compiles to this program.
+fn infix(program: &Program) -> Option<String> {
+    const TIGHTEST: u8 = 3;
+    // Each part, and how tightly it holds together.
+    let mut stack: Vec<(String, u8)> = Vec::new();
+    let within = |(part, power): (String, u8), least| {
+        if power < least {
+            format!("({part})")
+        } else {
+            part
+        }
+    };
+    for step in &program.steps {
+        let word = step_word(step);
+        let part = match *step {
+            Step::Load(Load::Count(input)) => (program.inputs.get(input)?.clone(), TIGHTEST),
+            Step::Load(Load::Time(input)) => {
+                (format!("time({})", program.inputs.get(input)?), TIGHTEST)
+            }
+            Step::Number(_) | Step::Load(Load::Seconds) => (word, TIGHTEST),
+            Step::Select | Step::Apply(Operator::Min | Operator::Max) => {
+                let first = stack
+                    .len()
+                    .checked_sub(if *step == Step::Select { 3 } else { 2 })?;
+                let parts: Vec<_> = stack.drain(first..).map(|(part, _)| part).collect();
+                (format!("{word}({})", parts.join(", ")), TIGHTEST)
+            }
+            Step::Apply(operator) => {
+                let power = match operator {
+                    Operator::Multiply | Operator::Divide => 2,
+                    Operator::Add | Operator::Subtract => 1,
+                    _ => 0,
+                };
+                let right = within(stack.pop()?, power + 1);
+                (
+                    format!("{} {word} {right}", within(stack.pop()?, power)),
+                    power,
+                )
+            }
+        };
+        stack.push(Some(part).filter(|(part, _)| part.len() <= MAX_LENGTH)?);
+    }
+    stack.pop().map(|(formula, _)| formula)
+}
+
+#[cfg(test)]
+mod tests {
+    use pmctop_catalog::program::Meaning;
+
+    use super::*;
+
+    #[test]
+    fn a_program_is_written_back_as_its_formula() {
+        for formula in [
+            "a - (b - c) - a / (b * c)",
+            "(a + b) * -2.5 / time(c) / seconds",
+            "if(a + 1.0 >= b, min(a, b), max(a, 1e-9)) * (a != b)",
+        ] {
+            assert_eq!(
+                infix(&Program::compile(formula, &|_| Meaning::Input).unwrap()).unwrap(),
+                formula
+            );
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Appends samples to a recording.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use serde::Serialize;
+use zstd::bulk::Compressor;
+
+use super::format::{ChangesLine, Header, PlanLine, SampleLine};
+use super::frames::{MARK_AFTER_FILE_BYTES, MARK_AFTER_LINE_BYTES, MAX_LINE_BYTES, Mark, too_long};
+use super::limits;
+use crate::plan::Plan;
+use crate::sample::{ControlChange, Sample};
+
+/// Each sample goes out whole, in one write, so there is nothing to finish and nothing for a crash to lose.
+///
+/// After an error the file still opens, but must not be written to again.
+pub struct Writer<W> {
+    out: W,
+    encoder: Encoder,
+    /// The last plan, and its number.
+    plan: Option<(Arc<Plan>, u64)>,
+    changes: Arc<[ControlChange]>,
+    sample: SampleLine,
+    /// What a mark would say after the bytes that have gone out.
+    here: Mark,
+    last_mark_offset: u64,
+}
+
+struct Encoder {
+    compressor: Compressor<'static>,
+    line: Vec<u8>,
+    frame: Vec<u8>,
+    /// Frames that have not gone out yet.
+    pending: Vec<u8>,
+    line_bytes_since_mark: usize,
+}
+
+impl Encoder {
+    fn push(&mut self, value: &impl Serialize) -> io::Result<()> {
+        self.line.clear();
+        serde_json::to_writer(&mut self.line, value)?;
+        self.line.push(b'\n');
+        if self.line.len() > MAX_LINE_BYTES {
+            return Err(io::Error::other(too_long()));
+        }
+        self.frame.clear();
+        self.frame
+            .reserve(zstd::zstd_safe::compress_bound(self.line.len()));
+        self.compressor
+            .compress_to_buffer(&self.line, &mut self.frame)?;
+        self.pending.extend_from_slice(&self.frame);
+        self.line_bytes_since_mark += self.line.len();
+        Ok(())
+    }
+}
+
+impl<W: Write> Writer<W> {
+    /// Starts a recording in `out`, which must be empty.
+    pub fn new(out: W) -> io::Result<Self> {
+        let mut compressor = Compressor::new(1)?;
+        compressor.include_checksum(true)?;
+        let (line, frame, pending) = Default::default();
+        let mut writer = Self {
+            out,
+            encoder: Encoder {
+                compressor,
+                line,
+                frame,
+                pending,
+                line_bytes_since_mark: 0,
+            },
+            plan: None,
+            changes: Arc::default(),
+            sample: SampleLine::default(),
+            here: Mark::default(),
+            last_mark_offset: 0,
+        };
+        writer.encoder.push(&Header::current())?;
+        writer.send().map(|()| writer)
+    }
+
+    /// Appends a sample, after its plan if that is not the last sample's.
+    pub fn write(&mut self, sample: &Sample) -> io::Result<()> {
+        if self.here.offset - self.last_mark_offset >= MARK_AFTER_FILE_BYTES
+            || self.encoder.line_bytes_since_mark >= MARK_AFTER_LINE_BYTES
+        {
+            self.encoder.pending.extend(self.here.bytes());
+            (self.last_mark_offset, self.encoder.line_bytes_since_mark) = (self.here.offset, 0);
+        }
+        let number = match &self.plan {
+            Some((plan, number)) if Arc::ptr_eq(plan, &sample.plan) => *number,
+            earlier => {
+                let number = earlier.as_ref().map_or(0, |(_, number)| number + 1);
+                // What could not be read back is refused now.
+                limits::check(&sample.plan).map_err(io::Error::other)?;
+                self.here.plan_offset = self.next_offset();
+                self.encoder.push(&PlanLine::of(&sample.plan, number))?;
+                self.plan = Some((sample.plan.clone(), number));
+                number
+            }
+        };
+        if self.changes != sample.changes {
+            self.here.changes_offset = self.next_offset();
+            self.encoder.push(&ChangesLine::of(&sample.changes))?;
+            self.changes = sample.changes.clone();
+        }
+        self.sample.set(sample, number);
+        self.encoder.push(&self.sample)?;
+        self.send().map(|()| self.here.samples += 1)
+    }
+
+    fn next_offset(&self) -> u64 {
+        self.here.offset + self.encoder.pending.len() as u64
+    }
+
+    fn send(&mut self) -> io::Result<()> {
+        self.out.write_all(&self.encoder.pending)?;
+        self.here.offset = self.next_offset();
+        self.encoder.pending.clear();
+        self.out.flush()
+    }
+
+    /// How long the file is.
+    pub fn bytes(&self) -> u64 {
+        self.here.offset
+    }
+
+    pub fn into_inner(self) -> W {
+        self.out
+    }
+}

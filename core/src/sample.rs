@@ -1,0 +1,208 @@
+//! Raw running totals, as sources give them.
+
+use std::sync::Arc;
+
+use pmctop_catalog::numbers::NumberList;
+use serde::{Deserialize, Serialize};
+
+use crate::plan::Plan;
+use crate::tasks::Tasks;
+
+/// Every total of a plan at one moment. Only differences between two samples of one plan mean anything.
+#[derive(Clone, Debug)]
+pub struct Sample {
+    pub plan: Arc<Plan>,
+    /// The wall clock in nanoseconds since 1970. It is a label: no rate uses it.
+    pub unix_nanos: i64,
+    /// Nanoseconds on the source's steady clock.
+    pub at: u64,
+    /// One for each site of each group; see [`Group::reading`](crate::plan::Group::reading).
+    pub readings: Vec<Reading>,
+    /// One for each member of each reading; see [`Group::totals`](crate::plan::Group::totals).
+    pub totals: Vec<u64>,
+    /// Every change of a control so far, oldest first. Like a total it only grows, so samples can be skipped.
+    pub changes: Arc<[ControlChange]>,
+    /// Who is counted, where the target is processes or cgroups.
+    pub tasks: Tasks,
+}
+
+/// A control got a value on some CPUs.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ControlChange {
+    /// The wall clock in nanoseconds since 1970.
+    pub unix_nanos: i64,
+    pub control: String,
+    /// `on`, `off`, or a text.
+    pub value: String,
+    pub cpus: NumberList,
+}
+
+impl std::fmt::Display for ControlChange {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}={} on CPU {}", self.control, self.value, self.cpus)
+    }
+}
+
+/// The state of one group at one site. Times are running totals in nanoseconds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Reading {
+    /// When it was read.
+    pub at: u64,
+    pub enabled: u64,
+    pub running: u64,
+    /// Changes whenever counts may have been lost. No difference crosses that.
+    pub epoch: u32,
+    pub missing: Option<Missing>,
+}
+
+impl Reading {
+    /// Of a counter that never has to take turns.
+    pub fn continuous(at: u64, epoch: u32) -> Self {
+        Self {
+            at,
+            enabled: at,
+            running: at,
+            epoch,
+            missing: None,
+        }
+    }
+
+    pub fn absent(missing: Missing) -> Self {
+        Self {
+            missing: Some(missing),
+            ..Self::default()
+        }
+    }
+}
+
+/// Why a value is absent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Missing {
+    Offline,
+    Stolen,
+    NotKept,
+    Unreadable,
+    Stuck,
+    NeverRan,
+    Interrupted,
+    DividedByZero,
+    MixedTypes,
+    NotOnThisType,
+    PartOfDomain,
+    NotFollowed,
+    /// The column says why.
+    Unavailable,
+    /// The value belongs to rows of another level.
+    Elsewhere,
+}
+
+impl Missing {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::Offline => "CPU is offline",
+            Self::Stolen => "someone else reprogrammed the counter",
+            Self::NotKept => "the register does not keep what is written to it",
+            Self::Unreadable => "the counter could not be read",
+            Self::Stuck => {
+                "the counters stand still although there is work, as under some hypervisors"
+            }
+            Self::NeverRan => "the events got no turn on the counters",
+            Self::Interrupted => "counting was interrupted, so counts may be lost",
+            Self::DividedByZero => "nothing was counted to divide by",
+            Self::MixedTypes => "it differs by core type; see the type rows",
+            Self::NotOnThisType => "not every core type can count it",
+            Self::PartOfDomain => "it needs every CPU that shares the counter",
+            Self::NotFollowed => "only the busiest are followed, from when they are seen",
+            Self::Unavailable => "it cannot be counted here",
+            Self::Elsewhere => "it is counted at another level",
+        }
+    }
+}
+
+impl Sample {
+    /// A sample with nothing read yet.
+    pub fn new(plan: Arc<Plan>) -> Self {
+        let readings = plan.groups.iter().map(|group| group.instances.len()).sum();
+        let totals = plan
+            .groups
+            .iter()
+            .map(|group| group.instances.len() * group.members.len())
+            .sum();
+        let readings = vec![Reading::absent(Missing::Offline); readings];
+        Self {
+            plan,
+            unix_nanos: 0,
+            at: 0,
+            readings,
+            totals: vec![0; totals],
+            changes: Arc::default(),
+            tasks: Tasks::default(),
+        }
+    }
+
+    /// The start of a sum of differences.
+    pub fn zero(plan: Arc<Plan>) -> Self {
+        let mut zero = Self::new(plan);
+        zero.readings.fill(Reading::default());
+        zero
+    }
+
+    /// Adds what was counted between two samples of its plan. A reading that either lacks is lost for good.
+    #[inline]
+    pub fn add_difference(&mut self, earlier: &Self, later: &Self) {
+        let mut went_back = false;
+        let mut add = |sum: &mut u64, before: u64, after: u64| {
+            went_back |= after < before;
+            *sum = sum.saturating_add(after.saturating_sub(before));
+        };
+        self.at += later.at.saturating_sub(earlier.at);
+        for (sum, (before, after)) in self
+            .totals
+            .iter_mut()
+            .zip(earlier.totals.iter().zip(&later.totals))
+        {
+            add(sum, *before, *after);
+        }
+        let readings = earlier.readings.iter().zip(&later.readings);
+        for (sum, (before, after)) in self.readings.iter_mut().zip(readings) {
+            let interrupted = (before.epoch != after.epoch).then_some(Missing::Interrupted);
+            sum.missing = sum
+                .missing
+                .or(after.missing)
+                .or(before.missing)
+                .or(interrupted);
+            if sum.missing.is_none() {
+                add(&mut sum.at, before.at, after.at);
+                add(&mut sum.enabled, before.enabled, after.enabled);
+                add(&mut sum.running, before.running, after.running);
+            }
+        }
+        if went_back {
+            self.readings
+                .iter_mut()
+                .for_each(|sum| sum.missing = sum.missing.or(Some(Missing::Interrupted)));
+        }
+    }
+
+    /// The controls that changed between an earlier sample and this one.
+    pub fn changes_since(&self, earlier: &Self) -> &[ControlChange] {
+        self.changes
+            .get(earlier.changes.len()..)
+            .unwrap_or_default()
+    }
+
+    pub fn shares_plan_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.plan, &other.plan)
+    }
+
+    /// Becomes a copy of `other`, reusing this sample's memory.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.plan = other.plan.clone();
+        (self.unix_nanos, self.at) = (other.unix_nanos, other.at);
+        self.readings.clone_from(&other.readings);
+        self.totals.clone_from(&other.totals);
+        self.changes = other.changes.clone();
+        self.tasks.clone_from(&other.tasks);
+    }
+}

@@ -1,0 +1,143 @@
+//! Simulates the units that have no registers of ours, such as the kernel's software events.
+
+use std::sync::Arc;
+
+use pmctop_catalog::unit::{Pmu, SharedBy};
+use pmctop_drivers::Obstacle;
+
+use super::Simulation;
+use super::rates::{Feed, Key};
+use crate::Result;
+use crate::plan::{BackendId, CounterPool, Event, Offer, Plan, PmuInstance};
+use crate::sample::{Reading, Sample};
+use crate::source::backend::{Assigned, Backend, Banks, Context, Opened};
+
+/// Totals are whole numbers, so small quantities are kept in billionths.
+const FINE: f64 = 1e-9;
+
+pub struct Simulated {
+    simulation: Arc<Simulation>,
+    pools: Banks,
+    /// Each group's index, and a feed for each of its totals.
+    groups: Vec<(usize, Vec<Feed>)>,
+}
+
+impl Simulated {
+    pub fn new(simulation: Arc<Simulation>) -> Self {
+        Self {
+            simulation,
+            pools: Banks::default(),
+            groups: Vec::new(),
+        }
+    }
+}
+
+impl Backend for Simulated {
+    fn backend_id(&self) -> BackendId {
+        BackendId::Simulated
+    }
+
+    fn offer(&mut self, context: &Context, event: &Event) -> Option<Result<Offer, Obstacle>> {
+        let ours = context.unit_of(event);
+        if ours.is_some_and(|unit| unit.registers.is_some() && event.is_raw()) {
+            return None;
+        }
+        let pool = self.pools.get(event, || {
+            if context.target.is_task() {
+                return Err(Obstacle::new("the demo has no processes", "add -a"));
+            }
+            let scope = if event.unit == "hwmon" {
+                SharedBy::Socket
+            } else {
+                SharedBy::Cpu
+            };
+            let unit = ours.cloned().unwrap_or_else(|| Pmu {
+                pmu: event.unit.clone(),
+                scope,
+                ..Pmu::default()
+            });
+            let boxes = 0..super::machine::boxes(context.hardware, &unit);
+            let in_boxes = |instance: PmuInstance| {
+                boxes.clone().map(move |number| PmuInstance {
+                    box_number: unit.boxed.then_some(number),
+                    ..instance
+                })
+            };
+            let instances = context
+                .instances(event.core_type, unit.scope)
+                .into_iter()
+                .flat_map(in_boxes)
+                .collect();
+            Ok((
+                CounterPool::new(
+                    BackendId::Simulated,
+                    Pmu {
+                        counters: 0,
+                        ..unit
+                    },
+                    context.machine,
+                    event.core_type,
+                    instances,
+                ),
+                (),
+            ))
+        });
+        let scale = if matches!(&*event.unit, "os" | "hwmon" | "power") {
+            FINE
+        } else {
+            1.0
+        };
+        Some(pool.map(|(pool, ())| Offer {
+            pool: pool.clone(),
+            scale,
+        }))
+    }
+
+    fn open(&mut self, context: &Context, groups: &[Assigned]) -> Result<Opened> {
+        let rates = &mut self.simulation.state().rates;
+        for &Assigned { index, group, pool } in groups {
+            let mut feeds = Vec::new();
+            for (instance, member) in group
+                .instances
+                .iter()
+                .flat_map(|instance| group.members.iter().map(move |member| (instance, member)))
+            {
+                let key = Key::of(&member.event, context.unit_of(&member.event));
+                feeds.push(rates.feed(
+                    context.hardware,
+                    &pool.unit,
+                    &key,
+                    member.event.privilege,
+                    instance.cpu.unwrap_or_default(),
+                ));
+            }
+            self.groups.push((index, feeds));
+        }
+        Ok(Opened::Counting)
+    }
+
+    fn read(&mut self, plan: &Plan, into: &mut Sample) {
+        let (rates, now) = (
+            &mut self.simulation.state().rates,
+            self.simulation.clock.now(),
+        );
+        for (index, feeds) in &self.groups {
+            let group = &plan.groups[*index];
+            into.readings[group.reading(0)..][..group.instances.len()]
+                .fill(Reading::continuous(now, 0));
+            let totals = &mut into.totals[group.totals(0).start..];
+            for ((total, feed), member) in totals
+                .iter_mut()
+                .zip(feeds)
+                .zip(group.members.iter().cycle())
+            {
+                *total = (rates.read(feed, now).0 / member.scale) as u64;
+            }
+        }
+    }
+
+    fn close(&mut self) -> Result<()> {
+        (self.pools, self.groups) = Default::default();
+        Ok(())
+    }
+}

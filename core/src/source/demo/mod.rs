@@ -1,0 +1,59 @@
+//! `--demo`: a simulated machine under the real MSR source.
+
+mod backend;
+mod controls;
+mod machine;
+mod rates;
+mod registers;
+mod scene;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+pub(super) use backend::Simulated;
+use pmctop_catalog::family::CpuModel;
+use rates::Rates;
+pub use scene::{Activity, Scene};
+
+use super::Clock;
+use crate::Result;
+use crate::catalog::Catalog;
+use crate::machine::Machine;
+
+/// The most CPUs that can be simulated.
+pub const MAX_CPUS: u32 = 4096;
+
+pub struct Simulation {
+    pub machine: Arc<Machine>,
+    pub clock: Clock,
+    pub(super) hardware: CpuModel,
+    map: registers::Map,
+    state: Mutex<State>,
+}
+
+struct State {
+    rates: Rates,
+    registers: registers::Values,
+    switches: controls::Switchboard,
+}
+
+impl Simulation {
+    /// Simulates the catalog's family, with its usual number of CPUs unless `cpus` gives one.
+    pub fn new(catalog: &Catalog, cpus: Option<u32>, scene: Scene, clock: Clock) -> Result<Self> {
+        let machine = Arc::new(machine::simulate(&catalog.hardware, cpus)?);
+        Ok(Self {
+            map: registers::Map::new(&catalog.hardware, &machine),
+            state: Mutex::new(State {
+                rates: Rates::new(catalog, &machine, scene),
+                registers: Default::default(),
+                switches: controls::Switchboard::new(&machine),
+            }),
+            hardware: catalog.hardware.clone(),
+            machine,
+            clock,
+        })
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

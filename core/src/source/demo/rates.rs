@@ -1,0 +1,332 @@
+//! How often each event has happened on each simulated CPU, by the `demo` formulas.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use pmctop_catalog::control::DemoEffect;
+use pmctop_catalog::family::CpuModel;
+use pmctop_catalog::name::Folded;
+use pmctop_catalog::numbers::Config;
+use pmctop_catalog::program::{Load, Meaning, Program};
+use pmctop_catalog::spec::Privilege;
+use pmctop_catalog::unit::{Pmu, SharedBy};
+
+use super::Scene;
+use crate::catalog::Catalog;
+use crate::machine::{CpuId, Machine};
+use crate::plan::{Event, MachineCatalog};
+
+/// Rates are steady for this long, so that counters read at nearly the same time agree.
+const TICK: u64 = 250_000_000;
+/// After a longer stall than this, the scene jumps.
+const MAX_TICKS: u64 = 40;
+/// The first nodes of every graph, which the simulator sets.
+const INPUTS: [&str; 7] = [
+    "scene_load",
+    "scene_memory",
+    "scene_branchy",
+    "scene_frontend",
+    "scene_fp",
+    "speed",
+    "clock_speed",
+];
+const UNLISTED: &str = "0.001 * instructions";
+const USER_SHARE: f64 = 0.9;
+
+/// An event as its registers can tell it: unit, name and config.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Key(String, Option<String>, Config);
+
+impl Key {
+    pub fn named(unit: &str, name: &str) -> Self {
+        Self(
+            unit.to_owned(),
+            Some(name.to_ascii_lowercase()),
+            Config::default(),
+        )
+    }
+
+    /// Whichever filter register an event got, and however its empty masks were filled in.
+    pub fn programmed(unit: &Pmu, config: Config) -> Self {
+        let code = unit
+            .filters_of(&config)
+            .find_map(|filter| filter.choices.first()?.config);
+        let select = code.map_or(config[0], |code| config[0] & !0xffff | u64::from(code));
+        let is_clock = unit
+            .registers
+            .as_ref()
+            .is_some_and(|registers| registers.clock);
+        Self(
+            unit.pmu.clone(),
+            None,
+            [
+                if is_clock {
+                    0
+                } else {
+                    unit.with_defaults(select)
+                },
+                config[1],
+                0,
+            ],
+        )
+    }
+
+    pub fn of(event: &Event, unit: Option<&Pmu>) -> Self {
+        match (&event.named, unit.filter(|_| event.is_raw())) {
+            (Some(name), _) => Self::named(&event.unit, name),
+            (None, Some(unit)) => Self::programmed(unit, event.config.unwrap_or_default()),
+            (None, None) => Self(event.unit.clone(), None, event.config.unwrap_or_default()),
+        }
+    }
+}
+
+/// What a simulated counter follows: its share of one event on some CPUs.
+#[derive(Clone, Debug, Default)]
+pub struct Feed {
+    /// Each CPU's index, and the node in its graph.
+    nodes: Vec<(usize, usize)>,
+    weight: f64,
+}
+
+/// The formulas of one core type. Each node comes after those that it uses.
+#[derive(Default)]
+struct Graph {
+    formulas: HashMap<String, String>,
+    events: HashMap<Key, (String, Option<SharedBy>)>,
+    nodes: Vec<(Program, Vec<usize>)>,
+    /// By name, and by the bits of `share`.
+    places: HashMap<(String, u64), usize>,
+}
+
+impl Graph {
+    fn node(&mut self, name: &str, share: f64, depth: usize) -> usize {
+        let name = Folded(name).to_string();
+        if let Some(input) = INPUTS.iter().position(|input| *input == name) {
+            return input;
+        }
+        let key = (name, share.to_bits());
+        if let Some(&place) = self.places.get(&key) {
+            return place;
+        }
+        // A formula that uses itself gives nothing.
+        let text = if depth > 64 {
+            "0"
+        } else {
+            self.formulas.get(&key.0).map_or(UNLISTED, String::as_str)
+        };
+        let meaning = |name: &str| {
+            if name == "share" {
+                Meaning::Constant(share)
+            } else {
+                Meaning::Input
+            }
+        };
+        let program = Program::compile(text, &meaning).unwrap_or_default();
+        let inputs = program
+            .inputs
+            .iter()
+            .map(|input| self.node(input, share, depth + 1))
+            .collect();
+        let node = (program, inputs);
+        let place = self
+            .nodes
+            .iter()
+            .position(|known| *known == node)
+            .unwrap_or_else(|| {
+                self.nodes.push(node);
+                self.nodes.len() - 1
+            });
+        self.places.insert(key, INPUTS.len() + place);
+        INPUTS.len() + place
+    }
+}
+
+/// One CPU's rate for each node in the current tick, and its totals up to that tick.
+#[derive(Clone, Default)]
+struct Tally {
+    tick: u64,
+    rates: Vec<f64>,
+    totals: Vec<f64>,
+}
+
+pub struct Rates {
+    machine: Arc<Machine>,
+    scene: Scene,
+    graphs: Vec<Graph>,
+    tallies: Vec<Tally>,
+    /// For each CPU, what the controls that are off leave of its speed.
+    speeds: Vec<DemoEffect>,
+    stack: Vec<f64>,
+}
+
+impl Rates {
+    pub fn new(catalog: &Catalog, machine: &Arc<Machine>, scene: Scene) -> Self {
+        let graph = |resolver: &crate::plan::Resolver| {
+            let mut graph = Graph::default();
+            for (name, formula) in resolver
+                .names
+                .files()
+                .flat_map(|file| file.definitions.demo.iter())
+            {
+                graph
+                    .formulas
+                    .entry(Folded(name).to_string())
+                    .or_insert_with(|| formula.to_string());
+            }
+            let (listed, unlisted): (Vec<_>, Vec<_>) = resolver
+                .names
+                .events()
+                .map(|(name, ..)| name)
+                .partition(|name| graph.formulas.contains_key(&Folded(name).to_string()));
+            for (name, event) in listed
+                .into_iter()
+                .chain(unlisted)
+                .filter_map(|name| Some((name, resolver.resolve_name(name).ok()?)))
+            {
+                let key = Key::of(
+                    &event,
+                    event.unit_in(&catalog.hardware, resolver.type_name()),
+                );
+                graph
+                    .events
+                    .entry(key)
+                    .or_insert((name.to_owned(), event.scope));
+            }
+            graph
+        };
+        Self {
+            graphs: MachineCatalog::new(catalog, machine, None)
+                .resolvers
+                .iter()
+                .map(graph)
+                .collect(),
+            tallies: vec![Tally::default(); machine.cpus.len()],
+            speeds: vec![DemoEffect::default(); machine.cpus.len()],
+            machine: machine.clone(),
+            scene,
+            stack: Vec::new(),
+        }
+    }
+
+    /// What one box of `unit` counts, at the instance that `cpu` reaches.
+    pub fn feed(
+        &mut self,
+        hardware: &CpuModel,
+        unit: &Pmu,
+        key: &Key,
+        privilege: Privilege,
+        cpu: CpuId,
+    ) -> Feed {
+        let machine = self.machine.clone();
+        let Some(reader) = machine.cpu(cpu) else {
+            return Feed::default();
+        };
+        let scope = self.graphs[reader.core_type]
+            .events
+            .get(key)
+            .and_then(|(_, scope)| *scope)
+            .unwrap_or_default()
+            .max(unit.scope);
+        let sharing = machine.sharing(reader, scope);
+        let cores = || {
+            sharing
+                .clone()
+                .filter(|cpu| cpu.id == cpu.first_thread)
+                .count() as u32
+        };
+        let is_one_a_core = unit
+            .boxes()
+            .filter(|b| b.count.is_none() && b.cpuid.is_none());
+        let boxes = is_one_a_core.map_or_else(
+            || super::machine::boxes(hardware, unit),
+            |boxes| cores().min(boxes.offsets.len() as u32),
+        );
+        let share = f64::from(boxes) / sharing.clone().count() as f64;
+        let node = |cpu: &crate::machine::Cpu| {
+            let graph = &mut self.graphs[cpu.core_type];
+            let name = graph
+                .events
+                .get(key)
+                .map_or_else(|| "unlisted".to_owned(), |(name, _)| name.clone());
+            (cpu.id.0 as usize, graph.node(&name, share, 0))
+        };
+        let ring_share = match privilege {
+            Privilege::Both => 1.0,
+            Privilege::User => USER_SHARE,
+            Privilege::Kernel => 1.0 - USER_SHARE,
+        };
+        Feed {
+            nodes: sharing.map(node).collect(),
+            weight: ring_share / f64::from(boxes),
+        }
+    }
+
+    /// The feed's running total, and its rate a second.
+    pub fn read(&mut self, feed: &Feed, now: u64) -> (f64, f64) {
+        let (mut total, mut rate) = (0.0, 0.0);
+        for &(cpu, node) in &feed.nodes {
+            let tally = self.catch_up(cpu, now / TICK);
+            total +=
+                tally.totals[node] + tally.rates[node] * (now - tally.tick * TICK) as f64 * 1e-9;
+            rate += tally.rates[node];
+        }
+        (total * feed.weight, rate * feed.weight)
+    }
+
+    /// Changes a CPU's speed from this moment on, leaving its totals where they are.
+    pub fn set_speed(&mut self, cpu: CpuId, speed: DemoEffect, now: u64) {
+        let index = cpu.0 as usize;
+        self.catch_up(index, now / TICK);
+        self.speeds[index] = speed;
+        let earlier = std::mem::take(&mut self.tallies[index].rates);
+        self.catch_up(index, now / TICK);
+        let tally = &mut self.tallies[index];
+        let into_tick = now.saturating_sub(tally.tick * TICK) as f64 * 1e-9;
+        for ((total, rate), earlier) in tally.totals.iter_mut().zip(&tally.rates).zip(earlier) {
+            *total += (earlier - rate) * into_tick;
+        }
+    }
+
+    fn catch_up(&mut self, index: usize, tick: u64) -> &Tally {
+        let (cpu, tally) = (&self.machine.cpus[index], &mut self.tallies[index]);
+        let nodes = &self.graphs[cpu.core_type].nodes;
+        loop {
+            if tally.rates.is_empty() {
+                let now =
+                    self.scene
+                        .activity(&self.machine, cpu, (tally.tick * TICK) as f64 * 1e-9);
+                tally.rates.extend([
+                    now.load,
+                    now.memory,
+                    now.branchy,
+                    now.frontend,
+                    now.fp,
+                    self.speeds[index].ipc,
+                    self.speeds[index].clock,
+                ]);
+            }
+            for (program, inputs) in &nodes[tally.rates.len() - INPUTS.len()..] {
+                let rate = program.evaluate(&mut self.stack, |load| {
+                    if let Load::Count(input) = load {
+                        tally.rates[inputs[input]]
+                    } else {
+                        1.0
+                    }
+                });
+                tally.rates.push(rate.max(0.0));
+            }
+            tally.totals.resize(tally.rates.len(), 0.0);
+            if tally.tick >= tick {
+                return tally;
+            }
+            let ticks = (tick - tally.tick).saturating_sub(MAX_TICKS).max(1);
+            let seconds = (ticks * TICK) as f64 * 1e-9;
+            tally
+                .totals
+                .iter_mut()
+                .zip(tally.rates.drain(..))
+                .for_each(|(total, rate)| *total += rate * seconds);
+            tally.tick += ticks;
+        }
+    }
+}

@@ -1,0 +1,217 @@
+//! The machine that a live source counts on, real or simulated, and the ways into it.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use pmctop_drivers::kernel_units::KernelUnits;
+use pmctop_drivers::kperf::{Client, Kperf};
+use pmctop_drivers::perf::Perf;
+use pmctop_drivers::registers::RegisterFile;
+use pmctop_drivers::sysfs::Sysfs;
+use pmctop_drivers::{Obstacle, os};
+
+use super::Clock;
+use super::demo::Simulation;
+use crate::journal::{self, History, Journal, Limits, Recovery};
+use crate::machine::{CpuId, Identity, Machine};
+use crate::sample::ControlChange;
+use crate::{Result, catalog};
+
+pub struct Host {
+    /// As it was at the start. A plan has the machine as it is now.
+    pub machine: Arc<Machine>,
+    pub sysfs: Sysfs,
+    pub kernel: Option<KernelUnits>,
+    pub perf: Option<Arc<dyn Perf>>,
+    /// Absent except on macOS.
+    pub(super) kperf: Option<Result<Arc<Client>, Obstacle>>,
+    pub clock: Clock,
+    pub simulation: Option<Arc<Simulation>>,
+    registers: OnceLock<Result<Arc<dyn RegisterFile>, Obstacle>>,
+    journal: OnceLock<Result<Journal, Obstacle>>,
+    history: OnceLock<Arc<History>>,
+    has_guardian: bool,
+}
+
+impl Host {
+    /// The machine that we run on.
+    pub fn detect() -> Result<Self> {
+        let sysfs = Sysfs::default();
+        Ok(
+            Self::new(Machine::detect(&sysfs)?, sysfs, os::perf(), Clock::real())
+                .with_kperf(os::kperf()),
+        )
+    }
+
+    pub fn new(machine: Machine, sysfs: Sysfs, perf: Option<Arc<dyn Perf>>, clock: Clock) -> Self {
+        Self {
+            machine: Arc::new(machine),
+            kernel: perf.as_ref().map(|_| KernelUnits::read(&sysfs)),
+            sysfs,
+            perf,
+            kperf: None,
+            clock,
+            simulation: None,
+            registers: OnceLock::new(),
+            journal: OnceLock::new(),
+            history: OnceLock::new(),
+            has_guardian: false,
+        }
+    }
+
+    pub fn with_kperf(self, kperf: Option<Result<Arc<Kperf>, Obstacle>>) -> Self {
+        Self {
+            kperf: kperf.map(|loaded| loaded.map(|kperf| Arc::new(Client::new(kperf)))),
+            ..self
+        }
+    }
+
+    pub(super) fn kperf(&self) -> Result<&Arc<Client>, Obstacle> {
+        let loaded = self
+            .kperf
+            .as_ref()
+            .ok_or_else(|| Obstacle::new("only macOS has kperf", "leave out --source"))?;
+        loaded.as_ref().map_err(Clone::clone)
+    }
+
+    /// A machine whose registers are a simulation's, with its journal in memory.
+    pub fn simulated(simulation: Simulation) -> Self {
+        let simulation = Arc::new(simulation);
+        let host = Self::new(
+            (*simulation.machine).clone(),
+            Sysfs::default(),
+            None,
+            simulation.clock.clone(),
+        );
+        Self {
+            registers: OnceLock::from(Ok(simulation.clone() as Arc<dyn RegisterFile>)),
+            simulation: Some(simulation),
+            ..host
+        }
+    }
+
+    /// The registers, for reading.
+    pub fn registers(&self) -> Result<&Arc<dyn RegisterFile>, Obstacle> {
+        let first = || self.machine.online().next().map_or(CpuId(0), |cpu| cpu.id);
+        let warn_a_guest = |mut obstacle: Obstacle| {
+            if let Some(fix) = obstacle
+                .fix
+                .as_mut()
+                .filter(|_| self.machine.identity.hypervisor)
+            {
+                fix.push_str(", though a virtual machine seldom has working registers");
+            }
+            obstacle
+        };
+        self.registers
+            .get_or_init(|| os::registers(&self.sysfs, first()).map_err(warn_a_guest))
+            .as_ref()
+            .map_err(Clone::clone)
+    }
+
+    /// Makes the journal start a guardian. Only a program that answers the guardian's command may ask for one.
+    pub fn with_guardian(self) -> Self {
+        Self {
+            has_guardian: true,
+            ..self
+        }
+    }
+
+    fn limits(&self) -> Limits {
+        let Identity {
+            vendor,
+            family,
+            model,
+            ..
+        } = self.machine.identity;
+        let real = || catalog::built_in().for_cpu(vendor, family, model);
+        let hardware = self
+            .simulation
+            .as_ref()
+            .map_or_else(real, |simulation| simulation.hardware.clone());
+        Limits::new(
+            super::msr::claimable(&hardware, &self.machine),
+            &catalog::controls(&self.machine),
+        )
+    }
+
+    /// Where other pmctops keep their journals, if this is the real machine and we may look.
+    fn shared_folder(&self) -> Option<PathBuf> {
+        self.simulation.is_none().then(os::known_state_folder)?
+    }
+
+    fn history(&self) -> &Arc<History> {
+        let shared = |folder: PathBuf| {
+            History::in_folder(&folder, journal::in_force(&folder, || self.limits()))
+        };
+        self.history
+            .get_or_init(|| Arc::new(self.shared_folder().map(shared).unwrap_or_default()))
+    }
+
+    /// Every change of a control, by any pmctop, starting with those that were in force at the first call.
+    pub fn control_changes(&self) -> Arc<[ControlChange]> {
+        self.history().all()
+    }
+
+    /// The controls that any pmctop has changed and not put back.
+    pub fn controls_in_force(&self) -> Vec<ControlChange> {
+        match self.shared_folder() {
+            Some(folder) => journal::in_force(&folder, || self.limits()),
+            None => self.own_control_changes(),
+        }
+    }
+
+    /// The controls that this process has changed and will put back.
+    pub fn own_control_changes(&self) -> Vec<ControlChange> {
+        self.journal
+            .get()
+            .into_iter()
+            .flatten()
+            .flat_map(Journal::own_changes)
+            .collect()
+    }
+
+    /// A new journal, which has not yet looked at what others left. Most callers want [`Self::journal`].
+    pub fn open_journal(&self) -> Result<Journal, Obstacle> {
+        let (registers, mut folder) = (self.registers()?.clone(), None);
+        if self.simulation.is_none() {
+            os::write_obstacle(&self.sysfs).map_or(Ok(()), Err)?;
+            let no_journal = |error| {
+                Obstacle::without_fix(format!("no register is written without a journal: {error}"))
+            };
+            folder = Some(os::state_folder().map_err(no_journal)?);
+        }
+        Ok(Journal::new(
+            folder.as_deref(),
+            registers,
+            self.limits(),
+            self.history().clone(),
+        )
+        .guarded(self.has_guardian))
+    }
+
+    /// The way to write registers, or what stands in it.
+    pub fn journal(&self) -> Result<&Journal, Obstacle> {
+        // What cannot be put back stays on record, and refuses the claims that it touches.
+        let open = || {
+            self.open_journal()
+                .inspect(|journal| drop(journal.recover(Recovery::Abandoned)))
+        };
+        self.journal
+            .get_or_init(open)
+            .as_ref()
+            .map_err(Clone::clone)
+    }
+
+    /// Puts back every register that this process changed, and refuses later writes. Any thread may call it.
+    pub fn restore(&self) -> Result<()> {
+        self.kperf()
+            .map_or(Ok(()), |client| client.close())
+            .map_err(super::kperf::not_restored)?;
+        let ending = || Err(Obstacle::without_fix("pmctop is ending"));
+        self.journal
+            .get_or_init(ending)
+            .as_ref()
+            .map_or(Ok(()), Journal::close)
+    }
+}

@@ -1,0 +1,84 @@
+//! Notices CPUs that come and go.
+
+use pmctop_drivers::sysfs::{Sysfs, WatchedFile};
+
+use crate::machine::{CpuId, Machine, SharedBy};
+use crate::sample::{Missing, Sample};
+
+/// Counters notice by themselves that their CPU has gone, but nothing notices one that comes.
+const PERIOD: u64 = 900_000_000;
+const PERIOD_WITH_SPARE_CPUS: u64 = 45_000_000;
+
+pub struct Hotplug {
+    online: WatchedFile,
+    period: u64,
+    next_look: u64,
+    has_happened: bool,
+}
+
+/// Whether other CPUs are online than the machine has it.
+pub fn has_changed(machine: &Machine, sysfs: &Sysfs) -> bool {
+    let known = || machine.online().map(|cpu| cpu.id);
+    sysfs
+        .online_cpus()
+        .is_some_and(|online| !online.iter().map(CpuId).eq(known()))
+}
+
+impl Hotplug {
+    /// Absent where the system has no list of online CPUs.
+    pub fn watch(machine: &Machine, sysfs: &Sysfs) -> Option<Self> {
+        let online = sysfs.watch_online_cpus()?;
+        let has_spare = sysfs
+            .present_cpus()
+            .is_some_and(|all| all.iter().count() > machine.online().count());
+        let period = if has_spare {
+            PERIOD_WITH_SPARE_CPUS
+        } else {
+            PERIOD
+        };
+        Some(Self {
+            online,
+            period,
+            next_look: 0,
+            has_happened: false,
+        })
+    }
+
+    pub fn has_happened(&self) -> bool {
+        self.has_happened
+    }
+
+    /// Looks now and then, and at once when something is amiss. Voids what a change has made untrue.
+    pub fn look(&mut self, sample: &mut Sample, sysfs: &Sysfs, is_amiss: bool) {
+        if sample.at < self.next_look && !is_amiss {
+            return;
+        }
+        self.next_look = sample.at + self.period;
+        let plan = &*sample.plan;
+        if !self.online.has_changed() && !self.has_happened || !has_changed(&plan.machine, sysfs) {
+            return;
+        }
+        self.has_happened = true;
+        let online = sysfs.online_cpus().unwrap_or_default();
+        // It has no row to say that it is missing, so totals would lack its work in silence.
+        let has_stranger = plan.target.cpu_list().is_none()
+            && online
+                .iter()
+                .any(|id| plan.machine.cpu(CpuId(id)).is_none());
+        for group in &plan.groups {
+            for (number, cpu) in group
+                .instances
+                .iter()
+                .enumerate()
+                .filter_map(|(n, instance)| Some((n, instance.cpu?)))
+            {
+                let missing = &mut sample.readings[group.reading(number)].missing;
+                if group.scope == SharedBy::Cpu && !online.contains(cpu.0) {
+                    *missing = Some(Missing::Offline);
+                } else if has_stranger {
+                    missing.get_or_insert(Missing::Interrupted);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! Sources run a plan and give samples.
+//!
+//! A live source is a list of backends. Each event goes to the first that offers to count it.
+
+mod backend;
+mod clock;
+pub mod demo;
+mod host;
+mod hotplug;
+mod kperf;
+mod live;
+mod msr;
+mod os;
+mod perf;
+mod read_only_msrs;
+mod sensors;
+mod stuck;
+mod timing;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use clock::Clock;
+pub use host::Host;
+pub use live::{Choice, Live, unknown_cpu_note};
+
+use crate::Result;
+use crate::catalog::Catalog;
+use crate::plan::{Plan, Request};
+use crate::sample::Sample;
+
+pub trait Source: Send {
+    /// Plans a request and starts counting it, in place of any earlier one.
+    fn start(&mut self, request: &Request) -> Result<Arc<Plan>>;
+
+    /// The part of a start that takes time and cannot fail, so that a screen need not wait for it.
+    fn settle(&mut self);
+
+    /// Fills in a sample of the current plan.
+    fn sample(&mut self, into: &mut Sample) -> Result<()>;
+
+    /// Whether the machine has changed under the plan, so that it should be started anew.
+    fn is_stale(&self) -> bool;
+
+    /// How often [`upkeep`](Self::upkeep) is due when the next sample is this far away.
+    fn upkeep_period(&self, interval: Duration) -> Option<Duration>;
+
+    /// Work between samples: giving groups their turns, and reading counters before they wrap.
+    fn upkeep(&mut self);
+
+    fn set_catalog(&mut self, catalog: Arc<Catalog>);
+
+    /// Releases the counters, and puts back what was changed.
+    fn stop(&mut self) -> Result<()>;
+}

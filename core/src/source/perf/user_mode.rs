@@ -1,0 +1,75 @@
+//! Without privilege, one's own programs can be counted only in user mode.
+
+use std::io::ErrorKind;
+
+use pmctop_catalog::spec::Privilege;
+use pmctop_drivers::Obstacle;
+use pmctop_drivers::perf::{Perf, PerfEvent};
+
+use super::fit::OURSELVES;
+use crate::plan::{BackendId, Event, Plan};
+
+const FIX: &str = "run with sudo, or `sudo sysctl kernel.perf_event_paranoid=1`";
+
+/// `task-clock`, which every kernel has.
+pub const PROBE: PerfEvent = PerfEvent {
+    unit: 1,
+    config: [1, 0, 0],
+    privilege: Privilege::Both,
+};
+
+/// Context switches, migrations and cgroup switches.
+const KERNEL_SOFTWARE_EVENTS: [u64; 3] = [3, 4, 11];
+
+/// Whether the kernel allows user mode, and no more.
+pub fn is_all_we_may_count(perf: &dyn Perf) -> bool {
+    perf.open(&[PROBE], &OURSELVES)
+        .is_err_and(|refusal| refusal.error.kind() == ErrorKind::PermissionDenied)
+        && perf
+            .open(
+                &[PerfEvent {
+                    privilege: Privilege::User,
+                    ..PROBE
+                }],
+                &OURSELVES,
+            )
+            .is_ok()
+}
+
+/// The event in user mode, unless it would then read as a false zero.
+pub fn restrict(event: &Event) -> Result<Event, Obstacle> {
+    let is_the_kernels = match &*event.unit {
+        "software" => event
+            .config
+            .is_some_and(|config| KERNEL_SOFTWARE_EVENTS.contains(&config[0])),
+        // The `msr` unit cannot leave a mode out.
+        unit => matches!(unit, "tracepoint" | "msr"),
+    };
+    if event.privilege == Privilege::Kernel || event.privilege == Privilege::Both && is_the_kernels
+    {
+        return Err(Obstacle::new("you may not count kernel mode", FIX));
+    }
+    Ok(Event {
+        privilege: Privilege::User,
+        ..event.clone()
+    })
+}
+
+/// Makes a plan say what is really counted.
+pub fn relabel(plan: &mut Plan) {
+    let groups = plan
+        .groups
+        .iter_mut()
+        .filter(|group| group.backend_id == BackendId::Perf);
+    let mut has_changed = false;
+    for member in groups.flat_map(|group| &mut group.members) {
+        has_changed |=
+            std::mem::replace(&mut member.event.privilege, Privilege::User) != Privilege::User;
+    }
+    if has_changed {
+        plan.notes.push(format!(
+            "counting user mode only; for the kernel's share too, {FIX}"
+        ));
+        plan.leave_out_clocks(|_| true, FIX);
+    }
+}
