@@ -1,0 +1,8 @@
+//! pmctop on Linux's real x86 PMU drivers, which the virtual PMU boots. A boot takes some ten seconds,
+//! so each test makes many checks in one.
+
+#![cfg(target_os = "linux")]
+#![allow(clippy::unwrap_used, reason = "helpers of tests")]
+
+#[path = "../common/mod.rs"]
+mod common;
