@@ -120,8 +120,8 @@ impl Group {
 
     fn read(&self) {
         let mut words = [0u64; 3 + EVENTS.len()];
-        // SAFETY: the kernel writes at most the array's size.
         assert!(
+            // SAFETY: the kernel writes at most the array's size.
             unsafe { libc::read(self.0[0], words.as_mut_ptr().cast(), size_of_val(&words)) } > 0
         );
     }

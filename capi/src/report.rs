@@ -62,9 +62,10 @@ pub unsafe extern "C" fn pmctop_report_get(
     name: *const c_char,
     number: Option<&mut MaybeUninit<f64>>,
 ) -> Status {
-    // SAFETY: C passes a string or null.
     give_number(number, || {
-        Ok(given(report)?.report.value(unsafe { text(name) }?)?)
+        // SAFETY: C passes a string or null.
+        let name = unsafe { text(name) }?;
+        Ok(given(report)?.report.value(name)?)
     })
 }
 
@@ -76,11 +77,10 @@ pub unsafe extern "C" fn pmctop_report_get_on_cpu(
     name: *const c_char,
     number: Option<&mut MaybeUninit<f64>>,
 ) -> Status {
-    // SAFETY: C passes a string or null.
     give_number(number, || {
-        Ok(given(report)?
-            .report
-            .value_on_cpu(cpu, unsafe { text(name) }?)?)
+        // SAFETY: C passes a string or null.
+        let name = unsafe { text(name) }?;
+        Ok(given(report)?.report.value_on_cpu(cpu, name)?)
     })
 }
 
@@ -91,12 +91,10 @@ pub unsafe extern "C" fn pmctop_report_coverage(
     name: *const c_char,
     coverage: Option<&mut MaybeUninit<f64>>,
 ) -> Status {
-    // SAFETY: C passes a string or null.
     give(coverage, f64::NAN, || {
-        Ok(given(report)?
-            .report
-            .value(unsafe { text(name) }?)?
-            .coverage)
+        // SAFETY: C passes a string or null.
+        let name = unsafe { text(name) }?;
+        Ok(given(report)?.report.value(name)?.coverage)
     })
 }
 

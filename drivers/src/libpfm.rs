@@ -175,8 +175,8 @@ impl Libpfm {
         for event in std::iter::successors(first.map(|info| info.first_event), next)
             .map_while(|index| functions.event(index))
         {
-            // SAFETY: the library checks both indices, and fills in one AttributeInfo.
             let attribute = |number| {
+                // SAFETY: the library checks both indices, and fills in one AttributeInfo.
                 ask(|info| unsafe { (functions.attribute)(event.index, number, NO_OS, info) })
             };
             let umasks: Vec<AttributeInfo> = (0..event.attributes)

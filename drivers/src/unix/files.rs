@@ -228,8 +228,8 @@ fn empty_existing(place: &Place) -> io::Result<File> {
 
 /// Removes a file that [`create_file`] made.
 pub fn remove_file(path: &Path) -> io::Result<()> {
-    // SAFETY: the name ends in a NUL.
     at(path, |place| {
+        // SAFETY: the name ends in a NUL.
         checked(unsafe { libc::unlinkat(place.folder(), place.name.as_ptr(), 0) }).map(drop)
     })
 }
