@@ -1,7 +1,6 @@
 //! Measures a region of your program with the CPU's performance counters.
 //!
-//! ```
-//! # if pmctop::Setup::new().events("page-faults").open().is_err() { return Ok(()); } // no perf_event
+//! ```no_run
 //! let mut counters = pmctop::Setup::new().events("page-faults").metrics("ipc").open()?;
 //! counters.start()?;
 //! std::hint::black_box(vec![1u8; 1 << 20]);

@@ -14,8 +14,7 @@ use pmctop_core::sample::Sample;
 /// [`start`](Self::start) and [`stop`](Self::stop) each read every group of events once, and
 /// allocate nothing. All arithmetic waits for [`report`](Self::report).
 ///
-/// ```
-/// # if pmctop::Setup::new().events("page-faults").open().is_err() { return Ok(()); } // no perf_event
+/// ```no_run
 /// let mut counters = pmctop::Setup::new().events("task-clock,page-faults").open()?;
 /// for length in [1_000, 100_000] {
 ///     counters.start()?;

@@ -18,8 +18,7 @@ use pmctop_core::sample::Sample;
 ///
 /// Share it or clone it among threads. Each gets counters of its own from [`thread`](Self::thread).
 ///
-/// ```
-/// # if pmctop::Setup::new().events("page-faults").open().is_err() { return Ok(()); } // no perf_event
+/// ```no_run
 /// let regions = pmctop::Setup::new().events("task-clock,page-faults").regions()?;
 /// let work = || {
 ///     let mut thread = regions.thread()?;

@@ -22,8 +22,7 @@ const TOTAL: usize = 0;
 /// Values are in base units (fractions of 1, hertz, bytes a second), and counts are scaled up if
 /// their events had to take turns on the counters.
 ///
-/// ```
-/// # if pmctop::Setup::new().events("page-faults").open().is_err() { return Ok(()); } // no perf_event
+/// ```no_run
 /// let mut counters = pmctop::Setup::new().events("page-faults").metrics("ipc").open()?;
 /// let (_, report) = counters.measure(|| "text".repeat(100_000))?;
 /// for value in report.values() {

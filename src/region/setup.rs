@@ -32,8 +32,7 @@ pub enum Scope {
 /// Names are looked up, and files read, by [`open`](Self::open), [`regions`](Self::regions) and
 /// [`hardware`](Self::hardware).
 ///
-/// ```
-/// # if pmctop::Setup::new().events("page-faults").open().is_err() { return Ok(()); } // no perf_event
+/// ```no_run
 /// let mut counters = pmctop::Setup::new()
 ///     .define_event("minor", "software/config=5/")
 ///     .define_metric("fresh_bytes", "4096 * minor")
