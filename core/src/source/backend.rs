@@ -74,20 +74,20 @@ impl<'a> Context<'a> {
 }
 
 /// The banks that a backend has offered for the plan being made, each with what else it knows of it.
-pub struct Banks<T = ()>(Vec<(Key, Made<T>)>);
+pub struct Pools<T = ()>(Vec<(Key, Made<T>)>);
 
 type Made<T> = Result<(Arc<CounterPool>, T), Obstacle>;
 
 /// A unit's name, and its core type.
 type Key = (String, Option<usize>);
 
-impl<T> Default for Banks<T> {
+impl<T> Default for Pools<T> {
     fn default() -> Self {
         Self(Vec::new())
     }
 }
 
-impl<T> Banks<T> {
+impl<T> Pools<T> {
     /// The bank of an event, made if this is the first event of its unit.
     pub fn get(
         &mut self,

@@ -4,7 +4,7 @@ use pmctop_drivers::cpu_times::{CpuTime, CpuTimes};
 use pmctop_drivers::{IS_LINUX, Obstacle, os};
 
 use super::Clock;
-use super::backend::{Assigned, Backend, Banks, Context, Opened};
+use super::backend::{Assigned, Backend, Context, Opened, Pools};
 use crate::machine::SharedBy;
 use crate::plan::{BackendId, Event, Offer, Plan};
 use crate::sample::{Missing, Reading, Sample};
@@ -12,7 +12,7 @@ use crate::{Error, Result};
 
 #[derive(Default)]
 pub struct Os {
-    pools: Banks,
+    pools: Pools,
     running: Option<Running>,
 }
 

@@ -9,7 +9,7 @@ use pmctop_drivers::Obstacle;
 use pmctop_drivers::registers::RegisterFile;
 
 use super::Clock;
-use super::backend::{Assigned, Backend, Banks, Context, Opened};
+use super::backend::{Assigned, Backend, Context, Opened, Pools};
 use crate::Result;
 use crate::machine::CpuId;
 use crate::plan::{BackendId, Event, Offer, Plan};
@@ -22,7 +22,7 @@ const SLOWEST_UPDATE: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
 pub struct ReadOnlyMsrs {
-    pools: Banks,
+    pools: Pools,
     running: Option<(Arc<dyn RegisterFile>, Clock)>,
     groups: Vec<OpenGroup>,
     is_stale: bool,

@@ -6,7 +6,7 @@ use pmctop_drivers::Obstacle;
 use pmctop_drivers::sysfs::Sysfs;
 
 use super::Clock;
-use super::backend::{Assigned, Backend, Banks, Context, Opened};
+use super::backend::{Assigned, Backend, Context, Opened, Pools};
 use crate::Result;
 use crate::machine::{SharedBy, domain};
 use crate::plan::{BackendId, Event, Offer, Plan};
@@ -15,7 +15,7 @@ use crate::sample::{Missing, Reading, Sample};
 #[derive(Default)]
 pub struct Sensors {
     /// With the file of each site.
-    pools: Banks<Vec<PathBuf>>,
+    pools: Pools<Vec<PathBuf>>,
     running: Option<(usize, Clock, Vec<Sensor>)>,
 }
 

@@ -10,14 +10,14 @@ use super::rates::{Feed, Key};
 use crate::Result;
 use crate::plan::{BackendId, CounterPool, Event, Offer, Plan, PmuInstance};
 use crate::sample::{Reading, Sample};
-use crate::source::backend::{Assigned, Backend, Banks, Context, Opened};
+use crate::source::backend::{Assigned, Backend, Context, Opened, Pools};
 
 /// Totals are whole numbers, so small quantities are kept in billionths.
 const FINE: f64 = 1e-9;
 
 pub struct Simulated {
     simulation: Arc<Simulation>,
-    pools: Banks,
+    pools: Pools,
     /// Each group's index, and a feed for each of its totals.
     groups: Vec<(usize, Vec<Feed>)>,
 }
@@ -26,7 +26,7 @@ impl Simulated {
     pub fn new(simulation: Arc<Simulation>) -> Self {
         Self {
             simulation,
-            pools: Banks::default(),
+            pools: Pools::default(),
             groups: Vec::new(),
         }
     }

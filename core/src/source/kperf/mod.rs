@@ -13,7 +13,7 @@ use pmctop_catalog::unit::Pmu;
 use pmctop_drivers::Obstacle;
 use turns::Turns;
 
-use super::backend::{Assigned, Backend, Banks, Context, Opened, turn_length};
+use super::backend::{Assigned, Backend, Context, Opened, Pools, turn_length};
 use crate::machine::SharedBy;
 use crate::plan::{
     Arbiter, BackendId, CORE, CounterPool, Event, FreeCounters, Offer, Plan, PmuInstance, Target,
@@ -23,7 +23,7 @@ use crate::{Error, Result};
 
 #[derive(Default)]
 pub struct KperfCounters {
-    pools: Banks<Arc<Arranger>>,
+    pools: Pools<Arc<Arranger>>,
     /// An event that was asked for in both modes will be counted in one.
     omits_kernel: bool,
     open: Option<Turns>,

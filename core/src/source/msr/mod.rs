@@ -14,7 +14,7 @@ pub use layout::{BoxRegisters, FIXED_CONTROL, PERF_METRICS, claimable};
 use pmctop_drivers::Obstacle;
 
 use super::Clock;
-use super::backend::{Assigned, Backend, Banks, Context, Opened, turn_length};
+use super::backend::{Assigned, Backend, Context, Opened, Pools, turn_length};
 use crate::journal::Journal;
 use crate::plan::assign::assign;
 use crate::plan::{BackendId, Event, Offer, Plan};
@@ -23,7 +23,7 @@ use crate::{Error, Result};
 
 #[derive(Default)]
 pub struct MsrCounters {
-    pools: Banks,
+    pools: Pools,
     running: Option<(Journal, Clock)>,
     open: Vec<OpenBank>,
 }

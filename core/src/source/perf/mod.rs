@@ -23,7 +23,7 @@ use pmctop_drivers::{Obstacle, os};
 use units::UnitNumbers;
 
 use super::Clock;
-use super::backend::{Assigned, Backend, Banks, Context, Opened};
+use super::backend::{Assigned, Backend, Context, Opened, Pools};
 use crate::machine::CpuId;
 use crate::plan::{BackendId, Busiest, Event, Offer, Plan, PmuInstance, Target};
 use crate::sample::{Missing, Reading, Sample};
@@ -37,7 +37,7 @@ const LAST_COMMON_SOFTWARE: u64 = 8;
 pub struct PerfEvents {
     /// The MSR source is in use, so the units that it programs are not the kernel's to touch.
     is_beside_registers: bool,
-    pools: Banks<UnitNumbers>,
+    pools: Pools<UnitNumbers>,
     /// What the kernel has been seen to run at once, by unit and core type. It lasts as long as the selection.
     limits: HashMap<(String, Option<usize>), Limit>,
     /// The rings in which a common software event has opened for this plan.
