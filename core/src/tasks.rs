@@ -19,8 +19,18 @@ pub enum TaskKind {
 pub struct Task {
     /// A pid, or a cgroup's inode number.
     pub id: u32,
+    /// When a process started, in the scheduler's ticks since boot. It tells a process from a later
+    /// one that got the same pid. It is 0 for a cgroup, and in a recording that does not have it.
+    pub started: u64,
     /// Any text at all: its owner chose it.
     pub name: String,
+}
+
+impl Task {
+    /// Whether the two are one task, which may have changed its name.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.id == other.id && self.started == other.started
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -60,7 +70,7 @@ impl Tasks {
     ) -> impl Iterator<Item = Option<&'a Task>> + Clone {
         let stayed = |(before, now): (&Option<Task>, &'a Option<Task>)| {
             now.as_ref()
-                .filter(|now| before.as_ref().is_some_and(|before| before.id == now.id))
+                .filter(|now| before.as_ref().is_some_and(|before| before.is_same_as(now)))
         };
         earlier.slots.iter().zip(&*self.slots).map(stayed)
     }

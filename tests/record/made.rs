@@ -133,6 +133,7 @@ pub fn of_cgroups(names: &[Option<&str>]) -> Vec<Sample> {
     let like = Sample::new(Arc::new(plan));
     let sample = |(name, second): (&Option<&str>, u64)| {
         let task = name.map(|name| Task {
+            started: 0,
             id: name.len() as u32,
             name: name.to_owned(),
         });

@@ -188,7 +188,7 @@ pub(super) fn rows_of(plan: &Plan, level: Level, tasks: &[Option<Task>]) -> Vec<
 
 fn task_rows(plan: &Plan, level: Level, tasks: &[Option<Task>]) -> Vec<Row> {
     let cpus: Vec<_> = plan.target.cpus(&plan.machine).map(|cpu| cpu.id).collect();
-    let row = |Task { id, name }: &Task| {
+    let row = |Task { id, name, .. }: &Task| {
         let label = if level == Level::Process {
             format!("{name} {id}")
         } else {

@@ -49,7 +49,21 @@ struct Absence {
 #[derive(Serialize, Deserialize)]
 struct StoredTask {
     id: u32,
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    started: u64,
     name: String,
+}
+
+impl From<Task> for StoredTask {
+    fn from(Task { id, started, name }: Task) -> Self {
+        Self { id, started, name }
+    }
+}
+
+impl From<StoredTask> for Task {
+    fn from(StoredTask { id, started, name }: StoredTask) -> Self {
+        Self { id, started, name }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -102,20 +116,17 @@ impl SampleLine {
             left_out,
             have_ended,
         } = &sample.tasks;
-        let stored = self
-            .tasks
-            .iter()
-            .map(|task| task.as_ref().map(|task| (task.id, &task.name)));
-        if !stored.eq(slots
-            .iter()
-            .map(|task| task.as_ref().map(|task| (task.id, &task.name))))
-        {
+        let stored = self.tasks.iter().map(|task| {
+            task.as_ref()
+                .map(|task| (task.id, task.started, &task.name))
+        });
+        if !stored.eq(slots.iter().map(|task| {
+            task.as_ref()
+                .map(|task| (task.id, task.started, &task.name))
+        })) {
             refill(
                 &mut self.tasks,
-                slots.iter().map(|task| {
-                    task.clone()
-                        .map(|Task { id, name }| StoredTask { id, name })
-                }),
+                slots.iter().map(|task| task.clone().map(StoredTask::from)),
             );
         }
         self.left_out = left_out.map(|LeftOut { tasks, cpus }| StoredLeftOut { tasks, cpus });
@@ -129,7 +140,7 @@ impl SampleLine {
             slots: self
                 .tasks
                 .into_iter()
-                .map(|task| task.map(|StoredTask { id, name }| Task { id, name }))
+                .map(|task| task.map(Task::from))
                 .collect(),
             left_out: self
                 .left_out

@@ -99,6 +99,7 @@ impl TaskTracker {
                     slot,
                     Task {
                         id,
+                        started: stat.started,
                         name: stat.name,
                     },
                     counters,
@@ -311,7 +312,15 @@ impl TaskTracker {
         };
         let makes_room = match opened {
             Ok(counters) => {
-                self.seat(slot, Task { id, name }, counters);
+                let started = match &known.folder {
+                    Some(_) => 0,
+                    None => self
+                        .opener
+                        .sysfs
+                        .thread_stat(id, id)
+                        .map_or(0, |stat| stat.started),
+                };
+                self.seat(slot, Task { id, started, name }, counters);
                 is_full
             }
             Err(error) => {
