@@ -10,8 +10,8 @@ use crate::family::{CpuModel, Family, Models, Vendor};
 use crate::lazy::Lazy;
 use crate::name::{same, suggestion};
 use crate::problem::Problem;
-use crate::unit::Pmu;
-use crate::yaml::{self, Entries, Short, Text};
+use crate::sources::{FamilyFile, Sources};
+use crate::yaml::{Entries, Short, Text};
 
 /// An index over encoded families, units and files.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -266,55 +266,12 @@ impl Bundle<'static> {
 
 /// Reads and checks a `metrics/` folder, and encodes it.
 pub fn compile(folder: &Path) -> Result<Vec<u8>, Problem> {
-    let (mut families, mut units, mut files, mut problems) =
-        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    let mut controls = ControlTable::default();
-    for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
-        let entry = entry.map_err(|error| Problem::with(folder.display(), error))?;
-        let within = entry.path().strip_prefix(folder).unwrap_or(entry.path());
-        let path = format!("metrics/{}", within.display()).replace('\\', "/");
-        if !path.ends_with(".yaml") {
-            continue;
-        }
-        let text = yaml::read_text(entry.path())?;
-        let read = match path.split('/').collect::<Vec<_>>()[1..] {
-            ["units", _] => {
-                yaml::parse(&path, &text).map(|found: Entries<Pmu>| units.extend(found.0))
-            }
-            [name, "family.yaml"] => {
-                yaml::parse(&path, &text).map(|f: Family| families.push((name.to_owned(), f)))
-            }
-            ["controls", _] => yaml::parse(&path, &text).map(|found| controls.add(found)),
-            _ => yaml::parse(&path, &text).map(|definitions: DefinitionFile| {
-                files.push(File {
-                    path: path.clone(),
-                    text: text.clone(),
-                    built_in: true,
-                    definitions,
-                });
-            }),
-        };
-        problems.extend(read.err());
-    }
-    Problem::all(std::mem::take(&mut problems))?;
-    for (name, family) in &families {
-        let used = family
-            .cores
-            .iter()
-            .map(|(_, unit)| unit)
-            .chain(&family.units);
-        for unit in used.chain(family.cpus.iter().flat_map(|models| &models.units)) {
-            let found = units.iter().filter(|(known, _)| **known == **unit).count();
-            if found != 1 {
-                let message = format!("metrics/units/ defines `{unit}` {found} times, not once");
-                problems.push(Problem::with(
-                    format!("metrics/{name}/family.yaml"),
-                    message,
-                ));
-            }
-        }
-    }
-    Problem::all(problems)?;
+    let Sources {
+        families,
+        units,
+        files,
+        controls,
+    } = Sources::read(folder)?;
 
     let joined = |file: &File| {
         file.definitions
@@ -328,7 +285,7 @@ pub fn compile(folder: &Path) -> Result<Vec<u8>, Problem> {
     let bundle = Bundle {
         controls: Part::append(&mut parts, &controls),
         families: (families.iter())
-            .map(|(name, family)| {
+            .map(|FamilyFile { name, family, .. }| {
                 (
                     &**name,
                     family.cpus.clone(),

@@ -33,7 +33,7 @@ impl Vendor {
     }
 }
 
-/// A `family.yaml`.
+/// A family's file, `metrics/VENDOR/NAME.yaml`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Family {
@@ -42,6 +42,8 @@ pub struct Family {
     /// The unit of each core type.
     pub cores: Entries<String>,
     pub units: Vec<String>,
+    /// Definition files and folders in the vendor's folder, for `all` of the family, a core type or a variant.
+    pub include: Entries<Vec<String>>,
     pub tables: Entries<String>,
     /// libpfm4's name for each core type.
     pub libpfm4: Entries<String>,

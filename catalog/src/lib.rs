@@ -15,6 +15,7 @@ pub mod namespace;
 pub mod numbers;
 pub mod problem;
 pub mod program;
+mod sources;
 pub mod spec;
 pub mod unit;
 pub mod yaml;

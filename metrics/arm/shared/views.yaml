@@ -1,0 +1,47 @@
+# There is no top-down view: it needs each model's width, and corrections for its errata.
+# Only a task has a clock: whether cycles count while a core idles differs from model to model.
+metrics:
+  branch_accuracy:
+    formula: 1 - retired_branch_misses / retired_branches
+  branch_mpki:
+    formula: 1000 * retired_branch_misses / instructions
+  branch_share:
+    formula: retired_branches / instructions
+  speculative_accuracy:
+    title: Spec acc
+    higher_is_better: true
+    formula: 1 - wrong_predictions / predicted_branches
+    unit: fraction
+    about: The share of executed branches that were predicted correctly, those on a wrong path too.
+  frontend_stalled:
+    title: Front stall
+    formula: frontend_stall_cycles / cycles
+    unit: fraction
+    about: The share of cycles that issued nothing because the front end had nothing to give.
+  backend_stalled:
+    title: Back stall
+    formula: backend_stall_cycles / cycles
+    unit: fraction
+    about: The share of cycles that issued nothing because the back end could take nothing.
+  backend_memory_stalled:
+    title: Memory stall
+    formula: memory_stall_cycles / cycles
+    unit: fraction
+    about: The share of cycles in which the back end stalled while a miss in the core's last cache was pending.
+
+views:
+  overview:
+    title: Overview
+    about: The core and its caches.
+    needs: [ipc]
+    metrics: [busy, frequency, cycle_rate, ipc, branch_mpki, l1d_mpki, l2_hitrate, l3_hitrate, l3_mpki]
+  branches:
+    title: Branch prediction
+    about: How often branches are mispredicted.
+    needs: [branch_mpki, speculative_accuracy]
+    metrics: [ipc, branch_accuracy, branch_mpki, branch_share, speculative_accuracy]
+  stalls:
+    title: Stalls
+    about: Cycles that issue nothing, by the end of the pipeline that is at fault.
+    needs: [backend_stalled]
+    metrics: [ipc, ops_per_cycle, frontend_stalled, backend_stalled, backend_memory_stalled]

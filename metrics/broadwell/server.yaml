@@ -1,5 +1,0 @@
-# Encodings from libpfm4: the family's tests use Intel's table for the client parts.
-families: [broadwell/server]
-events:
-  local_dram_fills: cpu/event=0xd3,umask=0x01/
-  remote_dram_fills: cpu/event=0xd3,umask=0x04/

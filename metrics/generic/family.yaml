@@ -1,5 +1,0 @@
-title: Any CPU, through the kernel's generic events
-cpus: [{vendor: any}]
-cores: {all: kernel-core}
-checked: The kernel chooses the encodings.
-demo: {cores: 4, threads: 1}

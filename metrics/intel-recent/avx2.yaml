@@ -1,4 +1,0 @@
-families: [alderlake/p, meteorlake/p, lunarlake/p, arrowlake/p]
-terms:
-  fp32_operations: fp32_narrow
-  fp64_operations: fp64_narrow

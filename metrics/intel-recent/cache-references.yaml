@@ -1,4 +1,0 @@
-# The event is architectural, but Intel's tables for these two leave it out.
-families: [icelake, tigerlake]
-events:
-  cache_references: cpu/event=0x2e,umask=0x4f/

@@ -1,4 +1,0 @@
-families: [icelake-sp, sapphirerapids, emeraldrapids, graniterapids, sierraforest]
-terms:
-  dram_read_bytes: line_bytes * dram_read_lines
-  dram_write_bytes: line_bytes * dram_write_lines

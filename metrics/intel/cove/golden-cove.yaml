@@ -1,0 +1,17 @@
+# Golden, Raptor and Redwood Cove.
+events:
+  l1d_misses: {spec: "cpu/event=0x51,umask=0x01/", vendor: L1D.REPLACEMENT}
+  l2_hits: {spec: "cpu/event=0x24,umask=0xdf/", vendor: L2_RQSTS.HIT}
+  l2_writebacks: {spec: "cpu/event=0x23,umask=0x40/", vendor: L2_TRANS.L2_WB}
+  load_stlb_hits: {spec: "cpu/event=0x12,umask=0x20/", vendor: DTLB_LOAD_MISSES.STLB_HIT}
+  store_stlb_hits: {spec: "cpu/event=0x13,umask=0x20/", vendor: DTLB_STORE_MISSES.STLB_HIT}
+  code_stlb_hits: {spec: "cpu/event=0x11,umask=0x20/", vendor: ITLB_MISSES.STLB_HIT}
+  dropped_slots: {spec: "cpu/event=0xad,umask=0x10/", vendor: INT_MISC.UOP_DROPPING}
+
+terms:
+  frontend_slots: slot_scale * raw_frontend - dropped_slots
+  fetch_latency_slots: slot_scale * min(raw_fetch_latency, raw_frontend) - dropped_slots
+  bad_speculation_slots: max(slots - frontend_slots - backend_slots - retiring_slots, 0)
+
+demo:
+  slots: 6 * cycles

@@ -1,0 +1,16 @@
+title: Intel Emerald Rapids
+cpus:
+  - {vendor: intel, family: 6, models: "0xcf"}
+cores: {all: golden-cove}
+units: [x86-clocks, sapphirerapids-energy, intel-thermal, intel-core-idle, intel-package-idle,
+        icelake-sp-imc]
+include:
+  all: [cove-and-atom, core-events/l3-references, cove/golden-cove, cove/remote-loads,
+        cove/since-golden-cove, cove/since-sunny-cove, cove/slots, dram/sapphirerapids,
+        dram/since-icelake-sp, flops/avx512]
+tables:
+  cpu: intel/EMR/events/emeraldrapids_core.json
+  uncore_imc: intel/EMR/events/emeraldrapids_uncore.json
+libpfm4: {all: spr}
+checked: Encodings against Intel's tables; registers only in the demo.
+demo: {cores: 8, threads: 2, sockets: 2}

@@ -1,0 +1,3 @@
+terms:
+  fp32_operations: fp32_narrow
+  fp64_operations: fp64_narrow

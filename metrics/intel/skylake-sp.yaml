@@ -1,0 +1,16 @@
+title: Intel Skylake-SP and Cascade Lake
+cpus:
+  - {vendor: intel, family: 6, models: "0x55"}
+cores: {all: skylake-core}
+units: [x86-clocks, skylake-sp-energy, intel-thermal, intel-core-idle, intel-package-idle,
+        kernel-server-imc]
+include:
+  all: [haswell-to-skylake, sandybridge-to-skylake, skylake, core-events/ivybridge-to-skylake,
+        core-events/skylake-sp, dram/sandybridge-server, flops/execution-events, flops/retired,
+        flops/views]
+tables:
+  cpu: intel/SKX/events/skylakex_core.json
+  uncore_imc: intel/SKX/events/skylakex_uncore.json
+libpfm4: {all: skx}
+checked: Encodings against Intel's tables; run only in the demo.
+demo: {sockets: 2, cores: 12, threads: 2}

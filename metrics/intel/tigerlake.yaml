@@ -1,0 +1,14 @@
+title: Intel Tiger Lake
+cpus:
+  - {vendor: intel, family: 6, models: "0x8c,0x8d"}
+cores: {all: icelake-core}
+units: [x86-clocks, intel-energy, intel-thermal, intel-core-idle, intel-package-idle,
+        tigerlake-imc]
+include:
+  all: [cove-and-atom, core-events/l3-references, core-events/tigerlake, cove/cache-references,
+        cove/since-sunny-cove, cove/slots, cove/sunny-cove, dram/free-running, flops/avx512]
+tables:
+  cpu: intel/TGL/events/tigerlake_core.json
+libpfm4: {all: icl}
+checked: Encodings against Intel's tables; registers only in the demo.
+demo: {cores: 4, threads: 2}

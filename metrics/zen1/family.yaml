@@ -1,9 +1,0 @@
-title: AMD Zen 1
-cpus:
-  - {vendor: amd, family: 0x17, models: "0x01,0x00-0x2f,0x50-0x5f"}
-cores: {all: zen-core}
-units: [zen-l3, zen1-fabric, zen-package-energy, zen-core-energy, x86-clocks]
-tables: {cpu: amd/amdzen1, amd_l3: amd/amdzen1, amd_df: amd/amdzen1}
-libpfm4: {all: amd64_fam17h_zen1}
-checked: Encodings against AMD's tables; registers on an emulator.
-demo: {cores: 8, threads: 2, cores_per_l3: 4}
