@@ -18,4 +18,5 @@ pub mod program;
 mod sources;
 pub mod spec;
 pub mod unit;
+pub mod unit_kind;
 pub mod yaml;

@@ -4,6 +4,7 @@ use pmctop_catalog::family::CpuModel;
 use pmctop_catalog::numbers::Config;
 use pmctop_catalog::spec::Privilege;
 use pmctop_catalog::unit::{Pmu, Reading, SharedBy};
+use pmctop_catalog::unit_kind::UnitKind;
 
 /// The name of a core's own unit in event specs.
 pub const CORE: &str = "cpu";
@@ -30,6 +31,11 @@ pub struct Event {
 }
 
 impl Event {
+    /// Who provides its unit, and what that measures.
+    pub fn kind(&self) -> &'static UnitKind {
+        UnitKind::of(&self.unit)
+    }
+
     /// Whether one counter can serve both.
     pub fn counts_same_as(&self, other: &Self) -> bool {
         let is_same_selector = match (&self.named, &other.named) {

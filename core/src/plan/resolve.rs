@@ -7,6 +7,7 @@ use pmctop_catalog::namespace::{Item, Namespace};
 use pmctop_catalog::numbers::Config;
 use pmctop_catalog::spec::{self, Form, Spec, Term};
 use pmctop_catalog::unit::SharedBy;
+use pmctop_catalog::unit_kind::UnitKind;
 use pmctop_drivers::kernel_units::KernelUnits;
 use pmctop_drivers::libpfm::Libpfm;
 use pmctop_drivers::perf::FIXED_TYPES;
@@ -20,14 +21,6 @@ const CONTROL_BITS: u64 = 0x53_0000;
 const MAX_ALIASES: usize = 16;
 const WHERE_TABLES_ARE: &str = "`pmctop list events PATTERN` searches the known ones. For more, install libpfm4, or --load \
     a vendor's table: github.com/intel/perfmon, or tools/perf/pmu-events in Linux's source";
-/// Units that pmctop reads from the operating system, and their events.
-pub const SYSTEM_UNITS: [(&str, &[&str]); 2] = [
-    (
-        "os",
-        &["busy", "user", "kernel", "idle", "iowait", "steal", "total"],
-    ),
-    ("hwmon", &["temperature"]),
-];
 
 /// Why a spec gave no event.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -139,10 +132,7 @@ impl Resolver<'_> {
     pub fn is_in_tables(&self, event: &Event) -> bool {
         match event.unit_in(self.hardware, self.type_name()) {
             Some(unit) => unit.readings.0.is_empty() || event.reading_in(unit).is_some(),
-            None => {
-                is_fixed_type(&event.unit)
-                    || SYSTEM_UNITS.iter().any(|(unit, _)| *unit == event.unit)
-            }
+            None => is_fixed_type(&event.unit) || event.kind().is_system(),
         }
     }
 
@@ -280,11 +270,8 @@ impl Resolver<'_> {
             .kernel
             .filter(|_| !is_fixed_type(&name))
             .and_then(|kernel| kernel.find(kernel_name).pop());
-        let system_events = SYSTEM_UNITS
-            .iter()
-            .find(|(unit, _)| *unit == name)
-            .map(|(_, events)| *events);
-        if ours.is_none() && kernels.is_none() && system_events.is_none() && !is_fixed_type(&name) {
+        let kind = UnitKind::of(&name);
+        if ours.is_none() && kernels.is_none() && !kind.is_system() && !is_fixed_type(&name) {
             let known = self
                 .hardware
                 .units
@@ -323,9 +310,7 @@ impl Resolver<'_> {
                 match defined.filter(|defined| defined.unit == CORE && defined.named.is_none()) {
                     Some(defined) => (config, event) = (defined.config, defined),
                     None => {
-                        if system_events
-                            .is_some_and(|known| !known.iter().any(|known| same(known, word)))
-                        {
+                        if kind.is_system() && !kind.events.iter().any(|known| same(known, word)) {
                             return Err(Unresolved::Invalid(format!(
                                 "`{name}` has no event `{}`",
                                 excerpt(word)

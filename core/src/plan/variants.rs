@@ -192,12 +192,7 @@ pub(super) fn column(
         title: name.to_owned(),
         about: String::new(),
         formula: first.map(Event::to_string).unwrap_or_default(),
-        measure: match first.map(|event| &*event.unit) {
-            Some("power" | "power_core") => ValueUnit::Joules,
-            Some("os") => ValueUnit::Seconds,
-            Some("hwmon" | "thermal") | None => ValueUnit::Ratio,
-            Some(_) => ValueUnit::Count,
-        },
+        measure: first.map_or(ValueUnit::Ratio, |event| event.kind().measure),
         range: [0.0, f64::MAX],
         uncertain: events.any(|event| event.uncertain),
         per_type: false,

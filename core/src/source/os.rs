@@ -1,5 +1,6 @@
 //! The `os` unit: CPU time as the scheduler accounts for it.
 
+use pmctop_catalog::unit_kind::Provider;
 use pmctop_drivers::cpu_times::{CpuTime, CpuTimes};
 use pmctop_drivers::{IS_LINUX, Obstacle, os};
 
@@ -25,6 +26,7 @@ struct Running {
     totals: Vec<u64>,
 }
 
+/// How to take an event's count from a CPU's times.
 fn part(event: &Event) -> Option<fn(&CpuTime) -> u64> {
     Some(match event.named.as_deref()? {
         "busy" => |time| time.user + time.kernel,
@@ -44,17 +46,24 @@ impl Backend for Os {
     }
 
     fn offer(&mut self, context: &Context, event: &Event) -> Option<Result<Offer, Obstacle>> {
-        part(event).filter(|_| event.unit == "os")?;
+        if event.kind().provider != Provider::Scheduler || part(event).is_none() {
+            return None;
+        }
         if !IS_LINUX && matches!(event.named.as_deref(), Some("iowait" | "steal")) {
             return Some(Err(Obstacle::without_fix(format!(
                 "only Linux accounts for {event}"
             ))));
         }
-        let pool = self.pools.get(event, || match context.target.is_task() {
-            true => Err(Obstacle::without_fix(
+        if context.target.is_task() {
+            return Some(Err(Obstacle::without_fix(
                 "the scheduler's times are for whole CPUs",
-            )),
-            false => Ok((context.unlimited(BackendId::Os, "os", SharedBy::Cpu), ())),
+            )));
+        }
+        let pool = self.pools.get(event, || {
+            Ok((
+                context.unlimited(BackendId::Os, &event.unit, SharedBy::Cpu),
+                (),
+            ))
         });
         Some(pool.map(|(pool, ())| Offer {
             pool: pool.clone(),
@@ -103,9 +112,9 @@ impl Backend for Os {
             };
             readings[instance] = Reading::continuous(now, 0);
             let own = &mut totals[instance * parts.len()..][..parts.len()];
-            own.iter_mut()
-                .zip(&*parts)
-                .for_each(|(total, part)| *total = part(&time).max(*total));
+            for (total, part) in own.iter_mut().zip(&*parts) {
+                *total = part(&time).max(*total);
+            }
             into.totals[group.totals(instance)].copy_from_slice(own);
         });
         if outcome.is_err() {

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use pmctop_catalog::definitions::ValueUnit;
 use pmctop_catalog::unit::{Pmu, SharedBy};
+use pmctop_catalog::unit_kind::Provider;
 use pmctop_drivers::Obstacle;
 
 use super::Simulation;
@@ -32,6 +34,37 @@ impl Simulated {
     }
 }
 
+/// A pool that takes any number of events, with an instance for each of the unit's boxes.
+fn pool(context: &Context, event: &Event) -> Result<CounterPool, Obstacle> {
+    if context.target.is_task() {
+        return Err(Obstacle::new("the demo has no processes", "add -a"));
+    }
+    let mut unit = context.unit_of(event).cloned().unwrap_or_else(|| Pmu {
+        pmu: event.unit.clone(),
+        scope: match event.kind().provider {
+            Provider::Sensor => SharedBy::Socket,
+            _ => SharedBy::Cpu,
+        },
+        ..Pmu::default()
+    });
+    let boxes = super::machine::boxes(context.hardware, &unit);
+    let mut instances = Vec::new();
+    for instance in context.instances(event.core_type, unit.scope) {
+        instances.extend((0..boxes).map(|number| PmuInstance {
+            box_number: unit.boxed.then_some(number),
+            ..instance
+        }));
+    }
+    unit.counters = 0;
+    Ok(CounterPool::new(
+        BackendId::Simulated,
+        unit,
+        context.machine,
+        event.core_type,
+        instances,
+    ))
+}
+
 impl Backend for Simulated {
     fn backend_id(&self) -> BackendId {
         BackendId::Simulated
@@ -42,47 +75,9 @@ impl Backend for Simulated {
         if ours.is_some_and(|unit| unit.registers.is_some() && event.is_raw()) {
             return None;
         }
-        let pool = self.pools.get(event, || {
-            if context.target.is_task() {
-                return Err(Obstacle::new("the demo has no processes", "add -a"));
-            }
-            let scope = if event.unit == "hwmon" {
-                SharedBy::Socket
-            } else {
-                SharedBy::Cpu
-            };
-            let unit = ours.cloned().unwrap_or_else(|| Pmu {
-                pmu: event.unit.clone(),
-                scope,
-                ..Pmu::default()
-            });
-            let boxes = 0..super::machine::boxes(context.hardware, &unit);
-            let in_boxes = |instance: PmuInstance| {
-                boxes.clone().map(move |number| PmuInstance {
-                    box_number: unit.boxed.then_some(number),
-                    ..instance
-                })
-            };
-            let instances = context
-                .instances(event.core_type, unit.scope)
-                .into_iter()
-                .flat_map(in_boxes)
-                .collect();
-            Ok((
-                CounterPool::new(
-                    BackendId::Simulated,
-                    Pmu {
-                        counters: 0,
-                        ..unit
-                    },
-                    context.machine,
-                    event.core_type,
-                    instances,
-                ),
-                (),
-            ))
-        });
-        let scale = if matches!(&*event.unit, "os" | "hwmon" | "power") {
+        let pool = self.pools.get(event, || Ok((pool(context, event)?, ())));
+        let kind = event.kind();
+        let scale = if kind.is_gauge || kind.measure != ValueUnit::Count {
             FINE
         } else {
             1.0
@@ -117,10 +112,8 @@ impl Backend for Simulated {
     }
 
     fn read(&mut self, plan: &Plan, into: &mut Sample) {
-        let (rates, now) = (
-            &mut self.simulation.state().rates,
-            self.simulation.clock.now(),
-        );
+        let rates = &mut self.simulation.state().rates;
+        let now = self.simulation.clock.now();
         for (index, feeds) in &self.groups {
             let group = &plan.groups[*index];
             into.readings[group.reading(0)..][..group.instances.len()]
@@ -137,7 +130,8 @@ impl Backend for Simulated {
     }
 
     fn close(&mut self) -> Result<()> {
-        (self.pools, self.groups) = Default::default();
+        self.pools = Default::default();
+        self.groups.clear();
         Ok(())
     }
 }

@@ -10,6 +10,7 @@ use arrange::Arranger;
 use pmctop_catalog::family::Vendor;
 use pmctop_catalog::spec::Privilege;
 use pmctop_catalog::unit::Pmu;
+use pmctop_catalog::unit_kind::Provider;
 use pmctop_drivers::Obstacle;
 use turns::Turns;
 
@@ -122,7 +123,10 @@ impl Backend for KperfCounters {
     }
 
     fn offer(&mut self, context: &Context, event: &Event) -> Option<Result<Offer, Obstacle>> {
-        (event.unit != "os").then(|| self.try_event(context, event))
+        if event.kind().provider == Provider::Scheduler {
+            return None;
+        }
+        Some(self.try_event(context, event))
     }
 
     fn note(&self) -> Option<&'static str> {

@@ -30,9 +30,6 @@ use crate::sample::{Missing, Reading, Sample};
 use crate::tasks::TaskKind;
 use crate::{Error, Result};
 
-/// `PERF_COUNT_SW_EMULATION_FAULTS`, from Linux 2.6.33.
-const LAST_COMMON_SOFTWARE: u64 = 8;
-
 #[derive(Default)]
 pub struct PerfEvents {
     /// The MSR source is in use, so the units that it programs are not the kernel's to touch.
@@ -109,10 +106,8 @@ impl PerfEvents {
             .is_some_and(|config| pool.unit.perf_metric(&config).is_some());
         // Opening or closing the first of a software event patches the kernel's code on every CPU, so
         // one that every kernel has is not tried once another has passed.
-        let is_common = event.unit == "software"
-            && event
-                .config
-                .is_some_and(|config| config[0] <= LAST_COMMON_SOFTWARE);
+        let config = event.config.map(|config| config[0]);
+        let is_common = event.kind().in_every_kernel.contains(config);
         let is_known = is_common && self.common_privilege == Some(event.privilege);
         if let Some(instance) = pool
             .instances
@@ -382,7 +377,7 @@ impl Backend for PerfEvents {
             });
         let is_others = self.is_beside_registers && is_programmed
             || is_only_a_register
-            || matches!(&*event.unit, "os" | "hwmon");
+            || event.kind().is_system();
         (!is_others).then(|| self.try_event(context, event))
     }
 

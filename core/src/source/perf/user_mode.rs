@@ -18,9 +18,6 @@ pub const PROBE: PerfEvent = PerfEvent {
     privilege: Privilege::Both,
 };
 
-/// Context switches, migrations and cgroup switches.
-const KERNEL_SOFTWARE_EVENTS: [u64; 3] = [3, 4, 11];
-
 /// Whether the kernel allows user mode, and no more.
 pub fn is_all_we_may_count(perf: &dyn Perf) -> bool {
     perf.open(&[PROBE], &OURSELVES)
@@ -38,13 +35,8 @@ pub fn is_all_we_may_count(perf: &dyn Perf) -> bool {
 
 /// The event in user mode, unless it would then read as a false zero.
 pub fn restrict(event: &Event) -> Result<Event, Obstacle> {
-    let is_the_kernels = match &*event.unit {
-        "software" => event
-            .config
-            .is_some_and(|config| KERNEL_SOFTWARE_EVENTS.contains(&config[0])),
-        // The `msr` unit cannot leave a mode out.
-        unit => matches!(unit, "tracepoint" | "msr"),
-    };
+    let config = event.config.map(|config| config[0]);
+    let is_the_kernels = event.kind().kernel_only.contains(config);
     if event.privilege == Privilege::Kernel || event.privilege == Privilege::Both && is_the_kernels
     {
         return Err(Obstacle::new("you may not count kernel mode", FIX));
