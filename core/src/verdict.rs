@@ -65,18 +65,6 @@ fn excess(rule: &Rule, value: f64) -> Option<f64> {
         .filter(|&times| times > 1.0)
 }
 
-/// The rows of a level that share a CPU with `row`.
-fn overlapping(frame: &Frame, row: usize, level: Level) -> impl Iterator<Item = usize> {
-    let rows = &frame.layout.rows;
-    let shares_a_cpu = move |other: usize| {
-        rows[other]
-            .cpus
-            .iter()
-            .any(|cpu| rows[row].cpus.binary_search(cpu).is_ok())
-    };
-    (0..rows.len()).filter(move |&other| rows[other].level == level && shares_a_cpu(other))
-}
-
 impl Verdicts {
     pub fn new(definitions: &MachineCatalog) -> Self {
         let files = definitions
@@ -135,8 +123,10 @@ impl Verdicts {
                     .or(value(frame, row, "busy"))
                     .unwrap_or(0.0)
             };
-            let busiest =
-                overlapping(frame, row, Level::Type).max_by(|a, b| work(a).total_cmp(&work(b)))?;
+            let busiest = frame
+                .layout
+                .overlapping(row, Level::Type)
+                .max_by(|a, b| work(a).total_cmp(&work(b)))?;
             return self.judge_one_type(
                 frame,
                 busiest,
@@ -236,7 +226,10 @@ impl Verdicts {
                     value(frame, row, &rule.metric).map(|value| excess(rule, value).is_some())
                 };
                 passes(row) == Some(true)
-                    && overlapping(frame, row, Level::Cpu).all(|cpu| passes(cpu) != Some(false))
+                    && frame
+                        .layout
+                        .overlapping(row, Level::Cpu)
+                        .all(|cpu| passes(cpu) != Some(false))
             })
     }
 
@@ -247,21 +240,19 @@ impl Verdicts {
             .find(|level| clue.at.as_deref().is_some_and(|at| same(at, level.name())));
         let own = frame.layout.rows[row].level;
         let valued = |level| {
-            overlapping(frame, row, level)
+            frame
+                .layout
+                .overlapping(row, level)
                 .filter_map(|other| Some((value(frame, other, &clue.metric)?, other)))
                 .collect::<Vec<_>>()
         };
         let finer = Level::ALL.into_iter().filter(|&level| {
-            level >= wanted.unwrap_or(Level::Cpu) && level < own && level != Level::Type
+            !level.is_finer_than(wanted.unwrap_or(Level::Cpu))
+                && level.is_finer_than(own)
+                && level != Level::Type
         });
         let itself = value(frame, row, &clue.metric).map(|value| vec![(value, row)]);
-        let coarser = || {
-            Level::ALL
-                .into_iter()
-                .filter(|&level| level > own)
-                .map(valued)
-                .find(|rows| !rows.is_empty())
-        };
+        let coarser = || own.coarser().map(valued).find(|rows| !rows.is_empty());
         let rows = finer
             .map(valued)
             .find(|rows| !rows.is_empty())

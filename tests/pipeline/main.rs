@@ -19,6 +19,7 @@ mod fake;
 mod kernel_units;
 mod plans;
 mod reports;
+mod rows;
 #[cfg(target_os = "linux")]
 mod topology;
 #[cfg(target_os = "linux")]

@@ -31,7 +31,7 @@ impl Values {
             .layout
             .rows
             .iter()
-            .position(|row| (row.level, row.id) == (level, id));
+            .position(|row| (row.level, row.number) == (level, id));
         self.0.cell(row.unwrap(), name).unwrap().value
     }
 

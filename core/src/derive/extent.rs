@@ -1,141 +1,173 @@
-//! At which levels a column has a meaning.
+//! At which levels a column has a meaning, and at which of those it is shown.
+//!
+//! A column's *extent* is where its counts are made: on CPUs, in shared units, or in boxes.
 
 use std::collections::{HashMap, HashSet};
 
-use super::rows::box_name;
-use super::{Grouping, Level, Row};
-use crate::machine::{Machine, SharedBy, domain};
-use crate::plan::{Binding, Column, Kind, Plan};
+use itertools::Itertools;
 
-pub fn differs_by_type(column: &Column, bindings: &[&Binding]) -> bool {
+use super::{Grouping, Level, RowId};
+use crate::machine::{Machine, SharedBy, domain};
+use crate::plan::{Binding, Column, Group, Kind, Member, Plan};
+
+/// Whether core types with these bindings mean different things by the column.
+pub(super) fn differs_by_type(column: &Column, bindings: &[&Binding]) -> bool {
     bindings
         .windows(2)
         .any(|pair| column.per_type || pair[0].program != pair[1].program)
 }
 
-pub const SCOPES: [SharedBy; 5] = [
-    SharedBy::Cpu,
-    SharedBy::Core,
-    SharedBy::L3,
-    SharedBy::Die,
-    SharedBy::Socket,
-];
+/// The boxes that hold all of a column's inputs.
+#[derive(Clone, Copy, PartialEq)]
+struct Boxes<'a> {
+    unit: &'a str,
+    /// The one box that the events name, if they do.
+    only: Option<u32>,
+}
 
-/// The pairs of a scope and a level such that no instance of the scope spans two rows.
-pub struct Nesting(HashSet<(SharedBy, Level)>);
-
-impl Nesting {
-    pub fn of(machine: &Machine) -> Self {
-        let nests = |&(scope, level): &(SharedBy, Level)| {
-            let finest = if scope == SharedBy::Die {
-                Level::L3
-            } else {
-                Level::of(scope)
-            };
-            let mut rows = HashMap::new();
-            let in_one_row =
-                |cpu| *rows.entry(domain(cpu, scope)).or_insert(level.key(cpu)) == level.key(cpu);
-            match level {
-                Level::Box => false,
-                Level::Type => scope <= SharedBy::Core,
-                _ => {
-                    level >= finest
-                        && (scope <= SharedBy::Core || machine.cpus.iter().all(in_one_row))
-                }
-            }
-        };
-        Self(
-            SCOPES
-                .into_iter()
-                .flat_map(|scope| Level::ALL.map(|level| (scope, level)))
-                .filter(nests)
-                .collect(),
-        )
+impl<'a> Boxes<'a> {
+    fn of(group: &'a Group, member: &Member) -> Option<Self> {
+        group.instances.first()?.box_number?;
+        Some(Self {
+            unit: &group.unit,
+            only: member.event.only_box,
+        })
     }
 }
 
 /// Where a column's counts are made.
 #[derive(Clone, Copy)]
-pub struct ColumnExtent<'a> {
+pub(super) struct ColumnExtent<'a> {
+    /// The least and the most widely shared of its counters.
     pub narrowest: SharedBy,
     pub widest: SharedBy,
-    /// The unit whose boxes hold all of its inputs, and the one box if it names one.
-    boxes: Option<(&'a str, Option<u32>)>,
+    boxes: Option<Boxes<'a>>,
     has_inputs: bool,
+    /// All of its inputs are on the cores' own counters.
     is_of_cores: bool,
+    /// A row that mixes core types cannot have it.
     is_split_by_type: bool,
 }
 
 impl<'a> ColumnExtent<'a> {
     pub fn of(plan: &'a Plan, column: &Column) -> Self {
         let bindings: Vec<_> = column.bindings.iter().flatten().collect();
-        let inputs = || {
-            bindings
-                .iter()
-                .flat_map(|binding| &binding.inputs)
-                .map(|&id| (&plan.groups[id.group], plan.member(id)))
-        };
-        let mut boxes = inputs().map(|(group, member)| {
-            group
-                .instances
-                .first()?
-                .box_number
-                .map(|_| (&*group.unit, member.event.only_box))
-        });
-        let scopes = || inputs().map(|(_, member)| member.scope);
+        let inputs = bindings.iter().flat_map(|binding| &binding.inputs);
+        let scopes = inputs.clone().map(|&id| plan.member(id).scope);
+        let mut boxes = inputs
+            .clone()
+            .map(|&id| Boxes::of(&plan.groups[id.group], plan.member(id)));
+        let lacks_a_type = bindings.len() < column.bindings.len();
         Self {
-            narrowest: scopes().min().unwrap_or_default(),
-            widest: scopes().max().unwrap_or_default(),
-            boxes: boxes
-                .next()
-                .flatten()
-                .filter(|&first| boxes.all(|other| other == Some(first))),
-            has_inputs: inputs().next().is_some(),
-            is_of_cores: inputs().all(|(group, _)| group.core_type.is_some()),
+            narrowest: scopes.clone().min().unwrap_or_default(),
+            widest: scopes.max().unwrap_or_default(),
+            boxes: boxes.all_equal_value().ok().flatten(),
+            has_inputs: inputs.clone().next().is_some(),
+            is_of_cores: inputs
+                .clone()
+                .all(|id| plan.groups[id.group].core_type.is_some()),
             is_split_by_type: column.kind == Kind::Metric
-                && (bindings.len() < column.bindings.len() || differs_by_type(column, &bindings)),
+                && (lacks_a_type || differs_by_type(column, &bindings)),
         }
     }
 
-    pub fn has_box(&self, row: &Row) -> bool {
-        self.boxes
-            .is_some_and(|(unit, only)| row.name == Some(box_name(unit, only.unwrap_or(row.id))))
+    /// Whether a row, at a level that shows the column, has it. A box has only its own unit's.
+    pub fn covers(&self, row: &RowId) -> bool {
+        let RowId::Device { unit, number, .. } = row else {
+            return true;
+        };
+        self.boxes.is_some_and(|boxes| {
+            boxes.unit == &**unit && boxes.only.is_none_or(|only| only == *number)
+        })
+    }
+}
+
+/// Chooses the levels at which each column of a plan is shown.
+pub(super) struct Placement<'a> {
+    plan: &'a Plan,
+    grouping: Grouping,
+    /// The counters go with tasks, so no count belongs to any one CPU.
+    follows_tasks: bool,
+    /// The pairs for which each counter of that scope lies within one row of that level.
+    nested: HashSet<(SharedBy, Level)>,
+}
+
+impl<'a> Placement<'a> {
+    pub fn new(plan: &'a Plan, grouping: Grouping, extents: &[ColumnExtent<'_>]) -> Self {
+        let scopes = extents.iter().map(|extent| extent.widest).unique();
+        let mut first_instances = plan.groups.iter().flat_map(|group| group.instances.first());
+        Self {
+            plan,
+            grouping,
+            follows_tasks: first_instances.any(|instance| instance.cpu.is_none()),
+            nested: scopes
+                .cartesian_product(Level::ALL)
+                .filter(|&(scope, level)| nests(&plan.machine, scope, level))
+                .collect(),
+        }
     }
 
-    pub fn shows_at(
-        &self,
-        level: Level,
-        grouping: Grouping,
-        plan: &Plan,
-        nesting: &Nesting,
-    ) -> bool {
-        let is_anywhere = plan
-            .groups
-            .iter()
-            .flat_map(|group| group.instances.first())
-            .any(|instance| instance.cpu.is_none());
-        let has_meaning = |level| match level {
-            Level::Machine => true,
-            _ if !self.has_inputs => false,
-            Level::Process | Level::Cgroup => {
-                level.task_kind() == plan.target.slots().map(|(kind, _)| kind)
-            }
-            Level::Type if is_anywhere => self.is_of_cores,
-            _ if is_anywhere => false,
-            Level::Box => self.boxes.is_some(),
-            _ => nesting.0.contains(&(self.widest, level)),
-        };
-        has_meaning(level)
-            && match grouping {
-                _ if level == Level::Machine => true,
-                Grouping::Everywhere => {
-                    (level != Level::Type || plan.machine.is_hybrid())
-                        && (level != Level::L3 || plan.machine.has_l3())
-                }
-                Grouping::By(_) if level == Level::Type && self.is_split_by_type => true,
-                Grouping::By(by) if has_meaning(by) => level == by,
-                Grouping::By(_) if self.boxes.is_some() => level == Level::Box,
-                Grouping::By(_) => level == Level::of(self.widest),
-            }
+    pub fn shows(&self, extent: &ColumnExtent<'_>, level: Level) -> bool {
+        if level == Level::Machine {
+            return true;
+        }
+        if !self.has_meaning(extent, level) {
+            return false;
+        }
+        match self.grouping {
+            Grouping::Everywhere => match level {
+                Level::Type => self.plan.machine.is_hybrid(),
+                Level::L3 => self.plan.machine.has_l3(),
+                _ => true,
+            },
+            Grouping::By(_) if level == Level::Type && extent.is_split_by_type => true,
+            Grouping::By(chosen) if self.has_meaning(extent, chosen) => level == chosen,
+            Grouping::By(_) if extent.boxes.is_some() => level == Level::Box,
+            Grouping::By(_) => level == Level::of_counter(extent.widest),
+        }
     }
+
+    fn has_meaning(&self, extent: &ColumnExtent<'_>, level: Level) -> bool {
+        if level == Level::Machine {
+            return true;
+        }
+        if !extent.has_inputs {
+            return false;
+        }
+        if let Some(kind) = level.task_kind() {
+            let slots = self.plan.target.slots();
+            return slots.is_some_and(|(followed, _)| followed == kind);
+        }
+        if self.follows_tasks {
+            return level == Level::Type && extent.is_of_cores;
+        }
+        match level {
+            Level::Box => extent.boxes.is_some(),
+            _ => self.nested.contains(&(extent.widest, level)),
+        }
+    }
+}
+
+/// Whether rows of `level` can show counters that are shared by `scope`: none of those counters
+/// may span two rows.
+fn nests(machine: &Machine, scope: SharedBy, level: Level) -> bool {
+    // An L3's counts are not a core's, even where each core has an L3 to itself.
+    let finest = match scope {
+        SharedBy::Die => Level::L3,
+        _ => Level::of_counter(scope),
+    };
+    if !level.is_of_cpus() || level.is_finer_than(finest) {
+        return false;
+    }
+    if scope == SharedBy::Cpu {
+        return true;
+    }
+    if level == Level::Type {
+        return scope == SharedBy::Core;
+    }
+    let mut rows = HashMap::new();
+    machine.cpus.iter().all(|cpu| {
+        let row = level.row_of(cpu);
+        *rows.entry(domain(cpu, scope)).or_insert(row.clone()) == row
+    })
 }

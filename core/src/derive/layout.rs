@@ -7,8 +7,9 @@ use itertools::Itertools;
 use pmctop_catalog::program::Program;
 use smallvec::{SmallVec, smallvec};
 
-use super::extent::{ColumnExtent, Nesting, SCOPES, differs_by_type};
-use super::rows::{Level, Row, box_name, rows_of};
+use super::extent::{ColumnExtent, Placement, differs_by_type};
+use super::feeds::Feed;
+use super::rows::{Level, Row, RowTree, rows_of};
 use crate::machine::domain;
 use crate::plan::{Binding, Column, Group, Kind, MemberId, Plan};
 use crate::sample::Missing;
@@ -28,6 +29,7 @@ pub struct Layout {
     pub plan: Arc<Plan>,
     /// The coarsest level first. Rows with no column are left out.
     pub rows: Vec<Row>,
+    pub(super) tree: RowTree,
     /// Who was in each slot for the whole interval. When that changes, frames get a new layout.
     pub(super) tasks: Vec<Option<Task>>,
     /// For each row, its columns and where their values come from. Like rows share one list.
@@ -36,7 +38,7 @@ pub struct Layout {
     /// The groups that a recipe draws on. Many recipes share each set.
     pub(super) group_sets: Vec<Vec<usize>>,
     /// One for each reading of a sample.
-    pub(super) feeds: Vec<InstanceRows>,
+    pub(super) feeds: Vec<Feed>,
     /// One for each total of a sample: what a count is in base units, unless another site counts it.
     pub(super) scales: Vec<Option<f64>>,
     /// Where each group starts, with the members of all groups numbered in one run.
@@ -66,13 +68,6 @@ pub(super) struct CellFormula {
     pub partial: Option<Missing>,
 }
 
-#[derive(Debug)]
-pub(super) struct InstanceRows {
-    pub rows: Vec<usize>,
-    /// The plan knows that its CPU does no work.
-    pub is_offline: bool,
-}
-
 impl Layout {
     pub fn new(plan: Arc<Plan>, grouping: Grouping) -> Self {
         Self::with_tasks(plan, grouping, Vec::new())
@@ -93,6 +88,7 @@ impl Layout {
             plan: plan.clone(),
             tasks,
             rows: Vec::new(),
+            tree: RowTree::of(&[]),
             sources: Vec::new(),
             cell_formulas: Vec::new(),
             group_sets: Vec::new(),
@@ -100,25 +96,27 @@ impl Layout {
             scales: plan.groups.iter().flat_map(scales).collect(),
             first_members,
         };
-        let nesting = Nesting::of(&plan.machine);
         let homes: Vec<_> = plan
             .columns
             .iter()
             .map(|column| ColumnExtent::of(&plan, column))
             .collect();
+        let placement = Placement::new(&plan, grouping, &homes);
         let uncounted: Vec<_> = plan
             .machine
             .online()
             .filter(|cpu| !plan.target.includes(cpu))
             .collect();
-        let incomplete: HashSet<_> = SCOPES
+        let incomplete: HashSet<_> = homes
             .iter()
-            .flat_map(|&s| uncounted.iter().map(move |cpu| (s, domain(cpu, s))))
+            .map(|extent| extent.widest)
+            .unique()
+            .flat_map(|s| uncounted.iter().map(move |cpu| (s, domain(cpu, s))))
             .collect();
         let mut known_cell_formulas = HashMap::new();
         for level in Level::ALL.into_iter().rev() {
             let columns: Vec<_> = (0..homes.len())
-                .filter(|&c| homes[c].shows_at(level, grouping, &plan, &nesting))
+                .filter(|&c| placement.shows(&homes[c], level))
                 .collect();
             for row in if columns.is_empty() {
                 Vec::new()
@@ -130,7 +128,7 @@ impl Layout {
                 let mut sources = Vec::new();
                 for &column in columns
                     .iter()
-                    .filter(|&&column| level != Level::Box || homes[column].has_box(&row))
+                    .filter(|&&column| homes[column].covers(&row.id))
                 {
                     let ColumnExtent {
                         narrowest, widest, ..
@@ -161,6 +159,7 @@ impl Layout {
                 }
             }
         }
+        layout.tree = RowTree::of(&layout.rows);
         layout.feeds = layout.find_feeds();
         layout
     }
@@ -168,13 +167,14 @@ impl Layout {
     /// Rows with their columns, for a frame whose values are not from one pair of samples.
     pub(super) fn of_rows(plan: Arc<Plan>, rows: impl Iterator<Item = (Row, Vec<usize>)>) -> Self {
         let unfed = |column| (column, Source::Absent(Missing::Elsewhere));
-        let (rows, sources) = rows
+        let (rows, sources): (Vec<_>, _) = rows
             .map(|(row, columns)| (row, columns.into_iter().map(unfed).collect()))
             .unzip();
         let (tasks, cell_formulas, group_sets, feeds, scales, first_members) = Default::default();
         Self {
             plan,
             tasks,
+            tree: RowTree::of(&rows),
             rows,
             sources,
             cell_formulas,
@@ -272,67 +272,14 @@ impl Layout {
         Source::CellFormula(self.cell_formulas.len() - 1)
     }
 
-    fn find_feeds(&self) -> Vec<InstanceRows> {
-        let (plan, machine) = (&*self.plan, &*self.plan.machine);
-        let key = |row: &Row| {
-            Some((
-                row.level,
-                row.level.key(machine.cpu(*row.cpus.first()?)?),
-                row.name.clone().filter(|_| row.level == Level::Box),
-            ))
-        };
-        let index: HashMap<_, _> = self
-            .rows
-            .iter()
-            .enumerate()
-            .filter_map(|(n, row)| Some((key(row)?, n)))
-            .collect();
-        let uses = |row: usize, group: usize| {
-            let has_group = |cell_formula: usize| {
-                self.group_sets[self.cell_formulas[cell_formula].group_set].contains(&group)
-            };
-            self.sources[row]
-                .iter()
-                .any(|(_, source)| matches!(*source, Source::CellFormula(cell_formula) if has_group(cell_formula)))
-        };
-        let mut feeds = Vec::new();
-        for (number, group) in plan.groups.iter().enumerate() {
-            for (slot, instance) in group.instances.iter().enumerate() {
-                let cpu = instance.cpu.and_then(|id| machine.cpu(id));
-                let task = self.tasks.get(slot).and_then(Option::as_ref);
-                let row_at = |level: Level| {
-                    if task.is_none() && plan.target.slots().is_some() {
-                        return None;
-                    }
-                    if level.task_kind().is_some() {
-                        return self.rows.iter().position(|row| {
-                            row.level == level && task.is_some_and(|t| t.id == row.id)
-                        });
-                    }
-                    let name = if level == Level::Box {
-                        Some(box_name(&group.unit, instance.box_number?))
-                    } else {
-                        None
-                    };
-                    let key = match (cpu, level) {
-                        (Some(cpu), _) => level.key(cpu),
-                        (None, Level::Type) => (group.core_type? as u32, None),
-                        (None, _) => (0, None),
-                    };
-                    index.get(&(level, key, name)).copied()
-                };
-                let rows = Level::ALL
-                    .into_iter()
-                    .filter_map(row_at)
-                    .filter(|&row| uses(row, number))
-                    .collect();
-                feeds.push(InstanceRows {
-                    rows,
-                    is_offline: cpu.is_some_and(|cpu| !cpu.online),
-                });
+    /// Whether any of a row's values draws on a group.
+    pub(super) fn uses_group(&self, row: usize, group: usize) -> bool {
+        self.sources[row].iter().any(|(_, source)| match *source {
+            Source::CellFormula(formula) => {
+                self.group_sets[self.cell_formulas[formula].group_set].contains(&group)
             }
-        }
-        feeds
+            Source::Absent(_) => false,
+        })
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod deriver;
 mod extent;
+mod feeds;
 mod layout;
 mod repeats;
 mod rows;
@@ -13,7 +14,7 @@ use std::sync::Arc;
 pub use deriver::{Deriver, IntervalFrames};
 pub use layout::{Grouping, Layout};
 pub use repeats::Spread;
-pub use rows::{Level, Row, RowKey};
+pub use rows::{Level, Row, RowId, TaskId};
 pub use totals::Totals;
 
 use crate::plan::{Column, Plan};

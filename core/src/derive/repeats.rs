@@ -31,15 +31,9 @@ impl Frame {
         let mut mean = runs.first()?.clone();
         let (layout, mut margins) = (mean.layout.clone(), Vec::new());
         for (index, row) in layout.rows.iter().enumerate() {
-            let in_run = |run: &Self| {
-                run.layout
-                    .rows
-                    .iter()
-                    .position(|other| other.label == row.label)
-            };
             let rows: Vec<_> = runs
                 .iter()
-                .filter_map(|run| Some((run, in_run(run)?)))
+                .filter_map(|run| Some((run, run.layout.find(&row.id)?)))
                 .collect();
             mean.coverage[index] = rows
                 .iter()

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use pmctop_catalog::program::{Load, Program};
 
 use super::layout::Source;
-use super::{Cell, Deriver, Frame, Grouping, Layout, Row, RowKey};
+use super::{Cell, Deriver, Frame, Grouping, Layout, Row, RowId};
 use crate::plan::Column;
 use crate::sample::{Missing, Sample};
 use crate::tasks::LeftOut;
@@ -22,7 +22,7 @@ pub struct Totals {
     /// Its plan's columns are those of the result.
     first_layout: Option<Arc<Layout>>,
     rows: Vec<RowTotal>,
-    places: HashMap<RowKey, usize>,
+    places: HashMap<RowId, usize>,
     seconds: f64,
     unix_nanos: i64,
     /// The most tasks that were left out at once, and the seconds of work.
@@ -130,7 +130,7 @@ impl Totals {
             (*most, *work) = (tasks.max(*most), *work + f64::from(cpus) * frame.seconds);
         }
         for (index, row) in layout.rows.iter().enumerate() {
-            let place = *self.places.entry(row.key()).or_insert_with(|| {
+            let place = *self.places.entry(row.id.clone()).or_insert_with(|| {
                 let cells = columns.iter().map(|_| None).collect();
                 self.rows.push(RowTotal {
                     row: row.clone(),
@@ -175,7 +175,7 @@ impl Totals {
         }
         let plan = self.first_layout?.plan.clone();
         self.rows
-            .sort_by_key(|total| std::cmp::Reverse(total.row.level));
+            .sort_by_key(|total| std::cmp::Reverse(total.row.level.rank()));
         let (mut cells, mut stack) = (Vec::new(), Vec::new());
         for (total, column) in self
             .rows

@@ -35,7 +35,7 @@ impl Fixed {
                 .unwrap_or_default();
             csv_fields([
                 row.level.name(),
-                &row.id.to_string(),
+                &row.number.to_string(),
                 row.name.as_deref().unwrap_or_default(),
                 &socket,
             ])

@@ -50,7 +50,11 @@ impl Fixed {
             let more: String = name
                 .chain(row.socket.map(|socket| format!(r#","socket":{socket}"#)))
                 .collect();
-            format!(r#"{{"scope":"{}","id":{}{more}"#, row.level.name(), row.id)
+            format!(
+                r#"{{"scope":"{}","id":{}{more}"#,
+                row.level.name(),
+                row.number
+            )
         };
         Self {
             head: head + r#","rows":["#,

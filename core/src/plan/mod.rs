@@ -33,7 +33,8 @@ pub use resolve::{Resolver, Unresolved};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::machine::{Machine, SharedBy};
+use crate::machine::{Cpu, Machine, SharedBy};
+use crate::tasks::TaskKind;
 
 /// All that is needed to take samples and to turn them into values.
 #[derive(Clone, Debug, PartialEq)]
@@ -190,7 +191,36 @@ pub struct MemberId {
     pub member: usize,
 }
 
+/// What one instance of a group counts.
+#[derive(Clone, Copy, Debug)]
+pub enum Subject<'a> {
+    /// This CPU, or the core, cache or socket that it reads for.
+    Cpu(&'a Cpu),
+    /// One box of a shared unit.
+    Device { reader: &'a Cpu, number: u32 },
+    /// The plan's one command or thread, wherever it runs.
+    Task,
+    /// Whichever task a sample has in this one of its [slots](crate::tasks::Tasks::slots).
+    TaskSlot { kind: TaskKind, slot: usize },
+}
+
 impl Plan {
+    /// What each of a group's instances counts, in their order.
+    pub fn subjects<'a>(&'a self, group: &'a Group) -> impl Iterator<Item = Subject<'a>> {
+        group.instances.iter().enumerate().map(|(index, instance)| {
+            // A plan for tasks that come and go gives every group one instance for each slot.
+            if let Some((kind, _)) = self.target.slots() {
+                return Subject::TaskSlot { kind, slot: index };
+            }
+            let cpu = instance.cpu.and_then(|id| self.machine.cpu(id));
+            match (cpu, instance.box_number) {
+                (Some(reader), Some(number)) => Subject::Device { reader, number },
+                (Some(cpu), None) => Subject::Cpu(cpu),
+                (None, _) => Subject::Task,
+            }
+        })
+    }
+
     pub fn member(&self, id: MemberId) -> &Member {
         &self.groups[id.group].members[id.member]
     }

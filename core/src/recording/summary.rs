@@ -6,7 +6,7 @@ use std::sync::Arc;
 use pmctop_catalog::definitions::ValueUnit;
 
 use super::limits::MAX_CELLS;
-use crate::derive::{Cell, Frame, Grouping, IntervalFrames, Layout, Row, RowKey, Totals};
+use crate::derive::{Cell, Frame, Grouping, IntervalFrames, Layout, Row, RowId, Totals};
 use crate::plan::{Column, Kind, Target};
 use crate::sample::{Missing, Sample};
 use crate::{Error, Result};
@@ -31,7 +31,7 @@ struct View {
     totals: Totals,
     /// For each row, one for each column.
     spreads: Vec<Vec<Moments>>,
-    places: HashMap<RowKey, usize>,
+    places: HashMap<RowId, usize>,
     /// The place of each row of the latest layout.
     latest: Option<(Arc<Layout>, Vec<usize>)>,
 }
@@ -146,7 +146,7 @@ impl Summarizer {
         views.sort_by(|a, b| seconds(b).total_cmp(&seconds(a)));
         let mut seen = std::collections::HashSet::new();
         let is_new =
-            |summary: &Summary| seen.insert((summary.row.key(), summary.column.name.clone()));
+            |summary: &Summary| seen.insert((summary.row.id.clone(), summary.column.name.clone()));
         views.into_iter().flatten().filter(is_new).collect()
     }
 }
@@ -190,7 +190,7 @@ impl View {
         self.latest
             .take_if(|(latest, _)| !Arc::ptr_eq(latest, layout));
         let place = |row: &Row| {
-            *self.places.entry(row.key()).or_insert_with(|| {
+            *self.places.entry(row.id.clone()).or_insert_with(|| {
                 self.spreads.push(vec![Moments::default(); columns.len()]);
                 self.spreads.len() - 1
             })
@@ -224,7 +224,7 @@ impl View {
         let is_command = matches!(frame.plan().target, Target::Thread { .. });
         let mut summaries = Vec::from_iter(run_time(&frame).filter(|_| is_command));
         for (index, row) in frame.layout.rows.iter().enumerate() {
-            let Some(&place) = self.places.get(&row.key()) else {
+            let Some(&place) = self.places.get(&row.id) else {
                 continue;
             };
             for ((column, &cell), moments) in frame

@@ -173,7 +173,7 @@ pub fn parse_interval(text: &str) -> Result<Duration, String> {
 
 /// What `--by` takes.
 pub fn levels() -> impl Iterator<Item = Level> {
-    Level::ALL.into_iter().filter(|&level| level != Level::Box)
+    Level::all().filter(|level| level.can_be_chosen())
 }
 
 pub fn parse_level(text: &str) -> Result<Level, String> {

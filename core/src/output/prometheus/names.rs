@@ -145,7 +145,7 @@ pub fn row_labels(row: &Row, plan: &Plan) -> String {
         ("scope", Some(row.level.name().to_owned())),
         (
             "id",
-            (row.level != Level::Machine).then(|| row.id.to_string()),
+            (row.level != Level::Machine).then(|| row.number.to_string()),
         ),
         ("name", row.name.clone()),
         ("socket", socket.map(|socket| socket.to_string())),

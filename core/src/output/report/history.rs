@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::derive::Frame;
+use crate::derive::{Frame, RowId};
 use crate::plan::Column;
 
 const MAX_POINTS: usize = 720;
@@ -103,7 +103,7 @@ pub struct History {
     pub series: Vec<Series>,
     /// Each row's label, and its values for each series.
     pub rows: Vec<(String, Vec<Kept>)>,
-    row_numbers: HashMap<String, usize>,
+    row_numbers: HashMap<RowId, usize>,
 }
 
 impl History {
@@ -144,13 +144,13 @@ impl History {
             places.push((index, place));
         }
         for (number, row) in frame.layout.rows.iter().enumerate() {
-            if self.rows.len() < MAX_ROWS && !self.row_numbers.contains_key(&row.label) {
-                self.row_numbers.insert(row.label.clone(), self.rows.len());
+            if self.rows.len() < MAX_ROWS && !self.row_numbers.contains_key(&row.id) {
+                self.row_numbers.insert(row.id.clone(), self.rows.len());
                 self.rows.push((row.label.clone(), Vec::new()));
             }
             let Some(kept) = self
                 .row_numbers
-                .get(&row.label)
+                .get(&row.id)
                 .map(|&row| &mut self.rows[row].1)
             else {
                 continue;

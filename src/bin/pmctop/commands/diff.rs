@@ -250,7 +250,7 @@ impl Pair<'_> {
         let (row, [a, b], [spread_a, spread_b]) = (&self.either.row, self.values(), self.spreads());
         let place = [
             json!(row.level.name()),
-            json!(row.id),
+            json!(row.number),
             json!(row.name),
             json!(row.socket),
             json!(self.either.column.name),

@@ -83,7 +83,7 @@ impl Map {
         let table_index = focus.table_index;
         let socket_name = |row: Option<usize>| {
             row.filter(|_| table_index.size(Level::Socket) > 1)
-                .map(|row| format!("S{}", table_index.row(row).id))
+                .map(|row| format!("S{}", table_index.row(row).number))
         };
         let block_name = |row: Option<usize>| {
             row.filter(|_| shape.names_blocks)
@@ -199,7 +199,7 @@ impl Map {
                 };
                 canvas.text_right(
                     &mut area.cut_left(4),
-                    &format!("{} ", table_index.row(line.row).id),
+                    &format!("{} ", table_index.row(line.row).number),
                     theme.faint,
                 );
                 canvas.fill(area.cut_left(2), character, style);

@@ -1,0 +1,60 @@
+//! Which rows each reading of a sample is added to.
+
+use super::{Layout, Level, RowId};
+use crate::plan::{Group, Subject};
+
+/// The rows that one reading is added to.
+#[derive(Debug)]
+pub(super) struct Feed {
+    pub rows: Vec<usize>,
+    /// The plan knows that its CPU does no work, so nothing is lost when it has no counts.
+    pub is_offline: bool,
+}
+
+impl Layout {
+    /// One feed for each reading of a sample, in their order.
+    pub(super) fn find_feeds(&self) -> Vec<Feed> {
+        let mut feeds = Vec::new();
+        for (number, group) in self.plan.groups.iter().enumerate() {
+            for subject in self.plan.subjects(group) {
+                let ids = self.rows_fed_by(group, subject);
+                let rows = ids.iter().filter_map(|id| self.find(id));
+                feeds.push(Feed {
+                    rows: rows.filter(|&row| self.uses_group(row, number)).collect(),
+                    is_offline: matches!(
+                        subject,
+                        Subject::Cpu(cpu) | Subject::Device { reader: cpu, .. } if !cpu.online
+                    ),
+                });
+            }
+        }
+        feeds
+    }
+
+    fn rows_fed_by(&self, group: &Group, subject: Subject<'_>) -> Vec<RowId> {
+        let mut ids = Vec::new();
+        match subject {
+            Subject::Cpu(cpu) => ids.extend(Level::all().filter_map(|level| level.row_of(cpu))),
+            Subject::Device { reader, number } => {
+                ids.extend(Level::all().filter_map(|level| level.row_of(reader)));
+                ids.push(RowId::Device {
+                    socket: reader.socket,
+                    unit: group.unit.as_str().into(),
+                    number,
+                });
+            }
+            Subject::Task => {
+                ids.push(RowId::Machine);
+                ids.extend(group.core_type.map(RowId::CoreType));
+            }
+            Subject::TaskSlot { kind, slot } => {
+                // An empty slot feeds nothing.
+                if let Some(Some(task)) = self.tasks.get(slot) {
+                    ids = self.rows_fed_by(group, Subject::Task);
+                    ids.push(RowId::of_task(kind, task));
+                }
+            }
+        }
+        ids
+    }
+}
