@@ -133,6 +133,23 @@ fn rig_only_restore_undoes_what_was_kept() {
 
 #[test]
 #[ignore = "needs the virtual PMU"]
+fn rig_restoring_depends_on_no_file_of_the_users() {
+    let rig = Rig::new("--cpu haswell --cores 1");
+    let script = r#"
+        mkdir -p broken/pmctop/definitions; mkfifo broken/pmctop/config.yaml
+        echo 'metrics: [' > broken/pmctop/definitions/a.yaml
+        broken() { XDG_CONFIG_HOME=$PWD/broken timeout 60 $PMCTOP "$@"; }
+        $PMCTOP controls set l2-stream=off --keep --yes; hold l1d-ip=off; crash; prefetchers
+        broken controls restore --abandoned || fail abandoned; prefetchers
+        broken controls restore || fail kept; prefetchers
+        hold l1d-ip=off; crash; broken list views && fail 'the mistake went unseen'; prefetchers
+        $PMCTOP start cycles > /dev/null; broken stop --format json > /dev/null || fail stop"#;
+    assert_eq!(run(&rig, script), "9 9\n1 1\n0 0\n0 0\n");
+    rig.assert_tidy();
+}
+
+#[test]
+#[ignore = "needs the virtual PMU"]
 fn rig_the_journals_of_an_earlier_boot_are_void() {
     let script = "$PMCTOP controls set l1d-ip=off --keep --yes; hold l2-stream=off; crash
                   printf 00000000-0000-0000-0000-000000000000 > /run/pmctop/turn

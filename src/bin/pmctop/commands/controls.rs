@@ -7,6 +7,8 @@ use pmctop::Error;
 use pmctop_catalog::numbers::NumberList;
 use pmctop_core::control::{Control, Controls, Form, State};
 use pmctop_core::journal::Recovery;
+use pmctop_core::output::Format;
+use pmctop_core::source::Host;
 use serde_json::{Value, json};
 
 use super::guardian;
@@ -69,6 +71,20 @@ struct List {
     source: SourceOptions,
 }
 
+/// The keys of a listed control. A table has those before `values`.
+const KEYS: &[&str] = &[
+    "name",
+    "value",
+    "cpus",
+    "scope",
+    "register",
+    "bit",
+    "documented",
+    "title",
+    "values",
+    "simulated",
+];
+
 impl List {
     fn run(self) -> Result<ExitCode> {
         let controls = Controls::new(Session::open(&self.source)?.host);
@@ -79,78 +95,67 @@ impl List {
         if host.machine.simulated {
             tell("these controls are simulated");
         }
-        let read = |control| {
-            host.registers().ok().and_then(|_| {
-                controls
-                    .state(control)
-                    .inspect_err(|error| tell(error))
-                    .ok()
-            })
-        };
-        let states: Vec<_> = controls
-            .all
-            .iter()
-            .map(|control| (control, read(control)))
-            .collect();
-        let record = |(control, state): &(&Control, Option<State>)| -> Vec<Value> {
-            let values = state
-                .iter()
-                .flat_map(|state| &state.0)
-                .map(|(value, cpus)| (value.plain(), json!(cpus)));
-            let place = control.place();
-            vec![
-                json!(control.name),
-                json!(state.as_ref().map(|state| state.plain())),
-                json!(
-                    controls
-                        .holders(control)
-                        .map(|(cpu, _)| cpu.id.0)
-                        .collect::<NumberList>()
-                ),
-                json!(place.scope),
-                json!(format!("{:#x}", place.register)),
-                if let Form::Switch { bit, .. } = place.form {
-                    json!(bit)
-                } else {
-                    Value::Null
-                },
-                json!(!control.is_undocumented()),
-                json!(control.about.title),
-                Value::Object(values.collect()),
-                json!(host.machine.simulated),
-            ]
-        };
-        const KEYS: &[&str] = &[
-            "name",
-            "value",
-            "cpus",
-            "scope",
-            "register",
-            "bit",
-            "documented",
-            "title",
-            "values",
-            "simulated",
-        ];
-        let records = states.iter().map(record).collect();
-        let status = Listing {
+        let mut records = Vec::new();
+        let mut mixed = Vec::new();
+        for control in &controls.all {
+            let state = read_state(&controls, control);
+            records.push(record(&controls, control, state.as_ref()));
+            if let Some(state) = state
+                && state.0.len() > 1
+            {
+                mixed.push(format!("{} is {state}", control.name));
+            }
+        }
+        let listing = Listing {
             keys: KEYS,
             in_table: &KEYS[..8],
             records,
+        };
+        let status = listing.print(&self.output)?;
+        if self.output.format == Format::Table {
+            mixed.iter().for_each(tell);
         }
-        .print(&self.output)?;
-        if self.output.format == pmctop_core::output::Format::Table {
-            states
-                .iter()
-                .filter_map(|(control, state)| Some((control, state.as_ref()?)))
-                .filter(|(_, state)| state.0.len() > 1)
-                .for_each(|(control, state)| tell(format_args!("{} is {state}", control.name)));
+        for change in host.controls_in_force() {
+            tell(format_args!("changed, and not yet restored: {change}"));
         }
-        host.controls_in_force()
-            .iter()
-            .for_each(|change| tell(format_args!("changed, and not yet restored: {change}")));
         Ok(status)
     }
+}
+
+/// What the hardware says of a control, if it can be asked.
+fn read_state(controls: &Controls, control: &Control) -> Option<State> {
+    // Why no register can be read is said once, and not for each control.
+    controls.host.registers().ok()?;
+    controls
+        .state(control)
+        .inspect_err(|error| tell(error))
+        .ok()
+}
+
+/// A value for each of [`KEYS`].
+fn record(controls: &Controls, control: &Control, state: Option<&State>) -> Vec<Value> {
+    let place = control.place();
+    let cpus: NumberList = controls.holders(control).map(|(cpu, _)| cpu.id.0).collect();
+    let bit = match place.form {
+        Form::Switch { bit, .. } => Some(bit),
+        _ => None,
+    };
+    let cpus_by_value = state
+        .iter()
+        .flat_map(|state| &state.0)
+        .map(|(value, cpus)| (value.plain(), json!(cpus)));
+    vec![
+        json!(control.name),
+        json!(state.map(State::plain)),
+        json!(cpus),
+        json!(place.scope),
+        json!(format!("{:#x}", place.register)),
+        json!(bit),
+        json!(!control.is_undocumented()),
+        json!(control.about.title),
+        Value::Object(cpus_by_value.collect()),
+        json!(controls.host.machine.simulated),
+    ]
 }
 
 #[derive(clap::Args)]
@@ -235,11 +240,14 @@ struct Restore {
 
 impl Restore {
     fn run(self) -> Result<ExitCode> {
-        let host = Session::open(&self.source)?.host;
-        if host.machine.simulated {
+        if self.source.demo.is_some() || self.source.replay.is_some() {
+            // This refuses a recording, and a family that does not exist.
+            Session::open(&self.source)?;
             tell("a simulated machine keeps nothing, so there is nothing to restore");
             return Ok(ExitCode::SUCCESS);
         }
+        // A session would read the user's definitions, and no fault in those may keep a machine changed.
+        let host = Host::detect()?;
         if !pmctop_drivers::os::is_root() {
             // The journals are out of sight, and this says why.
             host.journal()?;

@@ -17,8 +17,9 @@ pub struct Guardian {
 
 impl Guardian {
     pub fn run(self) -> Result<ExitCode> {
-        // All that could fail is done before it says that it is ready.
-        let (journal, folder) = (Host::detect()?.open_journal()?, os::state_folder()?);
+        // Whatever could fail comes before `wait_for_ward`, which tells the guarded process to go ahead.
+        let journal = Host::detect()?.open_journal()?;
+        let folder = os::state_folder()?;
         journal::wait_for_ward(&folder, &self.journal)
             .context("the guardian cannot reach its ward")?;
         journal.recover(Recovery::Abandoned)?;
