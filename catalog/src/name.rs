@@ -105,9 +105,9 @@ pub fn clean(text: &str) -> String {
     text.chars().map(printable).collect()
 }
 
-/// The character, unless a terminal would act on it or reorder text by it.
+/// The character, unless a terminal would act on it, or reorder or break a line by it.
 pub fn printable(c: char) -> char {
-    let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let reorders = matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     if c.is_control() || reorders { '?' } else { c }
 }
 

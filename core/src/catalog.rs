@@ -133,15 +133,9 @@ impl Catalog {
             families: &families,
             loaded: Loaded::default(),
         };
-        let own = os::config_folder();
-        for path in paths {
-            // Nobody named these files to root, so a link among them must reach only what their owner can read.
-            match own.as_ref().is_some_and(|own| path.starts_with(own)) {
-                true => os::as_caller(|| loader.read(path))
-                    .map_err(Error::doing("act as sudo's caller"))??,
-                false => loader.read(path)?,
-            }
-        }
+        // A message quotes the line with the mistake, so under sudo a file must be one that the caller can read.
+        os::as_caller(|| paths.iter().try_for_each(|path| loader.read(path)))
+            .map_err(Error::doing("act as sudo's caller"))??;
         self.extend(loader.loaded, &families)
     }
 

@@ -14,6 +14,8 @@ use crate::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Machine {
+    /// Its host name. Recordings of pmctop 0.1 lack it.
+    pub name: Option<String>,
     pub identity: Identity,
     /// Sorted by id. A CPU that has gone offline stays, so that its row can say so.
     pub cpus: Vec<Cpu>,
@@ -62,6 +64,7 @@ impl Machine {
             ))
         });
         Ok(Self {
+            name: os::host_name(),
             identity,
             cpus,
             core_types,

@@ -34,6 +34,9 @@ pub struct ControlChange {
     pub control: String,
     /// `on`, `off`, or a text.
     pub value: String,
+    /// The value that it had before. Recordings of pmctop 0.1 lack it.
+    #[serde(default)]
+    pub was: Option<String>,
     pub cpus: NumberList,
 }
 

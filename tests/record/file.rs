@@ -105,6 +105,7 @@ pub fn long_run() -> Vec<Sample> {
                     unix_nanos: sample.at as i64,
                     control,
                     value,
+                    was: Some("on".to_owned()),
                     cpus,
                 });
             }

@@ -42,6 +42,11 @@ impl Scene {
         self.0.path().join(name)
     }
 
+    fn folder(&self, name: &str, mode: u32) {
+        fs::create_dir(self.path(name)).unwrap();
+        fs::set_permissions(self.path(name), fs::Permissions::from_mode(mode)).unwrap();
+    }
+
     fn link(&self, name: &str, target: &str, owner: u32) {
         symlink(self.path(target), self.path(name)).unwrap();
         lchown(self.path(name), Some(owner), None).unwrap();
@@ -101,15 +106,63 @@ fn root_still_writes_where_users_mean_it_to() {
     let scene = Scene::new();
     scene.link("home/folder", "home/data", CALLER);
     scene.link("systems", "roots", 0);
-    for name in [
-        "home/folder/new",
-        "systems/new",
-        "roots/other",
-        "home/../plain",
+    // The caller may write in `closed/open`, but cannot get there.
+    for (folder, mode) in [("closed", 0o700), ("closed/open", 0o777)] {
+        scene.folder(folder, mode);
+    }
+    for (name, owner) in [
+        ("home/new", CALLER),
+        ("home/folder/new", CALLER),
+        ("systems/new", 0),
+        ("roots/other", 0),
+        ("home/../plain", 0),
+        ("closed/open/new", 0),
     ] {
         assert!(scene.writes(name) && scene.writes(name), "{name}");
         let found = scene.path(name).metadata().unwrap();
-        assert_eq!((found.uid(), found.len() > 0), (CALLER, true), "{name}");
+        assert_eq!((found.uid(), found.len() > 0), (owner, true), "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs root"]
+fn root_makes_folders_by_the_rules_for_files() {
+    let scene = Scene::new();
+    for (share, owner) in [("home/a/share/", CALLER), ("roots/a/share", 0)] {
+        assert!(scene.sudo(&format!("manual {share}")).status.success());
+        for made in ["..", ".", "man/man1", "man/man1/pmctop.1"] {
+            let found = scene.path(share).join(made).metadata().unwrap();
+            assert_eq!(found.uid(), owner, "{share} {made}");
+        }
+    }
+    scene.folder("closed", 0o700);
+    scene.link("home/planted", "closed", CALLER);
+    scene.link("strangers", "closed", CALLER - 1);
+    for share in ["home/planted", "home/planted/share", "strangers/share"] {
+        assert!(!scene.sudo(&format!("manual {share}")).status.success());
+    }
+    assert_eq!(fs::read_dir(scene.path("closed")).unwrap().count(), 0);
+}
+
+#[test]
+#[ignore = "needs root"]
+fn root_keeps_recordings_private_and_can_replay_them() {
+    let scene = Scene::new();
+    for (name, owner) in [("home/new", CALLER), ("roots/new", 0), ("roots/file", 0)] {
+        let recorded = scene.sudo(&format!("record --demo -I 10 -n 1 --force -o {name}"));
+        assert!(recorded.status.success(), "{name}");
+        let found = scene.path(name).metadata().unwrap();
+        assert_eq!(
+            (found.uid(), found.mode() & 0o777),
+            (owner, 0o600),
+            "{name}"
+        );
+        assert!(
+            scene
+                .sudo(&format!("stat --replay {name}"))
+                .status
+                .success()
+        );
     }
 }
 
@@ -117,11 +170,15 @@ fn root_still_writes_where_users_mean_it_to() {
 #[ignore = "needs root"]
 fn root_quotes_no_file_that_the_caller_cannot_read() {
     for (name, arguments) in [
-        ("definitions/a.yaml", "list views --demo"),
-        ("config.yaml", "--demo"),
+        ("pmctop/definitions/a.yaml", "list views --demo"),
+        ("pmctop/config.yaml", "--demo"),
+        ("data/a.yaml", "list views --demo --load home/data"),
+        ("data/a.yaml", "list views --demo --load home/data/a.yaml"),
+        ("data/a.yaml", "check home/data"),
+        ("data/a.yaml", "check roots/file"),
     ] {
         let scene = Scene::new();
-        scene.link(&format!("home/pmctop/{name}"), "roots/file", CALLER);
+        scene.link(&format!("home/{name}"), "roots/file", CALLER);
         let is_quoted =
             || String::from_utf8_lossy(&scene.sudo(arguments).stderr).contains("private_words");
         assert!(!is_quoted(), "{name}");

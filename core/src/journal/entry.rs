@@ -186,7 +186,7 @@ impl Outcome {
         changes(self.restored.iter().filter_map(|entry| {
             entry
                 .change()
-                .map(|(name, was, _)| (name, was, &entry.claim.cpus))
+                .map(|(name, was, now)| ((name, now, was), &entry.claim.cpus))
         }))
     }
 
@@ -203,26 +203,25 @@ impl Outcome {
     }
 }
 
-/// One change, dated now, for each control and value.
+/// One change, dated now, for each control's name, earlier value and new value.
 pub(super) fn changes<'a>(
-    parts: impl Iterator<Item = (&'a str, &'a str, &'a NumberList)>,
+    parts: impl Iterator<Item = ((&'a str, &'a str, &'a str), &'a NumberList)>,
 ) -> Vec<ControlChange> {
     let mut grouped: BTreeMap<_, BTreeSet<u32>> = BTreeMap::new();
-    parts.for_each(|(name, value, cpus)| {
-        grouped
-            .entry((name, value))
-            .or_default()
-            .extend(cpus.iter())
-    });
+    for (change, cpus) in parts {
+        grouped.entry(change).or_default().extend(cpus.iter());
+    }
     let unix_nanos = SystemTime::UNIX_EPOCH
         .elapsed()
         .map_or(0, |time| time.as_nanos() as i64);
-    let change = |((control, value), cpus): ((&str, &str), BTreeSet<u32>)| ControlChange {
-        unix_nanos,
-        control: control.to_owned(),
-        value: value.to_owned(),
-        cpus: cpus.into_iter().collect(),
-    };
+    let change =
+        |((control, was, value), cpus): ((&str, &str, &str), BTreeSet<u32>)| ControlChange {
+            unix_nanos,
+            control: control.to_owned(),
+            value: value.to_owned(),
+            was: Some(was.to_owned()),
+            cpus: cpus.into_iter().collect(),
+        };
     grouped.into_iter().map(change).collect()
 }
 
@@ -233,11 +232,11 @@ pub(super) fn in_force(entries: &[Entry]) -> Vec<ControlChange> {
         .iter()
         .filter(|entry| entry.claim.is_control())
         .for_each(|entry| merge(&mut merged, entry.clone()));
-    changes(merged.iter().filter_map(|entry| {
-        entry
-            .change()
-            .map(|(name, _, now)| (name, now, &entry.claim.cpus))
-    }))
+    changes(
+        merged
+            .iter()
+            .filter_map(|entry| entry.change().map(|change| (change, &entry.claim.cpus))),
+    )
 }
 
 /// Adds an entry. Where its bits have one already, that one's old value stands.

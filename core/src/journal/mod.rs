@@ -243,11 +243,9 @@ impl Journal {
             ))(error))
         });
         let Some(failure) = failure else {
-            let changed = found.iter().filter_map(|entry| {
-                entry
-                    .change()
-                    .map(|(name, _, now)| (name, now, &entry.claim.cpus))
-            });
+            let changed = found
+                .iter()
+                .filter_map(|entry| entry.change().map(|change| (change, &entry.claim.cpus)));
             self.history.add(&entry::changes(changed));
             return Ok(());
         };

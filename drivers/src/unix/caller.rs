@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::user::sudo_caller;
+use super::user::{is_root, sudo_caller};
 
 /// A user's groups, the given one first.
 pub(super) fn groups_of(user: libc::uid_t, first: libc::gid_t) -> Vec<libc::gid_t> {
@@ -18,15 +18,23 @@ pub(super) fn groups_of(user: libc::uid_t, first: libc::gid_t) -> Vec<libc::gid_
         .collect()
 }
 
+/// The user and group that ran sudo, if this thread has more rights than they do.
+pub(super) fn lesser_caller() -> Option<(libc::uid_t, libc::gid_t)> {
+    sudo_caller().filter(|&(user, _)| user != 0 && is_root())
+}
+
 /// Under sudo, runs `work` on a thread that has only the caller's rights. Otherwise it just runs it.
 pub fn as_caller<T: Send>(work: impl FnOnce() -> T + Send) -> io::Result<T> {
-    let Some((user, group)) = sudo_caller().filter(|&(user, _)| user != 0) else {
+    let Some((user, group)) = lesser_caller() else {
         return Ok(work());
     };
     let groups = groups_of(user, group);
-    let lowered = || match lower_this_thread(user, &groups) {
-        true => Ok(work()),
-        false => Err(io::Error::last_os_error()),
+    let lowered = || {
+        if lower_this_thread(user, &groups) {
+            Ok(work())
+        } else {
+            Err(io::Error::last_os_error())
+        }
     };
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().spawn_scoped(scope, lowered)?;

@@ -12,11 +12,15 @@ use std::time::Duration;
 
 pub use caller::as_caller;
 pub use child::{Held, Running, hold};
-pub use files::{create_file, create_folder, private_folder, remove_file, unbuffered_stdout};
+pub use files::{
+    create_file, create_folder, create_output_folder, create_private_file, private_folder,
+    remove_file, unbuffered_stdout,
+};
 pub use guardian::{detached_self, name_process, open_private};
 pub use signals::{Signal, on_fatal_signals, suspend};
 pub use user::{
-    config_folder, is_root, known_state_folder, own_cpu_time, raise_file_limit, state_folder,
+    config_folder, host_name, is_root, known_state_folder, own_cpu_time, raise_file_limit,
+    state_folder,
 };
 
 /// The error of a system call that fails with a negative number.

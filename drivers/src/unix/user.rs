@@ -95,3 +95,13 @@ pub fn raise_file_limit() {
 pub fn own_cpu_time() -> Option<std::time::Duration> {
     super::read_clock(libc::CLOCK_PROCESS_CPUTIME_ID).ok()
 }
+
+/// This machine's name, as `hostname` gives it.
+pub fn host_name() -> Option<String> {
+    // POSIX allows a name of 255 bytes.
+    let mut name = [0u8; 256];
+    // SAFETY: the buffer goes with its length.
+    super::checked(unsafe { libc::gethostname(name.as_mut_ptr().cast(), name.len()) }).ok()?;
+    let name = std::ffi::CStr::from_bytes_until_nul(&name).ok()?;
+    Some(name.to_string_lossy().into_owned())
+}

@@ -15,8 +15,9 @@ pub use guardian::{detached_self, name_process, open_private};
 pub use state::{known_state_folder, state_folder};
 pub use std::fs::remove_file;
 pub use user::{
-    as_caller, config_folder, create_file, create_folder as private_folder, create_folder, is_root,
-    own_cpu_time, raise_file_limit, suspend,
+    as_caller, config_folder, create_file, create_file as create_private_file,
+    create_folder as private_folder, create_folder, create_folder as create_output_folder,
+    host_name, is_root, own_cpu_time, raise_file_limit, suspend,
 };
 pub use winring0::{registers, write_obstacle};
 

@@ -38,13 +38,15 @@ pub fn config_folder() -> Option<PathBuf> {
 
 /// Creates a file, not following a link in its place. An existing file is an error unless `overwrite`.
 pub fn create_file(path: &Path, overwrite: bool) -> io::Result<File> {
-    match overwrite {
-        false => File::create_new(path),
-        true if path.is_symlink() => Err(io::Error::other(
-            "it is a symbolic link; name the file itself",
-        )),
-        true => File::create(path),
+    if !overwrite {
+        return File::create_new(path);
     }
+    if path.is_symlink() {
+        return Err(io::Error::other(
+            "it is a symbolic link; name the file itself",
+        ));
+    }
+    File::create(path)
 }
 
 /// An elevated process is still the same user's, so this just runs `work`.
@@ -85,3 +87,8 @@ pub fn own_cpu_time() -> Option<std::time::Duration> {
 
 /// Windows has no job control, so this returns at once.
 pub fn suspend() {}
+
+/// This machine's name.
+pub fn host_name() -> Option<String> {
+    std::env::var("COMPUTERNAME").ok()
+}

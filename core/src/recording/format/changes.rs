@@ -17,39 +17,33 @@ struct StoredChange {
     time: i64,
     control: String,
     value: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    was: Option<String>,
     cpus: NumberList,
 }
 
 impl ChangesLine {
     pub fn of(changes: &[ControlChange]) -> Self {
-        let stored = |ControlChange {
-                          unix_nanos,
-                          control,
-                          value,
-                          cpus,
-                      }| StoredChange {
-            time: unix_nanos,
-            control,
-            value,
-            cpus,
-        };
+        let changes = changes.iter().cloned().map(|change| StoredChange {
+            time: change.unix_nanos,
+            control: change.control,
+            value: change.value,
+            was: change.was,
+            cpus: change.cpus,
+        });
         Self {
-            changes: changes.iter().cloned().map(stored).collect(),
+            changes: changes.collect(),
         }
     }
 
     pub fn into_changes(self) -> Arc<[ControlChange]> {
-        let change = |StoredChange {
-                          time,
-                          control,
-                          value,
-                          cpus,
-                      }| ControlChange {
-            unix_nanos: time,
-            control,
-            value,
-            cpus,
-        };
-        self.changes.into_iter().map(change).collect()
+        let changes = self.changes.into_iter().map(|stored| ControlChange {
+            unix_nanos: stored.time,
+            control: stored.control,
+            value: stored.value,
+            was: stored.was,
+            cpus: stored.cpus,
+        });
+        changes.collect()
     }
 }

@@ -8,6 +8,8 @@ use crate::machine::{CoreType, Cpu, CpuId, Identity, Machine};
 
 #[derive(Serialize, Deserialize)]
 pub struct StoredMachine {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    host: Option<String>,
     #[serde(default, deserialize_with = "if_known")]
     vendor: Option<Vendor>,
     family: u32,
@@ -71,6 +73,7 @@ impl From<&Machine> for StoredMachine {
             core_type,
         };
         Self {
+            host: machine.name.clone(),
             vendor: Some(identity.vendor),
             family: identity.family,
             model: identity.model,
@@ -118,6 +121,7 @@ impl From<StoredMachine> for Machine {
             }
         };
         Self {
+            name: stored.host,
             identity: Identity {
                 vendor: stored.vendor.unwrap_or_default(),
                 family: stored.family,

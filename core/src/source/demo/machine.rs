@@ -89,6 +89,7 @@ pub fn simulate(hardware: &CpuModel, cpus: Option<u32>) -> Result<Machine> {
         cpus: (0..total).map(cpu).collect(),
         core_types,
         cache_line: Some(64),
+        name: pmctop_drivers::os::host_name(),
         simulated: true,
     })
 }

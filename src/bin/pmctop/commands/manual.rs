@@ -12,6 +12,7 @@ use clap_complete::Shell;
 use clap_mangen::roff::{Roff, roman};
 use pmctop_catalog::definitions::File;
 use pmctop_core::catalog::built_in;
+use pmctop_drivers::os;
 
 use super::compare::PREFETCHERS;
 use super::controls::ControlsCommand;
@@ -32,13 +33,12 @@ pub struct Manual {
 }
 
 fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    let created = path
-        .parent()
-        .map_or(Ok(()), std::fs::create_dir_all)
-        .and_then(|()| pmctop_drivers::os::create_file(path, true));
-    created
-        .and_then(|mut file| file.write_all(bytes))
-        .with_context(|| format!("cannot write {}", path.display()))
+    let cannot_write = || format!("cannot write {}", path.display());
+    if let Some(folder) = path.parent() {
+        os::create_output_folder(folder).with_context(cannot_write)?;
+    }
+    let mut file = os::create_file(path, true).with_context(cannot_write)?;
+    file.write_all(bytes).with_context(cannot_write)
 }
 
 /// The command with the built-in names as the values of its options, for shells to offer.

@@ -123,7 +123,7 @@ pub fn save_history(app: &mut App) -> Result<String> {
     );
     app.saving = Some(tokio::task::spawn_blocking(move || {
         let write = || {
-            let mut writer = Writer::new(os::create_file(Path::new(&name), false)?)?;
+            let mut writer = Writer::new(os::create_private_file(Path::new(&name), false)?)?;
             samples
                 .into_iter()
                 .try_for_each(|sample| writer.write(&sample))
