@@ -19,6 +19,8 @@ pub mod sample;
 pub mod sampler;
 pub mod source;
 pub mod statistics;
+#[cfg(feature = "recording")]
+pub mod stream;
 pub mod tasks;
 pub mod verdict;
 

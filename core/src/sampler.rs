@@ -1,12 +1,12 @@
 //! Takes samples on an absolute timer, and takes a new plan when asked or when the machine changes.
 
-use std::collections::VecDeque;
 use std::ops::ControlFlow;
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use crate::catalog::Catalog;
-use crate::plan::Request;
+use crate::plan::{Plan, Request};
 use crate::sample::{Missing, Sample};
 use crate::source::Source;
 use crate::{Error, Result};
@@ -14,6 +14,7 @@ use crate::{Error, Result};
 /// The shortest interval.
 pub const MIN_INTERVAL: Duration = Duration::from_millis(1);
 
+/// What a running stream of samples can be told to do.
 #[derive(Debug)]
 pub enum Command {
     /// Count something else. If that cannot be done, the old request goes on.
@@ -33,44 +34,26 @@ pub enum Update<'a> {
     Sample(&'a Sample),
     /// A [`Command::Request`] failed, or the machine can no longer count the current one.
     Refused(Error),
+    /// Something that the user should know, as a sentence.
+    Note(String),
 }
 
-/// Sends commands to a running sampler, from any thread.
-#[derive(Clone, Debug, Default)]
-pub struct SamplerHandle(Arc<(Mutex<VecDeque<Command>>, Condvar)>);
+/// Takes a stream's updates, and breaks to end the stream.
+pub type Consumer<'a> = dyn FnMut(Update) -> ControlFlow<()> + 'a;
+
+/// Sends commands to a running stream, from any thread.
+#[derive(Clone, Debug)]
+pub struct SamplerHandle(Sender<Command>);
 
 impl SamplerHandle {
-    pub fn send(&self, command: Command) {
-        self.0
-            .0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .push_back(command);
-        self.0.1.notify_one();
+    pub(crate) fn channel() -> (Self, Receiver<Command>) {
+        let (sender, receiver) = mpsc::channel();
+        (Self(sender), receiver)
     }
 
-    /// The next command, or `None` at the deadline. The wait is one system call.
-    fn wait_until(&mut self, deadline: Instant) -> Option<Command> {
-        // With nobody to send one, a plain sleep will do, and it wakes more cheaply.
-        if Arc::get_mut(&mut self.0)
-            .is_some_and(|(queue, _)| queue.get_mut().is_ok_and(|queue| queue.is_empty()))
-        {
-            std::thread::sleep(deadline.saturating_duration_since(Instant::now()));
-            return None;
-        }
-        let mut queue = self.0.0.lock().unwrap_or_else(PoisonError::into_inner);
-        loop {
-            let left = deadline.saturating_duration_since(Instant::now());
-            if !queue.is_empty() || left.is_zero() {
-                return queue.pop_front();
-            }
-            queue = self
-                .0
-                .1
-                .wait_timeout(queue, left)
-                .unwrap_or_else(PoisonError::into_inner)
-                .0;
-        }
+    /// Does nothing if the stream has already ended.
+    pub fn send(&self, command: Command) {
+        let _ = self.0.send(command);
     }
 }
 
@@ -82,6 +65,13 @@ struct Timer {
 }
 
 impl Timer {
+    fn starting_now(period: Duration) -> Self {
+        Self {
+            due: Instant::now() + period,
+            period,
+        }
+    }
+
     /// Moves on after a tick. Ticks missed in a stall are dropped, and so is one that would follow too soon.
     fn advance(&mut self, now: Instant) {
         self.due += self.period;
@@ -93,26 +83,31 @@ impl Timer {
     }
 }
 
+/// Counts a request on a source, and gives a sample each interval.
 pub struct Sampler {
     source: Box<dyn Source>,
     request: Request,
     sample: Sample,
-    interval: Duration,
+    /// When the next sample is due. Its period is the interval.
+    timer: Timer,
+    /// When the source next needs its upkeep, if it needs any between two samples.
+    upkeep: Option<Timer>,
     /// Shorter first intervals for each request, so that a screen fills soon.
     first_intervals: Vec<Duration>,
-    /// When a run that may end at any moment began.
-    short_run: Option<Instant>,
-    sampler_handle: SamplerHandle,
-    /// The columns that the request could count at its start.
-    served: usize,
+    /// How many intervals of the current request have begun.
+    intervals_begun: usize,
+    /// Set for a run that may end at any moment, to the time when it began.
+    short_run_began: Option<Instant>,
+    handle: SamplerHandle,
+    commands: Receiver<Command>,
+    /// How many columns the request could count at its start.
+    columns_at_start: usize,
     /// It now counts fewer, as when others hold every counter, so each interval tries again.
-    is_lacking: bool,
+    lacks_columns: bool,
 }
 
-fn served(sample: &Sample) -> usize {
-    sample
-        .plan
-        .columns
+fn shown_columns(plan: &Plan) -> usize {
+    plan.columns
         .iter()
         .filter(|column| column.is_shown())
         .count()
@@ -125,19 +120,21 @@ impl Sampler {
         request: Request,
         interval: Duration,
     ) -> Result<Self> {
-        let sample = Sample::new(source.start(&request)?);
-        let interval = interval.max(MIN_INTERVAL);
-        let (served, sampler_handle) = (served(&sample), SamplerHandle::default());
+        let plan = source.start(&request)?;
+        let (handle, commands) = SamplerHandle::channel();
         Ok(Self {
             source,
             request,
-            sample,
-            interval,
+            columns_at_start: shown_columns(&plan),
+            sample: Sample::new(plan),
+            timer: Timer::starting_now(interval.max(MIN_INTERVAL)),
+            upkeep: None,
             first_intervals: Vec::new(),
-            short_run: None,
-            sampler_handle,
-            served,
-            is_lacking: false,
+            intervals_begun: 0,
+            short_run_began: None,
+            handle,
+            commands,
+            lacks_columns: false,
         })
     }
 
@@ -148,122 +145,147 @@ impl Sampler {
     }
 
     /// Groups take short turns at first, so that each has had some whenever a command ends.
-    pub fn with_short_first_turns(self) -> Self {
-        Self {
-            short_run: Some(Instant::now()),
-            ..self
-        }
+    pub fn with_short_first_turns(mut self) -> Self {
+        self.short_run_began = Some(Instant::now());
+        self
     }
 
-    pub fn plan(&self) -> &Arc<crate::plan::Plan> {
+    pub fn plan(&self) -> &Arc<Plan> {
         &self.sample.plan
     }
 
     pub fn handle(&self) -> SamplerHandle {
-        self.sampler_handle.clone()
+        self.handle.clone()
     }
 
     /// Samples on this thread until `consume` or a command ends it. Then releases the counters.
-    pub fn run(mut self, consume: impl FnMut(Update) -> ControlFlow<()>) -> Result<()> {
-        let mut sampler_handle = std::mem::take(&mut self.sampler_handle);
-        self.run_with(|deadline| sampler_handle.wait_until(deadline), consume)
+    pub fn run(mut self, mut consume: impl FnMut(Update) -> ControlFlow<()>) -> Result<()> {
+        self.run_on_commands(&mut consume)
     }
 
-    /// The same, with no [`SamplerHandle`]: `wait_until` gives a command, or `None` once its deadline has come.
+    pub(crate) fn run_on_commands(&mut self, consume: &mut Consumer) -> Result<()> {
+        let mut wait_until = |commands: &Receiver<Command>, deadline: Instant| {
+            let time_left = deadline.saturating_duration_since(Instant::now());
+            commands.recv_timeout(time_left).ok()
+        };
+        self.run_and_stop(&mut wait_until, consume)
+    }
+
+    /// The same as [`run`](Self::run), for a caller that waits for something else than the handle.
+    /// `wait_until` gives a command, or `None` once its deadline has come.
     pub fn run_with(
-        mut self,
+        &mut self,
         mut wait_until: impl FnMut(Instant) -> Option<Command>,
         mut consume: impl FnMut(Update) -> ControlFlow<()>,
     ) -> Result<()> {
-        let outcome = self.sample_until_told(&mut wait_until, &mut consume);
+        self.run_and_stop(&mut |_, deadline| wait_until(deadline), &mut consume)
+    }
+
+    fn run_and_stop(
+        &mut self,
+        wait_until: &mut dyn FnMut(&Receiver<Command>, Instant) -> Option<Command>,
+        consume: &mut Consumer,
+    ) -> Result<()> {
+        self.source.settle();
+        self.timer.due = Instant::now();
+        let outcome = loop {
+            let deadline = self.next_deadline();
+            let step = match wait_until(&self.commands, deadline) {
+                Some(command) => self.obey(command, consume),
+                None if Instant::now() < self.timer.due => {
+                    self.do_upkeep();
+                    continue;
+                }
+                None => self.end_interval(consume),
+            };
+            match step {
+                Ok(ControlFlow::Continue(())) => {}
+                Ok(ControlFlow::Break(())) => break Ok(()),
+                Err(error) => break Err(error),
+            }
+        };
         // A failure to restore matters more than whatever came before it.
         self.source.stop().and(outcome)
     }
 
-    fn sample_until_told(
-        &mut self,
-        wait_until: &mut dyn FnMut(Instant) -> Option<Command>,
-        consume: &mut dyn FnMut(Update) -> ControlFlow<()>,
-    ) -> Result<()> {
-        self.source.settle();
-        let mut timer = Timer {
-            due: Instant::now(),
-            period: self.interval,
+    /// When the next sample or the next upkeep is due.
+    fn next_deadline(&mut self) -> Instant {
+        let Some(upkeep) = &mut self.upkeep else {
+            return self.timer.due;
         };
-        let mut cut = 0..self.first_intervals.len();
-        let mut upkeep: Option<Timer> = None;
-        loop {
-            if let Some((upkeep, began)) = upkeep.as_mut().zip(self.short_run) {
-                upkeep.due = upkeep
-                    .due
-                    .min(Instant::now() + (began.elapsed() / 16).max(2 * MIN_INTERVAL));
-            }
-            let command = wait_until(upkeep.map_or(timer.due, |upkeep| upkeep.due.min(timer.due)));
-            let mut now = Instant::now();
-            match command {
-                Some(Command::Stop) => return Ok(()),
-                Some(Command::Finish) => return self.take(consume).map(drop),
-                Some(Command::Catalog(catalog)) => self.source.set_catalog(catalog),
-                Some(Command::Interval(interval)) => {
-                    self.interval = interval.max(MIN_INTERVAL);
-                    timer = Timer {
-                        due: timer.due.min(Instant::now() + self.interval),
-                        period: self.interval,
-                    };
-                }
-                Some(Command::Request(request)) => {
-                    if let Err(error) = self.restart(Some(request)) {
-                        self.replan()?;
-                        if consume(Update::Refused(error)).is_break() {
-                            return Ok(());
-                        }
-                    }
-                    (timer.due, cut.start) = (Instant::now(), 0);
-                }
-                None if now < timer.due => {
-                    self.source.upkeep();
-                    upkeep
-                        .iter_mut()
-                        .for_each(|upkeep| upkeep.advance(Instant::now()));
-                }
-                None => {
-                    if self.take(consume)?.is_break() {
-                        return Ok(());
-                    }
-                    if self.is_lacking || self.source.is_stale() {
-                        if self.renew(consume)?.is_break() {
-                            return Ok(());
-                        }
-                        // Planning takes time, which would leave just a sliver of the interval.
-                        now = Instant::now();
-                        timer.due = now;
-                    }
-                    match cut.next().map(|nth| self.first_intervals[nth]) {
-                        Some(first) => timer.due = now + first.min(self.interval),
-                        None => timer.advance(now),
-                    }
-                    let period = self
-                        .source
-                        .upkeep_period(timer.due.saturating_duration_since(now));
-                    upkeep = period.map(|period| Timer {
-                        due: Instant::now() + period,
-                        period,
-                    });
-                }
-            }
+        if let Some(began) = self.short_run_began {
+            let short_turn = (began.elapsed() / 16).max(2 * MIN_INTERVAL);
+            upkeep.due = upkeep.due.min(Instant::now() + short_turn);
+        }
+        upkeep.due.min(self.timer.due)
+    }
+
+    fn do_upkeep(&mut self) {
+        self.source.upkeep();
+        if let Some(upkeep) = &mut self.upkeep {
+            upkeep.advance(Instant::now());
         }
     }
 
-    fn restart(&mut self, request: Option<Request>) -> Result<()> {
-        self.sample = Sample::new(
-            self.source
-                .start(request.as_ref().unwrap_or(&self.request))?,
-        );
-        self.source.settle();
-        if let Some(request) = request {
-            (self.request, self.served) = (request, served(&self.sample));
+    fn obey(&mut self, command: Command, consume: &mut Consumer) -> Result<ControlFlow<()>> {
+        match command {
+            Command::Stop => return Ok(ControlFlow::Break(())),
+            Command::Finish => return self.take_sample(consume).map(|_| ControlFlow::Break(())),
+            Command::Catalog(catalog) => self.source.set_catalog(catalog),
+            Command::Interval(interval) => {
+                self.timer.period = interval.max(MIN_INTERVAL);
+                self.timer.due = self.timer.due.min(Instant::now() + self.timer.period);
+            }
+            Command::Request(request) => {
+                let mut flow = ControlFlow::Continue(());
+                if let Err(error) = self.restart(Some(request)) {
+                    self.replan()?;
+                    flow = consume(Update::Refused(error));
+                }
+                self.timer.due = Instant::now();
+                self.intervals_begun = 0;
+                return Ok(flow);
+            }
         }
-        self.is_lacking = served(&self.sample) < self.served;
+        Ok(ControlFlow::Continue(()))
+    }
+
+    /// Takes the sample that is due, plans anew if the machine has changed, and sets the timers.
+    fn end_interval(&mut self, consume: &mut Consumer) -> Result<ControlFlow<()>> {
+        let mut now = Instant::now();
+        if self.take_sample(consume)?.is_break() {
+            return Ok(ControlFlow::Break(()));
+        }
+        if self.lacks_columns || self.source.is_stale() {
+            if self.renew(consume)?.is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+            // Planning takes time, which would leave just a sliver of the interval.
+            now = Instant::now();
+            self.timer.due = now;
+        }
+        match self.first_intervals.get(self.intervals_begun) {
+            Some(&first) => self.timer.due = now + first.min(self.timer.period),
+            None => self.timer.advance(now),
+        }
+        self.intervals_begun = self.intervals_begun.saturating_add(1);
+        let interval = self.timer.due.saturating_duration_since(now);
+        self.upkeep = self.source.upkeep_period(interval).map(Timer::starting_now);
+        Ok(ControlFlow::Continue(()))
+    }
+
+    /// Starts counting a new request, or else the current one again.
+    fn restart(&mut self, new_request: Option<Request>) -> Result<()> {
+        let plan = self
+            .source
+            .start(new_request.as_ref().unwrap_or(&self.request))?;
+        self.source.settle();
+        if let Some(request) = new_request {
+            self.request = request;
+            self.columns_at_start = shown_columns(&plan);
+        }
+        self.lacks_columns = shown_columns(&plan) < self.columns_at_start;
+        self.sample = Sample::new(plan);
         Ok(())
     }
 
@@ -276,7 +298,7 @@ impl Sampler {
                 for reading in &mut self.sample.readings {
                     reading.missing.get_or_insert(Missing::Interrupted);
                 }
-                self.is_lacking = true;
+                self.lacks_columns = true;
                 Ok(Some(error))
             }
             outcome => outcome.map(|()| None),
@@ -284,28 +306,27 @@ impl Sampler {
     }
 
     /// Takes the first sample of a new plan, or tells once why there is none.
-    fn renew(
-        &mut self,
-        consume: &mut dyn FnMut(Update) -> ControlFlow<()>,
-    ) -> Result<ControlFlow<()>> {
-        match (self.is_lacking, self.replan()?) {
-            (_, None) => self.take(consume),
-            (false, Some(error)) => Ok(consume(Update::Refused(error))),
-            (true, Some(_)) => Ok(ControlFlow::Continue(())),
+    fn renew(&mut self, consume: &mut Consumer) -> Result<ControlFlow<()>> {
+        let has_told = self.lacks_columns;
+        match self.replan()? {
+            None => self.take_sample(consume),
+            Some(_) if has_told => Ok(ControlFlow::Continue(())),
+            Some(error) => Ok(consume(Update::Refused(error))),
         }
     }
 
-    fn take(
-        &mut self,
-        consume: &mut dyn FnMut(Update) -> ControlFlow<()>,
-    ) -> Result<ControlFlow<()>> {
+    fn take_sample(&mut self, consume: &mut Consumer) -> Result<ControlFlow<()>> {
         self.source.sample(&mut self.sample)?;
+        while let Some(note) = self.source.take_note() {
+            if consume(Update::Note(note)).is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
         let flow = consume(Update::Sample(&self.sample));
-        Ok(if self.sample.tasks.have_ended {
-            ControlFlow::Break(())
-        } else {
-            flow
-        })
+        if self.sample.tasks.have_ended {
+            return Ok(ControlFlow::Break(()));
+        }
+        Ok(flow)
     }
 }
 
@@ -324,13 +345,11 @@ mod tests {
         let source = Box::new(Live::new(Arc::new(host), Arc::new(catalog), Choice::Auto));
         let sampler =
             Sampler::start(source, Request::default(), Duration::from_secs(3600)).unwrap();
-        let sampler = sampler
+        let mut sampler = sampler
             .with_first_interval(MIN_INTERVAL)
             .with_first_interval(2 * MIN_INTERVAL);
-        let (mut commands, mut samples) = (
-            [Command::Request(Request::default()), Command::Stop].into_iter(),
-            0,
-        );
+        let mut commands = [Command::Request(Request::default()), Command::Stop].into_iter();
+        let mut samples = 0;
         let wait_until = |deadline: Instant| {
             let left = deadline.saturating_duration_since(Instant::now());
             if left > Duration::from_millis(100) {

@@ -4,6 +4,8 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 
 use zstd::zstd_safe::{DCtx, DParameter, ResetDirective, find_frame_compressed_size};
 
+use super::format::LineKind;
+
 /// The most that one line may decompress to.
 pub const MAX_LINE_BYTES: usize = 16 << 20;
 /// A mark is due after this many bytes of the file, or this many of its lines.
@@ -71,6 +73,38 @@ pub trait Input: Read + Seek + Send {}
 
 impl<T: Read + Seek + Send> Input for T {}
 
+/// A pipe as an [`Input`]. It can tell how far it has been read, but cannot move.
+struct Unseekable<R> {
+    pipe: R,
+    position: u64,
+}
+
+impl<R: Read> Read for Unseekable<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.pipe.read(buffer)?;
+        self.position += count as u64;
+        Ok(count)
+    }
+}
+
+impl<R> Seek for Unseekable<R> {
+    fn seek(&mut self, _: SeekFrom) -> io::Result<u64> {
+        Err(io::ErrorKind::NotSeekable.into())
+    }
+
+    fn stream_position(&mut self) -> io::Result<u64> {
+        Ok(self.position)
+    }
+}
+
+/// A line of a pipe that later samples refer to.
+struct KeptLine {
+    kind: LineKind,
+    offset: u64,
+    next_offset: u64,
+    line: Vec<u8>,
+}
+
 pub enum Found {
     /// It is in [`Frames::line`].
     Line,
@@ -84,6 +118,9 @@ pub struct Frames {
     /// Where `input` is, unless a read has failed.
     position: Option<u64>,
     context: DCtx<'static>,
+    /// For a pipe, which cannot go back: the latest line of each kind other than samples.
+    kept_lines: Option<Vec<KeptLine>>,
+    /// Of a pipe, the bytes that have been read so far.
     pub length: u64,
     pub line: Vec<u8>,
 }
@@ -92,16 +129,28 @@ impl Frames {
     pub const CHUNK: usize = 32 << 10;
 
     pub fn new(mut input: Box<dyn Input>) -> io::Result<Self> {
+        let length = input.seek(SeekFrom::End(0))?;
+        Self::with_length(input, length)
+    }
+
+    /// Frames that can be read only in order, each as it arrives.
+    pub fn of_pipe(pipe: impl Read + Send + 'static) -> io::Result<Self> {
+        let mut frames = Self::with_length(Box::new(Unseekable { pipe, position: 0 }), 0)?;
+        frames.position = Some(0);
+        frames.kept_lines = Some(Vec::new());
+        Ok(frames)
+    }
+
+    fn with_length(input: Box<dyn Input>, length: u64) -> io::Result<Self> {
         let mut context = DCtx::create();
         context
             .set_parameter(DParameter::WindowLogMax(MAX_LINE_BYTES.ilog2()))
             .map_err(zstd_error)?;
-        let length = input.seek(SeekFrom::End(0))?;
-        let input = BufReader::with_capacity(Self::CHUNK, input);
         Ok(Self {
-            input,
+            input: BufReader::with_capacity(Self::CHUNK, input),
             position: None,
             context,
+            kept_lines: None,
             length,
             line: Vec::new(),
         })
@@ -109,10 +158,29 @@ impl Frames {
 
     /// Reads the frame at `offset`, and gives the offset of the next.
     pub fn read(&mut self, offset: u64) -> io::Result<(Found, u64)> {
-        match self.read_whole(offset) {
-            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Ok((Found::End, offset)),
-            other => other,
+        let mut kept_lines = self.kept_lines.iter().flatten();
+        if let Some(kept) = kept_lines.find(|kept| kept.offset == offset) {
+            self.line.clone_from(&kept.line);
+            return Ok((Found::Line, kept.next_offset));
         }
+        let (found, next_offset) = match self.read_whole(offset) {
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => (Found::End, offset),
+            other => other?,
+        };
+        if let Some(kept_lines) = &mut self.kept_lines {
+            self.length = self.input.stream_position()?;
+            let kind = LineKind::of(&self.line);
+            if matches!(found, Found::Line) && kind != LineKind::Sample {
+                kept_lines.retain(|kept| kept.kind != kind);
+                kept_lines.push(KeptLine {
+                    kind,
+                    offset,
+                    next_offset,
+                    line: self.line.clone(),
+                });
+            }
+        }
+        Ok((found, next_offset))
     }
 
     fn read_whole(&mut self, offset: u64) -> io::Result<(Found, u64)> {
@@ -152,6 +220,9 @@ impl Frames {
     /// Whether a whole frame follows one that seems cut short, so that it is damaged instead.
     pub fn has_frame_after(&mut self, offset: u64) -> io::Result<bool> {
         const MAGIC: [u8; 4] = zstd::zstd_safe::MAGICNUMBER.to_le_bytes();
+        if self.kept_lines.is_some() {
+            return Ok(false);
+        }
         // A damaged block can claim no more than this.
         self.load(offset + 1, zstd::zstd_safe::BLOCKSIZE_MAX as usize)?;
         let places: Vec<_> = memchr::memmem::find_iter(&self.line, &MAGIC)

@@ -15,6 +15,7 @@ mod writer;
 
 pub use reader::Recording;
 pub use rebind::rebind;
+pub(crate) use replay::Player;
 pub use replay::Replay;
 pub use summary::{Summarizer, Summary};
 pub use writer::Writer;

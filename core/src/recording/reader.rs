@@ -52,8 +52,46 @@ impl Recording {
 
     /// Opens any bytes. Messages call them `name`.
     pub fn new(input: impl Read + Seek + Send + 'static, name: &str) -> Result<Self> {
-        let mut frames =
-            Frames::new(Box::new(input)).map_err(Error::doing(format!("read {name}")))?;
+        let frames = Frames::new(Box::new(input)).map_err(Error::doing(format!("read {name}")))?;
+        let mut recording = Self::after_header(frames, name)?;
+        recording
+            .approach(u64::MAX)
+            .map_err(|error| recording.damaged(error))?;
+        recording.damage = recording
+            .walk_past(u64::MAX)
+            .err()
+            .map(|error| recording.damaged(error));
+        recording.len = recording.cursor.samples;
+        Ok(recording)
+    }
+
+    /// Waits for a pipe's header. Its samples can be read only with [`next_from_pipe`](Self::next_from_pipe).
+    pub(crate) fn from_pipe(pipe: impl Read + Send + 'static, name: &str) -> Result<Self> {
+        let frames = Frames::of_pipe(pipe).map_err(Error::doing(format!("read {name}")))?;
+        Self::after_header(frames, name)
+    }
+
+    /// Waits for a pipe's next sample. `None` if the recording is finished, and an error if it was cut.
+    pub(crate) fn next_from_pipe(&mut self) -> Result<Option<Sample>> {
+        let has_next = self
+            .walk_past(self.cursor.samples)
+            .map_err(|error| self.damaged(error))?;
+        if has_next {
+            return self
+                .parse_sample()
+                .map(Some)
+                .map_err(|error| self.damaged(error));
+        }
+        if self.cursor.offset < self.frames.length {
+            return Err(Error::Recording(format!(
+                "{} was cut short after {} samples: the recorder died, or the link to it broke",
+                self.name, self.cursor.samples
+            )));
+        }
+        Ok(None)
+    }
+
+    fn after_header(mut frames: Frames, name: &str) -> Result<Self> {
         let refuse = |why: &str| Error::Recording(format!("{name} {why}"));
         let foreign = || refuse("is not a recording as `pmctop record` writes it");
         let (header, offset): (Header, _) = match frames.read(0) {
@@ -77,7 +115,7 @@ impl Recording {
             ..Mark::default()
         };
         let (name, plans, changes) = (name.to_owned(), HashMap::new(), Default::default());
-        let mut recording = Self {
+        Ok(Self {
             name,
             header,
             frames,
@@ -89,16 +127,7 @@ impl Recording {
             plans,
             changes,
             current: None,
-        };
-        recording
-            .approach(u64::MAX)
-            .map_err(|error| recording.damaged(error))?;
-        recording.damage = recording
-            .walk_past(u64::MAX)
-            .err()
-            .map(|error| recording.damaged(error));
-        recording.len = recording.cursor.samples;
-        Ok(recording)
+        })
     }
 
     /// How many samples there are.
@@ -250,6 +279,11 @@ impl Recording {
         if !self.walk_past(number)? {
             return Err(io::Error::other("the file ends there"));
         }
+        self.parse_sample()
+    }
+
+    /// The sample in the line last read.
+    fn parse_sample(&mut self) -> io::Result<Sample> {
         let line: SampleLine = parse(&self.frames.line)?;
         let (plan, plan_number) = self.plan(self.cursor.plan_offset)?;
         let sample = line

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::{Recording, rebind};
 use crate::plan::{Plan, Selection};
 use crate::sample::Sample;
-use crate::sampler::Update;
+use crate::sampler::{Consumer, Update};
 use crate::{Error, Result};
 
 /// The default is every sample, with the columns that it was recorded with.
@@ -21,16 +21,36 @@ pub struct Replay {
     pub interval: Option<Duration>,
 }
 
+/// Turns recorded samples, given in order, into those that a [`Replay`] asks for.
+pub(crate) struct Player<'a> {
+    replay: &'a Replay,
+    /// The interval that was asked for, in nanoseconds; 0 for every sample.
+    period: u64,
+    /// `None` before the first sample, and during a plan that cannot serve the selection.
+    stretch: Option<Stretch>,
+    /// The plan of the last sample, as it was recorded.
+    recorded: Option<Arc<Plan>>,
+}
+
 /// The samples of one plan.
 struct Stretch {
-    recorded: Arc<Plan>,
-    /// The number and the time of the last that was given. Later ones are expected at the pace since.
-    given: (u64, u64),
     /// The latest sample, with the plan that is shown.
     latest: Sample,
+    /// Whether the consumer has had `latest`.
     is_given: bool,
+    /// The nanoseconds from the sample before `latest` to it.
+    gap: u64,
     /// When the interval after the last given sample ends.
     due: u64,
+    /// The last sample that was given. Later ones are expected at the pace since then.
+    last_given: Option<Position>,
+}
+
+/// Where a sample is in a recording.
+#[derive(Clone, Copy)]
+struct Position {
+    number: u64,
+    at: u64,
 }
 
 /// With more samples than this left in an interval, it is quicker to search for its end.
@@ -47,19 +67,21 @@ impl Replay {
 
     /// The first plan that can serve the selection, as it is shown; or else why the first cannot.
     pub fn first_plan(&self, recording: &mut Recording) -> Result<Arc<Plan>> {
-        let (mut number, mut refusal) = (0, None);
+        let mut number = 0;
+        let mut first_error = None;
         loop {
             match recording.sample(number).map(|sample| sample.plan.clone()) {
                 Ok(recorded) => match self.plan(&recorded) {
                     Ok(plan) => return Ok(plan),
                     Err(error) => {
-                        (refusal, number) =
-                            (refusal.or(Some(error)), after(recording, number, &recorded))
+                        first_error.get_or_insert(error);
+                        number = first_after_plan(recording, number, &recorded);
                     }
                 },
-                Err(error) if number >= recording.len() => return Err(refusal.unwrap_or(error)),
+                Err(error) if number >= recording.len() => return Err(first_error.unwrap_or(error)),
                 Err(error) => {
-                    (refusal, number) = (refusal.or(Some(error)), recording.after_damage(number))
+                    first_error.get_or_insert(error);
+                    number = recording.after_damage(number);
                 }
             }
         }
@@ -73,79 +95,101 @@ impl Replay {
         mut consume: impl FnMut(Update) -> ControlFlow<()>,
     ) -> Result<()> {
         let mut damage = None;
-        if self
-            .play(recording, &mut consume, &mut damage)
-            .is_continue()
-        {
-            damage = damage.or_else(|| {
-                recording
-                    .damage()
-                    .map(|error| Error::Recording(error.to_string()))
-            });
+        let flow = self.play(recording, &mut consume, &mut damage);
+        match (damage, recording.damage()) {
+            (Some(error), _) => Err(error),
+            (None, Some(at_end)) if flow.is_continue() => Err(Error::Recording(at_end.to_string())),
+            (None, _) => Ok(()),
         }
-        damage.map_or(Ok(()), Err)
     }
 
     fn play(
         &self,
         recording: &mut Recording,
-        consume: &mut dyn FnMut(Update) -> ControlFlow<()>,
+        consume: &mut Consumer,
         damage: &mut Option<Error>,
     ) -> ControlFlow<()> {
-        let period = self.interval.map_or(0, |interval| {
-            u64::try_from(interval.as_nanos()).unwrap_or(u64::MAX)
-        });
-        let (mut stretch, mut number) = (None::<Stretch>, 0);
+        let mut player = Player::new(self);
+        let mut number = 0;
         while number < recording.len() {
-            let sample = match recording.sample(number) {
-                Ok(sample) => sample,
+            match recording.sample(number) {
+                Ok(sample) => {
+                    player.take(sample, consume)?;
+                    number = player.next_needed(recording, number);
+                }
                 Err(error) => {
                     damage.get_or_insert(error);
                     number = recording.after_damage(number);
-                    continue;
                 }
-            };
-            let current =
-                match stretch.take_if(|stretch| Arc::ptr_eq(&stretch.recorded, &sample.plan)) {
-                    Some(current) => stretch.insert(current),
-                    None => {
-                        Stretch::end(stretch.take(), consume)?;
-                        let recorded = sample.plan.clone();
-                        match self.plan(&recorded) {
-                            Ok(plan) => {
-                                let latest = Sample {
-                                    plan,
-                                    ..sample.clone()
-                                };
-                                let (given, due) = ((number, sample.at), sample.at);
-                                stretch.insert(Stretch {
-                                    recorded,
-                                    given,
-                                    latest,
-                                    is_given: false,
-                                    due,
-                                })
-                            }
-                            Err(error) => {
-                                consume(Update::Refused(error))?;
-                                number = after(recording, number, &recorded);
-                                continue;
-                            }
-                        }
-                    }
-                };
-            let gap = current.advance(sample, period);
-            if current.is_given {
-                consume(Update::Sample(&current.latest))?;
             }
-            number = current.skip_early(recording, number, gap);
-            number += 1;
         }
-        Stretch::end(stretch, consume)
+        player.end_stretch(consume)
+    }
+}
+
+impl<'a> Player<'a> {
+    pub(crate) fn new(replay: &'a Replay) -> Self {
+        let nanos = replay.interval.unwrap_or_default().as_nanos();
+        Self {
+            replay,
+            period: u64::try_from(nanos).unwrap_or(u64::MAX),
+            stretch: None,
+            recorded: None,
+        }
+    }
+
+    /// Takes the next sample, and gives it to the consumer if it ends an interval.
+    pub(crate) fn take(&mut self, sample: &Sample, consume: &mut Consumer) -> ControlFlow<()> {
+        let is_same_plan = |plan| Arc::ptr_eq(plan, &sample.plan);
+        if !self.recorded.as_ref().is_some_and(is_same_plan) {
+            self.end_stretch(consume)?;
+            self.recorded = Some(sample.plan.clone());
+            match self.replay.plan(&sample.plan) {
+                Ok(shown) => self.stretch = Some(Stretch::starting_at(sample, shown)),
+                Err(error) => consume(Update::Refused(error))?,
+            }
+        }
+        if let Some(stretch) = &mut self.stretch {
+            stretch.advance(sample, self.period);
+            if stretch.is_given {
+                consume(Update::Sample(&stretch.latest))?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Ends the last interval of a plan, which may be short, so that no count is lost.
+    pub(crate) fn end_stretch(&mut self, consume: &mut Consumer) -> ControlFlow<()> {
+        match self.stretch.take() {
+            Some(stretch) if !stretch.is_given => consume(Update::Sample(&stretch.latest)),
+            _ => ControlFlow::Continue(()),
+        }
+    }
+
+    /// The next sample that has to be read, when the last one taken has this number.
+    fn next_needed(&mut self, recording: &mut Recording, number: u64) -> u64 {
+        match (&mut self.stretch, &self.recorded) {
+            (Some(stretch), Some(plan)) => stretch.skip_early(recording, number, plan) + 1,
+            (None, Some(refused)) => first_after_plan(recording, number, refused),
+            (_, None) => number + 1,
+        }
     }
 }
 
 impl Stretch {
+    fn starting_at(sample: &Sample, shown: Arc<Plan>) -> Self {
+        Self {
+            latest: Sample {
+                plan: shown,
+                ..sample.clone()
+            },
+            is_given: false,
+            gap: 0,
+            due: sample.at,
+            last_given: None,
+        }
+    }
+
     fn hold(&mut self, sample: &Sample) {
         let shown = self.latest.plan.clone();
         self.latest.copy_from(sample);
@@ -153,62 +197,55 @@ impl Stretch {
     }
 
     /// Takes the next sample, which is to be given if it is the nearest to the end of an interval.
-    /// Gives the time since the one before.
-    fn advance(&mut self, sample: &Sample, period: u64) -> u64 {
-        let gap = sample.at.saturating_sub(self.latest.at);
+    fn advance(&mut self, sample: &Sample, period: u64) {
+        self.gap = sample.at.saturating_sub(self.latest.at);
         self.hold(sample);
-        let reach = sample.at.saturating_add((gap / 2).min(period / 2));
-        self.is_given = reach >= self.due || period == 0;
+        // Up to this time, no later sample is likely to be nearer.
+        let nearest_until = sample.at.saturating_add(self.gap.min(period) / 2);
+        self.is_given = period == 0 || nearest_until >= self.due;
         if self.is_given && period > 0 {
-            self.due = (reach - (reach - self.due) % period).saturating_add(period);
+            let past_due = (nearest_until - self.due) % period;
+            self.due = (nearest_until - past_due).saturating_add(period);
         }
-        gap
     }
 
     /// Passes over the samples that are far too early to be given. Gives the number of the latest.
-    fn skip_early(&mut self, recording: &mut Recording, number: u64, gap: u64) -> u64 {
-        let ((from, then), now) = (self.given, self.latest.at);
+    fn skip_early(&mut self, recording: &mut Recording, number: u64, recorded: &Arc<Plan>) -> u64 {
+        let here = Position {
+            number,
+            at: self.latest.at,
+        };
+        let earlier = self.last_given.unwrap_or(here);
         if self.is_given {
-            self.given = (number, now);
+            self.last_given = Some(here);
         }
-        let Some(usual_gap @ 1..) = now.saturating_sub(then).checked_div(number - from) else {
+        let elapsed = here.at.saturating_sub(earlier.at);
+        let Some(usual_gap @ 1..) = elapsed.checked_div(here.number - earlier.number) else {
             return number;
         };
-        let early = self.due.saturating_sub(gap.max(usual_gap) / 4 * 3);
-        let count = early.saturating_sub(now) / usual_gap;
-        if count <= MAX_PASSED_OVER {
+        let too_early_until = self.due.saturating_sub(self.gap.max(usual_gap) / 4 * 3);
+        let expected_count = too_early_until.saturating_sub(here.at) / usual_gap;
+        if expected_count <= MAX_PASSED_OVER {
             return number;
         }
         let hold_if_early = |sample: &Sample| {
-            let is_early = Arc::ptr_eq(&sample.plan, &self.recorded) && sample.at < early;
+            let is_early = Arc::ptr_eq(&sample.plan, recorded) && sample.at < too_early_until;
             if is_early {
                 self.hold(sample);
                 self.is_given = false;
             }
             is_early
         };
+        let guess = number.saturating_add(expected_count);
         // If the search meets damage, reading on in order will too.
         recording
-            .last_where(number, Some(number.saturating_add(count)), hold_if_early)
+            .last_where(number, Some(guess), hold_if_early)
             .unwrap_or(number)
-    }
-
-    /// The last interval of a plan may be short, so that no count is lost.
-    fn end(
-        stretch: Option<Self>,
-        consume: &mut dyn FnMut(Update) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        let rest = stretch.filter(|stretch| !stretch.is_given);
-        rest.map_or(ControlFlow::Continue(()), |stretch| {
-            consume(Update::Sample(&stretch.latest))
-        })
     }
 }
 
 /// The number of the first sample after those of a plan.
-fn after(recording: &mut Recording, number: u64, plan: &Arc<Plan>) -> u64 {
-    recording
-        .last_where(number, None, |sample| Arc::ptr_eq(&sample.plan, plan))
-        .unwrap_or(number)
-        + 1
+fn first_after_plan(recording: &mut Recording, number: u64, plan: &Arc<Plan>) -> u64 {
+    let last = recording.last_where(number, None, |sample| Arc::ptr_eq(&sample.plan, plan));
+    last.unwrap_or(number) + 1
 }

@@ -18,13 +18,14 @@ impl Folder {
                 .map(PathBuf::from)
                 .filter(|path| path.is_absolute())
         };
-        let parent = match variable("PMCTOP_START_DIR") {
-            Some(folder) => folder,
-            None if os::is_root() => os::state_folder()?,
-            None => (variable("XDG_RUNTIME_DIR")
-                .map(|folder| folder.join("pmctop"))
-                .or_else(os::config_folder))
-            .context("you have no home folder; set PMCTOP_START_DIR")?,
+        let parent = if let Some(folder) = variable("PMCTOP_START_DIR") {
+            folder
+        } else if os::is_root() {
+            os::state_folder()?
+        } else if let Some(folder) = variable("XDG_RUNTIME_DIR") {
+            folder.join("pmctop")
+        } else {
+            os::config_folder().context("you have no home folder; set PMCTOP_START_DIR")?
         };
         Ok(Self(parent.join("started")))
     }
@@ -37,6 +38,11 @@ impl Folder {
     /// The counting goes on for as long as this file is there.
     pub fn go_on(&self) -> PathBuf {
         self.0.join("go-on")
+    }
+
+    /// What the counting process had to say after `start` returned, a line each. `stop` tells it.
+    pub fn notices(&self) -> PathBuf {
+        self.0.join("notices")
     }
 
     /// Written last: empty, or what went wrong.
@@ -63,17 +69,17 @@ impl Folder {
     }
 
     pub fn remove(&self, paths: &[PathBuf]) -> Result<()> {
-        paths
-            .iter()
-            .try_for_each(|path| match fs::remove_file(path) {
-                Err(error) if error.kind() != ErrorKind::NotFound => {
-                    Err(error).with_context(|| format!("cannot remove {}", path.display()))
-                }
-                _ => Ok(()),
-            })
+        for path in paths {
+            if let Err(error) = fs::remove_file(path)
+                && error.kind() != ErrorKind::NotFound
+            {
+                return Err(error).with_context(|| format!("cannot remove {}", path.display()));
+            }
+        }
+        Ok(())
     }
 
     pub fn clear(&self) -> Result<()> {
-        self.remove(&[self.go_on(), self.samples(), self.outcome()])
+        self.remove(&[self.go_on(), self.samples(), self.notices(), self.outcome()])
     }
 }

@@ -2,17 +2,19 @@
 //!
 //! While a command runs, signals go to it.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::ffi::OsString;
 use std::io;
 use std::ops::ControlFlow;
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use pmctop_core::derive::{Frame, Grouping, Totals};
-use pmctop_core::plan::{Request, Target};
+use pmctop_core::plan::{Plan, Request, Target};
 use pmctop_core::sample::{Missing, Sample};
-use pmctop_core::sampler::{Command, Sampler, Update};
+use pmctop_core::sampler::{Command, Consumer, Sampler, Update};
+use pmctop_core::stream::{self, FileStream, Notice, SampleStream};
 pub use pmctop_drivers::launch::Ended;
 use pmctop_drivers::launch::Launch;
 use pmctop_drivers::{interruption, os};
@@ -93,17 +95,14 @@ impl CommandLine {
     }
 
     fn not_started(&self, error: io::Error) -> NotStarted {
-        let program = self
-            .words
-            .first()
-            .map(|word| word.to_string_lossy().into_owned());
+        let program = self.words.first().cloned().unwrap_or_default();
         NotStarted {
-            program: program.unwrap_or_default(),
+            program: program.to_string_lossy().into_owned(),
             error,
         }
     }
 
-    /// Makes its process, which waits for [`sample`](Self::sample). The earlier, the less memory that copies.
+    /// Makes its process, which waits for [`count`](Self::count). Call it early, while there is little memory to copy.
     pub fn hold(&self) -> Result<os::Held, NotStarted> {
         let launch = Launch {
             words: &self.words,
@@ -122,19 +121,16 @@ impl CommandLine {
         running.wait().context("cannot wait for the command")
     }
 
-    /// Runs it to its end. `consume` gets a sample just before it starts, one each interval, and one
-    /// as it ends. If `consume` breaks, the counting stops and the command goes on; if it breaks at
-    /// the first sample, the command is never run.
-    pub fn sample(
+    /// Opens the counters. The command starts when the stream plays.
+    pub fn count(
         &self,
         held: os::Held,
         session: &Session,
         counting: &Counting,
-        mut consume: impl FnMut(&Sample) -> ControlFlow<()>,
-    ) -> Result<Ended> {
+    ) -> Result<CommandStream> {
         let mut request = counting.request.clone();
-        let is_of_command = request.target == Target::COMMAND;
-        if is_of_command {
+        let counts_command = request.target == Target::COMMAND;
+        if counts_command {
             request.target = Target::Thread {
                 id: held.id(),
                 with_children: true,
@@ -145,56 +141,19 @@ impl CommandLine {
         if source.changes_machine() {
             shutdown::fail_on_signals()?;
         }
-        let sampler =
-            Sampler::start(Box::new(source), request, counting.interval)?.with_short_first_turns();
-        let (mut held, mut failure) = (Some(held), None);
-        let (running, ended) = (RefCell::new(None::<os::Running>), OnceCell::new());
-        // The first sample is due at once, so there is no wait without a command.
-        let wait_until = |deadline| {
-            let done = running
-                .borrow_mut()
-                .take_if(|running| running.ends_by(deadline))?;
-            ended.get_or_init(|| done.wait());
-            Some(Command::Finish)
-        };
-        let sampled = sampler.run_with(wait_until, |update| {
-            let Update::Sample(sample) = update else {
-                return ControlFlow::Continue(());
-            };
-            let cpu_time = ended.get().and_then(|ended| ended.as_ref().ok()?.cpu_time);
-            let lost = cpu_time
-                .filter(|_| is_of_command)
-                .and_then(|cpu_time| as_lost(sample, cpu_time));
-            consume(lost.as_ref().unwrap_or(sample))?;
-            match held.take().map(os::Held::release) {
-                Some(Ok(started)) => *running.borrow_mut() = Some(started),
-                Some(Err(error)) => failure = Some(error),
-                None => {}
-            }
-            if failure.is_some() {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
-        });
-        if let Some(error) = failure {
-            return Err(self.not_started(error).into());
-        }
-        let never_ran = Ended {
-            status: 1,
-            was_interrupted: true,
-            cpu_time: None,
-        };
-        let ended = ended
-            .into_inner()
-            .or_else(|| running.into_inner().map(os::Running::wait));
-        sampled?;
-        ended
-            .unwrap_or(Ok(never_ran))
-            .context("cannot wait for the command")
+        let sampler = Sampler::start(Box::new(source), request, counting.interval)?;
+        Ok(CommandStream {
+            command: self.clone(),
+            sampler: sampler.with_short_first_turns(),
+            counts_command,
+            process: RefCell::new(Process {
+                held: Some(held),
+                ..Process::default()
+            }),
+        })
     }
 
-    /// Runs it to its end, and gives one frame for its whole life. The plan has the notes to tell.
+    /// Runs it to its end, and gives one frame for its whole life. The caller tells the plan's notes.
     pub fn total(
         &self,
         session: &Session,
@@ -206,16 +165,121 @@ impl CommandLine {
             request: request.clone(),
             interval: Duration::from_secs(1),
         };
+        let mut stream = self.count(self.hold()?, session, &counting)?;
         let mut totals = Totals::new(grouping);
-        let ended = self.sample(self.hold()?, session, &counting, |sample| {
+        let tell_events = |notice| {
+            if !matches!(notice, Notice::PlanNote(_)) {
+                tell(notice);
+            }
+        };
+        let consumed = stream::consume(&mut stream, None, tell_events, |sample| {
             totals.add(sample);
-            ControlFlow::Continue(())
-        })?;
-        Ok((
-            ended,
-            totals
-                .finish()
-                .context("the counting ended before the command began")?,
-        ))
+            anyhow::Ok(ControlFlow::Continue(()))
+        });
+        let ended = stream.wait()?;
+        consumed?;
+        let frame = totals
+            .finish()
+            .context("the counting ended before the command began")?;
+        Ok((ended, frame))
+    }
+}
+
+/// The samples of one run of a command: one from just before it starts, one each interval, and one as it ends.
+///
+/// The consumer gets the first only once the command has started. If the consumer breaks, the
+/// counting stops and the command goes on.
+pub struct CommandStream {
+    command: CommandLine,
+    sampler: Sampler,
+    /// The counters are on the command itself, and not on the machine around it.
+    counts_command: bool,
+    /// Both the sampler's wait and its consumer need this.
+    process: RefCell<Process>,
+}
+
+/// A command's process. Just one field is set at a time.
+#[derive(Default)]
+struct Process {
+    held: Option<os::Held>,
+    start_error: Option<io::Error>,
+    running: Option<os::Running>,
+    ended: Option<io::Result<Ended>>,
+}
+
+impl Process {
+    /// Breaks if the command could not be started.
+    fn start_if_held(&mut self) -> ControlFlow<()> {
+        match self.held.take().map(os::Held::release) {
+            Some(Ok(running)) => self.running = Some(running),
+            Some(Err(error)) => {
+                self.start_error = Some(error);
+                return ControlFlow::Break(());
+            }
+            None => {}
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Asks for the last sample as soon as the command ends. The first sample is due at once, so
+    /// there is no need to wait before the command runs.
+    fn wait_until(&mut self, deadline: Instant) -> Option<Command> {
+        let over = self.running.take_if(|running| running.ends_by(deadline))?;
+        self.ended = Some(over.wait());
+        Some(Command::Finish)
+    }
+
+    /// Known only once the command has ended.
+    fn cpu_time(&self) -> Option<Duration> {
+        self.ended.as_ref()?.as_ref().ok()?.cpu_time
+    }
+}
+
+impl CommandStream {
+    /// Waits for the command, which may outlast the counting, and says how it ended.
+    pub fn wait(self) -> Result<Ended> {
+        let process = self.process.into_inner();
+        if let Some(error) = process.start_error {
+            return Err(self.command.not_started(error).into());
+        }
+        let never_ran = Ended {
+            status: 1,
+            was_interrupted: true,
+            ..Ended::default()
+        };
+        let ended = process
+            .ended
+            .or_else(|| process.running.map(os::Running::wait));
+        ended
+            .unwrap_or(Ok(never_ran))
+            .context("cannot wait for the command")
+    }
+}
+
+impl SampleStream for CommandStream {
+    fn first_plan(&self) -> &Arc<Plan> {
+        self.sampler.plan()
+    }
+
+    fn play(&mut self, consumer: &mut Consumer) -> pmctop::Result<()> {
+        let wait_until = |deadline| self.process.borrow_mut().wait_until(deadline);
+        self.sampler.run_with(wait_until, |update| {
+            let Update::Sample(sample) = update else {
+                return consumer(update);
+            };
+            let mut process = self.process.borrow_mut();
+            process.start_if_held()?;
+            if self.counts_command
+                && let Some(cpu_time) = process.cpu_time()
+                && let Some(lost) = as_lost(sample, cpu_time)
+            {
+                return consumer(Update::Sample(&lost));
+            }
+            consumer(Update::Sample(sample))
+        })
+    }
+
+    fn into_seekable(self: Box<Self>) -> Result<Box<FileStream>, Box<dyn SampleStream>> {
+        Err(self)
     }
 }

@@ -9,6 +9,7 @@ mod listing;
 mod options;
 mod printer;
 mod replay;
+mod run;
 mod session;
 mod shutdown;
 mod sink;

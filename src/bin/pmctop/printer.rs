@@ -88,39 +88,25 @@ fn finish(output: Option<Output>, sentence: Option<&str>) -> Result<()> {
 pub struct Intervals {
     printer: Printer,
     frames: IntervalFrames,
-    left: u64,
-    failure: Option<anyhow::Error>,
 }
 
 impl Intervals {
-    pub fn new(printer: Printer, grouping: Grouping, count: Option<u64>) -> Self {
+    pub fn new(printer: Printer, grouping: Grouping) -> Self {
         Self {
             printer,
             frames: IntervalFrames::new(grouping),
-            left: count.unwrap_or(u64::MAX),
-            failure: None,
         }
     }
 
-    /// Breaks when enough has been printed, or no more can be.
-    pub fn take(&mut self, sample: &Sample) -> ControlFlow<()> {
-        if let Some(frame) = self.frames.frame_to(sample) {
-            self.left -= 1;
-            self.printer.print(frame).unwrap_or_else(|error| {
-                self.failure = Some(error);
-                ControlFlow::Break(())
-            })?;
-        }
-
-        if self.left > 0 {
-            ControlFlow::Continue(())
-        } else {
-            ControlFlow::Break(())
+    /// Breaks when the reader has gone.
+    pub fn take(&mut self, sample: &Sample) -> Result<ControlFlow<()>> {
+        match self.frames.frame_to(sample) {
+            Some(frame) => self.printer.print(frame),
+            None => Ok(ControlFlow::Continue(())),
         }
     }
 
     pub fn finish(self) -> Result<()> {
-        let finished = self.printer.finish(None);
-        self.failure.map_or(finished, Err)
+        self.printer.finish(None)
     }
 }

@@ -1,44 +1,44 @@
 //! `--replay`: a recording in place of a sampler.
 
-use std::ops::ControlFlow;
+use std::fs::File;
+use std::io::{self, IsTerminal};
 use std::path::Path;
-use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use pmctop::Error;
 use pmctop_catalog::numbers::NumberList;
 use pmctop_core::derive::Level;
-use pmctop_core::output::Format;
 use pmctop_core::plan::{Busiest, Plan, Selection, Target};
 use pmctop_core::recording::{Recording, Replay};
-use pmctop_core::sampler::Update;
+use pmctop_core::stream::{FileStream, PipeStream, SampleStream};
 use pmctop_core::tasks::TaskKind;
 
 use crate::options::{CountOptions, OutputOptions, SourceOptions};
 use crate::session::own_definitions;
-use crate::sink::tell;
-
-/// A recording, and what the options ask of it.
-pub struct Replaying {
-    pub recording: Recording,
-    pub replay: Replay,
-    /// The first one, as it is shown.
-    pub plan: Arc<Plan>,
-}
 
 /// Opens a recording, unless the output would overwrite it.
 pub fn open(path: &Path, output: &OutputOptions) -> Result<Recording> {
     let recording = Recording::open(path)?;
-    // Telling opens the file, which for a named pipe would wait.
-    let is_same = |out: &Path| out.is_file() && same_file::is_same_file(path, out).unwrap_or(false);
-    if output.output.as_deref().is_some_and(is_same) {
-        return Err(Error::Usage(format!(
-            "-o would overwrite the recording {}",
-            path.display()
-        ))
-        .into());
-    }
+    refuse_overwriting(same_file::Handle::from_path(path), path.display(), output)?;
     Ok(recording)
+}
+
+fn refuse_overwriting(
+    recording: io::Result<same_file::Handle>,
+    name: impl std::fmt::Display,
+    output: &OutputOptions,
+) -> Result<(), Error> {
+    // Comparing opens the output, which for a named pipe would wait.
+    if let Some(path) = &output.output
+        && path.is_file()
+        && let Ok(recording) = recording
+        && same_file::Handle::from_path(path).is_ok_and(|output| output == recording)
+    {
+        return Err(Error::Usage(format!(
+            "-o would overwrite the recording {name}"
+        )));
+    }
+    Ok(())
 }
 
 /// The user's own definitions play a part only when the columns are not simply the recorded ones.
@@ -98,58 +98,42 @@ pub fn check_level(plan: &Plan, level: Option<Level>) -> Result<(), Error> {
     .map_err(|why| Error::Usage(why.to_owned()))
 }
 
-impl Replaying {
-    pub fn open(
-        path: &Path,
-        count: &CountOptions,
-        source: &SourceOptions,
-        output: &OutputOptions,
-    ) -> Result<Self> {
-        let request = count.request();
-        if count.cpus.is_some() || count.cgroup.is_some() || !count.pids.is_empty() {
-            let why = "a recording shows what it counted; give -C, -p or -G to `pmctop record`";
-            return Err(Error::Usage(why.to_owned()).into());
-        }
-        let mut recording = open(path, output)?;
-        let replay = Replay {
-            interval: count.interval,
-            ..settings(request.selection, &source.load)
-        };
-        let plan = replay.first_plan(&mut recording)?;
-        check_level(&plan, count.by)?;
-        Ok(Self {
-            recording,
-            replay,
-            plan,
-        })
+/// The samples that `--replay` names: a file, or else a pipe. `-` is stdin.
+pub fn open_stream(
+    path: &Path,
+    count: &CountOptions,
+    source: &SourceOptions,
+    output: &OutputOptions,
+) -> Result<Box<dyn SampleStream>> {
+    if count.cpus.is_some() || count.cgroup.is_some() || !count.pids.is_empty() {
+        let why = "a recording shows what it counted; give -C, -p or -G to `pmctop record`";
+        return Err(Error::Usage(why.to_owned()).into());
     }
+    let replay = Replay {
+        interval: count.interval,
+        ..settings(count.selection.get(), &source.load)
+    };
+    let stream: Box<dyn SampleStream> = if path == Path::new("-") {
+        refuse_terminal(&io::stdin())?;
+        refuse_overwriting(same_file::Handle::stdin(), "on stdin", output)?;
+        Box::new(PipeStream::open(io::stdin(), "stdin", replay)?)
+    } else if path.is_file() || path.is_dir() {
+        Box::new(FileStream::new(open(path, output)?, replay)?)
+    } else {
+        let name = path.display().to_string();
+        let pipe = File::open(path).with_context(|| format!("cannot open {name}"))?;
+        refuse_terminal(&pipe)?;
+        Box::new(PipeStream::open(pipe, &name, replay)?)
+    };
+    check_level(stream.first_plan(), count.by)?;
+    Ok(stream)
+}
 
-    /// Plays it all, and says what is left out of output in this format.
-    pub fn run(
-        mut self,
-        format: Format,
-        mut consume: impl FnMut(Update) -> ControlFlow<()>,
-    ) -> pmctop::Result<()> {
-        let (first, mut latest, mut has_refused) = (self.plan.clone(), self.plan, false);
-        self.replay.run(&mut self.recording, |update| {
-            match &update {
-                Update::Refused(error) if !std::mem::replace(&mut has_refused, true) => {
-                    tell(format_args!("part of the recording is left out: {error}"));
-                }
-                Update::Sample(sample) if !Arc::ptr_eq(&sample.plan, &latest) => {
-                    let earlier = std::mem::replace(&mut latest, sample.plan.clone());
-                    latest.notes.iter().filter(|note| !earlier.notes.contains(note)).for_each(tell);
-                    let is_new = |name| first.columns.iter().all(|column| column.name != name);
-                    if format == Format::Csv && latest.columns.iter().any(|column| is_new(&*column.name)) {
-                        tell(format_args!(
-                            "the recording changes to {}, and CSV keeps its first columns; choose others with --view or -M, or use --format json",
-                            latest.view_name().unwrap_or("other events")
-                        ));
-                    }
-                }
-                _ => {}
-            }
-            consume(update)
-        })
+fn refuse_terminal(input: &impl IsTerminal) -> Result<(), Error> {
+    if input.is_terminal() {
+        let why =
+            "--replay needs a file or a pipe, as in `pmctop record -o - | pmctop stat --replay -`";
+        return Err(Error::Usage(why.to_owned()));
     }
+    Ok(())
 }

@@ -46,8 +46,9 @@ pub fn at_exit(step: impl FnOnce() + Send + 'static) {
 }
 
 /// Makes Ctrl-C and the like end this sampler with a last sample, so that the interval under way is not lost.
-pub fn finish_on_signals(sampler: SamplerHandle) {
+pub fn finish_on_signals(sampler: SamplerHandle) -> Result<()> {
     LAST_SAMPLE.get_or_init(|| sampler);
+    end_on_signals()
 }
 
 /// Puts the machine back. False, after saying so, if that failed.

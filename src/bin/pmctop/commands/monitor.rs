@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use pmctop_core::plan::Selection;
 
 use crate::options::{CountOptions, SourceOptions, offer_replay};
-use crate::replay::Replaying;
+use crate::replay;
 use crate::session::Session;
 use crate::shutdown;
 use crate::tui::config::{Config, Palette};
@@ -39,13 +39,18 @@ impl Monitor {
         let config = Config::read()?;
         let (mut app, sampler) = match &self.source.replay {
             Some(path) => {
-                let replaying =
-                    Replaying::open(path, &self.count, &self.source, &Default::default())?;
+                let stream =
+                    replay::open_stream(path, &self.count, &self.source, &Default::default())?;
+                let Ok(replaying) = stream.into_seekable() else {
+                    anyhow::bail!(
+                        "the monitor replays only files; read a pipe with `pmctop stat --replay`"
+                    );
+                };
                 tui::require_terminal()?;
                 shutdown::end_on_panic();
                 shutdown::end_on_signals()?;
                 let plan = replaying.plan.clone();
-                let playback = Playback::new(replaying, &self.source.load, self.count.count)?;
+                let playback = Playback::new(*replaying, &self.source.load, self.count.count)?;
                 (
                     App::new(
                         Origin::Replay(Box::new(playback)),

@@ -7,17 +7,15 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow};
 use pmctop::Error;
-use pmctop_core::plan::Plan;
 use pmctop_core::recording::Writer;
-use pmctop_core::sample::Sample;
-use pmctop_core::sampler::Update;
+use pmctop_core::stream::SampleStream;
 use pmctop_drivers::os;
 
 use crate::launch::{CommandLine, Counting, NotStarted};
 use crate::options::{CountOptions, SourceOptions};
 use crate::session::Session;
-use crate::shutdown;
 use crate::sink::tell;
+use crate::{run, shutdown};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -39,15 +37,6 @@ pub struct Record {
     command: CommandLine,
 }
 
-/// The file is made at the first sample, so that a refused request leaves none, and overwrites none.
-struct Recorder<'a> {
-    options: &'a Record,
-    writer: Option<Writer<Box<dyn Write>>>,
-    plan: Option<std::sync::Arc<Plan>>,
-    intervals: u64,
-    failure: Option<anyhow::Error>,
-}
-
 impl Record {
     pub fn run(self) -> Result<ExitCode> {
         if self.is_to_stdout() && (io::stdout().is_terminal() || self.command.is_given()) {
@@ -56,46 +45,59 @@ impl Record {
             )
             .into());
         }
-        let held = self
-            .command
-            .is_given()
-            .then(|| self.command.hold())
-            .transpose()?;
+        if self.command.is_given() {
+            return self.record_command();
+        }
         let session = Session::open(&self.source)?;
-        let mut recorder = Recorder {
-            options: &self,
-            writer: None,
-            plan: None,
-            intervals: 0,
-            failure: None,
+        shutdown::end_on_signals()?;
+        let mut sampler = session.sampler(&self.count)?;
+        self.record(&mut sampler)?;
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn record_command(&self) -> Result<ExitCode> {
+        let held = self.command.hold()?;
+        let session = Session::open(&self.source)?;
+        session.check_level(&self.count)?;
+        let counting = Counting {
+            request: session.request_for_command(&self.count),
+            interval: self.count.interval(),
         };
-        let status = if let Some(held) = held {
-            session.check_level(&self.count)?;
-            let request = session.request_for_command(&self.count);
-            let counting = Counting {
-                request,
-                interval: self.count.interval(),
-            };
-            let ended = self
-                .command
-                .sample(held, &session, &counting, |sample| recorder.take(sample));
-            let is_ours = recorder.writer.is_some() && !self.force;
-            if is_ours && ended.as_ref().is_err_and(|error| error.is::<NotStarted>()) {
-                // It holds no interval, and would stand in the way of the corrected command.
-                let _ = os::remove_file(&self.output);
+        let mut stream = self.command.count(held, &session, &counting)?;
+        let recorded = self.record(&mut stream);
+        let ended = stream.wait();
+        if !self.force && ended.as_ref().is_err_and(|error| error.is::<NotStarted>()) {
+            // It holds no interval, and would stand in the way of the corrected command.
+            let _ = os::remove_file(&self.output);
+        }
+        let ended = ended?;
+        recorded.map(|()| ended.status.into())
+    }
+
+    /// The counters are open by now, so a refused request leaves no file, and overwrites none.
+    fn record(&self, stream: &mut dyn SampleStream) -> Result<()> {
+        let name = self.output.display();
+        let cannot_write = || format!("cannot write {name}");
+        let mut writer = Writer::new(self.create()?).with_context(cannot_write)?;
+        let mut has_reader = true;
+        let intervals = run::consume(stream, self.count.count, |sample| {
+            match writer.write(sample) {
+                Ok(()) => Ok(ControlFlow::Continue(())),
+                Err(error) if error.kind() == ErrorKind::BrokenPipe => {
+                    has_reader = false;
+                    Ok(ControlFlow::Break(()))
+                }
+                Err(error) => Err(error).with_context(cannot_write),
             }
-            ended?.status.into()
-        } else {
-            shutdown::end_on_signals()?;
-            let sampler = session.sampler(&self.count)?;
-            shutdown::finish_on_signals(sampler.handle());
-            sampler.run(|update| match update {
-                Update::Sample(sample) => recorder.take(sample),
-                _ => ControlFlow::Continue(()),
-            })?;
-            ExitCode::SUCCESS
-        };
-        recorder.finish().map(|()| status)
+        })?;
+        if has_reader && intervals > 0 {
+            let plural = if intervals == 1 { "" } else { "s" };
+            let bytes = writer.bytes();
+            tell(format_args!(
+                "wrote {intervals} interval{plural} to {name} ({bytes} bytes)"
+            ));
+        }
+        Ok(())
     }
 
     fn is_to_stdout(&self) -> bool {
@@ -117,54 +119,5 @@ impl Record {
                 created.with_context(|| format!("cannot create {name}"))?,
             )),
         }
-    }
-}
-
-impl Recorder<'_> {
-    fn take(&mut self, sample: &Sample) -> ControlFlow<()> {
-        self.failure = self.write(sample).err();
-        let is_done = self.failure.is_some() || Some(self.intervals) == self.options.count.count;
-        if is_done {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
-    }
-
-    fn write(&mut self, sample: &Sample) -> Result<()> {
-        let cannot_write = || format!("cannot write {}", self.options.output.display());
-        let writer = match &mut self.writer {
-            Some(writer) => writer,
-            none => {
-                let writer = Writer::new(self.options.create()?).with_context(cannot_write)?;
-                sample.plan.notes.iter().for_each(tell);
-                none.insert(writer)
-            }
-        };
-        writer.write(sample).with_context(cannot_write)?;
-        let earlier = self.plan.replace(sample.plan.clone());
-        self.intervals +=
-            u64::from(earlier.is_some_and(|plan| std::sync::Arc::ptr_eq(&plan, &sample.plan)));
-        Ok(())
-    }
-
-    fn finish(self) -> Result<()> {
-        let is_closed = |error: &io::Error| error.kind() == ErrorKind::BrokenPipe;
-        match (self.failure, self.writer) {
-            (Some(failure), _) if failure.downcast_ref().is_some_and(is_closed) => {}
-            (Some(failure), _) => return Err(failure),
-            (None, writer) => {
-                let (name, bytes) = (
-                    self.options.output.display(),
-                    writer.map_or(0, |writer| writer.bytes()),
-                );
-                let plural = if self.intervals == 1 { "" } else { "s" };
-                tell(format_args!(
-                    "wrote {} interval{plural} to {name} ({bytes} bytes)",
-                    self.intervals
-                ));
-            }
-        }
-        Ok(())
     }
 }

@@ -11,12 +11,10 @@ use hyper::body::Bytes;
 use pmctop_core::derive::{Grouping, IntervalFrames};
 use pmctop_core::output::prometheus::Exporter;
 
-use pmctop_core::sampler::Update;
-
 use crate::options::{CountOptions, SourceOptions};
 use crate::session::Session;
 use crate::sink::tell;
-use crate::{http, shutdown};
+use crate::{http, run, shutdown};
 
 #[derive(clap::Args)]
 #[command(
@@ -77,10 +75,9 @@ impl Serve {
                 self.listen
             )
         })?;
-        let sampler = session
+        let mut sampler = session
             .sampler(&self.count)?
             .with_first_interval(Duration::from_secs(1));
-        sampler.plan().notes.iter().for_each(tell);
 
         let shared = Arc::new(Mutex::new(Shared {
             exporter: Exporter::new(self.count.by),
@@ -88,32 +85,21 @@ impl Serve {
             length: 0,
         }));
         let mut frames = IntervalFrames::new(Grouping::Everywhere);
-        let (mut listener, mut outcome, mut left) =
-            (Some(listener), Ok(()), self.count.count.unwrap_or(u64::MAX));
-        sampler.run(|update| {
-            let Update::Sample(sample) = update else {
-                return ControlFlow::Continue(());
-            };
+        let mut listener = Some(listener);
+        run::consume(&mut sampler, self.count.count, |sample| {
             if let Some(frame) = frames.frame_to(sample) {
                 let mut locked = shared.lock().unwrap_or_else(PoisonError::into_inner);
                 locked.exporter.add(frame);
-                (locked.page, left) = (None, left - 1);
+                locked.page = None;
                 drop(locked);
                 // Clients wait in the listener's queue until there is something to tell them.
-                outcome = listener
-                    .take()
-                    .map_or(Ok(()), |listener| start(listener, shared.clone()));
+                if let Some(listener) = listener.take() {
+                    start(listener, shared.clone()).context("cannot start the server")?;
+                }
             }
-
-            if outcome.is_ok() && left > 0 {
-                ControlFlow::Continue(())
-            } else {
-                ControlFlow::Break(())
-            }
+            Ok(ControlFlow::Continue(()))
         })?;
-        outcome
-            .context("cannot start the server")
-            .map(|()| ExitCode::SUCCESS)
+        Ok(ExitCode::SUCCESS)
     }
 }
 

@@ -1,5 +1,6 @@
 //! `pmctop start`
 
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -13,7 +14,8 @@ use pmctop_core::output::text::clean;
 use pmctop_core::plan::{Request, Selection, Target};
 use pmctop_core::recording::Writer;
 use pmctop_core::sample::Sample;
-use pmctop_core::sampler::{Command, Sampler, Update};
+use pmctop_core::sampler::{Command, Sampler};
+use pmctop_core::stream;
 use pmctop_drivers::os;
 
 use crate::background::Folder;
@@ -66,90 +68,116 @@ impl Start {
             },
             target: self.cpus.map_or(Target::Machine, Target::Cpus),
         };
-        let sampler = Sampler::start(Box::new(session.source()), request, Duration::from_secs(1))?;
-        let mut refused = sampler
-            .plan()
-            .columns
-            .iter()
-            .filter_map(|c| Some((&c.name, c.unavailable.as_ref()?)));
-        if let Some((name, obstacle)) = refused.next() {
-            bail!("nothing was started: cannot count {name}: {obstacle}");
+        let mut sampler =
+            Sampler::start(Box::new(session.source()), request, Duration::from_secs(1))?;
+        for column in &sampler.plan().columns {
+            if let Some(obstacle) = &column.unavailable {
+                bail!(
+                    "nothing was started: cannot count {}: {obstacle}",
+                    column.name
+                );
+            }
         }
         folder.clear()?;
-        let create = |path: &Path| {
-            os::open_private(path, true)
-                .with_context(|| format!("cannot create {}", path.display()))
-        };
-        let (go_on, samples) = (folder.go_on(), folder.samples());
-        create(&go_on)?;
-        let mut writer = Writer::new(create(&samples)?)?;
-
-        let sampler_handle = sampler.handle();
-        os::on_fatal_signals(move |_| sampler_handle.send(Command::Finish))?;
-        let sampler_handle = sampler.handle();
-        std::thread::spawn(move || {
-            while go_on.exists() {
-                std::thread::sleep(LOOK_PERIOD);
-            }
-            sampler_handle.send(Command::Finish);
-        });
+        create(&folder.go_on())?;
+        finish_when_told(&sampler, &folder)?;
         // Keep no file system busy.
         let _ = std::env::set_current_dir("/");
-        let outcome = keep_turning_points(sampler, &mut |sample| writer.write(sample));
-        let outcome = outcome.and_then(|()| Ok(session.host.restore()?));
-        let text = outcome
-            .as_ref()
-            .err()
-            .map(|error| format!("{error:#}"))
-            .unwrap_or_default();
-        create(&folder.outcome())?.write_all(text.as_bytes())?;
+        let outcome =
+            keep_samples(&mut sampler, &folder).and_then(|()| Ok(session.host.restore()?));
+        let failure = match &outcome {
+            Ok(()) => String::new(),
+            Err(error) => format!("{error:#}"),
+        };
+        create(&folder.outcome())?.write_all(failure.as_bytes())?;
         outcome
     }
 }
 
-/// Keeps the first and the last sample, and those on either side of a change: all that totals need.
-fn keep_turning_points(
-    sampler: Sampler,
-    keep: &mut dyn FnMut(&Sample) -> io::Result<()>,
-) -> Result<()> {
-    let (mut latest, mut is_kept) = (None::<Sample>, true);
-    let mut take = |sample: &Sample| -> io::Result<()> {
-        let Some(latest) = &mut latest else {
-            keep(latest.insert(sample.clone()))?;
-            let notes: String = sample
-                .plan
-                .notes
-                .iter()
-                .map(|note| clean(note) + "\n")
-                .collect();
-            return writeln!(io::stdout(), "{notes}");
-        };
-        let is_change = !Totals::is_unbroken(latest, sample);
-        if is_change && !is_kept {
-            keep(latest)?;
+fn create(path: &Path) -> Result<File> {
+    os::open_private(path, true).with_context(|| format!("cannot create {}", path.display()))
+}
+
+/// Makes `pmctop stop`, or a signal, end the sampler with a last sample.
+fn finish_when_told(sampler: &Sampler, folder: &Folder) -> Result<()> {
+    let handle = sampler.handle();
+    os::on_fatal_signals(move |_| handle.send(Command::Finish))?;
+    let handle = sampler.handle();
+    let go_on = folder.go_on();
+    std::thread::spawn(move || {
+        while go_on.exists() {
+            std::thread::sleep(LOOK_PERIOD);
         }
-        latest.copy_from(sample);
-        is_kept = is_change;
-        if is_change { keep(sample) } else { Ok(()) }
+        handle.send(Command::Finish);
+    });
+    Ok(())
+}
+
+/// Counts until the sampler ends, and leaves the samples and notices for `stop`.
+fn keep_samples(sampler: &mut Sampler, folder: &Folder) -> Result<()> {
+    const CANNOT_KEEP: &str = "cannot keep the counts";
+    let mut turning_points = TurningPoints {
+        writer: Writer::new(create(&folder.samples())?).context(CANNOT_KEEP)?,
+        latest: None,
+        is_latest_written: false,
     };
-    let mut written = Ok(());
-    sampler.run(|update| {
-        if let Update::Sample(sample) = update {
-            written = take(sample);
+    let first_notes: Vec<_> = sampler
+        .plan()
+        .notes
+        .iter()
+        .map(|note| clean(note))
+        .collect();
+    let mut notices = Vec::new();
+    let keep_notice = |notice: stream::Notice| {
+        let line = clean(&notice.to_string());
+        if !first_notes.contains(&line) && !notices.contains(&line) {
+            notices.push(line);
         }
-        if written.is_ok() {
-            ControlFlow::Continue(())
-        } else {
-            ControlFlow::Break(())
+    };
+    stream::consume(sampler, None, keep_notice, |sample| {
+        let is_first = turning_points.latest.is_none();
+        turning_points.take(sample).context(CANNOT_KEEP)?;
+        if is_first {
+            // `start` is waiting for this; see `detach`.
+            let lines: String = first_notes.iter().map(|note| format!("{note}\n")).collect();
+            writeln!(io::stdout(), "{lines}")?;
         }
+        anyhow::Ok(ControlFlow::Continue(()))
     })?;
-    written
-        .and_then(|()| {
-            latest
-                .filter(|_| !is_kept)
-                .map_or(Ok(()), |last| keep(&last))
-        })
-        .context("cannot keep the counts")
+    turning_points.write_latest().context(CANNOT_KEEP)?;
+    create(&folder.notices())?
+        .write_all(notices.join("\n").as_bytes())
+        .context(CANNOT_KEEP)
+}
+
+/// Writes the first and the last sample, and those on either side of a change. Totals need no others.
+struct TurningPoints {
+    writer: Writer<File>,
+    latest: Option<Sample>,
+    is_latest_written: bool,
+}
+
+impl TurningPoints {
+    fn take(&mut self, sample: &Sample) -> io::Result<()> {
+        if let Some(latest) = &mut self.latest
+            && Totals::is_unbroken(latest, sample)
+        {
+            latest.copy_from(sample);
+            self.is_latest_written = false;
+            return Ok(());
+        }
+        self.write_latest()?;
+        self.latest = Some(sample.clone());
+        self.is_latest_written = true;
+        self.writer.write(sample)
+    }
+
+    fn write_latest(&mut self) -> io::Result<()> {
+        match &self.latest {
+            Some(latest) if !self.is_latest_written => self.writer.write(latest),
+            _ => Ok(()),
+        }
+    }
 }
 
 /// Starts the counting process, and returns once it counts or has said why it cannot.
@@ -168,13 +196,11 @@ fn detach() -> Result<ExitCode> {
     let mut child = command
         .spawn()
         .context("cannot start the counting process")?;
-    for line in child
+    let from_child = child
         .stdout
         .take()
-        .into_iter()
-        .flat_map(|out| BufReader::new(out).lines())
-        .map_while(Result::ok)
-    {
+        .context("cannot hear the counting process")?;
+    for line in BufReader::new(from_child).lines().map_while(Result::ok) {
         if line.is_empty() {
             return Ok(ExitCode::SUCCESS);
         }

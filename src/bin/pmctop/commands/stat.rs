@@ -7,19 +7,16 @@ use anyhow::{Context, Result};
 use pmctop_core::derive::{Frame, Grouping, Level, Totals};
 use pmctop_core::output::Format;
 use pmctop_core::plan::Target;
-use pmctop_core::sample::Sample;
-use pmctop_core::sampler::Update;
+use pmctop_core::stream::SampleStream;
 use pmctop_core::verdict::Verdicts;
 use pmctop_drivers::interruption;
-use pmctop_drivers::os::Held;
 
 use crate::launch::{CommandLine, Counting, Ended};
 use crate::options::{CountOptions, OutputOptions, SourceOptions, offer_replay};
 use crate::printer::{Intervals, Printer};
-use crate::replay::Replaying;
 use crate::session::Session;
-use crate::shutdown;
 use crate::sink::{Sink, tell};
+use crate::{replay, run, shutdown};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -48,32 +45,19 @@ pub struct Stat {
 
 impl Stat {
     pub fn run(self) -> Result<ExitCode> {
-        if let Some(path) = self
-            .source
-            .replay
-            .as_deref()
-            .filter(|_| !self.command.is_given())
-        {
-            let replaying = Replaying::open(path, &self.count, &self.source, &self.output)?;
-            replaying.plan.notes.iter().for_each(tell);
-            let level = self.count.level_for(&replaying.plan.target);
-            return self.print(level, |consume| replaying.run(self.output.format, consume));
+        if self.command.is_given() {
+            return self.run_command().map(|ended| ended.status.into());
         }
-        let held = self
-            .command
-            .is_given()
-            .then(|| self.command.hold())
-            .transpose()?;
-        let session = Session::open(&self.source)?.ignoring_controls();
-        if let Some(held) = held {
-            return self
-                .run_command(held, &session)
-                .map(|ended| ended.status.into());
+        if let Some(path) = &self.source.replay {
+            let mut stream = replay::open_stream(path, &self.count, &self.source, &self.output)?;
+            let level = self.count.level_for(&stream.first_plan().target);
+            self.print_intervals(&mut *stream, level)?;
+        } else {
+            let session = Session::open(&self.source)?.ignoring_controls();
+            shutdown::end_on_signals()?;
+            self.print_intervals(&mut session.sampler(&self.count)?, self.count.level())?;
         }
-        shutdown::end_on_signals()?;
-        let sampler = session.sampler(&self.count)?;
-        sampler.plan().notes.iter().for_each(tell);
-        self.print(self.count.level(), |consume| sampler.run(consume))
+        Ok(ExitCode::SUCCESS)
     }
 
     fn printer(&self) -> Result<Printer> {
@@ -92,32 +76,17 @@ impl Stat {
         ))
     }
 
-    /// Prints a frame for each interval of the samples that `feed` gives.
-    fn print(
-        &self,
-        level: Level,
-        feed: impl FnOnce(&mut dyn FnMut(Update) -> ControlFlow<()>) -> pmctop::Result<()>,
-    ) -> Result<ExitCode> {
-        let mut intervals = Intervals::new(self.printer()?, Grouping::By(level), self.count.count);
-        let fed = feed(&mut |update| {
-            let sample = match update {
-                Update::Sample(sample) => sample,
-                Update::Refused(error) => {
-                    tell(error);
-                    return ControlFlow::Continue(());
-                }
-            };
-            if sample.tasks.have_ended {
-                tell("nothing is left to count");
-            }
-            intervals.take(sample)
-        });
-        let written = intervals.finish();
-        fed?;
-        written.map(|()| ExitCode::SUCCESS)
+    fn print_intervals(&self, stream: &mut dyn SampleStream, level: Level) -> Result<()> {
+        let mut intervals = Intervals::new(self.printer()?, Grouping::By(level));
+        let consumed = run::consume(stream, self.count.count, |sample| intervals.take(sample));
+        // What was read before a failure is still printed.
+        let finished = intervals.finish();
+        consumed.and(finished)
     }
 
-    fn run_command(&self, held: Held, session: &Session) -> Result<Ended> {
+    fn run_command(&self) -> Result<Ended> {
+        let held = self.command.hold()?;
+        let session = &Session::open(&self.source)?.ignoring_controls();
         session.check_level(&self.count)?;
         let counting = Counting {
             request: session.request_for_command(&self.count),
@@ -127,24 +96,22 @@ impl Stat {
         if counting.request.target == Target::COMMAND && self.count.by.is_some_and(is_of_cpus) {
             tell("a command is counted wherever it runs; -a gives rows for the whole machine");
         }
-        let grouping = Grouping::By(self.count.level());
+        let mut stream = self.command.count(held, session, &counting)?;
         if self.count.interval.is_some() || self.count.count.is_some() {
-            let begin = |printer| Intervals::new(printer, grouping, self.count.count);
-            let (ended, intervals) =
-                self.run_first(held, session, &counting, begin, Intervals::take)?;
-            return intervals.finish().map(|()| ended);
+            let printed = self.print_intervals(&mut stream, self.count.level());
+            let ended = stream.wait()?;
+            return printed.map(|()| ended);
         }
 
-        let add = |(_, totals): &mut (Printer, Totals), sample: &Sample| {
+        let printer = self.printer()?;
+        interruption::set_in_series(self.repeat.is_some());
+        let mut totals = Totals::new(Grouping::By(self.count.level()));
+        let consumed = run::consume(&mut stream, None, |sample| {
             totals.add(sample);
-            ControlFlow::Continue(())
-        };
-        let begin = |printer| {
-            interruption::set_in_series(self.repeat.is_some());
-            (printer, Totals::new(grouping))
-        };
-        let (mut ended, (printer, totals)) =
-            self.run_first(held, session, &counting, begin, add)?;
+            Ok(ControlFlow::Continue(()))
+        });
+        let mut ended = stream.wait()?;
+        consumed?;
         let mut frame = totals
             .finish()
             .context("what was to be counted ended before the command began")?;
@@ -165,30 +132,6 @@ impl Stat {
             printer.finish(verdict.map(|verdict| verdict.to_string()).as_deref())?;
         }
         Ok(ended)
-    }
-
-    /// Runs the command, and opens the output once the counters are open and before the command starts.
-    /// So a mistake in the events empties no file, and one in the file's name wastes no run.
-    fn run_first<T>(
-        &self,
-        held: Held,
-        session: &Session,
-        counting: &Counting,
-        begin: impl Fn(Printer) -> T,
-        take: impl Fn(&mut T, &Sample) -> ControlFlow<()>,
-    ) -> Result<(Ended, T)> {
-        let mut consumer = None;
-        let ended = self.command.sample(held, session, counting, |sample| {
-            let open = || {
-                sample.plan.notes.iter().for_each(tell);
-                self.printer().map(&begin)
-            };
-            consumer
-                .get_or_insert_with(open)
-                .as_mut()
-                .map_or(ControlFlow::Break(()), |consumer| take(consumer, sample))
-        })?;
-        Ok((ended, consumer.context("no sample was taken")??))
     }
 
     /// Adds the other runs to the first. `ended` becomes the first failure, or the interruption.

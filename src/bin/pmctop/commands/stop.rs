@@ -1,17 +1,20 @@
 //! `pmctop stop`
 
 use std::fs::File;
+use std::io;
+use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use pmctop_core::derive::{Grouping, Level, Totals};
 use pmctop_core::recording::Recording;
+use pmctop_drivers::os;
 
 use crate::background::Folder;
 use crate::options::{OutputOptions, parse_level};
 use crate::printer::Printer;
-use crate::sink::Sink;
+use crate::sink::{Sink, tell};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -28,29 +31,25 @@ pub struct Stop {
 impl Stop {
     pub fn run(self) -> Result<ExitCode> {
         let folder = Folder::find()?;
-        let require_start = || match folder.samples().exists() {
-            true => Ok(()),
-            false => bail!("nothing was started by this user; run `pmctop start EVENT...` first"),
-        };
-        require_start()?;
+        require_start(&folder)?;
         folder.remove(&[folder.go_on()])?;
         let _lock = wait_for_end(&folder)?;
         // Another `stop` may have come first.
-        require_start()?;
+        require_start(&folder)?;
 
+        read(&folder.notices())
+            .unwrap_or_default()
+            .lines()
+            .for_each(tell);
         let killed = "the counting process was killed, and its counts are lost";
-        let failure = pmctop_drivers::os::open_private(&folder.outcome(), false)
-            .and_then(std::io::read_to_string)
-            .unwrap_or_else(|_| killed.to_owned());
+        let failure = read(&folder.outcome()).unwrap_or_else(|_| killed.to_owned());
         if !failure.is_empty() {
             folder.clear()?;
             bail!(failure);
         }
         // Until they are printed the counts stay, for another try.
-        let (mut recording, mut totals) = (
-            Recording::open(&folder.samples())?,
-            Totals::new(Grouping::By(self.by)),
-        );
+        let mut recording = Recording::open(&folder.samples())?;
+        let mut totals = Totals::new(Grouping::By(self.by));
         for number in 0..recording.len() {
             totals.add(recording.sample(number)?);
         }
@@ -67,6 +66,17 @@ impl Stop {
         printer.finish(None)?;
         folder.clear().map(|()| ExitCode::SUCCESS)
     }
+}
+
+fn require_start(folder: &Folder) -> Result<()> {
+    if !folder.samples().exists() {
+        bail!("nothing was started by this user; run `pmctop start EVENT...` first");
+    }
+    Ok(())
+}
+
+fn read(path: &Path) -> io::Result<String> {
+    io::read_to_string(os::open_private(path, false)?)
 }
 
 fn wait_for_end(folder: &Folder) -> Result<File> {

@@ -36,6 +36,9 @@ impl Feed {
         let consume = move |update: Update| {
             match update {
                 Update::Refused(error) => drop(sender.blocking_send(StreamEvent::Refused(error))),
+                Update::Note(note) => {
+                    drop(sender.blocking_send(StreamEvent::Refused(pmctop::Error::Usage(note))))
+                }
                 Update::Sample(sample) => {
                     if plan
                         .as_ref()

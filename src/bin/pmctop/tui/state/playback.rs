@@ -8,9 +8,10 @@ use pmctop_core::catalog::Catalog;
 use pmctop_core::plan::{OfferedView, Plan, Selection};
 use pmctop_core::recording::{Recording, Replay};
 use pmctop_core::sample::Sample;
+use pmctop_core::stream::FileStream;
 
 use super::History;
-use crate::replay::{self, Replaying};
+use crate::replay;
 
 /// An outline has about this many totals in all, within these numbers of samples.
 const OUTLINE: (usize, [usize; 2]) = (200_000, [32, 512]);
@@ -37,11 +38,11 @@ pub struct Playback {
 
 impl Playback {
     pub fn new(
-        replaying: Replaying,
+        replaying: FileStream,
         load: &[std::path::PathBuf],
         count: Option<u64>,
     ) -> Result<Self> {
-        let Replaying {
+        let FileStream {
             mut recording,
             replay,
             plan,
