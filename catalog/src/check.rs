@@ -41,6 +41,7 @@ pub fn check(hardware: &[CpuModel], known: &[&File], files: &[File]) -> Result<(
         checker.names();
         checker.events();
         checker.formulas();
+        checker.fallbacks();
         checker.views();
     }
     for target in &targets {
@@ -113,6 +114,7 @@ fn keys(file: &File) -> impl Iterator<Item = (&'static str, &Text)> {
         .chain(of("value", &all.terms.0))
         .chain(of("value", &all.metrics.0));
     values
+        .chain(of("fallback", &all.fallbacks.0))
         .chain(of("view", &all.views.0))
         .chain(of("demo", &all.demo.0))
 }
@@ -255,6 +257,25 @@ impl Checker<'_> {
                 .flatten()
             {
                 self.report(formula, |_| mistake);
+            }
+        }
+    }
+
+    fn fallbacks(&mut self) {
+        for (name, formulas) in &self.file.definitions.fallbacks.0 {
+            let is_defined = |target: &&Target| target.names.get(name).is_some();
+            if !self.targets.is_empty() && !self.targets.iter().any(is_defined) {
+                self.report(name, |checker| {
+                    name.mistake(checker.unknown("name", name, |_, _| true))
+                });
+            }
+            for formula in formulas {
+                if self.has_enough() {
+                    return;
+                }
+                if let Some(mistake) = self.mistake_in_formula(formula) {
+                    self.report(formula, |_| mistake);
+                }
             }
         }
     }

@@ -21,6 +21,8 @@ pub struct DefinitionFile {
     pub terms: Entries<Text>,
     /// Formulas that views show.
     pub metrics: Entries<Short<Metric>>,
+    /// Other formulas for an event, term or metric, tried in order where the host cannot count it.
+    pub fallbacks: Entries<Vec<Text>>,
     /// Lists of metrics.
     #[cfg_attr(feature = "schema", schemars(with = "Entries<View>"))]
     pub views: Entries<Lazy<View>>,

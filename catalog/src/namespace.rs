@@ -9,7 +9,7 @@ use crate::family::CpuModel;
 use crate::lazy::Lazy;
 use crate::name::{Folded, same};
 use crate::program::{CompileError, Meaning, Program};
-use crate::yaml::Short;
+use crate::yaml::{Short, Text};
 
 #[derive(Clone, Debug)]
 pub enum Item<'a> {
@@ -68,6 +68,7 @@ pub struct Namespace<'a> {
     files: Vec<&'a File>,
     entries: Vec<Entry<'a>>,
     places: HashMap<Folded<'a>, usize>,
+    fallbacks: HashMap<Folded<'a>, &'a [Text]>,
 }
 
 impl<'a> Namespace<'a> {
@@ -97,7 +98,7 @@ impl<'a> Namespace<'a> {
         let mut names = Self {
             entries: Vec::with_capacity(most),
             places: HashMap::with_capacity(most),
-            files: Vec::new(),
+            ..Self::default()
         };
         for &file in &files {
             let definitions = &file.definitions;
@@ -130,11 +131,18 @@ impl<'a> Namespace<'a> {
                     file,
                 });
             }
+            for (name, formulas) in definitions.fallbacks.iter() {
+                names.fallbacks.insert(Folded(name), formulas);
+            }
         }
         Self { files, ..names }
     }
 
     fn define(&mut self, entry: Entry<'a>) {
+        // What a user gives the name may be another quantity, for which the earlier fallbacks are wrong.
+        if !entry.file.built_in {
+            self.fallbacks.remove(&Folded(entry.name));
+        }
         let place = *self
             .places
             .entry(Folded(entry.name))
@@ -201,18 +209,32 @@ impl<'a> Namespace<'a> {
 
     /// Compiles a formula down to events. A name that nothing defines is taken for an event.
     pub fn compile(&self, formula: &str, conditions: Conditions) -> Result<Program, CompileError> {
-        Program::compile(formula, &|name| match self.formula_of(name) {
-            _ if same(name, "smt") => Meaning::Constant(conditions.smt.into()),
-            _ if same(name, "task") => Meaning::Constant(conditions.task.into()),
-            _ if same(name, "cache_line") => conditions
-                .cache_line
-                .map_or(Meaning::Input, |bytes| Meaning::Constant(bytes.into())),
-            Some(formula) => Meaning::Formula(formula),
-            None => Meaning::Input,
-        })
+        Program::compile(formula, &|name| self.meaning(name, conditions))
     }
 
-    fn formula_of(&self, name: &str) -> Option<&str> {
+    /// What a name in a formula stands for.
+    pub fn meaning(&self, name: &str, conditions: Conditions) -> Meaning<'_> {
+        if same(name, "smt") {
+            Meaning::Constant(conditions.smt.into())
+        } else if same(name, "task") {
+            Meaning::Constant(conditions.task.into())
+        } else if same(name, "cache_line") {
+            let bytes = conditions.cache_line;
+            bytes.map_or(Meaning::Input, |bytes| Meaning::Constant(bytes.into()))
+        } else {
+            self.formula_of(name)
+                .map_or(Meaning::Input, Meaning::Formula)
+        }
+    }
+
+    /// The formulas to try, in order, where the host cannot count a name's own definition.
+    pub fn fallbacks(&self, name: &str) -> &'a [Text] {
+        let fallbacks: &HashMap<Folded, &'a [Text]> = &self.fallbacks;
+        fallbacks.get(&Folded(name)).copied().unwrap_or_default()
+    }
+
+    /// The formula of a term, a metric or a unit of time.
+    pub fn formula_of(&self, name: &str) -> Option<&str> {
         let Some(entry) = self.get(name) else {
             return time_unit(name);
         };

@@ -1,16 +1,17 @@
 title: AMD Zen 4
-# The variant says which unit counts DRAM traffic. For the mobile models nobody says.
+# The variant says which fabric instances are memory channels. For the mobile models nobody says.
 cpus:
   - {vendor: amd, family: 0x19, models: "0x61,0x60-0x6f", variant: desktop}
-  - {vendor: amd, family: 0x19, models: "0x11,0x10-0x1f,0xa0-0xaf", variant: server, units: [zen4-memory-controller]}
+  - {vendor: amd, family: 0x19, models: "0x11,0x10-0x1f,0xa0-0xaf", variant: server}
   - {vendor: amd, family: 0x19, models: "0x70-0x9f", variant: mobile}
 cores: {all: zen4-core}
-units: [zen3-l3, zen4-fabric, zen-package-energy, zen-core-energy, x86-clocks]
+units: [zen3-l3, zen4-fabric, zen4-memory-controller, zen-package-energy, zen-core-energy,
+        x86-clocks]
 include:
-  all: [core-views, since-zen4, zen, l3/since-zen4, l3/views, zen-events/since-zen2,
-        zen-events/since-zen3, zen-events/zen3-to-zen4, zen-events/zen4]
+  all: [core-views, since-zen4, zen, dram/memory-controllers, l3/since-zen4, l3/views,
+        zen-events/since-zen2, zen-events/since-zen3, zen-events/zen3-to-zen4, zen-events/zen4]
   desktop: [dram/channels, dram/zen4-desktop-fabric]
-  server: [dram/memory-controllers]
+  server: [dram/twelve-channels, dram/zen4-server-fabric]
 tables: {cpu: amd/amdzen4, amd_l3: amd/amdzen4, amd_df: amd/amdzen4, amd_umc: amd/amdzen4}
 libpfm4: {all: amd64_fam19h_zen4}
 checked: Encodings against AMD's tables; registers on an emulator, except the memory controllers'.

@@ -9,6 +9,7 @@ mod bind;
 mod column_requests;
 mod event;
 mod event_info;
+mod fallbacks;
 mod machine_catalog;
 mod pack;
 mod pool;

@@ -7,6 +7,7 @@ use pmctop_catalog::program::{Load, Program, Step};
 use pmctop_catalog::spec::{Form, Spec};
 use pmctop_drivers::Obstacle;
 
+use super::fallbacks::{Failure, FormulaChooser};
 use super::{Column, Event, Kind, MachineCatalog, Unresolved};
 use crate::{Error, Result};
 
@@ -40,47 +41,29 @@ impl MachineCatalog<'_> {
         let (name, metric) = self
             .definition(wanted)
             .ok_or_else(|| self.unknown_metric(wanted))?;
-        let conditions = self.conditions(task);
         let mut variants = Vec::new();
+        let mut chosen_formula = None;
         for resolver in &self.resolvers {
-            let lacks =
-                |what: &str| Obstacle::without_fix(format!("this CPU has no event for `{what}`"));
-            let Some((_, metric)) = resolver.names.metric(name) else {
-                variants.push(Err(lacks(name)));
-                continue;
+            let chooser = FormulaChooser::new(resolver, self.conditions(task), check);
+            let outcome = match resolver.names.metric(name) {
+                Some((_, metric)) => chooser.choose(name, &metric.formula),
+                None => Err(Failure::no_event_for(name)),
             };
-            let in_metric = |error: &dyn std::fmt::Display| {
-                Error::Usage(format!("in the metric `{name}`: {error}"))
-            };
-            let program = resolver
-                .names
-                .compile(&metric.formula, conditions)
-                .map_err(|error| in_metric(&error))?;
-            variants.push(
-                match program
-                    .inputs
-                    .iter()
-                    .map(|input| resolver.resolve_name(input))
-                    .collect()
-                {
-                    Ok(events) => checked(
-                        CoreTypeFormula {
-                            program,
-                            events,
-                            companions: Vec::new(),
-                        },
-                        check,
-                    ),
-                    Err(Unresolved::Unknown(input)) => Err(lacks(&input)),
-                    Err(Unresolved::Absent(why)) => Err(Obstacle::without_fix(why)),
-                    Err(Unresolved::Invalid(why)) => return Err(in_metric(&why)),
-                },
-            );
+            match outcome {
+                Ok((variant, formula)) => {
+                    chosen_formula.get_or_insert(formula);
+                    variants.push(Ok(variant));
+                }
+                Err(Failure::Unavailable(obstacle)) => variants.push(Err(obstacle)),
+                Err(Failure::Invalid(why)) => {
+                    return Err(Error::Usage(format!("in the metric `{name}`: {why}")));
+                }
+            }
         }
         let column = Column {
             title: metric.title.clone().unwrap_or_else(|| name.to_owned()),
             about: metric.about.clone().unwrap_or_default(),
-            formula: metric.formula.to_string(),
+            formula: chosen_formula.unwrap_or(&metric.formula).to_owned(),
             measure: metric.unit.unwrap_or_default(),
             range: metric.valid_range(),
             per_type: metric.per_type.unwrap_or(false),

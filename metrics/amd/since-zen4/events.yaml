@@ -36,3 +36,7 @@ events:
   all_remote_dram_fills: {spec: "cpu/event=0x44,umask=0x40/", vendor: ls_any_fills_from_sys.dram_io_far}
   # AMD's tables no longer ask for the merge event, though more than 15 misses can be in flight.
   miss_buffer_occupancy: {spec: "cpu/event=0x5f/", vendor: ls_alloc_mab_count, uncertain: true}
+
+fallbacks:
+  # A guest has no APERF and MPERF. Reference cycles tick with the TSC while the CPU runs, as MPERF does.
+  frequency: [cycles / ref_cycles * tsc / time(tsc)]

@@ -11,7 +11,10 @@ events:
 terms:
   frontend_slots: slot_scale * raw_frontend - dropped_slots
   fetch_latency_slots: slot_scale * min(raw_fetch_latency, raw_frontend) - dropped_slots
-  bad_speculation_slots: max(slots - frontend_slots - backend_slots - retiring_slots, 0)
+  bad_speculation_slots: max(topdown_slots - frontend_slots - backend_slots - retiring_slots, 0)
+
+fallbacks:
+  frontend_slots: [undelivered_slots - dropped_slots]
 
 demo:
   slots: 6 * cycles

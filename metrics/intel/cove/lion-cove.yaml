@@ -12,5 +12,9 @@ terms:
   fetch_latency_slots: slot_scale * min(raw_fetch_latency, raw_frontend)
   bad_speculation_slots: slot_scale * raw_bad_speculation
 
+fallbacks:
+  frontend_slots: [undelivered_slots]
+  bad_speculation_slots: ["max(topdown_slots - frontend_slots - backend_slots - retiring_slots, 0)"]
+
 demo:
   slots: 8 * cycles

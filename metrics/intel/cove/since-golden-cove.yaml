@@ -17,6 +17,9 @@ terms:
   mispredict_slots: min(slot_scale * raw_mispredict, bad_speculation_slots)
   memory_bound_slots: min(slot_scale * raw_memory_bound, backend_slots)
 
+fallbacks:
+  backend_slots: [general_backend_slots]
+
 demo:
   raw_heavy: 0.08 * raw_retiring
   raw_mispredict: 0.9 * raw_bad_speculation

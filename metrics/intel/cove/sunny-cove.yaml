@@ -16,7 +16,11 @@ terms:
   frontend_slots: slot_scale * raw_frontend - dropped_slots
   # Intel's method moves one cycle of each clear to the back end.
   backend_slots: slot_scale * raw_backend + 5 * pipeline_clears
-  bad_speculation_slots: max(slots - frontend_slots - backend_slots - retiring_slots, 0)
+  bad_speculation_slots: max(topdown_slots - frontend_slots - backend_slots - retiring_slots, 0)
+
+fallbacks:
+  frontend_slots: [undelivered_slots - dropped_slots]
+  backend_slots: [general_backend_slots + 5 * pipeline_clears]
 
 demo:
   slots: 5 * cycles

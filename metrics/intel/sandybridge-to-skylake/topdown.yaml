@@ -17,6 +17,11 @@ terms:
   bad_speculation_slots: ops_issued - ops_retired + 4 * core_recovery_cycles
   backend_slots: topdown_slots - frontend_slots - ops_issued - 4 * core_recovery_cycles
 
+# A guest may not count for the whole core, so each of its CPUs takes its share as a task does.
+fallbacks:
+  core_cycles: [cycles * own_share]
+  core_recovery_cycles: [recovery_cycles * own_share]
+
 demo:
   core_cycles_any: cycles
   crystal_cycles: ref_cycles / 34

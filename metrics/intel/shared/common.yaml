@@ -9,6 +9,10 @@ events:
   cache_references: {spec: "cpu/event=0x2e,umask=0x4f/", vendor: LONGEST_LAT_CACHE.REFERENCE}
   cache_misses: {spec: "cpu/event=0x2e,umask=0x41/", vendor: LONGEST_LAT_CACHE.MISS}
 
+fallbacks:
+  # A guest has no APERF and MPERF. Reference cycles tick with the TSC while the CPU runs, as MPERF does.
+  frequency: [cycles / ref_cycles * tsc / time(tsc)]
+
 metrics:
   ref_cycle_rate:
     title: Ref cyc/s
