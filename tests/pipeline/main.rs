@@ -11,6 +11,7 @@ mod architecture;
 mod cache_line;
 #[path = "../common/mod.rs"]
 mod common;
+mod doubts;
 #[cfg(target_os = "linux")]
 mod drivers;
 #[cfg(target_os = "linux")]

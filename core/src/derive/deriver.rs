@@ -58,11 +58,13 @@ impl Deriver {
                 left_out: None,
                 is_total: false,
                 spread: None,
+                controls: Default::default(),
                 cells,
             }
         });
         (frame.unix_nanos, frame.left_out) = (later.unix_nanos, later.tasks.left_out);
         frame.seconds = later.at.saturating_sub(earlier.at) as f64 / NANOS_PER_SECOND;
+        frame.controls.update(earlier, later);
         self.sums.fill(&frame.layout, earlier, later);
 
         let (layout, plan) = (&*frame.layout, &*later.plan);

@@ -1,5 +1,6 @@
 //! From two samples to a frame of rows and values. Counts are summed over a row, then divided.
 
+mod controls;
 mod deriver;
 mod extent;
 mod feeds;
@@ -11,6 +12,7 @@ mod totals;
 
 use std::sync::Arc;
 
+pub use controls::{ChangedControl, ChangedControls};
 pub use deriver::{Deriver, IntervalFrames};
 pub use layout::{Grouping, Layout};
 pub use repeats::Spread;
@@ -35,6 +37,8 @@ pub struct Frame {
     pub is_total: bool,
     /// Where its values are means of several runs.
     pub spread: Option<Arc<Spread>>,
+    /// The controls that pmctop had changed for all or part of it.
+    pub controls: ChangedControls,
     cells: Vec<Cell>,
     coverage: Vec<f64>,
 }
@@ -133,6 +137,7 @@ impl Frame {
             cells,
             coverage,
             spread: other.spread.clone(),
+            controls: other.controls.clone(),
             ..*other
         };
     }

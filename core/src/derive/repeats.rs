@@ -29,6 +29,9 @@ impl Frame {
     /// The mean of whole runs of one request, with the first's rows and columns.
     pub fn mean(runs: &[Self]) -> Option<Self> {
         let mut mean = runs.first()?.clone();
+        for run in runs {
+            mean.controls.include(run.controls.list());
+        }
         let (layout, mut margins) = (mean.layout.clone(), Vec::new());
         for (index, row) in layout.rows.iter().enumerate() {
             let rows: Vec<_> = runs

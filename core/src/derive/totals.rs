@@ -9,7 +9,7 @@ use std::sync::Arc;
 use pmctop_catalog::program::{Load, Program};
 
 use super::layout::Source;
-use super::{Cell, Deriver, Frame, Grouping, Layout, Row, RowId};
+use super::{Cell, ChangedControls, Deriver, Frame, Grouping, Layout, Row, RowId};
 use crate::plan::Column;
 use crate::sample::{Missing, Sample};
 use crate::tasks::LeftOut;
@@ -25,6 +25,7 @@ pub struct Totals {
     places: HashMap<RowId, usize>,
     seconds: f64,
     unix_nanos: i64,
+    controls: ChangedControls,
     /// The most tasks that were left out at once, and the seconds of work.
     left_out: Option<(u32, f64)>,
 }
@@ -77,6 +78,7 @@ impl Totals {
             places: HashMap::new(),
             seconds: 0.0,
             unix_nanos: 0,
+            controls: ChangedControls::default(),
             left_out: None,
         }
     }
@@ -116,6 +118,7 @@ impl Totals {
         let Some(frame) = &self.deriver.frame else {
             return;
         };
+        self.controls.include(frame.controls.list());
         let layout = &frame.layout;
         let columns = &self
             .first_layout
@@ -208,6 +211,7 @@ impl Totals {
             left_out,
             is_total: true,
             spread: None,
+            controls: self.controls,
             cells,
             coverage,
         })

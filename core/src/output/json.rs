@@ -1,71 +1,50 @@
 //! A frame as one line of JSON.
 
 use pmctop_catalog::definitions::ValueUnit;
-use serde_json::json;
+use serde::Serialize;
+use serde_json::{Map, json};
 
-use super::{FrameWriter, PerLayout, push_number, push_time};
-use crate::derive::{Cell, Frame, Layout};
-use crate::plan::{Column, Kind};
+use super::escape::push_json;
+use super::remarks::OUT_OF_RANGE;
+use super::{FrameWriter, Judge, PerLayout, push_number, push_time};
+use crate::derive::{Cell, Frame, Layout, Row};
+use crate::plan::{Column, Kind, Plan};
 
 #[derive(Default)]
-pub struct Json(PerLayout<Fixed>);
-
-/// The text that is the same in every frame.
-struct Fixed {
-    head: String,
-    row_heads: Vec<String>,
-    keys: Vec<String>,
+pub struct Json {
+    prepared: PerLayout<Prepared>,
+    judge: Option<Judge>,
 }
 
-impl Fixed {
+/// The text that is the same in every frame of a layout.
+struct Prepared {
+    plan_members: Vec<u8>,
+    /// Each row's object, up to its values.
+    row_heads: Vec<Vec<u8>>,
+    /// Each column's name in quotes, and a colon.
+    keys: Vec<Vec<u8>>,
+}
+
+impl Prepared {
     fn new(layout: &Layout) -> Self {
-        let plan = &layout.plan;
-        let mut head = format!(
-            r#","view":{},"simulated":{}"#,
-            json!(plan.view_name()),
-            plan.machine.simulated
-        );
-        head += &format!(
-            r#","cpu":{},"source":{}"#,
-            json!(plan.machine.identity.brand),
-            json!(plan.source)
-        );
-        if plan.is_user_only() {
-            head += r#","user_only":true"#;
-        }
-        let uncertain: Vec<_> = plan
-            .columns
-            .iter()
-            .filter(|column| column.uncertain)
-            .map(|column| &column.name)
-            .collect();
-        if !uncertain.is_empty() {
-            head += &format!(r#","uncertain":{}"#, json!(uncertain));
-        }
-        let row_head = |row: &crate::derive::Row| {
-            let name = row
-                .name
-                .iter()
-                .map(|name| format!(r#","name":{}"#, json!(name)));
-            let more: String = name
-                .chain(row.socket.map(|socket| format!(r#","socket":{socket}"#)))
-                .collect();
-            format!(
-                r#"{{"scope":"{}","id":{}{more}"#,
-                row.level.name(),
-                row.number
-            )
-        };
         Self {
-            head: head + r#","rows":["#,
+            plan_members: plan_members(&layout.plan),
             row_heads: layout.rows.iter().map(row_head).collect(),
-            keys: plan
-                .columns
-                .iter()
-                .map(|column| format!("{}:", json!(column.name)))
-                .collect(),
+            keys: layout.plan.columns.iter().map(key).collect(),
         }
     }
+}
+
+/// Appends the key of an object's member that is not its first. The key needs no escaping.
+fn push_key(out: &mut Vec<u8>, key: &str) {
+    for part in [",\"", key, "\":"] {
+        out.extend_from_slice(part.as_bytes());
+    }
+}
+
+fn push_member(out: &mut Vec<u8>, key: &str, value: &(impl Serialize + ?Sized)) {
+    push_key(out, key);
+    push_json(out, value);
 }
 
 /// Ends a list or an object whose items each end with a comma.
@@ -74,112 +53,197 @@ fn close(out: &mut Vec<u8>, bracket: u8) {
     out.push(bracket);
 }
 
-fn push_margins(out: &mut Vec<u8>, frame: &Frame, row: usize) {
-    let [metrics, counts] = [true, false].map(|is_metric| {
-        let columns = frame
-            .layout
-            .columns_of(row)
-            .map(|n| (&frame.plan().columns[n], frame.margin(row, n)));
-        let wanted = columns.filter(|(column, _)| (column.kind == Kind::Metric) == is_metric);
-        wanted
-            .map(|(column, margin)| (column.name.clone(), json!(margin)))
-            .collect::<serde_json::Map<_, _>>()
-    });
-    out.extend(
-        format!(
-            r#","margins":{}"#,
-            json!({"metrics": metrics, "counts": counts})
-        )
-        .bytes(),
-    );
+fn plan_members(plan: &Plan) -> Vec<u8> {
+    let mut out = Vec::new();
+    push_member(&mut out, "view", &plan.view_name());
+    push_member(&mut out, "simulated", &plan.machine.simulated);
+    push_member(&mut out, "cpu", &plan.machine.identity.brand);
+    push_member(&mut out, "source", &plan.source);
+    push_member(&mut out, "host", &plan.machine.name);
+    if plan.is_user_only() {
+        push_member(&mut out, "user_only", &true);
+    }
+    let uncertain = plan.columns.iter().filter(|column| column.uncertain);
+    let uncertain: Vec<_> = uncertain.map(|column| &column.name).collect();
+    if !uncertain.is_empty() {
+        push_member(&mut out, "uncertain", &uncertain);
+    }
+    if !plan.notes.is_empty() {
+        push_member(&mut out, "notes", &plan.notes);
+    }
+    out
 }
 
-type Remark = for<'a> fn(&Cell, &'a Column) -> Option<[&'a str; 3]>;
+fn row_head(row: &Row) -> Vec<u8> {
+    let mut out = Vec::from(br#"{"scope":"#);
+    push_json(&mut out, row.level.name());
+    push_member(&mut out, "id", &row.number);
+    if let Some(name) = &row.name {
+        push_member(&mut out, "name", name);
+    }
+    if let Some(socket) = &row.socket {
+        push_member(&mut out, "socket", socket);
+    }
+    out
+}
 
-const REMARKS: [(&str, Remark); 3] = [
-    (r#","missing":{"#, |cell, column| {
-        cell.reason_in_parts(column)
-    }),
-    (r#","partial":{"#, |cell, _| {
-        cell.partial.map(|missing| [missing.reason(), "", ""])
-    }),
-    (r#","flagged":{"#, |cell, _| {
-        cell.out_of_range
-            .then_some([super::text::OUT_OF_RANGE, "", ""])
-    }),
-];
+fn key(column: &Column) -> Vec<u8> {
+    let mut out = Vec::new();
+    push_json(&mut out, &column.name);
+    out.push(b':');
+    out
+}
 
-impl FrameWriter for Json {
-    fn write(&mut self, frame: &Frame, out: &mut Vec<u8>) {
-        let (fixed, columns) = (self.0.get(&frame.layout, Fixed::new), &frame.plan().columns);
-        out.extend_from_slice(br#"{"time":""#);
-        push_time(out, frame.unix_nanos);
-        out.extend_from_slice(br#"","seconds":"#);
-        push_number(out, frame.seconds, ValueUnit::Seconds);
-        if let Some(spread) = &frame.spread {
-            out.extend(
-                format!(
-                    r#","runs":{},"seconds_margin":{}"#,
-                    spread.runs,
-                    json!(spread.seconds_margin)
-                )
-                .bytes(),
+/// The object of a row that holds a column's value.
+#[derive(Clone, Copy, PartialEq)]
+enum Section {
+    Metrics,
+    Counts,
+}
+
+impl Section {
+    fn of(column: &Column) -> Self {
+        if column.kind == Kind::Metric {
+            Self::Metrics
+        } else {
+            Self::Counts
+        }
+    }
+}
+
+/// Writes the members of one row.
+struct RowWriter<'a> {
+    frame: &'a Frame,
+    row: usize,
+    keys: &'a [Vec<u8>],
+}
+
+impl RowWriter<'_> {
+    /// The row's cells, each with the index of its column.
+    fn cells(&self) -> impl Iterator<Item = (usize, &Column, &Cell)> {
+        let columns = &self.frame.plan().columns;
+        let cells = self.frame.cells(self.row);
+        let indices = self.frame.layout.columns_of(self.row);
+        indices.map(move |index| (index, &columns[index], &cells[index]))
+    }
+
+    fn write(&self, out: &mut Vec<u8>) {
+        self.push_values(out, "metrics", Section::Metrics);
+        self.push_values(out, "counts", Section::Counts);
+        push_key(out, "coverage");
+        push_number(out, self.frame.coverage(self.row), ValueUnit::Fraction);
+        if self.frame.spread.is_some() {
+            self.push_margins(out);
+        }
+        if self.cells().all(|(_, _, cell)| cell.is_plain()) {
+            return;
+        }
+        self.push_remarks(out, "missing", Cell::reason_in_parts);
+        self.push_remarks(out, "partial", |cell, _| {
+            Some([cell.partial?.reason(), "", ""])
+        });
+        self.push_remarks(out, "flagged", |cell, _| {
+            cell.out_of_range.then_some([OUT_OF_RANGE, "", ""])
+        });
+    }
+
+    fn push_values(&self, out: &mut Vec<u8>, key: &str, section: Section) {
+        push_key(out, key);
+        out.push(b'{');
+        for (index, column, cell) in self.cells() {
+            if Section::of(column) != section {
+                continue;
+            }
+            out.extend_from_slice(&self.keys[index]);
+            match cell.value {
+                Ok(value) => push_number(out, value, column.measure),
+                Err(_) => out.extend_from_slice(b"null"),
+            }
+            out.push(b',');
+        }
+        close(out, b'}');
+    }
+
+    fn push_margins(&self, out: &mut Vec<u8>) {
+        let mut metrics = Map::new();
+        let mut counts = Map::new();
+        for (index, column, _) in self.cells() {
+            let section = match Section::of(column) {
+                Section::Metrics => &mut metrics,
+                Section::Counts => &mut counts,
+            };
+            section.insert(
+                column.name.clone(),
+                json!(self.frame.margin(self.row, index)),
             );
         }
-        out.extend_from_slice(fixed.head.as_bytes());
-        for (row, head) in fixed.row_heads.iter().enumerate() {
-            let cells = frame
-                .layout
-                .columns_of(row)
-                .map(|n| (fixed.keys[n].as_bytes(), &columns[n], &frame.cells(row)[n]));
-            out.extend_from_slice(head.as_bytes());
-            for (opening, is_metric) in [(r#","metrics":{"#, true), (r#","counts":{"#, false)] {
-                out.extend_from_slice(opening.as_bytes());
-                for (key, column, cell) in cells
-                    .clone()
-                    .filter(|(_, column, _)| (column.kind == Kind::Metric) == is_metric)
-                {
-                    out.extend_from_slice(key);
-                    match cell.value {
-                        Ok(value) => push_number(out, value, column.measure),
-                        Err(_) => out.extend_from_slice(b"null"),
-                    }
-                    out.push(b',');
-                }
-                close(out, b'}');
+        push_member(
+            out,
+            "margins",
+            &json!({"metrics": metrics, "counts": counts}),
+        );
+    }
+
+    /// Appends an object with the remark of each cell that has one, unless none has.
+    fn push_remarks(
+        &self,
+        out: &mut Vec<u8>,
+        key: &str,
+        remark: for<'c> fn(&Cell, &'c Column) -> Option<[&'c str; 3]>,
+    ) {
+        let mut is_open = false;
+        for (index, column, cell) in self.cells() {
+            let Some([first, second, third]) = remark(cell, column) else {
+                continue;
+            };
+            if !is_open {
+                push_key(out, key);
+                out.push(b'{');
+                is_open = true;
             }
-            out.extend_from_slice(br#","coverage":"#);
-            push_number(out, frame.coverage(row), ValueUnit::Fraction);
-            if frame.spread.is_some() {
-                push_margins(out, frame, row);
-            }
-            let has_remarks = cells.clone().any(|(_, _, cell)| !cell.is_plain());
-            for (opening, remark) in REMARKS.into_iter().filter(|_| has_remarks) {
-                let mut remarks = cells
-                    .clone()
-                    .filter_map(|(key, column, cell)| Some((key, remark(cell, column)?)))
-                    .peekable();
-                if remarks.peek().is_some() {
-                    out.extend_from_slice(opening.as_bytes());
-                    for (key, [first, second, third]) in remarks {
-                        out.extend_from_slice(key);
-                        // Writing a string to memory cannot fail.
-                        let _ = serde_json::to_writer(
-                            &mut *out,
-                            &format_args!("{first}{second}{third}"),
-                        );
-                        out.push(b',');
-                    }
-                    close(out, b'}');
-                }
-            }
+            out.extend_from_slice(&self.keys[index]);
+            push_json(out, &format_args!("{first}{second}{third}"));
+            out.push(b',');
+        }
+        if is_open {
+            close(out, b'}');
+        }
+    }
+}
+
+impl FrameWriter for Json {
+    fn set_judge(&mut self, judge: Judge) {
+        self.judge = Some(judge);
+    }
+
+    fn write(&mut self, frame: &Frame, out: &mut Vec<u8>) {
+        let prepared = self.prepared.get(&frame.layout, Prepared::new);
+        out.extend_from_slice(br#"{"time":""#);
+        push_time(out, frame.unix_nanos);
+        out.push(b'"');
+        push_key(out, "seconds");
+        push_number(out, frame.seconds, ValueUnit::Seconds);
+        if let Some(spread) = &frame.spread {
+            push_member(out, "runs", &spread.runs);
+            push_member(out, "seconds_margin", &spread.seconds_margin);
+        }
+        out.extend_from_slice(&prepared.plan_members);
+        if !frame.controls.list().is_empty() {
+            push_member(out, "controls", frame.controls.list());
+        }
+        let verdict = self.judge.as_mut().and_then(|judge| judge(frame));
+        push_member(out, "verdict", &verdict);
+        push_key(out, "rows");
+        out.push(b'[');
+        for (row, head) in prepared.row_heads.iter().enumerate() {
+            out.extend_from_slice(head);
+            let keys = &prepared.keys;
+            RowWriter { frame, row, keys }.write(out);
             out.extend_from_slice(b"},");
         }
         close(out, b']');
         if let Some(left_out) = &frame.left_out {
-            out.extend_from_slice(br#","left_out":"#);
-            // Writing to memory cannot fail.
-            let _ = serde_json::to_writer(&mut *out, left_out);
+            push_member(out, "left_out", left_out);
         }
         out.extend_from_slice(b"}\n");
     }

@@ -1,8 +1,10 @@
 //! Writes frames as text. Each writer lays out once for a plan what does not change, and allocates nothing for a frame.
 
 mod csv;
+pub mod escape;
 mod json;
 pub mod prometheus;
+mod remarks;
 pub mod report;
 mod table;
 pub mod text;
@@ -11,6 +13,8 @@ use std::sync::Arc;
 
 use jiff::fmt::temporal::DateTimePrinter;
 use pmctop_catalog::definitions::ValueUnit;
+
+pub use remarks::{USER_MODE_ONLY, controls_note, coverage_note};
 
 use crate::derive::{Frame, Layout};
 
@@ -30,10 +34,16 @@ pub enum Format {
     Html,
 }
 
+/// Gives the sentence on what limits a frame's total, if there is one.
+pub type Judge = Box<dyn FnMut(&Frame) -> Option<String> + Send>;
+
 /// Turns frames into bytes.
 pub trait FrameWriter: Send {
     /// Appends a frame to `out`.
     fn write(&mut self, frame: &Frame, out: &mut Vec<u8>);
+
+    /// Takes a judge, if the format has a verdict in every frame. Other formats never call one.
+    fn set_judge(&mut self, _judge: Judge) {}
 
     /// Adds a closing sentence, if the format is for people. It comes before [`finish`](Self::finish).
     fn conclude(&mut self, _sentence: &str, _out: &mut Vec<u8>) {}
@@ -66,21 +76,17 @@ impl<T> Default for PerLayout<T> {
 impl<T> PerLayout<T> {
     fn get(&mut self, layout: &Arc<Layout>, make: impl FnOnce(&Layout) -> T) -> &mut T {
         self.0.take_if(|(known, _)| !Arc::ptr_eq(known, layout));
-        &mut self
-            .0
-            .get_or_insert_with(|| (layout.clone(), make(layout)))
-            .1
+        let (_, value) = self.0.get_or_insert_with(|| (layout.clone(), make(layout)));
+        value
     }
 }
 
 /// Appends a value in base units. The bytes do not depend on the locale.
 fn push_number(out: &mut Vec<u8>, value: f64, measure: ValueUnit) {
     if measure == ValueUnit::Count && value.abs() < 9e18 {
-        out.extend_from_slice(
-            itoa::Buffer::new()
-                .format((value + 0.5f64.copysign(value)) as i64)
-                .as_bytes(),
-        );
+        // This rounds without `round`, which is a call into the C library on x86-64.
+        let whole = (value + 0.5f64.copysign(value)) as i64;
+        out.extend_from_slice(itoa::Buffer::new().format(whole).as_bytes());
     } else if value == 1.0 {
         // Nearly every row has it as its coverage, and round numbers are ryu's slowest.
         out.extend_from_slice(b"1.0");

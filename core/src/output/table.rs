@@ -5,83 +5,112 @@ use std::io::Write;
 use pmctop_catalog::definitions::ValueUnit;
 use unicode_width::UnicodeWidthStr;
 
+use super::remarks::{Footnote, Footnotes, controls_note, coverage_note, source_text};
 use super::text::{VALUE_WIDTH, cell_text, clean, exact, margin_text, relative_margin, timestamp};
 use super::{FrameWriter, PerLayout};
 use crate::derive::Frame;
 use crate::plan::Kind;
 use crate::sample::Missing;
 
+// Results of `write!` are dropped in this file, since writing to memory cannot fail.
+
 #[derive(Default)]
 pub struct Table {
-    fixed: PerLayout<Fixed>,
+    prepared: PerLayout<Prepared>,
     cell: String,
-    order: Vec<usize>,
-    footnotes: Vec<(char, std::borrow::Cow<'static, str>)>,
+    row_order: Vec<usize>,
+    footnotes: Footnotes,
 }
 
-struct Fixed {
+/// What is the same in every frame of a layout.
+struct Prepared {
     title: String,
     header: String,
+    /// Each row's label, padded to the widest.
     labels: Vec<String>,
-    /// Each shown column, and its width.
-    columns: Vec<(usize, usize)>,
+    columns: Vec<ShownColumn>,
 }
 
-impl Fixed {
+struct ShownColumn {
+    /// Its place among the plan's columns.
+    index: usize,
+    width: usize,
+}
+
+/// The spaces that make text as wide as `width` on a terminal.
+fn padding(text: &str, width: usize) -> String {
+    " ".repeat(width - text.width())
+}
+
+impl Prepared {
     fn new(frame: &Frame) -> Self {
-        let (layout, plan) = (&frame.layout, frame.plan());
-        let labels: Vec<_> = layout.rows.iter().map(|row| clean(&row.label)).collect();
-        let width = labels.iter().map(|label| label.width()).max().unwrap_or(0);
-        let (mut header, mut columns) = (" ".repeat(width), Vec::new());
-        for (index, column) in plan
-            .columns
+        let plan = frame.plan();
+        let mut labels: Vec<_> = frame
+            .layout
+            .rows
             .iter()
-            .enumerate()
-            .filter(|(_, column)| column.is_shown())
-        {
-            let heading = clean(&column.heading());
-            let mut text = String::new();
-            let widest = (0..labels.len()).filter(|_| frame.is_total).map(|row| {
-                value_text(frame, row, index, &mut text);
-                text.len()
-            });
-            let width = widest.fold(heading.width().max(VALUE_WIDTH), usize::max) + 2;
-            header += &format!("{}{heading}", " ".repeat(width - heading.width()));
-            columns.push((index, width));
+            .map(|row| clean(&row.label))
+            .collect();
+        let label_width = labels.iter().map(|label| label.width()).max().unwrap_or(0);
+        for label in &mut labels {
+            *label += &padding(label, label_width);
         }
-        let view = plan
-            .view_name()
-            .map(|view| format!("{}, ", clean(view)))
-            .unwrap_or_default();
+        let mut header = " ".repeat(label_width);
+        let mut columns = Vec::new();
+        for (index, column) in plan.columns.iter().enumerate() {
+            if column.is_shown() {
+                let heading = clean(&column.heading());
+                let width = heading.width().max(value_width(frame, index)) + 2;
+                header += &(padding(&heading, width) + &heading);
+                columns.push(ShownColumn { index, width });
+            }
+        }
+        let title = match plan.view_name() {
+            Some(view) => format!("{view}, {}", source_text(plan)),
+            None => source_text(plan),
+        };
         Self {
-            title: format!(
-                "{view}{}{}",
-                clean(&plan.source),
-                if plan.is_user_only() {
-                    ", user mode only"
-                } else {
-                    ""
-                }
-            ),
-            labels: labels
-                .iter()
-                .map(|label| format!("{label}{}", " ".repeat(width - label.width())))
-                .collect(),
+            title: clean(&title),
             header,
+            labels,
             columns,
         }
     }
+
+    /// Rows stay in their order, except that tasks go by the first column, the largest first.
+    fn order_rows(&self, frame: &Frame, order: &mut Vec<usize>) {
+        let rows = &frame.layout.rows;
+        order.clear();
+        order.extend(0..rows.len());
+        let Some(first_column) = self.columns.first() else {
+            return;
+        };
+        let first_task = rows.partition_point(|row| row.level.task_kind().is_none());
+        let size = |row| frame.cells(row)[first_column.index].value.unwrap_or(-1.0);
+        order[first_task..].sort_unstable_by(|&a, &b| size(b).total_cmp(&size(a)).then(a.cmp(&b)));
+    }
+}
+
+/// The room that a column's values need. Only a whole run's exact counts can be wider than usual.
+fn value_width(frame: &Frame, index: usize) -> usize {
+    let mut width = VALUE_WIDTH;
+    if frame.is_total {
+        let mut text = String::new();
+        for row in 0..frame.layout.rows.len() {
+            value_text(frame, row, index, &mut text);
+            width = width.max(text.len());
+        }
+    }
+    width
 }
 
 /// A run's counts are given to the last digit, since runs are compared by them.
 fn value_text(frame: &Frame, row: usize, index: usize, out: &mut String) {
-    let (column, cell) = (&frame.plan().columns[index], &frame.cells(row)[index]);
+    let column = &frame.plan().columns[index];
+    let cell = &frame.cells(row)[index];
+    let is_count = column.kind != Kind::Metric && column.measure == ValueUnit::Count;
     match cell.value {
-        Ok(count)
-            if frame.is_total
-                && column.kind != Kind::Metric
-                && column.measure == ValueUnit::Count =>
-        {
+        Ok(count) if frame.is_total && is_count => {
             out.clear();
             out.extend(cell.mark());
             exact(count, out);
@@ -90,17 +119,12 @@ fn value_text(frame: &Frame, row: usize, index: usize, out: &mut String) {
     }
 }
 
-fn push_margins(frame: &Frame, row: usize, fixed: &Fixed, out: &mut Vec<u8>) {
-    let cell = |&(column, width): &(usize, usize)| {
-        format!(
-            "{:>width$}",
-            margin_text(frame, row, column).unwrap_or_default()
-        )
-    };
-    let line: String = [" ".repeat(fixed.labels[row].width())]
-        .into_iter()
-        .chain(fixed.columns.iter().map(cell))
-        .collect();
+fn push_margins(frame: &Frame, row: usize, prepared: &Prepared, out: &mut Vec<u8>) {
+    let mut line = " ".repeat(prepared.labels[row].width());
+    for &ShownColumn { index, width } in &prepared.columns {
+        let margin = margin_text(frame, row, index).unwrap_or_default();
+        line += &format!("{margin:>width$}");
+    }
     if !line.trim().is_empty() {
         let _ = writeln!(out, "{}", line.trim_end());
     }
@@ -108,34 +132,41 @@ fn push_margins(frame: &Frame, row: usize, fixed: &Fixed, out: &mut Vec<u8>) {
 
 /// The whole run's counts behind its metrics, and how the runs' times spread.
 fn push_summary(frame: &Frame, out: &mut Vec<u8>) {
-    let (start, mut text) = (out.len(), String::new());
-    let inputs = frame
-        .plan()
-        .columns
-        .iter()
-        .enumerate()
-        .filter(|(_, column)| column.kind == Kind::Input);
-    for (index, column) in inputs.filter(|&(index, _)| frame.cells(0)[index].value.is_ok()) {
+    let start = out.len();
+    let mut text = String::new();
+    for (index, column) in frame.plan().columns.iter().enumerate() {
+        if column.kind != Kind::Input || frame.cells(0)[index].value.is_err() {
+            continue;
+        }
         value_text(frame, 0, index, &mut text);
-        let margin = margin_text(frame, 0, index)
-            .map(|margin| format!("  {margin}"))
-            .unwrap_or_default();
-        let _ = writeln!(out, "{text:>20}  {}{margin}", clean(&column.heading()));
+        let _ = write!(out, "{text:>20}  {}", clean(&column.heading()));
+        if let Some(margin) = margin_text(frame, 0, index) {
+            let _ = write!(out, "  {margin}");
+        }
+        out.push(b'\n');
     }
-    if let Some((spread, margin)) = frame
-        .spread
-        .as_ref()
-        .and_then(|spread| Some((spread, spread.seconds_margin?)))
+    if let Some(spread) = &frame.spread
+        && let Some(margin) = spread.seconds_margin
     {
-        let (seconds, margin) = (frame.seconds, relative_margin(margin, frame.seconds));
-        let _ = writeln!(
-            out,
-            "{seconds:>20.6}  seconds  {margin}\nMeans of {} runs, with 95% confidence intervals.",
-            spread.runs
-        );
+        let margin = relative_margin(margin, frame.seconds);
+        let _ = writeln!(out, "{:>20.6}  seconds  {margin}", frame.seconds);
+        let runs = spread.runs;
+        let _ = writeln!(out, "Means of {runs} runs, with 95% confidence intervals.");
     }
     if out.len() > start {
         out.push(b'\n');
+    }
+}
+
+fn push_notes(frame: &Frame, footnotes: &Footnotes, out: &mut Vec<u8>) {
+    for Footnote { mark, meaning } in &footnotes.0 {
+        let _ = writeln!(out, "{mark} {}", clean(meaning));
+    }
+    if let Some(left_out) = &frame.left_out {
+        let _ = writeln!(out, "{left_out}");
+    }
+    if let Some(note) = controls_note(frame.controls.list()) {
+        let _ = writeln!(out, "{}", clean(&note));
     }
 }
 
@@ -145,69 +176,36 @@ impl FrameWriter for Table {
     }
 
     fn write(&mut self, frame: &Frame, out: &mut Vec<u8>) {
-        let (fixed, columns) = (
-            self.fixed.get(&frame.layout, |_| Fixed::new(frame)),
-            &frame.plan().columns,
-        );
-        // Writing to memory cannot fail.
-        let _ = writeln!(
-            out,
-            "{:.3}  {:.3} s  {}\n{}",
-            timestamp(frame.unix_nanos),
-            frame.seconds,
-            fixed.title,
-            fixed.header
-        );
-        self.footnotes.clear();
-        self.order.clear();
-        self.order.extend(0..fixed.labels.len());
-        // Tasks come last, the largest in the first column first.
-        let first_task = frame
-            .layout
-            .rows
-            .partition_point(|row| row.level.task_kind().is_none());
-        let size = |row| {
-            fixed
-                .columns
-                .first()
-                .and_then(|&(column, _)| frame.cells(row)[column].value.ok())
-                .unwrap_or(-1.0)
-        };
-        self.order[first_task..]
-            .sort_unstable_by(|&a, &b| size(b).total_cmp(&size(a)).then(a.cmp(&b)));
-        for &row in &self.order {
-            let (label, cells) = (&fixed.labels[row], frame.cells(row));
-            if fixed
-                .columns
-                .iter()
-                .all(|&(column, _)| cells[column].value == Err(Missing::Elsewhere))
-            {
+        let prepared = self.prepared.get(&frame.layout, |_| Prepared::new(frame));
+        let time = timestamp(frame.unix_nanos);
+        let _ = writeln!(out, "{time:.3}  {:.3} s  {}", frame.seconds, prepared.title);
+        let _ = writeln!(out, "{}", prepared.header);
+        self.footnotes.0.clear();
+        prepared.order_rows(frame, &mut self.row_order);
+        for &row in &self.row_order {
+            let cells = frame.cells(row);
+            let is_blank =
+                |column: &ShownColumn| cells[column.index].value == Err(Missing::Elsewhere);
+            if prepared.columns.iter().all(is_blank) {
                 continue;
             }
-            out.extend_from_slice(label.as_bytes());
-            for &(index, width) in &fixed.columns {
-                let (column, cell) = (&columns[index], &cells[index]);
+            out.extend_from_slice(prepared.labels[row].as_bytes());
+            for &ShownColumn { index, width } in &prepared.columns {
                 value_text(frame, row, index, &mut self.cell);
                 let _ = write!(out, "{:>width$}", self.cell);
-                let footnote = cell.mark().map(|mark| (mark, cell.remark(column)));
                 self.footnotes
-                    .extend(footnote.filter(|footnote| !self.footnotes.contains(footnote)));
+                    .explain(&cells[index], &frame.plan().columns[index]);
             }
             out.truncate(out.trim_ascii_end().len());
-            if (0.0001..0.995).contains(&frame.coverage(row)) {
-                let _ = write!(out, "  ({:.0}% of the time)", 100.0 * frame.coverage(row));
+            if let Some(note) = coverage_note(frame.coverage(row)) {
+                let _ = write!(out, "  ({note})");
             }
             out.push(b'\n');
             if frame.spread.is_some() {
-                push_margins(frame, row, fixed, out);
+                push_margins(frame, row, prepared, out);
             }
         }
-        for (mark, text) in &self.footnotes {
-            let _ = writeln!(out, "{mark} {}", clean(text));
-        }
-        if let Some(left_out) = frame.left_out {
-            let _ = writeln!(out, "{left_out}");
-        }
+        push_notes(frame, &self.footnotes, out);
         out.push(b'\n');
         if frame.is_total {
             push_summary(frame, out);

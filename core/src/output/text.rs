@@ -1,4 +1,4 @@
-//! Values as people read them, and users' text made safe to show.
+//! Values as people read them.
 
 use std::fmt::Write;
 
@@ -7,56 +7,21 @@ pub use pmctop_catalog::name::clean;
 
 use crate::derive::{Cell, Frame};
 use crate::plan::Column;
-use crate::sample::Missing;
 
 /// The widest that [`human`] gets for everyday values, as in `999.9 GB/s`.
 pub const VALUE_WIDTH: usize = 10;
-
-pub(super) const OUT_OF_RANGE: &str = "outside its valid range";
-
-/// Fields as part of a CSV line, with no line end. None can be taken for a formula by a spreadsheet.
-pub fn csv_fields<'a>(fields: impl IntoIterator<Item = &'a str>) -> Vec<u8> {
-    let mut line = Vec::new();
-    for field in fields {
-        push_csv_field(&mut line, field);
-        line.push(b',');
-    }
-    line.pop();
-    line
-}
-
-/// Appends one such field. Plain ASCII allocates nothing.
-pub(super) fn push_csv_field(out: &mut Vec<u8>, field: &str) {
-    let (mut needs_quotes, mut is_plain) = (false, true);
-    for byte in field.bytes() {
-        needs_quotes |= matches!(byte, b',' | b'"');
-        is_plain &= matches!(byte, b' '..=b'~') & (byte != b'"');
-    }
-    let quote = if needs_quotes { &b"\""[..] } else { b"" };
-    out.extend_from_slice(quote);
-    let is_negative = || {
-        field
-            .parse::<f64>()
-            .is_ok_and(|number| number.is_finite() && number.is_sign_negative())
-    };
-    if field.starts_with(['=', '+', '-', '@']) && !is_negative() {
-        out.push(b'\'');
-    }
-    if is_plain {
-        out.extend_from_slice(field.as_bytes());
-    } else {
-        out.extend_from_slice(clean(field).replace('"', "\"\"").as_bytes());
-    }
-    out.extend_from_slice(quote);
-}
 
 pub fn timestamp(unix_nanos: i64) -> jiff::Timestamp {
     jiff::Timestamp::from_nanosecond(unix_nanos.into()).unwrap_or_default()
 }
 
+/// The prefixes for each power of a thousand, from nano up.
+const PREFIXES: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
+const NO_PREFIX: usize = 3;
+
 /// Appends a value with its unit, in three or four digits, in ASCII.
 pub fn human(value: f64, measure: ValueUnit, out: &mut String) {
-    let (suffix, has_prefix) = match measure {
+    let (symbol, takes_prefix) = match measure {
         ValueUnit::Fraction => ("%", false),
         ValueUnit::Celsius => ("C", false),
         ValueUnit::Ratio | ValueUnit::PerKi | ValueUnit::Cycles => ("", value.abs() >= 1e4),
@@ -68,39 +33,37 @@ pub fn human(value: f64, measure: ValueUnit, out: &mut String) {
         ValueUnit::Bytes => ("B", true),
         ValueUnit::Joules => ("J", true),
     };
-    const PREFIXES: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
-    let (mut scaled, mut prefix) = (
-        if measure == ValueUnit::Fraction {
-            100.0 * value
-        } else {
-            value
-        },
-        3,
-    );
-    while has_prefix && scaled.abs() >= 999.5 && prefix + 1 < PREFIXES.len() {
-        (scaled, prefix) = (scaled / 1e3, prefix + 1);
+    let mut scaled = value;
+    if measure == ValueUnit::Fraction {
+        scaled *= 100.0;
+    }
+    let mut prefix = NO_PREFIX;
+    // The bounds are where three digits would round up to the next prefix.
+    while takes_prefix && scaled.abs() >= 999.5 && prefix + 1 < PREFIXES.len() {
+        scaled /= 1e3;
+        prefix += 1;
     }
     while measure == ValueUnit::Seconds && scaled != 0.0 && scaled.abs() < 0.9995 && prefix > 0 {
-        (scaled, prefix) = (scaled * 1e3, prefix - 1);
+        scaled *= 1e3;
+        prefix -= 1;
     }
-    let decimals = match scaled.abs() {
-        _ if prefix == 3 && (measure == ValueUnit::Count || has_prefix && scaled == 0.0) => 0,
-        _ if measure == ValueUnit::Fraction => 1,
-        _ if measure == ValueUnit::Celsius => 0,
-        ..9.995 => 2,
-        ..99.95 if matches!(measure, ValueUnit::Ratio) && prefix == 3 => 2,
-        ..99.95 => 1,
+    let is_whole = measure == ValueUnit::Count || takes_prefix && scaled == 0.0;
+    let decimals = match measure {
+        _ if is_whole && prefix == NO_PREFIX => 0,
+        ValueUnit::Fraction => 1,
+        ValueUnit::Celsius => 0,
+        ValueUnit::Ratio if prefix == NO_PREFIX && scaled.abs() < 99.95 => 2,
+        _ if scaled.abs() < 9.995 => 2,
+        _ if scaled.abs() < 99.95 => 1,
         _ => 0,
     };
-    let space = if matches!(suffix, "" | "%") { "" } else { " " };
+    let space = if matches!(symbol, "" | "%") { "" } else { " " };
+    let prefix = PREFIXES[prefix];
     // Writing to memory cannot fail.
-    let _ = match scaled.abs() {
-        1e6.. => write!(out, "{scaled:.1e}{space}{}{suffix}", PREFIXES[prefix]),
-        _ => write!(
-            out,
-            "{scaled:.decimals$}{space}{}{suffix}",
-            PREFIXES[prefix]
-        ),
+    let _ = if scaled.abs() >= 1e6 {
+        write!(out, "{scaled:.1e}{space}{prefix}{symbol}")
+    } else {
+        write!(out, "{scaled:.decimals$}{space}{prefix}{symbol}")
     };
 }
 
@@ -132,52 +95,22 @@ pub fn margin_text(frame: &Frame, row: usize, column: usize) -> Option<String> {
 }
 
 pub(super) fn relative_margin(margin: f64, mean: f64) -> String {
-    format!(
-        "+-{:.2}%",
-        if margin == 0.0 {
-            0.0
-        } else {
-            100.0 * margin / mean.abs()
-        }
-    )
+    let share = if margin == 0.0 {
+        0.0
+    } else {
+        margin / mean.abs()
+    };
+    format!("+-{:.2}%", 100.0 * share)
 }
 
 /// Appends every digit of a count, in threes.
 pub fn exact(count: f64, out: &mut String) {
     let digits = format!("{count:.0}");
     for (place, digit) in digits.chars().enumerate() {
-        out.extend(
-            (place > 0 && (digits.len() - place) % 3 == 0)
-                .then_some(',')
-                .into_iter()
-                .chain([digit]),
-        );
-    }
-}
-
-impl Cell {
-    /// `-` for a missing value, `!` for one outside its range, `~` for a total that lacks parts.
-    pub fn mark(&self) -> Option<char> {
-        match self.value {
-            Err(Missing::Elsewhere) => None,
-            Err(_) => Some('-'),
-            Ok(_) if self.out_of_range => Some('!'),
-            Ok(_) => self.partial.map(|_| '~'),
+        if place > 0 && (digits.len() - place).is_multiple_of(3) {
+            out.push(',');
         }
-    }
-
-    /// What its mark means, or else that its column is uncertain.
-    pub fn remark(&self, column: &Column) -> std::borrow::Cow<'static, str> {
-        self.remark_in_parts(column).concat().into()
-    }
-
-    pub(super) fn remark_in_parts<'a>(&self, column: &'a Column) -> [&'a str; 3] {
-        self.reason_in_parts(column).unwrap_or(match self.partial {
-            _ if self.out_of_range => [OUT_OF_RANGE, "", ""],
-            Some(missing) => ["lacks some parts: ", missing.reason(), ""],
-            None if column.uncertain => ["rests on an undocumented or unreliable event", "", ""],
-            None => [""; 3],
-        })
+        out.push(digit);
     }
 }
 
@@ -208,14 +141,6 @@ mod tests {
         assert_eq!(
             rounded,
             [Some(0.0), Some(0.5), Some(20.0), Some(1e10), None]
-        );
-    }
-
-    #[test]
-    fn csv_fields_stay_text() {
-        assert_eq!(
-            csv_fields(["=1+1", "a,\"b\"", "x\x1b[2J\n"]),
-            b"'=1+1,\"a,\"\"b\"\"\",x?[2J?"
         );
     }
 }

@@ -9,6 +9,7 @@ use zstd::bulk::Compressor;
 use super::format::{ChangesLine, Header, PlanLine, SampleLine};
 use super::frames::{MARK_AFTER_FILE_BYTES, MARK_AFTER_LINE_BYTES, MAX_LINE_BYTES, Mark, too_long};
 use super::limits;
+use crate::output::escape::push_json;
 use crate::plan::Plan;
 use crate::sample::{ControlChange, Sample};
 
@@ -39,7 +40,8 @@ struct Encoder {
 impl Encoder {
     fn push(&mut self, value: &impl Serialize) -> io::Result<()> {
         self.line.clear();
-        serde_json::to_writer(&mut self.line, value)?;
+        // `zstd -dc` shows these lines, and the names in them, on a terminal.
+        push_json(&mut self.line, value);
         self.line.push(b'\n');
         if self.line.len() > MAX_LINE_BYTES {
             return Err(io::Error::other(too_long()));

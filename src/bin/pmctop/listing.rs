@@ -5,8 +5,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use pmctop_core::output::Format;
-use pmctop_core::output::text::{clean, csv_fields};
-use serde_json::{Value, json};
+use pmctop_core::output::escape::{csv_fields, to_json};
+use pmctop_core::output::text::clean;
+use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
 use crate::options::OutputOptions;
@@ -66,7 +67,7 @@ impl Listing {
                         .keys
                         .iter()
                         .zip(record)
-                        .map(|(key, value)| format!("{}:{value}", json!(key)))
+                        .map(|(key, value)| format!("{}:{}", to_json(key), to_json(value)))
                         .collect();
                     writeln!(out, "{{{}}}", members.join(","))?;
                 }

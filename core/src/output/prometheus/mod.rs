@@ -5,7 +5,7 @@ mod names;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use names::Names;
+use names::{CounterFamily, Names};
 use pmctop_catalog::definitions::ValueUnit;
 
 use super::push_number;
@@ -23,6 +23,10 @@ const TIMESTAMP: &str = "pmctop_last_sample_timestamp_seconds";
 const COVERAGE: &str = "pmctop_coverage_ratio";
 const DOUBT: &str = "pmctop_doubt";
 const LEFT_OUT: &str = "pmctop_left_out_cpus";
+const CONTROL: &str = "pmctop_control";
+const NOTE: &str = "pmctop_note";
+/// No metric's gauge may take one of these names.
+const OWN_GAUGES: [&str; 7] = [INFO, TIMESTAMP, COVERAGE, DOUBT, LEFT_OUT, CONTROL, NOTE];
 
 /// Takes every frame, of any plans, and writes the page when asked.
 pub struct Exporter {
@@ -86,13 +90,14 @@ impl Exporter {
                 *total += cell.value.unwrap_or(0.0).max(0.0);
             }
         }
-        (self.frames, self.seconds) = (self.frames + 1, self.seconds + frame.seconds);
+        self.frames += 1;
+        self.seconds += frame.seconds;
     }
 
     /// Totals go on across plans, by their row's labels and their column's name.
     fn lay_out(&mut self, layout: &Layout) {
         let plan = &*layout.plan;
-        self.names = Names::of(plan, &[INFO, TIMESTAMP, COVERAGE, DOUBT, LEFT_OUT]);
+        self.names = Names::of(plan, &OWN_GAUGES);
         self.retired.extend(
             self.rows
                 .drain(..)
@@ -140,36 +145,38 @@ impl Exporter {
     /// Appends the page, which is empty until there is a frame.
     pub fn write(&self, out: &mut Vec<u8>) {
         let Some(frame) = &self.latest else { return };
-        let (plan, mut page) = (frame.plan(), Page { out, heading: None });
+        let mut page = Page { out, heading: None };
         self.write_state(frame, &mut page);
-        let columns = || plan.columns.iter().enumerate();
         for measure in [ValueUnit::Count, ValueUnit::Joules, ValueUnit::Seconds] {
-            let family @ (name, about) = names::counter(measure);
-            page.start("counter", about);
-            for (index, column) in columns()
-                .filter(|(_, c)| c.kind != Kind::Metric && names::counter(c.measure) == family)
-            {
-                let event = &self.names.columns[index];
-                for (_, kept) in self
-                    .rows
-                    .iter()
-                    .filter(|(row, _)| frame.cells(*row)[index].value.is_ok())
-                {
-                    page.sample(
-                        name,
-                        &[event, &kept.labels],
-                        kept.totals[index].1,
-                        column.measure,
-                    );
+            self.write_counters(frame, names::counter(measure), &mut page);
+        }
+        self.write_gauges(frame, &mut page);
+        self.write_doubts(frame, &mut page);
+        self.write_remarks(frame, &mut page);
+    }
+
+    fn write_counters(&self, frame: &Frame, family: CounterFamily, page: &mut Page) {
+        page.start("counter", family.help);
+        for (index, column) in frame.plan().columns.iter().enumerate() {
+            if column.kind == Kind::Metric || names::counter(column.measure) != family {
+                continue;
+            }
+            for (row, kept) in &self.rows {
+                if frame.cells(*row)[index].value.is_ok() {
+                    let labels = [&*self.names.columns[index], &kept.labels];
+                    page.sample(family.name, &labels, kept.totals[index].1, column.measure);
                 }
             }
         }
-        for &(index, ref name, ref about) in &self.names.gauges {
-            let column = &plan.columns[index];
-            page.start("gauge", about);
+    }
+
+    fn write_gauges<'a>(&'a self, frame: &Frame, page: &mut Page<'a>) {
+        for gauge in &self.names.gauges {
+            let measure = frame.plan().columns[gauge.column].measure;
+            page.start("gauge", &gauge.help);
             for (row, kept) in &self.rows {
-                if let Ok(value) = frame.cells(*row)[index].value {
-                    page.sample(name, &[&kept.labels], value, column.measure);
+                if let Ok(value) = frame.cells(*row)[gauge.column].value {
+                    page.sample(&gauge.name, &[&kept.labels], value, measure);
                 }
             }
         }
@@ -185,14 +192,30 @@ impl Exporter {
                 ValueUnit::Fraction,
             );
         }
-        self.write_doubts(frame, &mut page);
+    }
+
+    fn write_remarks(&self, frame: &Frame, page: &mut Page) {
+        page.start(
+            "gauge",
+            "A control that pmctop had changed in the last interval.",
+        );
+        for changed in frame.controls.list() {
+            page.flag(CONTROL, &[&names::control_labels(changed)]);
+        }
+        page.start(
+            "gauge",
+            "Something to know about how the values were counted.",
+        );
+        for note in &self.names.notes {
+            page.flag(NOTE, &[note]);
+        }
     }
 
     fn write_state(&self, frame: &Frame, page: &mut Page) {
         const INTERVALS: &str = "pmctop_intervals_total";
         const SAMPLED: &str = "pmctop_sampled_seconds_total";
         page.start("gauge", "What is counted, and how.");
-        page.sample(INFO, &[&self.names.info], 1.0, ValueUnit::Count);
+        page.flag(INFO, &[&self.names.info]);
         page.start("gauge", "When the last interval ended.");
         page.sample(
             TIMESTAMP,
@@ -217,32 +240,23 @@ impl Exporter {
         page.start("gauge",
             "A value rests on an undocumented event, lacks some parts, is outside its range, or is lost to a fault.",
         );
-        for (index, (column, of)) in frame
-            .plan()
-            .columns
-            .iter()
-            .zip(&self.names.columns)
-            .enumerate()
-        {
+        if frame.plan().is_user_only() {
+            page.flag(DOUBT, &[r#"reason="user_only""#]);
+        }
+        for (index, column) in frame.plan().columns.iter().enumerate() {
+            let column_label = &self.names.columns[index];
             if column.uncertain {
-                page.sample(
-                    DOUBT,
-                    &[of, r#"reason="undocumented""#],
-                    1.0,
-                    ValueUnit::Count,
-                );
+                page.flag(DOUBT, &[column_label, r#"reason="undocumented""#]);
             }
             for (row, kept) in &self.rows {
                 let cell = frame.cells(*row)[index];
-                let doubts = [
-                    (cell.partial.is_some(), r#"reason="partial""#),
-                    (cell.out_of_range, r#"reason="range""#),
+                let reasons = [
+                    cell.partial.map(|_| r#"reason="partial""#),
+                    cell.out_of_range.then_some(r#"reason="range""#),
+                    cell.value.err().and_then(fault),
                 ];
-                let held = doubts
-                    .into_iter()
-                    .filter_map(|(holds, reason)| holds.then_some(reason));
-                for reason in held.chain(cell.value.err().and_then(fault)) {
-                    page.sample(DOUBT, &[of, reason, &kept.labels], 1.0, ValueUnit::Count);
+                for reason in reasons.into_iter().flatten() {
+                    page.flag(DOUBT, &[column_label, reason, &kept.labels]);
                 }
             }
         }
@@ -259,6 +273,11 @@ impl<'a> Page<'a> {
     /// `about` needs no escaping.
     fn start(&mut self, kind: &'a str, about: &'a str) {
         self.heading = Some([kind, about]);
+    }
+
+    /// A sample that says all that it has to say in its labels.
+    fn flag(&mut self, name: &str, labels: &[&str]) {
+        self.sample(name, labels, 1.0, ValueUnit::Count);
     }
 
     fn sample(&mut self, name: &str, labels: &[&str], value: f64, measure: ValueUnit) {

@@ -1,8 +1,9 @@
 //! Names and labels as Prometheus wants them.
 
+use itertools::Itertools;
 use pmctop_catalog::definitions::ValueUnit;
 
-use crate::derive::{Level, Row};
+use crate::derive::{ChangedControl, Level, Row};
 use crate::output::text::clean;
 use crate::plan::{Column, Kind, Plan, Target};
 
@@ -13,8 +14,24 @@ pub struct Names {
     pub info: String,
     /// The label of each column.
     pub columns: Vec<String>,
-    /// Each metric's column, name and help.
-    pub gauges: Vec<(usize, String, String)>,
+    pub gauges: Vec<Gauge>,
+    /// The label of each of the plan's notes.
+    pub notes: Vec<String>,
+}
+
+/// The family of one metric.
+pub struct Gauge {
+    /// The metric's place among the plan's columns.
+    pub column: usize,
+    pub name: String,
+    pub help: String,
+}
+
+/// A family of running totals.
+#[derive(Clone, Copy, PartialEq)]
+pub struct CounterFamily {
+    pub name: &'static str,
+    pub help: &'static str,
 }
 
 impl Names {
@@ -27,27 +44,41 @@ impl Names {
             ("view", plan.view_name().unwrap_or_default()),
             ("simulated", &plan.machine.simulated.to_string()),
         ];
-        let of = |column: &Column| {
-            label(
-                if column.kind == Kind::Metric {
-                    "metric"
-                } else {
-                    "event"
-                },
-                &column.name,
-            )
-        };
         Self {
             info: info.map(|(key, value)| label(key, value)).join(","),
-            columns: plan.columns.iter().map(of).collect(),
+            columns: plan.columns.iter().map(column_label).collect(),
             gauges: gauges(&plan.columns, taken),
+            notes: plan
+                .notes
+                .iter()
+                .map(|note| label("text", note))
+                .unique()
+                .collect(),
         }
     }
 }
 
-/// The name and help of the family that has a count's running total.
-pub fn counter(measure: ValueUnit) -> (&'static str, &'static str) {
-    match measure {
+fn column_label(column: &Column) -> String {
+    let key = if column.kind == Kind::Metric {
+        "metric"
+    } else {
+        "event"
+    };
+    label(key, &column.name)
+}
+
+pub fn control_labels(changed: &ChangedControl) -> String {
+    let labels = [
+        label("control", &changed.control),
+        label("value", &changed.value),
+        label("cpus", &changed.cpus.to_string()),
+    ];
+    labels.join(",")
+}
+
+/// The family that has the running totals of counts in this unit.
+pub fn counter(measure: ValueUnit) -> CounterFamily {
+    let (name, help) = match measure {
         ValueUnit::Joules => ("pmctop_energy_joules_total", "Energy used."),
         ValueUnit::Seconds => (
             "pmctop_time_seconds_total",
@@ -57,65 +88,66 @@ pub fn counter(measure: ValueUnit) -> (&'static str, &'static str) {
             "pmctop_events_total",
             "Events, scaled to the time that they were enabled.",
         ),
-    }
+    };
+    CounterFamily { name, help }
 }
 
-/// A gauge name for each metric, which ends in its unit and which no other has.
-fn gauges(columns: &[Column], taken: &[&str]) -> Vec<(usize, String, String)> {
-    let mut names: Vec<(usize, String, String)> = Vec::new();
-    for (index, column) in columns
-        .iter()
-        .enumerate()
-        .filter(|(_, column)| column.kind == Kind::Metric)
-    {
-        let valid = |c: char| {
-            if c.is_ascii_alphanumeric() {
-                c.to_ascii_lowercase()
-            } else {
-                '_'
-            }
-        };
-        let mut name = format!(
-            "pmctop_{}",
-            column.name.chars().map(valid).collect::<String>()
-        );
-        let unit = match column.measure {
-            ValueUnit::Fraction => "_ratio",
-            ValueUnit::PerSecond => "_per_second",
-            ValueUnit::BytesPerSecond => "_bytes_per_second",
-            ValueUnit::Hertz => "_hertz",
-            ValueUnit::Watts => "_watts",
-            ValueUnit::Cycles => "_cycles",
-            ValueUnit::Seconds => "_seconds",
-            ValueUnit::Celsius => "_celsius",
-            ValueUnit::Bytes => "_bytes",
-            ValueUnit::Joules => "_joules",
-            ValueUnit::PerJoule => "_per_joule",
-            _ => "",
-        };
-        if !name.ends_with(unit) {
-            name += unit;
+/// A gauge for each metric, with a name that no other has.
+fn gauges(columns: &[Column], taken: &[&str]) -> Vec<Gauge> {
+    // These endings belong to counters and histograms.
+    const RESERVED_ENDINGS: [&str; 4] = ["_total", "_count", "_sum", "_bucket"];
+    let mut gauges: Vec<Gauge> = Vec::new();
+    for (index, column) in columns.iter().enumerate() {
+        if column.kind != Kind::Metric {
+            continue;
         }
-        // These endings belong to counters and histograms.
-        while ["_total", "_count", "_sum", "_bucket"]
-            .iter()
-            .any(|end| name.ends_with(end))
+        let mut name = gauge_name(column);
+        while RESERVED_ENDINGS.iter().any(|end| name.ends_with(end))
             || taken.contains(&&*name)
-            || names.iter().any(|(_, other, _)| *other == name)
+            || gauges.iter().any(|other| other.name == name)
         {
             name += "_value";
         }
-        names.push((
-            index,
+        let about = if column.about.is_empty() {
+            &column.formula
+        } else {
+            &column.about
+        };
+        gauges.push(Gauge {
+            column: index,
             name,
-            help(if column.about.is_empty() {
-                &column.formula
-            } else {
-                &column.about
-            }),
-        ));
+            help: help(about),
+        });
     }
-    names
+    gauges
+}
+
+/// A metric's name in the characters that Prometheus allows, ending in its unit.
+fn gauge_name(column: &Column) -> String {
+    let name = column.name.to_ascii_lowercase();
+    let name = format!(
+        "pmctop_{}",
+        name.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+    );
+    let unit = match column.measure {
+        ValueUnit::Fraction => "_ratio",
+        ValueUnit::PerSecond => "_per_second",
+        ValueUnit::BytesPerSecond => "_bytes_per_second",
+        ValueUnit::Hertz => "_hertz",
+        ValueUnit::Watts => "_watts",
+        ValueUnit::Cycles => "_cycles",
+        ValueUnit::Seconds => "_seconds",
+        ValueUnit::Celsius => "_celsius",
+        ValueUnit::Bytes => "_bytes",
+        ValueUnit::Joules => "_joules",
+        ValueUnit::PerJoule => "_per_joule",
+        _ => "",
+    };
+    if name.ends_with(unit) {
+        name
+    } else {
+        name + unit
+    }
 }
 
 fn help(text: &str) -> String {

@@ -2,31 +2,47 @@
 
 use std::collections::HashMap;
 
-use crate::derive::{Frame, RowId};
+use crate::derive::{Cell, ChangedControls, Frame, RowId};
 use crate::plan::Column;
 
 const MAX_POINTS: usize = 720;
 const MAX_KEPT: usize = 128;
 const MAX_ROWS: usize = 8192;
 
-/// A stretch of time, and the least and most that a value was in it. No range means a gap.
+/// The least and the most that a value was.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Range {
+    pub least: f64,
+    pub most: f64,
+}
+
+impl Range {
+    pub fn joined(self, other: Self) -> Self {
+        Self {
+            least: self.least.min(other.least),
+            most: self.most.max(other.most),
+        }
+    }
+}
+
+/// A stretch of time, and the range of a value in it. No range means a gap.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Point {
     pub from: f64,
     pub to: f64,
-    pub range: Option<[f64; 2]>,
+    pub range: Option<Range>,
 }
 
 impl Point {
     fn joined(self, later: Self) -> Self {
-        let both = self
-            .range
-            .zip(later.range)
-            .map(|(a, b)| [a[0].min(b[0]), a[1].max(b[1])]);
         Self {
             from: self.from,
             to: later.to,
-            range: both.or(self.range).or(later.range),
+            range: self
+                .range
+                .into_iter()
+                .chain(later.range)
+                .reduce(Range::joined),
         }
     }
 }
@@ -35,62 +51,72 @@ impl Point {
 pub struct Series {
     pub column: Column,
     pub points: Vec<Point>,
-    frames_a_point: u64,
+    frames_per_point: u64,
     frames: u64,
 }
 
 impl Series {
     fn push(&mut self, point: Point) {
-        if self.frames.is_multiple_of(self.frames_a_point) && self.points.len() == MAX_POINTS {
-            self.points = self
-                .points
-                .chunks_exact(2)
-                .map(|pair| pair[0].joined(pair[1]))
-                .collect();
-            self.frames_a_point *= 2;
+        let is_last_point_full = self.frames.is_multiple_of(self.frames_per_point);
+        if is_last_point_full && self.points.len() == MAX_POINTS {
+            let pairs = self.points.chunks_exact(2);
+            self.points = pairs.map(|pair| pair[0].joined(pair[1])).collect();
+            self.frames_per_point *= 2;
         }
-        match self
-            .points
-            .last_mut()
-            .filter(|_| !self.frames.is_multiple_of(self.frames_a_point))
-        {
-            Some(last) => *last = last.joined(point),
-            None => self.points.push(point),
+        match self.points.last_mut() {
+            Some(last) if !is_last_point_full => *last = last.joined(point),
+            _ => self.points.push(point),
         }
         self.frames += 1;
     }
 }
 
-/// Evenly spaced values of one cell.
+/// Evenly spaced values of one cell, and the doubts about any of its values.
 #[derive(Default)]
-pub struct Kept {
+pub struct CellHistory {
     values: Vec<f64>,
-    /// One value is kept of each two to this power.
-    thinning: u32,
+    /// How often `values` has been halved. One value in two to this power is kept.
+    halvings: u32,
     seen: u64,
+    /// The latest value, with the doubts of all.
+    doubts: Option<Cell>,
 }
 
-impl Kept {
-    fn push(&mut self, value: f64) {
-        if self.seen.is_multiple_of(1 << self.thinning) {
+impl CellHistory {
+    fn push(&mut self, mut cell: Cell) {
+        let Ok(value) = cell.value else { return };
+        if let Some(earlier) = &self.doubts {
+            cell.partial = cell.partial.or(earlier.partial);
+            cell.out_of_range |= earlier.out_of_range;
+        }
+        self.doubts = Some(cell);
+        if self.seen.is_multiple_of(1 << self.halvings) {
             self.values.push(value);
             if self.values.len() > MAX_KEPT {
                 self.values = self.values.iter().step_by(2).copied().collect();
-                self.thinning += 1;
+                self.halvings += 1;
             }
         }
         self.seen += 1;
     }
 
-    pub fn median(&self) -> Option<f64> {
+    /// The median value, which has the marks that any value had.
+    pub fn median(&self) -> Option<Cell> {
+        let mut cell = self.doubts?;
         let mut sorted = self.values.clone();
         sorted.sort_by(f64::total_cmp);
-        Some(
-            sorted
-                .get(sorted.len().checked_sub(1)? / 2)?
-                .midpoint(sorted[sorted.len() / 2]),
-        )
+        let count = sorted.len();
+        cell.value = Ok(sorted[(count - 1) / 2].midpoint(sorted[count / 2]));
+        Some(cell)
     }
+}
+
+pub struct RowHistory {
+    pub label: String,
+    /// One for each series.
+    pub cells: Vec<CellHistory>,
+    /// The least of any interval in which it was counted.
+    pub coverage: f64,
 }
 
 #[derive(Default)]
@@ -101,9 +127,10 @@ pub struct History {
     /// The intervals' lengths added up. The charts use it, as the wall clock may jump.
     pub seconds: f64,
     pub series: Vec<Series>,
-    /// Each row's label, and its values for each series.
-    pub rows: Vec<(String, Vec<Kept>)>,
-    row_numbers: HashMap<RowId, usize>,
+    pub rows: Vec<RowHistory>,
+    /// Those of any frame.
+    pub controls: ChangedControls,
+    row_places: HashMap<RowId, usize>,
 }
 
 impl History {
@@ -113,55 +140,70 @@ impl History {
                 .unix_nanos
                 .saturating_sub((frame.seconds * 1e9) as i64);
         }
-        let (from, to) = (self.seconds, self.seconds + frame.seconds);
-        (self.frames, self.seconds) = (self.frames + 1, to);
-        let mut places = Vec::new();
-        for (index, column) in frame
-            .plan()
-            .columns
-            .iter()
-            .enumerate()
-            .filter(|(_, column)| column.is_shown())
-        {
-            let place = self
-                .series
-                .iter()
-                .position(|series| series.column.name == column.name)
-                .unwrap_or_else(|| {
-                    self.series.push(Series {
-                        column: column.clone(),
-                        points: Vec::new(),
-                        frames_a_point: 1,
-                        frames: 0,
-                    });
-                    self.series.len() - 1
+        let from = self.seconds;
+        let to = from + frame.seconds;
+        self.seconds = to;
+        self.frames += 1;
+        self.controls.include(frame.controls.list());
+
+        // The index of each shown column, and that of its series.
+        let mut shown = Vec::new();
+        for (index, column) in frame.plan().columns.iter().enumerate() {
+            if column.is_shown() {
+                let place = self.series_place(column);
+                let value = frame.cells(0)[index].value.ok();
+                let range = value.map(|value| Range {
+                    least: value,
+                    most: value,
                 });
-            self.series[place].push(Point {
-                from,
-                to,
-                range: frame.cells(0)[index].value.ok().map(|value| [value; 2]),
-            });
-            places.push((index, place));
-        }
-        for (number, row) in frame.layout.rows.iter().enumerate() {
-            if self.rows.len() < MAX_ROWS && !self.row_numbers.contains_key(&row.id) {
-                self.row_numbers.insert(row.id.clone(), self.rows.len());
-                self.rows.push((row.label.clone(), Vec::new()));
+                self.series[place].push(Point { from, to, range });
+                shown.push((index, place));
             }
-            let Some(kept) = self
-                .row_numbers
-                .get(&row.id)
-                .map(|&row| &mut self.rows[row].1)
-            else {
+        }
+        for (row_index, row) in frame.layout.rows.iter().enumerate() {
+            let Some(history) = self.row_mut(&row.id) else {
                 continue;
             };
-            kept.resize_with(self.series.len(), Kept::default);
-            for &(index, place) in &places {
-                frame.cells(number)[index]
-                    .value
-                    .into_iter()
-                    .for_each(|value| kept[place].push(value));
+            history.label.clone_from(&row.label);
+            if frame.coverage(row_index) > 0.0 {
+                history.coverage = history.coverage.min(frame.coverage(row_index));
+            }
+            for &(index, place) in &shown {
+                history.cells[place].push(frame.cells(row_index)[index]);
             }
         }
+    }
+
+    /// The index of a column's series, which is added if it is new.
+    fn series_place(&mut self, column: &Column) -> usize {
+        let known = self
+            .series
+            .iter()
+            .position(|series| series.column.is_same_as(column));
+        known.unwrap_or_else(|| {
+            self.series.push(Series {
+                column: column.clone(),
+                points: Vec::new(),
+                frames_per_point: 1,
+                frames: 0,
+            });
+            self.series.len() - 1
+        })
+    }
+
+    /// A row's history, with a cell for every series. A new row is added while there is room.
+    fn row_mut(&mut self, id: &RowId) -> Option<&mut RowHistory> {
+        if self.rows.len() < MAX_ROWS && !self.row_places.contains_key(id) {
+            self.row_places.insert(id.clone(), self.rows.len());
+            self.rows.push(RowHistory {
+                label: String::new(),
+                cells: Vec::new(),
+                coverage: 1.0,
+            });
+        }
+        let row = &mut self.rows[*self.row_places.get(id)?];
+        row.cells
+            .resize_with(self.series.len(), CellHistory::default);
+        Some(row)
     }
 }

@@ -1,10 +1,11 @@
 //! A run as one HTML page, which loads nothing and runs nothing.
 
 use super::history::History;
-use super::{Grid, chart, describe, title};
+use super::{Grid, chart, describe, label_with_coverage, title};
 use crate::derive::Frame;
 use crate::output::FrameWriter;
-use crate::output::text::{clean, human, timestamp};
+use crate::output::remarks::{Footnote, controls_note};
+use crate::output::text::{cell_text, clean, timestamp};
 
 /// Gathers frames, and writes the page when they end.
 #[derive(Default)]
@@ -19,33 +20,34 @@ fn escape(text: &str) -> String {
     html_escape::encode_quoted_attribute(&clean(text)).into_owned()
 }
 
-fn table(class: &str, grid: &Grid) -> String {
-    let row = |tag: &str, cells: &[String]| {
-        format!(
-            "<tr>{}</tr>\n",
-            cells
-                .iter()
-                .map(|cell| format!("<{tag}>{}</{tag}>", escape(cell)))
-                .collect::<String>()
-        )
-    };
-    let (head, body) = (
-        row("th", &grid.headings),
-        grid.rows
-            .iter()
-            .map(|cells| row("td", cells))
-            .collect::<String>(),
-    );
-    format!(
-        r#"<div class="scroll"><table class="{class}"><thead>{head}</thead><tbody>{body}</tbody></table></div>"#
-    ) + &notes(&grid.footnotes)
+fn table_row(tag: &str, cells: &[String]) -> String {
+    let cells = cells
+        .iter()
+        .map(|cell| format!("<{tag}>{}</{tag}>", escape(cell)));
+    format!("<tr>{}</tr>\n", cells.collect::<String>())
 }
 
-fn notes(notes: &[String]) -> String {
-    notes
+fn table(class: &str, grid: &Grid) -> String {
+    let head = table_row("th", &grid.headings);
+    let body: String = grid
+        .rows
         .iter()
-        .map(|note| format!(r#"<p class="note">{}</p>"#, escape(note)))
-        .collect()
+        .map(|cells| table_row("td", cells))
+        .collect();
+    let mut html = format!(
+        r#"<div class="scroll"><table class="{class}"><thead>{head}</thead><tbody>{body}</tbody></table></div>"#
+    );
+    for Footnote { mark, meaning } in &grid.footnotes.0 {
+        html += &paragraph("note", &format!("{mark} {meaning}"));
+    }
+    for note in &grid.notes {
+        html += &paragraph("note", note);
+    }
+    html
+}
+
+fn paragraph(class: &str, text: &str) -> String {
+    format!(r#"<p class="{class}">{}</p>"#, escape(text))
 }
 
 impl Html {
@@ -57,119 +59,105 @@ impl Html {
 
     /// The page; `None` before the first frame.
     pub fn page(&self) -> Option<String> {
-        let (last, history) = (self.last.as_ref()?, &self.history);
-        let plan = last.plan();
-        let heading = escape(&format!(
-            "pmctop: {}{}",
-            title(plan),
-            if plan.machine.simulated {
-                " (simulated)"
-            } else {
-                ""
-            }
-        ));
-        let mut page = format!(
-            r#"<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>{heading}</title><style>{}</style></head><body>
-<h1>{heading}</h1><p class="about">{}</p><p class="about">{:.1} s from {:.0}, in {} intervals</p>{}"#,
-            include_str!("page.css"),
-            escape(&describe(plan)),
-            history.seconds,
-            timestamp(history.started),
-            history.frames,
-            notes(&plan.notes),
-        );
-        page.extend(
-            self.verdict
-                .iter()
-                .map(|verdict| format!(r#"<p class="verdict">{}</p>"#, escape(verdict))),
-        );
-        if history.frames > 1 {
+        let last = self.last.as_ref()?;
+        let mut page = self.top(last);
+        if self.history.frames > 1 {
             page += &format!(
                 r#"<h2>Totals over time</h2><div class="charts">{}</div>"#,
                 self.charts()
             );
-            page += &format!(
-                "<h2>The median interval</h2>{}",
-                table("values", &self.medians())
-            );
+            page += "<h2>The median interval</h2>";
+            page += &table("values", &self.medians());
         }
         page += &format!(
-            "<h2>The {:.3} s to {:.3}</h2>{}",
+            "<h2>The {:.3} s to {:.3}</h2>",
             last.seconds,
-            timestamp(last.unix_nanos),
-            table("values", &Grid::of(last))
+            timestamp(last.unix_nanos)
         );
-        Some(
-            page + &format!(
-                "<h2>Formulas</h2>{}</body></html>\n",
-                table("formulas", &self.formulas())
-            ),
-        )
+        page += &table("values", &Grid::of(last));
+        page += "<h2>Formulas</h2>";
+        page += &table("formulas", &self.formulas());
+        Some(page + "</body></html>\n")
+    }
+
+    /// The page up to its first section.
+    fn top(&self, last: &Frame) -> String {
+        let plan = last.plan();
+        let history = &self.history;
+        let mut heading = format!("pmctop: {}", escape(title(plan)));
+        if plan.machine.simulated {
+            heading += " (simulated)";
+        }
+        let mut top = format!(
+            r#"<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{heading}</title><style>{}</style></head><body>
+<h1>{heading}</h1>"#,
+            include_str!("page.css"),
+        );
+        let span = format!(
+            "{:.1} s from {:.0}, in {} intervals",
+            history.seconds,
+            timestamp(history.started),
+            history.frames
+        );
+        top += &paragraph("about", &describe(plan));
+        top += &paragraph("about", &span);
+        let controls = controls_note(history.controls.list());
+        for note in controls.iter().chain(&plan.notes) {
+            top += &paragraph("note", note);
+        }
+        if let Some(verdict) = &self.verdict {
+            top += &paragraph("verdict", verdict);
+        }
+        top
     }
 
     fn charts(&self) -> String {
-        let figure = |series: &super::history::Series| {
-            let svg = chart::svg(series, self.history.seconds)?;
-            Some(format!(
-                "<figure><figcaption>{}</figcaption>{svg}</figure>\n",
-                escape(&series.column.heading())
-            ))
-        };
-        self.history.series.iter().filter_map(figure).collect()
+        let mut figures = String::new();
+        for series in &self.history.series {
+            if let Some(svg) = chart::svg(series, self.history.seconds) {
+                let caption = escape(&series.column.heading());
+                figures += &format!("<figure><figcaption>{caption}</figcaption>{svg}</figure>\n");
+            }
+        }
+        figures
     }
 
     fn medians(&self) -> Grid {
-        let series = &self.history.series;
-        let row = |(label, kept): &(String, Vec<super::history::Kept>)| {
-            let cell = |(place, series): (usize, &super::history::Series)| {
+        let columns = || self.history.series.iter().map(|series| &series.column);
+        let mut grid = Grid::default();
+        grid.headings.push(String::new());
+        grid.headings
+            .extend(columns().map(|column| column.heading()));
+        for row in &self.history.rows {
+            let mut texts = vec![label_with_coverage(&row.label, row.coverage)];
+            for (place, column) in columns().enumerate() {
                 let mut text = String::new();
-                kept.get(place)
-                    .and_then(|kept| kept.median())
-                    .inspect(|&median| human(median, series.column.measure, &mut text));
-                text
-            };
-            [label.clone()]
-                .into_iter()
-                .chain(series.iter().enumerate().map(cell))
-                .collect::<Vec<_>>()
-        };
-        Grid {
-            headings: [String::new()]
-                .into_iter()
-                .chain(series.iter().map(|series| series.column.heading()))
-                .collect(),
-            rows: self
-                .history
-                .rows
-                .iter()
-                .map(row)
-                .filter(|row| row[1..].iter().any(|cell| !cell.is_empty()))
-                .collect(),
-            footnotes: Vec::new(),
+                if let Some(median) = row.cells.get(place).and_then(|cell| cell.median()) {
+                    cell_text(&median, column, &mut text);
+                    grid.footnotes.explain(&median, column);
+                }
+                texts.push(text);
+            }
+            if texts[1..].iter().any(|text| !text.is_empty()) {
+                grid.rows.push(texts);
+            }
         }
+        grid
     }
 
     fn formulas(&self) -> Grid {
-        let columns = self.history.series.iter().map(|series| &series.column);
-        let uncertain = columns
-            .clone()
-            .any(|column| column.uncertain)
-            .then(|| "? rests on an undocumented or unreliable event".to_owned());
+        let rows = self.history.series.iter().map(|series| {
+            let column = &series.column;
+            let formula = format!("{} = {}", column.name, column.formula);
+            vec![column.heading(), formula, column.about.clone()]
+        });
         Grid {
             headings: ["Column", "Formula", "Meaning"].map(str::to_owned).into(),
-            rows: columns
-                .map(|c| {
-                    vec![
-                        c.heading(),
-                        format!("{} = {}", c.name, c.formula),
-                        c.about.clone(),
-                    ]
-                })
-                .collect(),
-            footnotes: uncertain.into_iter().collect(),
+            rows: rows.collect(),
+            ..Grid::default()
         }
     }
 }

@@ -1,25 +1,27 @@
 //! A frame as a Markdown table.
 
-use std::io::Write;
-
 use super::{Grid, describe, title};
 use crate::derive::Frame;
 use crate::output::FrameWriter;
+use crate::output::remarks::{Footnote, controls_note};
 use crate::output::text::{clean, timestamp};
 
 pub struct Markdown;
 
 fn escape(text: &str) -> String {
-    clean(text)
-        .chars()
-        .flat_map(|c| {
-            "\\`*_[]<>|~&#"
-                .contains(c)
-                .then_some('\\')
-                .into_iter()
-                .chain([c])
-        })
-        .collect()
+    let mut escaped = String::new();
+    for c in clean(text).chars() {
+        if "\\`*_[]<>|~&#".contains(c) {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+    }
+    escaped
+}
+
+fn table_line(cells: &[String]) -> String {
+    let cells: Vec<_> = cells.iter().map(|cell| escape(cell)).collect();
+    format!("| {} |\n", cells.join(" | "))
 }
 
 impl FrameWriter for Markdown {
@@ -28,36 +30,26 @@ impl FrameWriter for Markdown {
     }
 
     fn write(&mut self, frame: &Frame, out: &mut Vec<u8>) {
-        let (plan, grid) = (frame.plan(), Grid::of(frame));
-        let line = |cells: &[String]| {
-            format!(
-                "| {} |\n",
-                cells
-                    .iter()
-                    .map(|cell| escape(cell))
-                    .collect::<Vec<_>>()
-                    .join(" | ")
-            )
-        };
-        let rows: String = grid.rows.iter().map(|row| line(row)).collect();
-        let notes = grid
-            .footnotes
-            .iter()
-            .map(|note| format!("`{}`{}", &note[..1], escape(&note[1..])));
-        let notes: String = notes
-            .chain(plan.notes.iter().map(|note| escape(note)))
-            .map(|note| note + "\n\n")
-            .collect();
-        // Writing to memory cannot fail.
-        let _ = write!(
-            out,
-            "**{}**, {:.3} s to {:.3}. {}\n\n{}|---|{}\n{rows}\n{notes}",
+        let plan = frame.plan();
+        let grid = Grid::of(frame);
+        let mut text = format!(
+            "**{}**, {:.3} s to {:.3}. {}\n\n",
             escape(title(plan)),
             frame.seconds,
             timestamp(frame.unix_nanos),
             escape(&describe(plan)),
-            line(&grid.headings),
-            "--:|".repeat(grid.headings.len() - 1),
         );
+        text += &table_line(&grid.headings);
+        text += &format!("|---|{}\n", "--:|".repeat(grid.headings.len() - 1));
+        text.extend(grid.rows.iter().map(|row| table_line(row)));
+        text.push('\n');
+        for Footnote { mark, meaning } in &grid.footnotes.0 {
+            text += &format!("`{mark}` {}\n\n", escape(meaning));
+        }
+        let controls = controls_note(frame.controls.list());
+        for note in grid.notes.iter().chain(&controls).chain(&plan.notes) {
+            text += &format!("{}\n\n", escape(note));
+        }
+        out.extend(text.bytes());
     }
 }

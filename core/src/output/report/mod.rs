@@ -8,6 +8,7 @@ mod markdown;
 pub use html::Html;
 pub use markdown::Markdown;
 
+use super::remarks::{Footnotes, coverage_note, source_text};
 use super::text::{cell_text, margin_text};
 use crate::derive::Frame;
 use crate::machine::SharedBy;
@@ -15,55 +16,56 @@ use crate::plan::Plan;
 use crate::sample::Missing;
 
 /// A table as text: its headings, then each row's label and cells.
+#[derive(Default)]
 struct Grid {
     headings: Vec<String>,
     rows: Vec<Vec<String>>,
-    /// What the marks in its cells mean.
-    footnotes: Vec<String>,
+    footnotes: Footnotes,
+    /// Remarks on the whole table.
+    notes: Vec<String>,
 }
 
 impl Grid {
     fn of(frame: &Frame) -> Self {
-        let shown: Vec<_> = frame
-            .plan()
-            .columns
-            .iter()
-            .enumerate()
-            .filter(|(_, column)| column.is_shown())
+        let columns = &frame.plan().columns;
+        let shown: Vec<_> = (0..columns.len())
+            .filter(|&index| columns[index].is_shown())
             .collect();
-        let headings = [String::new()]
-            .into_iter()
-            .chain(shown.iter().map(|(_, column)| column.heading()))
-            .collect();
-        let mut grid = Self {
-            headings,
-            rows: Vec::new(),
-            footnotes: Vec::new(),
-        };
-        for (index, row) in frame.layout.rows.iter().enumerate() {
-            let cells = || {
-                shown
-                    .iter()
-                    .map(|&(number, column)| (&frame.cells(index)[number], column))
-            };
-            if cells().all(|(cell, _)| cell.value == Err(Missing::Elsewhere)) {
+        let mut grid = Self::default();
+        grid.headings.push(String::new());
+        grid.headings
+            .extend(shown.iter().map(|&index| columns[index].heading()));
+        for (row_index, row) in frame.layout.rows.iter().enumerate() {
+            let cells = frame.cells(row_index);
+            if shown
+                .iter()
+                .all(|&index| cells[index].value == Err(Missing::Elsewhere))
+            {
                 continue;
             }
-            let mut texts = vec![row.label.clone()];
-            for ((cell, column), &(number, _)) in cells().zip(&shown) {
+            let mut texts = vec![label_with_coverage(&row.label, frame.coverage(row_index))];
+            for &index in &shown {
                 let mut text = String::new();
-                cell_text(cell, column, &mut text);
-                text.extend(margin_text(frame, index, number).map(|margin| format!(" {margin}")));
+                cell_text(&cells[index], &columns[index], &mut text);
+                if let Some(margin) = margin_text(frame, row_index, index) {
+                    text += &format!(" {margin}");
+                }
                 texts.push(text);
-                let footnote = cell
-                    .mark()
-                    .map(|mark| format!("{mark} {}", cell.remark(column)));
-                grid.footnotes
-                    .extend(footnote.filter(|footnote| !grid.footnotes.contains(footnote)));
+                grid.footnotes.explain(&cells[index], &columns[index]);
             }
             grid.rows.push(texts);
         }
+        if let Some(left_out) = &frame.left_out {
+            grid.notes.push(left_out.to_string());
+        }
         grid
+    }
+}
+
+fn label_with_coverage(label: &str, coverage: f64) -> String {
+    match coverage_note(coverage) {
+        Some(note) => format!("{label} ({note})"),
+        None => label.to_owned(),
     }
 }
 
@@ -80,16 +82,11 @@ fn describe(plan: &Plan) -> String {
         format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
     });
     format!(
-        "{}; {}; family {}; source: {}{}",
+        "{}; {}; family {}; source: {}",
         machine.identity.brand,
         counts.join(", "),
         plan.family,
-        plan.source,
-        if plan.is_user_only() {
-            ", user mode only"
-        } else {
-            ""
-        }
+        source_text(plan)
     )
 }
 
