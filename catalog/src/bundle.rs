@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::control::ControlTable;
 use crate::definitions::{DefinitionFile, File};
-use crate::family::{CpuModel, Family, Models, Vendor};
+use crate::family::{CpuModel, Family, Model, Models, Vendor};
 use crate::lazy::Lazy;
 use crate::name::{same, suggestion};
 use crate::problem::Problem;
@@ -117,15 +117,28 @@ impl<'a> Bundle<'a> {
         self.families.iter().map(|(name, ..)| *name)
     }
 
-    /// The family that fits a CPU best.
+    /// The family that a CPU's numbers fit best.
     pub fn for_cpu(&self, vendor: Vendor, family: u32, model: u32) -> CpuModel {
-        let fits = self
-            .all_models()
-            .filter_map(|entry| Some((entry.1.fit(vendor, family, model)?, entry)));
-        // Of equal fits, the first listed wins.
-        let best = fits.min_by_key(|(fit, _)| std::cmp::Reverse(*fit));
-        best.map(|(_, entry)| self.assemble(entry))
-            .unwrap_or_default()
+        let cpu = Model {
+            vendor,
+            family,
+            model,
+            stepping: 0,
+        };
+        self.candidates(cpu).next().unwrap_or_default()
+    }
+
+    /// The families that a CPU's numbers fit, the closest first. The last is the generic one.
+    pub fn candidates(&self, cpu: Model) -> impl Iterator<Item = CpuModel> {
+        let mut fitting = Vec::new();
+        for entry @ (_, models, _) in self.all_models() {
+            if let Some(fit) = models.fit(cpu.vendor, cpu.family, cpu.model) {
+                fitting.push((fit, entry));
+            }
+        }
+        // The sort is stable, so of equal fits the first listed wins.
+        fitting.sort_by_key(|(fit, _)| std::cmp::Reverse(*fit));
+        fitting.into_iter().map(|(_, entry)| self.assemble(entry))
     }
 
     /// A family, as `zen2` or `zen2/server` names it.

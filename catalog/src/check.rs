@@ -84,7 +84,7 @@ impl Target<'_> {
         {
             for (space, name) in keys(file) {
                 let owner: &str = owners
-                    .entry((rank, space, Folded(name)))
+                    .entry((rank, file.is_revision(), space, Folded(name)))
                     .or_insert(&*file.path);
                 if owner != file.path {
                     let problem = at(

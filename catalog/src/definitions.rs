@@ -205,3 +205,10 @@ pub struct File {
     pub built_in: bool,
     pub definitions: DefinitionFile,
 }
+
+impl File {
+    /// Whether it holds what one core changed, and so wins over the files that it is included with.
+    pub fn is_revision(&self) -> bool {
+        self.built_in && self.path.contains("/revisions/")
+    }
+}

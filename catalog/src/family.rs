@@ -14,13 +14,14 @@ pub enum Vendor {
     Amd,
     Arm,
     Apple,
+    Hygon,
     /// In a family, every vendor; of a CPU, one that is not listed.
     #[default]
     Any,
 }
 
 impl Vendor {
-    pub const NAMED: [Self; 4] = [Self::Intel, Self::Amd, Self::Arm, Self::Apple];
+    pub const NAMED: [Self; 5] = [Self::Intel, Self::Amd, Self::Arm, Self::Apple, Self::Hygon];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -28,7 +29,18 @@ impl Vendor {
             Self::Amd => "amd",
             Self::Arm => "arm",
             Self::Apple => "apple",
+            Self::Hygon => "hygon",
             Self::Any => "any",
+        }
+    }
+
+    /// The text that CPUID gives for an x86 vendor.
+    pub fn cpuid_text(self) -> Option<&'static str> {
+        match self {
+            Self::Intel => Some("GenuineIntel"),
+            Self::Amd => Some("AuthenticAMD"),
+            Self::Hygon => Some("HygonGenuine"),
+            Self::Arm | Self::Apple | Self::Any => None,
         }
     }
 }
@@ -39,6 +51,8 @@ impl Vendor {
 pub struct Family {
     pub title: String,
     pub cpus: Vec<Models>,
+    /// Emulators give these old model numbers to CPUs that they make up, so a guest or a 64-bit CPU is not of the family.
+    pub predates_x86_64: bool,
     /// The unit of each core type.
     pub cores: Entries<String>,
     pub units: Vec<String>,

@@ -88,7 +88,12 @@ impl<'a> Namespace<'a> {
             .filter_map(|file| Some((rank(file)?, file)))
             .collect();
         // Users' files win in the order given, whatever their families.
-        ranked.sort_by_key(|&(rank, file)| if file.built_in { rank } else { u8::MAX });
+        ranked.sort_by_key(|&(rank, file)| {
+            (
+                if file.built_in { rank } else { u8::MAX },
+                file.is_revision(),
+            )
+        });
         let files: Vec<_> = ranked.into_iter().map(|(_, file)| file).collect();
         let count =
             |File {

@@ -6,7 +6,7 @@ use pmctop_catalog::bundle::Bundle;
 use pmctop_catalog::check;
 use pmctop_catalog::control::{Control, Feature};
 use pmctop_catalog::definitions::{DefinitionFile, Event, File};
-use pmctop_catalog::family::{CpuModel, Model};
+use pmctop_catalog::family::{CpuModel, Model, Vendor};
 use pmctop_catalog::load::{Loaded, Loader};
 use pmctop_catalog::namespace::Namespace;
 use pmctop_catalog::yaml::{Entries, Short, Text};
@@ -21,6 +21,20 @@ pub fn built_in() -> Bundle<'static> {
     Bundle::open(pmctop_metrics::BUNDLE)
 }
 
+/// The closest family whose counters the CPU can have.
+fn closest_family(bundle: &Bundle, identity: &Identity) -> CpuModel {
+    let is_possible = |hardware: &CpuModel| {
+        if hardware.family.predates_x86_64 {
+            return !identity.hypervisor && !identity.is_x86_64();
+        }
+        // All that is known of an unlisted Intel CPU's counters is what CPUID says.
+        let rests_on_cpuid = !hardware.is_exact() && hardware.models.vendor == Vendor::Intel;
+        !(rests_on_cpuid && identity.lacks_perfmon())
+    };
+    let mut candidates = bundle.candidates(identity.model());
+    candidates.find(is_possible).unwrap_or_default()
+}
+
 /// The controls of a machine's exact model. No file of a user's has a say in them.
 pub fn controls(machine: &Machine) -> Vec<Control> {
     let (bundle, identity) = (built_in(), &machine.identity);
@@ -33,11 +47,9 @@ pub fn controls(machine: &Machine) -> Vec<Control> {
         machine.simulated
             || identity.leaf(feature.leaf)[feature.word as usize] >> feature.bit & 1 == 1
     };
-    bundle.controls().of(
-        &bundle.for_cpu(identity.vendor, identity.family, identity.model),
-        &core_types,
-        has,
-    )
+    bundle
+        .controls()
+        .of(&closest_family(&bundle, identity), &core_types, has)
 }
 
 /// Where the user's own definitions are, if there are any.
@@ -57,28 +69,16 @@ pub struct Catalog {
 impl Catalog {
     pub fn for_cpu(identity: &Identity) -> Self {
         let bundle = built_in();
-        let Identity {
-            vendor,
-            family,
-            model,
-            stepping,
-            ..
-        } = *identity;
-        let hardware = bundle.for_cpu(vendor, family, model);
+        let hardware = closest_family(&bundle, identity);
         let catalog = Self {
             files: bundle.files(Some(&hardware)),
             hardware,
-            model: Model {
-                vendor,
-                family,
-                model,
-                stepping,
-            },
+            model: identity.model(),
         };
-        os::kperf()
-            .iter()
-            .flatten()
-            .fold(catalog, |catalog, kperf| catalog.with_database(kperf))
+        match os::kperf() {
+            Some(Ok(kperf)) => catalog.with_database(&kperf),
+            _ => catalog,
+        }
     }
 
     /// Adds the names in macOS's database of events, under all others.

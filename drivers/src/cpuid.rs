@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use pmctop_catalog::family::Vendor;
+use pmctop_catalog::family::{Model, Vendor};
 
 const AMD_NODES: u32 = 0x8000_001e;
 
@@ -35,6 +35,24 @@ impl Identity {
         self.leaves.get(&leaf).copied().unwrap_or_default()
     }
 
+    pub fn model(&self) -> Model {
+        Model {
+            vendor: self.vendor,
+            family: self.family,
+            model: self.model,
+            stepping: self.stepping,
+        }
+    }
+
+    pub fn is_x86_64(&self) -> bool {
+        self.leaf(0x8000_0001)[3] >> 29 & 1 == 1
+    }
+
+    /// Whether CPUID was read and denies Intel's architectural counters, as on a Pentium 4 or in a guest with no PMU.
+    pub fn lacks_perfmon(&self) -> bool {
+        !self.leaves.is_empty() && self.perfmon().is_none_or(|perfmon| perfmon.version == 0)
+    }
+
     pub fn is_hybrid(&self) -> bool {
         self.vendor == Vendor::Intel && self.leaf(7)[3] >> 15 & 1 == 1
     }
@@ -52,10 +70,10 @@ impl Identity {
     }
 
     pub fn perfmon(&self) -> Option<Perfmon> {
-        let [eax, _, ecx, edx] = *self
-            .leaves
-            .get(&0xa)
-            .filter(|_| self.vendor == Vendor::Intel)?;
+        if self.vendor != Vendor::Intel {
+            return None;
+        }
+        let [eax, _, ecx, edx] = *self.leaves.get(&0xa)?;
         let [version, general, width, _] = eax.to_le_bytes();
         let counted = if version >= 2 {
             (1u64 << (edx & 0x1f)) - 1
@@ -75,6 +93,8 @@ impl Identity {
 
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
 mod native {
+    use std::collections::BTreeMap;
+
     use raw_cpuid::{CpuId, native_cpuid::cpuid_count};
 
     use super::{AMD_NODES, Identity, Vendor};
@@ -96,23 +116,29 @@ mod native {
             0x8000_0000 => extended,
             _ => cpuid_count(leaf, part),
         });
-        let vendor = match cpuid.get_vendor_info().as_ref().map(|info| info.as_str()) {
-            Some("GenuineIntel") => Vendor::Intel,
-            Some("AuthenticAMD") => Vendor::Amd,
-            _ => Vendor::Any,
-        };
-        let last = [basic.eax, extended.eax];
-        let present = LEAVES
+        let vendor_info = cpuid.get_vendor_info();
+        let vendor_text = vendor_info.as_ref().map_or("", |info| info.as_str());
+        let vendor = Vendor::NAMED
             .into_iter()
-            .filter(|&leaf| leaf <= last[(leaf >> 31) as usize]);
-        // The rest of that leaf differs from CPU to CPU.
-        let nodes = (AMD_NODES <= last[1])
-            .then(|| (AMD_NODES, [0, 0, cpuid_count(AMD_NODES, 0).ecx & 0x700, 0]));
+            .find(|vendor| vendor.cpuid_text() == Some(vendor_text));
+        let exists = |leaf: u32| match leaf {
+            ..0x8000_0000 => leaf <= basic.eax,
+            _ => leaf <= extended.eax,
+        };
+        let mut leaves = BTreeMap::new();
+        for leaf in LEAVES.into_iter().filter(|&leaf| exists(leaf)) {
+            let found = cpuid_count(leaf, 0);
+            leaves.insert(leaf, [found.eax, found.ebx, found.ecx, found.edx]);
+        }
+        if exists(AMD_NODES) {
+            // The rest of that leaf differs from CPU to CPU.
+            leaves.insert(AMD_NODES, [0, 0, cpuid_count(AMD_NODES, 0).ecx & 0x700, 0]);
+        }
         let features = cpuid.get_feature_info();
         let number =
             |get: fn(&raw_cpuid::FeatureInfo) -> u8| features.as_ref().map_or(0, get).into();
         Identity {
-            vendor,
+            vendor: vendor.unwrap_or(Vendor::Any),
             family: number(|features| features.family_id()),
             model: number(|features| features.model_id()),
             stepping: number(|features| features.stepping_id()),
@@ -123,11 +149,7 @@ mod native {
             hypervisor: features
                 .as_ref()
                 .is_some_and(|features| features.has_hypervisor()),
-            leaves: present
-                .map(|leaf| (leaf, cpuid_count(leaf, 0)))
-                .map(|(n, r)| (n, [r.eax, r.ebx, r.ecx, r.edx]))
-                .chain(nodes)
-                .collect(),
+            leaves,
         }
     }
 

@@ -1,6 +1,7 @@
 title: AMD K7
 cpus:
   - {vendor: amd, family: 0x06, models: "0x0a,0x01-0x04,0x06-0x08"}
+predates_x86_64: true
 cores: {all: k7-core}
 units: [x86-tsc]
 include:

@@ -14,5 +14,5 @@ include:
   server: [dram/twelve-channels, dram/zen4-server-fabric]
 tables: {cpu: amd/amdzen4, amd_l3: amd/amdzen4, amd_df: amd/amdzen4, amd_umc: amd/amdzen4}
 libpfm4: {all: amd64_fam19h_zen4}
-checked: Encodings against AMD's tables; registers on an emulator, except the memory controllers'.
+checked: Encodings against AMD's tables; registers on an emulator.
 demo: {cores: 16, threads: 2, cores_per_l3: 8}

@@ -4,6 +4,7 @@ cpus:
   - {vendor: intel, family: 6, models: "0x01", variant: pentium-pro}
   - {vendor: intel, family: 6, models: "0x03,0x05,0x06", variant: pentium-ii}
   - {vendor: intel, family: 6, models: "0x09,0x0d", variant: pentium-m}
+predates_x86_64: true
 cores: {all: p6-core}
 units: [x86-tsc]
 include:

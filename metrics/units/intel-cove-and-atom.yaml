@@ -63,7 +63,8 @@ redwood-cove:
     - *unknown-branches
     - *microcode
 
-lion-cove:
+# Also Cougar Cove.
+lion-cove: &lion-cove
   <<: *big-core
   format:
     <<: *big-fields
@@ -119,3 +120,48 @@ crestmont:
   filters:
     - {<<: *atom-offcore, bits: 0xff3ffffffffff}
     - *atom-latency
+
+darkmont: &darkmont
+  <<: *atom
+  format:
+    <<: *atom-fields
+    umask: "config:8-15,40-47"
+    eq: "config:36"
+  counters: 8
+  filters:
+    - {<<: *atom-offcore, bits: 0xff3ffffffffff}
+    - *atom-latency
+
+# Nova Lake's cores have new registers for off-core filters, which only perf_event sets.
+arctic-wolf:
+  <<: *darkmont
+  constraints:
+    - {events: "0x75,0xb7", umasks: "0x01", counters: "0"}
+    - {events: "0x75,0xb7", umasks: "0x02", counters: "1"}
+    - {events: "0xb7", umasks: "0x04", counters: "2"}
+    - {events: "0xb7", umasks: "0x08", counters: "3"}
+    - {events: "0xd3", umasks: "0x21,0x22", counters: "0"}
+  filters: [*atom-latency]
+
+coyote-cove:
+  <<: *lion-cove
+  counters: 8
+  constraints:
+    - *speculation-slots
+    - {events: "0xa4", umasks: "0x10", counters: "3"}
+    - {events: "0xb1", umasks: "0x01", counters: "3"}
+    - {events: "0xcd", umasks: "0x01", counters: "2-7"}
+    - {events: "0xcd", counters: "0-1"}
+    - {events: "0xce", counters: "0"}
+    - {events: "0x20,0x46-0x48,0x75,0x76,0x79,0xb2,0xd0-0xdf", counters: "0-3"}
+  filters:
+    - *latency
+    - *frontend-causes
+    - *frontend-delays
+    - {<<: *unknown-branches, bits: 0xf}
+    - *microcode
+
+tremont:
+  <<: *atom
+  filters:
+    - {<<: *atom-offcore, bits: 0xff0ffffff9fff}

@@ -87,6 +87,13 @@ intel-energy:
     energy-ram: {register: 0x619, bits: "0-31", energy_unit: 0x606}
     energy-psys: {register: 0x64d, bits: "0-31", energy_unit: 0x606}
 
+# For CPUs whose other meters Linux's perf driver does not describe.
+intel-package-energy:
+  pmu: power
+  scope: socket
+  readings:
+    energy-pkg: *package
+
 # Servers from Haswell to Ice Lake count DRAM in 2^-16 J, whatever the unit register says.
 intel-server-energy: &server-energy
   pmu: power

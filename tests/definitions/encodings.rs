@@ -42,6 +42,26 @@ fn table_files(hardware: &CpuModel) -> Vec<PathBuf> {
         .collect()
 }
 
+/// Families that are checked only where the folder of vendors' tables is new enough to have theirs.
+const NEWEST: [&str; 7] = [
+    "clearwaterforest",
+    "grandridge",
+    "novalake",
+    "pantherlake",
+    "tremont",
+    "wildcatlake",
+    "zen6",
+];
+
+fn is_left_out(hardware: &CpuModel) -> bool {
+    let is_missing = table_files(hardware).iter().any(|file| !file.exists());
+    if is_missing && NEWEST.contains(&&*hardware.name) {
+        eprintln!("{} is not checked: its tables are missing", hardware.name);
+        return true;
+    }
+    false
+}
+
 /// What the vendor's table, or libpfm4's, says of a name.
 fn vendors_word(resolver: &Resolver, name: &str) -> Option<(Config, Option<u64>)> {
     let loaded = resolver
@@ -105,7 +125,7 @@ fn peer_every_binding_has_its_vendors_encoding() {
     for hardware in built_in()
         .all_hardware()
         .iter()
-        .filter(|hardware| tables(hardware).next().is_some())
+        .filter(|hardware| tables(hardware).next().is_some() && !is_left_out(hardware))
     {
         definitions_of(
             &hardware.full_name(),
@@ -152,7 +172,7 @@ fn peer_every_binding_has_its_vendors_encoding() {
 fn perfs_events(hardware: &CpuModel) -> HashMap<(String, String), String> {
     let cpu = hardware.models.first();
     let (vendor, model) = match (cpu.vendor.name(), hardware.cores.len()) {
-        ("amd", _) => ("AuthenticAMD", "zen2"),
+        ("amd" | "hygon", _) => ("AuthenticAMD", "zen2"),
         (_, 1) => ("GenuineIntel", "skylake"),
         _ => ("GenuineIntel", "alderlake"),
     };
@@ -251,6 +271,7 @@ fn rig_every_core_event_of_the_tables_agrees_with_perf_or_libpfm() {
     for hardware in families
         .iter()
         .filter(|hardware| hardware.is_exact() && !table_files(hardware).is_empty())
+        .filter(|hardware| !is_left_out(hardware))
     {
         let perfs = perfs_events(hardware);
         let explained = EXPLAINED
@@ -265,7 +286,11 @@ fn rig_every_core_event_of_the_tables_agrees_with_perf_or_libpfm() {
                         &pmctop_catalog::definitions::Event,
                         &pmctop_catalog::definitions::File,
                     )| !file.built_in && definition.spec.starts_with("cpu/");
-                for (name, ..) in resolver.names.events().filter(of_core) {
+                for (name, definition, _) in resolver.names.events().filter(of_core) {
+                    // The loader refuses the events that need Nova Lake's new filter registers.
+                    if hardware.name == "novalake" && definition.refused.is_some() {
+                        continue;
+                    }
                     let ours = resolver
                         .resolve_name(name)
                         .unwrap_or_else(|why| panic!("{}: {name}: {why:?}", hardware.name))

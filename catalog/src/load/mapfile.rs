@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::extension;
-use crate::family::{Model, Vendor};
+use crate::family::Model;
 use crate::problem::Problem;
 use crate::unit::HYBRID_TYPES;
 use crate::yaml::read_text;
@@ -12,10 +12,8 @@ pub const NAME: &str = "mapfile.csv";
 
 /// This CPU's tables, each with its core type on a hybrid.
 pub fn tables(map: &Path, cpu: Model) -> Result<Vec<(PathBuf, Option<String>)>, Problem> {
-    let vendor = if cpu.vendor == Vendor::Amd {
-        "AuthenticAMD"
-    } else {
-        "GenuineIntel"
+    let Some(vendor) = cpu.vendor.cpuid_text() else {
+        return Ok(Vec::new());
     };
     let id = format!("{vendor}-{}-{:X}", cpu.family, cpu.model);
     let ids = [format!("{id}-{:X}", cpu.stepping), id];

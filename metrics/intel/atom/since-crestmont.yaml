@@ -1,4 +1,4 @@
-# Crestmont and Skymont.
+# The E-cores from Crestmont on.
 events:
   load_l1_misses: {spec: "cpu/event=0xd1,umask=0x40/", vendor: MEM_LOAD_UOPS_RETIRED.L1_MISS}
   load_l2_misses: {spec: "cpu/event=0xd1,umask=0x80/", vendor: MEM_LOAD_UOPS_RETIRED.L2_MISS}

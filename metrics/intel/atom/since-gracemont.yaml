@@ -1,5 +1,7 @@
-# Gracemont, Crestmont and Skymont: the E-cores, and the CPUs made of them alone.
+# The E-cores from Gracemont on, and the CPUs made of them alone.
 events:
+  loads: {spec: "cpu/event=0xd0,umask=0x81/", vendor: MEM_UOPS_RETIRED.ALL_LOADS}
+  stores: {spec: "cpu/event=0xd0,umask=0x82/", vendor: MEM_UOPS_RETIRED.ALL_STORES}
   taken_branches: {spec: "cpu/event=0xc4,umask=0xc0/", vendor: BR_INST_RETIRED.NEAR_TAKEN}
   ops_retired: {spec: "cpu/event=0xc2/", vendor: UOPS_RETIRED.ALL}
   l1i_accesses: {spec: "cpu/event=0x80,umask=0x03/", vendor: ICACHE.ACCESSES}

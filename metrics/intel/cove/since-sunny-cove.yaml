@@ -1,5 +1,7 @@
 # Events of the big cores from Ice Lake on.
 events:
+  loads: {spec: "cpu/event=0xd0,umask=0x81/", vendor: MEM_INST_RETIRED.ALL_LOADS}
+  stores: {spec: "cpu/event=0xd0,umask=0x82/", vendor: MEM_INST_RETIRED.ALL_STORES}
   taken_branches: {spec: "cpu/event=0xc4,umask=0x20/", vendor: BR_INST_RETIRED.NEAR_TAKEN}
   ops_retired: {spec: "cpu/event=0xc2,umask=0x02/", vendor: UOPS_RETIRED.SLOTS}
   # Every code request to the L2 missed the L1.

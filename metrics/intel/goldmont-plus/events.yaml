@@ -1,5 +1,7 @@
 # The L2 is the last cache.
 events:
+  loads: {spec: "cpu/event=0xd0,umask=0x81/", vendor: MEM_UOPS_RETIRED.ALL_LOADS}
+  stores: {spec: "cpu/event=0xd0,umask=0x82/", vendor: MEM_UOPS_RETIRED.ALL_STORES}
   taken_branches: {spec: "cpu/event=0xc4,umask=0x80/", vendor: BR_INST_RETIRED.ALL_TAKEN_BRANCHES}
   ops_retired: {spec: "cpu/event=0xc2/", vendor: UOPS_RETIRED.ANY}
   ops_issued: {spec: "cpu/event=0x0e/", vendor: UOPS_ISSUED.ANY}

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use itertools::Itertools;
 use pmctop_catalog::numbers::NumberList;
+use pmctop_catalog::unit::Pmu;
 use pmctop_core::machine::{Machine, SharedBy};
 use pmctop_core::output::Format;
 use pmctop_core::output::text::timestamp;
@@ -151,21 +152,27 @@ fn machine(machine: &Machine, family: &str) -> Facts {
     ]
 }
 
+/// How many counters a unit has, as the end of a line. Nothing where that is not known.
+fn counters_of(session: &Session, unit: &Pmu, kernel_name: &str) -> String {
+    let identity = &session.host.machine.identity;
+    // A guest has its host's model number whether or not it is given the counters.
+    let kernel = session.host.kernel.as_ref();
+    let is_hidden =
+        identity.hypervisor && kernel.is_some_and(|kernel| kernel.find(kernel_name).is_empty());
+    let is_denied =
+        !session.host.machine.simulated && !unit.fixed.is_empty() && identity.lacks_perfmon();
+    let all = FreeCounters::all(unit, &session.host.machine);
+    let general = all.general.count_ones();
+    match all.fixed.count_ones() {
+        _ if general == 0 => String::new(),
+        _ if is_hidden || is_denied => ", no counters".to_owned(),
+        0 => format!(", {general} counters"),
+        fixed => format!(", {general} general and {fixed} fixed counters"),
+    }
+}
+
 fn counters(session: &Session) -> Facts {
     let (machine, hardware) = (&session.host.machine, &session.catalog.hardware);
-    let counters = |unit| match FreeCounters::all(unit, machine) {
-        FreeCounters { general: 0, .. } => String::new(),
-        FreeCounters {
-            general, fixed: 0, ..
-        } => format!(", {} counters", general.count_ones()),
-        FreeCounters { general, fixed, .. } => {
-            format!(
-                ", {} general and {} fixed counters",
-                general.count_ones(),
-                fixed.count_ones()
-            )
-        }
-    };
     let core_type = |(index, core_type): (usize, &pmctop_core::machine::CoreType)| {
         let cpus: NumberList = machine
             .cpus
@@ -178,16 +185,16 @@ fn counters(session: &Session) -> Facts {
             core_type.name,
             hardware
                 .core(&core_type.name)
-                .map(|(_, unit)| counters(unit))
+                .map(|(_, unit)| counters_of(session, unit, &core_type.unit))
                 .unwrap_or_default()
         )
     };
     let unit = |unit| {
         format!(
             "{}: per {}{}",
-            pmctop_catalog::unit::Pmu::kernel_name(unit),
+            Pmu::kernel_name(unit),
             json!(unit.scope).as_str().unwrap_or_default(),
-            counters(unit)
+            counters_of(session, unit, unit.kernel_name())
         )
     };
     // CPUID 0x80000001 ECX bit 10.
