@@ -72,4 +72,4 @@ cp "target/$arm/debug/pmctop" arm64/pmctop
 
 [ "${1:-}" = --prepare ] && exit
 cd "$project"
-PMCTOP_QEMU=$guests cargo test --test qemu -- --ignored qemu_
+PMCTOP_QEMU=$guests cargo test --workspace --test qemu -- --ignored qemu_

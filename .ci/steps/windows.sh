@@ -1,10 +1,11 @@
 #!/bin/bash
 # Builds the Windows program and tests it under Wine, without and then with a double of WinRing0.
+# With `--prepare` it only builds the tests.
 set -euo pipefail
 # Debian's Wine has no preloader, so now and then a randomly placed heap takes an address that Wine
 # needs, and the process fails to start. A container may forbid turning that off.
 if [ -z "${PMCTOP_CI_FIXED_ADDRESSES:-}" ] && setarch -R true 2>/dev/null; then
-    PMCTOP_CI_FIXED_ADDRESSES=1 exec setarch -R bash "$0"
+    PMCTOP_CI_FIXED_ADDRESSES=1 exec setarch -R bash "$0" "$@"
 fi
 cd "$(dirname "$0")/../.."
 
@@ -13,10 +14,21 @@ if ! command -v wine >/dev/null || ! command -v $gcc >/dev/null; then
     xargs apt-get install -y --no-install-recommends <.ci/packages/windows.txt
 fi
 
+windows_test() { cargo test -Zbuild-std --target x86_64-pc-windows-gnu --workspace "$@"; }
+
+if [ "${1:-}" = --prepare ]; then
+    # shellcheck source=.ci/cross-env.sh
+    . .ci/cross-env.sh
+    windows_test --no-run --lib --bins --test platforms
+    exit
+fi
+
 # A recording of this machine, and what the Linux program makes of it.
 scratch=$(mktemp -d)
-cargo run -q -- record -o "$scratch/linux.pmc" --view system -I 100ms -n 3
-cargo run -q -- stat --replay "$scratch/linux.pmc" --format json >"$scratch/linux.json"
+# With an example, this has the tests' features and so reuses their build.
+cargo build -q --workspace --bin pmctop --example region
+target/debug/pmctop record -o "$scratch/linux.pmc" --view system -I 100ms -n 3
+target/debug/pmctop stat --replay "$scratch/linux.pmc" --format json >"$scratch/linux.json"
 
 # shellcheck source=.ci/cross-env.sh
 . .ci/cross-env.sh
@@ -28,7 +40,6 @@ drive=$WINEPREFIX/drive_c
 # Ends this prefix's server, and with it the double and its registers. It fails if there is none.
 shut_down() { wineserver -k || true; wineserver -w; }
 boot() { shut_down; wineserver -p; wineboot; }
-windows_test() { cargo test -Zbuild-std --target x86_64-pc-windows-gnu --workspace "$@"; }
 
 mkdir -p "$WINEPREFIX"
 trap 'shut_down; rm -r "$scratch"' EXIT
