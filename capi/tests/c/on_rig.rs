@@ -44,6 +44,20 @@ impl Events {
     }
 }
 
+/// Checks a line that `rates.c` printed against the true rates, and gives the API that it is from.
+#[track_caller]
+fn assert_true_count<'a>(line: &'a str, rates: &[HashMap<u64, f64>], tolerance: f64) -> &'a str {
+    let (api, numbers) = line.split_once(' ').unwrap();
+    let numbers: Vec<f64> = numbers.split(' ').map(|number| number.parse().unwrap()).collect();
+    let [cpu, event, count, least, most] = numbers[..] else {
+        panic!("{line}")
+    };
+    let seconds = count / rates[event as usize][&(cpu as u64)];
+    let band = (1.0 - tolerance) * least..(1.0 + tolerance) * most;
+    assert!(band.contains(&seconds), "{line}: {seconds} s");
+    api
+}
+
 fn assert_no_register_was_touched(rig: &Rig) {
     rig.assert_tidy();
     assert_eq!(
@@ -70,19 +84,7 @@ fn rig_every_api_gets_the_true_rates() {
         let script = format!("{program} {} {cpus}", events.strings());
         let text = stdout(&succeed(installed.within(rig.script(&script))));
         for line in text.lines() {
-            let (api, numbers) = line.split_once(' ').unwrap();
-            let numbers: Vec<f64> = numbers
-                .split(' ')
-                .map(|number| number.parse().unwrap())
-                .collect();
-            let [cpu, event, count, least, most] = numbers[..] else {
-                panic!("{line}")
-            };
-            let seconds = count / rates[event as usize][&(cpu as u64)];
-            assert!(
-                (0.999 * least..1.001 * most).contains(&seconds),
-                "{options}: {line}: {seconds} s"
-            );
+let api = assert_true_count(line, &rates, 0.001);
             *seen.entry(api).or_insert(0) += 1;
         }
         assert_eq!(
@@ -218,4 +220,24 @@ fn rig_a_plain_user_counts_their_own_thread_and_is_told_how_to_count_more() {
         "{}",
         stderr(&refused)
     );
+}
+
+#[test]
+#[ignore = "boots a kernel on the virtual PMU"]
+fn kernel_c_programs_get_the_true_rates() {
+    let installed = Installed::new();
+    let program = installed.build("tests/c/rates.c");
+    let rig = Rig::new("--kernel 6.12 --cpu haswell --cores 2 --smt 1");
+    let rates = INTEL.rates(&rig);
+    let script = format!("{program} {} 2", INTEL.strings());
+    let text = stdout(&succeed(installed.within(rig.script(&script))));
+    // A real kernel counts nothing for a sleeping thread, so only the CPUs' counts follow the time.
+    let of_cpus: Vec<_> = text
+        .lines()
+        .filter(|line| line.starts_with("cpus ") || line.starts_with("pcm "))
+        .collect();
+    assert_eq!(of_cpus.len(), 2 * 2 * 6, "{text}");
+    for line in of_cpus {
+        assert_true_count(line, &rates, 0.01);
+    }
 }
