@@ -9,5 +9,7 @@ mod hotplug;
 mod owners;
 mod registers;
 mod scene;
+#[path = "../common/stalls.rs"]
+mod stalls;
 mod time;
 mod verify;

@@ -8,25 +8,27 @@ use std::time::{Duration, SystemTime};
 use serde_json::Value;
 
 use crate::common::{Rig, number, rows};
+use crate::stalls;
 
 /// On a loaded machine the rig answers late, and every fault here would be an error far beyond this.
 const TOLERANCE: f64 = 0.15;
 
-const OFF: &str = "a count is off";
+/// What a test panics with when a count is off, and the host stalled for long enough to explain it.
+struct Stalled(String);
 
-/// A stall inside a sample moves a count's window off its frame's. That passes, and a wrong count does not.
+/// Runs a test again if a stall of the host spoiled it. Any other failure is final.
 pub fn despite_stalls(test: impl Fn()) {
-    for _ in 0..2 {
-        match catch_unwind(AssertUnwindSafe(&test)) {
-            Ok(()) => return,
-            Err(panic)
-                if panic
-                    .downcast_ref::<String>()
-                    .is_some_and(|text| text.starts_with(OFF)) => {}
-            Err(panic) => resume_unwind(panic),
+    const TRIES: usize = 3;
+    for _ in 0..TRIES {
+        let Err(panic) = catch_unwind(AssertUnwindSafe(&test)) else {
+            return;
+        };
+        match panic.downcast_ref() {
+            Some(Stalled(why)) => stalls::report_retry(why),
+            None => resume_unwind(panic),
         }
     }
-    test();
+    panic!("the host stalled in each of {TRIES} tries");
 }
 
 pub fn on_each_source(test: impl Fn(&str)) {
@@ -72,6 +74,7 @@ impl Scene {
              kill -CONT $pid; kill $pid; wait $pid"
         );
         hurry();
+        stalls::watch();
         let mut child = rig
             .script(&script)
             .stdin(Stdio::piped())
@@ -193,11 +196,16 @@ impl Scene {
                 steady
             };
             let band = least * (1.0 - TOLERANCE)..=most * (1.0 + TOLERANCE);
-            assert!(
-                band.contains(&count),
-                "{OFF}: {count} is not in {band:?}: {}",
-                context()
-            );
+            if band.contains(&count) {
+                continue;
+            }
+            let off = format!("{count} is not in {band:?}: {}", context());
+            let stall = stalls::around(frame);
+            // The count is off by more than the tolerance, which no much shorter stall can cause.
+            if stall.as_secs_f64() > TOLERANCE / 2.0 * number(&frame["seconds"]) {
+                resume_unwind(Box::new(Stalled(format!("{stall:?}, and {off}"))));
+            }
+            panic!("{off}");
         }
     }
 

@@ -33,8 +33,16 @@ struct Truth {
 
 impl Truth {
     fn new(rig: &Rig) -> Self {
-        let rates = |event| rig.rates("cpu", event).iter().map(|(_, rate)| *rate).collect();
-        Self { instructions: rates("instructions"), cycles: rates("cpu-cycles") }
+        let rates = |event| {
+            rig.rates("cpu", event)
+                .iter()
+                .map(|(_, rate)| *rate)
+                .collect()
+        };
+        Self {
+            instructions: rates("instructions"),
+            cycles: rates("cpu-cycles"),
+        }
     }
 
     fn ipc(&self, cpu: usize) -> f64 {
@@ -52,7 +60,12 @@ fn check_recording(rig: &Rig, truth: &Truth) {
         for (cpu, row) in cpus.iter().enumerate() {
             let rate = number(&row["counts"]["instructions"]) / number(&frame["seconds"]);
             assert_close(rate, truth.instructions[cpu], 0.02, "recorded instructions");
-            assert_close(number(&row["metrics"]["ipc"]), truth.ipc(cpu), 0.002, "recorded IPC");
+            assert_close(
+                number(&row["metrics"]["ipc"]),
+                truth.ipc(cpu),
+                0.002,
+                "recorded IPC",
+            );
         }
     }
 }
@@ -66,24 +79,40 @@ fn check_scrape(rig: &Rig, truth: &Truth) {
     };
     for cpu in 0..2 {
         let labels = format!(r#"scope="cpu",id="{cpu}""#);
-        let count = series(&format!(r#"pmctop_events_total{{event="instructions",{labels}"#));
+        let count = series(&format!(
+            r#"pmctop_events_total{{event="instructions",{labels}"#
+        ));
         let rate = count / series("pmctop_sampled_seconds_total");
         assert_close(rate, truth.instructions[cpu], 0.02, "scraped instructions");
-        assert_close(series(&format!("pmctop_ipc{{{labels}")), truth.ipc(cpu), 0.002, "scraped IPC");
+        assert_close(
+            series(&format!("pmctop_ipc{{{labels}")),
+            truth.ipc(cpu),
+            0.002,
+            "scraped IPC",
+        );
     }
 }
 
 /// The virtual PMU's README gives the L2 streamer a tenth of the instructions.
 fn check_comparison(rig: &Rig) {
     let findings = objects(&file(rig, "compare.json"));
-    let ipc = findings.iter().find(|found| found["metric"] == "ipc").unwrap();
-    assert_close(number(&ipc["change"]), -0.1, 0.05, "the L2 streamer's worth");
+    let ipc = findings
+        .iter()
+        .find(|found| found["metric"] == "ipc")
+        .unwrap();
+    assert_close(
+        number(&ipc["change"]),
+        -0.1,
+        0.05,
+        "the L2 streamer's worth",
+    );
 }
 
 /// Page faults are the real kernel's. The virtual counters ignore the workload, which `verify` must notice.
 fn check_verification(rig: &Rig) {
     let report = objects(&file(rig, "verify.json"));
-    let result = |metric: &str| &report.iter().find(|line| line["metric"] == metric).unwrap()["result"];
+    let result =
+        |metric: &str| &report.iter().find(|line| line["metric"] == metric).unwrap()["result"];
     assert_eq!(result("page-faults:u"), "pass");
     assert_eq!(result("instructions:u"), "fail");
     assert_eq!(file(rig, "verify.status"), "1\n");
@@ -104,8 +133,16 @@ fn check_library(rig: &Rig, truth: &Truth) {
 fn check(machine: &str) {
     let rig = Rig::new(machine);
     let mut script = rig.script(SCRIPT);
-    let output = script.env("THIS_TEST", std::env::current_exe().unwrap()).output().unwrap();
-    assert!(output.status.success(), "{}{}", stdout(&output), stderr(&output));
+    let output = script
+        .env("THIS_TEST", std::env::current_exe().unwrap())
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{}{}",
+        stdout(&output),
+        stderr(&output)
+    );
     let truth = Truth::new(&rig);
     check_recording(&rig, &truth);
     check_scrape(&rig, &truth);
@@ -114,7 +151,10 @@ fn check(machine: &str) {
     check_library(&rig, &truth);
     // Linux leaves its selects changed, so only the control that `compare` switched is looked for.
     let changed = rig.report()["changed"].to_string().to_lowercase();
-    assert!(!changed.contains("0x1a4") && !changed.contains("0xc0000108"), "{changed}");
+    assert!(
+        !changed.contains("0x1a4") && !changed.contains("0xc0000108"),
+        "{changed}"
+    );
 }
 
 #[test]

@@ -4,6 +4,6 @@
 #![cfg(target_os = "linux")]
 #![allow(clippy::unwrap_used, reason = "helpers of tests")]
 
+mod commands;
 #[path = "../common/mod.rs"]
 mod common;
-mod commands;

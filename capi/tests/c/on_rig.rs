@@ -48,7 +48,10 @@ impl Events {
 #[track_caller]
 fn assert_true_count<'a>(line: &'a str, rates: &[HashMap<u64, f64>], tolerance: f64) -> &'a str {
     let (api, numbers) = line.split_once(' ').unwrap();
-    let numbers: Vec<f64> = numbers.split(' ').map(|number| number.parse().unwrap()).collect();
+    let numbers: Vec<f64> = numbers
+        .split(' ')
+        .map(|number| number.parse().unwrap())
+        .collect();
     let [cpu, event, count, least, most] = numbers[..] else {
         panic!("{line}")
     };
@@ -84,7 +87,7 @@ fn rig_every_api_gets_the_true_rates() {
         let script = format!("{program} {} {cpus}", events.strings());
         let text = stdout(&succeed(installed.within(rig.script(&script))));
         for line in text.lines() {
-let api = assert_true_count(line, &rates, 0.001);
+            let api = assert_true_count(line, &rates, 0.001);
             *seen.entry(api).or_insert(0) += 1;
         }
         assert_eq!(
