@@ -188,9 +188,11 @@ impl Sampler {
     ) -> Result<()> {
         self.source.settle();
         self.timer.due = Instant::now();
-        let outcome = loop {
+        // The first sample comes before any command, so that even a run that is finished at once has an interval.
+        let mut step = self.end_interval(consume);
+        while let Ok(ControlFlow::Continue(())) = step {
             let deadline = self.next_deadline();
-            let step = match wait_until(&self.commands, deadline) {
+            step = match wait_until(&self.commands, deadline) {
                 Some(command) => self.obey(command, consume),
                 None if Instant::now() < self.timer.due => {
                     self.do_upkeep();
@@ -198,14 +200,9 @@ impl Sampler {
                 }
                 None => self.end_interval(consume),
             };
-            match step {
-                Ok(ControlFlow::Continue(())) => {}
-                Ok(ControlFlow::Break(())) => break Ok(()),
-                Err(error) => break Err(error),
-            }
-        };
+        }
         // A failure to restore matters more than whatever came before it.
-        self.source.stop().and(outcome)
+        self.source.stop().and(step.map(drop))
     }
 
     /// When the next sample or the next upkeep is due.

@@ -49,18 +49,45 @@ pub struct Summary {
     pub variance: Option<f64>,
 }
 
+/// Builds a [`Summary`] one value at a time, and keeps none of them (Welford's method).
+/// Equal values have exactly no variance.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Accumulator {
+    count: usize,
+    mean: f64,
+    /// The sum of the squared deviations from the mean.
+    squares: f64,
+}
+
+impl Accumulator {
+    pub fn add(&mut self, value: f64) {
+        self.count += 1;
+        let deviation = value - self.mean;
+        self.mean += deviation / self.count as f64;
+        self.squares += deviation * (value - self.mean);
+    }
+
+    /// Absent if there were no values, or one was not finite.
+    pub fn summary(&self) -> Option<Summary> {
+        if self.count == 0 || !self.squares.is_finite() {
+            return None;
+        }
+        Some(Summary {
+            count: self.count,
+            mean: self.mean,
+            variance: (self.count > 1).then(|| self.squares / (self.count - 1) as f64),
+        })
+    }
+}
+
 impl Summary {
     /// Absent if there are no values, or one is not finite.
     pub fn of(values: &[f64]) -> Option<Self> {
-        let (count, first) = (values.len(), *values.first()?);
-        // Summed as offsets, so that equal values have exactly no variance.
-        let mean = first + values.iter().map(|value| value - first).sum::<f64>() / count as f64;
-        let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
-        squares.is_finite().then(|| Self {
-            count,
-            mean,
-            variance: (count > 1).then(|| squares / (count - 1) as f64),
-        })
+        let mut accumulator = Accumulator::default();
+        for &value in values {
+            accumulator.add(value);
+        }
+        accumulator.summary()
     }
 
     /// The square of the mean's standard error.
@@ -90,10 +117,8 @@ impl Summary {
         let critical = critical_value(confidence, self.freedom_against(base)?)?;
         let ratio = self.mean / base.mean;
         let relative = |squared_error: f64| critical.powi(2) * squared_error / base.mean.powi(2);
-        let (own_doubt, base_doubt) = (
-            relative(self.squared_error()?),
-            relative(base.squared_error()?),
-        );
+        let own_doubt = relative(self.squared_error()?);
+        let base_doubt = relative(base.squared_error()?);
         let certainty = 1.0 - base_doubt;
         let spread = (own_doubt * certainty + ratio.powi(2) * base_doubt).sqrt();
         (certainty > 0.0 && spread.is_finite()).then(|| Interval {
@@ -105,7 +130,8 @@ impl Summary {
 
     /// The Welch-Satterthwaite degrees of freedom.
     fn freedom_against(&self, other: &Self) -> Option<f64> {
-        let (own, others) = (self.squared_error()?, other.squared_error()?);
+        let own = self.squared_error()?;
+        let others = other.squared_error()?;
         let share = if own + others > 0.0 {
             own / (own + others)
         } else {
@@ -120,12 +146,13 @@ impl Summary {
 
 /// How many standard errors reach either end of a two-sided interval.
 fn critical_value(confidence: f64, freedom: f64) -> Option<f64> {
-    ((0.0..1.0).contains(&confidence) && freedom.is_normal() && freedom > 0.0).then(|| {
-        // Student's two tails hold I(ν / (ν + t²); ν/2, 1/2), the regularised incomplete beta function.
-        let half = freedom / 2.0;
-        let share = (1.0 - confidence).inv_inc_beta(half, 0.5, half.ln_beta(0.5));
-        (freedom * (1.0 - share) / share).sqrt()
-    })
+    if !(0.0..1.0).contains(&confidence) || !freedom.is_normal() || freedom <= 0.0 {
+        return None;
+    }
+    // Student's two tails hold I(ν / (ν + t²); ν/2, 1/2), the regularised incomplete beta function.
+    let half = freedom / 2.0;
+    let share = (1.0 - confidence).inv_inc_beta(half, 0.5, half.ln_beta(0.5));
+    Some((freedom * (1.0 - share) / share).sqrt())
 }
 
 #[cfg(test)]

@@ -8,10 +8,12 @@ mod busiest;
 mod commands;
 #[path = "../common/mod.rs"]
 mod common;
+mod endings;
 mod formats;
 mod helpers;
 mod launcher;
 mod links;
+mod pipes;
 mod targets;
 #[allow(dead_code, reason = "the monitor's own tests use the rest")]
 #[path = "../tui/terminal.rs"]

@@ -15,7 +15,7 @@ use std::sync::Arc;
 pub use controls::{ChangedControl, ChangedControls};
 pub use deriver::{Deriver, IntervalFrames};
 pub use layout::{Grouping, Layout};
-pub use repeats::Spread;
+pub use repeats::{Repeats, Spread};
 pub use rows::{Level, Row, RowId, TaskId};
 pub use totals::Totals;
 

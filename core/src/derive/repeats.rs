@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Cell, Frame};
 use crate::sample::Missing;
-use crate::statistics::{CONFIDENCE, Summary};
+use crate::statistics::{Accumulator, CONFIDENCE, Summary};
 
 /// How far the means of a frame can be trusted. Each margin is half a confidence interval.
 #[derive(Clone, Debug)]
@@ -15,78 +15,121 @@ pub struct Spread {
     margins: Vec<Option<f64>>,
 }
 
-fn mean_and_margin(values: &[f64]) -> Option<(f64, Option<f64>)> {
-    let summary = Summary::of(values)?;
-    Some((
-        summary.mean,
-        summary
-            .interval(CONFIDENCE)
-            .map(|interval| interval.margin()),
-    ))
+/// Sums up whole runs of one request as they come. Its size does not depend on their number.
+pub struct Repeats {
+    /// The first run, whose rows and columns the mean has.
+    frame: Frame,
+    count: usize,
+    seconds: Accumulator,
+    /// One for each row.
+    coverage: Vec<Accumulator>,
+    /// One for each cell.
+    cells: Vec<CellRuns>,
 }
 
-impl Frame {
-    /// The mean of whole runs of one request, with the first's rows and columns.
-    pub fn mean(runs: &[Self]) -> Option<Self> {
-        let mut mean = runs.first()?.clone();
-        for run in runs {
-            mean.controls.include(run.controls.list());
-        }
-        let (layout, mut margins) = (mean.layout.clone(), Vec::new());
+#[derive(Clone, Default)]
+struct CellRuns {
+    values: Accumulator,
+    coverage: Accumulator,
+    /// The first reason why a run had no value, or only part of one.
+    lacks: Option<Missing>,
+}
+
+fn margin_of(summary: Summary) -> Option<f64> {
+    Some(summary.interval(CONFIDENCE)?.margin())
+}
+
+fn mean_of(values: &Accumulator) -> f64 {
+    values.summary().map_or(0.0, |summary| summary.mean)
+}
+
+impl Repeats {
+    pub fn new(first: Frame) -> Self {
+        let mut repeats = Self {
+            frame: first.clone(),
+            count: 0,
+            seconds: Accumulator::default(),
+            coverage: vec![Accumulator::default(); first.coverage.len()],
+            cells: vec![CellRuns::default(); first.cells.len()],
+        };
+        repeats.add(&first);
+        repeats
+    }
+
+    /// How many runs there have been, the first included.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    pub fn add(&mut self, run: &Frame) {
+        self.count += 1;
+        self.seconds.add(run.seconds);
+        self.frame.unix_nanos = run.unix_nanos;
+        self.frame.controls.include(run.controls.list());
+
+        let layout = &self.frame.layout;
+        let columns = &layout.plan.columns;
+        let columns_in_run: Vec<_> = columns
+            .iter()
+            .map(|column| {
+                run.plan()
+                    .columns
+                    .iter()
+                    .position(|other| other.is_same_as(column))
+            })
+            .collect();
         for (index, row) in layout.rows.iter().enumerate() {
-            let rows: Vec<_> = runs
-                .iter()
-                .filter_map(|run| Some((run, run.layout.find(&row.id)?)))
-                .collect();
-            mean.coverage[index] = rows
-                .iter()
-                .map(|(run, row)| run.coverage(*row))
-                .sum::<f64>()
-                / rows.len() as f64;
-            for (number, column) in layout.plan.columns.iter().enumerate() {
-                let cell = |&(run, row): &(&Self, usize)| {
-                    let place = run
-                        .plan()
-                        .columns
-                        .iter()
-                        .position(|other| other.is_same_as(column));
-                    place.map(|place| run.cells(row)[place])
-                };
-                let cells: Vec<_> = rows.iter().filter_map(cell).collect();
-                let values: Vec<_> = cells.iter().filter_map(|cell| cell.value.ok()).collect();
-                let found = mean_and_margin(&values);
-                margins.push(found.and_then(|(_, margin)| margin));
-                if let Some((value, _)) = found {
-                    let lacks = cells
-                        .iter()
-                        .find_map(|cell| cell.value.err().or(cell.partial));
-                    let lacks =
-                        lacks.or((values.len() < runs.len()).then_some(Missing::Interrupted));
-                    let coverage = cells
-                        .iter()
-                        .map(|cell| f64::from(cell.coverage))
-                        .sum::<f64>()
-                        / cells.len() as f64;
-                    mean.cells[index * layout.plan.columns.len() + number] =
-                        Cell::computed(value, column.range, lacks, coverage);
+            let Some(row_in_run) = run.layout.find(&row.id) else {
+                continue;
+            };
+            self.coverage[index].add(run.coverage(row_in_run));
+            let row_sums = &mut self.cells[index * columns.len()..];
+            for (sums, column_in_run) in row_sums.iter_mut().zip(&columns_in_run) {
+                if let Some(column_in_run) = *column_in_run {
+                    sums.add(&run.cells(row_in_run)[column_in_run]);
                 }
             }
         }
-        let (seconds, seconds_margin) =
-            mean_and_margin(&runs.iter().map(|run| run.seconds).collect::<Vec<_>>())?;
-        let spread = Some(Arc::new(Spread {
-            runs: runs.len(),
-            seconds_margin,
-            margins,
-        }));
-        Some(Self {
-            seconds,
-            spread,
-            unix_nanos: runs.last()?.unix_nanos,
-            ..mean
-        })
     }
 
+    /// The mean of the runs. A value that some of them lack is marked as partial.
+    pub fn mean(self) -> Frame {
+        let mut mean = self.frame;
+        let columns = mean.layout.plan.columns.iter().cycle();
+        let mut margins = Vec::new();
+        for ((cell, sums), column) in mean.cells.iter_mut().zip(&self.cells).zip(columns) {
+            let summary = sums.values.summary();
+            margins.push(summary.and_then(margin_of));
+            if let Some(summary) = summary {
+                let mut lacks = sums.lacks;
+                if summary.count < self.count {
+                    lacks.get_or_insert(Missing::Interrupted);
+                }
+                *cell = Cell::computed(summary.mean, column.range, lacks, mean_of(&sums.coverage));
+            }
+        }
+        mean.coverage = self.coverage.iter().map(mean_of).collect();
+        mean.seconds = mean_of(&self.seconds);
+        mean.spread = Some(Arc::new(Spread {
+            runs: self.count,
+            seconds_margin: self.seconds.summary().and_then(margin_of),
+            margins,
+        }));
+        mean
+    }
+}
+
+impl CellRuns {
+    fn add(&mut self, cell: &Cell) {
+        self.coverage.add(cell.coverage.into());
+        self.lacks = self.lacks.or(cell.value.err()).or(cell.partial);
+        if let Ok(value) = cell.value {
+            self.values.add(value);
+        }
+    }
+}
+
+impl Frame {
     /// Half the confidence interval of a cell that is a mean of runs.
     pub fn margin(&self, row: usize, column: usize) -> Option<f64> {
         self.spread.as_ref()?.margins[row * self.plan().columns.len() + column]

@@ -5,6 +5,7 @@
 
 mod consume;
 mod file;
+mod named;
 mod pipe;
 
 use std::ops::ControlFlow;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 
 pub use consume::{Notice, consume};
 pub use file::FileStream;
+pub use named::NamedColumns;
 pub use pipe::PipeStream;
 
 use crate::Result;

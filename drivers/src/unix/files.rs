@@ -250,46 +250,70 @@ pub fn create_file(path: &Path, overwrite: bool) -> io::Result<File> {
 /// The same as [`create_file`], for a file that only its owner may read.
 pub fn create_private_file(path: &Path, overwrite: bool) -> io::Result<File> {
     let file = create_with_mode(path, overwrite, OWNER_ONLY)?;
-    if overwrite && !is_systems_own(path) && file.metadata()?.is_file() {
-        // Some file systems have no modes, and the data matters more.
-        let _ = file.set_permissions(Permissions::from_mode(OWNER_ONLY));
+    if overwrite && !is_systems_own(path) {
+        make_private(&file)?;
     }
     Ok(file)
 }
 
+/// Lets only its owner read a plain file.
+pub fn make_private(file: &File) -> io::Result<()> {
+    if file.metadata()?.is_file() {
+        // Some file systems have no modes, and the data matters more.
+        let _ = file.set_permissions(Permissions::from_mode(OWNER_ONLY));
+    }
+    Ok(())
+}
+
 /// Whether this is a name such as /dev/stdout, whose link only the system can have made.
-fn is_systems_own(path: &Path) -> bool {
+/// What it leads to is appended to, and never emptied.
+pub fn is_systems_own(path: &Path) -> bool {
     path.parent()
         .is_some_and(|folder| ["/dev", "/dev/fd"].map(Path::new).contains(&folder))
 }
 
 fn create_with_mode(path: &Path, overwrite: bool, mode: u32) -> io::Result<File> {
     if overwrite && is_systems_own(path) {
-        return File::options().write(true).truncate(true).open(path);
+        return open_existing(path);
     }
     match at(path, First::Caller, |place| place.create_file(mode)) {
         Err(error) if overwrite && error.kind() == io::ErrorKind::AlreadyExists => {
-            at(path, First::Root, empty_existing)
+            let file = open_existing(path)?;
+            if file.metadata()?.is_file() {
+                file.set_len(0)?;
+            }
+            Ok(file)
         }
         created => created,
     }
 }
 
-fn empty_existing(place: &Place) -> io::Result<File> {
+/// Opens a file that [`create_file`] would overwrite, and leaves what is in it.
+pub fn open_existing(path: &Path) -> io::Result<File> {
+    // Opened anew, these would have a position of their own, and a command's output would overwrite ours.
+    match path.to_str() {
+        Some("/dev/stdout" | "/dev/fd/1") => {
+            io::stdout().as_fd().try_clone_to_owned().map(File::from)
+        }
+        Some("/dev/stderr" | "/dev/fd/2") => {
+            io::stderr().as_fd().try_clone_to_owned().map(File::from)
+        }
+        _ if is_systems_own(path) => File::options().append(true).open(path),
+        _ => at(path, First::Root, open_unless_link),
+    }
+}
+
+fn open_unless_link(place: &Place) -> io::Result<File> {
     let file = place
         .open(libc::O_WRONLY)
         .map_err(|error| match error.raw_os_error() {
             Some(libc::ELOOP) => io::Error::other("it is a symbolic link; name the file itself"),
             _ => error,
         })?;
-    let found = file.metadata()?;
-    if found.nlink() > 1 {
+    if file.metadata()?.nlink() > 1 {
         return Err(io::Error::other(
             "it is a hard link; remove it, or choose another name",
         ));
-    }
-    if found.is_file() {
-        file.set_len(0)?;
     }
     Ok(file)
 }

@@ -13,8 +13,8 @@ use std::time::Duration;
 pub use caller::as_caller;
 pub use child::{Held, Running, hold};
 pub use files::{
-    create_file, create_folder, create_output_folder, create_private_file, private_folder,
-    remove_file, unbuffered_stdout,
+    create_file, create_folder, create_output_folder, create_private_file, is_systems_own,
+    make_private, open_existing, private_folder, remove_file, unbuffered_stdout,
 };
 pub use guardian::{detached_self, name_process, open_private};
 pub use signals::{Signal, on_fatal_signals, suspend};

@@ -41,12 +41,35 @@ pub fn create_file(path: &Path, overwrite: bool) -> io::Result<File> {
     if !overwrite {
         return File::create_new(path);
     }
+    refuse_link(path)?;
+    File::create(path)
+}
+
+/// Opens a file that [`create_file`] would overwrite, and leaves what is in it.
+pub fn open_existing(path: &Path) -> io::Result<File> {
+    refuse_link(path)?;
+    File::options().write(true).open(path)
+}
+
+fn refuse_link(path: &Path) -> io::Result<()> {
     if path.is_symlink() {
         return Err(io::Error::other(
             "it is a symbolic link; name the file itself",
         ));
     }
-    File::create(path)
+    Ok(())
+}
+
+/// Whether this is a device's name, which is never created or emptied.
+pub fn is_systems_own(path: &Path) -> bool {
+    ["NUL", "CON"]
+        .iter()
+        .any(|name| path.as_os_str().eq_ignore_ascii_case(name))
+}
+
+/// A file has the rights of its folder here.
+pub fn make_private(_: &File) -> io::Result<()> {
+    Ok(())
 }
 
 /// An elevated process is still the same user's, so this just runs `work`.

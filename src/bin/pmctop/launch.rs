@@ -221,8 +221,7 @@ impl Process {
         ControlFlow::Continue(())
     }
 
-    /// Asks for the last sample as soon as the command ends. The first sample is due at once, so
-    /// there is no need to wait before the command runs.
+    /// Asks for the last sample as soon as the command ends.
     fn wait_until(&mut self, deadline: Instant) -> Option<Command> {
         let over = self.running.take_if(|running| running.ends_by(deadline))?;
         self.ended = Some(over.wait());

@@ -16,10 +16,13 @@ mod sink;
 mod tui;
 mod verify;
 
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Parser;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
+
+const USAGE_STATUS: u8 = 2;
 
 /// perf takes a command with no `--` before it, so that is the likeliest cause of a stray word.
 fn with_tip(mut error: clap::Error) -> clap::Error {
@@ -38,19 +41,39 @@ fn with_tip(mut error: clap::Error) -> clap::Error {
     error
 }
 
+/// Prints the help, the version or a mistake in the arguments.
+fn print_instead_of_running(error: &clap::Error) -> ExitCode {
+    let printed = error.print().and_then(|()| std::io::stdout().flush());
+    match sink::flow_after_write(printed, || "cannot write the output".to_owned()) {
+        _ if error.use_stderr() => ExitCode::from(USAGE_STATUS),
+        Ok(_) => ExitCode::SUCCESS,
+        Err(failure) => report(&failure),
+    }
+}
+
+/// Tells of a failure, and gives its status.
+fn report(error: &anyhow::Error) -> ExitCode {
+    sink::tell(format_args!("{error:#}"));
+    if let Some(not_started) = error.downcast_ref::<launch::NotStarted>() {
+        ExitCode::from(not_started.status())
+    } else if matches!(error.downcast_ref(), Some(pmctop::Error::Usage(_))) {
+        ExitCode::from(USAGE_STATUS)
+    } else {
+        ExitCode::FAILURE
+    }
+}
+
 fn main() -> ExitCode {
-    let cli = commands::Cli::try_parse().unwrap_or_else(|error| with_tip(error).exit());
+    let cli = match commands::Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => return print_instead_of_running(&with_tip(error)),
+    };
     pmctop_drivers::os::raise_file_limit();
     let outcome = cli.run();
     let is_clean = shutdown::clean_up();
     match outcome {
         Ok(status) if is_clean => status,
         Ok(_) => ExitCode::FAILURE,
-        Err(error) => {
-            sink::tell(format_args!("{error:#}"));
-            let is_usage = matches!(error.downcast_ref(), Some(pmctop::Error::Usage(_)));
-            let of_command = error.downcast_ref().map(launch::NotStarted::status);
-            ExitCode::from(of_command.unwrap_or(if is_usage { 2 } else { 1 }))
-        }
+        Err(error) => report(&error),
     }
 }

@@ -1,112 +1,157 @@
 //! Writes frames to a sink, in one format.
 
 use std::ops::ControlFlow;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use anyhow::Result;
-use pmctop_core::derive::{Frame, Grouping, IntervalFrames};
+use pmctop_core::derive::{Frame, Grouping, IntervalFrames, Totals};
 use pmctop_core::output::{Format, FrameWriter};
+use pmctop_core::plan::{Kind, Plan};
 use pmctop_core::sample::Sample;
 
-use crate::shutdown;
-use crate::sink::{Sink, tell};
+use crate::sink::Sink;
 
-struct Output {
+pub struct Printer {
     sink: Sink,
+    format: Format,
     writer: Box<dyn FrameWriter>,
+    /// What is about to be written. Its memory serves every frame.
     bytes: Vec<u8>,
 }
 
-impl Output {
-    fn emit(
-        &mut self,
-        fill: impl FnOnce(&mut dyn FrameWriter, &mut Vec<u8>),
-    ) -> Result<ControlFlow<()>> {
-        self.bytes.clear();
-        fill(&mut *self.writer, &mut self.bytes);
-        self.sink.write(&self.bytes)
-    }
-}
-
-/// Empty once it is finished.
-#[derive(Clone)]
-pub struct Printer(Arc<Mutex<Option<Output>>>);
-
 impl Printer {
     pub fn new(sink: Sink, format: Format) -> Self {
-        let printer = Self(Arc::new(Mutex::new(Some(Output {
+        Self {
             sink,
+            format,
             writer: format.writer(),
             bytes: Vec::new(),
-        }))));
-        // A page is written only at the end, and Ctrl-C is the usual end.
-        if format == Format::Html {
-            let printer = printer.clone();
-            shutdown::at_exit(move || {
-                let output = printer.0.try_lock().or_else(|_| {
-                    // A frame is being added just now, unless that is what panicked.
-                    std::thread::sleep(std::time::Duration::from_millis(250));
-                    printer.0.try_lock()
-                });
-                if let Err(error) = finish(output.ok().and_then(|mut output| output.take()), None) {
-                    tell(format_args!("{error:#}"));
-                }
-            });
         }
-        printer
     }
 
     /// Breaks when the reader has gone.
-    pub fn print(&self, frame: &Frame) -> Result<ControlFlow<()>> {
-        let mut output = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        output
-            .as_mut()
-            .map_or(Ok(ControlFlow::Break(())), |output| {
-                output.emit(|writer, out| writer.write(frame, out))
-            })
+    pub fn print(&mut self, frame: &Frame) -> Result<ControlFlow<()>> {
+        self.writer.write(frame, &mut self.bytes);
+        self.send()
     }
 
-    /// Ends the output; formats for people end with the sentence.
-    pub fn finish(self, sentence: Option<&str>) -> Result<()> {
-        // The lock is kept, so that a signal cannot end the process halfway through the page.
-        let mut output = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        finish(output.take(), sentence)
+    /// Ends the output; formats for people end with the sentence. Breaks if the reader has gone.
+    pub fn finish(mut self, sentence: Option<&str>) -> Result<ControlFlow<()>> {
+        if let Some(sentence) = sentence {
+            self.writer.conclude(sentence, &mut self.bytes);
+        }
+        self.writer.finish(&mut self.bytes);
+        self.send()
+    }
+
+    /// Prints a run's only frame, and ends the output.
+    pub fn print_only(mut self, frame: &Frame, sentence: Option<&str>) -> Result<ControlFlow<()>> {
+        self.writer.write(frame, &mut self.bytes);
+        self.finish(sentence)
+    }
+
+    fn send(&mut self) -> Result<ControlFlow<()>> {
+        let flow = self.sink.write(&self.bytes);
+        self.bytes.clear();
+        flow
     }
 }
 
-fn finish(output: Option<Output>, sentence: Option<&str>) -> Result<()> {
-    let end = |writer: &mut dyn FrameWriter, out: &mut Vec<u8>| {
-        sentence
-            .into_iter()
-            .for_each(|sentence| writer.conclude(sentence, out));
-        writer.finish(out);
-    };
-    output.map_or(Ok(()), |mut output| output.emit(end).map(drop))
-}
-
-/// Prints a frame for each interval between the samples that it is given.
+/// Prints a frame for each interval between the samples that it is given. A table ends with their totals.
 pub struct Intervals {
     printer: Printer,
+    grouping: Grouping,
     frames: IntervalFrames,
+    /// Only for a table. In the other formats, programs expect every frame to be an interval.
+    totals: Option<IntervalTotals>,
+    has_begun: bool,
+}
+
+/// The sum of some intervals that have the same columns.
+struct IntervalTotals {
+    plan: Arc<Plan>,
+    totals: Totals,
+    intervals: u64,
 }
 
 impl Intervals {
     pub fn new(printer: Printer, grouping: Grouping) -> Self {
         Self {
             printer,
+            grouping,
             frames: IntervalFrames::new(grouping),
+            totals: None,
+            has_begun: false,
         }
     }
 
     /// Breaks when the reader has gone.
     pub fn take(&mut self, sample: &Sample) -> Result<ControlFlow<()>> {
-        match self.frames.frame_to(sample) {
-            Some(frame) => self.printer.print(frame),
-            None => Ok(ControlFlow::Continue(())),
+        self.has_begun = true;
+        self.printer.sink.begin()?;
+        if self.printer.format == Format::Table {
+            self.add_to_totals(sample)?;
         }
+        let Some(frame) = self.frames.frame_to(sample) else {
+            return Ok(ControlFlow::Continue(()));
+        };
+        if let Some(totals) = &mut self.totals {
+            totals.intervals += 1;
+        }
+        self.printer.print(frame)
     }
 
-    pub fn finish(self) -> Result<()> {
-        self.printer.finish(None)
+    fn add_to_totals(&mut self, sample: &Sample) -> Result<()> {
+        if let Some(sum) = &mut self.totals
+            && !Arc::ptr_eq(&sum.plan, &sample.plan)
+        {
+            if counts_the_same(&sum.plan, &sample.plan) {
+                sum.plan = sample.plan.clone();
+            } else {
+                // A recording from the monitor may hold several views, each with totals of its own.
+                self.print_totals()?;
+            }
+        }
+        let sum = self.totals.get_or_insert_with(|| IntervalTotals {
+            plan: sample.plan.clone(),
+            totals: Totals::new(self.grouping),
+            intervals: 0,
+        });
+        sum.totals.add(sample);
+        Ok(())
     }
+
+    fn print_totals(&mut self) -> Result<()> {
+        if let Some(sum) = self.totals.take()
+            && sum.intervals > 1
+            && let Some(frame) = sum.totals.finish()
+        {
+            let heading = format!("Totals of {} intervals:\n", sum.intervals);
+            self.printer.bytes.extend(heading.as_bytes());
+            // If the reader has gone, the next write says so again.
+            let _ = self.printer.print(&frame)?;
+        }
+        Ok(())
+    }
+
+    /// Writes nothing if no sample came, as when a command could not be started.
+    pub fn finish(mut self) -> Result<()> {
+        if !self.has_begun {
+            return Ok(());
+        }
+        self.print_totals()?;
+        self.printer.finish(None).map(drop)
+    }
+}
+
+/// Whether two plans serve one request, as those before and after a hotplug do.
+fn counts_the_same(a: &Plan, b: &Plan) -> bool {
+    fn chosen(plan: &Plan) -> impl Iterator<Item = &String> {
+        let columns = plan
+            .columns
+            .iter()
+            .filter(|column| column.kind != Kind::Input);
+        columns.map(|column| &column.name)
+    }
+    a.target == b.target && chosen(a).eq(chosen(b))
 }

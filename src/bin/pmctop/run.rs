@@ -1,24 +1,68 @@
 //! Runs a stream of samples for a command that has no screen.
 
 use std::ops::ControlFlow;
+use std::process::ExitCode;
 
 use anyhow::Result;
 use pmctop_core::sample::Sample;
-use pmctop_core::stream::{self, SampleStream};
+use pmctop_core::stream::{self, NamedColumns, SampleStream};
 
+use crate::options::CountOptions;
 use crate::shutdown;
 use crate::sink::tell;
 
-/// Gives each sample to `take`, for at most `count` intervals, and returns how many there were.
+/// How a stream went.
+#[derive(Clone, Copy)]
+pub struct Outcome {
+    pub intervals: u64,
+    /// An event or metric named with `-e` or `-M` was never counted.
+    lacks_named: bool,
+}
+
+impl Outcome {
+    pub fn status(self) -> ExitCode {
+        self.status_after_command(0)
+    }
+
+    /// The command's own failure comes first.
+    pub fn status_after_command(self, command_status: u8) -> ExitCode {
+        if command_status == 0 && self.lacks_named {
+            ExitCode::FAILURE
+        } else {
+            command_status.into()
+        }
+    }
+}
+
+/// Gives each sample to `take`, for at most `-n` intervals.
 ///
 /// Notes and refusals go to stderr. Ctrl-C and the like end the stream with a last sample.
 pub fn consume(
     stream: &mut dyn SampleStream,
-    count: Option<u64>,
-    take: impl FnMut(&Sample) -> Result<ControlFlow<()>>,
-) -> Result<u64> {
+    options: &CountOptions,
+    mut take: impl FnMut(&Sample) -> Result<ControlFlow<()>>,
+) -> Result<Outcome> {
     if let Some(handle) = stream.handle() {
         shutdown::finish_on_signals(handle)?;
     }
-    stream::consume(stream, count, tell, take)
+    let mut named = NamedColumns::new(&options.selection.get(), stream.first_plan());
+    let intervals = stream::consume(stream, options.count, tell, |sample| {
+        named.take(sample);
+        take(sample)
+    })?;
+    let mut lacks_named = false;
+    for column in named.never_counted() {
+        lacks_named = true;
+        // For the others, the plan's notes have given the cause.
+        if column.unavailable.is_none() {
+            tell(format_args!(
+                "{} was never counted, as its counters did not work",
+                column.name
+            ));
+        }
+    }
+    Ok(Outcome {
+        intervals,
+        lacks_named,
+    })
 }

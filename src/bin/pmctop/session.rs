@@ -1,5 +1,6 @@
 //! The machine and the definitions that a command works with.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -13,6 +14,7 @@ use pmctop_core::sampler::Sampler;
 use pmctop_core::source::demo::{Scene, Simulation};
 use pmctop_core::source::{Choice, Clock, Host, Live};
 
+use crate::launch::Counting;
 use crate::options::{CountOptions, SourceOptions};
 use crate::shutdown;
 use crate::sink::tell;
@@ -25,6 +27,29 @@ pub struct Session {
     pub catalog: Arc<Catalog>,
     choice: Choice,
     follows_controls: bool,
+}
+
+/// The machine that `--demo FAMILY[:CPUS]` asks for, and its definitions.
+fn simulate(demo: &str, load: &[PathBuf]) -> Result<(Host, Catalog)> {
+    let (family, cpus) = match demo.split_once(':') {
+        None => (demo, None),
+        Some((family, cpus)) => {
+            let Ok(cpus) = cpus.parse() else {
+                let why = format!("in `{}`: write the CPUs as in zen2:64", excerpt(demo));
+                return Err(Error::Usage(why).into());
+            };
+            (family, Some(cpus))
+        }
+    };
+    let family = if family.is_empty() {
+        DEMO_FAMILY
+    } else {
+        family
+    };
+    let mut catalog = Catalog::for_family(family)?;
+    catalog.load(load)?;
+    let simulation = Simulation::new(&catalog, cpus, Scene::Story, Clock::real())?;
+    Ok((Host::simulated(simulation), catalog))
 }
 
 impl Session {
@@ -44,39 +69,11 @@ impl Session {
                 catalog.load(&paths)?;
                 (host, catalog)
             }
-            Some(demo) => {
-                let (family, cpus) = demo
-                    .split_once(':')
-                    .map_or((demo, None), |(family, cpus)| (family, Some(cpus)));
-                let not_a_number = |_| {
-                    Error::Usage(format!(
-                        "in `{}`: write the CPUs as in zen2:64",
-                        excerpt(demo)
-                    ))
-                };
-                let cpus = cpus.map(str::parse).transpose().map_err(not_a_number)?;
-                let mut catalog = Catalog::for_family(if family.is_empty() {
-                    DEMO_FAMILY
-                } else {
-                    family
-                })?;
-                catalog.load(&paths)?;
-                (
-                    Host::simulated(Simulation::new(
-                        &catalog,
-                        cpus,
-                        Scene::Story,
-                        Clock::real(),
-                    )?),
-                    catalog,
-                )
-            }
+            Some(demo) => simulate(demo, &paths)?,
         };
         let host = Arc::new(host);
         shutdown::restore_at_exit(host.clone());
         let catalog = Arc::new(catalog);
-        // The process's end frees it in one step; dropping it would take thousands.
-        std::mem::forget(catalog.clone());
         Ok(Self {
             host,
             catalog,
@@ -120,6 +117,15 @@ impl Session {
             }
         }
         request
+    }
+
+    /// What to count, and how often, while a command runs.
+    pub fn counting_for_command(&self, options: &CountOptions) -> Result<Counting> {
+        self.check_level(options)?;
+        Ok(Counting {
+            request: self.request_for_command(options),
+            interval: options.interval(),
+        })
     }
 
     /// Refuses a `--by` that can have no rows.

@@ -14,8 +14,10 @@ use pmctop_drivers::os::{self, Signal};
 
 use crate::sink;
 
-/// After its last sample is due, the process ends by itself within this time, unless its output is stuck.
-const PATIENCE: Duration = Duration::from_secs(1);
+/// How long an output that is stuck may keep the registers from going back.
+const REGISTER_PATIENCE: Duration = Duration::from_secs(1);
+/// How much longer the reader of the output gets to take its end.
+const OUTPUT_PATIENCE: Duration = Duration::from_secs(3);
 
 static HOST: OnceLock<Arc<Host>> = OnceLock::new();
 static LAST_SAMPLE: OnceLock<SamplerHandle> = OnceLock::new();
@@ -53,7 +55,7 @@ pub fn finish_on_signals(sampler: SamplerHandle) -> Result<()> {
 
 /// Puts the machine back. False, after saying so, if that failed.
 pub fn clean_up() -> bool {
-    let restored = HOST.get().map_or(Ok(()), |host| host.restore());
+    let restored = restore();
     thread_local! {
         #[allow(clippy::missing_const_for_thread_local, reason = "it is const; clippy misses that on MinGW")]
         static HAS_BEGUN: Cell<bool> = const { Cell::new(false) };
@@ -71,17 +73,37 @@ pub fn clean_up() -> bool {
     restored.inspect_err(|error| sink::tell(error)).is_ok()
 }
 
-/// Cleans up and ends. The usual ways to stop a monitor are a success.
+/// Cleans up and ends. The usual ways to stop a monitor are a success, unless output is lost.
 pub fn end_by(signal: Signal) -> ! {
-    if let Some(sampler) = LAST_SAMPLE.get().filter(|_| signal.is_polite()) {
-        sampler.send(Command::Finish);
-        std::thread::sleep(PATIENCE);
+    if !signal.is_polite() {
+        fail_by(signal);
     }
-    match (clean_up(), signal.is_polite()) {
-        (true, true) => std::process::exit(0),
-        (false, true) => std::process::exit(1),
-        (_, false) => signal.die(),
+    let Some(stream) = LAST_SAMPLE.get() else {
+        let is_clean = clean_up();
+        std::process::exit(if is_clean { 0 } else { 1 });
+    };
+    stream.send(Command::Finish);
+    // The main thread now writes the rest and ends the process, unless its output is stuck.
+    restore_soon();
+    std::thread::sleep(OUTPUT_PATIENCE);
+    fail_by(signal)
+}
+
+fn fail_by(signal: Signal) -> ! {
+    clean_up();
+    signal.die()
+}
+
+/// Gives the main thread time for a last sample, and then puts the machine back itself.
+fn restore_soon() {
+    std::thread::sleep(REGISTER_PATIENCE);
+    if let Err(error) = restore() {
+        sink::tell(error);
     }
+}
+
+fn restore() -> pmctop::Result<()> {
+    HOST.get().map_or(Ok(()), |host| host.restore())
 }
 
 /// Makes every fatal signal end the process through [`end_by`]. Call it before counting starts.
@@ -91,10 +113,7 @@ pub fn end_on_signals() -> Result<()> {
 
 /// The same, for work that has an end of its own: cut short, it is never a success.
 pub fn fail_on_signals() -> Result<()> {
-    on_signals(|signal| {
-        clean_up();
-        signal.die()
-    })
+    on_signals(fail_by)
 }
 
 /// The first call decides.
@@ -108,11 +127,7 @@ fn on_signals(end: fn(Signal) -> !) -> Result<()> {
             end(signal);
         }
         // The report may wait for its reader as long as it likes, but the registers may not.
-        std::thread::sleep(PATIENCE);
-        HOST.get()
-            .and_then(|host| host.restore().err())
-            .into_iter()
-            .for_each(sink::tell);
+        restore_soon();
     };
     os::on_fatal_signals(handle).context("cannot handle signals")
 }

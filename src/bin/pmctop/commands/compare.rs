@@ -2,9 +2,10 @@
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use itertools::Itertools;
 use pmctop::Error;
 use pmctop_core::compare::{self, Effect, Finding, Measurement, Runs, percent};
@@ -12,11 +13,13 @@ use pmctop_core::control::{Control, Controls, Form, Proposal, Setting, Value};
 use pmctop_core::derive::{Grouping, Level};
 use pmctop_core::output::Format;
 use pmctop_core::output::text::{clean, human};
+use pmctop_core::plan::{Plan, Request};
 use pmctop_core::statistics::Summary;
+use pmctop_core::stream::NamedColumns;
 use serde_json::json;
 
 use crate::consent::Consent;
-use crate::launch::CommandLine;
+use crate::launch::{CommandLine, Ended};
 use crate::listing::Listing;
 use crate::options::{CountOptions, OutputOptions, SelectionOptions, SourceOptions};
 use crate::session::Session;
@@ -53,54 +56,80 @@ pub struct Compare {
     command: CommandLine,
 }
 
-/// The controls under test, and the sides to set against all being on: each has a name, and what it turns off.
+/// The controls under test, and what to set against all of them being on.
 struct Trial<'a> {
     tested: Vec<&'a Control>,
-    sides: Vec<(String, Vec<&'a Control>)>,
+    /// The name of each case, and the controls that it turns off.
+    cases: Vec<(String, Vec<&'a Control>)>,
+}
+
+/// One setting of the tested controls, and the runs made with it.
+struct Side {
+    label: String,
+    proposal: Proposal,
+    runs: Runs,
+}
+
+/// How a series of runs ended.
+enum Series {
+    /// It holds the plan of the first run.
+    Complete(Arc<Plan>),
+    /// A run failed or was disturbed, so that there is no result.
+    Spoiled { why: String, status: u8 },
 }
 
 impl<'a> Trial<'a> {
     fn new(controls: &'a Controls, names: &[String]) -> Result<Self, Error> {
         controls.check_any()?;
-        let (mut tested, mut together) = (Vec::<&Control>::new(), Vec::new());
+        let mut named = Vec::new();
+        let mut prefetchers = Vec::new();
         for name in names {
-            let named = match name.eq_ignore_ascii_case(PREFETCHERS) {
-                true => {
-                    together = controls
-                        .all
-                        .iter()
-                        .filter(|control| control.about.prefetcher)
-                        .collect();
-                    together.clone()
+            if name.eq_ignore_ascii_case(PREFETCHERS) {
+                prefetchers = controls
+                    .all
+                    .iter()
+                    .filter(|control| control.about.prefetcher)
+                    .collect();
+                if prefetchers.is_empty() {
+                    return Err(Error::Usage(
+                        "pmctop cannot switch this CPU's prefetchers".to_owned(),
+                    ));
                 }
-                false => vec![controls.find(name)?],
-            };
-            if named.is_empty() {
-                return Err(Error::Usage(
-                    "pmctop cannot switch this CPU's prefetchers".to_owned(),
-                ));
-            }
-            for control in named {
-                if matches!(control.place().form, Form::Text { .. }) {
-                    return Err(Error::Usage(format!(
-                        "{} has no on and off to compare",
-                        control.name
-                    )));
-                }
-                tested.push(control);
+                named.extend_from_slice(&prefetchers);
+            } else {
+                named.push(controls.find(name)?);
             }
         }
-        let tested: Vec<_> = tested
+        let tested: Vec<&Control> = named
             .into_iter()
             .unique_by(|control| &control.name)
             .collect();
-        let alone = tested
-            .iter()
-            .map(|&control| (control.name.clone(), vec![control]));
-        let sides = alone
-            .chain((together.len() > 1).then(|| (PREFETCHERS.to_owned(), together)))
-            .collect();
-        Ok(Self { tested, sides })
+        let mut cases = Vec::new();
+        for &control in &tested {
+            if matches!(control.place().form, Form::Text { .. }) {
+                return Err(Error::Usage(format!(
+                    "{} has no on and off to compare",
+                    control.name
+                )));
+            }
+            cases.push((control.name.clone(), vec![control]));
+        }
+        if prefetchers.len() > 1 {
+            cases.push((PREFETCHERS.to_owned(), prefetchers));
+        }
+        Ok(Self { tested, cases })
+    }
+
+    /// The side with all on, and then one for each case.
+    fn sides(&self, controls: &Controls) -> Result<Vec<Side>, Error> {
+        let mut sides = vec![Side::new("all on".to_owned(), self.propose(controls, &[])?)];
+        for (name, off) in &self.cases {
+            sides.push(Side::new(
+                format!("{name} off"),
+                self.propose(controls, off)?,
+            ));
+        }
+        Ok(sides)
     }
 
     fn propose(&self, controls: &Controls, off: &[&Control]) -> Result<Proposal, Error> {
@@ -113,6 +142,16 @@ impl<'a> Trial<'a> {
             control: control.clone(),
         };
         controls.propose(self.tested.iter().map(setting).collect(), None)
+    }
+}
+
+impl Side {
+    fn new(label: String, proposal: Proposal) -> Self {
+        Self {
+            label,
+            proposal,
+            runs: Runs::new(),
+        }
     }
 }
 
@@ -168,183 +207,203 @@ impl Compare {
         let session = Session::open(&self.source)?;
         let controls = Controls::new(session.host.clone());
         let trial = Trial::new(&controls, &self.controls)?;
-        let mut sides = vec![(
-            "all on".to_owned(),
-            trial.propose(&controls, &[])?,
-            Runs::new(),
-        )];
-        for (name, off) in &trial.sides {
-            sides.push((
-                format!("{name} off"),
-                trial.propose(&controls, off)?,
-                Runs::new(),
-            ));
-        }
+        let mut sides = trial.sides(&controls)?;
         let count = CountOptions {
             selection: self.selection.clone(),
             all: self.all,
             ..Default::default()
         };
         let request = session.request_for_command(&count);
-        let order = compare::schedule(sides.len(), self.runs as usize, fastrand::u64(..));
-        let duration = format!(
-            "back and forth, for {} runs of the command",
-            order.len() + 1
-        );
+        let run_count = sides.len() * self.runs as usize + 1;
+        let duration = format!("back and forth, for {run_count} runs of the command");
         self.consent
             .ask(&trial.propose(&controls, &trial.tested)?, &duration)?;
-        let mut sink = Sink::beside_command(self.output.output.as_deref())?;
+        let sink = Sink::beside_command(self.output.output.as_deref())?;
         shutdown::fail_on_signals()?;
 
+        let series = self.run_series(&session, &controls, &request, &mut sides)?;
+        session.host.restore()?;
+        let plan = match series {
+            Series::Complete(plan) => plan,
+            Series::Spoiled { why, status } => {
+                tell(format_args!("{why}. There is no result"));
+                return Ok(status.into());
+            }
+        };
+        let all_on = sides.remove(0);
+        let names = trial.cases.into_iter().map(|(name, _)| name);
+        let offs: Vec<_> = names.zip(sides.into_iter().map(|side| side.runs)).collect();
+        self.print(
+            &compare::rank(&all_on.runs, &offs),
+            plan.machine.simulated,
+            sink,
+        )?;
+        let named = NamedColumns::new(&request.selection, &plan);
+        if named.never_counted().next().is_some() {
+            return Ok(ExitCode::FAILURE);
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+
+    /// Runs the command once to warm up, and then `--runs` times on each side, in shuffled rounds.
+    fn run_series(
+        &self,
+        session: &Session,
+        controls: &Controls,
+        request: &Request,
+        sides: &mut [Side],
+    ) -> Result<Series> {
+        let order = compare::schedule(sides.len(), self.runs as usize, fastrand::u64(..));
         let progress = Progress {
             total: order.len() + 1,
             started: Instant::now(),
         };
+        let mut first_plan = None;
         for (done, &side) in [0].iter().chain(&order).enumerate() {
-            let (name, proposal, runs) = &mut sides[side];
-            progress.show(done, if done == 0 { "warm-up" } else { name });
-            controls.apply(proposal)?;
+            let side = &mut sides[side];
+            let is_warm_up = done == 0;
+            progress.show(done, if is_warm_up { "warm-up" } else { &side.label });
+            controls.apply(&side.proposal)?;
             let (ended, frame) =
                 self.command
-                    .total(&session, &request, Grouping::By(Level::Machine))?;
-            let spoiler = match controls.find_tampering(proposal)? {
-                _ if ended.was_interrupted => Some("it was interrupted".to_owned()),
-                _ if ended.status != 0 => {
-                    Some(format!("the command failed with status {}", ended.status))
-                }
-                tampering => tampering
-                    .map(|(control, cpus)| format!("someone else changed {control} on CPU {cpus}")),
-            };
-            if let Some(cause) = spoiler {
-                session.host.restore()?;
-                drop(progress);
-                tell(format_args!(
-                    "run {} ({name}) is spoiled: {cause}. There is no result",
-                    done + 1
-                ));
-                return Ok(ended.failure().into());
+                    .total(session, request, Grouping::By(Level::Machine))?;
+            if let Some(cause) = why_spoiled(&ended, controls, &side.proposal)? {
+                return Ok(Series::Spoiled {
+                    why: format!("run {} ({}) is spoiled: {cause}", done + 1, side.label),
+                    status: ended.failure(),
+                });
             }
-            if done == 0 {
+            if is_warm_up {
                 Progress::draw("");
                 frame.plan().notes.iter().for_each(tell);
+                first_plan = Some(frame.plan().clone());
             } else {
-                runs.push(Measurement::all_in(&frame));
+                side.runs.push(Measurement::all_in(&frame));
             }
         }
-        session.host.restore()?;
-        drop(progress);
+        first_plan
+            .map(Series::Complete)
+            .context("the command never ran")
+    }
 
-        let (_, _, on) = sides.remove(0);
-        let offs: Vec<_> = trial
-            .sides
-            .into_iter()
-            .zip(sides)
-            .map(|((name, _), (.., runs))| (name, runs))
-            .collect();
-        let effects = compare::rank(&on, &offs);
-        let mut bytes = report(&effects, self.output.format, session.host.machine.simulated)?;
-        let verdicts: String = effects
+    fn print(&self, effects: &[Effect], is_simulated: bool, mut sink: Sink) -> Result<()> {
+        let mut bytes = report(effects, self.output.format, is_simulated)?;
+        let verdicts: Vec<_> = effects
             .iter()
-            .map(|effect| clean(&effect.verdict()) + "\n")
+            .map(|effect| clean(&effect.verdict()))
             .collect();
         if self.output.format == Format::Table {
-            let together = if offs.len() > 1 {
-                format!(
+            write!(
+                bytes,
+                "\n{} runs a side; 95% confidence intervals",
+                self.runs
+            )?;
+            if effects.len() > 1 {
+                write!(
+                    bytes,
                     ", widened to hold for all {} comparisons at once",
-                    offs.len()
-                )
-            } else {
-                String::new()
-            };
-            let simulated = if session.host.machine.simulated {
+                    effects.len()
+                )?;
+            }
+            let simulated = if is_simulated {
                 " Counts are simulated."
             } else {
                 ""
             };
-            write!(
-                bytes,
-                "\n{} runs a side; 95% confidence intervals{together}.{simulated}\n{verdicts}",
-                self.runs
-            )?;
+            writeln!(bytes, ".{simulated}\n{}", verdicts.join("\n"))?;
         }
         sink.write(&bytes).map(drop)?;
         if self.output.output.is_some() {
-            verdicts.lines().for_each(tell);
+            verdicts.iter().for_each(tell);
         }
-        Ok(ExitCode::SUCCESS)
+        Ok(())
     }
 }
 
+fn why_spoiled(ended: &Ended, controls: &Controls, proposal: &Proposal) -> Result<Option<String>> {
+    let tampering = controls.find_tampering(proposal)?;
+    Ok(if ended.was_interrupted {
+        Some("it was interrupted".to_owned())
+    } else if ended.status != 0 {
+        Some(format!("the command failed with status {}", ended.status))
+    } else {
+        tampering.map(|(control, cpus)| format!("someone else changed {control} on CPU {cpus}"))
+    })
+}
+
+/// A table has the first eight.
+const KEYS: &[&str] = &[
+    "control",
+    "metric",
+    "on",
+    "off",
+    "change",
+    "low",
+    "high",
+    "significant",
+    "missing",
+    "doubt",
+    "simulated",
+];
+
 fn report(effects: &[Effect], format: Format, is_simulated: bool) -> Result<Vec<u8>> {
-    const KEYS: &[&str] = &[
-        "control",
-        "metric",
-        "on",
-        "off",
-        "change",
-        "low",
-        "high",
-        "significant",
-        "missing",
-        "doubt",
-        "simulated",
-    ];
-    let is_table = format == Format::Table;
-    let record = |control: &str, found: &Finding| {
-        let mean = |side: Option<Summary>| match side {
-            Some(side) if is_table => {
-                let mut text: String = found.doubt.into_iter().collect();
-                human(side.mean, found.measure, &mut text);
-                json!(text)
+    let mut records = Vec::new();
+    for effect in effects {
+        for finding in &effect.findings {
+            let mut record = vec![json!(effect.control), json!(finding.metric)];
+            if format == Format::Table {
+                record.extend(values_for_people(finding));
+            } else {
+                record.extend(values_for_programs(finding));
             }
-            side => json!(side.map(|side| side.mean)),
-        };
-        let [change, low, high] = found
-            .change
-            .map_or([None; 3], |change| {
-                [change.value, change.low, change.high].map(Some)
-            })
-            .map(|change| {
-                if is_table {
-                    json!(change.map(percent))
-                } else {
-                    json!(change)
-                }
-            });
-        let significant = match found.change {
-            Err(reason) if is_table => json!(format!("- ({reason})")),
-            _ if is_table => json!(if found.is_significant { "yes" } else { "no" }),
-            _ => json!(found.is_significant),
-        };
-        let remarks = [
-            json!(found.change.err()),
-            json!(found.doubt),
-            json!(is_simulated),
-        ];
-        [
-            json!(control),
-            json!(found.metric),
-            mean(found.on),
-            mean(found.off),
-            change,
-            low,
-            high,
-            significant,
-        ]
-        .into_iter()
-        .chain(remarks)
-        .collect()
-    };
-    let records = effects.iter().flat_map(|effect| {
-        effect
-            .findings
-            .iter()
-            .map(|found| record(&effect.control, found))
-    });
-    Listing {
+            record.extend([
+                json!(finding.change.err()),
+                json!(finding.doubt),
+                json!(is_simulated),
+            ]);
+            records.push(record);
+        }
+    }
+    let listing = Listing {
         keys: KEYS,
         in_table: &KEYS[..8],
-        records: records.collect(),
-    }
-    .render(format)
+        records,
+    };
+    listing.render(format)
+}
+
+/// The values of the keys from `on` to `significant`.
+fn values_for_programs(finding: &Finding) -> [serde_json::Value; 6] {
+    let change = finding.change.ok();
+    [
+        json!(finding.on.map(|side| side.mean)),
+        json!(finding.off.map(|side| side.mean)),
+        json!(change.map(|change| change.value)),
+        json!(change.map(|change| change.low)),
+        json!(change.map(|change| change.high)),
+        json!(finding.is_significant),
+    ]
+}
+
+/// The same values, as text with units.
+fn values_for_people(finding: &Finding) -> [serde_json::Value; 6] {
+    let mean_text = |side: Summary| {
+        let mut text: String = finding.doubt.into_iter().collect();
+        human(side.mean, finding.measure, &mut text);
+        text
+    };
+    let change = finding.change.ok();
+    let significant = match finding.change {
+        Err(reason) => format!("- ({reason})"),
+        Ok(_) if finding.is_significant => "yes".to_owned(),
+        Ok(_) => "no".to_owned(),
+    };
+    [
+        json!(finding.on.map(mean_text)),
+        json!(finding.off.map(mean_text)),
+        json!(change.map(|change| percent(change.value))),
+        json!(change.map(|change| percent(change.low))),
+        json!(change.map(|change| percent(change.high))),
+        json!(significant),
+    ]
 }

@@ -1,20 +1,18 @@
 //! `pmctop record`
 
-use std::io::{self, ErrorKind, IsTerminal, Write};
-use std::ops::ControlFlow;
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::Result;
 use pmctop::Error;
 use pmctop_core::recording::Writer;
 use pmctop_core::stream::SampleStream;
-use pmctop_drivers::os;
 
-use crate::launch::{CommandLine, Counting, NotStarted};
+use crate::launch::CommandLine;
 use crate::options::{CountOptions, SourceOptions};
 use crate::session::Session;
-use crate::sink::tell;
+use crate::sink::{FileRules, Sink, flow_after_write, tell};
 use crate::{run, shutdown};
 
 #[derive(clap::Args)]
@@ -51,73 +49,56 @@ impl Record {
         let session = Session::open(&self.source)?;
         shutdown::end_on_signals()?;
         let mut sampler = session.sampler(&self.count)?;
-        self.record(&mut sampler)?;
-        Ok(ExitCode::SUCCESS)
+        Ok(self.record(&mut sampler)?.status())
     }
 
     fn record_command(&self) -> Result<ExitCode> {
         let held = self.command.hold()?;
         let session = Session::open(&self.source)?;
-        session.check_level(&self.count)?;
-        let counting = Counting {
-            request: session.request_for_command(&self.count),
-            interval: self.count.interval(),
-        };
+        let counting = session.counting_for_command(&self.count)?;
         let mut stream = self.command.count(held, &session, &counting)?;
         let recorded = self.record(&mut stream);
-        let ended = stream.wait();
-        if !self.force && ended.as_ref().is_err_and(|error| error.is::<NotStarted>()) {
-            // It holds no interval, and would stand in the way of the corrected command.
-            let _ = os::remove_file(&self.output);
-        }
-        let ended = ended?;
-        recorded.map(|()| ended.status.into())
+        let ended = stream.wait()?;
+        Ok(recorded?.status_after_command(ended.status))
     }
 
-    /// The counters are open by now, so a refused request leaves no file, and overwrites none.
-    fn record(&self, stream: &mut dyn SampleStream) -> Result<()> {
-        let name = self.output.display();
-        let cannot_write = || format!("cannot write {name}");
-        let mut writer = Writer::new(self.create()?).with_context(cannot_write)?;
+    /// The file is left as it was until the first sample comes, by when a command has started.
+    fn record(&self, stream: &mut dyn SampleStream) -> Result<run::Outcome> {
+        let rules = FileRules {
+            may_overwrite: self.force || self.is_to_stdout(),
+            is_private: true,
+        };
+        let sink = Sink::with_rules(&self.output, rules)?;
+        let cannot_write = sink.cannot_write();
+        let mut unused_sink = Some(sink);
+        let mut writer = None;
         let mut has_reader = true;
-        let intervals = run::consume(stream, self.count.count, |sample| {
-            match writer.write(sample) {
-                Ok(()) => Ok(ControlFlow::Continue(())),
-                Err(error) if error.kind() == ErrorKind::BrokenPipe => {
-                    has_reader = false;
-                    Ok(ControlFlow::Break(()))
+        let outcome = run::consume(stream, &self.count, |sample| {
+            let mut write = || {
+                if let Some(sink) = unused_sink.take() {
+                    writer = Some(Writer::new(sink)?);
                 }
-                Err(error) => Err(error).with_context(cannot_write),
-            }
+                writer
+                    .as_mut()
+                    .map_or(Ok(()), |writer| writer.write(sample))
+            };
+            let flow = flow_after_write(write(), || cannot_write.clone())?;
+            has_reader = flow.is_continue();
+            Ok(flow)
         })?;
-        if has_reader && intervals > 0 {
+        if has_reader && let Some(writer) = writer {
+            let intervals = outcome.intervals;
             let plural = if intervals == 1 { "" } else { "s" };
-            let bytes = writer.bytes();
             tell(format_args!(
-                "wrote {intervals} interval{plural} to {name} ({bytes} bytes)"
+                "wrote {intervals} interval{plural} to {} ({} bytes)",
+                self.output.display(),
+                writer.bytes()
             ));
         }
-        Ok(())
+        Ok(outcome)
     }
 
     fn is_to_stdout(&self) -> bool {
-        self.output == Path::new("-")
-    }
-
-    fn create(&self) -> Result<Box<dyn Write>> {
-        if self.is_to_stdout() {
-            return Ok(Box::new(
-                os::unbuffered_stdout().context("cannot write the output")?,
-            ));
-        }
-        let name = self.output.display();
-        match os::create_file(&self.output, self.force) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => Err(anyhow!(
-                "{name} exists; choose another name, or overwrite it with --force"
-            )),
-            created => Ok(Box::new(
-                created.with_context(|| format!("cannot create {name}"))?,
-            )),
-        }
+        ["-", "/dev/stdout"].map(Path::new).contains(&&*self.output)
     }
 }

@@ -86,7 +86,7 @@ impl Serve {
         }));
         let mut frames = IntervalFrames::new(Grouping::Everywhere);
         let mut listener = Some(listener);
-        run::consume(&mut sampler, self.count.count, |sample| {
+        let outcome = run::consume(&mut sampler, &self.count, |sample| {
             if let Some(frame) = frames.frame_to(sample) {
                 let mut locked = shared.lock().unwrap_or_else(PoisonError::into_inner);
                 locked.exporter.add(frame);
@@ -99,7 +99,7 @@ impl Serve {
             }
             Ok(ControlFlow::Continue(()))
         })?;
-        Ok(ExitCode::SUCCESS)
+        Ok(outcome.status())
     }
 }
 

@@ -4,14 +4,13 @@ use std::ops::ControlFlow;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use pmctop_core::derive::{Frame, Grouping, Level, Totals};
-use pmctop_core::output::Format;
+use pmctop_core::derive::{Frame, Grouping, Level, Repeats, Totals};
 use pmctop_core::plan::Target;
 use pmctop_core::stream::SampleStream;
 use pmctop_core::verdict::Verdicts;
 use pmctop_drivers::interruption;
 
-use crate::launch::{CommandLine, Counting, Ended};
+use crate::launch::{CommandLine, CommandStream, Counting, Ended};
 use crate::options::{CountOptions, OutputOptions, SourceOptions, offer_replay};
 use crate::printer::{Intervals, Printer};
 use crate::session::Session;
@@ -46,140 +45,141 @@ pub struct Stat {
 impl Stat {
     pub fn run(self) -> Result<ExitCode> {
         if self.command.is_given() {
-            return self.run_command().map(|ended| ended.status.into());
+            return self.run_command();
         }
         if let Some(path) = &self.source.replay {
             let mut stream = replay::open_stream(path, &self.count, &self.source, &self.output)?;
             let level = self.count.level_for(&stream.first_plan().target);
-            self.print_intervals(&mut *stream, level)?;
-        } else {
-            let session = Session::open(&self.source)?.ignoring_controls();
-            shutdown::end_on_signals()?;
-            self.print_intervals(&mut session.sampler(&self.count)?, self.count.level())?;
+            return Ok(self.print_intervals(&mut *stream, level)?.status());
         }
-        Ok(ExitCode::SUCCESS)
+        let session = Session::open(&self.source)?.ignoring_controls();
+        shutdown::end_on_signals()?;
+        let mut sampler = session.sampler(&self.count)?;
+        Ok(self
+            .print_intervals(&mut sampler, self.count.level())?
+            .status())
     }
 
     fn printer(&self) -> Result<Printer> {
-        if self.command.is_given() && self.output.format == Format::Html {
-            // The page is written on the way out.
-            shutdown::fail_on_signals()?;
-        }
-        let open = if self.command.is_given() {
-            Sink::beside_command
+        let path = self.output.output.as_deref();
+        let sink = if self.command.is_given() {
+            Sink::beside_command(path)?
         } else {
-            Sink::open
+            Sink::open(path)?
         };
-        Ok(Printer::new(
-            open(self.output.output.as_deref())?,
-            self.output.format,
-        ))
+        Ok(Printer::new(sink, self.output.format))
     }
 
-    fn print_intervals(&self, stream: &mut dyn SampleStream, level: Level) -> Result<()> {
+    fn print_intervals(&self, stream: &mut dyn SampleStream, level: Level) -> Result<run::Outcome> {
         let mut intervals = Intervals::new(self.printer()?, Grouping::By(level));
-        let consumed = run::consume(stream, self.count.count, |sample| intervals.take(sample));
+        let outcome = run::consume(stream, &self.count, |sample| intervals.take(sample));
         // What was read before a failure is still printed.
         let finished = intervals.finish();
-        consumed.and(finished)
+        let outcome = outcome?;
+        finished.map(|()| outcome)
     }
 
-    fn run_command(&self) -> Result<Ended> {
+    fn run_command(&self) -> Result<ExitCode> {
         let held = self.command.hold()?;
-        let session = &Session::open(&self.source)?.ignoring_controls();
-        session.check_level(&self.count)?;
-        let counting = Counting {
-            request: session.request_for_command(&self.count),
-            interval: self.count.interval(),
-        };
+        let session = Session::open(&self.source)?.ignoring_controls();
+        let counting = session.counting_for_command(&self.count)?;
         let is_of_cpus = |level| !matches!(level, Level::Type | Level::Machine);
         if counting.request.target == Target::COMMAND && self.count.by.is_some_and(is_of_cpus) {
             tell("a command is counted wherever it runs; -a gives rows for the whole machine");
         }
-        let mut stream = self.command.count(held, session, &counting)?;
-        if self.count.interval.is_some() || self.count.count.is_some() {
-            let printed = self.print_intervals(&mut stream, self.count.level());
-            let ended = stream.wait()?;
-            return printed.map(|()| ended);
+        let mut stream = self.command.count(held, &session, &counting)?;
+        if self.count.interval.is_none() && self.count.count.is_none() {
+            return self.print_command_totals(stream, &session, &counting);
         }
+        let printed = self.print_intervals(&mut stream, self.count.level());
+        let ended = stream.wait()?;
+        Ok(printed?.status_after_command(ended.status))
+    }
 
+    /// Prints one frame: for the command's whole life, or with `-r` the mean of its runs.
+    fn print_command_totals(
+        &self,
+        mut stream: CommandStream,
+        session: &Session,
+        counting: &Counting,
+    ) -> Result<ExitCode> {
         let printer = self.printer()?;
         interruption::set_in_series(self.repeat.is_some());
         let mut totals = Totals::new(Grouping::By(self.count.level()));
-        let consumed = run::consume(&mut stream, None, |sample| {
+        let outcome = run::consume(&mut stream, &self.count, |sample| {
             totals.add(sample);
             Ok(ControlFlow::Continue(()))
         });
         let mut ended = stream.wait()?;
-        consumed?;
+        let outcome = outcome?;
         let mut frame = totals
             .finish()
             .context("what was to be counted ended before the command began")?;
         if let Some(repeat) = self.repeat {
-            let runs = self.run_again(session, &counting, repeat, frame, &mut ended)?;
-            frame = Frame::mean(&runs).context("the runs have no mean")?;
+            frame = self.mean_of_runs(session, counting, repeat, frame, &mut ended)?;
         }
-        let has_counters = frame
-            .plan()
-            .groups
-            .iter()
-            .any(|group| group.core_type.is_some());
-        let verdict = has_counters
-            .then(|| Verdicts::new(&session.definitions()).judge(&frame, 0))
-            .flatten();
+        let verdict = verdict(session, &frame);
         interruption::set_in_series(false);
-        if printer.print(&frame)?.is_continue() {
-            printer.finish(verdict.map(|verdict| verdict.to_string()).as_deref())?;
-        }
-        Ok(ended)
+        // Nothing more is written, so it does not matter whether the reader has gone.
+        let _ = printer.print_only(&frame, verdict.as_deref())?;
+        Ok(outcome.status_after_command(ended.status))
     }
 
     /// Adds the other runs to the first. `ended` becomes the first failure, or the interruption.
-    fn run_again(
+    fn mean_of_runs(
         &self,
         session: &Session,
         counting: &Counting,
         repeat: u32,
         first: Frame,
         ended: &mut Ended,
-    ) -> Result<Vec<Frame>> {
-        let (mut runs, mut failures) = (vec![first], u32::from(ended.status != 0));
-        while runs.len() < repeat as usize && !ended.was_interrupted {
-            let run =
-                self.command
-                    .total(session, &counting.request, Grouping::By(self.count.level()));
+    ) -> Result<Frame> {
+        let grouping = Grouping::By(self.count.level());
+        let mut runs = Repeats::new(first);
+        let mut failures = u32::from(ended.status != 0);
+        while runs.count() < repeat as usize && !ended.was_interrupted {
+            let run = self.command.total(session, &counting.request, grouping);
             if run.is_err() && interruption::status().is_some() {
                 ended.was_interrupted = true;
                 break;
             }
             let (this, frame) = run?;
-            let first_failure = if ended.status == 0 {
-                this.status
-            } else {
-                ended.status
-            };
-            *ended = Ended {
-                status: first_failure,
-                ..this
-            };
+            ended.was_interrupted = this.was_interrupted;
+            if ended.status == 0 {
+                ended.status = this.status;
+            }
             // A run that was cut short would pull every mean down.
             if !this.was_interrupted {
                 failures += u32::from(this.status != 0);
-                runs.push(frame);
+                runs.add(&frame);
             }
         }
         if ended.was_interrupted {
             ended.status = ended.failure();
+            let finished = runs.count();
             tell(format_args!(
-                "interrupted; the report is of {} of {repeat} runs",
-                runs.len()
+                "interrupted; the report is of {finished} of {repeat} runs"
             ));
         } else if failures > 0 {
+            let command = self.command.text();
             tell(format_args!(
-                "`{}` failed in {failures} of {repeat} runs",
-                self.command.text()
+                "`{command}` failed in {failures} of {repeat} runs"
             ));
         }
-        Ok(runs)
+        Ok(runs.mean())
     }
+}
+
+/// The sentence on what limits the total. It takes the counters of a core.
+fn verdict(session: &Session, frame: &Frame) -> Option<String> {
+    if frame
+        .plan()
+        .groups
+        .iter()
+        .all(|group| group.core_type.is_none())
+    {
+        return None;
+    }
+    let verdict = Verdicts::new(&session.definitions()).judge(frame, 0)?;
+    Some(verdict.to_string())
 }

@@ -58,12 +58,13 @@ impl Stop {
             .context("the counting ended before it began")
             .inspect_err(|_| drop(folder.clear()))?;
         crate::replay::check_level(frame.plan(), Some(self.by))?;
-        let printer = Printer::new(
-            Sink::open(self.output.output.as_deref())?,
-            self.output.format,
-        );
-        let _ = printer.print(&frame)?;
-        printer.finish(None)?;
+        let sink = Sink::open(self.output.output.as_deref())?;
+        if Printer::new(sink, self.output.format)
+            .print_only(&frame, None)?
+            .is_break()
+        {
+            bail!("nobody read the counts; they are kept for another `pmctop stop`");
+        }
         folder.clear().map(|()| ExitCode::SUCCESS)
     }
 }
