@@ -7,7 +7,10 @@ use pmctop_catalog::name::same;
 use pmctop_catalog::numbers::{Config, Field, NumberList};
 use pmctop_catalog::spec::{self, Form};
 
+use pmctop_catalog::unit::HYBRID_TYPES;
+
 use crate::sysfs::Sysfs;
+use crate::topology::CoreType;
 
 pub const DEVICES: &str = "sys/bus/event_source/devices";
 
@@ -16,9 +19,12 @@ pub const DEVICES: &str = "sys/bus/event_source/devices";
 pub struct KernelUnits {
     sysfs: Sysfs,
     names: Vec<String>,
+    /// The names that a newer kernel would have for the units of this hybrid, which are all `cpu` here.
+    merged_core_units: Vec<String>,
     known: Mutex<HashMap<String, Arc<KernelUnit>>>,
 }
 
+/// One folder of the kernel's: a unit, or one box of a unit.
 #[derive(Debug)]
 pub struct KernelUnit {
     sysfs: Sysfs,
@@ -54,8 +60,24 @@ impl KernelUnits {
         Self {
             sysfs: sysfs.clone(),
             names,
+            merged_core_units: Vec::new(),
             known: Mutex::default(),
         }
+    }
+
+    /// A kernel that is older than an Intel hybrid has one unit for all cores. It then answers for each type.
+    pub fn for_core_types(mut self, core_types: &[CoreType]) -> Self {
+        for CoreType { unit, .. } in core_types {
+            if HYBRID_TYPES.iter().any(|known| known.unit == unit) && !self.names.contains(unit) {
+                self.merged_core_units.push(unit.clone());
+            }
+        }
+        self
+    }
+
+    /// Whether the kernel cannot tell this hybrid's core types apart.
+    pub fn merges_core_types(&self) -> bool {
+        !self.merged_core_units.is_empty()
     }
 
     pub fn names(&self) -> &[String] {
@@ -64,6 +86,9 @@ impl KernelUnits {
 
     /// The unit of this name, or else all of its boxes. As in perf, `uncore_` may be left out.
     pub fn find(&self, wanted: &str) -> Vec<Arc<KernelUnit>> {
+        if self.merged_core_units.iter().any(|name| same(name, wanted)) {
+            return self.get("cpu").into_iter().collect();
+        }
         let is = |name: &str| {
             same(name, wanted)
                 || name
@@ -141,25 +166,27 @@ impl KernelUnit {
         self.sysfs.value("cpumask")
     }
 
+    /// Whether this is Intel's core driver for a model that the kernel does not list.
+    pub fn is_generic_driver(&self) -> bool {
+        let name = self.sysfs.value::<String>("caps/pmu_name");
+        name.is_some_and(|name| name.starts_with("generic_arch"))
+    }
+
+    /// The fields of its events.
     pub fn format(&self) -> impl Iterator<Item = (&str, &Field)> + Clone {
-        let field = |name: String| {
-            Some((
-                Field::try_from(self.sysfs.value::<String>(format!("format/{name}"))?).ok()?,
-                name,
-            ))
-        };
-        let read = || {
-            self.sysfs
-                .list("format")
-                .into_iter()
-                .filter_map(field)
-                .map(|(field, name)| (name, field))
-                .collect()
-        };
-        self.format
-            .get_or_init(read)
-            .iter()
-            .map(|(name, field)| (&**name, field))
+        let fields = self.format.get_or_init(|| self.read_format());
+        fields.iter().map(|(name, field)| (&**name, field))
+    }
+
+    fn read_format(&self) -> Vec<(String, Field)> {
+        let mut fields = Vec::new();
+        for name in self.sysfs.list("format") {
+            let text = self.sysfs.value::<String>(format!("format/{name}"));
+            if let Some(Ok(field)) = text.map(Field::try_from) {
+                fields.push((name, field));
+            }
+        }
+        fields
     }
 
     /// Whether the driver takes every bit of a config. It drops others without a word.

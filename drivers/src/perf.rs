@@ -17,8 +17,10 @@ pub const FIXED_TYPES: [(&str, u32); 4] = [
     ("hw_cache", 3),
 ];
 
+/// An event, as the kernel takes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PerfEvent {
+    /// perf_event's `type`.
     pub unit: u32,
     pub config: Config,
     pub privilege: Privilege,
@@ -39,6 +41,8 @@ pub enum PerfTarget {
     ThreadAndLaterThreads(u32),
     /// A cgroup, by its open folder, on one CPU.
     Cgroup(Arc<File>, CpuId),
+    /// Threads, only while they run on this CPU. Their enabled time runs on every CPU.
+    ThreadsOnCpu(Box<PerfTarget>, CpuId),
 }
 
 /// Why a group did not open.
@@ -58,6 +62,7 @@ pub struct GroupReading<'a> {
     pub counts: &'a [u64],
 }
 
+/// Opens groups of events.
 pub trait Perf: Send + Sync {
     /// Opens the events as one group, and starts it unless it waits for an `exec`.
     fn open(
@@ -66,13 +71,29 @@ pub trait Perf: Send + Sync {
         target: &PerfTarget,
     ) -> Result<Box<dyn PerfGroup>, Refusal>;
 
+    /// How many file descriptors it takes to open this many events once.
+    fn descriptors(&self, events: usize) -> usize {
+        events
+    }
+
+    /// Whether an event has been opened that does not count while a virtual machine runs.
+    fn leaves_out_guests(&self) -> bool {
+        false
+    }
+
     /// The CPU time of all of a process's threads so far, in nanoseconds, to choose whom to count.
     fn process_time(&self, _process: u32) -> Option<u64> {
         None
     }
 }
 
+/// An open group. Dropping it stops the counting.
 pub trait PerfGroup: Send {
     /// One system call, and no allocation.
     fn read(&mut self) -> io::Result<GroupReading<'_>>;
+
+    /// As of the last read, the time that its threads ran on other core types, which is not in `enabled`.
+    fn time_on_other_types(&self) -> u64 {
+        0
+    }
 }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use pmctop_catalog::numbers::NumberList;
 
 const ONLINE: &str = "sys/devices/system/cpu/online";
+const NMI_WATCHDOG: &str = "proc/sys/kernel/nmi_watchdog";
 
 /// A small file that stays open, so that a look at it is one system call and allocates nothing.
 pub struct WatchedFile {
@@ -95,7 +96,12 @@ impl Sysfs {
     }
 
     pub fn nmi_watchdog(&self) -> bool {
-        self.value("proc/sys/kernel/nmi_watchdog") == Some(1)
+        self.value(NMI_WATCHDOG) == Some(1)
+    }
+
+    pub fn watch_nmi_watchdog(&self) -> Option<WatchedFile> {
+        let file = File::open(self.path(NMI_WATCHDOG)).ok()?;
+        Some(WatchedFile { file, last: None })
     }
 
     /// The lockdown mode, if one is on.

@@ -7,3 +7,4 @@
 mod commands;
 #[path = "../common/mod.rs"]
 mod common;
+mod hosts;

@@ -17,6 +17,8 @@ mod drivers;
 #[cfg(target_os = "linux")]
 mod fake;
 #[cfg(target_os = "linux")]
+mod hosts;
+#[cfg(target_os = "linux")]
 mod kernel_units;
 mod plans;
 mod reports;

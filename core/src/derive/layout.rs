@@ -201,7 +201,7 @@ impl Layout {
             .clone()
             .filter_map(|(_, binding)| binding.as_ref())
             .collect();
-        let lacks_a_type = bindings.len() < wanted.count();
+        let lacks_a_type = bindings.len() < wanted.count() && !column.is_of_one_type;
         let Some(first) = bindings.first() else {
             return Source::Absent(if column.unavailable.is_some() {
                 Missing::Unavailable

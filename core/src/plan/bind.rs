@@ -1,46 +1,46 @@
 //! Ties each formula to one copy of each of its events, from one group wherever a group has them all.
 
+use std::cmp::Reverse;
+
 use super::variants::{CoreTypeFormula, WantedColumn};
 use super::{Binding, Column, Event, Group, MemberId};
 
 pub fn columns(groups: &[Group], wanted: Vec<WantedColumn>) -> Vec<Column> {
-    let column = |wanted: WantedColumn| {
-        let binding = |variant: Result<CoreTypeFormula, _>| bind(groups, variant.ok()?);
-        Column {
-            bindings: wanted.variants.into_iter().map(binding).collect(),
-            ..wanted.column
-        }
-    };
-    wanted.into_iter().map(column).collect()
+    let mut columns = Vec::new();
+    for WantedColumn { column, variants } in wanted {
+        let bindings = variants
+            .into_iter()
+            .map(|variant| bind(groups, variant.ok()?))
+            .collect();
+        columns.push(Column { bindings, ..column });
+    }
+    columns
 }
 
-fn bind(groups: &[Group], variant: CoreTypeFormula) -> Option<Binding> {
-    let find = |group: &Group, event: &Event| {
-        group
-            .members
-            .iter()
-            .position(|member| member.event.counts_same_as(event))
-    };
-    let company = |group: &Group| {
-        variant
-            .events
-            .iter()
-            .chain(&variant.companions)
-            .filter(|event| find(group, event).is_some())
-            .count()
-    };
-    let mut order: Vec<_> = (0..groups.len()).collect();
-    order.sort_by_cached_key(|&group| std::cmp::Reverse(company(&groups[group])));
-    let input = |event| {
-        order.iter().find_map(|&group| {
-            Some(MemberId {
-                group,
-                member: find(&groups[group], event)?,
-            })
-        })
-    };
+/// Takes each event from the group that holds the most of the formula's events.
+fn bind(groups: &[Group], formula: CoreTypeFormula) -> Option<Binding> {
+    let mut best_first: Vec<_> = (0..groups.len()).collect();
+    best_first.sort_by_cached_key(|&group| Reverse(events_held(&groups[group], &formula)));
+    let mut inputs = Vec::new();
+    for event in &formula.events {
+        inputs.push(best_first.iter().find_map(|&group| {
+            let member = position_in(&groups[group], event)?;
+            Some(MemberId { group, member })
+        })?);
+    }
     Some(Binding {
-        inputs: variant.events.iter().map(input).collect::<Option<_>>()?,
-        program: variant.program,
+        inputs,
+        program: formula.program,
     })
+}
+
+/// How many of the formula's events, and of those in the same braces, a group holds.
+fn events_held(group: &Group, formula: &CoreTypeFormula) -> usize {
+    let events = formula.events.iter().chain(&formula.companions);
+    events.filter_map(|event| position_in(group, event)).count()
+}
+
+fn position_in(group: &Group, event: &Event) -> Option<usize> {
+    let mut members = group.members.iter();
+    members.position(|member| member.event.counts_same_as(event))
 }

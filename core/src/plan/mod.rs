@@ -28,7 +28,9 @@ use pmctop_catalog::definitions::ValueUnit;
 use pmctop_catalog::program::{Load, Program, Step};
 use pmctop_catalog::spec::Privilege;
 use pmctop_drivers::Obstacle;
-pub use pool::{Arbiter, BackendId, CounterPool, FreeCounters, Offer, PmuInstance, instances};
+pub use pool::{
+    Arbiter, BackendId, CounterPool, FreeCounters, GroupSize, Offer, PmuInstance, instances,
+};
 pub use request::{Busiest, Request, Selection, Target};
 pub use resolve::{Resolver, Unresolved};
 use serde::{Deserialize, Serialize};
@@ -156,6 +158,8 @@ pub struct Column {
     pub uncertain: bool,
     pub per_type: bool,
     pub higher_is_better: bool,
+    /// It was asked of one core type, as in `cpu_core/cycles/`, so the others are not missing from it.
+    pub is_of_one_type: bool,
     /// How each core type computes it, if it can.
     pub bindings: Vec<Option<Binding>>,
     /// Why no core type can.

@@ -1,24 +1,46 @@
-//! Packs events into as few groups as the counters allow, keeping each metric's events together.
+//! Packs events into groups. A group counts in one time window, and groups take turns on the counters.
+//!
+//! Each column asks for a *set* of events, which should share a group so that its ratio is of one window.
+//! A group holds events of one [`CounterPool`] only, so each pool is packed by itself:
+//!
+//! 1. If all of the pool's events fit at once, they make one group.
+//! 2. Otherwise the sets are placed, largest first, each in the group that it adds the fewest events to.
+//!    An event that two sets need may so get a copy in two groups.
+//! 3. A set that fits no group is split up, and its events fill the gaps. Events in braces are never split.
+//!
+//! [`assign`] decides what fits. It knows which counters can take which events.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use pmctop_catalog::unit::SLOTS;
 use pmctop_drivers::Obstacle;
 
 use super::assign::assign;
 use super::column_requests::ColumnRequests;
-use super::{CounterPool, Event, Group, Member, Offer};
+use super::{CounterPool, Event, Group, GroupSize, Member, Offer};
 use crate::{Error, Result};
 
-/// A source's answers, each asked for once.
+/// An index into [`Offers::answers`].
+type EventId = usize;
+
+/// Where the source would count each event. The source is asked about each only once.
 pub struct Offers<'a> {
     ask: &'a mut dyn FnMut(&Event) -> Result<Offer, Obstacle>,
-    known: Vec<(Event, Result<Offer, Obstacle>)>,
+    answers: Vec<Answer>,
 }
 
-/// Events that should share a group, as indices into `known`.
+struct Answer {
+    event: Event,
+    offer: Result<Offer, Obstacle>,
+    /// The event that must head its group: Intel's top-down events need `slots` there.
+    leader: Option<EventId>,
+}
+
+/// Events that should share a group.
 struct Set {
-    events: Vec<usize>,
+    events: Vec<EventId>,
     /// The user wrote `{a,b}`, so splitting it is an error.
     is_required: bool,
 }
@@ -27,224 +49,225 @@ impl<'a> Offers<'a> {
     pub fn new(ask: &'a mut dyn FnMut(&Event) -> Result<Offer, Obstacle>) -> Self {
         Self {
             ask,
-            known: Vec::new(),
+            answers: Vec::new(),
         }
     }
 
     /// Whether the event can be counted, if only by itself.
     pub fn check(&mut self, event: &Event) -> Result<(), Obstacle> {
-        let index = self.index(event);
-        let offer = self.known[index].1.clone()?;
-        self.leader_of(index)
-            .map_or(Ok(()), |leader| self.known[leader].1.clone().map(drop))?;
-        if event.only_box.is_some()
-            && !offer
-                .pool
-                .instances
-                .iter()
-                .any(|instance| instance.box_number == event.only_box)
-        {
-            return Err(Obstacle::without_fix(format!(
-                "{} has no box of that number",
-                event.unit
-            )));
+        let id = self.id_of(event);
+        let answer = &self.answers[id];
+        let offer = answer.offer.clone()?;
+        if let Some(leader) = answer.leader {
+            self.answers[leader].offer.clone()?;
+        }
+        let mut boxes = offer.pool.instances.iter().map(|at| at.box_number);
+        if event.only_box.is_some() && !boxes.contains(&event.only_box) {
+            let cause = format!("{} has no box of that number", event.unit);
+            return Err(Obstacle::without_fix(cause));
         }
         Ok(())
     }
 
-    fn index(&mut self, event: &Event) -> usize {
-        self.known.iter().position(|(known, _)| known.counts_same_as(event)).unwrap_or_else(|| {
-            let offer = (self.ask)(event).and_then(|offer| {
-                match assign(&offer.pool.unit, &offer.pool.free, &[event]) {
-                    Some(_) => Ok(offer),
-                    None => Err(Obstacle::new(
-                        format!("no counter that can count {event} is free"),
-                        match pmctop_drivers::IS_LINUX {
-                            true => "stop the other tool, or the NMI watchdog with `sudo sysctl kernel.nmi_watchdog=0`",
-                            false => "stop the other tool",
-                        },
-                    )),
-                }
-            });
-            self.known.push((event.clone(), offer));
-            self.known.len() - 1
-        })
-    }
-
-    fn offer(&self, index: usize) -> Option<&Offer> {
-        self.known[index].1.as_ref().ok()
-    }
-
-    /// The slots event, which a top-down pseudo-event needs at the head of its group.
-    fn leader_of(&mut self, index: usize) -> Option<usize> {
-        let event = &self.known[index].0;
-        self.offer(index)
-            .filter(|_| event.is_raw())?
-            .pool
-            .unit
-            .perf_metric(&event.config?)?;
-        let slots = Event {
-            config: Some([SLOTS, 0, 0]),
-            kernel_scale: None,
-            counters: None,
-            ..event.clone()
+    /// Asks the source about the event, unless it has answered already.
+    fn id_of(&mut self, event: &Event) -> EventId {
+        let mut known = self.answers.iter();
+        if let Some(id) = known.position(|answer| answer.event.counts_same_as(event)) {
+            return id;
+        }
+        let offer = (self.ask)(event).and_then(|offer| require_counter(event, offer));
+        let leader = match &offer {
+            Ok(offer) => leader_of(event, &offer.pool).map(|leader| self.id_of(&leader)),
+            Err(_) => None,
         };
-        Some(self.index(&slots))
+        self.answers.push(Answer {
+            event: event.clone(),
+            offer,
+            leader,
+        });
+        self.answers.len() - 1
     }
 
+    fn pool_of(&self, id: EventId) -> Option<&Arc<CounterPool>> {
+        let offer = self.answers[id].offer.as_ref().ok()?;
+        Some(&offer.pool)
+    }
+
+    /// The groups that count all wanted columns, and the pool of each.
     pub fn pack(mut self, wanted: &ColumnRequests) -> Result<(Vec<Group>, Vec<Arc<CounterPool>>)> {
         let mut sets = Vec::new();
         for (events, is_required) in wanted.sets() {
             sets.push(Set {
-                events: events.into_iter().map(|event| self.index(event)).collect(),
+                events: events.into_iter().map(|event| self.id_of(event)).collect(),
                 is_required,
             });
         }
-        let leaders: Vec<_> = (0..self.known.len())
-            .map(|index| self.leader_of(index))
-            .collect();
-        let mut pools: Vec<&Arc<CounterPool>> = Vec::new();
-        for offer in sets
+        let pools = sets
             .iter()
             .flat_map(|set| &set.events)
-            .filter_map(|&index| self.offer(index))
-        {
-            if !pools.iter().any(|pool| Arc::ptr_eq(pool, &offer.pool)) {
-                pools.push(&offer.pool);
-            }
-        }
-        let (mut groups, mut their_pools) = (Vec::new(), Vec::new());
+            .filter_map(|&id| self.pool_of(id))
+            .unique_by(|pool| Arc::as_ptr(pool));
+        let mut groups = Vec::new();
+        let mut their_pools = Vec::new();
         for pool in pools {
-            for events in (Packer {
-                offers: &self,
+            let packer = Packer {
+                answers: &self.answers,
                 pool,
-                leaders: &leaders,
-            })
-            .pack(&sets)?
-            {
-                let member = |&index: &usize| {
-                    let event = self.known[index].0.clone();
-                    let scope = event.scope.unwrap_or_default().max(pool.unit.scope);
-                    Member {
-                        event,
-                        scope,
-                        scale: self.offer(index).map_or(1.0, |offer| offer.scale),
-                    }
-                };
-                let location = (
-                    pool.backend_id,
-                    pool.unit.pmu.clone(),
-                    pool.core_type,
-                    pool.unit.scope,
-                );
-                let members = events.iter().map(member).collect();
-                groups.push(Group::after(
-                    groups.last(),
-                    location,
-                    members,
-                    pool.instances.clone(),
-                ));
+                groups: Vec::new(),
+            };
+            for events in packer.pack(self.parts_in(pool, &sets))? {
+                groups.push(self.group_after(groups.last(), pool, &events));
                 their_pools.push(pool.clone());
             }
         }
         Ok((groups, their_pools))
     }
-}
 
-struct Packer<'a, 'o> {
-    offers: &'a Offers<'o>,
-    pool: &'a Arc<CounterPool>,
-    leaders: &'a [Option<usize>],
-}
-
-impl Packer<'_, '_> {
-    /// The group with these events added, if they all fit.
-    fn joined(&self, group: &[usize], events: &[usize]) -> Option<Vec<usize>> {
-        let mut joined = group.to_vec();
-        for &event in events {
-            if let Some(leader) = self.leaders.get(event).copied().flatten() {
-                joined.retain(|&other| other != leader);
-                joined.insert(0, leader);
-            }
-            if !joined.contains(&event) {
-                joined.push(event);
-            }
-        }
-        let events: Vec<_> = joined
-            .iter()
-            .map(|&index| &self.offers.known[index].0)
-            .collect();
-        assign(&self.pool.unit, &self.pool.free, &events)?;
-        self.pool
-            .arbiter
-            .as_ref()
-            .is_none_or(|arbiter| arbiter.fits(&events))
-            .then_some(joined)
+    /// The part of each set that this pool counts.
+    fn parts_in(&self, pool: &Arc<CounterPool>, sets: &[Set]) -> Vec<Set> {
+        let is_here = |id: &EventId| self.pool_of(*id).is_some_and(|own| Arc::ptr_eq(own, pool));
+        sets.iter()
+            .map(|set| Set {
+                events: set.events.iter().copied().filter(is_here).collect(),
+                is_required: set.is_required,
+            })
+            .filter(|set| !set.events.is_empty())
+            .collect()
     }
 
-    /// Adds the events to the group that grows least by them, or to a new one.
-    fn add(&self, groups: &mut Vec<Vec<usize>>, events: &[usize]) -> bool {
-        let fits = groups
-            .iter_mut()
-            .filter_map(|group| Some((self.joined(group, events)?, group)));
-        match fits.min_by_key(|(joined, group)| joined.len() - group.len()) {
-            Some((joined, group)) => *group = joined,
-            None => match self.joined(&[], events) {
-                Some(alone) => groups.push(alone),
-                None => return false,
-            },
+    fn group_after(&self, earlier: Option<&Group>, pool: &CounterPool, ids: &[EventId]) -> Group {
+        let mut members = Vec::new();
+        for &id in ids {
+            let Answer { event, offer, .. } = &self.answers[id];
+            members.push(Member {
+                event: event.clone(),
+                scope: event.scope.unwrap_or_default().max(pool.unit.scope),
+                scale: offer.as_ref().map_or(1.0, |offer| offer.scale),
+            });
+        }
+        let location = (
+            pool.backend_id,
+            pool.unit.pmu.clone(),
+            pool.core_type,
+            pool.unit.scope,
+        );
+        Group::after(earlier, location, members, pool.instances.clone())
+    }
+}
+
+/// Turns down an offer whose pool has no free counter for the event.
+fn require_counter(event: &Event, offer: Offer) -> Result<Offer, Obstacle> {
+    if assign(&offer.pool.unit, &offer.pool.free, &[event]).is_none() {
+        let cause = format!("no counter that can count {event} is free");
+        return Err(Obstacle::without_fix(cause));
+    }
+    Ok(offer)
+}
+
+/// The `slots` event, if this event is one of the shares into which Intel's top-down register divides it.
+fn leader_of(event: &Event, pool: &CounterPool) -> Option<Event> {
+    if !event.is_raw() {
+        return None;
+    }
+    pool.unit.perf_metric(&event.config?)?;
+    Some(Event {
+        config: Some([SLOTS, 0, 0]),
+        kernel_scale: None,
+        counters: None,
+        ..event.clone()
+    })
+}
+
+/// Makes the groups of one pool.
+struct Packer<'a> {
+    answers: &'a [Answer],
+    pool: &'a CounterPool,
+    groups: Vec<Vec<EventId>>,
+}
+
+impl Packer<'_> {
+    fn pack(mut self, mut sets: Vec<Set>) -> Result<Vec<Vec<EventId>>> {
+        let all: Vec<_> = sets.iter().flat_map(|set| set.events.clone()).collect();
+        if self.place(&all) {
+            return Ok(self.groups);
+        }
+        sets.sort_by_key(|set| Reverse(set.events.len()));
+        let mut loose = Vec::new();
+        for set in sets {
+            if self.place(&set.events) {
+                continue;
+            }
+            if !set.is_required {
+                loose.extend(set.events);
+            } else if !self.place_oversized(&set.events) {
+                return Err(braces_do_not_fit(&set));
+            }
+        }
+        for event in loose {
+            if !self.place(&[event]) {
+                self.place_oversized(&[event]);
+            }
+        }
+        Ok(self.groups)
+    }
+
+    /// Adds the events to the group that grows least by them, or else to a new one. False if they fit neither.
+    fn place(&mut self, events: &[EventId]) -> bool {
+        let size = self.pool.preferred_size;
+        let best = (0..self.groups.len())
+            .filter_map(|index| Some((index, self.joined(&self.groups[index], events, size)?)))
+            .min_by_key(|(index, joined)| joined.len() - self.groups[*index].len());
+        if let Some((index, joined)) = best {
+            self.groups[index] = joined;
+        } else if let Some(alone) = self.joined(&[], events, size) {
+            self.groups.push(alone);
+        } else {
+            return false;
         }
         true
     }
 
-    fn pack(&self, sets: &[Set]) -> Result<Vec<Vec<usize>>> {
-        let is_here = |index: &usize| {
-            self.offers
-                .offer(*index)
-                .is_some_and(|offer| Arc::ptr_eq(&offer.pool, self.pool))
+    /// Gives events that cannot be split a group above the preferred size. It runs once a rival leaves room.
+    fn place_oversized(&mut self, events: &[EventId]) -> bool {
+        let Some(alone) = self.joined(&[], events, GroupSize::ANY) else {
+            return false;
         };
-        let here = |set: &Set| Set {
-            events: set.events.iter().copied().filter(is_here).collect(),
-            ..*set
-        };
-        let mut sets: Vec<_> = sets
-            .iter()
-            .map(here)
-            .filter(|set| !set.events.is_empty())
-            .collect();
-        if let Some(all) = self.joined(
-            &[],
-            &sets
-                .iter()
-                .flat_map(|set| set.events.clone())
-                .collect::<Vec<_>>(),
-        ) {
-            return Ok(vec![all]);
+        if !self.groups.contains(&alone) {
+            self.groups.push(alone);
         }
-        sets.sort_by_key(|set| std::cmp::Reverse(set.events.len()));
-        let (mut groups, mut loose) = (Vec::new(), Vec::new());
-        for set in sets {
-            if self.add(&mut groups, &set.events) {
-                continue;
-            }
-            if set.is_required {
-                let count = set
-                    .events
-                    .iter()
-                    .collect::<std::collections::HashSet<_>>()
-                    .len();
-                let cause =
-                    format!("{count} events in braces do not fit the free counters at once");
-                return Err(Error::Unavailable(Obstacle::new(
-                    cause,
-                    "leave out the braces, and they take turns",
-                )));
-            }
-            loose.extend(set.events);
-        }
-        for event in loose {
-            self.add(&mut groups, &[event]);
-        }
-        Ok(groups)
+        true
     }
+
+    /// The group with these events added, if all can then count at once within `size`.
+    fn joined(
+        &self,
+        group: &[EventId],
+        added: &[EventId],
+        size: GroupSize,
+    ) -> Option<Vec<EventId>> {
+        let mut joined = group.to_vec();
+        for &id in added {
+            if let Some(leader) = self.answers[id].leader {
+                joined.retain(|&other| other != leader);
+                joined.insert(0, leader);
+            }
+            if !joined.contains(&id) {
+                joined.push(id);
+            }
+        }
+        let events: Vec<_> = joined.iter().map(|&id| &self.answers[id].event).collect();
+        let assignments = assign(&self.pool.unit, &self.pool.free, &events)?;
+        let arbiter = self.pool.arbiter.as_ref();
+        let fits = GroupSize::of(&assignments).is_within(size)
+            && arbiter.is_none_or(|arbiter| arbiter.fits(&events));
+        fits.then_some(joined)
+    }
+}
+
+fn braces_do_not_fit(set: &Set) -> Error {
+    let count = set.events.iter().unique().count();
+    Error::Unavailable(Obstacle::new(
+        format!("{count} events in braces do not fit the free counters at once"),
+        "leave out the braces, and they take turns",
+    ))
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use pmctop_catalog::unit::{Pmu, Register, SharedBy};
 use serde::{Deserialize, Serialize};
 
+use super::assign::{Assignment, Counter};
 use crate::machine::{Cpu, CpuId, Machine, domain};
 
 /// The part of a source that reads a group.
@@ -31,7 +32,8 @@ pub struct PmuInstance {
     /// The CPU that reads it; none for a task, which may run anywhere.
     pub cpu: Option<CpuId>,
     pub box_number: Option<u32>,
-    /// The widest scope in which no other site comes before it.
+    /// The widest scope of which this is the first instance. An event that all CPUs of a core or socket
+    /// would see alike is counted only on the instance that represents that core or socket.
     pub represents: SharedBy,
 }
 
@@ -43,7 +45,7 @@ impl PmuInstance {
     };
 }
 
-/// A site for each instance of `scope` that holds one of `cpus`, read on one of its online CPUs.
+/// An instance for each domain of `scope` that holds one of `cpus`, read on one of its online CPUs.
 pub fn instances<'a>(
     machine: &Machine,
     cpus: impl Iterator<Item = &'a Cpu>,
@@ -55,34 +57,42 @@ pub fn instances<'a>(
         SharedBy::L3,
         SharedBy::Core,
     ];
-    let (mut seen, mut led) = (HashSet::new(), HashSet::new());
-    let firsts = cpus.filter(|cpu| seen.insert(domain(cpu, scope)));
-    let instance = |cpu: &Cpu| {
+    let mut seen = HashSet::new();
+    let mut represented = HashSet::new();
+    let mut instances = Vec::new();
+    for cpu in cpus {
+        if !seen.insert(domain(cpu, scope)) {
+            continue;
+        }
         let reader = machine
             .sharing(cpu, scope)
             .find(|cpu| cpu.online)
             .unwrap_or(cpu);
-        let leads = WIDEST_FIRST
-            .into_iter()
-            .filter(|&wider| reader.online && led.insert((wider, domain(reader, wider))));
-        PmuInstance {
+        let mut represents = scope;
+        for wider in WIDEST_FIRST {
+            if reader.online && represented.insert((wider, domain(reader, wider))) {
+                represents = represents.max(wider);
+            }
+        }
+        instances.push(PmuInstance {
             cpu: Some(reader.id),
             box_number: None,
-            represents: leads.fold(scope, SharedBy::max),
-        }
-    };
-    firsts.map(instance).collect()
+            represents,
+        });
+    }
+    instances
 }
 
 /// The counters of a unit that nobody else holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FreeCounters {
-    /// As bits.
+    /// The general counters, as bits.
     pub general: u64,
+    /// The fixed counters, as bits.
     pub fixed: u64,
     /// Filter registers that someone else's events rely on.
     pub busy_filters: Vec<Register>,
-    /// The most general counters, and the most events, that the kernel has been seen to run at once.
+    /// The most general counters, and the most events, that the kernel lets one group have.
     pub max_general: usize,
     pub max_events: usize,
 }
@@ -128,6 +138,56 @@ impl FreeCounters {
             max_events: usize::MAX,
         }
     }
+
+    /// Marks the counter that Linux's NMI watchdog takes as free or held. It counts cycles: on the fixed
+    /// counter for them where there is one, and else on the first general counter.
+    pub fn set_watchdogs_counter(&mut self, unit: &Pmu, is_free: bool) {
+        const FIXED_CYCLES: u64 = 0b10;
+        const FIRST_GENERAL: u64 = 0b01;
+        match (unit.fixed.is_empty(), is_free) {
+            (true, true) => self.general |= FIRST_GENERAL,
+            (true, false) => self.general &= !FIRST_GENERAL,
+            (false, true) => self.fixed |= FIXED_CYCLES,
+            (false, false) => self.fixed &= !FIXED_CYCLES,
+        }
+    }
+}
+
+/// How many counters a group takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct GroupSize {
+    pub general: usize,
+    /// General and fixed counters together.
+    pub counters: usize,
+}
+
+impl GroupSize {
+    pub const ANY: Self = Self {
+        general: usize::MAX,
+        counters: usize::MAX,
+    };
+
+    pub fn of(assignments: &[Assignment]) -> Self {
+        let mut size = Self {
+            general: 0,
+            counters: 0,
+        };
+        for assignment in assignments {
+            match assignment.counter {
+                Counter::General(_) => {
+                    size.general += 1;
+                    size.counters += 1;
+                }
+                Counter::Fixed(_) | Counter::Any => size.counters += 1,
+                Counter::Topdown(_) => {}
+            }
+        }
+        size
+    }
+
+    pub fn is_within(self, limit: Self) -> bool {
+        self.general <= limit.general && self.counters <= limit.counters
+    }
 }
 
 /// Knows which events can count at once, where our tables do not.
@@ -142,12 +202,16 @@ pub struct CounterPool {
     pub unit: Pmu,
     pub core_type: Option<usize>,
     pub instances: Vec<PmuInstance>,
+    /// The counters that the source could use if nobody else held any.
+    pub present: FreeCounters,
     pub free: FreeCounters,
+    /// What has been seen to run beside other programs' events. Only what cannot be split exceeds it.
+    pub preferred_size: GroupSize,
     pub arbiter: Option<Arc<dyn Arbiter>>,
 }
 
 impl CounterPool {
-    /// A bank with all of its counters free.
+    /// A pool with all of its counters free.
     pub fn new(
         backend_id: BackendId,
         unit: Pmu,
@@ -155,12 +219,15 @@ impl CounterPool {
         core_type: Option<usize>,
         instances: Vec<PmuInstance>,
     ) -> Self {
+        let present = FreeCounters::all(&unit, machine);
         Self {
             backend_id,
-            free: FreeCounters::all(&unit, machine),
+            free: present.clone(),
+            present,
             unit,
             core_type,
             instances,
+            preferred_size: GroupSize::ANY,
             arbiter: None,
         }
     }

@@ -129,10 +129,23 @@ impl MachineCatalog<'_> {
                 Err(Unresolved::Invalid(why)) => return Err(Error::Usage(why)),
             });
         }
-        Ok(WantedColumn {
-            column: column(name, Kind::Event, &variants),
-            variants,
-        })
+        let mut column = column(name, Kind::Event, &variants);
+        if let Some(core_type) = self.core_type_named_in(spec) {
+            column.is_of_one_type = true;
+            column.unavailable = variants[core_type].as_ref().err().cloned();
+        }
+        Ok(WantedColumn { column, variants })
+    }
+
+    /// The core type of a hybrid whose unit the spec names.
+    fn core_type_named_in(&self, spec: &Spec) -> Option<usize> {
+        match &spec.form {
+            Form::Fields { unit, .. } if self.machine.is_hybrid() => {
+                let mut core_types = self.machine.core_types.iter();
+                core_types.position(|core_type| same(&core_type.unit, unit))
+            }
+            _ => None,
+        }
     }
 }
 
@@ -180,6 +193,7 @@ pub(super) fn column(
         uncertain: events.any(|event| event.uncertain),
         per_type: false,
         higher_is_better: false,
+        is_of_one_type: false,
         bindings: Vec::new(),
         unavailable: obstacles.and_then(|all| {
             all.into_iter()

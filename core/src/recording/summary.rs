@@ -164,6 +164,7 @@ fn run_time(frame: &Frame) -> Option<Summary> {
         uncertain: false,
         per_type: false,
         higher_is_better: false,
+        is_of_one_type: false,
         bindings: Vec::new(),
         unavailable: None,
     };

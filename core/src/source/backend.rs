@@ -10,6 +10,7 @@ use pmctop_drivers::Obstacle;
 use super::Host;
 use crate::Result;
 use crate::machine::{Cpu, Machine};
+use crate::plan::assign::assign;
 use crate::plan::{
     BackendId, CounterPool, Event, Group, Offer, Plan, PmuInstance, Target, instances,
 };
@@ -42,21 +43,49 @@ impl<'a> Context<'a> {
             .filter(move |cpu| core_type.is_none_or(|wanted| cpu.core_type == wanted))
     }
 
+    /// An instance for each domain of `scope` among the counted CPUs, or those of one core type.
     pub fn instances(&self, core_type: Option<usize>, scope: SharedBy) -> Vec<PmuInstance> {
         instances(self.machine, self.cpus(core_type), scope)
     }
 
     /// Refuses a unit that counts hardware, when the target is some code.
     pub fn require_cpus(&self, unit: &str) -> Result<(), Obstacle> {
-        let cause = || format!("a process or cgroup has no share of what `{unit}` counts");
         if self.target.is_task() {
-            Err(Obstacle::new(cause(), "count the whole machine with -a"))
-        } else {
-            Ok(())
+            let cause = format!("a process or cgroup has no share of what `{unit}` counts");
+            return Err(Obstacle::new(cause, "count the whole machine with -a"));
         }
+        Ok(())
     }
 
-    /// A bank that takes any number of events.
+    /// Refuses an event that none of a pool's free counters can count, and says who is in its way.
+    pub fn require_counter(&self, event: &Event, pool: &CounterPool) -> Result<(), Obstacle> {
+        let fits = |counters| assign(&pool.unit, counters, &[event]).is_some();
+        if fits(&pool.free) {
+            return Ok(());
+        }
+        if !fits(&pool.present) {
+            let host = if self.machine.identity.hypervisor {
+                "virtual machine"
+            } else {
+                "machine"
+            };
+            let cause = format!("this {host} offers no counter that can count {event}");
+            return Err(Obstacle::without_fix(cause));
+        }
+        let mut without_watchdog = pool.free.clone();
+        if pool.core_type.is_some() && self.host.sysfs.nmi_watchdog() {
+            without_watchdog.set_watchdogs_counter(&pool.unit, true);
+        }
+        let fix = if fits(&without_watchdog) {
+            "stop the NMI watchdog with `sudo sysctl kernel.nmi_watchdog=0`"
+        } else {
+            "stop the other tool"
+        };
+        let cause = format!("no counter that can count {event} is free");
+        Err(Obstacle::new(cause, fix))
+    }
+
+    /// A pool that takes any number of events.
     pub fn unlimited(&self, backend_id: BackendId, name: &str, scope: SharedBy) -> CounterPool {
         let unit = Pmu {
             pmu: name.to_owned(),
@@ -73,13 +102,15 @@ impl<'a> Context<'a> {
     }
 }
 
-/// The banks that a backend has offered for the plan being made, each with what else it knows of it.
-pub struct Pools<T = ()>(Vec<(Key, Made<T>)>);
+/// The pools that a backend has offered for the plan being made, each with what else it knows of it.
+pub struct Pools<T = ()>(Vec<KnownPool<T>>);
 
-type Made<T> = Result<(Arc<CounterPool>, T), Obstacle>;
-
-/// A unit's name, and its core type.
-type Key = (String, Option<usize>);
+struct KnownPool<T> {
+    unit: String,
+    core_type: Option<usize>,
+    /// A unit that cannot be used is not tried again for each of its events.
+    made: Result<(Arc<CounterPool>, T), Obstacle>,
+}
 
 impl<T> Default for Pools<T> {
     fn default() -> Self {
@@ -88,48 +119,47 @@ impl<T> Default for Pools<T> {
 }
 
 impl<T> Pools<T> {
-    /// The bank of an event, made if this is the first event of its unit.
+    /// The pool of an event, made if this is the first event of its unit.
     pub fn get(
         &mut self,
         event: &Event,
         make: impl FnOnce() -> Result<(CounterPool, T), Obstacle>,
     ) -> Result<&(Arc<CounterPool>, T), Obstacle> {
-        let name = if event.core_type.is_some() {
-            crate::plan::CORE
-        } else {
-            &event.unit
+        let unit = match event.core_type {
+            Some(_) => crate::plan::CORE,
+            None => &event.unit,
         };
-        let index = self
-            .0
-            .iter()
-            .position(|(key, _)| key.0 == name && key.1 == event.core_type)
-            .unwrap_or_else(|| {
-                self.0.push((
-                    (name.to_owned(), event.core_type),
-                    make().map(|(pool, more)| (Arc::new(pool), more)),
-                ));
-                self.0.len() - 1
+        let is_its =
+            |known: &KnownPool<T>| known.unit == unit && known.core_type == event.core_type;
+        let index = self.0.iter().position(is_its).unwrap_or(self.0.len());
+        if index == self.0.len() {
+            self.0.push(KnownPool {
+                unit: unit.to_owned(),
+                core_type: event.core_type,
+                made: make().map(|(pool, more)| (Arc::new(pool), more)),
             });
-        self.0[index].1.as_ref().map_err(Clone::clone)
+        }
+        self.0[index].made.as_ref().map_err(Clone::clone)
     }
 
+    /// What the backend knows of a pool that it has offered.
     pub fn about(&self, pool: &Arc<CounterPool>) -> Option<&T> {
-        self.0
-            .iter()
-            .flat_map(|(_, made)| made)
-            .find(|(known, _)| Arc::ptr_eq(known, pool))
-            .map(|(_, more)| more)
+        let mut made = self.0.iter().flat_map(|known| &known.made);
+        let (_, more) = made.find(|(known, _)| Arc::ptr_eq(known, pool))?;
+        Some(more)
     }
 }
 
 /// One of a backend's groups in the plan being opened.
 #[derive(Clone, Copy)]
 pub struct Assigned<'a> {
+    /// Its index in the plan.
     pub index: usize,
     pub group: &'a Group,
     pub pool: &'a Arc<CounterPool>,
 }
 
+/// How an attempt to open a plan's groups ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Opened {
     Counting,
@@ -139,13 +169,15 @@ pub enum Opened {
 
 /// How long each of some rivals for the same counters keeps them; `None` if there is no rivalry.
 pub fn turn_length(interval: Duration, rivals: usize) -> Option<Duration> {
+    if rivals < 2 {
+        return None;
+    }
     // Two turns each, so that a late wake-up costs none its only one.
-    let length = || {
-        (interval / (2 * rivals as u32)).clamp(Duration::from_millis(2), Duration::from_millis(250))
-    };
-    (rivals > 1).then(length)
+    let length = interval / (2 * rivals as u32);
+    Some(length.clamp(Duration::from_millis(2), Duration::from_millis(250)))
 }
 
+/// One way of counting. For each plan it is asked to `offer`, then to `open`, to `read` often, and to `close`.
 pub trait Backend: Send {
     fn backend_id(&self) -> BackendId;
 
@@ -160,8 +192,10 @@ pub trait Backend: Send {
     /// Makes a plan say where this backend counts less than was asked.
     fn amend(&self, _plan: &mut Plan) {}
 
+    /// Starts counting its groups. Those of one pool come one after another.
     fn open(&mut self, context: &Context, groups: &[Assigned]) -> Result<Opened>;
 
+    /// Its part of [`Source::settle`](super::Source::settle).
     fn settle(&mut self) {}
 
     /// Fills in its groups' part of a sample of `plan`.
@@ -170,13 +204,15 @@ pub trait Backend: Send {
     /// Stops counting, and forgets its offers.
     fn close(&mut self) -> Result<()>;
 
-    /// Forgets how few events fitted: that may have been down to those events, or to a tool that has gone.
+    /// Forgets how few events fitted, as a tool that held counters may have gone. It comes before `close`.
     fn forget_limits(&mut self) {}
 
+    /// Whether the machine has changed, so that a new plan is needed.
     fn is_stale(&self) -> bool {
         false
     }
 
+    /// The longest time that may pass without `upkeep`, if it needs any between samples.
     fn upkeep_period(&self, _interval: Duration) -> Option<Duration> {
         None
     }

@@ -45,8 +45,10 @@ impl Host {
 
     pub fn new(machine: Machine, sysfs: Sysfs, perf: Option<Arc<dyn Perf>>, clock: Clock) -> Self {
         Self {
+            kernel: perf
+                .as_ref()
+                .map(|_| KernelUnits::read(&sysfs).for_core_types(&machine.core_types)),
             machine: Arc::new(machine),
-            kernel: perf.as_ref().map(|_| KernelUnits::read(&sysfs)),
             sysfs,
             perf,
             kperf: None,

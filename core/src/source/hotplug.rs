@@ -5,10 +5,12 @@ use pmctop_drivers::sysfs::{Sysfs, WatchedFile};
 use crate::machine::{CpuId, Machine, SharedBy};
 use crate::sample::{Missing, Sample};
 
-/// Counters notice by themselves that their CPU has gone, but nothing notices one that comes.
+/// The nanoseconds between looks. Counters notice by themselves that their CPU has gone, so a look is
+/// mainly for one that comes, and is frequent only if some CPU is offline.
 const PERIOD: u64 = 900_000_000;
 const PERIOD_WITH_SPARE_CPUS: u64 = 45_000_000;
 
+/// Watches the list of online CPUs.
 pub struct Hotplug {
     online: WatchedFile,
     period: u64,
@@ -16,7 +18,7 @@ pub struct Hotplug {
     has_happened: bool,
 }
 
-/// Whether other CPUs are online than the machine has it.
+/// Whether the CPUs that are online now differ from the machine's.
 pub fn has_changed(machine: &Machine, sysfs: &Sysfs) -> bool {
     let known = || machine.online().map(|cpu| cpu.id);
     sysfs
@@ -55,23 +57,20 @@ impl Hotplug {
         }
         self.next_look = sample.at + self.period;
         let plan = &*sample.plan;
-        if !self.online.has_changed() && !self.has_happened || !has_changed(&plan.machine, sysfs) {
+        let may_have_changed = self.online.has_changed() || self.has_happened;
+        if !may_have_changed || !has_changed(&plan.machine, sysfs) {
             return;
         }
         self.has_happened = true;
         let online = sysfs.online_cpus().unwrap_or_default();
-        // It has no row to say that it is missing, so totals would lack its work in silence.
+        // A CPU that the plan does not know has no row to be missing from, so totals would silently lack its work.
         let has_stranger = plan.target.cpu_list().is_none()
             && online
                 .iter()
                 .any(|id| plan.machine.cpu(CpuId(id)).is_none());
         for group in &plan.groups {
-            for (number, cpu) in group
-                .instances
-                .iter()
-                .enumerate()
-                .filter_map(|(n, instance)| Some((n, instance.cpu?)))
-            {
+            for (number, instance) in group.instances.iter().enumerate() {
+                let Some(cpu) = instance.cpu else { continue };
                 let missing = &mut sample.readings[group.reading(number)].missing;
                 if group.scope == SharedBy::Cpu && !online.contains(cpu.0) {
                     *missing = Some(Missing::Offline);

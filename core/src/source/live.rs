@@ -1,4 +1,8 @@
 //! A source that counts on a host, through its backends.
+//!
+//! To start, it plans the request with the backends' offers, and has each open its groups. A backend may
+//! find then that less fits than it offered, and the plan is made again. A sample reads every backend,
+//! and then passes the checks that void what cannot be trusted.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -22,6 +26,9 @@ use crate::machine::{Identity, Machine};
 use crate::plan::{self, Event, MachineCatalog, Offer, Plan, Request, Target};
 use crate::sample::{Missing, Sample};
 use crate::{Error, Result};
+
+/// Each attempt at a plan has smaller groups than the last, so far fewer than this are needed.
+const MAX_ATTEMPTS: usize = 64;
 
 /// The value of `--source`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,6 +58,49 @@ enum Kind {
 }
 
 impl Kind {
+    fn of(host: &Host, choice: Choice) -> Self {
+        match choice {
+            _ if host.simulation.is_some() => Self::Simulated,
+            Choice::Os => Self::Os,
+            Choice::Kperf => Self::Kperf,
+            Choice::Perf => Self::Perf,
+            Choice::Auto if host.kperf.is_some() => Self::Kperf,
+            Choice::Auto if host.perf.is_some() => Self::Perf,
+            Choice::Auto | Choice::Msr => Self::Msr,
+        }
+    }
+
+    /// Its backends, in the order in which they are offered each event.
+    fn backends(self, host: &Host) -> Vec<Box<dyn Backend>> {
+        match self {
+            Self::Simulated => {
+                let mut backends: Vec<Box<dyn Backend>> = vec![
+                    Box::<MsrCounters>::default(),
+                    Box::<ReadOnlyMsrs>::default(),
+                ];
+                if let Some(simulation) = &host.simulation {
+                    backends.push(Box::new(Simulated::new(simulation.clone())));
+                }
+                backends
+            }
+            Self::Os => vec![Box::<Os>::default(), Box::<Sensors>::default()],
+            Self::Kperf => vec![Box::<Os>::default(), Box::<KperfCounters>::default()],
+            Self::Perf => vec![
+                Box::<Os>::default(),
+                Box::<Sensors>::default(),
+                Box::<PerfEvents>::default(),
+                Box::<ReadOnlyMsrs>::default(),
+            ],
+            Self::Msr => vec![
+                Box::<Os>::default(),
+                Box::<Sensors>::default(),
+                Box::<MsrCounters>::default(),
+                Box::<ReadOnlyMsrs>::default(),
+                Box::new(PerfEvents::beside_registers()),
+            ],
+        }
+    }
+
     fn name(self) -> &'static str {
         match self {
             Self::Simulated => "simulated",
@@ -62,16 +112,15 @@ impl Kind {
     }
 }
 
+/// Counts on a real or simulated host.
 pub struct Live {
     host: Arc<Host>,
     catalog: Arc<Catalog>,
     machine: Arc<Machine>,
     kind: Kind,
     backends: Vec<Box<dyn Backend>>,
-    /// The backends that have a part in the running plan. A sample leaves the others' code cold.
+    /// The indices of the backends that have a part in the running plan. A sample calls only these.
     opened: Vec<usize>,
-    /// What was last asked for.
-    selection: plan::Selection,
     checks: Option<Checks>,
     follows_controls: bool,
 }
@@ -80,65 +129,15 @@ pub struct Live {
 struct Checks {
     hotplug: Option<Hotplug>,
     stuck: Option<StuckCounters>,
-    /// A task's counts are the kernel's to keep right, whatever becomes of us or the machine.
+    /// Absent for a task, whose counts and times come from the kernel, and so survive a stop or a suspend.
     timing: Option<Timing>,
     has_slept: bool,
 }
 
 impl Live {
     pub fn new(host: Arc<Host>, catalog: Arc<Catalog>, choice: Choice) -> Self {
-        let system =
-            || -> Vec<Box<dyn Backend>> { vec![Box::<Os>::default(), Box::<Sensors>::default()] };
-        let counters = || -> Vec<Box<dyn Backend>> {
-            vec![
-                Box::<MsrCounters>::default(),
-                Box::<ReadOnlyMsrs>::default(),
-            ]
-        };
-        let (kind, parts): (_, [Vec<Box<dyn Backend>>; 3]) = match (&host.simulation, choice) {
-            (Some(simulation), _) => (
-                Kind::Simulated,
-                [
-                    counters(),
-                    vec![Box::new(Simulated::new(simulation.clone()))],
-                    vec![],
-                ],
-            ),
-            (None, Choice::Os) => (Kind::Os, [system(), vec![], vec![]]),
-            (None, Choice::Auto | Choice::Kperf)
-                if host.kperf.is_some() || choice == Choice::Kperf =>
-            {
-                (
-                    Kind::Kperf,
-                    [
-                        vec![Box::<Os>::default()],
-                        vec![Box::<KperfCounters>::default()],
-                        vec![],
-                    ],
-                )
-            }
-            (None, Choice::Auto | Choice::Perf)
-                if host.perf.is_some() || choice == Choice::Perf =>
-            {
-                (
-                    Kind::Perf,
-                    [
-                        system(),
-                        vec![Box::<PerfEvents>::default()],
-                        vec![Box::<ReadOnlyMsrs>::default()],
-                    ],
-                )
-            }
-            (None, _) => (
-                Kind::Msr,
-                [
-                    system(),
-                    counters(),
-                    vec![Box::new(PerfEvents::beside_registers())],
-                ],
-            ),
-        };
-        let backends = parts.into_iter().flatten().collect();
+        let kind = Kind::of(&host, choice);
+        let backends = kind.backends(&host);
         Self {
             machine: host.machine.clone(),
             host,
@@ -146,7 +145,6 @@ impl Live {
             kind,
             backends,
             opened: Vec::new(),
-            selection: plan::Selection::default(),
             checks: None,
             follows_controls: true,
         }
@@ -176,7 +174,7 @@ impl Live {
         self.opened
             .iter()
             .for_each(|&backend| self.backends[backend].read(plan, into));
-        // A task's reading has the time already, and the clock costs a tenth as much as the read.
+        // A task's reading has the time already, which saves asking the clock.
         into.at = match into.readings.last() {
             Some(last) if last.missing.is_none() && plan.target.is_task() => last.at,
             _ => self.host.clock.now(),
@@ -217,7 +215,7 @@ impl Live {
         // Each backend decides for itself whether it can count a thread.
         let needs_perf =
             request.target.is_task() && !matches!(request.target, Target::Thread { .. });
-        if let Some(why) = self.why_no_tasks().filter(|_| needs_perf) {
+        if needs_perf && let Some(why) = self.why_no_tasks() {
             return Err(Obstacle::new(why, "count whole CPUs, or use perf_event on Linux").into());
         }
         if self.kind == Kind::Kperf {
@@ -229,11 +227,9 @@ impl Live {
                 machine.clone()
             };
         }
-        let (host, catalog, machine) = (
-            self.host.clone(),
-            self.catalog.clone(),
-            self.machine.clone(),
-        );
+        let host = self.host.clone();
+        let catalog = self.catalog.clone();
+        let machine = self.machine.clone();
         work(
             self,
             &MachineCatalog::new(&catalog, &machine, host.kernel.as_ref()),
@@ -261,7 +257,7 @@ impl Live {
             target: &request.target,
         };
         // On Windows, registers are the only source of counters.
-        let has_rival = host.perf.is_some() || *kind != Kind::Msr;
+        let has_other_source = host.perf.is_some() || *kind != Kind::Msr;
         let mut offer = |event: &Event| {
             if machine.simulated {
                 definitions.in_tables(event)?;
@@ -271,7 +267,7 @@ impl Live {
                 let cause = format!("the {name} source cannot count {event}");
                 Err(Obstacle {
                     cause,
-                    fix: has_rival.then(|| "leave out --source".to_owned()),
+                    fix: has_other_source.then(|| "leave out --source".to_owned()),
                 })
             })
         };
@@ -289,8 +285,7 @@ impl Live {
 
     /// Plans a request and opens its counters.
     fn count(&mut self, definitions: &MachineCatalog, request: &Request) -> Result<Arc<Plan>> {
-        // Each new attempt has fewer counters to offer, so there are few.
-        for _ in 0..64 {
+        for _ in 0..MAX_ATTEMPTS {
             let (plan, pools) = self.plan(definitions, request)?;
             match self.open(&plan, &pools) {
                 Ok(Opened::OfferedTooMuch) => self.stop()?,
@@ -368,22 +363,23 @@ impl Live {
 
     /// Reads every backend, again if we were held up in between. Gives the start of the reading that stands.
     fn read_at_one_time(&mut self, into: &mut Sample) -> Moment {
-        let (plan, clock, mut tries) = (into.plan.clone(), &self.host.clock, 1..MAX_TRIES);
-        let mut timing = self
-            .checks
-            .as_mut()
-            .and_then(|checks| checks.timing.as_mut());
+        let plan = into.plan.clone();
+        let clock = &self.host.clock;
+        let mut tries = 0;
         loop {
+            tries += 1;
             let start = Moment::now(clock);
-            (into.at, into.unix_nanos) = (start.at, start.unix_nanos);
-            self.opened
-                .iter()
-                .for_each(|&backend| self.backends[backend].read(&plan, into));
-            if !timing
+            into.at = start.at;
+            into.unix_nanos = start.unix_nanos;
+            for &backend in &self.opened {
+                self.backends[backend].read(&plan, into);
+            }
+            let timing = self
+                .checks
                 .as_mut()
-                .is_some_and(|timing| timing.was_held_up(start, clock.now()))
-                || tries.next().is_none()
-            {
+                .and_then(|checks| checks.timing.as_mut());
+            let was_held_up = timing.is_some_and(|timing| timing.was_held_up(start, clock.now()));
+            if !was_held_up || tries == MAX_TRIES {
                 return start;
             }
         }
@@ -404,14 +400,21 @@ fn first_offer(
     context: &Context,
     event: &Event,
 ) -> Option<Result<Offer, Obstacle>> {
-    let mut answers = backends
-        .iter_mut()
-        .filter_map(|backend| backend.offer(context, event));
-    Some(
-        answers
-            .next()?
-            .or_else(|obstacle| answers.find(Result::is_ok).unwrap_or(Err(obstacle))),
-    )
+    let mut first_obstacle = None;
+    for backend in backends {
+        let Some(answer) = backend.offer(context, event) else {
+            continue;
+        };
+        let checked = answer.and_then(|offer| {
+            context.require_counter(event, &offer.pool)?;
+            Ok(offer)
+        });
+        match checked {
+            Ok(offer) => return Some(Ok(offer)),
+            Err(obstacle) => first_obstacle.get_or_insert(obstacle),
+        };
+    }
+    first_obstacle.map(Err)
 }
 
 impl Source for Live {
@@ -419,11 +422,8 @@ impl Source for Live {
         if !self.machine.simulated && hotplug::has_changed(&self.machine, &self.host.sysfs) {
             self.machine = Arc::new(self.machine.after_hotplug(&self.host.sysfs)?);
         }
-        if self.selection != request.selection {
-            self.selection = request.selection.clone();
-            self.backends
-                .iter_mut()
-                .for_each(|backend| backend.forget_limits());
+        for backend in &mut self.backends {
+            backend.forget_limits();
         }
         self.stop()?;
         self.with_definitions(request, |live, definitions| {
@@ -452,17 +452,17 @@ impl Source for Live {
         else {
             return Ok(());
         };
-        *has_slept |= timing
-            .as_mut()
-            .is_some_and(|timing| timing.may_have_slept(start, self.host.clock.now()));
+        if let Some(timing) = timing {
+            *has_slept |= timing.may_have_slept(start, self.host.clock.now());
+        }
         if *has_slept {
             into.readings
                 .iter_mut()
                 .for_each(|reading| reading.missing = Some(Missing::Interrupted));
         }
-        hotplug
-            .iter_mut()
-            .for_each(|hotplug| hotplug.look(into, &self.host.sysfs, is_amiss));
+        if let Some(hotplug) = hotplug {
+            hotplug.look(into, &self.host.sysfs, is_amiss);
+        }
         stuck.iter_mut().for_each(|stuck| stuck.check(into));
         Ok(())
     }
@@ -484,7 +484,7 @@ impl Source for Live {
             .iter()
             .filter_map(|&backend| self.backends[backend].upkeep_period(interval))
             .min()?;
-        // Equal parts, the last of which ends just after the sample is due.
+        // The interval is cut into equal parts. The last ends just after the sample is due, so the sample replaces it.
         let parts = (interval.as_secs_f64() / shortest.as_secs_f64().max(1e-4) - 0.01).ceil();
         (parts > 1.0).then(|| interval.div_f64(parts) + Duration::from_micros(1))
     }

@@ -5,15 +5,16 @@ use std::time::SystemTime;
 use super::Clock;
 
 const MILLISECOND: u64 = 1_000_000;
-/// A machine that holds us up this often in a row will not do better.
+/// How often a sample is taken at most, when we are held up each time.
 pub const MAX_TRIES: usize = 3;
-/// No suspend is shorter.
+/// The shortest suspend, in nanoseconds.
 const MIN_SLEEP: i64 = 250_000_000;
 
+/// Compares each sample's times with those of earlier ones.
 #[derive(Default)]
 pub struct Timing {
-    /// When the last sample was taken, and the most that the wall clock was then ahead of the steady one.
-    last: Option<(u64, i64)>,
+    /// When the last sample began.
+    last: Option<Moment>,
     /// How long the slower samples take. It falls slowly, as a second try gains little on a machine that jitters.
     usual: u64,
 }
@@ -40,7 +41,8 @@ impl Moment {
 impl Timing {
     /// Whether the readings from `start` to `end` are too far apart to be one sample, as after a SIGSTOP.
     pub fn was_held_up(&mut self, start: Moment, end: u64) -> bool {
-        let (took, interval) = (end - start.at, self.last.map_or(0, |(at, _)| start.at - at));
+        let took = end - start.at;
+        let interval = self.last.map_or(0, |last| start.at - last.at);
         let usual = self.usual;
         self.usual = took.clamp(usual - usual / 16, 2 * usual + MILLISECOND);
         took > 2 * usual + MILLISECOND.max(interval / 100)
@@ -50,9 +52,12 @@ impl Timing {
     ///
     /// In a suspend the steady clock stands still, while some counters run on and others are reset.
     pub fn may_have_slept(&mut self, start: Moment, end: u64) -> bool {
-        let lead = |at: u64| start.unix_nanos.saturating_sub_unsigned(at);
-        let earlier = self.last.replace((start.at, lead(start.at)));
-        earlier.is_some_and(|(_, earlier)| lead(end).saturating_sub(earlier) > MIN_SLEEP)
+        let Some(last) = self.last.replace(start) else {
+            return false;
+        };
+        // The steady clock is taken at the end, as we may have been stopped between the two clocks.
+        let by_wall_clock = start.unix_nanos.saturating_sub(last.unix_nanos);
+        by_wall_clock.saturating_sub_unsigned(end - last.at) > MIN_SLEEP
     }
 }
 

@@ -2,20 +2,25 @@
 
 use std::io;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use perf_event_open_sys::{self as sys, bindings};
 use pmctop_catalog::spec::Privilege;
 
-use crate::Obstacle;
 use crate::perf::{GroupReading, Perf, PerfEvent, PerfGroup, PerfTarget, Refusal};
 use crate::sysfs::Sysfs;
 
 pub fn perf() -> Option<Arc<dyn Perf>> {
-    Some(Arc::new(Kernel))
+    Some(Arc::new(Kernel::default()))
 }
 
-struct Kernel;
+#[derive(Default)]
+struct Kernel {
+    /// Whether KVM may hand the whole PMU to a guest. It cannot start one while an event counts in guests.
+    is_mediated: OnceLock<bool>,
+    leaves_out_guests: AtomicBool,
+}
 
 /// A group read starts with the number of events and the two times.
 const HEADER_WORDS: usize = 3;
@@ -35,7 +40,7 @@ impl Perf for Kernel {
         let mut files: Vec<OwnedFd> = Vec::with_capacity(events.len());
         for (member, event) in events.iter().enumerate() {
             files.push(
-                open_event(event, target, files.first())
+                self.open_event(event, target, files.first())
                     .map_err(|error| Refusal { member, error })?,
             );
         }
@@ -43,21 +48,18 @@ impl Perf for Kernel {
         let leader = files
             .first()
             .ok_or_else(|| refusal(io::ErrorKind::InvalidInput.into()))?;
-        let waits = matches!(
-            target,
-            PerfTarget::Thread {
-                from_exec: true,
-                ..
-            }
-        );
         // SAFETY: the descriptor is open, and this request takes no pointer.
-        if !waits && unsafe { sys::ioctls::ENABLE(leader.as_raw_fd(), 0) } < 0 {
+        if !waits_for_exec(target) && unsafe { sys::ioctls::ENABLE(leader.as_raw_fd(), 0) } < 0 {
             return Err(refusal(io::Error::last_os_error()));
         }
         Ok(Box::new(Group {
             files,
             buffer: vec![0; HEADER_WORDS + events.len()],
         }))
+    }
+
+    fn leaves_out_guests(&self) -> bool {
+        self.leaves_out_guests.load(Ordering::Relaxed)
     }
 
     fn process_time(&self, process: u32) -> Option<u64> {
@@ -68,68 +70,131 @@ impl Perf for Kernel {
     }
 }
 
-fn open_event(
-    event: &PerfEvent,
-    target: &PerfTarget,
-    leader: Option<&OwnedFd>,
-) -> io::Result<OwnedFd> {
-    let mut attr = bindings::perf_event_attr::default();
-    attr.size = size_of_val(&attr) as u32;
-    attr.type_ = event.unit;
-    attr.config = event.config[0];
-    attr.__bindgen_anon_3.config1 = event.config[1];
-    attr.__bindgen_anon_4.config2 = event.config[2];
-    attr.read_format = (bindings::PERF_FORMAT_GROUP
-        | bindings::PERF_FORMAT_TOTAL_TIME_ENABLED
-        | bindings::PERF_FORMAT_TOTAL_TIME_RUNNING)
-        .into();
-    // The leader starts once the group is whole, so that all members share one window.
-    attr.set_disabled(leader.is_none().into());
-    attr.set_exclude_user((event.privilege == Privilege::Kernel).into());
-    attr.set_exclude_kernel((event.privilege == Privilege::User).into());
-    attr.set_exclude_hv((event.privilege != Privilege::Both).into());
-    let (pid, cpu, flags) = match target {
-        PerfTarget::Cpu(cpu) => (-1, cpu.0 as i32, 0),
-        PerfTarget::Cgroup(folder, cpu) => (
-            folder.as_raw_fd(),
-            cpu.0 as i32,
-            bindings::PERF_FLAG_PID_CGROUP,
-        ),
-        &PerfTarget::ThreadAndLaterThreads(id) => {
-            attr.set_inherit(1);
-            attr.set_inherit_thread(1);
-            (id as i32, -1, 0)
+fn waits_for_exec(target: &PerfTarget) -> bool {
+    match target {
+        PerfTarget::Thread { from_exec, .. } => *from_exec,
+        PerfTarget::ThreadsOnCpu(threads, _) => waits_for_exec(threads),
+        _ => false,
+    }
+}
+
+/// The arguments of perf_event_open(2).
+#[derive(Clone, Copy)]
+struct Arguments {
+    attr: bindings::perf_event_attr,
+    pid: libc::pid_t,
+    cpu: libc::c_int,
+    leader: libc::c_int,
+    flags: u32,
+}
+
+impl Arguments {
+    fn new(event: &PerfEvent, target: &PerfTarget, leader: Option<&OwnedFd>) -> Self {
+        let mut attr = bindings::perf_event_attr::default();
+        attr.size = size_of_val(&attr) as u32;
+        attr.type_ = event.unit;
+        attr.config = event.config[0];
+        attr.__bindgen_anon_3.config1 = event.config[1];
+        attr.__bindgen_anon_4.config2 = event.config[2];
+        attr.read_format = (bindings::PERF_FORMAT_GROUP
+            | bindings::PERF_FORMAT_TOTAL_TIME_ENABLED
+            | bindings::PERF_FORMAT_TOTAL_TIME_RUNNING)
+            .into();
+        // The leader starts once the group is whole, so that all members share one window.
+        attr.set_disabled(leader.is_none().into());
+        attr.set_enable_on_exec((leader.is_none() && waits_for_exec(target)).into());
+        attr.set_exclude_user((event.privilege == Privilege::Kernel).into());
+        attr.set_exclude_kernel((event.privilege == Privilege::User).into());
+        attr.set_exclude_hv((event.privilege != Privilege::Both).into());
+        let mut arguments = Self {
+            attr,
+            pid: -1,
+            cpu: -1,
+            leader: leader.map_or(-1, AsRawFd::as_raw_fd),
+            flags: bindings::PERF_FLAG_FD_CLOEXEC,
+        };
+        arguments.aim_at(target);
+        arguments
+    }
+
+    fn aim_at(&mut self, target: &PerfTarget) {
+        match target {
+            PerfTarget::Cpu(cpu) => self.cpu = cpu.0 as i32,
+            PerfTarget::Cgroup(folder, cpu) => {
+                self.pid = folder.as_raw_fd();
+                self.cpu = cpu.0 as i32;
+                self.flags |= bindings::PERF_FLAG_PID_CGROUP;
+            }
+            &PerfTarget::ThreadAndLaterThreads(id) => {
+                self.pid = id as i32;
+                self.attr.set_inherit(1);
+                self.attr.set_inherit_thread(1);
+            }
+            &PerfTarget::Thread {
+                id, with_children, ..
+            } => {
+                self.pid = id as i32;
+                self.attr.set_inherit(with_children.into());
+            }
+            PerfTarget::ThreadsOnCpu(threads, cpu) => {
+                self.aim_at(threads);
+                self.cpu = cpu.0 as i32;
+            }
         }
-        &PerfTarget::Thread {
-            id,
-            with_children,
-            from_exec,
-        } => {
-            attr.set_inherit(with_children.into());
-            attr.set_enable_on_exec((from_exec && leader.is_none()).into());
-            (id as i32, -1, 0)
-        }
-    };
-    let (leader, flags) = (
-        leader.map_or(-1, AsRawFd::as_raw_fd),
-        flags | bindings::PERF_FLAG_FD_CLOEXEC,
-    );
-    let open = |mut attr| {
+    }
+
+    fn open(mut self) -> io::Result<OwnedFd> {
+        let flags = self.flags as libc::c_ulong;
         // SAFETY: `attr` is initialised, and says its own size.
-        match unsafe { sys::perf_event_open(&mut attr, pid, cpu, leader, flags as libc::c_ulong) } {
-            // SAFETY: the kernel just made this descriptor, and nothing else owns it.
-            fd @ 0.. => Ok(unsafe { OwnedFd::from_raw_fd(fd) }),
-            _ => Err(io::Error::last_os_error()),
+        let fd =
+            unsafe { sys::perf_event_open(&mut self.attr, self.pid, self.cpu, self.leader, flags) };
+        if fd < 0 {
+            return Err(io::Error::last_os_error());
         }
-    };
-    open(attr).or_else(|error| {
-        // Apple's cores cannot count in guests. On x86 this would drop their work from a busy CPU's counts.
-        if error.raw_os_error() != Some(libc::EOPNOTSUPP) || !cfg!(target_arch = "aarch64") {
-            return Err(error);
+        // SAFETY: the kernel just made this descriptor, and nothing else owns it.
+        Ok(unsafe { OwnedFd::from_raw_fd(fd) })
+    }
+}
+
+impl Kernel {
+    /// Counts guests' work too, unless the host cannot: a busy CPU's counts would lack it.
+    fn open_event(
+        &self,
+        event: &PerfEvent,
+        target: &PerfTarget,
+        leader: Option<&OwnedFd>,
+    ) -> io::Result<OwnedFd> {
+        let arguments = Arguments::new(event, target, leader);
+        if event.unit != bindings::PERF_TYPE_SOFTWARE && self.is_mediated() {
+            // Units outside the cores refuse the flag, and are not handed to guests.
+            return self
+                .open_without_guests(arguments)
+                .or_else(|_| arguments.open());
         }
-        attr.set_exclude_guest(1);
-        open(attr).or(Err(error))
-    })
+        match arguments.open() {
+            // This is the answer while a guest has the PMU, and on Apple's cores.
+            Err(error) if error.raw_os_error() == Some(libc::EOPNOTSUPP) => {
+                self.open_without_guests(arguments).or(Err(error))
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn open_without_guests(&self, mut arguments: Arguments) -> io::Result<OwnedFd> {
+        arguments.attr.set_exclude_guest(1);
+        let file = arguments.open()?;
+        self.leaves_out_guests.store(true, Ordering::Relaxed);
+        Ok(file)
+    }
+
+    fn is_mediated(&self) -> bool {
+        *self.is_mediated.get_or_init(|| {
+            ["kvm_intel", "kvm_amd"].iter().any(|module| {
+                let parameter = format!("sys/module/{module}/parameters/enable_mediated_pmu");
+                Sysfs::default().value(parameter) == Some('Y')
+            })
+        })
+    }
 }
 
 impl PerfGroup for Group {
@@ -157,46 +222,4 @@ impl PerfGroup for Group {
             _ => Err(io::ErrorKind::UnexpectedEof.into()),
         }
     }
-}
-
-/// The cause and fix of a refusal that is about this process or machine, and not about the event.
-pub fn explain_perf_refusal(
-    sysfs: &Sysfs,
-    error: &io::Error,
-    target: &PerfTarget,
-) -> Option<Obstacle> {
-    let allowed_level = if matches!(target, PerfTarget::Cpu(_) | PerfTarget::Cgroup(..)) {
-        0
-    } else {
-        2
-    };
-    Some(match (error.raw_os_error()?, sysfs.perf_event_paranoid()) {
-        (libc::EACCES | libc::EPERM, _)
-            if sysfs.lockdown().as_deref() == Some("confidentiality") =>
-        {
-            Obstacle::new(
-                "kernel lockdown (confidentiality) forbids counting the kernel",
-                "boot with lockdown=integrity",
-            )
-        }
-        (libc::EACCES | libc::EPERM, _) if super::is_root() => Obstacle::new(
-            "perf_event is forbidden even to root here, as in a container",
-            "give the container CAP_PERFMON",
-        ),
-        (libc::EACCES | libc::EPERM, Some(level)) if level > allowed_level => Obstacle::new(
-            format!("kernel.perf_event_paranoid is {level}, and you are not root"),
-            format!("run with sudo, or `sudo sysctl kernel.perf_event_paranoid={allowed_level}`"),
-        ),
-        (libc::EACCES | libc::EPERM, _) => Obstacle::new("you may not count that", "run with sudo"),
-        (libc::EMFILE | libc::ENFILE, _) => Obstacle::new(
-            "too few file descriptors: each event takes one on each CPU or thread",
-            "raise the hard limit (`ulimit -Hn`), or count fewer CPUs with -C",
-        ),
-        (libc::ENOSYS, _) => Obstacle::new(
-            "this kernel has no perf_event",
-            "use one built with CONFIG_PERF_EVENTS",
-        ),
-        (libc::ESRCH, _) => Obstacle::without_fix("there is no such process"),
-        _ => return None,
-    })
 }

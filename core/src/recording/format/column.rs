@@ -27,6 +27,8 @@ pub struct StoredColumn {
     per_type: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     higher_is_better: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    of_one_type: bool,
     bindings: Vec<Option<StoredBinding>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     unavailable: Option<StoredObstacle>,
@@ -160,6 +162,7 @@ impl From<&Column> for StoredColumn {
             uncertain: column.uncertain,
             per_type: column.per_type,
             higher_is_better: column.higher_is_better,
+            of_one_type: column.is_of_one_type,
             bindings: column
                 .bindings
                 .iter()
@@ -192,6 +195,7 @@ impl TryFrom<StoredColumn> for Column {
             uncertain: stored.uncertain,
             per_type: stored.per_type,
             higher_is_better: stored.higher_is_better,
+            is_of_one_type: stored.of_one_type,
             bindings: bindings.collect::<Result<_, _>>()?,
             unavailable: stored
                 .unavailable

@@ -1,16 +1,31 @@
-//! Finds how many events really fit, since the kernel opens groups that it can never run.
+//! Learns how large a group can be, since the kernel opens groups that it can never run.
+//!
+//! Another program's pinned events keep their counters, and nothing tells us of them. A group that needs
+//! those counters *starves*: it is enabled, and never runs. The plan is then made again with smaller
+//! groups, until they run or cannot be split. No event is ever dropped for that, so its value is back as
+//! soon as it gets a counter.
+//!
+//! The first group that starved stays open as a *sentinel*. When it runs, the rival has gone, and the next
+//! plan starts from whole groups again.
 
-use std::time::Duration;
+use std::collections::HashMap;
+use std::io::ErrorKind;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use pmctop_drivers::os;
-use pmctop_drivers::perf::{Perf, PerfEvent, PerfTarget, Refusal};
+use pmctop_drivers::perf::{Perf, PerfEvent, PerfGroup, PerfTarget, Refusal};
 
-use crate::plan::assign::{Counter, assign};
-use crate::plan::{CounterPool, Group};
+use crate::machine::CpuId;
+use crate::plan::assign::assign;
+use crate::plan::{CounterPool, Group, GroupSize};
 use crate::source::backend::Context;
 
-/// A group that is enabled for this long, for each group on its counters, and never runs, never will.
-pub const PATIENCE_A_GROUP: Duration = Duration::from_millis(15);
+/// A group that is enabled for this long, for each group on its counters, and never runs, is starved.
+pub(super) const PATIENCE_A_GROUP: Duration = Duration::from_millis(15);
+
+/// A sentinel can get a rare turn beside a rival that stays. After this many in a row, none is opened.
+const MAX_FALSE_ALARMS: u32 = 3;
 
 /// The calling thread.
 pub const OURSELVES: PerfTarget = PerfTarget::Thread {
@@ -19,86 +34,143 @@ pub const OURSELVES: PerfTarget = PerfTarget::Thread {
     from_exec: false,
 };
 
-/// What the kernel has been seen to run at once.
-#[derive(Clone, Copy)]
-pub struct Limit {
-    pub general: usize,
-    pub events: usize,
+/// A group on one CPU, with all that is needed to open it again.
+#[derive(Clone)]
+pub(super) struct Sentinel {
+    pub perf: Arc<dyn Perf>,
+    pub events: Vec<PerfEvent>,
+    pub cpu: CpuId,
+}
+
+/// What the attempts at one plan have shown of a pool.
+#[derive(Default)]
+pub(super) struct Limit {
+    /// The kernel refuses a group with more events.
+    max_events: Option<usize>,
+    pub size: Option<GroupSize>,
+    /// The group whose starving made us split.
+    pub first_starved: Option<Sentinel>,
+    /// A group for each CPU where nothing at all runs. Splitting would not help those, and would cost the others.
+    pub on_taken_cpus: Vec<Sentinel>,
 }
 
 impl Limit {
-    /// A limit under which the group's events no longer fit together; none if they cannot be split.
-    pub fn below(pool: &CounterPool, group: &Group) -> Option<Self> {
-        let events: Vec<_> = group.members.iter().map(|member| &member.event).collect();
-        let slots = assign(&pool.unit, &pool.free, &events)?;
-        let general = slots
-            .iter()
-            .filter(|slot| matches!(slot.counter, Counter::General(_)))
-            .count();
-        let takes_counters = pool.unit.counters > 0 || pool.core_type.is_some();
-        match (general, events.len()) {
-            (2.., _) => Some(Self {
-                general: general - 1,
-                events: pool.free.max_events,
-            }),
-            (_, count @ 2..) if takes_counters => Some(Self {
-                general: pool.free.max_general,
-                events: count - 1,
-            }),
-            _ => None,
-        }
+    pub fn is_taken(&self, cpu: CpuId) -> bool {
+        self.on_taken_cpus.iter().any(|taken| taken.cpu == cpu)
     }
 
-    /// The limit that a refusal shows. Each event opened by itself, so a later member's refusal is about size.
-    pub fn shown_by(refusal: &Refusal, pool: &CounterPool) -> Option<Self> {
-        use std::io::ErrorKind::{ArgumentListTooLong, InvalidInput, StorageFull};
-        let is_too_large = matches!(
+    /// Learns from a refusal if it is about the group's size. Each event has opened by itself before.
+    pub fn learn_from(&mut self, refusal: &Refusal) -> bool {
+        let is_about_size = matches!(
             refusal.error.kind(),
-            InvalidInput | StorageFull | ArgumentListTooLong
+            ErrorKind::InvalidInput | ErrorKind::StorageFull | ErrorKind::ArgumentListTooLong
         );
-        (is_too_large && refusal.member > 0).then_some(Self {
-            general: pool.free.max_general,
-            events: refusal.member,
-        })
+        if !is_about_size || refusal.member == 0 {
+            return false;
+        }
+        self.max_events = Some(refusal.member);
+        true
     }
 }
 
-/// Tries a task's group on ourselves, and gives a lower limit if it does not run.
+/// The limits of all pools, by unit and core type.
+#[derive(Default)]
+pub(super) struct Limits {
+    by_pool: HashMap<(String, Option<usize>), Limit>,
+    /// How many plans in a row were made because a sentinel ran, and found the rival still there.
+    false_alarms: u32,
+}
+
+impl Limits {
+    pub fn of(&mut self, pool: &CounterPool) -> &mut Limit {
+        let key = (pool.unit.pmu.clone(), pool.core_type);
+        self.by_pool.entry(key).or_default()
+    }
+
+    pub fn apply(&mut self, pool: &mut CounterPool) {
+        let limit = self.of(pool);
+        pool.free.max_events = limit.max_events.unwrap_or(usize::MAX);
+        pool.preferred_size = limit.size.unwrap_or(GroupSize::ANY);
+    }
+
+    /// Starts afresh, for a plan that follows a sentinel's turn or has some other cause.
+    pub fn forget(&mut self, follows_sentinel: bool) {
+        self.by_pool.clear();
+        self.false_alarms = if follows_sentinel {
+            self.false_alarms + 1
+        } else {
+            0
+        };
+    }
+
+    pub fn open_sentinels(&self) -> Vec<Box<dyn PerfGroup>> {
+        if self.false_alarms >= MAX_FALSE_ALARMS {
+            return Vec::new();
+        }
+        self.by_pool
+            .values()
+            .flat_map(|limit| limit.first_starved.iter().chain(&limit.on_taken_cpus))
+            .filter_map(|own| own.perf.open(&own.events, &PerfTarget::Cpu(own.cpu)).ok())
+            .collect()
+    }
+}
+
+/// The next smaller size, under which the group's events no longer fit together; `None` if they cannot be split.
+pub(super) fn size_below(pool: &CounterPool, group: &Group) -> Option<GroupSize> {
+    let events: Vec<_> = group.members.iter().map(|member| &member.event).collect();
+    let size = GroupSize::of(&assign(&pool.unit, &pool.free, &events)?);
+    let takes_counters = pool.unit.counters > 0 || pool.core_type.is_some();
+    // The planner exceeds the preferred size only for events that must stay together.
+    if !takes_counters || !size.is_within(pool.preferred_size) {
+        return None;
+    }
+    let mut smaller = pool.preferred_size;
+    if size.general > 1 {
+        smaller.general = size.general - 1;
+    } else if size.counters > 1 {
+        smaller.counters = size.counters - 1;
+    } else {
+        return None;
+    }
+    Some(smaller)
+}
+
+/// Tries a task's group on ourselves, on its core type, and says whether it runs.
 ///
 /// The task itself may be held or asleep, and a later plan would lose the children that it has by then.
-pub fn probe_fit(
+pub(super) fn runs_on_ourselves(
     context: &Context,
     perf: &dyn Perf,
-    pool: &CounterPool,
-    group: &Group,
+    core_type: Option<usize>,
     events: &[PerfEvent],
-) -> Option<Limit> {
-    let smaller = Limit::below(pool, group)?;
-    let trial = || {
-        let mut file = match perf.open(events, &OURSELVES) {
-            Ok(file) => file,
-            Err(refusal) => return Limit::shown_by(&refusal, pool),
-        };
-        // Our own events are enabled only while we run, so this wait has to be busy.
-        let started = std::time::Instant::now();
-        loop {
-            let reading = file.read().ok().filter(|reading| reading.running == 0)?;
-            if Duration::from_nanos(reading.enabled) > 2 * PATIENCE_A_GROUP
-                || started.elapsed().as_secs() > 0
-            {
-                return Some(smaller);
-            }
-        }
-    };
+) -> Result<bool, Refusal> {
     if !context.machine.is_hybrid() {
-        return trial();
+        return runs_on(perf, events, &OURSELVES);
     }
-    let of_its_type = context
-        .machine
-        .online()
-        .filter(|cpu| Some(cpu.core_type) == group.core_type);
-    of_its_type
-        .into_iter()
-        .find_map(|cpu| os::run_on(cpu.id, trial).ok())
-        .flatten()
+    for cpu in context.machine.online() {
+        if Some(cpu.core_type) != core_type {
+            continue;
+        }
+        let target = PerfTarget::ThreadsOnCpu(Box::new(OURSELVES), cpu.id);
+        if let Ok(outcome) = os::run_on(cpu.id, || runs_on(perf, events, &target)) {
+            return outcome;
+        }
+    }
+    // We may not run on that core type, so nothing speaks against the group.
+    Ok(true)
+}
+
+fn runs_on(perf: &dyn Perf, events: &[PerfEvent], target: &PerfTarget) -> Result<bool, Refusal> {
+    let mut file = perf.open(events, target)?;
+    // Our own events are enabled only while we run, so this wait has to be busy.
+    let started = Instant::now();
+    while let Ok(reading) = file.read()
+        && reading.running == 0
+    {
+        let enabled = Duration::from_nanos(reading.enabled);
+        if enabled > 2 * PATIENCE_A_GROUP || started.elapsed() > Duration::from_secs(1) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }

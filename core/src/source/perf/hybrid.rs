@@ -1,100 +1,240 @@
-//! On a hybrid CPU the kernel calls a task's group "enabled" while the task is on the other core type.
+//! Counts threads on one core type of a hybrid CPU, and measures their time on that type.
 //!
-//! Scaling by that time would invent counts. One type's groups take turns, so their running times add
-//! up to the time on that type, and only that share of the enabled time is theirs.
+//! The kernel calls a thread's group enabled whenever the thread runs, on any core type. Scaling by that
+//! time would invent counts for the time on other types. Nor does the group's running time tell, as it
+//! also stops while other groups have the counters.
+//!
+//! So each thread gets a *clock* on each CPU: a software event that counts nothing, takes no counter, and
+//! runs just while the thread is on that CPU. The clocks of a type add up to the time on it, which
+//! [`OnCoreType`] gives as the group's enabled time.
 
-use crate::plan::{BackendId, Plan};
-use crate::sample::Reading;
+use std::collections::HashMap;
+use std::io;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-/// One for each reading of a sample.
-#[derive(Clone, Copy, Default)]
-struct Times {
-    /// As the kernel gave it.
-    last: Reading,
-    enabled_on_type: u64,
+use pmctop_catalog::spec::Privilege;
+use pmctop_drivers::perf::{GroupReading, Perf, PerfEvent, PerfGroup, PerfTarget, Refusal};
+
+use crate::machine::{CpuId, Machine};
+
+/// `PERF_COUNT_SW_DUMMY`.
+const CLOCK: PerfEvent = PerfEvent {
+    unit: 1,
+    config: [9, 0, 0],
+    privilege: Privilege::User,
+};
+
+/// A group and the clocks are read one after another, so they differ by up to one part in this many.
+const READ_SKEW_ONE_IN: u64 = 500;
+/// The nanoseconds that may pass between the reads of two groups.
+const READ_GAP: u64 = 5_000;
+
+/// The clocks of each thread that is counted. All of a thread's groups share them, and close them.
+pub(super) struct TypeClocks {
+    perf: Arc<dyn Perf>,
+    /// The CPUs of each core type.
+    cpus: Vec<Vec<CpuId>>,
+    by_thread: Mutex<HashMap<u32, Weak<Mutex<ThreadClocks>>>>,
 }
+
+/// One for each core type.
+type ThreadClocks = Vec<TimeOnType>;
 
 #[derive(Default)]
-pub struct TypeTimes {
-    times: Vec<Times>,
-    on_type: Vec<Option<u64>>,
+struct TimeOnType {
+    /// One for each CPU. They are opened with the first group of their type.
+    clocks: Vec<Box<dyn PerfGroup>>,
+    /// The thread has been on this type for at least this long.
+    known: u64,
 }
 
-/// A group's enabled time while its task was on its core type, given the time that each type's groups ran.
-fn share(enabled: u64, core_type: usize, on_type: &[Option<u64>]) -> u64 {
-    let own = on_type[core_type].unwrap_or(0);
-    match on_type.iter().copied().sum::<Option<u64>>() {
-        // Whatever time is left over went to someone else's events, and is shared out.
-        Some(all @ 1..) => (u128::from(enabled) * u128::from(own) / u128::from(all)) as u64,
-        Some(0) => enabled,
-        // A type with nothing to count takes all that is left over.
-        None => own.min(enabled),
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl TimeOnType {
+    fn measure(&mut self) -> io::Result<u64> {
+        let mut total = 0;
+        for clock in &mut self.clocks {
+            total += clock.read()?.running;
+        }
+        self.known = self.known.max(total);
+        Ok(total)
     }
 }
 
-impl TypeTimes {
-    pub fn correct(&mut self, plan: &Plan, readings: &mut [Reading]) {
-        let of_cores = plan
-            .groups
-            .iter()
-            .filter(|group| group.backend_id == BackendId::Perf);
-        let groups = of_cores.filter_map(|group| Some((group, group.core_type?)));
-        self.times.resize(readings.len(), Times::default());
-        for instance in 0..groups
-            .clone()
-            .next()
-            .map_or(0, |(group, _)| group.instances.len())
-        {
-            let places = groups
-                .clone()
-                .map(|(group, core_type)| (group.reading(instance), core_type));
-            if let Some(missing) = places
-                .clone()
-                .find_map(|(index, _)| readings[index].missing)
-            {
-                places.for_each(|(index, _)| readings[index].missing = Some(missing));
-                continue;
-            }
-            self.on_type.clear();
-            self.on_type.resize(plan.machine.core_types.len(), None);
-            for (index, core_type) in places.clone() {
-                if readings[index].epoch != self.times[index].last.epoch {
-                    self.times[index] = Times::default();
-                }
-                let ran = readings[index]
-                    .running
-                    .saturating_sub(self.times[index].last.running);
-                *self.on_type[core_type].get_or_insert(0) += ran;
-            }
-            for (index, core_type) in places {
-                let (reading, times) = (&mut readings[index], &mut self.times[index]);
-                let enabled = share(
-                    reading.enabled.saturating_sub(times.last.enabled),
-                    core_type,
-                    &self.on_type,
-                );
-                times.enabled_on_type +=
-                    enabled.max(reading.running.saturating_sub(times.last.running));
-                times.last = *reading;
-                reading.enabled = times.enabled_on_type;
-            }
+impl TypeClocks {
+    pub fn new(perf: Arc<dyn Perf>, machine: &Machine) -> Self {
+        let mut cpus = vec![Vec::new(); machine.core_types.len()];
+        for cpu in &machine.cpus {
+            cpus[cpu.core_type].push(cpu.id);
+        }
+        Self {
+            perf,
+            cpus,
+            by_thread: Mutex::default(),
         }
     }
+
+    fn of_thread(&self, id: u32) -> Arc<Mutex<ThreadClocks>> {
+        let mut by_thread = lock(&self.by_thread);
+        if let Some(clocks) = by_thread.get(&id).and_then(Weak::upgrade) {
+            return clocks;
+        }
+        by_thread.retain(|_, clocks| clocks.strong_count() > 0);
+        let unopened = self.cpus.iter().map(|_| TimeOnType::default()).collect();
+        let clocks = Arc::new(Mutex::new(unopened));
+        by_thread.insert(id, Arc::downgrade(&clocks));
+        clocks
+    }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// Opens threads' groups that count on one core type.
+pub(super) struct OnCoreType {
+    pub perf: Arc<dyn Perf>,
+    pub clocks: Arc<TypeClocks>,
+    pub core_type: usize,
+    /// The kernel would not keep the group to its core type, so it gets a copy on each CPU of the type.
+    pub copies_to_each_cpu: bool,
+    /// How many groups this type has. Each answers for a part of the clocks' descriptors.
+    pub groups: usize,
+}
 
-    #[test]
-    fn time_on_the_other_type_is_not_waiting() {
-        let both =
-            |on_type: [Option<u64>; 2]| [0, 1].map(|core_type| share(100, core_type, &on_type));
-        assert_eq!(both([Some(70), Some(30)]), [70, 30]);
-        assert_eq!(both([Some(100), Some(0)]), [100, 0]);
-        assert_eq!(both([Some(70), None])[0], 70);
-        // Someone else had the counters for half of the time, and then for all of it.
-        assert_eq!(both([Some(35), Some(15)]), [70, 30]);
-        assert_eq!(both([Some(0), Some(0)]), [100, 100]);
+impl OnCoreType {
+    fn open_on_each_cpu(
+        &self,
+        perf: &dyn Perf,
+        events: &[PerfEvent],
+        threads: &PerfTarget,
+    ) -> Result<Vec<Box<dyn PerfGroup>>, Refusal> {
+        self.clocks.cpus[self.core_type]
+            .iter()
+            .map(|&cpu| {
+                perf.open(
+                    events,
+                    &PerfTarget::ThreadsOnCpu(threads.clone().into(), cpu),
+                )
+            })
+            .collect()
+    }
+}
+
+impl Perf for OnCoreType {
+    fn open(
+        &self,
+        events: &[PerfEvent],
+        target: &PerfTarget,
+    ) -> Result<Box<dyn PerfGroup>, Refusal> {
+        let (&PerfTarget::Thread { id, .. } | &PerfTarget::ThreadAndLaterThreads(id)) = target
+        else {
+            return self.perf.open(events, target);
+        };
+        let clocks = self.clocks.of_thread(id);
+        let mut all_types = lock(&clocks);
+        let own = &mut all_types[self.core_type];
+        if own.clocks.is_empty() {
+            own.clocks = self.open_on_each_cpu(&*self.clocks.perf, &[CLOCK], target)?;
+        }
+        let copies = if self.copies_to_each_cpu {
+            self.open_on_each_cpu(&*self.perf, events, target)?
+        } else {
+            vec![self.perf.open(events, target)?]
+        };
+        let start = own
+            .measure()
+            .map_err(|error| Refusal { member: 0, error })?;
+        drop(all_types);
+        Ok(Box::new(GroupOnType {
+            copies,
+            clocks,
+            core_type: self.core_type,
+            counts: vec![0; events.len()],
+            start,
+            last: Times::default(),
+        }))
+    }
+
+    fn descriptors(&self, events: usize) -> usize {
+        let cpus = self.clocks.cpus[self.core_type].len();
+        let copies = if self.copies_to_each_cpu { cpus } else { 1 };
+        copies * self.perf.descriptors(events) + cpus.div_ceil(self.groups)
+    }
+}
+
+struct GroupOnType {
+    copies: Vec<Box<dyn PerfGroup>>,
+    clocks: Arc<Mutex<ThreadClocks>>,
+    core_type: usize,
+    counts: Vec<u64>,
+    /// What its type's clocks showed when it was opened.
+    start: u64,
+    last: Times,
+}
+
+/// Running totals, in nanoseconds.
+#[derive(Clone, Copy, Default)]
+struct Times {
+    /// The thread's time on any CPU, which is the kernel's enabled time.
+    anywhere: u64,
+    on_own_type: u64,
+    /// The least that it has had on other types.
+    on_other_types: u64,
+    running: u64,
+}
+
+impl GroupOnType {
+    /// Adds up the copies' counts, and gives the kernel's two times.
+    fn read_copies(&mut self) -> io::Result<Times> {
+        let mut times = Times::default();
+        self.counts.fill(0);
+        for copy in &mut self.copies {
+            let reading = copy.read()?;
+            if reading.counts.len() != self.counts.len() {
+                return Err(io::ErrorKind::UnexpectedEof.into());
+            }
+            for (sum, count) in self.counts.iter_mut().zip(reading.counts) {
+                *sum = sum.wrapping_add(*count);
+            }
+            times.anywhere = times.anywhere.max(reading.enabled);
+            times.running += reading.running;
+        }
+        Ok(times)
+    }
+}
+
+impl PerfGroup for GroupOnType {
+    fn read(&mut self) -> io::Result<GroupReading<'_>> {
+        let mut now = self.read_copies()?;
+        let passed = now.anywhere.saturating_sub(self.last.anywhere);
+        let ran = now.running.saturating_sub(self.last.running);
+        let skew = passed / READ_SKEW_ONE_IN;
+        let mut all_types = lock(&self.clocks);
+        let known_anywhere: u64 = all_types.iter().map(|time| time.known).sum();
+        let own = &mut all_types[self.core_type];
+        now.on_other_types = known_anywhere - own.known;
+        now.on_own_type = self.last.on_own_type + ran;
+
+        // The clocks cost a system call for each CPU, and in the two usual cases they have nothing to add.
+        let ran_throughout = ran + skew >= passed;
+        let was_elsewhere_throughout = ran == 0
+            && now.on_other_types > self.last.on_other_types
+            && now.anywhere <= known_anywhere + skew + READ_GAP;
+        if !ran_throughout && !was_elsewhere_throughout {
+            let measured = own.measure()?.saturating_sub(self.start);
+            if measured > now.on_own_type + skew {
+                now.on_own_type = measured;
+            }
+        }
+        own.known = own.known.max(self.start + now.on_own_type);
+        self.last = now;
+        Ok(GroupReading {
+            enabled: now.on_own_type,
+            running: now.running,
+            counts: &self.counts,
+        })
+    }
+
+    fn time_on_other_types(&self) -> u64 {
+        self.last.anywhere.saturating_sub(self.last.on_own_type)
     }
 }

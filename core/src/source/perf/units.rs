@@ -1,198 +1,260 @@
-//! Finds an event's unit among the kernel's, and where its instances are read.
+//! Makes a pool of counters from one of the kernel's units, and refuses what its driver would count wrongly.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
+use pmctop_catalog::family::Vendor;
 use pmctop_catalog::numbers::Config;
 use pmctop_catalog::unit::{Pmu, SharedBy};
 use pmctop_drivers::Obstacle;
 use pmctop_drivers::kernel_units::KernelUnit;
-use pmctop_drivers::perf::{FIXED_TYPES, PerfEvent};
+use pmctop_drivers::perf::{FIXED_TYPES, Perf, PerfEvent};
 
-use crate::machine::{CpuId, domain};
+use super::fit::OURSELVES;
+use super::placement::{self, CORE_FILLER, InOrder};
+use super::{advice, readers};
 use crate::plan::{BackendId, CORE, CounterPool, Event, PmuInstance};
 use crate::source::backend::Context;
 
-/// perf_event's `type` at each site of a bank.
-pub struct UnitNumbers {
-    at_instance: Vec<u32>,
-    /// On a hybrid, a generic event names its core type's unit in its upper half.
-    is_hybrid: bool,
+/// No core has more general counters.
+const MAX_GENERAL_COUNTERS: usize = 16;
+
+/// The kernel modules that give units, by the start of the units' names.
+const MODULES: [(&str, &str); 7] = [
+    ("amd_df", "amd-uncore"),
+    ("amd_l3", "amd-uncore"),
+    ("amd_nb", "amd-uncore"),
+    ("amd_umc", "amd-uncore"),
+    ("uncore_", "intel-uncore"),
+    ("power", "rapl"),
+    ("cstate_", "intel-cstate"),
+];
+
+/// Units that a die has at most one of, even on a CPU that our tables lack. An AMD die here is a node.
+const ONE_FOR_EACH_DIE: [&str; 3] = ["amd_df", "amd_umc", "power"];
+
+/// The kernel module that gives a unit.
+pub(super) fn module(unit: &str) -> Option<&'static str> {
+    let (_, module) = MODULES.iter().find(|(start, _)| unit.starts_with(start))?;
+    Some(module)
+}
+
+/// An instance of a pool.
+pub(super) struct KernelInstance {
+    pub place: PmuInstance,
+    /// perf_event's `type` there; `None` if the hardware has the instance and the kernel does not.
+    pub unit_number: Option<u32>,
+}
+
+/// What the kernel needs to be told of a pool's events.
+pub(super) struct KernelPool {
+    /// One for each of the pool's instances.
+    unit_numbers: Vec<Option<u32>>,
+    /// It is a core type's pool, but the kernel's unit counts on every type.
+    pub is_of_every_type: bool,
+    /// Present if the kernel does not know which counters can take which events.
+    pub in_order: Option<Arc<InOrder>>,
+    /// The NMI watchdog holds one of its counters.
+    pub has_watchdog: bool,
 }
 
 fn fixed_type(unit: &str) -> Option<u32> {
-    FIXED_TYPES
-        .iter()
-        .find(|(name, _)| *name == unit)
-        .map(|(_, number)| *number)
+    let (_, number) = FIXED_TYPES.iter().find(|(name, _)| *name == unit)?;
+    Some(*number)
 }
 
-impl UnitNumbers {
-    pub fn event(&self, instance: usize, event: &Event) -> PerfEvent {
+impl KernelPool {
+    pub fn unit_number(&self, instance: usize) -> Option<u32> {
+        *self.unit_numbers.get(instance)?
+    }
+
+    /// The event at an instance. With `names_unit`, a generic event has its core type's unit in its upper half.
+    pub fn event(&self, instance: usize, event: &Event, names_unit: bool) -> Option<PerfEvent> {
+        let unit_number = self.unit_number(instance)?;
         let mut config = event.config.unwrap_or_default();
-        if self.is_hybrid && !event.is_raw() {
-            config[0] |= u64::from(self.at_instance[instance]) << 32;
+        if names_unit && !event.is_raw() {
+            config[0] |= u64::from(unit_number) << 32;
         }
-        PerfEvent {
-            unit: fixed_type(&event.unit).unwrap_or(self.at_instance[instance]),
+        Some(PerfEvent {
+            unit: fixed_type(&event.unit).unwrap_or(unit_number),
             config,
             privilege: event.privilege,
-        }
+        })
     }
 }
 
-/// The kernel module that gives a unit.
-pub fn module(unit: &str) -> Option<&'static str> {
-    let modules = [
-        ("amd_", "amd-uncore"),
-        ("uncore_", "intel-uncore"),
-        ("power", "rapl"),
-        ("cstate_", "intel-cstate"),
-    ];
-    modules
-        .into_iter()
-        .find(|(prefix, _)| unit.starts_with(prefix))
-        .map(|(_, module)| module)
+fn find(context: &Context, name: &str) -> Vec<Arc<KernelUnit>> {
+    let kernel = context.host.kernel.as_ref();
+    kernel.map(|kernel| kernel.find(name)).unwrap_or_default()
 }
 
-fn missing_unit(context: &Context, name: &str, ours: Option<&Pmu>) -> Obstacle {
-    let has_registers =
-        ours.is_some_and(|unit| unit.registers.is_some() || !unit.readings.0.is_empty());
-    let or_msr = if has_registers {
-        ", or use --source msr"
-    } else {
-        ""
+/// The kernel's unit for the cores of a type.
+pub(super) fn core_driver(context: &Context, core_type: usize) -> Option<Arc<KernelUnit>> {
+    find(context, &context.machine.core_types[core_type].unit).pop()
+}
+
+/// Whether the kernel has one unit for all core types of a hybrid.
+pub(super) fn merges_core_types(context: &Context) -> bool {
+    let kernel = context.host.kernel.as_ref();
+    kernel.is_some_and(|kernel| kernel.merges_core_types())
+}
+
+/// The pool of the event's unit.
+pub(super) fn pool(
+    context: &Context,
+    perf: &dyn Perf,
+    event: &Event,
+) -> Result<(CounterPool, KernelPool), Obstacle> {
+    let (unit, instances) = locate(context, event)?;
+    let places = instances.iter().map(|instance| instance.place).collect();
+    let mut pool = CounterPool::new(
+        BackendId::Perf,
+        unit,
+        context.machine,
+        event.core_type,
+        places,
+    );
+    let mut kernel_pool = KernelPool {
+        unit_numbers: instances.iter().map(|own| own.unit_number).collect(),
+        is_of_every_type: false,
+        in_order: None,
+        has_watchdog: false,
     };
-    let cause = format!("the kernel has no `{name}` unit");
-    match module(name) {
-        _ if context.machine.identity.hypervisor && name == CORE => Obstacle::new(
-            "this virtual machine has no PMU",
-            "have its host pass one through (KVM: -cpu host), or try --demo",
-        ),
-        _ if context.machine.identity.hypervisor => {
-            Obstacle::without_fix(format!("this virtual machine has no `{name}` unit"))
+    if let Some(core_type) = event.core_type {
+        kernel_pool.is_of_every_type = merges_core_types(context);
+        kernel_pool.has_watchdog = context.host.sysfs.nmi_watchdog();
+        let known_general = pool.free.general;
+        if kernel_pool.has_watchdog {
+            pool.free.set_watchdogs_counter(&pool.unit, false);
         }
-        _ if name == CORE && has_registers => Obstacle::new(
-            "the kernel has no driver for this CPU's counters",
-            "use --source msr",
-        ),
-        Some(module) if ours.is_some() => {
-            Obstacle::new(cause, format!("run `sudo modprobe {module}`{or_msr}"))
-        }
-        _ => Obstacle::without_fix(cause),
+        let held = known_general & !pool.free.general;
+        kernel_pool.in_order = keep_constraints(context, perf, core_type, &mut pool, held);
     }
+    Ok((pool, kernel_pool))
 }
 
-pub fn pool(context: &Context, event: &Event) -> Result<(CounterPool, UnitNumbers), Obstacle> {
-    let (machine, ours) = (context.machine, context.unit_of(event));
-    let name = if event.core_type.is_some() {
-        CORE
-    } else {
-        &event.unit
-    };
-    let kernel_name = match event.core_type {
-        Some(core_type) => &machine.core_types[core_type].unit,
-        None => ours.map_or(name, Pmu::kernel_name),
+/// The event's unit, and its instances for the plan's target.
+fn locate(context: &Context, event: &Event) -> Result<(Pmu, Vec<KernelInstance>), Obstacle> {
+    let ours = context.unit_of(event);
+    let name = match event.core_type {
+        Some(_) => CORE,
+        None => &event.unit,
     };
     let mut unit = ours.cloned().unwrap_or_else(|| Pmu {
         pmu: name.to_owned(),
         ..Pmu::default()
     });
-    let on_each_cpu = |number: u32| {
-        let instances = match context.target.slots() {
-            Some((_, slots)) => vec![PmuInstance::TASK; slots],
-            None if context.target.is_on_threads() => vec![PmuInstance::TASK],
-            None => context.instances(event.core_type, SharedBy::Cpu),
-        };
-        instances
-            .into_iter()
-            .map(|instance| (instance, number))
-            .collect::<Vec<_>>()
-    };
-    let placed = match fixed_type(name) {
-        Some(number) => on_each_cpu(number),
-        None => {
-            let boxes = context
-                .host
-                .kernel
-                .as_ref()
-                .map(|kernel| kernel.find(kernel_name))
-                .unwrap_or_default();
-            let first = boxes
-                .first()
-                .ok_or_else(|| missing_unit(context, name, ours))?;
-            match first.readers().filter(|_| event.core_type.is_none()) {
-                None => on_each_cpu(first.number),
-                Some(readers) => {
-                    context.require_cpus(name)?;
-                    if ours.is_none() {
-                        let mut scopes =
-                            [SharedBy::Socket, SharedBy::L3, SharedBy::Core].into_iter();
-                        unit.scope = scopes
-                            .find(|&scope| machine.count(scope) == readers.iter().count())
-                            .unwrap_or(SharedBy::Socket);
-                        unit.boxed = first.name != name && first.box_number.is_some();
-                    }
-                    shared_instances(context, &unit, &boxes)
-                }
-            }
-        }
-    };
-    let (instances, at_instance) = placed.into_iter().unzip();
-    let mut pool = CounterPool::new(BackendId::Perf, unit, machine, event.core_type, instances);
-    if event.core_type.is_some() && context.host.sysfs.nmi_watchdog() {
-        // It counts cycles, on the fixed counter for them if there is one.
-        let holder = if pool.free.fixed & 0b10 != 0 {
-            &mut pool.free.fixed
-        } else {
-            &mut pool.free.general
-        };
-        *holder &= if pool.unit.fixed.is_empty() {
-            !0b01
-        } else {
-            !0b10
-        };
+    if let Some(number) = fixed_type(name) {
+        return Ok((unit, own_instances(context, None, SharedBy::Cpu, number)));
     }
-    Ok((
-        pool,
-        UnitNumbers {
-            at_instance,
-            is_hybrid: machine.is_hybrid(),
-        },
-    ))
+    let boxes = match event.core_type {
+        Some(core_type) => Vec::from_iter(core_driver(context, core_type)),
+        None => find(context, unit.kernel_name()),
+    };
+    let Some(first) = boxes.first() else {
+        return Err(advice::missing_unit(context, name, ours));
+    };
+    let has_mask = event.core_type.is_none() && first.readers().is_some();
+    if has_mask || unit.scope > SharedBy::Cpu {
+        context.require_cpus(name)?;
+    }
+    if !has_mask {
+        let instances = own_instances(context, event.core_type, unit.scope, first.number);
+        return Ok((unit, instances));
+    }
+    if ours.is_none() {
+        unit.boxed = first.name != name && first.box_number.is_some();
+    }
+    let true_scope = if ours.is_some() {
+        readers::scope_of_one_instance(context.machine, &unit)
+    } else if ONE_FOR_EACH_DIE.contains(&name) {
+        unit.scope = SharedBy::Socket;
+        Some(SharedBy::Die)
+    } else {
+        unit.scope = readers::guess_scope(context.machine, first);
+        None
+    };
+    let instances = readers::shared_instances(context, &unit, &boxes, true_scope);
+    Ok((unit, instances))
 }
 
-/// The kernel names one CPU for each instance, so each is counted once whatever the NUMA mode.
-fn shared_instances(
+/// The instances of a unit for which the kernel names no CPUs: one for each task, or for each domain.
+fn own_instances(
     context: &Context,
-    unit: &Pmu,
-    boxes: &[Arc<KernelUnit>],
-) -> Vec<(PmuInstance, u32)> {
-    let counted: HashSet<_> = context
-        .cpus(None)
-        .map(|cpu| domain(cpu, unit.scope))
-        .collect();
-    let (mut instances, mut metered) = (Vec::new(), HashSet::new());
-    for kernel_unit in boxes {
-        for id in kernel_unit.readers().unwrap_or_default().iter().map(CpuId) {
-            let cpu_domain = context.machine.cpu(id).map(|cpu| domain(cpu, unit.scope));
-            // Some kernels name a CPU for each of AMD's dies, and all read the package's one meter.
-            let is_repeat =
-                unit.pmu == "power" && !unit.readings.0.is_empty() && !metered.insert(cpu_domain);
-            if !is_repeat && cpu_domain.is_some_and(|cpu_domain| counted.contains(&cpu_domain)) {
-                let box_number = kernel_unit.box_number.or(Some(0)).filter(|_| unit.boxed);
-                instances.push((
-                    PmuInstance {
-                        cpu: Some(id),
-                        box_number,
-                        represents: unit.scope,
-                    },
-                    kernel_unit.number,
-                ));
-            }
-        }
+    core_type: Option<usize>,
+    scope: SharedBy,
+    unit_number: u32,
+) -> Vec<KernelInstance> {
+    let places = match context.target.slots() {
+        Some((_, slots)) => vec![PmuInstance::TASK; slots],
+        None if context.target.is_on_threads() => vec![PmuInstance::TASK],
+        None => context.instances(core_type, scope),
+    };
+    let unit_number = Some(unit_number);
+    places
+        .into_iter()
+        .map(|place| KernelInstance { place, unit_number })
+        .collect()
+}
+
+/// Takes over the choice of counters if the kernel would ignore the core's constraints.
+///
+/// It does on an Intel model that it does not list. Some kernels do on AMD's family 15h, the only one of
+/// AMD's with constraints, and nothing tells which. `held` has the watchdog's general counter, if any.
+fn keep_constraints(
+    context: &Context,
+    perf: &dyn Perf,
+    core_type: usize,
+    pool: &mut CounterPool,
+    held: u64,
+) -> Option<Arc<InOrder>> {
+    let identity = &context.machine.identity;
+    let may_ignore_them = match identity.vendor {
+        Vendor::Intel => core_driver(context, core_type)?.is_generic_driver(),
+        _ => !pool.unit.constraints.is_empty(),
+    };
+    if !may_ignore_them {
+        return None;
     }
-    instances
+    // Such a driver has only the counters that all core types have.
+    if let Some(perfmon) = identity.perfmon() {
+        pool.free.fixed &= perfmon.fixed;
+        pool.present.fixed &= perfmon.fixed;
+    }
+    let count = placement::counters_for(perf, CORE_FILLER, &OURSELVES, MAX_GENERAL_COUNTERS)?;
+    let kernel_general = (1 << count) - 1;
+    pool.free.general &= kernel_general;
+    pool.present.general &= kernel_general;
+    let in_order = Arc::new(InOrder {
+        unit: pool.unit.clone(),
+        free: pool.free.clone(),
+        kernel_general: kernel_general & !held,
+    });
+    pool.arbiter = Some(in_order.clone());
+    Some(in_order)
+}
+
+/// Refuses what the kernel would count wrongly without a word.
+pub(super) fn check(context: &Context, event: &Event, pool: &CounterPool) -> Result<(), Obstacle> {
+    let Some(config) = event.config else {
+        let cause = format!("the kernel has no event {event}");
+        return Err(Obstacle::without_fix(cause));
+    };
+    if pool.unit.kernel_misses_partner(&config) {
+        let cause =
+            format!("the kernel's driver does not give {event} the second counter that it needs");
+        return Err(advice::driver_fault(context, &pool.unit, cause));
+    }
+    if config[0] & pool.unit.kernel_drops != 0 {
+        let cause = format!("the kernel's driver drops a bit of {event}");
+        return Err(advice::driver_fault(context, &pool.unit, cause));
+    }
+    if event.scope.is_some() && context.target.is_task() {
+        return Err(Obstacle::new(
+            format!("{event} counts other CPUs' work too"),
+            "count the whole machine with -a",
+        ));
+    }
+    check_driver(context, event, pool, &config)
 }
 
 /// Refuses what our tables have and this kernel's driver lacks, since it would count something else.
@@ -208,54 +270,36 @@ fn check_driver(
     if is_plain || !event.is_raw() || pool.unit.format.0.is_empty() {
         return Ok(());
     }
-    let name = event.core_type.map_or(pool.unit.kernel_name(), |own| {
-        &context.machine.core_types[own].unit
-    });
-    let Some(driver) = context
-        .host
-        .kernel
-        .as_ref()
-        .and_then(|kernel| kernel.find(name).pop())
-    else {
+    let driver = match event.core_type {
+        Some(core_type) => core_driver(context, core_type),
+        None => find(context, pool.unit.kernel_name()).pop(),
+    };
+    let Some(driver) = driver else {
         return Ok(());
     };
-    let names_it = |name: &String| {
-        name.starts_with("topdown-")
-            && driver
-                .event(name)
-                .is_some_and(|named| named.config == *config)
-    };
-    if is_topdown && !driver.event_names().iter().any(names_it) {
-        return Err(Obstacle::without_fix(format!(
-            "the kernel has no top-down register for {event} here"
-        )));
+    if is_topdown && !names_topdown_event(&driver, config) {
+        let cause = format!("the kernel has no top-down register for {event} here");
+        return Err(Obstacle::without_fix(cause));
     }
     if !driver.has_fields_for(config) {
         let cause = format!("the kernel's driver drops a bit of {event}");
-        return Err(Obstacle::new(cause, "use a newer kernel, or --source msr"));
+        let mut obstacle = advice::driver_fault(context, &pool.unit, cause);
+        if !context.machine.identity.hypervisor {
+            obstacle.fix = Some(match obstacle.fix {
+                Some(fix) => format!("use a newer kernel, or {fix}"),
+                None => "use a newer kernel".to_owned(),
+            });
+        }
+        return Err(obstacle);
     }
     Ok(())
 }
 
-/// Refuses what the kernel would count wrongly without a word.
-pub fn check(context: &Context, event: &Event, pool: &CounterPool) -> Result<(), Obstacle> {
-    let config = event
-        .config
-        .ok_or_else(|| Obstacle::without_fix(format!("the kernel has no event {event}")))?;
-    if pool.unit.kernel_misses_partner(&config) {
-        let cause =
-            format!("the kernel's driver does not give {event} the second counter that it needs");
-        return Err(Obstacle::new(cause, "use --source msr"));
-    }
-    match config[0] & pool.unit.kernel_drops {
-        0 if event.scope.is_some() && context.target.is_task() => Err(Obstacle::new(
-            format!("{event} counts other CPUs' work too"),
-            "count the whole machine with -a",
-        )),
-        0 => check_driver(context, event, pool, &config),
-        _ => Err(Obstacle::new(
-            format!("the kernel's driver drops a bit of {event}"),
-            "use --source msr",
-        )),
-    }
+fn names_topdown_event(driver: &KernelUnit, config: &Config) -> bool {
+    driver
+        .event_names()
+        .iter()
+        .filter(|name| name.starts_with("topdown-"))
+        .filter_map(|name| driver.event(name))
+        .any(|named| named.config == *config)
 }

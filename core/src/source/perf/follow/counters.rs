@@ -18,6 +18,8 @@ const ATTEMPTS: usize = 8;
 pub struct TaskEvents {
     pub index: usize,
     pub events: Vec<PerfEvent>,
+    /// Opens them.
+    pub perf: Arc<dyn Perf>,
     /// Where a cgroup's copies go.
     pub cpus: Vec<CpuId>,
 }
@@ -54,7 +56,9 @@ impl Opener {
     pub fn descriptors(&self, threads: Option<usize>) -> usize {
         self.groups
             .iter()
-            .map(|group| group.events.len() * threads.unwrap_or(group.cpus.len()))
+            .map(|group| {
+                group.perf.descriptors(group.events.len()) * threads.unwrap_or(group.cpus.len())
+            })
             .sum()
     }
 
@@ -63,7 +67,8 @@ impl Opener {
         let folder = Arc::new(File::open(folder)?);
         let on_each_cpu = |group: &TaskEvents| {
             let open = |&cpu| {
-                self.perf
+                group
+                    .perf
                     .open(&group.events, &PerfTarget::Cgroup(folder.clone(), cpu))
             };
             group
@@ -125,7 +130,7 @@ impl Opener {
                 false => PerfTarget::ThreadAndLaterThreads(id),
             };
             for (group, files) in self.groups.iter().zip(&mut files) {
-                match self.perf.open(&group.events, &target) {
+                match group.perf.open(&group.events, &target) {
                     Ok(file) => files.push(file),
                     Err(refusal) if is_gone(&refusal.error) => {}
                     Err(refusal) => return Err(refusal.error),
@@ -144,6 +149,12 @@ impl Opener {
 }
 
 impl TaskCounters {
+    /// As of its last read, the time on other core types, which a group's enabled time leaves out.
+    pub fn time_on_other_types(&self, group: usize) -> u64 {
+        let files = self.files[group].iter();
+        files.map(|file| file.time_on_other_types()).sum()
+    }
+
     /// Reads the opener's group with this number. The caller adds the time and the epoch.
     pub fn read(&mut self, group: usize, totals: &mut [u64]) -> Result<Reading, Missing> {
         let mut sum = Reading::default();

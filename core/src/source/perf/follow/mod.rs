@@ -203,7 +203,8 @@ impl TaskTracker {
             };
             let outcome = followed.counters.read(number, totals);
             is_whole &= outcome != Err(Missing::Offline);
-            followed.enabled[0] = outcome.map_or(u64::MAX, |reading| reading.enabled);
+            let elsewhere = followed.counters.time_on_other_types(number);
+            followed.enabled[0] = outcome.map_or(u64::MAX, |reading| reading.enabled + elsewhere);
             let timed = |reading| Reading {
                 at: self.clock.now(),
                 epoch: followed.epoch,

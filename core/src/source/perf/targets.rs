@@ -1,0 +1,73 @@
+//! Turns a plan's target into what the kernel is asked to count.
+
+use pmctop_drivers::Obstacle;
+use pmctop_drivers::perf::PerfTarget;
+
+use super::cgroup::NamedCgroup;
+use super::fit::OURSELVES;
+use super::follow::{Opener, TaskEvents, TaskTracker};
+use crate::machine::CpuId;
+use crate::plan::{Busiest, Target};
+use crate::source::backend::Context;
+use crate::tasks::TaskKind;
+
+/// Holds the target's cgroup open, so that all groups of a plan count the same one.
+#[derive(Default)]
+pub(super) struct Targets {
+    pub cgroup: Option<NamedCgroup>,
+}
+
+impl Targets {
+    /// What to open at an instance on this CPU. For a target with slots, something that the kernel treats alike.
+    pub fn at(&mut self, context: &Context, cpu: Option<CpuId>) -> Result<PerfTarget, Obstacle> {
+        let cpu = cpu.unwrap_or_default();
+        let name = match context.target {
+            Target::Machine | Target::Cpus(_) => return Ok(PerfTarget::Cpu(cpu)),
+            &Target::Thread {
+                id,
+                with_children,
+                from_exec,
+            } => {
+                return Ok(PerfTarget::Thread {
+                    id,
+                    with_children,
+                    from_exec,
+                });
+            }
+            Target::Processes(_) => return Ok(OURSELVES),
+            Target::Busiest(Busiest {
+                kind: TaskKind::Process,
+                ..
+            }) => return Ok(PerfTarget::ThreadAndLaterThreads(0)),
+            Target::Busiest(Busiest { within, .. }) => within.as_deref().unwrap_or("/"),
+            Target::Cgroup { name, .. } => name,
+        };
+        let cgroup = match self.cgroup.take() {
+            Some(cgroup) => cgroup,
+            None => NamedCgroup::open(&context.host.sysfs, name)?,
+        };
+        let folder = self.cgroup.insert(cgroup).file.clone();
+        Ok(PerfTarget::Cgroup(folder, cpu))
+    }
+}
+
+/// The tracker of a target with slots.
+pub(super) fn tracker(
+    context: &Context,
+    groups: Vec<TaskEvents>,
+) -> Option<Result<TaskTracker, Obstacle>> {
+    let perf = context.host.perf.clone()?;
+    let clock = context.host.clock.clone();
+    let opener = |with_children| Opener {
+        perf,
+        sysfs: context.host.sysfs.clone(),
+        groups,
+        with_children,
+    };
+    match context.target {
+        Target::Processes(ids) => Some(TaskTracker::of_processes(opener(true), clock, ids)),
+        // Each child has a row of its own.
+        Target::Busiest(busiest) => Some(TaskTracker::of_busiest(opener(false), clock, busiest)),
+        _ => None,
+    }
+}
