@@ -59,8 +59,13 @@ impl Server {
     }
 
     fn ask(&self, request: &str) -> String {
-        let (mut stream, mut answer) = (self.connect(), String::new());
-        write!(stream, "{request} HTTP/1.0\r\n\r\n").unwrap();
+        self.ask_with(request, "")
+    }
+
+    fn ask_with(&self, request: &str, headers: &str) -> String {
+        let mut stream = self.connect();
+        let mut answer = String::new();
+        write!(stream, "{request} HTTP/1.0\r\n{headers}\r\n").unwrap();
         stream.read_to_string(&mut answer).unwrap();
         answer
     }
@@ -95,6 +100,36 @@ fn counters_rise_from_scrape_to_scrape() {
             .keys()
             .any(|name| name.starts_with("pmctop_info") && name.contains(r#"simulated="true""#))
     );
+}
+
+#[test]
+fn on_loopback_only_its_own_names_and_the_allowed_ones_are_answered() {
+    let server = Server::start("--demo zen2:2 -I 10 --allow-host Proxy.example:443");
+    for (host, is_answered) in [
+        (&*server.address, true),
+        ("LocalHost.:80", true),
+        ("[::1]:9762", true),
+        ("proxy.EXAMPLE", true),
+        ("other.example", false),
+        ("localhost.other.example", false),
+        ("127.0.0.1.other.example:9762", false),
+        ("other.example@localhost", false),
+        ("localhost\r\nHost: other.example", false),
+        ("192.0.2.1", false),
+        ("", false),
+    ] {
+        let answer = server.ask_with("GET /metrics", &format!("Host: {host}\r\n"));
+        assert_eq!(answer.contains("pmctop_info"), is_answered, "{host}");
+        assert_eq!(
+            answer.contains(" 403 ") && answer.contains("--allow-host"),
+            !is_answered,
+            "{host}"
+        );
+    }
+    let answer = server.ask_with("GET http://other.example/metrics", "Host: localhost\r\n");
+    assert!(answer.contains(" 403 "), "{answer}");
+    let with_scheme = pmctop("serve --demo --allow-host https://proxy.example").output();
+    assert_fails(&with_scheme.unwrap(), 2, "a host alone");
 }
 
 #[test]

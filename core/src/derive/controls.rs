@@ -17,6 +17,16 @@ pub struct ChangedControl {
     pub cpus: NumberList,
 }
 
+impl From<ControlChange> for ChangedControl {
+    fn from(change: ControlChange) -> Self {
+        Self {
+            control: change.control,
+            value: change.value,
+            cpus: change.cpus,
+        }
+    }
+}
+
 impl fmt::Display for ChangedControl {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}={} on CPU {}", self.control, self.value, self.cpus)

@@ -3,6 +3,7 @@
 //! A [`Writer`] takes samples of any plans. A [`Recording`] gives back any of them, by number or by time,
 //! and a [`Replay`] plays them in order, with other metrics or longer intervals if asked.
 
+mod ending;
 mod format;
 mod frames;
 mod index;
@@ -13,8 +14,10 @@ mod replay;
 mod summary;
 mod writer;
 
+pub use ending::Ending;
+pub use format::CommandEnd;
 pub use reader::Recording;
-pub use rebind::rebind;
+pub use rebind::{built_in_catalog, rebind};
 pub(crate) use replay::Player;
 pub use replay::Replay;
 pub use summary::{Summarizer, Summary};

@@ -9,10 +9,10 @@ use std::sync::{Arc, Weak};
 
 use serde::de::DeserializeOwned;
 
-use super::VERSION;
-use super::format::{ChangesLine, Header, LineKind, PlanLine, SampleLine, parse};
+use super::format::{ChangesLine, End, EndLine, Header, LineKind, PlanLine, SampleLine, parse};
 use super::frames::{Found, Frames, MARK_AFTER_LINE_BYTES, MAX_LINE_BYTES, Mark};
 use super::index::Index;
+use super::{Ending, VERSION};
 use crate::plan::Plan;
 use crate::sample::{ControlChange, Sample};
 use crate::{Error, Result};
@@ -29,6 +29,9 @@ pub struct Recording {
     index: Index,
     len: u64,
     damage: Option<Error>,
+    /// The last line, once it has been read.
+    end: Option<End>,
+    ending: Ending,
     /// By offset, with their numbers. A plan is read again only once nobody holds it.
     plans: HashMap<u64, (Weak<Plan>, u64)>,
     /// The list last read, and its offset.
@@ -62,6 +65,7 @@ impl Recording {
             .err()
             .map(|error| recording.damaged(error));
         recording.len = recording.cursor.samples;
+        recording.ending = recording.ending_at_cursor();
         Ok(recording)
     }
 
@@ -82,13 +86,23 @@ impl Recording {
                 .map(Some)
                 .map_err(|error| self.damaged(error));
         }
-        if self.cursor.offset < self.frames.length {
+        if self.ending_at_cursor() == Ending::CutShort {
             return Err(Error::Recording(format!(
                 "{} was cut short after {} samples: the recorder died, or the link to it broke",
                 self.name, self.cursor.samples
             )));
         }
         Ok(None)
+    }
+
+    /// How the recording ends, given that no whole line follows the cursor.
+    fn ending_at_cursor(&self) -> Ending {
+        let ends_within_line = self.cursor.offset < self.frames.length;
+        match self.end {
+            Some(end) => Ending::Finished(end.command),
+            None if self.header.has_end || ends_within_line => Ending::CutShort,
+            None => Ending::Unknown,
+        }
     }
 
     fn after_header(mut frames: Frames, name: &str) -> Result<Self> {
@@ -114,9 +128,8 @@ impl Recording {
             offset,
             ..Mark::default()
         };
-        let (name, plans, changes) = (name.to_owned(), HashMap::new(), Default::default());
         Ok(Self {
-            name,
+            name: name.to_owned(),
             header,
             frames,
             start,
@@ -124,8 +137,10 @@ impl Recording {
             index: Index::default(),
             len: 0,
             damage: None,
-            plans,
-            changes,
+            end: None,
+            ending: Ending::Unknown,
+            plans: HashMap::new(),
+            changes: Default::default(),
             current: None,
         })
     }
@@ -155,6 +170,10 @@ impl Recording {
     /// Why the samples end before the file does. A file that was merely cut short has no damage.
     pub fn damage(&self) -> Option<&Error> {
         self.damage.as_ref()
+    }
+
+    pub fn ending(&self) -> Ending {
+        self.ending
     }
 
     /// A sample, counted from 0. Samples of one plan share one `Arc`, in whatever order they are read.
@@ -191,14 +210,27 @@ impl Recording {
         mut guess: Option<u64>,
         mut holds: impl FnMut(&Sample) -> bool,
     ) -> Result<u64> {
-        let (mut low, mut high, mut reach) = (from, self.len, 1u64);
+        let mut low = from;
+        let mut high = self.len;
+        let mut step = 1u64;
         while low + 1 < high {
-            let tried = guess.map_or(low.midpoint(high), |guess| guess.clamp(low + 1, high - 1));
+            let tried = match guess {
+                Some(guess) => guess.clamp(low + 1, high - 1),
+                None => low.midpoint(high),
+            };
             let has_held = holds(self.sample(tried)?);
-            *if has_held { &mut low } else { &mut high } = tried;
-            guess = guess.filter(|_| 2 * reach < high - low);
-            guess = guess.map(|_| if has_held { low + reach } else { high - reach });
-            reach = reach.saturating_mul(2).min(self.len);
+            if has_held {
+                low = tried;
+            } else {
+                high = tried;
+            }
+            // Once a step would cover half of what is left, bisecting is quicker.
+            if guess.is_some() && 2 * step < high - low {
+                guess = Some(if has_held { low + step } else { high - step });
+            } else {
+                guess = None;
+            }
+            step = step.saturating_mul(2).min(self.len);
         }
         Ok(low)
     }
@@ -263,6 +295,7 @@ impl Recording {
                         LineKind::Plan => self.cursor.plan_offset = self.cursor.offset,
                         LineKind::Changes => self.cursor.changes_offset = self.cursor.offset,
                         LineKind::Sample => self.cursor.samples += 1,
+                        LineKind::End => self.end = Some(parse::<EndLine>(&self.frames.line)?.end),
                         LineKind::Unknown => {}
                     }
                 }
@@ -325,10 +358,8 @@ impl Recording {
             return Ok(held);
         }
         let line: PlanLine = self.line_at(offset, LineKind::Plan)?;
-        let (number, plan) = (
-            line.plan,
-            Arc::new(line.into_plan().map_err(io::Error::other)?),
-        );
+        let number = line.plan;
+        let plan = Arc::new(line.into_plan().map_err(io::Error::other)?);
         self.plans.retain(|_, (plan, _)| plan.strong_count() > 0);
         self.plans.insert(offset, (Arc::downgrade(&plan), number));
         Ok((plan, number))

@@ -15,12 +15,16 @@ use crate::Result;
 use crate::catalog::Catalog;
 use crate::plan::{Column, Event, Kind, MachineCatalog, Plan, Resolver, Selection};
 
+/// This release's definitions for the machine that a plan was made on.
+pub fn built_in_catalog(plan: &Plan) -> Catalog {
+    Catalog::for_family(&plan.family).unwrap_or_else(|_| Catalog::for_cpu(&plan.machine.identity))
+}
+
 /// The plan with other columns over the same groups, so that its samples serve both.
 ///
 /// With nothing selected, they are the recorded ones as the files in `load` define them.
 pub fn rebind(plan: &Plan, selection: &Selection, load: &[PathBuf]) -> Result<Plan> {
-    let mut catalog = Catalog::for_family(&plan.family)
-        .unwrap_or_else(|_| Catalog::for_cpu(&plan.machine.identity));
+    let mut catalog = built_in_catalog(plan);
     let built_in = MachineCatalog::new(&catalog, &plan.machine, None);
     let conditions = built_in.conditions(plan.target.is_task());
     let recorded: Vec<_> = built_in

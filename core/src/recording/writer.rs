@@ -6,14 +6,14 @@ use std::sync::Arc;
 use serde::Serialize;
 use zstd::bulk::Compressor;
 
-use super::format::{ChangesLine, Header, PlanLine, SampleLine};
+use super::format::{ChangesLine, CommandEnd, End, EndLine, Header, PlanLine, SampleLine};
 use super::frames::{MARK_AFTER_FILE_BYTES, MARK_AFTER_LINE_BYTES, MAX_LINE_BYTES, Mark, too_long};
 use super::limits;
 use crate::output::escape::push_json;
 use crate::plan::Plan;
 use crate::sample::{ControlChange, Sample};
 
-/// Each sample goes out whole, in one write, so there is nothing to finish and nothing for a crash to lose.
+/// Each sample goes out whole, in one write, so a crash loses none.
 ///
 /// After an error the file still opens, but must not be written to again.
 pub struct Writer<W> {
@@ -60,16 +60,30 @@ impl Encoder {
 impl<W: Write> Writer<W> {
     /// Starts a recording in `out`, which must be empty.
     pub fn new(out: W) -> io::Result<Self> {
+        Self::with_header(out, &Header::current())
+    }
+
+    /// Starts a recording that counts as cut short until it is [finished](Self::finish).
+    pub fn with_end(out: W) -> io::Result<Self> {
+        Self::with_header(
+            out,
+            &Header {
+                has_end: true,
+                ..Header::current()
+            },
+        )
+    }
+
+    fn with_header(out: W, header: &Header) -> io::Result<Self> {
         let mut compressor = Compressor::new(1)?;
         compressor.include_checksum(true)?;
-        let (line, frame, pending) = Default::default();
         let mut writer = Self {
             out,
             encoder: Encoder {
                 compressor,
-                line,
-                frame,
-                pending,
+                line: Vec::new(),
+                frame: Vec::new(),
+                pending: Vec::new(),
                 line_bytes_since_mark: 0,
             },
             plan: None,
@@ -78,8 +92,9 @@ impl<W: Write> Writer<W> {
             here: Mark::default(),
             last_mark_offset: 0,
         };
-        writer.encoder.push(&Header::current())?;
-        writer.send().map(|()| writer)
+        writer.encoder.push(header)?;
+        writer.send()?;
+        Ok(writer)
     }
 
     /// Appends a sample, after its plan if that is not the last sample's.
@@ -88,7 +103,8 @@ impl<W: Write> Writer<W> {
             || self.encoder.line_bytes_since_mark >= MARK_AFTER_LINE_BYTES
         {
             self.encoder.pending.extend(self.here.bytes());
-            (self.last_mark_offset, self.encoder.line_bytes_since_mark) = (self.here.offset, 0);
+            self.last_mark_offset = self.here.offset;
+            self.encoder.line_bytes_since_mark = 0;
         }
         let number = match &self.plan {
             Some((plan, number)) if Arc::ptr_eq(plan, &sample.plan) => *number,
@@ -109,7 +125,17 @@ impl<W: Write> Writer<W> {
         }
         self.sample.set(sample, number);
         self.encoder.push(&self.sample)?;
-        self.send().map(|()| self.here.samples += 1)
+        self.send()?;
+        self.here.samples += 1;
+        Ok(())
+    }
+
+    /// Marks the recording as whole, and says how its command ended if it had one. No sample may follow.
+    pub fn finish(&mut self, command: Option<CommandEnd>) -> io::Result<()> {
+        self.encoder.push(&EndLine {
+            end: End { command },
+        })?;
+        self.send()
     }
 
     fn next_offset(&self) -> u64 {

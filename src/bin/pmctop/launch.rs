@@ -235,6 +235,11 @@ impl Process {
 }
 
 impl CommandStream {
+    /// Whether the command had ended by the last sample.
+    pub fn has_ended(&self) -> bool {
+        self.process.borrow().ended.is_some()
+    }
+
     /// Waits for the command, which may outlast the counting, and says how it ended.
     pub fn wait(self) -> Result<Ended> {
         let process = self.process.into_inner();

@@ -4,10 +4,13 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use anyhow::Result;
+use pmctop_core::catalog::Catalog;
 use pmctop_core::derive::{Frame, Grouping, IntervalFrames, Totals};
-use pmctop_core::output::{Format, FrameWriter};
-use pmctop_core::plan::{Kind, Plan};
+use pmctop_core::output::{Format, FrameWriter, Judge};
+use pmctop_core::plan::{Kind, MachineCatalog, Plan};
+use pmctop_core::recording::built_in_catalog;
 use pmctop_core::sample::Sample;
+use pmctop_core::verdict::Verdicts;
 
 use crate::sink::Sink;
 
@@ -20,11 +23,14 @@ pub struct Printer {
 }
 
 impl Printer {
-    pub fn new(sink: Sink, format: Format) -> Self {
+    /// Verdicts follow the rules in `catalog`, or without one, the built-in rules for the frames' machine.
+    pub fn new(sink: Sink, format: Format, catalog: Option<Arc<Catalog>>) -> Self {
+        let mut writer = format.writer();
+        writer.set_judge(judge(catalog));
         Self {
             sink,
             format,
-            writer: format.writer(),
+            writer,
             bytes: Vec::new(),
         }
     }
@@ -55,6 +61,19 @@ impl Printer {
         self.bytes.clear();
         flow
     }
+}
+
+/// The rules are read at the first call, so a format with no verdicts does not pay for them.
+fn judge(mut catalog: Option<Arc<Catalog>>) -> Judge {
+    let mut verdicts = None;
+    Box::new(move |frame| {
+        let verdicts = verdicts.get_or_insert_with(|| {
+            let plan = frame.plan();
+            let catalog = catalog.get_or_insert_with(|| Arc::new(built_in_catalog(plan)));
+            Verdicts::new(&MachineCatalog::new(catalog, &plan.machine, None))
+        });
+        Some(verdicts.judge(frame, 0)?.sentence)
+    })
 }
 
 /// Prints a frame for each interval between the samples that it is given. A table ends with their totals.

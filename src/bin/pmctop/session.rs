@@ -26,7 +26,6 @@ pub struct Session {
     pub host: Arc<Host>,
     pub catalog: Arc<Catalog>,
     choice: Choice,
-    follows_controls: bool,
 }
 
 /// The machine that `--demo FAMILY[:CPUS]` asks for, and its definitions.
@@ -78,16 +77,7 @@ impl Session {
             host,
             catalog,
             choice: options.source,
-            follows_controls: true,
         })
-    }
-
-    /// For an output that does not show when a control changed.
-    pub fn ignoring_controls(self) -> Self {
-        Self {
-            follows_controls: false,
-            ..self
-        }
     }
 
     pub fn definitions(&self) -> MachineCatalog<'_> {
@@ -96,7 +86,6 @@ impl Session {
 
     pub fn source(&self) -> Live {
         Live::new(self.host.clone(), self.catalog.clone(), self.choice)
-            .following_controls(self.follows_controls)
     }
 
     /// What to count while a command runs: the command, unless the options or the source rule that out.

@@ -4,6 +4,7 @@
 
 mod changes;
 mod column;
+mod end;
 mod machine;
 mod plan;
 mod sample;
@@ -13,6 +14,7 @@ use std::io;
 
 pub use changes::ChangesLine;
 pub use column::step_word;
+pub use end::{CommandEnd, End, EndLine};
 pub use plan::PlanLine;
 use pmctop_catalog::name::excerpt;
 pub use sample::SampleLine;
@@ -25,6 +27,9 @@ pub struct Header {
     pub pmctop_recording: u32,
     #[serde(default)]
     pub written_by: String,
+    /// The file has an [`EndLine`] unless it was cut short.
+    #[serde(default)]
+    pub has_end: bool,
 }
 
 impl Header {
@@ -32,6 +37,7 @@ impl Header {
         Self {
             pmctop_recording: super::VERSION,
             written_by: format!("pmctop {}", env!("CARGO_PKG_VERSION")),
+            has_end: false,
         }
     }
 }
@@ -43,6 +49,7 @@ pub enum LineKind {
     Plan,
     Changes,
     Sample,
+    End,
     Unknown,
 }
 
@@ -53,6 +60,7 @@ impl LineKind {
             Some(b"plan") => Self::Plan,
             Some(b"changes") => Self::Changes,
             Some(b"time") => Self::Sample,
+            Some(b"end") => Self::End,
             _ => Self::Unknown,
         }
     }

@@ -109,6 +109,7 @@ fn recorded(recording: &mut Recording) -> Result<Facts> {
         ("written_by", json!(recording.written_by())),
         ("changes", changes.collect()),
         ("notes", json!(plan.notes)),
+        ("ending", json!(recording.ending().doubts())),
         (
             "damage",
             recording.damage().iter().map(ToString::to_string).collect(),

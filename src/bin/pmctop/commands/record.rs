@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use pmctop::Error;
-use pmctop_core::recording::Writer;
+use pmctop_core::recording::{CommandEnd, Writer};
 use pmctop_core::stream::SampleStream;
 
 use crate::launch::CommandLine;
@@ -35,6 +35,14 @@ pub struct Record {
     command: CommandLine,
 }
 
+/// A recording that lacks only its last line.
+struct Recorded {
+    /// Absent if no sample came.
+    writer: Option<Writer<Sink>>,
+    cannot_write: String,
+    outcome: run::Outcome,
+}
+
 impl Record {
     pub fn run(self) -> Result<ExitCode> {
         if self.is_to_stdout() && (io::stdout().is_terminal() || self.command.is_given()) {
@@ -49,7 +57,8 @@ impl Record {
         let session = Session::open(&self.source)?;
         shutdown::end_on_signals()?;
         let mut sampler = session.sampler(&self.count)?;
-        Ok(self.record(&mut sampler)?.status())
+        let recorded = self.record(&mut sampler)?;
+        Ok(self.finish(recorded, None)?.status())
     }
 
     fn record_command(&self) -> Result<ExitCode> {
@@ -58,12 +67,19 @@ impl Record {
         let counting = session.counting_for_command(&self.count)?;
         let mut stream = self.command.count(held, &session, &counting)?;
         let recorded = self.record(&mut stream);
+        let outlived_counting = !stream.has_ended();
         let ended = stream.wait()?;
-        Ok(recorded?.status_after_command(ended.status))
+        let command = CommandEnd {
+            status: ended.status,
+            interrupted: ended.was_interrupted,
+            outlived_counting,
+        };
+        let outcome = self.finish(recorded?, Some(command))?;
+        Ok(outcome.status_after_command(ended.status))
     }
 
     /// The file is left as it was until the first sample comes, by when a command has started.
-    fn record(&self, stream: &mut dyn SampleStream) -> Result<run::Outcome> {
+    fn record(&self, stream: &mut dyn SampleStream) -> Result<Recorded> {
         let rules = FileRules {
             may_overwrite: self.force || self.is_to_stdout(),
             is_private: true,
@@ -72,21 +88,33 @@ impl Record {
         let cannot_write = sink.cannot_write();
         let mut unused_sink = Some(sink);
         let mut writer = None;
-        let mut has_reader = true;
         let outcome = run::consume(stream, &self.count, |sample| {
             let mut write = || {
                 if let Some(sink) = unused_sink.take() {
-                    writer = Some(Writer::new(sink)?);
+                    writer = Some(Writer::with_end(sink)?);
                 }
                 writer
                     .as_mut()
                     .map_or(Ok(()), |writer| writer.write(sample))
             };
-            let flow = flow_after_write(write(), || cannot_write.clone())?;
-            has_reader = flow.is_continue();
-            Ok(flow)
+            flow_after_write(write(), || cannot_write.clone())
         })?;
-        if has_reader && let Some(writer) = writer {
+        Ok(Recorded {
+            writer,
+            cannot_write,
+            outcome,
+        })
+    }
+
+    fn finish(&self, recorded: Recorded, command: Option<CommandEnd>) -> Result<run::Outcome> {
+        let Recorded {
+            writer,
+            cannot_write,
+            outcome,
+        } = recorded;
+        if let Some(mut writer) = writer
+            && flow_after_write(writer.finish(command), || cannot_write)?.is_continue()
+        {
             let intervals = outcome.intervals;
             let plural = if intervals == 1 { "" } else { "s" };
             tell(format_args!(

@@ -28,6 +28,9 @@ pub struct Serve {
     /// An address and a port; a port alone is on loopback
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:9762", value_parser = parse_address)]
     listen: SocketAddr,
+    /// On loopback, also answer requests for this host, such as a proxy's name
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = http::parse_host)]
+    allow_host: Vec<String>,
     #[command(flatten)]
     count: CountOptions,
     #[command(flatten)]
@@ -67,7 +70,7 @@ impl Shared {
 
 impl Serve {
     pub fn run(self) -> Result<ExitCode> {
-        let session = Session::open(&self.source)?.ignoring_controls();
+        let session = Session::open(&self.source)?;
         shutdown::end_on_signals()?;
         let listener = TcpListener::bind(self.listen).with_context(|| {
             format!(
@@ -94,7 +97,8 @@ impl Serve {
                 drop(locked);
                 // Clients wait in the listener's queue until there is something to tell them.
                 if let Some(listener) = listener.take() {
-                    start(listener, shared.clone()).context("cannot start the server")?;
+                    start(listener, &self.allow_host, shared.clone())
+                        .context("cannot start the server")?;
                 }
             }
             Ok(ControlFlow::Continue(()))
@@ -103,10 +107,15 @@ impl Serve {
     }
 }
 
-fn start(listener: TcpListener, shared: Arc<Mutex<Shared>>) -> std::io::Result<()> {
+fn start(
+    listener: TcpListener,
+    allowed_hosts: &[String],
+    shared: Arc<Mutex<Shared>>,
+) -> std::io::Result<()> {
     let address = listener.local_addr()?;
     http::serve(
         listener,
+        allowed_hosts,
         Arc::new(move || shared.lock().unwrap_or_else(PoisonError::into_inner).page()),
     )?;
     tell(format_args!("serving http://{address}/metrics"));

@@ -50,28 +50,34 @@ impl Stat {
         if let Some(path) = &self.source.replay {
             let mut stream = replay::open_stream(path, &self.count, &self.source, &self.output)?;
             let level = self.count.level_for(&stream.first_plan().target);
-            return Ok(self.print_intervals(&mut *stream, level)?.status());
+            return Ok(self.print_intervals(&mut *stream, level, None)?.status());
         }
-        let session = Session::open(&self.source)?.ignoring_controls();
+        let session = Session::open(&self.source)?;
         shutdown::end_on_signals()?;
         let mut sampler = session.sampler(&self.count)?;
         Ok(self
-            .print_intervals(&mut sampler, self.count.level())?
+            .print_intervals(&mut sampler, self.count.level(), Some(&session))?
             .status())
     }
 
-    fn printer(&self) -> Result<Printer> {
+    fn printer(&self, session: Option<&Session>) -> Result<Printer> {
         let path = self.output.output.as_deref();
         let sink = if self.command.is_given() {
             Sink::beside_command(path)?
         } else {
             Sink::open(path)?
         };
-        Ok(Printer::new(sink, self.output.format))
+        let catalog = session.map(|session| session.catalog.clone());
+        Ok(Printer::new(sink, self.output.format, catalog))
     }
 
-    fn print_intervals(&self, stream: &mut dyn SampleStream, level: Level) -> Result<run::Outcome> {
-        let mut intervals = Intervals::new(self.printer()?, Grouping::By(level));
+    fn print_intervals(
+        &self,
+        stream: &mut dyn SampleStream,
+        level: Level,
+        session: Option<&Session>,
+    ) -> Result<run::Outcome> {
+        let mut intervals = Intervals::new(self.printer(session)?, Grouping::By(level));
         let outcome = run::consume(stream, &self.count, |sample| intervals.take(sample));
         // What was read before a failure is still printed.
         let finished = intervals.finish();
@@ -81,7 +87,7 @@ impl Stat {
 
     fn run_command(&self) -> Result<ExitCode> {
         let held = self.command.hold()?;
-        let session = Session::open(&self.source)?.ignoring_controls();
+        let session = Session::open(&self.source)?;
         let counting = session.counting_for_command(&self.count)?;
         let is_of_cpus = |level| !matches!(level, Level::Type | Level::Machine);
         if counting.request.target == Target::COMMAND && self.count.by.is_some_and(is_of_cpus) {
@@ -91,7 +97,7 @@ impl Stat {
         if self.count.interval.is_none() && self.count.count.is_none() {
             return self.print_command_totals(stream, &session, &counting);
         }
-        let printed = self.print_intervals(&mut stream, self.count.level());
+        let printed = self.print_intervals(&mut stream, self.count.level(), Some(&session));
         let ended = stream.wait()?;
         Ok(printed?.status_after_command(ended.status))
     }
@@ -103,7 +109,7 @@ impl Stat {
         session: &Session,
         counting: &Counting,
     ) -> Result<ExitCode> {
-        let printer = self.printer()?;
+        let printer = self.printer(Some(session))?;
         interruption::set_in_series(self.repeat.is_some());
         let mut totals = Totals::new(Grouping::By(self.count.level()));
         let outcome = run::consume(&mut stream, &self.count, |sample| {

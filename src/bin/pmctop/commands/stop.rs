@@ -59,7 +59,7 @@ impl Stop {
             .inspect_err(|_| drop(folder.clear()))?;
         crate::replay::check_level(frame.plan(), Some(self.by))?;
         let sink = Sink::open(self.output.output.as_deref())?;
-        if Printer::new(sink, self.output.format)
+        if Printer::new(sink, self.output.format, None)
             .print_only(&frame, None)?
             .is_break()
         {

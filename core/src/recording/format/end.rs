@@ -1,0 +1,27 @@
+//! The last line of a recording that was finished.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Serialize, Deserialize)]
+pub struct EndLine {
+    pub end: End,
+}
+
+/// What the recorder knew when it finished.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct End {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<CommandEnd>,
+}
+
+/// How the command of a recording ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CommandEnd {
+    /// As a shell gives it: 128 + N after signal N.
+    pub status: u8,
+    /// The user asked it to end, as with Ctrl-C.
+    pub interrupted: bool,
+    /// It ran on after the last sample.
+    pub outlived_counting: bool,
+}
