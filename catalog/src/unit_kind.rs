@@ -34,6 +34,8 @@ pub struct UnitKind {
     pub kernel_only: Configs,
     /// The configs that every Linux has.
     pub in_every_kernel: Configs,
+    /// The configs whose counts are nanoseconds.
+    pub in_nanoseconds: Configs,
 }
 
 /// Some of a unit's events, by their `config`.
@@ -61,6 +63,7 @@ const COUNTERS: UnitKind = UnitKind {
     events: &[],
     kernel_only: Configs::Listed(&[]),
     in_every_kernel: Configs::Listed(&[]),
+    in_nanoseconds: Configs::Listed(&[]),
 };
 
 const KINDS: &[UnitKind] = &[
@@ -108,6 +111,8 @@ const KINDS: &[UnitKind] = &[
         kernel_only: Configs::Listed(&[3, 4, 11]),
         // Up to `PERF_COUNT_SW_EMULATION_FAULTS`, from Linux 2.6.33.
         in_every_kernel: Configs::Listed(&[0, 1, 2, 3, 4, 5, 6, 7, 8]),
+        // The CPU clock and the task clock.
+        in_nanoseconds: Configs::Listed(&[0, 1]),
         ..COUNTERS
     },
     UnitKind {

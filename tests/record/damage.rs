@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use pmctop_core::derive::Grouping;
 use pmctop_core::output::Format;
 use pmctop_core::plan::Selection;
-use pmctop_core::recording::{Replay, Summarizer, rebind};
+use pmctop_core::recording::{Replay, Span, Summarizer, rebind};
 use pmctop_core::sampler::Update;
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -272,7 +272,7 @@ fn no_value_in_any_line_causes_a_panic() {
         samples
             .iter()
             .for_each(|sample| summarizer.add(sample).unwrap());
-        summarizer.finish();
+        summarizer.finish(Span::Command);
         samples
             .first()
             .map(|sample| rebind(&sample.plan, &Selection::default(), &[]));

@@ -12,11 +12,30 @@ pub enum Ending {
     Unknown,
 }
 
+impl CommandEnd {
+    /// The signal that its status stands for, if any.
+    fn signal(self) -> Option<u8> {
+        self.status
+            .checked_sub(128)
+            .filter(|signal| (1..=64).contains(signal))
+    }
+}
+
 impl Ending {
     pub fn command(self) -> Option<CommandEnd> {
         match self {
             Self::Finished(command) => command,
             _ => None,
+        }
+    }
+
+    /// Whether the recording, or its command, stopped before the work was done.
+    pub fn is_early(self) -> bool {
+        match self.command() {
+            Some(command) => {
+                command.outlived_counting || command.interrupted || command.signal().is_some()
+            }
+            None => self == Self::CutShort,
         }
     }
 
@@ -35,7 +54,7 @@ impl Ending {
         let status = command.status;
         if command.interrupted {
             doubts.push(format!("the command was interrupted (status {status})"));
-        } else if let Some(signal @ 1..=64) = status.checked_sub(128) {
+        } else if let Some(signal) = command.signal() {
             doubts.push(format!(
                 "the command crashed or was killed (status {status}, signal {signal})"
             ));

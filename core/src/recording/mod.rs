@@ -20,7 +20,7 @@ pub use reader::Recording;
 pub use rebind::{built_in_catalog, rebind};
 pub(crate) use replay::Player;
 pub use replay::Replay;
-pub use summary::{Summarizer, Summary};
+pub use summary::{Quantity, Span, Summarizer, Summary};
 pub use writer::Writer;
 
 /// The version of the format. It changes only if an older release would misread a newer file.
