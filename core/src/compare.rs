@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use pmctop_catalog::definitions::ValueUnit;
 
-use crate::derive::{Frame, Level};
+use crate::derive::{Cell, Frame, Level};
+use crate::plan::Column;
 use crate::sample::Missing;
 use crate::statistics::{Interval, Summary, confidence_among};
 
@@ -18,7 +19,8 @@ const WORTH_TELLING: f64 = 0.005;
 
 /// The side of each run. Every round has each side once, in an order of its own, so drift falls on all alike.
 pub fn schedule(sides: usize, rounds: usize, seed: u64) -> Vec<usize> {
-    let (mut random, mut order) = (fastrand::Rng::with_seed(seed), Vec::new());
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut order = Vec::new();
     for round in 0..rounds {
         order.extend(0..sides);
         random.shuffle(&mut order[round * sides..]);
@@ -45,51 +47,49 @@ impl Measurement {
             value: Ok(frame.seconds),
             doubt: None,
         }];
-        let rows = |level| {
-            frame
-                .layout
-                .rows
-                .iter()
-                .enumerate()
-                .filter(move |(_, row)| row.level == level)
-        };
-        for (index, column) in frame
-            .plan()
-            .columns
-            .iter()
-            .enumerate()
-            .filter(|(_, column)| column.is_shown())
-        {
-            let is_by_type = rows(Level::Machine).any(|(row, _)| {
+        for (index, column) in frame.plan().columns.iter().enumerate() {
+            if !column.is_shown() {
+                continue;
+            }
+            let is_by_type = rows_at(frame, Level::Machine).any(|row| {
                 matches!(
                     frame.cells(row)[index].value,
                     Err(Missing::MixedTypes | Missing::NotOnThisType)
                 )
             });
-            for (number, row) in rows(if is_by_type {
-                Level::Type
-            } else {
-                Level::Machine
-            }) {
-                let cell = frame.cells(number)[index];
-                let kind = row.name.as_ref().filter(|_| is_by_type);
-                all.push(Self {
-                    metric: kind.map_or_else(
-                        || column.name.clone(),
-                        |kind| format!("{}/{kind}", column.name),
-                    ),
-                    measure: column.measure,
-                    value: cell.partial.map_or(cell.value, Err),
-                    doubt: if cell.out_of_range {
-                        Some('!')
-                    } else {
-                        column.uncertain.then_some('?')
-                    },
-                });
+            let level = if is_by_type { Level::Type } else { Level::Machine };
+            for row in rows_at(frame, level) {
+                let metric = match &frame.layout.rows[row].name {
+                    Some(core_type) if is_by_type => format!("{}/{core_type}", column.name),
+                    _ => column.name.clone(),
+                };
+                all.push(Self::of_cell(metric, &frame.cells(row)[index], column));
             }
         }
         all
     }
+
+    fn of_cell(metric: String, cell: &Cell, column: &Column) -> Self {
+        let doubt = if cell.out_of_range {
+            Some('!')
+        } else if column.uncertain {
+            Some('?')
+        } else {
+            None
+        };
+        Self {
+            metric,
+            measure: column.measure,
+            // Part of a value cannot be compared with the whole of another.
+            value: cell.partial.map_or(cell.value, Err),
+            doubt,
+        }
+    }
+}
+
+fn rows_at(frame: &Frame, level: Level) -> impl Iterator<Item = usize> {
+    let rows = &frame.layout.rows;
+    (0..rows.len()).filter(move |&row| rows[row].level == level)
 }
 
 /// Each run's measurements.
@@ -141,49 +141,58 @@ fn summarise(runs: &Runs, metric: &str) -> Result<Summary, Missing> {
 /// Compares each control's runs with those that had all on. The one whose loss slows the command most comes first.
 pub fn rank(on: &Runs, offs: &[(String, Runs)]) -> Vec<Effect> {
     let confidence = confidence_among(offs.len());
-    let finding = |Measurement {
-                       metric, measure, ..
-                   }: &Measurement,
-                   off: &Runs| {
-        let doubt = measurements(on, metric)
-            .chain(measurements(off, metric))
+    let metrics = on.first().map(Vec::as_slice).unwrap_or_default();
+    let mut effects = Vec::new();
+    for (control, off) in offs {
+        let findings = metrics.iter().map(|metric| Finding::of(metric, on, off, confidence));
+        effects.push(Effect {
+            control: control.clone(),
+            findings: findings.collect(),
+            among: offs.len(),
+        });
+    }
+    effects.sort_by(|a, b| b.seconds_when_off().total_cmp(&a.seconds_when_off()));
+    effects
+}
+
+impl Finding {
+    /// Compares the two sides on the metric that `example` measures.
+    fn of(example: &Measurement, on_runs: &Runs, off_runs: &Runs, confidence: f64) -> Self {
+        let metric = &example.metric;
+        let doubt = measurements(on_runs, metric)
+            .chain(measurements(off_runs, metric))
             .filter_map(|found| found?.doubt)
             .min();
-        let (on, off) = (summarise(on, metric), summarise(off, metric));
-        let change = on
-            .and_then(|on| Ok(off?.change_from(&on, confidence)))
-            .map_err(Missing::reason);
-        Finding {
+        let on = summarise(on_runs, metric);
+        let off = summarise(off_runs, metric);
+        let change = match (on, off) {
+            (Ok(on), Ok(off)) => off
+                .change_from(&on, confidence)
+                .ok_or("with all on it cannot be told from zero"),
+            (Err(missing), _) | (_, Err(missing)) => Err(missing.reason()),
+        };
+        Self {
             metric: metric.clone(),
-            measure: *measure,
+            measure: example.measure,
             doubt,
             on: on.ok(),
             off: off.ok(),
-            change: change
-                .and_then(|change| change.ok_or("with all on it cannot be told from zero")),
+            change,
             is_significant: differs(on.ok(), off.ok(), confidence),
         }
-    };
-    let effect = |(control, off): &(String, Runs)| Effect {
-        control: control.clone(),
-        findings: on
-            .iter()
-            .take(1)
-            .flatten()
-            .map(|metric| finding(metric, off))
-            .collect(),
-        among: offs.len(),
-    };
-    let mut effects: Vec<_> = offs.iter().map(effect).collect();
-    let time = |effect: &Effect| {
-        effect
-            .findings
-            .first()
-            .and_then(|time| time.off)
-            .map_or(0.0, |off| off.mean)
-    };
-    effects.sort_by(|a, b| time(b).total_cmp(&time(a)));
-    effects
+    }
+
+    /// The change in a few words, if it is certain and large enough for a verdict.
+    fn clear_change(&self, confidence: f64) -> Option<String> {
+        if self.doubt.is_some() || !differs(self.on, self.off, confidence) {
+            return None;
+        }
+        match self.change {
+            Ok(change) if change.value.abs() < WORTH_TELLING => None,
+            Ok(change) => Some(format!("{} {}", self.metric, percent(change.value))),
+            Err(_) => Some(format!("{} changes", self.metric)),
+        }
+    }
 }
 
 /// A change as a signed percentage, with a second decimal where the first says little.
@@ -198,26 +207,18 @@ pub fn percent(change: f64) -> String {
 }
 
 impl Effect {
+    fn seconds_when_off(&self) -> f64 {
+        let run_time = self.findings.first().and_then(|time| time.off);
+        run_time.map_or(0.0, |off| off.mean)
+    }
+
     /// The result in one line.
     pub fn verdict(&self) -> String {
         let Some((time, metrics)) = self.findings.split_first() else {
             return format!("{}: no runs", self.control);
         };
         let strict = confidence_among(STRICTER * self.among * metrics.len());
-        let clear = metrics
-            .iter()
-            .filter(|finding| finding.doubt.is_none() && differs(finding.on, finding.off, strict));
-        let moved: Vec<_> = clear
-            .filter(|finding| {
-                !finding
-                    .change
-                    .is_ok_and(|change| change.value.abs() < WORTH_TELLING)
-            })
-            .map(|finding| match finding.change {
-                Ok(change) => format!("{} {}", finding.metric, percent(change.value)),
-                Err(_) => format!("{} changes", finding.metric),
-            })
-            .collect();
+        let moved: Vec<_> = metrics.iter().filter_map(|finding| finding.clear_change(strict)).collect();
         let headline = match time.change {
             Ok(change) if time.is_significant && change.value > 0.0 => {
                 format!("slower, by {}", &percent(change.value)[1..])

@@ -25,24 +25,36 @@ pub(crate) fn is_in_series() -> bool {
     IS_IN_SERIES.load(SeqCst)
 }
 
-/// Notes a request to end. False if it is for us to act on now.
+pub(crate) fn now_millis() -> u64 {
+    UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64
+}
+
+/// Whether something that happens now has the same cause as what happened at that time.
+pub(crate) fn is_recent(millis: u64) -> bool {
+    now_millis().abs_diff(millis) < ECHO_MILLIS
+}
+
+/// Notes a request to end. True if it is left to a command or a series, and false if we must act on it now.
 pub(crate) fn leave_request(signal: u8, is_running: bool) -> bool {
-    let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
-    if is_running || is_in_series() && status().is_none() {
-        ASKED_AT_MILLIS.store(now, SeqCst);
+    let is_first = status().is_none();
+    if is_running || (is_in_series() && is_first) {
+        ASKED_AT_MILLIS.store(now_millis(), SeqCst);
         ASKED_BY.store(signal, SeqCst);
         return true;
     }
-    let is_echo = status().is_some() && now.abs_diff(ASKED_AT_MILLIS.load(SeqCst)) < ECHO_MILLIS;
-    ARE_WE_ENDING.fetch_or(!is_echo, SeqCst);
-    is_echo
+    if !is_first && is_recent(ASKED_AT_MILLIS.load(SeqCst)) {
+        return true;
+    }
+    ARE_WE_ENDING.store(true, SeqCst);
+    false
 }
 
-/// If a request was left to a command or a series, the status of a program that it ends.
+/// If a request was left to a command or a series, the status that a shell gives for its signal.
 pub fn status() -> Option<u8> {
-    Some(ASKED_BY.load(SeqCst))
-        .filter(|&signal| signal != 0)
-        .map(|signal| 128 + signal)
+    match ASKED_BY.load(SeqCst) {
+        0 => None,
+        signal => Some(128 + signal),
+    }
 }
 
 /// Lets no command start after a request. If another thread is ending the process, this waits for that.

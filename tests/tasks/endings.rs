@@ -130,3 +130,24 @@ fn a_named_metric_that_cannot_be_counted_gives_the_rest_and_a_failure() {
         stderr(&output)
     );
 }
+
+#[test]
+fn an_end_that_nobody_reads_is_no_success() {
+    // We hold the pipe open and fill it, so the last interval can never be written.
+    let output = shell(&format!(
+        "mkfifo out; exec 3<> out; {STAT} -I 1 -o out & read -r _ <&3
+        dd if=/dev/zero of=out oflag=nonblock bs=1 2> /dev/null; kill $!; wait $!; echo $?"
+    ));
+    assert_eq!(stdout(&output), "143\n");
+}
+
+#[test]
+fn repeats_take_no_more_memory_as_they_go_on() {
+    // The command's parent is pmctop. Each run's frame and plan take about 100 KB.
+    let output = shell(
+        "$PMCTOP stat --demo zen4:64 -a -r 40 -o /dev/null -- sh -c 'grep RssAnon /proc/$PPID/status'",
+    );
+    let kilobytes = |line: &str| line.split_whitespace().nth(1).unwrap().parse().unwrap();
+    let sizes: Vec<u32> = stdout(&output).lines().map(kilobytes).collect();
+    assert!(sizes[39] < sizes[9] + 1000, "{sizes:?}");
+}

@@ -63,9 +63,9 @@ impl Mark {
             plan_offset: word(3)?,
             changes_offset: word(4)?,
         };
-        (mark.bytes() == bytes
-            && mark.samples.max(mark.plan_offset).max(mark.changes_offset) < offset)
-            .then_some(mark)
+        // Whatever a mark counts or points to lies before it.
+        let is_possible = mark.samples.max(mark.plan_offset).max(mark.changes_offset) < offset;
+        if mark.bytes() == bytes && is_possible { Some(mark) } else { None }
     }
 }
 
@@ -217,13 +217,13 @@ impl Frames {
         Ok((found, *self.position.insert(self.input.stream_position()?)))
     }
 
-    /// Whether a whole frame follows one that seems cut short, so that it is damaged instead.
+    /// Whether a whole frame follows one that seems cut short. That one is then damaged, and not the file's end.
     pub fn has_frame_after(&mut self, offset: u64) -> io::Result<bool> {
         const MAGIC: [u8; 4] = zstd::zstd_safe::MAGICNUMBER.to_le_bytes();
         if self.kept_lines.is_some() {
             return Ok(false);
         }
-        // A damaged block can claim no more than this.
+        // A damaged block can claim at most this length, so any frame that it hides starts within it.
         self.load(offset + 1, zstd::zstd_safe::BLOCKSIZE_MAX as usize)?;
         let places: Vec<_> = memchr::memmem::find_iter(&self.line, &MAGIC)
             .take(4)
@@ -258,16 +258,18 @@ impl Frames {
         Ok(None)
     }
 
-    /// The offset of each frame from one mark to the next, if all are samples: there are then just as many.
+    /// The offset of each frame from one mark to the next, if all of them are samples.
+    /// That is so when there are as many frames as the marks have samples between them.
     pub fn samples_between(&mut self, mark: Mark, next: Mark) -> io::Result<Option<Vec<u64>>> {
-        // Frames that fill more are so few that reading them all costs little more.
+        // Marks are further apart only if the frames are huge. They are then few, and a walk over them is short.
         const MAX_BYTES: u64 = 4 * MARK_AFTER_FILE_BYTES;
         let start = mark.offset + Mark::BYTES as u64;
         let Some(length @ ..=MAX_BYTES) = next.offset.checked_sub(start) else {
             return Ok(None);
         };
         self.load(start, length as usize)?;
-        let (mut offsets, mut passed) = (Vec::new(), 0);
+        let mut offsets = Vec::new();
+        let mut passed = 0;
         while let Some(Ok(size @ 1..)) = self.line.get(passed..).map(find_frame_compressed_size) {
             offsets.push(start + passed as u64);
             passed += size;

@@ -10,32 +10,35 @@ use super::frames::{Frames, Mark};
 pub struct Index {
     /// The marks found so far, by the number of samples before each. They narrow later searches.
     marks: BTreeMap<u64, Mark>,
-    /// The mark last found, and the offset of each sample from there to the next if they are known.
-    latest: (Mark, Vec<u64>),
+    /// The mark last found.
+    latest: Mark,
+    /// The offset of each sample from `latest` to the next mark. Empty if they are not known.
+    offsets: Vec<u64>,
 }
 
 impl Index {
     /// The place of a sample, or one that is a short walk before it. `None` if that is the file's start.
     pub fn place_of(&mut self, number: u64, frames: &mut Frames) -> io::Result<Option<Mark>> {
-        if self.latest_place_of(number).is_none() {
-            let (Some(mark), next) = self.marks_around(number, frames)? else {
-                return Ok(None);
-            };
-            let offsets = next
-                .map(|next| frames.samples_between(mark, next))
-                .transpose()?;
-            self.latest = (mark, offsets.flatten().unwrap_or_default());
+        if let Some(place) = self.known_place_of(number) {
+            return Ok(Some(place));
         }
-        Ok(self.latest_place_of(number).or(Some(self.latest.0)))
+        let (Some(mark), next) = self.marks_around(number, frames)? else {
+            return Ok(None);
+        };
+        self.offsets = match next {
+            Some(next) => frames.samples_between(mark, next)?.unwrap_or_default(),
+            None => Vec::new(),
+        };
+        self.latest = mark;
+        Ok(Some(self.known_place_of(number).unwrap_or(mark)))
     }
 
-    fn latest_place_of(&self, number: u64) -> Option<Mark> {
-        let (mark, offsets) = &self.latest;
-        let offset = *offsets.get(usize::try_from(number.checked_sub(mark.samples)?).ok()?)?;
+    fn known_place_of(&self, number: u64) -> Option<Mark> {
+        let index = usize::try_from(number.checked_sub(self.latest.samples)?).ok()?;
         Some(Mark {
-            offset,
+            offset: *self.offsets.get(index)?,
             samples: number,
-            ..*mark
+            ..self.latest
         })
     }
 
@@ -66,8 +69,14 @@ impl Index {
             let found = frames.first_mark(middle, high)?;
             self.marks.extend(found.map(|mark| (mark.samples, mark)));
             match found {
-                Some(mark) if mark.samples <= number => (before, low) = (found, mark.offset + 1),
-                _ => (after, high) = (found.or(after), middle),
+                Some(mark) if mark.samples <= number => {
+                    before = found;
+                    low = mark.offset + 1;
+                }
+                _ => {
+                    after = found.or(after);
+                    high = middle;
+                }
             }
         }
         Ok((before, after))

@@ -5,14 +5,14 @@ use std::os::fd::AsRawFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, ExitStatus};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
+use std::sync::atomic::{AtomicI32, AtomicU64, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
 use uzers::os::unix::UserExt;
 
 use super::caller::groups_of;
 use super::checked;
-use super::signals::{Notes, fork_catching};
+use super::signals::{SelfPipe, fork_catching, tell_of_answer};
 use super::user::{FIRST_FILE_LIMIT, sudo_caller};
 use crate::interruption::{self, check_wanted, leave_request};
 use crate::launch::{Ended, Launch};
@@ -22,8 +22,10 @@ const MESSAGES: [i32; 2] = [libc::SIGUSR1, libc::SIGUSR2];
 
 /// The id of the command that gets our signals, or 0.
 static RUNNING: AtomicI32 = AtomicI32::new(0);
-/// It has a note whenever a child of ours may have ended.
-static ENDS: OnceLock<Notes> = OnceLock::new();
+/// When the last command was first seen to have ended, by [`interruption::now_millis`]; 0 while it runs.
+static ENDED_AT_MILLIS: AtomicU64 = AtomicU64::new(0);
+/// It gets a byte whenever a child of ours may have ended.
+static WAKE_UPS: OnceLock<SelfPipe> = OnceLock::new();
 
 /// A process that has not run its program yet. If this is dropped, it never does.
 pub struct Held {
@@ -96,10 +98,11 @@ pub fn hold(launch: Launch) -> io::Result<Held> {
     };
     // SAFETY: the closure makes only system calls.
     unsafe { command.pre_exec(prepare) };
-    let ((mut gate_reader, gate), (failure, mut failure_writer)) = (io::pipe()?, io::pipe()?);
-    if ENDS.get().is_none() {
-        let notes = Notes::new()?;
-        ENDS.get_or_init(|| notes);
+    let (mut gate_reader, gate) = io::pipe()?;
+    let (failure, mut failure_writer) = io::pipe()?;
+    if WAKE_UPS.get().is_none() {
+        let pipe = SelfPipe::new()?;
+        WAKE_UPS.get_or_init(|| pipe);
     }
     // `spawn` would return only after `exec`, and so need a thread of its own.
     // SAFETY: the child never returns. Beside system calls it may allocate, which the C library keeps
@@ -125,21 +128,23 @@ impl Held {
 
     /// Lets it run its program. Fails if there is no such program, or we have been asked to end.
     pub fn release(mut self) -> io::Result<Running> {
+        ENDED_AT_MILLIS.store(0, SeqCst);
         RUNNING.store(self.id, SeqCst);
         check_wanted().inspect_err(|_| RUNNING.store(0, SeqCst))?;
         // If it was killed while held, its status will say so.
         let _ = self.gate.write_all(&[1]);
-        let (running, mut error) = (Running(self.id), [0; 4]);
-        match self.failure.read_exact(&mut error) {
-            Ok(()) => running
-                .wait()
-                .and(Err(io::Error::from_raw_os_error(i32::from_ne_bytes(error)))),
-            Err(_) => Ok(running),
+        let running = Running(self.id);
+        let mut error_number = [0; 4];
+        if self.failure.read_exact(&mut error_number).is_err() {
+            // The pipe closed with nothing in it, so `exec` has succeeded.
+            return Ok(running);
         }
+        running.wait()?;
+        Err(io::Error::from_raw_os_error(i32::from_ne_bytes(error_number)))
     }
 }
 
-/// Leaves a child unreaped. With no such child, it is true too, and reaping gives the error.
+/// Whether a child has ended, without reaping it. It is also true if there is no such child; reaping then gives the error.
 fn has_ended(id: libc::pid_t, options: libc::c_int) -> bool {
     let options = options | libc::WEXITED | libc::WNOWAIT;
     // SAFETY: all zeros is a valid siginfo_t, and the call only fills it in.
@@ -159,9 +164,11 @@ fn is_readable_within(file: &impl AsRawFd, time: Duration) -> io::Result<bool> {
     };
     let time = time.min(Duration::from_secs(86_400));
     #[cfg(target_os = "linux")]
+    #[allow(clippy::field_reassign_with_default, reason = "some targets give it private fields")]
     let ready = {
         let mut limit = libc::timespec::default();
-        (limit.tv_sec, limit.tv_nsec) = (time.as_secs() as _, time.subsec_nanos() as _);
+        limit.tv_sec = time.as_secs() as _;
+        limit.tv_nsec = time.subsec_nanos() as _;
         // SAFETY: each pointer is to one live value, and the mask may be null.
         unsafe { libc::ppoll(&mut wanted, 1, &limit, std::ptr::null()) }
     };
@@ -174,11 +181,11 @@ fn is_readable_within(file: &impl AsRawFd, time: Duration) -> io::Result<bool> {
 impl Running {
     /// Waits for its end, but no longer than the deadline.
     pub fn ends_by(&mut self, deadline: Instant) -> bool {
-        let mut notes = &ENDS.wait().reader;
+        let mut wake_ups = &WAKE_UPS.wait().reader;
         loop {
-            match is_readable_within(notes, deadline.saturating_duration_since(Instant::now())) {
+            match is_readable_within(wake_ups, deadline.saturating_duration_since(Instant::now())) {
                 Ok(false) if Instant::now() >= deadline => return false,
-                Ok(true) => drop(notes.read(&mut [0; 64])),
+                Ok(true) => drop(wake_ups.read(&mut [0; 64])),
                 _ => {}
             }
             if has_ended(self.0, libc::WNOHANG) {
@@ -190,8 +197,10 @@ impl Running {
     pub fn wait(self) -> io::Result<Ended> {
         // It is reaped only once signals no longer go to its id, which could then be another's.
         while !has_ended(self.0, 0) {}
+        note_end();
         RUNNING.store(0, SeqCst);
-        let (mut status, mut usage) = (0, libc::rusage::default());
+        let mut status = 0;
+        let mut usage = libc::rusage::default();
         // SAFETY: the call only fills in the two values.
         checked(unsafe { libc::wait4(self.0, &mut status, 0, &mut usage) })?;
         let status = ExitStatus::from_raw(status);
@@ -209,25 +218,58 @@ impl Running {
     }
 }
 
-/// Wakes the waiter. True just once, if the command has ended: signals are then ours again, reaped or not.
-pub(super) fn look_for_end() -> bool {
-    let is_over = |id| (id != 0 && has_ended(id, libc::WNOHANG)).then_some(0);
-    let has_just_ended = RUNNING.fetch_update(SeqCst, SeqCst, is_over).is_ok();
-    ENDS.get().into_iter().for_each(|ends| ends.add(0));
-    has_just_ended
+/// Wakes the waiter, and notes the command's end even if the waiter is stuck in a write.
+pub(super) fn look_for_end() {
+    let id = RUNNING.load(SeqCst);
+    if id != 0 && has_ended(id, libc::WNOHANG) {
+        note_end();
+    }
+    if let Some(wake_ups) = WAKE_UPS.get() {
+        wake_ups.send(0);
+    }
+}
+
+fn note_end() {
+    // Only the first time counts.
+    let _ = ENDED_AT_MILLIS.compare_exchange(0, interruption::now_millis(), SeqCst, SeqCst);
+    tell_if_answered();
+}
+
+/// The request to end and the command's end may be seen in either order.
+fn tell_if_answered() {
+    if ENDED_AT_MILLIS.load(SeqCst) != 0 && interruption::status().is_some() {
+        tell_of_answer();
+    }
+}
+
+/// The command that a signal is meant for. A signal to the whole job may reach our handler just after
+/// the end that it caused, so a command that has not been reaped keeps its signals for a moment.
+fn receiver_of_signals() -> Option<libc::pid_t> {
+    let id = RUNNING.load(SeqCst);
+    let ended_at = ENDED_AT_MILLIS.load(SeqCst);
+    if id != 0 && (ended_at == 0 || interruption::is_recent(ended_at)) {
+        Some(id)
+    } else {
+        None
+    }
 }
 
 /// Leaves a signal to the running command. False if it is for us to act on.
 pub(super) fn pass_on(signal: i32, is_from_terminal: bool) -> bool {
-    let id = RUNNING.load(SeqCst);
-    let is_left = match REQUESTS_TO_END.contains(&signal) {
-        true => leave_request(signal as u8, id != 0),
-        false => (id != 0 || interruption::is_in_series()) && MESSAGES.contains(&signal),
+    let receiver = receiver_of_signals();
+    let is_left = if REQUESTS_TO_END.contains(&signal) {
+        leave_request(signal as u8, receiver.is_some())
+    } else {
+        MESSAGES.contains(&signal) && (receiver.is_some() || interruption::is_in_series())
     };
-    // The terminal sends its keys' signals to the whole job, so the command has its own copy.
-    if is_left && id != 0 && !(is_from_terminal && matches!(signal, libc::SIGINT | libc::SIGQUIT)) {
-        // SAFETY: it takes no pointer.
-        unsafe { libc::kill(id, signal) };
+    if is_left && let Some(id) = receiver {
+        // The terminal sends its keys' signals to the whole job, so the command has its own copy.
+        let has_own_copy = is_from_terminal && matches!(signal, libc::SIGINT | libc::SIGQUIT);
+        if !has_own_copy {
+            // SAFETY: it takes no pointer.
+            unsafe { libc::kill(id, signal) };
+        }
+        tell_if_answered();
     }
     is_left
 }

@@ -2,9 +2,12 @@
 
 use std::io::{self, Read, Write};
 use std::os::unix::net::UnixStream;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use signal_hook::consts::signal::*;
+
+use super::child;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Signal(pub(crate) i32);
@@ -41,87 +44,93 @@ fn fatal() -> impl Iterator<Item = i32> {
     usual.into_iter().chain(of_limits).chain(own)
 }
 
-/// They end a wait for the command. After a stop, the wait would otherwise go on for the time that it had left.
+/// These wake whoever waits for the command. Without SIGCONT, a wait that was stopped would go on
+/// for all the time that it had left.
 const WAKING: [i32; 2] = [SIGCHLD, SIGCONT];
 
-/// Each signal that we catch, and whether our parent had us ignore it.
-static CAUGHT: Mutex<Vec<(i32, bool)>> = Mutex::new(Vec::new());
+/// The signals that have our handler.
+static CAUGHT: Mutex<Vec<Caught>> = Mutex::new(Vec::new());
+/// The signals that were blocked before the first fork.
 static FIRST_MASK: OnceLock<libc::sigset_t> = OnceLock::new();
-/// The way to the thread of [`on_fatal_signals`].
-static FATAL: OnceLock<Notes> = OnceLock::new();
+/// The way to the thread of [`on_fatal_signals`]. Each byte is a signal's number.
+static TO_THREAD: OnceLock<SelfPipe> = OnceLock::new();
+
+struct Caught {
+    signal: i32,
+    /// Our parent had us ignore it, and a command must inherit that.
+    was_ignored: bool,
+}
 
 /// Bytes from a signal handler, for a thread to wait for.
-pub(super) struct Notes {
+pub(super) struct SelfPipe {
     pub reader: UnixStream,
     writer: UnixStream,
 }
 
-impl Notes {
+impl SelfPipe {
     pub fn new() -> io::Result<Self> {
         let (reader, writer) = UnixStream::pair()?;
         writer.set_nonblocking(true)?;
         Ok(Self { reader, writer })
     }
 
-    pub fn add(&self, note: u8) {
+    pub fn send(&self, byte: u8) {
         // With the socket full, a hundred or more are waiting already.
-        let _ = (&self.writer).write(&[note]);
+        let _ = (&self.writer).write(&[byte]);
     }
 }
 
 /// All that it calls is async-signal-safe.
-extern "C" fn on_signal(signal: i32, info: &libc::siginfo_t, _: *mut libc::c_void) {
-    let interrupted = errno::errno();
+fn on_signal(signal: i32, info: &libc::siginfo_t) {
     if WAKING.contains(&signal) {
-        if super::child::look_for_end() && crate::interruption::status().is_some() {
-            FATAL
-                .get()
-                .into_iter()
-                .for_each(|notes| notes.add(SIGCHLD as u8));
-        }
-    } else if !super::child::pass_on(signal, is_from_kernel(info)) {
-        match FATAL.get() {
-            Some(notes) => notes.add(signal as u8),
+        child::look_for_end();
+    } else if !child::pass_on(signal, is_from_kernel(info)) {
+        match TO_THREAD.get() {
+            Some(pipe) => pipe.send(signal as u8),
+            // There is nothing to clean up, so the signal may do what it would have done.
             None => _ = signal_hook::low_level::emulate_default_handler(signal),
         }
     }
-    errno::set_errno(interrupted);
 }
 
-/// Sets the action for a signal, if one is given. Gives whether it was ignored; `None` if the system refuses.
-fn replace_action(signal: i32, action: Option<&libc::sigaction>) -> Option<bool> {
-    // SAFETY: all zeros is a valid sigaction, which the call fills in. Our one handler is async-signal-safe.
-    unsafe {
-        let mut old: libc::sigaction = std::mem::zeroed();
-        let outcome = libc::sigaction(
-            signal,
-            action.map_or(std::ptr::null(), std::ptr::from_ref),
-            &mut old,
-        );
-        (outcome == 0).then_some(old.sa_sigaction == libc::SIG_IGN)
+/// Gives the thread of [`on_fatal_signals`] the signal that [is answered](Signal::is_answered), at most once.
+pub(super) fn tell_of_answer() {
+    static HAS_TOLD: AtomicBool = AtomicBool::new(false);
+    if let Some(pipe) = TO_THREAD.get()
+        && !HAS_TOLD.swap(true, Ordering::SeqCst)
+    {
+        pipe.send(SIGCHLD as u8);
     }
 }
 
-/// Gives signals to [`on_signal`]. signal-hook would copy its whole table for each, and slow every start.
+fn is_ignored(signal: i32) -> bool {
+    // SAFETY: all zeros is a valid sigaction. With no new action, the call only fills it in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action);
+        action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+/// Gives these signals to [`on_signal`], from now on.
 fn catch(signals: impl IntoIterator<Item = i32>) {
-    // SAFETY: all zeros is a valid sigaction.
-    let mut action: libc::sigaction = unsafe { std::mem::zeroed() };
-    // One at a time, so that a signal to the whole job is seen before the command's end that it causes.
-    action.sa_mask = all_signals();
-    (action.sa_sigaction, action.sa_flags) = (
-        on_signal as *const () as usize,
-        libc::SA_SIGINFO | libc::SA_RESTART,
-    );
     let mut caught = CAUGHT.lock().unwrap_or_else(PoisonError::into_inner);
     for signal in signals {
-        // One that the parent had us ignore, as nohup does, stays ignored.
-        let is_settled = caught.iter().any(|&(known, _)| known == signal)
-            || signal == SIGHUP && replace_action(signal, None) == Some(true);
-        if !is_settled {
-            // Valgrind and user-mode emulators refuse the last real-time signals, which then never reach us.
-            caught.extend(
-                replace_action(signal, Some(&action)).map(|was_ignored| (signal, was_ignored)),
-            );
+        if caught.iter().any(|known| known.signal == signal) {
+            continue;
+        }
+        let was_ignored = is_ignored(signal);
+        // Under nohup, a closed terminal must not end us.
+        if signal == SIGHUP && was_ignored {
+            continue;
+        }
+        // SAFETY: the handler is async-signal-safe.
+        let registered = unsafe {
+            signal_hook_registry::register_sigaction(signal, move |info| on_signal(signal, info))
+        };
+        // Valgrind and user-mode emulators refuse the last real-time signals, which then never reach us.
+        if registered.is_ok() {
+            caught.push(Caught { signal, was_ignored });
         }
     }
 }
@@ -159,15 +168,9 @@ pub(super) unsafe fn fork_catching(
     unsafe {
         let id = super::checked(libc::fork());
         if matches!(id, Ok(0)) {
-            for &(signal, was_ignored) in caught.iter() {
-                libc::signal(
-                    signal,
-                    if was_ignored {
-                        libc::SIG_IGN
-                    } else {
-                        libc::SIG_DFL
-                    },
-                );
+            for known in caught.iter() {
+                let as_found = if known.was_ignored { libc::SIG_IGN } else { libc::SIG_DFL };
+                libc::signal(known.signal, as_found);
             }
             mask = first_mask;
         } else {
@@ -183,26 +186,15 @@ pub(super) unsafe fn fork_catching(
 /// While a command from [`hold`](super::hold) runs, those that are meant for it go to it instead;
 /// see [`Signal::is_answered`].
 pub fn on_fatal_signals(mut handle: impl FnMut(Signal) + Send + 'static) -> io::Result<()> {
-    FATAL
-        .set(Notes::new()?)
+    TO_THREAD
+        .set(SelfPipe::new()?)
         .map_err(|_| io::ErrorKind::AlreadyExists)?;
     catch(fatal());
     let watch = move || {
-        // Here a command's end could overtake a signal that the main thread has yet to see.
-        let mut mask = replace_mask(all_signals());
-        // SAFETY: the mask is a live value.
-        unsafe { libc::sigaddset(&mut mask, SIGCHLD) };
-        replace_mask(mask);
-        let mut note = [0];
-        while (&FATAL.wait().reader).read_exact(&mut note).is_ok() {
-            handle(Signal(note[0].into()));
+        let mut number = [0];
+        while (&TO_THREAD.wait().reader).read_exact(&mut number).is_ok() {
+            handle(Signal(number[0].into()));
         }
-    };
-    // An arena of its own for each of our few quiet threads would cost more than the threads do.
-    #[cfg(target_env = "gnu")]
-    // SAFETY: it takes no pointer.
-    unsafe {
-        libc::mallopt(libc::M_ARENA_MAX, 1)
     };
     std::thread::Builder::new()
         .name("signals".to_owned())

@@ -102,9 +102,11 @@ impl CountOptions {
     }
 
     fn target(&self) -> Target {
+        if !self.pids.is_empty() {
+            return Target::Processes(self.pids.clone());
+        }
         let cpus = self.cpus.clone();
         match (self.level().task_kind(), self.cgroup.clone()) {
-            _ if !self.pids.is_empty() => Target::Processes(self.pids.clone()),
             (Some(kind), within) => Target::Busiest(Busiest { kind, cpus, within }),
             (None, Some(name)) => Target::Cgroup { name, cpus },
             (None, None) => cpus.map_or(Target::Machine, Target::Cpus),
@@ -151,24 +153,20 @@ pub fn parse_interval(text: &str) -> Result<Duration, String> {
     const LONGEST: Duration = Duration::from_secs(366 * 24 * 3600);
     let text = text.trim().to_ascii_lowercase();
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let units = [
-        ("", 1e-3),
-        ("ms", 1e-3),
-        ("s", 1.0),
-        ("m", 60.0),
-        ("min", 60.0),
-        ("h", 3600.0),
-    ];
-    let seconds = units
-        .iter()
-        .find(|(name, _)| *name == unit)
-        .zip(number.trim().parse::<f64>().ok());
-    let interval = seconds
-        .and_then(|((_, seconds), number)| Duration::try_from_secs_f64(number * seconds).ok());
-    match interval.ok_or("write a time as in 100 (milliseconds), 250ms or 2s")? {
-        interval if (MIN_INTERVAL..=LONGEST).contains(&interval) => Ok(interval),
-        _ => Err("the interval is from 1 ms to a year".to_owned()),
+    const ADVICE: &str = "write a time as in 100 (milliseconds), 250ms or 2s";
+    let seconds_per_unit = match unit {
+        "" | "ms" => 1e-3,
+        "s" => 1.0,
+        "m" | "min" => 60.0,
+        "h" => 3600.0,
+        _ => return Err(ADVICE.to_owned()),
+    };
+    let number: f64 = number.trim().parse().map_err(|_| ADVICE)?;
+    let interval = Duration::try_from_secs_f64(number * seconds_per_unit).map_err(|_| ADVICE)?;
+    if !(MIN_INTERVAL..=LONGEST).contains(&interval) {
+        return Err("the interval is from 1 ms to a year".to_owned());
     }
+    Ok(interval)
 }
 
 /// What `--by` takes.

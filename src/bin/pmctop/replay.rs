@@ -43,15 +43,14 @@ fn refuse_overwriting(
 
 /// The user's own definitions play a part only when the columns are not simply the recorded ones.
 pub fn settings(selection: Selection, load: &[std::path::PathBuf]) -> Replay {
-    let is_plain = selection == Selection::default() && load.is_empty();
-    let load = own_definitions()
-        .into_iter()
-        .filter(|_| !is_plain)
-        .chain(load.iter().cloned())
-        .collect();
+    let mut paths = Vec::new();
+    if selection != Selection::default() || !load.is_empty() {
+        paths.extend(own_definitions());
+        paths.extend_from_slice(load);
+    }
     Replay {
         selection,
-        load,
+        load: paths,
         interval: None,
     }
 }
@@ -72,30 +71,26 @@ pub fn counted(plan: &Plan) -> String {
         }) => "the busiest processes".to_owned(),
         Target::Busiest(_) => "the busiest cgroups".to_owned(),
     };
-    whose
-        + if plan.is_user_only() {
-            ", user mode only"
-        } else {
-            ""
-        }
+    if plan.is_user_only() {
+        format!("{whose}, user mode only")
+    } else {
+        whose
+    }
 }
 
 /// Refuses a level at which a plan has no rows.
 pub fn check_level(plan: &Plan, level: Option<Level>) -> Result<(), Error> {
-    match level {
-        Some(Level::L3) if !plan.machine.has_l3() => {
-            Err("the recorded machine reports no L3; try --by socket")
-        }
-        Some(level)
-            if level
-                .task_kind()
-                .is_some_and(|kind| plan.target.slots().is_none_or(|(has, _)| has != kind)) =>
-        {
-            Err("the recording has no such rows; give that --by to `pmctop record`")
-        }
-        _ => Ok(()),
+    if level == Some(Level::L3) && !plan.machine.has_l3() {
+        let why = "the recorded machine reports no L3; try --by socket";
+        return Err(Error::Usage(why.to_owned()));
     }
-    .map_err(|why| Error::Usage(why.to_owned()))
+    let recorded_tasks = plan.target.slots().map(|(kind, _)| kind);
+    let wanted_tasks = level.and_then(Level::task_kind);
+    if wanted_tasks.is_some() && wanted_tasks != recorded_tasks {
+        let why = "the recording has no such rows; give that --by to `pmctop record`";
+        return Err(Error::Usage(why.to_owned()));
+    }
+    Ok(())
 }
 
 /// The samples that `--replay` names: a file, or else a pipe. `-` is stdin.

@@ -56,19 +56,27 @@ impl List {
         };
         if let Some(pattern) = &self.pattern {
             let pattern = Folded(pattern).to_string();
-            let matches = |value: &Value| {
-                let text = Folded(value.as_str().unwrap_or_default()).to_string();
-                pattern
-                    .split('*')
-                    .try_fold(&*text, |rest, part| Some(rest.split_once(part)?.1))
-                    .is_some()
-            };
+            let matches = |value: &Value| contains_pattern(value.as_str().unwrap_or_default(), &pattern);
+            // The first two values of a record are its name and its title.
             listing
                 .records
                 .retain(|record| record.iter().take(2).any(matches));
         }
         listing.print(&self.output)
     }
+}
+
+/// Whether a text holds a pattern that has been folded, in which `*` stands for any text.
+fn contains_pattern(text: &str, pattern: &str) -> bool {
+    let text = Folded(text).to_string();
+    let mut rest = text.as_str();
+    for part in pattern.split('*') {
+        match rest.split_once(part) {
+            Some((_, after)) => rest = after,
+            None => return false,
+        }
+    }
+    true
 }
 
 fn families() -> Listing {
@@ -119,20 +127,13 @@ fn metrics(definitions: &MachineCatalog) -> Listing {
         let range = metric
             .range
             .map(|end| (end.abs() < f64::MAX).then_some(end));
-        let [name, title, about, formula] = [
-            &metric.name,
-            &metric.heading(),
-            &metric.about,
-            &metric.formula,
-        ]
-        .map(|text| json!(text));
         vec![
-            name,
-            title,
+            json!(metric.name),
+            json!(metric.heading()),
             json!(metric.measure),
             json!(range),
-            formula,
-            about,
+            json!(metric.formula),
+            json!(metric.about),
             json!(metric.uncertain),
         ]
     };
@@ -157,20 +158,17 @@ fn metrics(definitions: &MachineCatalog) -> Listing {
 
 fn events(definitions: &MachineCatalog, is_search: bool) -> Listing {
     let record = |event: pmctop_core::plan::EventInfo| {
-        let hex = |word: usize| {
-            event
-                .config
-                .map(|config| config[word])
-                .filter(|&bits| word == 0 || bits != 0)
-                .map(|bits| format!("{bits:#x}"))
+        let config = event.config.map(|words| format!("{:#x}", words[0]));
+        let config1 = match event.config {
+            Some(words) if words[1] != 0 => Some(format!("{:#x}", words[1])),
+            _ => None,
         };
-        let (config, config1) = (json!(hex(0)), json!(hex(1)));
         vec![
             json!(event.name),
             json!(event.vendor),
             json!(event.unit),
-            config,
-            config1,
+            json!(config),
+            json!(config1),
             json!(event.from),
             json!(event.uncertain),
             json!(event.about),
