@@ -57,7 +57,11 @@ impl Measurement {
                     Err(Missing::MixedTypes | Missing::NotOnThisType)
                 )
             });
-            let level = if is_by_type { Level::Type } else { Level::Machine };
+            let level = if is_by_type {
+                Level::Type
+            } else {
+                Level::Machine
+            };
             for row in rows_at(frame, level) {
                 let metric = match &frame.layout.rows[row].name {
                     Some(core_type) if is_by_type => format!("{}/{core_type}", column.name),
@@ -144,7 +148,9 @@ pub fn rank(on: &Runs, offs: &[(String, Runs)]) -> Vec<Effect> {
     let metrics = on.first().map(Vec::as_slice).unwrap_or_default();
     let mut effects = Vec::new();
     for (control, off) in offs {
-        let findings = metrics.iter().map(|metric| Finding::of(metric, on, off, confidence));
+        let findings = metrics
+            .iter()
+            .map(|metric| Finding::of(metric, on, off, confidence));
         effects.push(Effect {
             control: control.clone(),
             findings: findings.collect(),
@@ -218,7 +224,10 @@ impl Effect {
             return format!("{}: no runs", self.control);
         };
         let strict = confidence_among(STRICTER * self.among * metrics.len());
-        let moved: Vec<_> = metrics.iter().filter_map(|finding| finding.clear_change(strict)).collect();
+        let moved: Vec<_> = metrics
+            .iter()
+            .filter_map(|finding| finding.clear_change(strict))
+            .collect();
         let headline = match time.change {
             Ok(change) if time.is_significant && change.value > 0.0 => {
                 format!("slower, by {}", &percent(change.value)[1..])

@@ -1,6 +1,6 @@
 //! Counters that someone else holds, or takes.
 
-use crate::common::number;
+use crate::common::{Rig, number, stdout};
 use crate::scene::{Scene, cpu, despite_stalls, is_whole, lacks, on_each_source};
 
 const HASWELL: &str = "--cpu haswell --cores 1";
@@ -123,4 +123,35 @@ fn rig_with_every_counter_taken_it_says_so_and_goes_on_when_they_are_free() {
             scene.ends_tidy();
         }
     });
+}
+
+#[test]
+#[ignore = "needs the virtual PMU"]
+fn rig_every_command_says_why_counting_was_refused() {
+    let script = r#"
+        export PMCTOP_START_DIR=$PWD
+        steal() { for n in 0 1 2 3 4 5; do echo steal=pmc$n > /dev/vpmu/fault; done; }
+        soon() { for _ in $(seq 300); do "$@" && return; sleep 0.1; done; }
+        # Runs pmctop until it has said that it is refused. It counts once the file `ready` has something in it.
+        robbed() {
+            $PMCTOP "$1" --source msr -e instructions "${@:2}" 2> said &
+            soon test -s ready; steal; soon grep -q 'cannot count' said
+            kill $!; wait $!; cat said
+        }"#;
+    for case in [
+        "robbed record -I 100 -o ready",
+        "ln -s said ready; robbed serve -I 100 --listen 0",
+        "robbed stat -a -o /dev/null -- sh -c 'echo > ready; exec sleep 60'",
+        // The counting process writes a sample when it finds the theft.
+        "$PMCTOP start --source msr instructions; size=$(wc -c < started/samples); steal
+         has_grown() { [ $(wc -c < started/samples) -gt $size ]; }; soon has_grown
+         $PMCTOP stop 2>&1",
+    ] {
+        let output = Rig::new(ZEN).script(&format!("{script}\n{case}")).output();
+        let said = stdout(&output.unwrap());
+        assert!(
+            said.contains("pmctop: cannot count instructions: "),
+            "{case}: {said}"
+        );
+    }
 }

@@ -65,7 +65,11 @@ impl Mark {
         };
         // Whatever a mark counts or points to lies before it.
         let is_possible = mark.samples.max(mark.plan_offset).max(mark.changes_offset) < offset;
-        if mark.bytes() == bytes && is_possible { Some(mark) } else { None }
+        if mark.bytes() == bytes && is_possible {
+            Some(mark)
+        } else {
+            None
+        }
     }
 }
 

@@ -140,7 +140,9 @@ impl Held {
             return Ok(running);
         }
         running.wait()?;
-        Err(io::Error::from_raw_os_error(i32::from_ne_bytes(error_number)))
+        Err(io::Error::from_raw_os_error(i32::from_ne_bytes(
+            error_number,
+        )))
     }
 }
 
@@ -164,7 +166,10 @@ fn is_readable_within(file: &impl AsRawFd, time: Duration) -> io::Result<bool> {
     };
     let time = time.min(Duration::from_secs(86_400));
     #[cfg(target_os = "linux")]
-    #[allow(clippy::field_reassign_with_default, reason = "some targets give it private fields")]
+    #[allow(
+        clippy::field_reassign_with_default,
+        reason = "some targets give it private fields"
+    )]
     let ready = {
         let mut limit = libc::timespec::default();
         limit.tv_sec = time.as_secs() as _;

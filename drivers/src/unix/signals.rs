@@ -130,7 +130,10 @@ fn catch(signals: impl IntoIterator<Item = i32>) {
         };
         // Valgrind and user-mode emulators refuse the last real-time signals, which then never reach us.
         if registered.is_ok() {
-            caught.push(Caught { signal, was_ignored });
+            caught.push(Caught {
+                signal,
+                was_ignored,
+            });
         }
     }
 }
@@ -169,7 +172,11 @@ pub(super) unsafe fn fork_catching(
         let id = super::checked(libc::fork());
         if matches!(id, Ok(0)) {
             for known in caught.iter() {
-                let as_found = if known.was_ignored { libc::SIG_IGN } else { libc::SIG_DFL };
+                let as_found = if known.was_ignored {
+                    libc::SIG_IGN
+                } else {
+                    libc::SIG_DFL
+                };
                 libc::signal(known.signal, as_found);
             }
             mask = first_mask;

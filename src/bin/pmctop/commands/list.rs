@@ -56,7 +56,8 @@ impl List {
         };
         if let Some(pattern) = &self.pattern {
             let pattern = Folded(pattern).to_string();
-            let matches = |value: &Value| contains_pattern(value.as_str().unwrap_or_default(), &pattern);
+            let matches =
+                |value: &Value| contains_pattern(value.as_str().unwrap_or_default(), &pattern);
             // The first two values of a record are its name and its title.
             listing
                 .records
