@@ -52,13 +52,25 @@ const ACTIVITIES: [Activity; 5] = [
     },
 ];
 
-fn run_every_view(catalog: &Arc<Catalog>, activity: Activity, faults: &mut BTreeSet<String>) {
+/// Plans each view once, and takes one interval of each activity with that plan.
+fn run_every_view(catalog: &Arc<Catalog>, faults: &mut BTreeSet<String>) {
     let shape = &catalog.hardware.family.demo;
-    let few_cpus = (shape.small_cores == 0).then_some(2 * shape.threads * shape.sockets);
+    let is_hybrid = shape.small_cores > 0;
+    let few_cpus = if is_hybrid {
+        6
+    } else {
+        2 * shape.threads * shape.sockets
+    };
     let clock = Clock::stepped();
-    let host = Arc::new(Host::simulated(
-        Simulation::new(catalog, few_cpus, Scene::Steady(activity), clock.clone()).unwrap(),
-    ));
+    let simulation = Simulation::new(
+        catalog,
+        Some(few_cpus),
+        Scene::Turns(&ACTIVITIES),
+        clock.clone(),
+    )
+    .unwrap();
+    let host = Arc::new(Host::simulated(simulation));
+    assert_eq!(host.machine.core_types.len(), catalog.hardware.cores.len());
     let mut source = Live::new(host.clone(), catalog.clone(), Choice::Auto);
     for view in MachineCatalog::new(catalog, &host.machine, None).offered_views() {
         let place = format!("{} {}", catalog.hardware.full_name(), view.name);
@@ -69,34 +81,48 @@ fn run_every_view(catalog: &Arc<Catalog>, activity: Activity, faults: &mut BTree
         let plan = source
             .start(&request)
             .unwrap_or_else(|error| panic!("{place}: {error}"));
-        let (mut earlier, mut later) = (Sample::new(plan.clone()), Sample::new(plan.clone()));
-        source.sample(&mut earlier).unwrap();
-        for _ in 0..plan.groups.len() {
-            clock.advance(Duration::from_millis(20));
-            source.upkeep();
-        }
-        source.sample(&mut later).unwrap();
         let mut deriver = Deriver::new(Grouping::Everywhere);
-        let frame = deriver.derive(&earlier, &later).unwrap();
-        for name in &view.metrics {
-            let cells: Vec<_> = (0..frame.layout.rows.len())
-                .filter_map(|row| frame.cell(row, name))
-                .collect();
-            let has_meaning = |missing| {
-                !matches!(
-                    missing,
-                    Missing::Elsewhere | Missing::MixedTypes | Missing::NotOnThisType
-                )
-            };
-            if let Some(cell) = cells
-                .iter()
-                .find(|cell| cell.out_of_range || cell.value.is_err_and(has_meaning))
-            {
-                faults.insert(format!("{place}: {name} is {:.3?}", cell.value));
-            } else if cells.iter().all(|cell| cell.value.is_err()) {
-                faults.insert(format!("{place}: {name} has no value on any row"));
+        let mut later = Sample::new(plan.clone());
+        source.sample(&mut later).unwrap();
+        // The groups of one unit take turns, and each must have one in every interval.
+        let groups_of_units = plan
+            .groups
+            .chunk_by(|a, b| a.unit == b.unit && a.core_type == b.core_type);
+        let steps = groups_of_units
+            .map(<[_]>::len)
+            .max()
+            .unwrap()
+            .next_power_of_two() as u32;
+        for _ in ACTIVITIES {
+            assert_eq!(u128::from(clock.now()) % Scene::TURN.as_nanos(), 0);
+            let earlier = later.clone();
+            for _ in 0..steps {
+                clock.advance(Scene::TURN / steps);
+                source.upkeep();
+            }
+            source.sample(&mut later).unwrap();
+            let frame = deriver.derive(&earlier, &later).unwrap();
+            for name in &view.metrics {
+                faults
+                    .extend(fault_in(frame, name).map(|fault| format!("{place}: {name} {fault}")));
             }
         }
+    }
+}
+
+fn fault_in(frame: &Frame, metric: &str) -> Option<String> {
+    let mut has_value = false;
+    for cell in (0..frame.layout.rows.len()).filter_map(|row| frame.cell(row, metric)) {
+        match cell.value {
+            Ok(_) if !cell.out_of_range => has_value = true,
+            Err(Missing::Elsewhere | Missing::MixedTypes | Missing::NotOnThisType) => {}
+            value => return Some(format!("is {value:.3?}")),
+        }
+    }
+    if has_value {
+        None
+    } else {
+        Some("has no value on any row".to_owned())
     }
 }
 
@@ -104,21 +130,13 @@ fn run_every_view(catalog: &Arc<Catalog>, activity: Activity, faults: &mut BTree
 fn every_view_of_every_family_runs_in_range() {
     let mut faults = BTreeSet::new();
     let only = std::env::var("PMCTOP_FAMILY").unwrap_or_default();
-    for hardware in built_in()
-        .all_hardware()
-        .iter()
-        .filter(|hardware| hardware.name.starts_with(&only))
-    {
-        let catalog = Arc::new(Catalog::for_family(&hardware.full_name()).unwrap());
-        ACTIVITIES
-            .into_iter()
-            .for_each(|activity| run_every_view(&catalog, activity, &mut faults));
+    for hardware in built_in().all_hardware() {
+        if hardware.name.starts_with(&only) {
+            let catalog = Arc::new(Catalog::for_family(&hardware.full_name()).unwrap());
+            run_every_view(&catalog, &mut faults);
+        }
     }
-    assert!(
-        faults.is_empty(),
-        "{}",
-        faults.into_iter().collect::<Vec<_>>().join("\n")
-    );
+    assert!(faults.is_empty(), "{}", Vec::from_iter(faults).join("\n"));
 }
 
 #[test]

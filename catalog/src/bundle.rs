@@ -1,5 +1,6 @@
 //! The built-in definitions, compiled so that a start decodes only what this CPU needs.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -7,22 +8,40 @@ use serde::{Deserialize, Serialize};
 use crate::control::ControlTable;
 use crate::definitions::{DefinitionFile, File};
 use crate::family::{CpuModel, Family, Model, Models, Vendor};
-use crate::lazy::Lazy;
-use crate::name::{same, suggestion};
+use crate::name::{excerpt, same, suggestion};
 use crate::problem::Problem;
-use crate::sources::{FamilyFile, Sources};
-use crate::yaml::{Entries, Short, Text};
+use crate::sources::Sources;
+use crate::unit::Pmu;
+use crate::yaml::Entries;
 
 /// An index over encoded families, units and files.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Bundle<'a> {
+    /// One for each line of each family's `cpus`.
     #[serde(borrow)]
-    families: Vec<(&'a str, Vec<Models>, Part)>,
+    cpus: Vec<CpuEntry<'a>>,
     units: Vec<(&'a str, Part)>,
-    files: Vec<EncodedFile<'a>>,
+    files: Vec<FileEntry<'a>>,
     controls: Part,
-    /// They follow the index, so that opening it touches none of their pages.
+    /// The encoded values. They follow the index, so that opening it touches none of their pages.
     parts: &'a [u8],
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct CpuEntry<'a> {
+    family_name: &'a str,
+    models: Models,
+    family: Part,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct FileEntry<'a> {
+    path: &'a str,
+    /// The file's `families`, with spaces between them.
+    families: &'a str,
+    /// All but the demo's rates, which a real machine has no use for.
+    definitions: Part,
+    demo: Part,
 }
 
 /// Where one encoded value starts among the parts.
@@ -35,71 +54,13 @@ impl Part {
         parts.extend(encode(value));
         part
     }
-
-    fn append_each<'a>(
-        parts: &mut Vec<u8>,
-        entries: &'a Entries<impl Serialize>,
-    ) -> Vec<(&'a str, Self)> {
-        entries
-            .iter()
-            .map(|(name, value)| (name, Self::append(parts, value)))
-            .collect()
-    }
-}
-
-/// The families that it is for with spaces between them, its outline, and its demo rates.
-type EncodedFile<'a> = (&'a str, Part, Part);
-
-/// Definitions whose events, metrics, views and verdicts are parts of their own.
-#[derive(Serialize, Deserialize)]
-struct Outline<'a> {
-    path: &'a str,
-    events: Vec<(&'a str, Part)>,
-    metrics: Vec<(&'a str, Part)>,
-    terms: Vec<(&'a str, &'a str)>,
-    views: Vec<(&'a str, Part)>,
-    verdicts: Vec<(&'a str, Part)>,
-    rest: DefinitionFile,
-}
-
-impl<'a> Outline<'a> {
-    fn append(
-        parts: &mut Vec<u8>,
-        File {
-            path, definitions, ..
-        }: &'a File,
-    ) -> Part {
-        let (events, metrics, terms, views, verdicts, demo) = Default::default();
-        let outline = Self {
-            path,
-            events: Part::append_each(parts, &definitions.events),
-            metrics: Part::append_each(parts, &definitions.metrics),
-            terms: definitions
-                .terms
-                .iter()
-                .map(|(name, formula)| (name, &**formula))
-                .collect(),
-            views: Part::append_each(parts, &definitions.views),
-            verdicts: Part::append_each(parts, &definitions.verdicts),
-            rest: DefinitionFile {
-                events,
-                metrics,
-                terms,
-                views,
-                verdicts,
-                demo,
-                ..definitions.clone()
-            },
-        };
-        Part::append(parts, &outline)
-    }
 }
 
 fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_allocvec(value).expect("every definition type has a postcard form")
 }
 
-pub(crate) fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> T {
+fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> T {
     postcard::from_bytes(bytes).expect("the build encoded this with the same types")
 }
 
@@ -114,7 +75,8 @@ impl<'a> Bundle<'a> {
     }
 
     pub fn family_names(&self) -> impl Iterator<Item = &'a str> {
-        self.families.iter().map(|(name, ..)| *name)
+        let families = self.cpus.chunk_by(|a, b| a.family_name == b.family_name);
+        families.map(|entries| entries[0].family_name)
     }
 
     /// The family that a CPU's numbers fit best.
@@ -131,8 +93,8 @@ impl<'a> Bundle<'a> {
     /// The families that a CPU's numbers fit, the closest first. The last is the generic one.
     pub fn candidates(&self, cpu: Model) -> impl Iterator<Item = CpuModel> {
         let mut fitting = Vec::new();
-        for entry @ (_, models, _) in self.all_models() {
-            if let Some(fit) = models.fit(cpu.vendor, cpu.family, cpu.model) {
+        for entry in &self.cpus {
+            if let Some(fit) = entry.models.fit(cpu.vendor, cpu.family, cpu.model) {
                 fitting.push((fit, entry));
             }
         }
@@ -143,185 +105,141 @@ impl<'a> Bundle<'a> {
 
     /// A family, as `zen2` or `zen2/server` names it.
     pub fn named(&self, wanted: &str) -> Result<CpuModel, String> {
-        let (family, variant) = wanted
-            .split_once('/')
-            .map_or((wanted, None), |(family, part)| (family, Some(part)));
-        let is_variant = |models: &Models| {
-            variant.is_none_or(|v| models.variant.as_ref().is_some_and(|m| same(m, v)))
+        let (family, variant) = match wanted.split_once('/') {
+            Some((family, variant)) => (family, Some(variant)),
+            None => (wanted, None),
         };
-        let found = self
-            .all_models()
-            .find(|(name, models, _)| same(name, family) && is_variant(models));
+        let found = self.cpus.iter().find(|entry| {
+            same(entry.family_name, family)
+                && variant.is_none_or(|variant| entry.models.is_variant(variant))
+        });
         found.map(|entry| self.assemble(entry)).ok_or_else(|| {
             let near = suggestion(family, self.family_names());
             format!(
                 "unknown family `{}`{near} (`pmctop list families` shows all)",
-                crate::name::excerpt(wanted)
+                excerpt(wanted)
             )
         })
     }
 
     /// Every family, once for each of its variants.
     pub fn all_hardware(&self) -> Vec<CpuModel> {
-        let mut all: Vec<CpuModel> = Vec::new();
-        for entry @ (name, models, _) in self.all_models() {
-            if !all
-                .iter()
-                .any(|seen| seen.name == name && seen.models.variant == models.variant)
-            {
-                all.push(self.assemble(entry));
-            }
-        }
-        all
+        let mut seen = HashSet::new();
+        self.cpus
+            .iter()
+            .filter(|entry| seen.insert((entry.family_name, &entry.models.variant)))
+            .map(|entry| self.assemble(entry))
+            .collect()
     }
 
     pub fn controls(&self) -> ControlTable {
         self.part(self.controls)
     }
 
-    fn all_models(&self) -> impl Iterator<Item = (&'a str, &Models, Part)> {
-        self.families
-            .iter()
-            .flat_map(|(name, cpus, part)| cpus.iter().map(|models| (*name, models, *part)))
+    fn unit(&self, wanted: &str) -> Option<Pmu> {
+        let (_, part) = self.units.iter().find(|(name, _)| *name == wanted)?;
+        Some(self.part(*part))
     }
 
-    fn assemble(&self, (name, models, part): (&str, &Models, Part)) -> CpuModel {
-        let family: Family = self.part(part);
-        let unit = |wanted: &str| {
-            self.units
-                .iter()
-                .find(|(name, _)| *name == wanted)
-                .map(|&(_, part)| self.part(part))
-        };
+    fn assemble(&self, entry: &CpuEntry) -> CpuModel {
+        let family: Family = self.part(entry.family);
+        let cores = family.cores.iter();
+        let units = entry.models.units.iter().chain(&family.units);
         CpuModel {
-            name: name.to_owned(),
-            cores: family
-                .cores
-                .iter()
-                .filter_map(|(kind, name)| Some((kind.to_owned(), unit(name)?)))
+            name: entry.family_name.to_owned(),
+            cores: cores
+                .filter_map(|(core_type, unit)| Some((core_type.to_owned(), self.unit(unit)?)))
                 .collect(),
-            units: models
-                .units
-                .iter()
-                .chain(&family.units)
-                .filter_map(|name| unit(name))
-                .collect(),
-            models: models.clone(),
+            units: units.filter_map(|name| self.unit(name)).collect(),
+            models: entry.models.clone(),
             family,
         }
     }
-}
 
-impl Bundle<'static> {
     /// The files for this hardware, or all for `None`, without their `demo` rates.
     pub fn files(&self, hardware: Option<&CpuModel>) -> Vec<File> {
-        self.files_with(hardware, |_| Entries::default())
+        self.files
+            .iter()
+            .filter(|entry| hardware.is_none_or(|hardware| entry.is_for(hardware)))
+            .map(|entry| self.file(entry))
+            .collect()
     }
 
     /// The files for a simulation of this hardware.
     pub fn demo_files(&self, hardware: &CpuModel) -> Vec<File> {
-        self.files_with(Some(hardware), |rates| self.part(rates))
+        let mut files = Vec::new();
+        for entry in self.files.iter().filter(|entry| entry.is_for(hardware)) {
+            let mut file = self.file(entry);
+            file.definitions.demo = self.part(entry.demo);
+            files.push(file);
+        }
+        files
     }
 
-    fn files_with(
-        &self,
-        hardware: Option<&CpuModel>,
-        demo: impl Fn(Part) -> Entries<Text>,
-    ) -> Vec<File> {
-        let applies = |families: &str| {
-            hardware.is_none_or(|hardware| {
-                hardware
-                    .rank(families.split_terminator(' '), None)
-                    .is_some()
-            })
-        };
-        let chosen = self.files.iter().filter(|(families, ..)| applies(families));
-        let file = |&(_, outline, rates): &EncodedFile| {
-            let Outline {
-                path,
-                events,
-                metrics,
-                terms,
-                views,
-                verdicts,
-                rest,
-            } = self.part(outline);
-            let term = |(name, formula)| (Text::at(name, 0), Text::at(formula, 0));
-            let definitions = DefinitionFile {
-                events: self.entries(events, Short),
-                metrics: self.entries(metrics, Short),
-                terms: Entries(terms.into_iter().map(term).collect()),
-                views: self.entries(views, |view| view),
-                verdicts: self.entries(verdicts, |verdict| verdict),
-                demo: demo(rates),
-                ..rest
-            };
-            File {
-                path: path.to_owned(),
-                text: String::new(),
-                built_in: true,
-                definitions,
-            }
-        };
-        chosen.map(file).collect()
+    fn file(&self, entry: &FileEntry) -> File {
+        File {
+            path: entry.path.to_owned(),
+            text: String::new(),
+            built_in: true,
+            definitions: self.part(entry.definitions),
+        }
     }
+}
 
-    fn entries<T, E>(
-        &self,
-        parts: Vec<(&'static str, Part)>,
-        wrap: fn(Lazy<T>) -> E,
-    ) -> Entries<E> {
-        let entry =
-            |(name, Part(start))| (Text::at(name, 0), wrap(Lazy::encoded(&self.parts[start..])));
-        Entries(parts.into_iter().map(entry).collect())
+impl FileEntry<'_> {
+    fn is_for(&self, hardware: &CpuModel) -> bool {
+        let families = self.families.split_terminator(' ');
+        hardware.rank(families, None).is_some()
     }
 }
 
 /// Reads and checks a `metrics/` folder, and encodes it.
 pub fn compile(folder: &Path) -> Result<Vec<u8>, Problem> {
-    let Sources {
-        families,
-        units,
-        files,
-        controls,
-    } = Sources::read(folder)?;
-
-    let joined = |file: &File| {
-        file.definitions
-            .families
-            .iter()
-            .map(|name| &**name)
-            .collect::<Vec<_>>()
-            .join(" ")
+    let sources = Sources::read(folder)?;
+    let mut parts = Vec::new();
+    let mut bundle = Bundle {
+        controls: Part::append(&mut parts, &sources.controls),
+        ..Bundle::default()
     };
-    let (mut parts, file_families) = (Vec::new(), files.iter().map(joined).collect::<Vec<_>>());
-    let bundle = Bundle {
-        controls: Part::append(&mut parts, &controls),
-        families: (families.iter())
-            .map(|FamilyFile { name, family, .. }| {
-                (
-                    &**name,
-                    family.cpus.clone(),
-                    Part::append(&mut parts, family),
-                )
-            })
-            .collect(),
-        units: units
-            .iter()
-            .map(|(name, unit)| (&**name, Part::append(&mut parts, unit)))
-            .collect(),
-        files: (files.iter().zip(&file_families))
-            .map(|(file, families)| {
-                (
-                    &**families,
-                    Outline::append(&mut parts, file),
-                    Part::append(&mut parts, &file.definitions.demo),
-                )
-            })
-            .collect(),
-        parts: &parts,
-    };
-    crate::check::check(&bundle.all_hardware(), &[], &files)?;
-    controls.check(&bundle.all_hardware())?;
+    for file in &sources.families {
+        let family = Part::append(&mut parts, &file.family);
+        bundle
+            .cpus
+            .extend(file.family.cpus.iter().map(|models| CpuEntry {
+                family_name: &file.name,
+                models: models.clone(),
+                family,
+            }));
+    }
+    for (name, unit) in &sources.units {
+        bundle.units.push((name, Part::append(&mut parts, unit)));
+    }
+    let families_of_files: Vec<_> = sources.files.iter().map(joined_families).collect();
+    for (file, families) in sources.files.iter().zip(&families_of_files) {
+        let without_demo = DefinitionFile {
+            demo: Entries::default(),
+            ..file.definitions.clone()
+        };
+        bundle.files.push(FileEntry {
+            path: &file.path,
+            families,
+            definitions: Part::append(&mut parts, &without_demo),
+            demo: Part::append(&mut parts, &file.definitions.demo),
+        });
+    }
+    bundle.parts = &parts;
+    let all_hardware = bundle.all_hardware();
+    crate::check::check(&all_hardware, &[], &sources.files)?;
+    sources.controls.check(&all_hardware)?;
     Ok(encode(&bundle))
+}
+
+fn joined_families(file: &File) -> String {
+    let names: Vec<&str> = file
+        .definitions
+        .families
+        .iter()
+        .map(|name| &**name)
+        .collect();
+    names.join(" ")
 }

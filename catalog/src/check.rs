@@ -337,7 +337,7 @@ impl Checker<'_> {
         let verdicts = definitions
             .verdicts
             .iter()
-            .flat_map(|(_, verdict)| verdict.clues.iter().chain([&**verdict]));
+            .flat_map(|(_, verdict)| verdict.clues.iter().chain([verdict]));
         for metric in in_views.chain(verdicts.map(|verdict| &verdict.metric)) {
             if !self.targets.is_empty()
                 && !self.targets.iter().any(|target| is_metric(target, metric))

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use crate::family::CpuModel;
-use crate::lazy::Lazy;
 use crate::numbers::NumberList;
 use crate::unit::SharedBy;
 use crate::yaml::{Entries, Short, Text};
@@ -24,13 +23,18 @@ pub struct DefinitionFile {
     /// Other formulas for an event, term or metric, tried in order where the host cannot count it.
     pub fallbacks: Entries<Vec<Text>>,
     /// Lists of metrics.
-    #[cfg_attr(feature = "schema", schemars(with = "Entries<View>"))]
-    pub views: Entries<Lazy<View>>,
+    pub views: Entries<View>,
     /// How to say in one sentence what limits the CPU.
-    #[cfg_attr(feature = "schema", schemars(with = "Entries<Verdict>"))]
-    pub verdicts: Entries<Lazy<Verdict>>,
+    pub verdicts: Entries<Verdict>,
     /// Each event's rate a second on one simulated CPU.
     pub demo: Entries<Text>,
+}
+
+impl DefinitionFile {
+    /// How many events, terms and metrics it defines.
+    pub(crate) fn name_count(&self) -> usize {
+        self.events.0.len() + self.terms.0.len() + self.metrics.0.len()
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -107,13 +111,15 @@ pub struct Metric {
 }
 
 impl Metric {
+    /// This metric, with the fields that it leaves out taken from the one that it replaces.
     pub fn over(self, earlier: &Self) -> Self {
-        let same_unit = self.unit.is_none() || self.unit == earlier.unit;
+        let changes_unit = self.unit.is_some() && self.unit != earlier.unit;
+        let earlier_range = if changes_unit { None } else { earlier.range };
         Self {
             formula: self.formula,
             title: self.title.or_else(|| earlier.title.clone()),
             unit: self.unit.or(earlier.unit),
-            range: self.range.or(earlier.range.filter(|_| same_unit)),
+            range: self.range.or(earlier_range),
             about: self.about.or_else(|| earlier.about.clone()),
             per_type: self.per_type.or(earlier.per_type),
             higher_is_better: self.higher_is_better.or(earlier.higher_is_better),
@@ -174,7 +180,8 @@ pub struct View {
     pub needs: Vec<Text>,
 }
 
-/// With no threshold, a top-down class. With no `says`, a reason to stay silent.
+/// A rule of one of three kinds. One with no threshold is a top-down class, and the largest class is named.
+/// One with a threshold and `says` is named when it passes. One with a threshold alone silences the verdict when it passes.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]

@@ -109,12 +109,19 @@ impl Models {
                 .models
                 .as_ref()
                 .is_none_or(|models| models.contains(model));
-        let exact = [
+        if !fits {
+            return None;
+        }
+        let named = [
             self.vendor != Vendor::Any,
             self.family.is_some(),
             self.models.is_some(),
         ];
-        fits.then(|| exact.into_iter().map(u8::from).sum())
+        Some(named.into_iter().map(u8::from).sum())
+    }
+
+    pub fn is_variant(&self, name: &str) -> bool {
+        self.variant.as_ref().is_some_and(|own| same(own, name))
     }
 }
 
@@ -179,34 +186,28 @@ impl CpuModel {
     /// The units that `pmu` names in a spec, and the box if it names one, as `uncore_cbox_2` does.
     pub fn units_named<'a>(&'a self, pmu: &str, core_type: &str) -> (Vec<&'a Pmu>, Option<u32>) {
         if same(pmu, "cpu") {
-            return (
-                self.core(core_type)
-                    .map(|(_, unit)| unit)
-                    .into_iter()
-                    .collect(),
-                None,
-            );
+            let core = self.core(core_type).map(|(_, unit)| unit);
+            return (Vec::from_iter(core), None);
         }
-        let named = |pmu: &str| {
+        let named = |pmu: &str| -> Vec<_> {
             self.units
                 .iter()
                 .filter(|unit| same(&unit.pmu, pmu))
-                .collect::<Vec<_>>()
+                .collect()
         };
-        let one_box = pmu
-            .rsplit_once('_')
-            .and_then(|(stem, number)| Some((named(stem), number.parse().ok()?)));
-        match (named(pmu), one_box) {
-            (whole, Some((boxed, number)))
-                if whole.is_empty() && boxed.iter().any(|unit| unit.boxed) =>
-            {
-                (boxed, Some(number))
-            }
-            (whole, _) => (whole, None),
+        let whole = named(pmu);
+        if whole.is_empty()
+            && let Some((stem, number)) = pmu.rsplit_once('_')
+            && let Ok(number) = number.parse()
+            && named(stem).iter().any(|unit| unit.boxed)
+        {
+            return (named(stem), Some(number));
         }
+        (whole, None)
     }
 
-    /// How closely a file's `families` fit one core type, or any if `None`: more is closer.
+    /// How closely a file's `families` fit one core type, or any if `None`. It is 0 for a file that
+    /// is for every CPU, 1 for the vendor, 2 for the family, and 3 for a variant or core type.
     pub fn rank<S: AsRef<str>>(
         &self,
         families: impl IntoIterator<Item = S>,
@@ -216,28 +217,23 @@ impl CpuModel {
         if families.peek().is_none() {
             return Some(0);
         }
-        let is_type = |part: &str| match core_type {
-            Some(core_type) => self
-                .core(core_type)
-                .is_some_and(|(name, _)| same(name, part)),
-            None => self.cores.iter().any(|(name, _)| same(name, part)),
-        };
-        let rank = |selector: &str| match selector.split_once('/') {
-            None if same(selector, self.models.vendor.name()) && !same(selector, &self.name) => {
-                Some(1)
-            }
-            None => same(selector, &self.name).then_some(2),
-            Some((family, part)) => {
-                let is_variant = self
-                    .models
-                    .variant
-                    .as_ref()
-                    .is_some_and(|variant| same(variant, part));
-                (same(family, &self.name) && (is_variant || is_type(part))).then_some(3)
-            }
-        };
         families
-            .filter_map(|selector| rank(selector.as_ref()))
+            .filter_map(|selector| self.rank_of(selector.as_ref(), core_type))
             .max()
+    }
+
+    fn rank_of(&self, selector: &str, core_type: Option<&str>) -> Option<u8> {
+        match selector.split_once('/') {
+            None if same(selector, &self.name) => Some(2),
+            None if same(selector, self.models.vendor.name()) => Some(1),
+            Some((family, part)) if same(family, &self.name) => {
+                let is_core_type = match core_type {
+                    Some(own) => self.core(own).is_some_and(|(name, _)| same(name, part)),
+                    None => self.cores.iter().any(|(name, _)| same(name, part)),
+                };
+                (is_core_type || self.models.is_variant(part)).then_some(3)
+            }
+            _ => None,
+        }
     }
 }

@@ -8,7 +8,6 @@ pub mod control;
 pub mod definitions;
 pub mod family;
 pub mod formula;
-pub mod lazy;
 pub mod load;
 pub mod name;
 pub mod namespace;

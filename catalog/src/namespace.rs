@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
 
 use crate::definitions::{Event, File, Metric, View};
 use crate::family::CpuModel;
-use crate::lazy::Lazy;
 use crate::name::{Folded, same};
 use crate::program::{CompileError, Meaning, Program};
 use crate::yaml::{Short, Text};
@@ -66,8 +67,8 @@ pub fn time_unit(name: &str) -> Option<&'static str> {
 pub struct Namespace<'a> {
     /// The files that apply, the weakest first.
     files: Vec<&'a File>,
-    entries: Vec<Entry<'a>>,
-    places: HashMap<Folded<'a>, usize>,
+    /// A name that is defined again keeps its first place.
+    entries: IndexMap<Folded<'a>, Entry<'a>, RandomState>,
     fallbacks: HashMap<Folded<'a>, &'a [Text]>,
 }
 
@@ -77,93 +78,69 @@ impl<'a> Namespace<'a> {
         core_type: &str,
         files: impl IntoIterator<Item = &'a File>,
     ) -> Self {
-        let rank = |file: &File| {
-            hardware.rank(
-                file.definitions.families.iter().map(|f| &**f),
-                Some(core_type),
-            )
-        };
-        let mut ranked: Vec<_> = files
-            .into_iter()
-            .filter_map(|file| Some((rank(file)?, file)))
-            .collect();
-        // Users' files win in the order given, whatever their families.
-        ranked.sort_by_key(|&(rank, file)| {
-            (
-                if file.built_in { rank } else { u8::MAX },
-                file.is_revision(),
-            )
-        });
-        let files: Vec<_> = ranked.into_iter().map(|(_, file)| file).collect();
-        let count =
-            |File {
-                 definitions: all, ..
-             }: &File| { all.events.0.len() + all.terms.0.len() + all.metrics.0.len() };
-        let most = files.iter().copied().map(count).sum();
-        let mut names = Self {
-            entries: Vec::with_capacity(most),
-            places: HashMap::with_capacity(most),
-            ..Self::default()
-        };
-        for &file in &files {
-            let definitions = &file.definitions;
-            for (name, event) in definitions.events.iter() {
-                if file.built_in || event.refused.is_none() || names.get(name).is_none() {
-                    names.define(Entry {
-                        name,
-                        item: Item::Event(event),
-                        file,
-                    });
-                }
-            }
-            for (name, formula) in definitions.terms.iter() {
-                names.define(Entry {
-                    name,
-                    item: Item::Term(formula),
-                    file,
-                });
-            }
-            for (name, metric) in definitions.metrics.iter() {
-                let merged = match names.metric(name) {
-                    Some((_, earlier)) => {
-                        Cow::Owned(Short::new(Metric::clone(metric).over(earlier)))
-                    }
-                    None => Cow::Borrowed(metric),
-                };
-                names.define(Entry {
-                    name,
-                    item: Item::Metric(merged),
-                    file,
-                });
-            }
-            for (name, formulas) in definitions.fallbacks.iter() {
-                names.fallbacks.insert(Folded(name), formulas);
+        let mut ranked = Vec::new();
+        for file in files {
+            let families = file.definitions.families.iter().map(|family| &**family);
+            if let Some(rank) = hardware.rank(families, Some(core_type)) {
+                // Users' files win in the order given, whatever their families.
+                ranked.push((if file.built_in { rank } else { u8::MAX }, file));
             }
         }
-        Self { files, ..names }
+        ranked.sort_by_key(|&(rank, file)| (rank, file.is_revision()));
+        let mut names = Self::default();
+        let count = ranked.iter().map(|(_, file)| file.definitions.name_count());
+        names.entries.reserve(count.sum());
+        for (_, file) in ranked {
+            names.add(file);
+        }
+        names
     }
 
-    fn define(&mut self, entry: Entry<'a>) {
+    /// Lays a file over those added before.
+    fn add(&mut self, file: &'a File) {
+        let definitions = &file.definitions;
+        for (name, event) in definitions.events.iter() {
+            // An event that a vendor's table must not count does not hide a usable one.
+            if event.refused.is_none() || self.get(name).is_none() {
+                self.define(name, Item::Event(event), file);
+            }
+        }
+        for (name, formula) in definitions.terms.iter() {
+            self.define(name, Item::Term(formula), file);
+        }
+        for (name, metric) in definitions.metrics.iter() {
+            let merged = match self.metric(name) {
+                Some((_, earlier)) => Cow::Owned(Short::new(Metric::clone(metric).over(earlier))),
+                None => Cow::Borrowed(metric),
+            };
+            self.define(name, Item::Metric(merged), file);
+        }
+        for (name, formulas) in definitions.fallbacks.iter() {
+            self.fallbacks.insert(Folded(name), formulas);
+        }
+        self.files.push(file);
+    }
+
+    fn define(&mut self, name: &'a str, item: Item<'a>, file: &'a File) {
         // What a user gives the name may be another quantity, for which the earlier fallbacks are wrong.
-        if !entry.file.built_in {
-            self.fallbacks.remove(&Folded(entry.name));
+        if !file.built_in {
+            self.fallbacks.remove(&Folded(name));
         }
-        let place = *self
-            .places
-            .entry(Folded(entry.name))
-            .or_insert(self.entries.len());
-        match self.entries.get_mut(place) {
-            Some(earlier) => *earlier = entry,
-            None => self.entries.push(entry),
-        }
+        self.entries
+            .insert(Folded(name), Entry { name, item, file });
     }
 
     pub fn get(&self, name: &str) -> Option<&Entry<'a>> {
-        let places: &HashMap<Folded, usize> = &self.places;
-        places
-            .get(&Folded(name))
-            .map(|&place| &self.entries[place])
-            .filter(|entry| !entry.is_removed())
+        // Seen with a shorter lifetime, the map takes a key that does not live as long as the files.
+        let entries: &IndexMap<Folded, Entry<'a>, RandomState> = &self.entries;
+        let (_, entry) = self
+            .entries
+            .get_index(entries.get_index_of(&Folded(name))?)?;
+        if entry.is_removed() {
+            None
+        } else {
+            Some(entry)
+        }
     }
 
     pub fn metric(&self, name: &str) -> Option<(&'a str, &Metric)> {
@@ -179,7 +156,7 @@ impl<'a> Namespace<'a> {
 
     /// Every name, in the order of first definition.
     pub fn entries(&self) -> impl DoubleEndedIterator<Item = &Entry<'a>> {
-        self.entries.iter().filter(|entry| !entry.is_removed())
+        self.entries.values().filter(|entry| !entry.is_removed())
     }
 
     pub fn events(&self) -> impl DoubleEndedIterator<Item = (&'a str, &'a Event, &'a File)> {
@@ -190,21 +167,17 @@ impl<'a> Namespace<'a> {
     }
 
     /// Every view in the order of first definition, each as its strongest file has it.
-    pub fn views(&self) -> Vec<(&'a str, &'a Lazy<View>)> {
-        let mut views: Vec<(&str, &Lazy<View>)> = Vec::new();
-        let mut places = HashMap::new();
-        for (name, view) in self
-            .files
-            .iter()
-            .flat_map(|file| file.definitions.views.iter())
-        {
-            let place = *places.entry(Folded(name)).or_insert(views.len());
-            match views.get_mut(place) {
-                Some(earlier) => earlier.1 = view,
-                None => views.push((name, view)),
+    pub fn views(&self) -> Vec<(&'a str, &'a View)> {
+        let mut views = IndexMap::<_, _, RandomState>::default();
+        for file in &self.files {
+            for (name, view) in file.definitions.views.iter() {
+                views.insert(Folded(name), view);
             }
         }
         views
+            .into_iter()
+            .map(|(Folded(name), view)| (name, view))
+            .collect()
     }
 
     /// The files that apply, the strongest first.

@@ -92,7 +92,8 @@ fn parse_within<'a>(text: &'a str, whole: &str) -> Result<Spec<'a>, Mistake> {
         .rsplit_once('/')
         .ok_or_else(|| mistake("the event lacks its closing `/`".to_owned(), text))?;
     let privilege = parse_modifier(after, whole)?;
-    let (mut terms, mut label) = (Vec::new(), None);
+    let mut terms = Vec::new();
+    let mut label = None;
     for term in inside.split(',').filter(|term| !term.trim().is_empty()) {
         match term.split_once('=') {
             Some((name, value)) if name.trim().eq_ignore_ascii_case("name") => {
@@ -185,7 +186,8 @@ pub fn parse_list(text: &str) -> Result<Vec<Vec<Spec<'_>>>, Mistake> {
 }
 
 fn split_outside_brackets(text: &str) -> impl Iterator<Item = &str> {
-    let (mut in_slashes, mut in_braces) = (false, false);
+    let mut in_slashes = false;
+    let mut in_braces = false;
     text.split(move |c| {
         match c {
             '/' => in_slashes = !in_slashes,

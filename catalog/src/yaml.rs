@@ -2,17 +2,18 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::io::Read;
 use std::marker::PhantomData;
 use std::ops::{Deref, Range};
 use std::path::Path;
 
+use indexmap::IndexMap;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, DeserializeOwned, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use serde_saphyr::{Location, Spanned};
+use serde_saphyr::{Location, MessageFormatter, Spanned, UserMessageFormatter};
 
-use crate::lazy::Lazy;
 use crate::name::{printable, same, suggestion};
 use crate::problem::{Mistake, Problem};
 
@@ -49,30 +50,30 @@ pub fn parse<T: DeserializeOwned + Default>(path: &str, text: &str) -> Result<T,
     let parsed: Result<Option<T>, _> = serde_saphyr::from_str_with_options(text, options);
     parsed.map(Option::unwrap_or_default).map_err(|error| {
         let span = error.location().map_or(0..0, |location| span(&location));
-        Mistake::new(
-            reword(&error.render_with_formatter(&serde_saphyr::UserMessageFormatter)),
-            span,
-        )
-        .in_file(path, text)
+        Mistake::new(describe(&error), span).in_file(path, text)
     })
 }
 
-/// Shortens the library's message, and adds the nearest name to one that lists the known ones.
-fn reword(message: &str) -> String {
-    let message = message
-        .rsplit_once(" at line ")
-        .map_or(message, |(start, _)| start);
-    let message: String = message.chars().take(300).map(printable).collect();
-    let hint = message
-        .split_once(", expected ")
-        .and_then(|(found, known)| {
-            let known = known.split(|c: char| !c.is_alphanumeric() && c != '_');
-            Some(suggestion(
-                found.split('`').nth(1)?,
-                known.filter(|word| !["one", "of", "or", ""].contains(word)),
-            ))
-        });
-    message + &hint.unwrap_or_default()
+/// The library's message without its place, and with the nearest known name if it is about a name.
+fn describe(error: &serde_saphyr::Error) -> String {
+    use serde_saphyr::Error;
+
+    let hint = match error {
+        Error::AliasError { error, .. } => return describe(error),
+        Error::SerdeUnknownField {
+            field: name,
+            expected,
+            ..
+        }
+        | Error::SerdeUnknownVariant {
+            variant: name,
+            expected,
+            ..
+        } => suggestion(name, expected.iter().copied()),
+        _ => String::new(),
+    };
+    let message = UserMessageFormatter.format_message(error);
+    message.chars().take(300).map(printable).collect::<String>() + &hint
 }
 
 fn span(location: &Location) -> Range<usize> {
@@ -119,6 +120,21 @@ impl Text {
     }
 }
 
+/// Two texts are the same wherever they stand.
+impl PartialEq for Text {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
+impl Eq for Text {}
+
+impl Hash for Text {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.text.hash(state);
+    }
+}
+
 impl Deref for Text {
     type Target = str;
 
@@ -149,7 +165,8 @@ impl<'de> Deserialize<'de> for Text {
     }
 }
 
-/// A map that keeps its order and the place of each key.
+/// A map that keeps its order and the place of each key. Keys that differ only in letter case stay
+/// apart, so that the check can point at them.
 #[derive(Clone, Debug)]
 pub struct Entries<T>(pub Vec<(Text, T)>);
 
@@ -179,36 +196,23 @@ impl<T: Serialize> Serialize for Entries<T> {
 
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Entries<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct InOrder<T>(PhantomData<T>);
-
-        impl<'de, T: Deserialize<'de>> Visitor<'de> for InOrder<T> {
-            type Value = Entries<T>;
-
-            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                f.write_str("a map of names")
-            }
-
-            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Entries<T>, A::Error> {
-                std::iter::from_fn(|| map.next_entry().transpose())
-                    .collect::<Result<_, _>>()
-                    .map(Entries)
-            }
-        }
-        deserializer.deserialize_map(InOrder(PhantomData))
+        let map = IndexMap::<Text, T, foldhash::fast::RandomState>::deserialize(deserializer)?;
+        Ok(Self(map.into_iter().collect()))
     }
 }
 
 /// A map that may be written as just its main text.
-#[derive(Clone, Debug)]
-pub struct Short<T>(pub Lazy<T>);
+#[derive(Clone, Debug, Serialize)]
+#[serde(transparent)]
+pub struct Short<T>(T);
 
 impl<T> Short<T> {
     pub fn new(value: T) -> Self {
-        Self(value.into())
+        Self(value)
     }
 }
 
-impl<T: DeserializeOwned> Deref for Short<T> {
+impl<T> Deref for Short<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
@@ -216,12 +220,7 @@ impl<T: DeserializeOwned> Deref for Short<T> {
     }
 }
 
-impl<T: DeserializeOwned + Serialize> Serialize for Short<T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0.serialize(serializer)
-    }
-}
-
+/// Serde's `untagged` would do this too, but it loses the place and the reason of a mistake in the map.
 enum TextOrMap<T> {
     Text(String),
     Map(T),
@@ -252,6 +251,9 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for TextOrMap<T> {
 
 impl<'de, T: Deserialize<'de> + From<Text>> Deserialize<'de> for Short<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if !deserializer.is_human_readable() {
+            return T::deserialize(deserializer).map(Self);
+        }
         let spanned = Spanned::<TextOrMap<T>>::deserialize(deserializer)?;
         Ok(Self::new(match spanned.value {
             TextOrMap::Text(text) => Text::at(text, span(&spanned.defined).start).into(),

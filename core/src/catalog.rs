@@ -37,7 +37,8 @@ fn closest_family(bundle: &Bundle, identity: &Identity) -> CpuModel {
 
 /// The controls of a machine's exact model. No file of a user's has a say in them.
 pub fn controls(machine: &Machine) -> Vec<Control> {
-    let (bundle, identity) = (built_in(), &machine.identity);
+    let bundle = built_in();
+    let identity = &machine.identity;
     let core_types: Vec<_> = machine
         .core_types
         .iter()

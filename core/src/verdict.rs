@@ -71,12 +71,7 @@ impl Verdicts {
             .resolvers
             .iter()
             .flat_map(|resolver| resolver.names.files());
-        let named = files.flat_map(|file| {
-            file.definitions
-                .verdicts
-                .iter()
-                .map(|(name, rule)| (name, &**rule))
-        });
+        let named = files.flat_map(|file| file.definitions.verdicts.iter());
         let mut rules: Vec<_> = named
             .unique_by(|(name, _)| Folded(name))
             .map(|(_, rule)| rule.clone())

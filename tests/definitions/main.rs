@@ -5,8 +5,10 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod encodings;
+mod fallbacks;
 mod generated;
 mod mistakes;
+mod models;
 mod parsers;
 mod tables;
 mod vendor_names;

@@ -189,6 +189,36 @@ impl ControlTable {
         self.registers.extend(other.registers);
     }
 
+    /// Where a core type has a control: in the first register for it that the CPU offers.
+    fn place(
+        &self,
+        name: &str,
+        hardware: &CpuModel,
+        core_type: &str,
+        has: &impl Fn(&Feature) -> bool,
+    ) -> Option<Place> {
+        for entry in &self.registers {
+            if !entry.is_for(hardware, core_type) {
+                continue;
+            }
+            let Some((_, form)) = entry.forms().find(|(known, _)| *known == name) else {
+                continue;
+            };
+            let lacked = entry.needs.filter(|feature| !has(feature));
+            if lacked.is_none_or(|feature| feature.hidden_while_off) {
+                return Some(Place {
+                    register: entry.register,
+                    form,
+                    scope: entry.scope,
+                    undocumented: entry.undocumented,
+                    is_denied: lacked.is_some(),
+                    demo_value: entry.demo_value,
+                });
+            }
+        }
+        None
+    }
+
     /// The controls of a machine with these core types. `has` asks its CPUID.
     pub fn of(
         &self,
@@ -196,39 +226,12 @@ impl ControlTable {
         core_types: &[&str],
         has: impl Fn(&Feature) -> bool,
     ) -> Vec<Control> {
-        let place = |name: &str, core_type: &str| {
-            self.registers
-                .iter()
-                .filter(|entry| entry.is_for(hardware, core_type))
-                .find_map(|entry| {
-                    let (_, form) = entry.forms().find(|(known, _)| *known == name)?;
-                    let lacked = entry.needs.filter(|feature| !has(feature));
-                    let &ControlRegister {
-                        register,
-                        scope,
-                        undocumented,
-                        demo_value,
-                        ..
-                    } = entry;
-                    let place = Place {
-                        register,
-                        form,
-                        scope,
-                        undocumented,
-                        is_denied: lacked.is_some(),
-                        demo_value,
-                    };
-                    lacked
-                        .is_none_or(|feature| feature.hidden_while_off)
-                        .then_some(place)
-                })
-        };
         let all = self.controls.iter().map(|(name, about)| Control {
             name: name.to_owned(),
             about: about.clone(),
             places: core_types
                 .iter()
-                .map(|core_type| place(name, core_type))
+                .map(|core_type| self.place(name, hardware, core_type, &has))
                 .collect(),
         });
         all.filter(|control| control.places.iter().any(Option::is_some))

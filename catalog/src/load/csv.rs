@@ -51,7 +51,8 @@ pub fn records(text: &str) -> impl Iterator<Item = (usize, StringRecord)> {
 }
 
 pub fn rows(path: &str, text: &str) -> Result<Vec<Row>, Problem> {
-    let (mut rows, mut seen): (Vec<Row>, HashMap<String, usize>) = Default::default();
+    let mut rows: Vec<Row> = Vec::new();
+    let mut seen = HashMap::new();
     let mut places = [0, 1, 2, 3].map(Some);
     for (start, record) in records(text) {
         let named = COLUMNS.map(|column| record.iter().position(|field| same(field, column)));

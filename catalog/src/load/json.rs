@@ -118,7 +118,8 @@ pub fn rows(path: &str, text: &str) -> Result<Vec<Row>, Problem> {
             format!("the file has more than {MAX_EVENTS} events"),
         ));
     }
-    let (mut rows, mut known_keys) = (Vec::new(), Vec::new());
+    let mut rows = Vec::new();
+    let mut known_keys = Vec::new();
     for record in &records {
         let name = record.text("EventName");
         let problem = |(message, marked): Complaint| {
@@ -224,18 +225,21 @@ impl Record<'_> {
             .iter()
             .find(|known| known.unit == unit)
             .map(|known| known.name);
-        let mut row = match core_type.is_some() || ["", "cpu"].contains(&&*unit) {
-            true => Row {
-                core_type,
-                ..self.core_row(name)?
-            },
-            false => self.uncore_row(name, &unit)?,
+        let is_of_core = core_type.is_some() || unit.is_empty() || unit == "cpu";
+        let mut row = if is_of_core {
+            self.core_row(name)?
+        } else {
+            self.uncore_row(name, &unit)?
         };
-        // With SMT on, the counters that this adds are not there.
-        let counters = Some(self.text("CounterHTOff"))
-            .filter(|list| !list.is_empty())
-            .unwrap_or_else(|| self.text("Counter"));
-        row.event.counters = counters.parse().ok().filter(|_| !counters.is_empty());
+        row.core_type = core_type;
+        // `CounterHTOff` adds the counters that a core has only with SMT off. The planner leaves out those that are absent.
+        let mut counters = self.text("CounterHTOff");
+        if counters.is_empty() {
+            counters = self.text("Counter");
+        }
+        if !counters.is_empty() {
+            row.event.counters = counters.parse().ok();
+        }
         row.event.about = Some(self.text("BriefDescription").into_owned());
         Ok(row)
     }
@@ -305,7 +309,8 @@ impl Record<'_> {
             "event={:#x}",
             self.number("EventCode", 16)? | self.number("ExtSel", 1)? << 8
         );
-        let (filter, value) = (self.text("Filter"), self.number("FILTER_VALUE", 32)?);
+        let filter = self.text("Filter");
+        let value = self.number("FILTER_VALUE", 32)?;
         let mut more = vec![
             ("umask", umask),
             (

@@ -17,7 +17,8 @@ pub fn tables(map: &Path, cpu: Model) -> Result<Vec<(PathBuf, Option<String>)>, 
     };
     let id = format!("{vendor}-{}-{:X}", cpu.family, cpu.model);
     let ids = [format!("{id}-{:X}", cpu.stepping), id];
-    let (text, mut tables) = (read_text(map)?, Vec::new());
+    let text = read_text(map)?;
+    let mut tables = Vec::new();
     for (_, row) in super::csv::records(&text) {
         let field = |index: usize| row.get(index).unwrap_or_default();
         let pattern = || {
@@ -48,7 +49,9 @@ pub fn tables(map: &Path, cpu: Model) -> Result<Vec<(PathBuf, Option<String>)>, 
             .iter()
             .find(|known| known.role == field(6))
             .map(|known| known.name.to_owned());
-        tables.extend(path.is_file().then_some((path, core_type)));
+        if path.is_file() {
+            tables.push((path, core_type));
+        }
     }
     // One config folder may serve machines of several vendors, so a tree with nothing for this CPU is no error.
     Ok(tables)

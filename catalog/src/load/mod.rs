@@ -6,6 +6,8 @@ mod mapfile;
 
 use std::path::Path;
 
+use indexmap::IndexMap;
+
 use crate::definitions::{DefinitionFile, Event, File};
 use crate::family::{CpuModel, Model};
 use crate::name::same;
@@ -80,7 +82,8 @@ impl Loader<'_> {
                 Some(cause) => Problem::with(error.path().unwrap_or(path).display(), cause),
                 None => Problem::with(path.display(), error),
             })?;
-            let (found, is_named) = (entry.path(), entry.depth() == 0);
+            let found = entry.path();
+            let is_named = entry.depth() == 0;
             if found.join(mapfile::NAME).is_file() {
                 entries.skip_current_dir();
                 self.read_tree(&found.join(mapfile::NAME))?;
@@ -102,7 +105,8 @@ impl Loader<'_> {
 
     fn read_tree(&mut self, map: &Path) -> Result<(), Problem> {
         for (path, core_type) in mapfile::tables(map, self.model)? {
-            let (name, text) = (path.display().to_string(), yaml::read_text(&path)?);
+            let name = path.display().to_string();
+            let text = yaml::read_text(&path)?;
             self.add_table(
                 name.clone(),
                 json::rows(&name, &text)?,
@@ -112,9 +116,11 @@ impl Loader<'_> {
         Ok(())
     }
 
+    /// `is_named` tells a file that the user named from one found in a folder.
     fn read_file(&mut self, path: &Path, is_named: bool) -> Result<(), Problem> {
-        let (name, text) = (path.display().to_string(), yaml::read_text(path)?);
-        let (mut rows, mut core_type) = match &*extension(path) {
+        let name = path.display().to_string();
+        let text = yaml::read_text(path)?;
+        let (rows, core_type) = match &*extension(path) {
             "json" => (json::rows(&name, &text)?, None),
             // The kernel gives raw events to the performance cores.
             "csv" | "tsv" | "txt" => (csv::rows(&name, &text)?, Some("p")),
@@ -132,115 +138,113 @@ impl Loader<'_> {
         if rows.is_empty() && is_named {
             return Err(Problem::with(name, "the file holds no events"));
         }
-        let owners = self.owners(path);
-        let ours = owners
-            .iter()
-            .find(|(family, _)| *family == self.hardware.name);
-        core_type = ours.map_or(core_type, |(_, key)| {
-            self.hardware
-                .cores
-                .iter()
-                .find(|(name, _)| name == key)
-                .map(|(name, _)| &**name)
-        });
-        let refusal = match owners.first() {
-            Some((other, _)) if ours.is_none() && self.hardware.is_exact() => Some(format!(
-                "is from {name}, a table for {other}, and this CPU is {}",
-                self.hardware.name
-            )),
-            _ => None,
-        };
-        let is_ambiguous = |row: &Row| {
-            self.hardware.cores.len() > 1
-                && core_type.or(row.core_type).is_none()
-                && row.event.spec.starts_with("cpu/")
-        };
-        let refuse = |row: Row| match &refusal {
-            Some(why) => row.refuse(why),
-            None if is_ambiguous(&row) => row.refuse(format_args!(
-                "is from {name}, which does not say its core type; load the tree with its mapfile"
-            )),
-            None => row,
-        };
-        rows = rows.into_iter().map(refuse).collect();
-        self.add_table(name, rows, core_type.map(str::to_owned).as_deref());
+        self.add_lone_table(path, rows, core_type);
         Ok(())
     }
 
-    /// The families that have a table of this name, each with what it is the table of.
-    fn owners(&self, path: &Path) -> Vec<(String, String)> {
-        let last = |path: &Path| {
-            path.file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned()
+    /// Adds a table that came without a mapfile, so that only its name can say whose it is.
+    fn add_lone_table(&mut self, path: &Path, rows: Vec<Row>, usual_core_type: Option<&str>) {
+        let hardware = self.hardware;
+        let name = path.display().to_string();
+        let owners = self.owners(path);
+        let ours = owners.iter().find(|owner| owner.family == hardware.name);
+        let core_type = match ours {
+            Some(owner) => {
+                let mut core_types = hardware.cores.iter().map(|(name, _)| &**name);
+                core_types.find(|name| *name == owner.table_of)
+            }
+            None => usual_core_type,
         };
-        let names = [last(path), path.parent().map(last).unwrap_or_default()];
-        let stem = path
-            .file_stem()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .replace(['-', '_'], "");
+        let mut checked = Vec::new();
+        for row in rows {
+            let lacks_core_type = hardware.cores.len() > 1
+                && core_type.or(row.core_type).is_none()
+                && row.event.spec.starts_with("cpu/");
+            checked.push(match owners.first() {
+                Some(other) if ours.is_none() && hardware.is_exact() => row.refuse(format_args!(
+                    "is from {name}, a table for {}, and this CPU is {}",
+                    other.family, hardware.name
+                )),
+                _ if lacks_core_type => row.refuse(format_args!(
+                    "is from {name}, which does not say its core type; load the tree with its mapfile"
+                )),
+                _ => row,
+            });
+        }
+        self.add_table(name, checked, core_type);
+    }
+
+    /// The families that have a table with the name of this file or of its folder.
+    fn owners(&self, path: &Path) -> Vec<Owner> {
+        let names = [
+            last_part(path),
+            path.parent().map(last_part).unwrap_or_default(),
+        ];
+        let is_this = |table: &str| {
+            let table = last_part(Path::new(table.trim()));
+            names.iter().any(|name| same(name, &table))
+        };
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let stem = stem.replace(['-', '_'], "");
         let mut owners = Vec::new();
         for hardware in self.families {
-            let is_this = |table: &str| {
-                names
-                    .iter()
-                    .any(|name| same(name, &last(Path::new(table.trim()))))
+            let owner = |table_of: &str| Owner {
+                family: hardware.name.clone(),
+                table_of: table_of.to_owned(),
             };
-            let tables = hardware
-                .family
-                .tables
-                .iter()
-                .filter(|(_, tables)| tables.split(',').any(is_this));
-            let by_name = same(&stem, &hardware.name.replace('-', "")).then_some("p");
-            owners.extend(
-                tables
-                    .map(|(key, _)| key)
-                    .chain(by_name)
-                    .map(|key| (hardware.name.clone(), key.to_owned())),
-            );
+            for (table_of, tables) in hardware.family.tables.iter() {
+                if tables.split(',').any(is_this) {
+                    owners.push(owner(table_of));
+                }
+            }
+            // perf-cpp names a table after its family, and lists the performance cores' events.
+            if same(&stem, &hardware.name.replace('-', "")) {
+                owners.push(owner("p"));
+            }
         }
         owners
     }
 
     /// Adds a file for each core type that the rows are for.
     fn add_table(&mut self, path: String, rows: Vec<Row>, core_type: Option<&str>) {
-        let mut parts: Vec<(Option<&str>, Vec<_>)> = Vec::new();
+        let is_hybrid = self.hardware.cores.len() > 1;
+        let usual_core_type = if is_hybrid { core_type } else { None };
+        let mut parts: IndexMap<Option<&str>, Vec<_>> = IndexMap::new();
         for row in rows {
-            let part = row
-                .core_type
-                .or(core_type)
-                .filter(|_| self.hardware.cores.len() > 1 || row.core_type.is_some());
-            let index = parts
-                .iter()
-                .position(|(known, _)| *known == part)
-                .unwrap_or_else(|| {
-                    parts.push((part, Vec::new()));
-                    parts.len() - 1
-                });
-            parts[index]
-                .1
-                .push((Text::at(row.name, 0), Short::new(row.event)));
+            let events = parts.entry(row.core_type.or(usual_core_type)).or_default();
+            events.push((Text::at(row.name, 0), Short::new(row.event)));
         }
         // A CPU with one core type takes a hybrid table's only part.
-        let is_only_part = parts.iter().filter(|(part, _)| part.is_some()).count() == 1
-            && self.hardware.cores.len() == 1;
+        let takes_any_part = !is_hybrid && parts.keys().flatten().count() == 1;
         for (part, events) in parts {
-            let families = part
-                .filter(|_| !is_only_part)
-                .map(|part| Text::at(format!("{}/{part}", self.hardware.name), 0));
-            let definitions = DefinitionFile {
-                families: families.into_iter().collect(),
-                events: Entries(events),
-                ..DefinitionFile::default()
+            let families = match part {
+                Some(part) if !takes_any_part => {
+                    vec![Text::at(format!("{}/{part}", self.hardware.name), 0)]
+                }
+                _ => Vec::new(),
             };
             self.loaded.tables.push(File {
                 path: path.clone(),
                 text: String::new(),
                 built_in: false,
-                definitions,
+                definitions: DefinitionFile {
+                    families,
+                    events: Entries(events),
+                    ..DefinitionFile::default()
+                },
             });
         }
     }
+}
+
+/// A family that lists a table.
+struct Owner {
+    family: String,
+    /// The unit or core type whose events the table has.
+    table_of: String,
+}
+
+fn last_part(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default();
+    name.to_string_lossy().into_owned()
 }

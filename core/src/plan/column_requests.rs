@@ -1,5 +1,10 @@
-//! Chooses the columns of a request: those of its view, its metrics and events, and their inputs.
+//! The first step of planning: which columns a request asks for, and which events each needs.
+//!
+//! They are the view's metrics, then the metrics and events that the user named, then a hidden count
+//! for each event that a metric uses. A `check` is asked about every event. It is the source when
+//! counting, the family's tables when listing, and the recorded groups in a replay.
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 use pmctop_catalog::definitions::View;
 use pmctop_catalog::name::{Folded, excerpt, same, suggestion};
@@ -10,6 +15,7 @@ use super::variants::{Check, CoreTypeFormula, WantedColumn, column};
 use super::{Event, Kind, MachineCatalog, Request, Selection, ViewName};
 use crate::{Error, Result};
 
+/// The columns of a request, before their events have counters.
 #[derive(Default)]
 pub struct ColumnRequests {
     pub view: Option<ViewName>,
@@ -18,7 +24,7 @@ pub struct ColumnRequests {
 }
 
 impl ColumnRequests {
-    /// The sets of events that should count together, and whether the user insists.
+    /// The sets of events that should count together, and whether the user put them in braces.
     pub fn sets(&self) -> impl Iterator<Item = (Vec<&Event>, bool)> {
         let variants = self
             .columns
@@ -42,22 +48,26 @@ impl ColumnRequests {
 impl<'a> MachineCatalog<'a> {
     /// The wanted views, each with the metrics that any core type gives it.
     pub(super) fn views(&self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<(&'a str, View)> {
-        let mut views: Vec<(&str, View)> = Vec::new();
-        let all = self
-            .resolvers
-            .iter()
-            .flat_map(|resolver| resolver.names.views());
-        for (name, view) in all.filter(|(name, _)| is_wanted(name)) {
-            match views.iter_mut().find(|(known, _)| same(known, name)) {
-                Some((_, known)) => known.metrics.extend(view.metrics.iter().cloned()),
-                None => views.push((name, View::clone(view))),
+        let mut views = IndexMap::new();
+        for resolver in &self.resolvers {
+            for (name, view) in resolver.names.views() {
+                if is_wanted(name) {
+                    views
+                        .entry(Folded(name))
+                        .and_modify(|known: &mut View| known.metrics.extend(view.metrics.clone()))
+                        .or_insert_with(|| view.clone());
+                }
             }
         }
         views
+            .into_iter()
+            .map(|(Folded(name), view)| (name, view))
+            .collect()
     }
 
     pub(super) fn wanted(&self, request: &Request, check: Check) -> Result<ColumnRequests> {
-        let (selection, task) = (&request.selection, request.target.is_task());
+        let selection = &request.selection;
+        let task = request.target.is_task();
         let mut wanted = match &selection.view {
             Some(name) => self.named_view(name, task, check)?,
             None if *selection == Selection::default() => self.default_view(task, check)?,
@@ -131,98 +141,67 @@ impl<'a> MachineCatalog<'a> {
         task: bool,
         check: Check,
     ) -> Result<ColumnRequests> {
-        let title = view.title.clone().unwrap_or_else(|| name.to_owned());
-        let mut wanted = ColumnRequests {
-            view: Some(ViewName {
-                name: name.to_owned(),
-                title,
-            }),
-            ..ColumnRequests::default()
-        };
-        let is_needed =
-            |name: &str| view.needs.is_empty() || view.needs.iter().any(|need| same(need, name));
-        let defined = view
+        let names: Vec<&str> = view
             .metrics
             .iter()
-            .filter(|metric| self.definition(metric).is_some());
-        let names: Vec<_> = defined
             .map(|name| &**name)
+            .filter(|name| self.definition(name).is_some())
             .unique_by(|name| Folded(name))
             .collect();
-        // Those that it needs come first, as without them the others would be worked out in vain.
-        let if_needed = |name: &&str| {
-            is_needed(name)
-                .then(|| self.metric(name, task, check))
-                .transpose()
-        };
-        let first: Vec<_> = names.iter().map(if_needed).try_collect()?;
-        let needed = first.iter().flatten().map(|wanted| &wanted.column);
-        if let Some(obstacles) = needed
-            .map(|column| column.unavailable.as_ref())
-            .collect::<Option<Vec<_>>>()
-        {
-            let best = obstacles
-                .iter()
-                .find(|obstacle| obstacle.fix.is_some())
-                .or(obstacles.first());
-            let unserved =
-                Obstacle::without_fix(format!("this CPU cannot serve the view `{name}`"));
-            return Err(best.map_or(unserved, |&obstacle| obstacle.clone()).into());
+        // The metrics that the view needs come first, as without them the others would be worked out in vain.
+        let mut needed = IndexMap::new();
+        for &metric in &names {
+            if view.needs.is_empty() || view.needs.iter().any(|need| same(need, metric)) {
+                needed.insert(metric, self.metric(metric, task, check)?);
+            }
         }
-        for (name, column) in names.iter().zip(first) {
-            wanted
-                .columns
-                .push(column.map_or_else(|| self.metric(name, task, check), Ok)?);
+        if needed.values().all(WantedColumn::is_unavailable) {
+            return Err(why_unserved(name, needed.values()).into());
         }
-        // What the hardware lacks is dropped; what something stands in the way of stays, to say so.
-        wanted.columns.retain(|wanted| {
-            wanted
-                .column
-                .unavailable
-                .as_ref()
-                .is_none_or(|obstacle| obstacle.fix.is_some())
-        });
-        Ok(wanted)
+        let mut columns = Vec::new();
+        for metric in names {
+            let wanted = match needed.swap_remove(metric) {
+                Some(wanted) => wanted,
+                None => self.metric(metric, task, check)?,
+            };
+            // What the hardware lacks is dropped. What the user can mend stays, so that they are told how.
+            let obstacle = wanted.column.unavailable.as_ref();
+            if obstacle.is_none_or(|obstacle| obstacle.fix.is_some()) {
+                columns.push(wanted);
+            }
+        }
+        Ok(ColumnRequests {
+            view: Some(ViewName {
+                name: name.to_owned(),
+                title: view.title.clone().unwrap_or_else(|| name.to_owned()),
+            }),
+            columns,
+            notes: Vec::new(),
+        })
     }
 
     /// Adds one event, or those of one pair of braces.
     fn add_events(&self, wanted: &mut ColumnRequests, set: &[Spec], check: Check) -> Result<()> {
-        let mut columns = set
+        let mut columns: Vec<_> = set
             .iter()
             .map(|spec| self.event(spec, check))
-            .collect::<Result<Vec<_>>>()?;
-        for core_type in (0..self.resolvers.len()).filter(|_| set.len() > 1) {
-            let variants = columns
-                .iter()
-                .flat_map(|column| &column.variants[core_type]);
-            let all: Vec<_> = variants
-                .flat_map(|variant| variant.events.clone())
-                .collect();
-            columns
-                .iter_mut()
-                .flat_map(|c| &mut c.variants[core_type])
-                .for_each(|v| v.companions.clone_from(&all));
+            .try_collect()?;
+        if set.len() > 1 {
+            for core_type in 0..self.resolvers.len() {
+                make_companions(&mut columns, core_type);
+            }
         }
         for new in columns {
-            let events = |of: &WantedColumn| {
-                of.variants
-                    .iter()
-                    .flatten()
-                    .flat_map(|v| v.events.clone())
-                    .collect::<Vec<_>>()
-            };
-            match wanted
+            let namesake = wanted
                 .columns
                 .iter()
-                .find(|old| old.column.kind == Kind::Event && old.column.name == new.column.name)
-            {
+                .find(|old| old.column.kind == Kind::Event && old.column.name == new.column.name);
+            match namesake {
                 None => wanted.columns.push(new),
-                Some(old) if events(old) == events(&new) => {}
+                Some(old) if old.events().eq(new.events()) => {}
                 Some(_) => {
-                    return Err(Error::Usage(format!(
-                        "two events are named `{}`",
-                        excerpt(&new.column.name)
-                    )));
+                    let name = excerpt(&new.column.name);
+                    return Err(Error::Usage(format!("two events are named `{name}`")));
                 }
             }
         }
@@ -230,74 +209,94 @@ impl<'a> MachineCatalog<'a> {
     }
 }
 
-/// Adds a note for each cause that leaves columns empty, or fails if it leaves all of them so.
-fn explain_unavailable(wanted: &mut ColumnRequests) -> Result<()> {
-    let mut causes: Vec<(&Obstacle, Vec<&str>)> = Vec::new();
-    for column in wanted.columns.iter().map(|wanted| &wanted.column) {
-        let Some(obstacle) = &column.unavailable else {
-            continue;
-        };
-        match causes.iter_mut().find(|(known, _)| *known == obstacle) {
-            Some((_, names)) => names.push(&column.name),
-            None => causes.push((obstacle, vec![&column.name])),
-        }
+impl WantedColumn {
+    fn is_unavailable(&self) -> bool {
+        self.column.unavailable.is_some()
     }
-    let explain = |(obstacle, names): &(&Obstacle, Vec<&str>)| Obstacle {
-        cause: format!(
-            "cannot count {}: {}",
-            excerpt(&names.join(", ")),
-            obstacle.cause
-        ),
-        fix: obstacle.fix.clone(),
-    };
-    match causes.first() {
-        Some(first)
-            if wanted
-                .columns
-                .iter()
-                .all(|wanted| wanted.column.unavailable.is_some()) =>
-        {
-            Err(explain(first).into())
-        }
-        _ => {
-            wanted
-                .notes
-                .extend(causes.iter().map(|cause| explain(cause).to_string()));
-            Ok(())
+
+    fn events(&self) -> impl Iterator<Item = &Event> {
+        let variants = self.variants.iter().flatten();
+        variants.flat_map(|variant| &variant.events)
+    }
+}
+
+/// Why a view is refused, given the metrics that it needs. A reason that comes with a fix is preferred.
+fn why_unserved<'c>(view: &str, needed: impl Iterator<Item = &'c WantedColumn>) -> Obstacle {
+    let obstacles = needed.filter_map(|wanted| wanted.column.unavailable.as_ref());
+    match obstacles.find_or_first(|obstacle| obstacle.fix.is_some()) {
+        Some(obstacle) => obstacle.clone(),
+        None => Obstacle::without_fix(format!("this CPU cannot serve the view `{view}`")),
+    }
+}
+
+/// Tells each of the columns of one pair of braces about the events of all, on one core type.
+fn make_companions(columns: &mut [WantedColumn], core_type: usize) {
+    let variants = columns
+        .iter()
+        .flat_map(|column| &column.variants[core_type]);
+    let all: Vec<_> = variants
+        .flat_map(|variant| variant.events.clone())
+        .collect();
+    for column in columns {
+        if let Ok(variant) = &mut column.variants[core_type] {
+            variant.companions.clone_from(&all);
         }
     }
 }
 
-/// Adds a count for each event that a metric uses.
-fn add_inputs(wanted: &mut ColumnRequests, core_types: usize) {
-    let mut inputs: Vec<(String, Vec<Result<CoreTypeFormula, Obstacle>>)> = Vec::new();
-    for metric in wanted
-        .columns
-        .iter()
-        .filter(|wanted| wanted.column.kind == Kind::Metric)
+/// Adds a note for each cause that leaves columns empty, or fails if it leaves all of them so.
+fn explain_unavailable(wanted: &mut ColumnRequests) -> Result<()> {
+    let columns = wanted.columns.iter().map(|wanted| &wanted.column);
+    let obstacles = columns
+        .clone()
+        .filter_map(|column| column.unavailable.as_ref());
+    let mut explained = Vec::new();
+    for obstacle in obstacles.unique_by(|obstacle| (&obstacle.cause, &obstacle.fix)) {
+        let names = columns
+            .clone()
+            .filter(|column| column.unavailable.as_ref() == Some(obstacle))
+            .map(|column| &column.name)
+            .join(", ");
+        explained.push(Obstacle {
+            cause: format!("cannot count {}: {}", excerpt(&names), obstacle.cause),
+            fix: obstacle.fix.clone(),
+        });
+    }
+    if let Some(first) = explained.first()
+        && wanted.columns.iter().all(WantedColumn::is_unavailable)
     {
+        return Err(first.clone().into());
+    }
+    wanted
+        .notes
+        .extend(explained.iter().map(Obstacle::to_string));
+    Ok(())
+}
+
+/// Adds a count for each event that a metric uses, unless the user asked for that count.
+fn add_inputs(wanted: &mut ColumnRequests, core_types: usize) {
+    let unneeded = || vec![Err(Obstacle::without_fix("no metric needs it")); core_types];
+    let mut inputs = IndexMap::new();
+    for metric in &wanted.columns {
+        if metric.column.kind != Kind::Metric {
+            continue;
+        }
         for (core_type, variant) in metric.variants.iter().enumerate() {
-            let named = variant
-                .iter()
-                .flat_map(|variant| variant.program.inputs.iter().zip(&variant.events));
-            for (name, event) in named.filter(|(name, _)| !wanted.has(name, false)) {
-                let index = inputs
-                    .iter()
-                    .position(|(known, _)| same(known, name))
-                    .unwrap_or_else(|| {
-                        inputs.push((
-                            name.clone(),
-                            vec![Err(Obstacle::without_fix("no metric needs it")); core_types],
-                        ));
-                        inputs.len() - 1
-                    });
-                inputs[index].1[core_type] = Ok(CoreTypeFormula::count(name, event.clone()));
+            let Ok(variant) = variant else { continue };
+            for (name, event) in variant.program.inputs.iter().zip(&variant.events) {
+                if !wanted.has(name, false) {
+                    let variants = inputs.entry(Folded(name)).or_insert_with(unneeded);
+                    variants[core_type] = Ok(CoreTypeFormula::count(name, event.clone()));
+                }
             }
         }
     }
-    let counts = inputs.into_iter().map(|(name, variants)| WantedColumn {
-        column: column(&name, Kind::Input, &variants),
-        variants,
-    });
+    let counts: Vec<_> = inputs
+        .into_iter()
+        .map(|(Folded(name), variants)| WantedColumn {
+            column: column(name, Kind::Input, &variants),
+            variants,
+        })
+        .collect();
     wanted.columns.extend(counts);
 }

@@ -43,13 +43,10 @@ impl Event {
             (own, others) => own == others,
         };
         is_same_selector
-            && (self.core_type, self.only_box, self.privilege, self.scope)
-                == (
-                    other.core_type,
-                    other.only_box,
-                    other.privilege,
-                    other.scope,
-                )
+            && self.core_type == other.core_type
+            && self.only_box == other.only_box
+            && self.privilege == other.privilege
+            && self.scope == other.scope
             && self.unit == other.unit
     }
 

@@ -1,11 +1,13 @@
 //! Every event that has a name, for lists and searches.
 
+use pmctop_catalog::definitions::{self, File};
 use pmctop_catalog::name::Folded;
 use pmctop_catalog::numbers::Config;
 use pmctop_drivers::libpfm::Libpfm;
 
 use super::{CORE, Event, MachineCatalog, Resolver};
 
+/// One line of `list events`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct EventInfo {
     /// As `-e` takes it.
@@ -37,39 +39,51 @@ fn listed(resolver: &Resolver, name: &str, event: &Event, from: &str) -> EventIn
     }
 }
 
+/// How a definition is listed for one core type, if it is.
+fn defined(
+    resolver: &Resolver,
+    name: &str,
+    definition: &definitions::Event,
+    file: &File,
+) -> Option<EventInfo> {
+    // What does not belong to a core type is listed once, with the first.
+    let is_first_type = resolver.core_type == 0;
+    if let Ok(event) = resolver.encode(definition) {
+        if event.core_type.is_none() && !is_first_type {
+            return None;
+        }
+        if event.config.is_some() || resolver.is_in_tables(&event) {
+            return Some(listed(resolver, name, &event, &file.path));
+        }
+    }
+    // This machine cannot encode it. A user's event is listed even so, to show that its file was read.
+    if file.built_in || !is_first_type {
+        return None;
+    }
+    let (unit, _) = definition.spec.split_once('/').unwrap_or_default();
+    Some(EventInfo {
+        name: name.to_owned(),
+        unit: unit.to_owned(),
+        from: file.path.clone(),
+        ..EventInfo::default()
+    })
+}
+
 impl MachineCatalog<'_> {
     /// The built-in and loaded events; with `everything`, also the kernel's and libpfm4's.
     pub fn list_events(&self, everything: bool) -> Vec<EventInfo> {
         let mut all = Vec::new();
         for resolver in &self.resolvers {
             for (name, definition, file) in resolver.names.events() {
-                let found = match resolver.encode(definition) {
-                    Ok(event) if event.core_type.is_none() && resolver.core_type > 0 => continue,
-                    Ok(event) if event.config.is_some() || resolver.is_in_tables(&event) => {
-                        listed(resolver, name, &event, &file.path)
-                    }
-                    _ if file.built_in || resolver.core_type > 0 => continue,
-                    _ => {
-                        let unit = definition
-                            .spec
-                            .split_once('/')
-                            .map(|(unit, _)| unit)
-                            .unwrap_or_default();
-                        EventInfo {
-                            name: name.to_owned(),
-                            unit: unit.to_owned(),
-                            from: file.path.clone(),
-                            ..EventInfo::default()
-                        }
-                    }
+                let Some(found) = defined(resolver, name, definition, file) else {
+                    continue;
                 };
-                let about = definition
-                    .refused
-                    .clone()
-                    .or_else(|| definition.about.clone());
                 all.push(EventInfo {
                     vendor: resolver.vendor_name(definition).map(str::to_owned),
-                    about,
+                    about: definition
+                        .refused
+                        .clone()
+                        .or_else(|| definition.about.clone()),
                     ..found
                 });
             }
@@ -110,7 +124,7 @@ impl MachineCatalog<'_> {
     }
 }
 
-/// Those that no earlier layer has a name for.
+/// libpfm4's events, but for those whose names a definition has taken.
 fn libpfm_events(resolver: &Resolver) -> Vec<EventInfo> {
     let defined: std::collections::HashSet<_> = resolver.defined_names().map(Folded).collect();
     let names = resolver

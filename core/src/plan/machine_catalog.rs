@@ -115,6 +115,7 @@ impl<'a> MachineCatalog<'a> {
         }
     }
 
+    /// Refuses an event that the family's tables do not give this CPU. No source is asked.
     pub fn in_tables(&self, event: &Event) -> Result<(), Obstacle> {
         let known = self.resolvers[event.core_type.unwrap_or(0)].is_in_tables(event);
         if known {

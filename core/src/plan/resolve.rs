@@ -1,13 +1,16 @@
-//! The one resolver of event names: loaded files, built-in names, the kernel's, then libpfm4's.
+//! Turns the text of an event into an [`Event`], for one core type.
+//!
+//! A name is looked for among the user's files, the built-in definitions, the kernel's names and
+//! libpfm4's, in that order. Each of those gives another spec, and in the end a spec of the form
+//! `unit/field=value/`, which the `fields` module encodes.
+
+mod fields;
 
 use pmctop_catalog::definitions;
 use pmctop_catalog::family::{CpuModel, Vendor};
 use pmctop_catalog::name::{excerpt, same, suggestion};
 use pmctop_catalog::namespace::{Item, Namespace};
-use pmctop_catalog::numbers::Config;
 use pmctop_catalog::spec::{self, Form, Spec, Term};
-use pmctop_catalog::unit::SharedBy;
-use pmctop_catalog::unit_kind::UnitKind;
 use pmctop_drivers::kernel_units::KernelUnits;
 use pmctop_drivers::libpfm::Libpfm;
 use pmctop_drivers::perf::FIXED_TYPES;
@@ -15,8 +18,6 @@ use pmctop_drivers::perf::FIXED_TYPES;
 use super::{CORE, Event};
 use crate::machine::CoreType;
 
-/// The user, kernel, interrupt and enable bits of an x86 select. The source owns them, as the kernel does.
-const CONTROL_BITS: u64 = 0x53_0000;
 /// The longest chain of names that stand for other names.
 const MAX_ALIASES: usize = 16;
 const WHERE_TABLES_ARE: &str = "`pmctop list events PATTERN` searches the known ones. For more, install libpfm4, or --load \
@@ -66,27 +67,23 @@ impl Resolver<'_> {
 
     /// The definition that a name, or a vendor's name, stands for.
     pub fn definition(&self, name: &str) -> Option<&definitions::Event> {
-        let named = self.names.get(name).and_then(|entry| {
-            if let Item::Event(event) = entry.item {
-                Some(&**event)
-            } else {
-                None
-            }
-        });
-        let is_usable = |event: &&definitions::Event| event.refused.is_none();
-        let by_vendor = || {
-            let mut usable = self
-                .names
-                .events()
-                .rev()
-                .map(|(_, event, _)| event)
-                .filter(is_usable);
-            usable.find(|event| {
-                self.vendor_name(event)
-                    .is_some_and(|vendor| same(vendor, name))
-            })
+        let named = match self.names.get(name).map(|entry| &entry.item) {
+            Some(&Item::Event(event)) => Some(&**event),
+            _ => None,
         };
-        named.filter(is_usable).or_else(by_vendor).or(named)
+        if named.is_some_and(|event| event.refused.is_none()) {
+            return named;
+        }
+        for (_, event, _) in self.names.events().rev() {
+            let has_name = self
+                .vendor_name(event)
+                .is_some_and(|vendor| same(vendor, name));
+            if has_name && event.refused.is_none() {
+                return Some(event);
+            }
+        }
+        // A refused event is better than none, as it can say why it is refused.
+        named
     }
 
     pub fn vendor_name<'e>(&self, event: &'e definitions::Event) -> Option<&'e str> {
@@ -136,6 +133,7 @@ impl Resolver<'_> {
         }
     }
 
+    /// `depth` counts the names that have led to this spec, so that a circle of them ends.
     fn follow(&self, spec: &Spec, depth: usize) -> Resolved {
         // The modifier of a pair of braces is not in the text.
         let mut recorded = self.recorded.iter().filter(|(_, event)| {
@@ -245,108 +243,6 @@ impl Resolver<'_> {
             value: Some(value),
         });
         self.by_fields(unit, &terms, text, MAX_ALIASES)
-    }
-
-    fn by_fields(&self, pmu: &str, terms: &[Term], text: &str, depth: usize) -> Resolved {
-        let own_type = &self.core_types[self.core_type];
-        let is_core = same(pmu, CORE) || same(pmu, &own_type.unit);
-        if !is_core && self.core_types.iter().any(|other| same(pmu, &other.unit)) {
-            return Err(Unresolved::Absent(format!(
-                "`{}` is for another core type",
-                excerpt(text)
-            )));
-        }
-        let (units, only_box) = self
-            .hardware
-            .units_named(if is_core { CORE } else { pmu }, &own_type.name);
-        let ours = units.first().copied();
-        let name = ours.map_or_else(|| pmu.to_ascii_lowercase(), |unit| unit.pmu.clone());
-        let kernel_name = if is_core {
-            &own_type.unit
-        } else {
-            ours.map_or(pmu, |unit| unit.kernel_name())
-        };
-        let kernels = self
-            .kernel
-            .filter(|_| !is_fixed_type(&name))
-            .and_then(|kernel| kernel.find(kernel_name).pop());
-        let kind = UnitKind::of(&name);
-        if ours.is_none() && kernels.is_none() && !kind.is_system() && !is_fixed_type(&name) {
-            let known = self
-                .hardware
-                .units
-                .iter()
-                .map(|unit| &*unit.pmu)
-                .chain([CORE]);
-            let message = format!(
-                "this machine has no unit `{}`{}",
-                excerpt(pmu),
-                suggestion(pmu, known)
-            );
-            return Err(Unresolved::Absent(message));
-        }
-        let is_of_core = is_core || name == "hardware" || name == "hw_cache";
-        let mut event = Event {
-            core_type: is_of_core.then_some(self.core_type),
-            only_box,
-            ..Event::default()
-        };
-
-        let our_format = ours.into_iter().flat_map(|unit| unit.format.iter());
-        // The kernel's files are read only for a field that our tables lack.
-        let format = our_format.chain(kernels.iter().flat_map(|unit| unit.format()));
-        let is_field = |word: &str| format.clone().any(|(field, _)| same(field, word));
-        let (words, fields): (Vec<Term>, Vec<Term>) = terms
-            .iter()
-            .partition(|t| t.value.is_none() && !is_field(t.name));
-        let mut config = Some(Config::default());
-        match words[..] {
-            [] => {}
-            [Term { name: word, .. }] => {
-                let defined = (is_core && depth < MAX_ALIASES)
-                    .then(|| self.by_definition(word, depth + 1)?.ok())
-                    .flatten();
-                let named = kernels.as_ref().and_then(|unit| unit.event(word));
-                match defined.filter(|defined| defined.unit == CORE && defined.named.is_none()) {
-                    Some(defined) => (config, event) = (defined.config, defined),
-                    None => {
-                        if kind.is_system() && !kind.events.iter().any(|known| same(known, word)) {
-                            return Err(Unresolved::Invalid(format!(
-                                "`{name}` has no event `{}`",
-                                excerpt(word)
-                            )));
-                        }
-                        (config, event.kernel_scale) =
-                            (named.map(|e| e.config), named.map(|e| e.scale));
-                        let is_plain = config.is_some() && (is_core || !fields.is_empty());
-                        event.named = (!is_plain).then(|| word.to_ascii_lowercase());
-                    }
-                }
-            }
-            [_, second, ..] => {
-                return Err(Unresolved::Invalid(format!(
-                    "`{}` is not a field of `{name}`",
-                    excerpt(second.name)
-                )));
-            }
-        }
-        if let Some(config) = &mut config {
-            spec::encode(config, &fields, format, text).map_err(|mistake| {
-                Unresolved::Invalid(format!("in `{}`: {mistake}", excerpt(text)))
-            })?;
-            if let Some(unit) = ours.filter(|unit| is_core && !unit.format.0.is_empty()) {
-                config[0] &= !CONTROL_BITS;
-                event.scope = event
-                    .scope
-                    .or(unit.counts_whole_core(config).then_some(SharedBy::Core));
-                event.uncertain |= self.has_smt && unit.leaks_to_sibling(config);
-            }
-        }
-        Ok(Event {
-            unit: name,
-            config,
-            ..event
-        })
     }
 }
 

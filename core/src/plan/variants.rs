@@ -1,4 +1,7 @@
-//! One metric or event as a column: its formula over events, for each core type.
+//! Makes one metric or event into a column.
+//!
+//! The same name can mean other events on each core type of a hybrid. So a column has a variant for
+//! each core type: a formula over resolved events, or the reason why that type cannot count it.
 
 use pmctop_catalog::definitions::{Metric, ValueUnit};
 use pmctop_catalog::name::{excerpt, same, suggestion};
@@ -8,9 +11,10 @@ use pmctop_catalog::spec::{Form, Spec};
 use pmctop_drivers::Obstacle;
 
 use super::fallbacks::{Failure, FormulaChooser};
-use super::{Column, Event, Kind, MachineCatalog, Unresolved};
+use super::{Column, Event, Kind, MachineCatalog, Resolver, Unresolved};
 use crate::{Error, Result};
 
+/// A column whose events have no counters yet.
 pub struct WantedColumn {
     /// Without its bindings.
     pub column: Column,
@@ -18,12 +22,13 @@ pub struct WantedColumn {
     pub variants: Vec<Result<CoreTypeFormula, Obstacle>>,
 }
 
+/// How one core type computes a column.
 #[derive(Clone)]
 pub struct CoreTypeFormula {
     pub program: Program,
     /// One for each of the program's inputs.
     pub events: Vec<Event>,
-    /// The events that share its braces.
+    /// The events that the user put in one pair of braces with it, and which must share its group.
     pub companions: Vec<Event>,
 }
 
@@ -97,29 +102,17 @@ impl MachineCatalog<'_> {
             .iter()
             .map(|resolver| resolver.resolve(spec))
             .collect();
-        let is_unknown = outcomes
+        let no_type_knows_it = outcomes
             .iter()
             .all(|outcome| matches!(outcome, Err(Unresolved::Unknown(_))));
         let mut variants = Vec::new();
         for (resolver, outcome) in self.resolvers.iter().zip(outcomes) {
-            let is_time = |word: &str| {
-                matches!(spec.form, Form::Name(_))
-                    && (same(word, "seconds") || time_unit(word).is_some())
-            };
             variants.push(match outcome {
-                Ok(event) => checked(CoreTypeFormula::count(name, event), check),
-                Err(Unresolved::Unknown(word)) if is_time(&word) => {
-                    let program = resolver
-                        .names
-                        .compile(&word, Conditions::default())
-                        .unwrap_or_default();
-                    Ok(CoreTypeFormula {
-                        program,
-                        events: Vec::new(),
-                        companions: Vec::new(),
-                    })
+                Ok(event) => check(&event).map(|()| CoreTypeFormula::count(name, event)),
+                Err(Unresolved::Unknown(word)) if is_time(spec, &word) => {
+                    Ok(CoreTypeFormula::elapsed(resolver, &word))
                 }
-                Err(Unresolved::Unknown(word)) if is_unknown => {
+                Err(Unresolved::Unknown(word)) if no_type_knows_it => {
                     return Err(Error::Usage(resolver.unknown(&word)));
                 }
                 Err(Unresolved::Unknown(word)) => Err(Obstacle::without_fix(format!(
@@ -150,6 +143,17 @@ impl MachineCatalog<'_> {
 }
 
 impl CoreTypeFormula {
+    /// The length of the interval, in the unit that `word` names.
+    fn elapsed(resolver: &Resolver, word: &str) -> Self {
+        let program = resolver.names.compile(word, Conditions::default());
+        Self {
+            program: program.unwrap_or_default(),
+            events: Vec::new(),
+            companions: Vec::new(),
+        }
+    }
+
+    /// The plain count of one event.
     pub(super) fn count(name: &str, event: Event) -> Self {
         let program = Program {
             steps: [Step::Load(Load::Count(0))].into(),
@@ -163,11 +167,23 @@ impl CoreTypeFormula {
     }
 }
 
-fn checked(variant: CoreTypeFormula, check: Check) -> Result<CoreTypeFormula, Obstacle> {
-    variant.events.iter().try_for_each(check).map(|()| variant)
+/// Whether a spec asks for the time, as `-e ms` does. `word` is the name that no event has.
+fn is_time(spec: &Spec, word: &str) -> bool {
+    matches!(spec.form, Form::Name(_)) && (same(word, "seconds") || time_unit(word).is_some())
 }
 
-/// A column as a count has it.
+/// Why no core type can count a column, if none can. A reason that comes with a fix is preferred.
+fn why_unavailable(variants: &[Result<CoreTypeFormula, Obstacle>]) -> Option<Obstacle> {
+    if variants.iter().any(Result::is_ok) {
+        return None;
+    }
+    let obstacles = variants.iter().filter_map(|variant| variant.as_ref().err());
+    obstacles
+        .max_by_key(|obstacle| obstacle.fix.is_some())
+        .cloned()
+}
+
+/// The column of a plain count. A metric's column replaces the fields that its definition gives.
 pub(super) fn column(
     name: &str,
     kind: Kind,
@@ -177,10 +193,6 @@ pub(super) fn column(
         .iter()
         .flatten()
         .flat_map(|variant| &variant.events);
-    let obstacles = variants
-        .iter()
-        .map(|variant| variant.as_ref().err())
-        .collect::<Option<Vec<_>>>();
     let first = events.clone().next();
     Column {
         name: name.to_owned(),
@@ -195,10 +207,6 @@ pub(super) fn column(
         higher_is_better: false,
         is_of_one_type: false,
         bindings: Vec::new(),
-        unavailable: obstacles.and_then(|all| {
-            all.into_iter()
-                .max_by_key(|obstacle| obstacle.fix.is_some())
-                .cloned()
-        }),
+        unavailable: why_unavailable(variants),
     }
 }

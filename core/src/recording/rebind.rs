@@ -159,8 +159,7 @@ fn differences(plan: &Plan, built_in: &Resolver, conditions: Conditions) -> File
                 metrics,
                 title: Some(view.title.clone()),
                 ..View::default()
-            }
-            .into(),
+            },
         ));
     }
     File {

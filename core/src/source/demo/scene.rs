@@ -1,5 +1,7 @@
 //! What the simulated CPUs are doing.
 
+use std::time::Duration;
+
 use crate::machine::{Cpu, Machine};
 
 /// One CPU's workload. Each part is from 0 to 1.
@@ -20,6 +22,8 @@ pub enum Scene {
     Story,
     /// Every CPU does the same, for ever.
     Steady(Activity),
+    /// Every CPU does each of these for [`Scene::TURN`], over and over.
+    Turns(&'static [Activity]),
 }
 
 /// A number from 0 to 1 that depends only on its arguments.
@@ -31,6 +35,7 @@ fn scatter(a: u32, b: u32) -> f64 {
 }
 
 impl Scene {
+    pub const TURN: Duration = Duration::from_millis(500);
     pub const SPIKE_PERIOD: f64 = 90.0;
     /// The seconds of each period that the burst covers.
     pub const SPIKE: std::ops::Range<f64> = 12.0..15.0;
@@ -46,8 +51,14 @@ impl Scene {
     }
 
     pub fn activity(&self, machine: &Machine, cpu: &Cpu, seconds: f64) -> Activity {
-        if let Self::Steady(activity) = self {
-            return *activity;
+        match *self {
+            Self::Steady(activity) => return activity,
+            Self::Turns(activities) => {
+                // The nanosecond keeps rounding from ending a turn late.
+                let turn = ((seconds + 1e-9) / Self::TURN.as_secs_f64()) as usize;
+                return activities[turn % activities.len()];
+            }
+            Self::Story => {}
         }
         let own = |part| scatter(cpu.id.0, part);
         let wave = |period: f64, phase: f64| {
