@@ -60,3 +60,15 @@ fn a_cut_or_damaged_stream_gives_what_came_and_then_fails() {
         );
     }
 }
+
+#[test]
+fn a_recorder_that_is_killed_between_two_samples_is_noticed() {
+    let output = shell(&format!(
+        "mkfifo fifo; : > out; {RECORD} -I 20 -o - > fifo & recorder=$!
+        $PMCTOP stat --replay - < fifo > out &
+        until test -s out || ! kill -0 $!; do sleep 0.01; done
+        kill -9 $recorder; wait $!; echo $?"
+    ));
+    assert_eq!(stdout(&output), "1\n");
+    assert!(stderr(&output).contains("stdin was cut short"));
+}

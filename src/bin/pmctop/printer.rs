@@ -1,5 +1,6 @@
 //! Writes frames to a sink, in one format.
 
+use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -13,6 +14,10 @@ use pmctop_core::sample::Sample;
 use pmctop_core::verdict::Verdicts;
 
 use crate::sink::Sink;
+
+/// Totals have a row for each process or cgroup that was ever followed. Past this many they are
+/// printed and begun anew, so that a run of days does not fill the memory.
+const MAX_TASKS_IN_TOTALS: usize = 4096;
 
 pub struct Printer {
     sink: Sink,
@@ -91,6 +96,7 @@ struct IntervalTotals {
     plan: Arc<Plan>,
     totals: Totals,
     intervals: u64,
+    task_ids: HashSet<u32>,
 }
 
 impl Intervals {
@@ -114,10 +120,15 @@ impl Intervals {
         let Some(frame) = self.frames.frame_to(sample) else {
             return Ok(ControlFlow::Continue(()));
         };
-        if let Some(totals) = &mut self.totals {
-            totals.intervals += 1;
+        let flow = self.printer.print(frame)?;
+        if let Some(sum) = &mut self.totals {
+            sum.intervals += 1;
+            if sum.task_ids.len() > MAX_TASKS_IN_TOTALS {
+                self.print_totals()?;
+                self.add_to_totals(sample)?;
+            }
         }
-        self.printer.print(frame)
+        Ok(flow)
     }
 
     fn add_to_totals(&mut self, sample: &Sample) -> Result<()> {
@@ -135,7 +146,11 @@ impl Intervals {
             plan: sample.plan.clone(),
             totals: Totals::new(self.grouping),
             intervals: 0,
+            task_ids: HashSet::new(),
         });
+        for task in sample.tasks.slots.iter().flatten() {
+            sum.task_ids.insert(task.id);
+        }
         sum.totals.add(sample);
         Ok(())
     }

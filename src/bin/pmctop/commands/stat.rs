@@ -142,6 +142,11 @@ impl Stat {
     ) -> Result<Frame> {
         let grouping = Grouping::By(self.count.level());
         let mut runs = Repeats::new(first);
+        if ended.was_interrupted {
+            ended.status = ended.failure();
+            tell("interrupted in the first run; the report is of as much of it as ran");
+            return Ok(runs.mean());
+        }
         let mut failures = u32::from(ended.status != 0);
         while runs.count() < repeat as usize && !ended.was_interrupted {
             let run = self.command.total(session, &counting.request, grouping);
