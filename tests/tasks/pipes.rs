@@ -10,7 +10,7 @@ fn a_pipe_gives_what_the_file_gives() {
     // So many samples have marks between them.
     let output = shell(&format!(
         r#"{RECORD} -I 1 -n 550 -o run.pmc; mkfifo fifo; test $(wc -c < run.pmc) -gt 70000 || echo short
-        for options in "--format json" "-I 70 --by machine -M ipc" "-n 2 --format csv"; do
+        for options in "--format json" "-I 1h --by machine -M ipc" "-n 2 --format csv"; do
             $PMCTOP stat --replay run.pmc $options > expected; test -s expected || echo empty
             cat run.pmc | $PMCTOP stat --replay - $options | cmp - expected
             cat run.pmc | $PMCTOP stat --replay /dev/stdin $options | cmp - expected
