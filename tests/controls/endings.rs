@@ -191,6 +191,23 @@ fn rig_a_recording_has_the_changes_that_another_pmctop_makes() {
 
 #[test]
 #[ignore = "needs the virtual PMU"]
+fn rig_stat_names_a_control_that_another_pmctop_kept() {
+    let script = r#"
+        marks() { $PMCTOP stat -M ipc "$@" 2>&1 | grep -cE 'l2-stream(=off on CPU 1,3|","value":"off","cpus":"1,3")'; }
+        $PMCTOP record -M ipc -o before -- true
+        $PMCTOP controls set l2-stream=off -C 1 --keep --yes
+        for format in table csv json markdown html; do marks --by machine -I 20 -n 1 --format $format; done
+        marks -r 2 -- true
+        $PMCTOP record -M ipc -o after -- true
+        $PMCTOP controls restore
+        marks --replay after; marks --replay before; marks -- true
+        $PMCTOP diff before after | grep -c 'B: changed controls: l2-stream=off'"#;
+    let printed = run(&Rig::new("--cpu haswell --cores 2"), script);
+    assert_eq!(printed.replace('\n', " "), "1 1 1 1 1 1 1 0 0 1 ");
+}
+
+#[test]
+#[ignore = "needs the virtual PMU"]
 fn rig_a_restore_that_fails_is_loud_and_is_retried() {
     let rig = Rig::new(ODD_HASWELL);
     let printed = run(

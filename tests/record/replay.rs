@@ -134,3 +134,45 @@ fn only_the_commands_that_can_replay_offer_to() {
         [false; 6]
     );
 }
+
+#[test]
+fn a_replay_gives_the_recorded_host_a_verdict_and_word_of_a_cut() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut samples = Demo::new("zen4", Some(4)).take(Selection::view("topdown"), 2);
+    let mut plan = (*samples[0].plan).clone();
+    std::sync::Arc::make_mut(&mut plan.machine).name = Some("db7".to_owned());
+    let plan = std::sync::Arc::new(plan);
+    for sample in &mut samples {
+        sample.plan = plan.clone();
+    }
+    let (bytes, _) = crate::made::write(&samples);
+    std::fs::write(folder.path().join("a"), &bytes).unwrap();
+    let frame_of = |arguments: &str| {
+        let command = format!("stat {arguments} --format json");
+        crate::common::json_lines(&crate::commands::run_in(folder.path(), &command)).remove(0)
+    };
+    let replayed = frame_of("--replay a");
+    assert_eq!(replayed["host"], "db7");
+    // The sentence opens with the largest class of issue slots, and its share.
+    for frame in [
+        replayed,
+        frame_of("--demo zen4:4 --view topdown -I 20 -n 1"),
+    ] {
+        let classes = [
+            "retiring",
+            "bad_speculation",
+            "frontend_bound",
+            "backend_bound",
+        ];
+        let shares = classes.map(|name| crate::common::number(&frame["rows"][0]["metrics"][name]));
+        let largest = format!("{:.0}%", 100.0 * shares.into_iter().fold(0.0, f64::max));
+        assert!(
+            frame["verdict"].as_str().unwrap().contains(&largest),
+            "{frame}"
+        );
+    }
+
+    std::fs::write(folder.path().join("a"), [&bytes[..], &bytes[..5]].concat()).unwrap();
+    let cut = crate::commands::run_in(folder.path(), "stat --replay a");
+    assert!(crate::common::stderr(&cut).contains("a: the recording was cut short"));
+}

@@ -14,8 +14,11 @@ pub fn is_root() -> bool {
 
 /// The user and group that ran sudo.
 pub(crate) fn sudo_caller() -> Option<(u32, u32)> {
+    if uzers::get_current_uid() != 0 {
+        return None;
+    }
     let id = |variable| std::env::var(variable).ok()?.parse().ok();
-    let user = id("SUDO_UID").filter(|_| uzers::get_current_uid() == 0)?;
+    let user = id("SUDO_UID")?;
     let group =
         id("SUDO_GID").or_else(|| uzers::get_user_by_uid(user).map(|user| user.primary_group_id()));
     Some((user, group.unwrap_or(user)))

@@ -64,23 +64,22 @@ fn program_data() -> io::Result<PathBuf> {
     let mut buffer = [0; 260];
     // SAFETY: the call writes only within the slice.
     let length = unsafe { GetSystemWindowsDirectoryW(Some(&mut buffer)) } as usize;
-    let windows = buffer
-        .get(..length)
-        .filter(|_| length > 0)
-        .ok_or_else(io::Error::last_os_error)?;
+    if length == 0 {
+        return Err(io::Error::last_os_error());
+    }
+    let windows = buffer.get(..length).ok_or_else(io::Error::last_os_error)?;
     Ok(PathBuf::from(OsString::from_wide(windows)).with_file_name("ProgramData"))
 }
 
 /// The first name that any process proposed since the boot. A key gets its class as it is created,
 /// so of two that race, both see the same.
 fn name_for_this_boot(proposal: Option<&str>) -> io::Result<String> {
-    let (mut key, mut class) = (HKEY::default(), [0; 64]);
+    let mut key = HKEY::default();
+    let mut class = [0; 64];
     let mut length = class.len() as u32;
-    let (root, path, access) = (
-        HKEY_LOCAL_MACHINE,
-        w!(r"SOFTWARE\pmctop-boot"),
-        KEY_READ | KEY_WOW64_64KEY,
-    );
+    let root = HKEY_LOCAL_MACHINE;
+    let path = w!(r"SOFTWARE\pmctop-boot");
+    let access = KEY_READ | KEY_WOW64_64KEY;
     // SAFETY: the strings outlive the calls, `class` goes with its length, and the key is closed once.
     unsafe {
         match proposal.map(HSTRING::from) {
@@ -99,7 +98,8 @@ fn name_for_this_boot(proposal: Option<&str>) -> io::Result<String> {
         }
         .ok()
         .map_err(os_error)?;
-        let (text, length) = (Some(PWSTR(class.as_mut_ptr())), Some(&raw mut length));
+        let text = Some(PWSTR(class.as_mut_ptr()));
+        let length = Some(&raw mut length);
         let asked = RegQueryInfoKeyW(
             key, text, length, None, None, None, None, None, None, None, None, None,
         );

@@ -13,7 +13,8 @@ use windows::core::BOOL;
 /// Whether this is an administrator's process, and elevated.
 pub fn is_root() -> bool {
     let mut buffer = [0u32; SECURITY_MAX_SID_SIZE as usize / 4];
-    let (mut size, mut is_member) = (size_of_val(&buffer) as u32, BOOL(0));
+    let mut size = size_of_val(&buffer) as u32;
+    let mut is_member = BOOL(0);
     let administrators = PSID(buffer.as_mut_ptr().cast());
     // SAFETY: the buffer holds any SID, and is read only once it is filled in.
     let asked = unsafe {

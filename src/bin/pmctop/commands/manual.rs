@@ -108,7 +108,8 @@ fn last_sections(text: &str) -> String {
 
 impl Manual {
     pub fn run(self) -> Result<ExitCode> {
-        // `help` copies the tree of commands before the deferred ones have their own.
+        // A command's options are built only when they are needed. `build` copies the tree of commands for
+        // `help` before that, so the subcommands of `controls` are added here, or completions would lack them.
         let mut all = super::Cli::command().mut_subcommands(|command| match command.get_name() {
             "controls" => ControlsCommand::augment_args(command.defer(|done| done)),
             _ => command,

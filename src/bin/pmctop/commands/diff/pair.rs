@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use pmctop_catalog::definitions::ValueUnit;
 use pmctop_core::output::coverage_note;
 use pmctop_core::output::text::human;
-use pmctop_core::plan::Kind;
 use pmctop_core::recording::{Quantity, Summary};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -14,6 +13,8 @@ use super::side::Comparison;
 
 /// A smaller change, as a share of A, is neither better nor worse. The monitor's baseline has the same bound.
 const LEAST_RATED_CHANGE: f64 = 0.05;
+/// Starting a process varies by about this many seconds, so a smaller change of a total time means nothing.
+const TIME_NOISE: f64 = 1e-3;
 
 /// One value in both recordings, or in just one.
 pub struct Pair<'a> {
@@ -137,9 +138,14 @@ impl Pair<'_> {
         let b = value(self.b)?;
         let distance = (b - a).abs();
         let column = &self.either.column;
-        // A count of n chance events varies by about its square root, so 2 switches are no worse than 1.
-        let is_count = column.kind != Kind::Metric && column.measure == ValueUnit::Count;
-        let chance = if is_count { 3.0 * (a + b).sqrt() } else { 0.0 };
+        let chance = match column.measure {
+            _ if self.either.quantity != Quantity::Total => 0.0,
+            _ if self.either.counts_nanoseconds => TIME_NOISE * 1e9,
+            ValueUnit::Seconds => TIME_NOISE,
+            // A count of n chance events varies by about its square root, so 2 switches are no worse than 1.
+            ValueUnit::Count => 3.0 * (a + b).sqrt(),
+            _ => 0.0,
+        };
         Some(
             distance > chance
                 && distance >= LEAST_RATED_CHANGE * a.abs()
