@@ -120,6 +120,13 @@ fn keys(file: &File) -> impl Iterator<Item = (&'static str, &Text)> {
 }
 
 fn at(file: &File, text: &Text, mistake: Mistake) -> Problem {
+    if file.text.is_empty() {
+        // Definitions that were made in memory have no line to point at.
+        return Problem::with(
+            &file.path,
+            format_args!("in `{}`: {mistake}", excerpt(text)),
+        );
+    }
     text.locate(mistake, &file.text)
         .in_file(&file.path, &file.text)
 }

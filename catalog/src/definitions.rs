@@ -28,6 +28,63 @@ pub struct DefinitionFile {
     pub verdicts: Entries<Verdict>,
     /// Each event's rate a second on one simulated CPU.
     pub demo: Entries<Text>,
+    /// What the monitor puts first. It replaces an earlier file's.
+    pub screen: Option<Screen>,
+}
+
+impl DefinitionFile {
+    /// No definitions yet, for one family.
+    pub fn for_family(family: &str) -> Self {
+        Self {
+            families: vec![Text::new(family)],
+            ..Self::default()
+        }
+    }
+
+    pub fn add_event(&mut self, name: &str, spec: &str) {
+        self.events
+            .0
+            .push((Text::new(name), Short::new(Text::new(spec).into())));
+    }
+
+    pub fn add_metric(&mut self, name: &str, metric: Metric) {
+        self.metrics.0.push((Text::new(name), Short::new(metric)));
+    }
+}
+
+/// What the monitor puts first. A name that the CPU lacks is passed over.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Screen {
+    /// The views that come first among the tabs, in order.
+    pub tabs: Vec<String>,
+    /// The metrics that a narrow table gives up last. The first is also in the header, and is chosen at the start.
+    pub headlines: Vec<String>,
+    /// The shares that are drawn as one stacked bar, from left to right.
+    pub bar: Vec<BarPart>,
+    /// The view in which a narrow table keeps the bar's own columns.
+    pub bar_view: Option<String>,
+}
+
+impl Screen {
+    /// The first headline, or an empty name.
+    pub fn lead_metric(&self) -> &str {
+        self.headlines.first().map_or("", String::as_str)
+    }
+}
+
+/// One share in the monitor's stacked bar.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct BarPart {
+    pub metric: String,
+    /// Its words in the legend.
+    pub label: String,
+    /// The bar is drawn without it where the CPU lacks it.
+    #[serde(default)]
+    pub optional: bool,
 }
 
 impl DefinitionFile {
@@ -217,5 +274,16 @@ impl File {
     /// Whether it holds what one core changed, and so wins over the files that it is included with.
     pub fn is_revision(&self) -> bool {
         self.built_in && self.path.contains("/revisions/")
+    }
+}
+
+impl File {
+    /// Definitions that a program has put together. Messages call them `name`.
+    pub fn in_memory(name: &str, definitions: DefinitionFile) -> Self {
+        Self {
+            path: name.to_owned(),
+            definitions,
+            ..Self::default()
+        }
     }
 }

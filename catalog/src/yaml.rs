@@ -54,6 +54,28 @@ pub fn parse<T: DeserializeOwned + Default>(path: &str, text: &str) -> Result<T,
     })
 }
 
+/// Definitions as the text of a file, without the keys that say nothing.
+pub fn write(definitions: &impl Serialize) -> Result<String, Problem> {
+    let problem = |error: &dyn fmt::Display| Problem::with("cannot write YAML", error);
+    let mut tree = serde_json::to_value(definitions).map_err(|error| problem(&error))?;
+    drop_empty_keys(&mut tree);
+    serde_saphyr::to_string(&tree).map_err(|error| problem(&error))
+}
+
+fn drop_empty_keys(tree: &mut serde_json::Value) {
+    use serde_json::Value;
+    let Value::Object(map) = tree else { return };
+    map.retain(|_, value| {
+        drop_empty_keys(value);
+        match value {
+            Value::Null | Value::Bool(false) => false,
+            Value::Array(items) => !items.is_empty(),
+            Value::Object(keys) => !keys.is_empty(),
+            _ => true,
+        }
+    });
+}
+
 /// The library's message without its place, and with the nearest known name if it is about a name.
 fn describe(error: &serde_saphyr::Error) -> String {
     use serde_saphyr::Error;
@@ -89,6 +111,11 @@ pub struct Text {
 }
 
 impl Text {
+    /// Text that is in no file.
+    pub fn new(text: &str) -> Self {
+        Self::at(text.to_owned(), 0)
+    }
+
     pub fn at(text: impl Into<Cow<'static, str>>, offset: usize) -> Self {
         Self {
             text: text.into(),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use pmctop_catalog::bundle::Bundle;
 use pmctop_catalog::check;
 use pmctop_catalog::control::{Control, Feature};
-use pmctop_catalog::definitions::{DefinitionFile, Event, File};
+use pmctop_catalog::definitions::{DefinitionFile, Event, File, Screen};
 use pmctop_catalog::family::{CpuModel, Model, Vendor};
 use pmctop_catalog::load::{Loaded, Loader};
 use pmctop_catalog::namespace::Namespace;
@@ -170,6 +170,14 @@ impl Catalog {
         }
         self.files.extend(tables.into_iter().chain(definitions));
         Ok(())
+    }
+
+    /// What the monitor puts first, by the last file that says so.
+    pub fn screen(&self) -> Screen {
+        let mut files = self.files.iter().rev();
+        files
+            .find_map(|file| file.definitions.screen.clone())
+            .unwrap_or_default()
     }
 
     pub fn names(&self, core_type: &str) -> Namespace<'_> {

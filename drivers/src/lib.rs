@@ -38,3 +38,14 @@ pub use obstacle::Obstacle;
 
 /// For what only Linux has, and for advice that helps only there.
 pub const IS_LINUX: bool = cfg!(target_os = "linux");
+
+/// What can happen to a program on a terminal, other than input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TerminalEvent {
+    /// Someone sent SIGTSTP.
+    StopRequested,
+    /// It runs again after a stop, in which a shell may have changed the screen and the modes.
+    Continued,
+    /// The terminal is gone, whether or not SIGHUP came.
+    Closed,
+}

@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use pmctop_catalog::definitions::File;
-use pmctop_catalog::yaml;
-use serde_json::json;
+use pmctop_catalog::definitions::{DefinitionFile, File};
+use pmctop_catalog::yaml::Text;
 
 use super::probe::Prepared;
 use super::{Counters, Hardware, Regions};
@@ -48,8 +47,13 @@ pub struct Setup {
     selection: Selection,
     scope: Scope,
     paths: Vec<PathBuf>,
-    /// The section of a definition file, a name, and what it stands for.
-    defined: Vec<(&'static str, String, String)>,
+    defined: Vec<Defined>,
+}
+
+#[derive(Clone, Debug)]
+enum Defined {
+    Event { name: String, spec: String },
+    Metric { name: String, formula: String },
 }
 
 impl Setup {
@@ -84,18 +88,20 @@ impl Setup {
     }
 
     /// Gives a name to an event, such as `r06a3` or `cpu/event=0xa3,umask=6,cmask=6/`. This does not count it.
-    pub fn define_event(self, name: &str, event: &str) -> Self {
-        self.define("events", name, event)
+    pub fn define_event(mut self, name: &str, event: &str) -> Self {
+        self.defined.push(Defined::Event {
+            name: name.to_owned(),
+            spec: event.to_owned(),
+        });
+        self
     }
 
     /// Gives a name to a formula over events, metrics and `seconds`. This does not count it.
-    pub fn define_metric(self, name: &str, formula: &str) -> Self {
-        self.define("metrics", name, formula)
-    }
-
-    fn define(mut self, section: &'static str, name: &str, meaning: &str) -> Self {
-        self.defined
-            .push((section, name.to_owned(), meaning.to_owned()));
+    pub fn define_metric(mut self, name: &str, formula: &str) -> Self {
+        self.defined.push(Defined::Metric {
+            name: name.to_owned(),
+            formula: formula.to_owned(),
+        });
         self
     }
 
@@ -139,23 +145,18 @@ impl Setup {
         let host = Host::detect()?;
         let mut catalog = Catalog::for_cpu(&host.machine.identity);
         catalog.load(&self.paths)?;
-        // As text, so that a mistake is shown with a caret like one in a file.
-        let as_file = |(section, name, meaning): &(&str, String, String)| {
-            let family = json!(catalog.hardware.name);
-            let text = format!(
-                "{section}:\n  {}: {}\nfamilies: [{family}]\n",
-                json!(name),
-                json!(meaning)
-            );
-            let path = "defined in code".to_owned();
-            Ok(File {
-                definitions: yaml::parse(&path, &text)?,
-                path,
-                text,
-                built_in: false,
-            })
-        };
-        let files = self.defined.iter().map(as_file).collect::<Result<_>>()?;
+        // Each is a file of its own, so that a later one replaces an earlier one of its name.
+        let mut files = Vec::new();
+        for defined in &self.defined {
+            let mut definitions = DefinitionFile::for_family(&catalog.hardware.name);
+            match defined {
+                Defined::Event { name, spec } => definitions.add_event(name, spec),
+                Defined::Metric { name, formula } => {
+                    definitions.add_metric(name, Text::new(formula).into())
+                }
+            }
+            files.push(File::in_memory("defined in code", definitions));
+        }
         catalog.add(files)?;
         let thread = |with_children| Target::Thread {
             id: 0,

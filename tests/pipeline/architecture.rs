@@ -1,5 +1,6 @@
 //! The source keeps the shape that `docs/architecture.md` gives.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -72,6 +73,88 @@ fn each_module_imports_only_those_above_it() {
         }
     }
     assert!(seen > 100, "only {seen} imports were found");
+}
+
+/// A file's module, as in `["state", "app"]`.
+type Module = Vec<String>;
+
+/// Each of the monitor's modules, with the others that it imports.
+fn monitor_imports() -> BTreeMap<Module, Vec<Module>> {
+    const MONITOR: &str = "src/bin/pmctop/tui";
+    let mut code_of = BTreeMap::new();
+    for (path, code) in sources(MONITOR) {
+        let inside = path.strip_prefix(MONITOR).unwrap().with_extension("");
+        let parts = inside.iter().map(|part| part.to_str().unwrap().to_owned());
+        let module: Module = parts.filter(|part| part != "mod").collect();
+        // A file's own tests import the file.
+        code_of.insert(
+            module,
+            code.split("#[cfg(test)]").next().unwrap().to_owned(),
+        );
+    }
+    code_of.remove(&Module::new());
+    let mut imports = BTreeMap::new();
+    for (module, code) in &code_of {
+        assert!(!code.contains("super::super"), "{module:?} hides an import");
+        let mut found = Vec::new();
+        for (prefix, base) in [
+            ("crate::tui::", &module[..0]),
+            ("super::", &module[..module.len() - 1]),
+        ] {
+            for rest in code.split(prefix).skip(1) {
+                let statement = rest.split(';').next().unwrap();
+                let (path, names) = statement.split_once('{').unwrap_or((statement, ""));
+                for name in names.split(',') {
+                    let mut target = base.to_vec();
+                    target.extend(words(path).chain(words(name)).map(str::to_owned));
+                    while !target.is_empty() && !code_of.contains_key(&target) {
+                        target.pop();
+                    }
+                    assert!(
+                        !target.is_empty(),
+                        "{module:?} imports through the monitor's root"
+                    );
+                    found.push(target);
+                }
+            }
+        }
+        imports.insert(module.clone(), found);
+    }
+    imports
+}
+
+#[test]
+fn the_monitor_has_layers_and_no_circle() {
+    let page = fs::read_to_string(Path::new(ROOT).join("docs/architecture.md")).unwrap();
+    let mut layers = Vec::new();
+    for line in page.lines().filter(|line| line.starts_with("| `tui/")) {
+        let paths = line.split('|').nth(1).unwrap().split("`tui/").skip(1);
+        layers.extend(paths.filter_map(|path| words(path).next()));
+    }
+    let rank = |module: &Module| {
+        let rank = layers.iter().position(|layer| *layer == module[0]);
+        rank.unwrap_or_else(|| panic!("the page's table lacks {module:?}"))
+    };
+    let mut imports = monitor_imports();
+    assert!(imports.values().flatten().count() > 100);
+    for (module, imported) in &imports {
+        for other in imported {
+            assert!(
+                rank(other) <= rank(module),
+                "{module:?} imports {other:?}, a later layer"
+            );
+        }
+    }
+    // Take away the modules that import none of the rest, until none is left or a circle is.
+    while !imports.is_empty() {
+        let left: Vec<_> = imports.keys().cloned().collect();
+        imports.retain(|_, imported| imported.iter().any(|other| left.contains(other)));
+        assert!(imports.len() < left.len(), "a circle is among {left:?}");
+    }
+    for (path, code) in sources("src/bin/pmctop/tui/state") {
+        let knows_terminal = words(&code).any(|word| word == "ratatui" || word == "crossterm");
+        assert!(!knows_terminal, "{} uses the terminal", path.display());
+    }
 }
 
 #[test]

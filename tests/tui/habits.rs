@@ -101,10 +101,18 @@ fn an_ascii_locale_gets_only_ascii() {
 fn every_panel_survives_every_size() {
     let folder = tempdir().unwrap();
     for demo in ["zen4:96", "alderlake"] {
-        let mut terminal = Terminal::pmctop(folder.path(), &format!("--demo {demo} -I 50"));
+        let mut terminal = Terminal::pmctop(folder.path(), &format!("--demo {demo} -I 60s"));
         terminal.wait_for("total");
-        for keys in ["B", "tw[", "m", "?", "xd", "xv", "\x1b[27u/"] {
-            terminal.press(keys);
+        for (keys, shown) in [
+            ("B", "against"),
+            ("tw[", "PAUSED"),
+            ("m", "map of"),
+            ("?", "Help: keys"),
+            ("xd", "↑↓ scroll"),
+            ("xv", "to search"),
+            ("\x1b[27u/", "Show rows"),
+        ] {
+            terminal.press(keys).wait_for(shown);
             for shape in [
                 (0, 0),
                 (1, 1),
@@ -115,12 +123,12 @@ fn every_panel_survives_every_size() {
                 (61, 18),
                 (111, 60),
             ] {
+                let cleared = terminal.times_cleared();
                 terminal.resize(shape);
-                assert!(
-                    terminal.read(Duration::from_millis(60)),
-                    "{keys} at {shape:?}:\n{}",
-                    terminal.text()
-                );
+                // A new size clears the screen, in the same write as the frame that was drawn for it.
+                terminal.wait_until(&format!("{keys} at {shape:?}"), |terminal| {
+                    terminal.times_cleared() > cleared
+                });
             }
         }
         terminal.press(ESC).wait_for("total");

@@ -1,10 +1,12 @@
 //! However the monitor ends, the terminal is as it was.
 
-use std::process::Command;
+use std::io::Write;
+use std::process::{Command, Stdio};
 
 use tempfile::tempdir;
 
 use crate::common::{PMCTOP, pmctop, stderr};
+use crate::questions::Job;
 use crate::terminal::Terminal;
 
 #[test]
@@ -70,20 +72,26 @@ fn without_a_terminal_it_points_to_stat() {
 
 #[test]
 #[ignore = "counts a process, which may need root"]
-fn root_it_ends_with_the_process_that_it_follows() {
-    let (folder, job) = (
-        tempdir().unwrap(),
-        crate::questions::Job(Command::new("sleep").arg("600").spawn().unwrap()),
-    );
-    let mut terminal = Terminal::pmctop(folder.path(), &format!("-I 100 -p {}", job.0.id()));
-    terminal.wait_for(&format!("│ sleep {}", job.0.id()));
+fn root_a_process_keeps_its_row_under_a_new_name_and_its_history_after_its_end() {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", "read line; printf renamed > /proc/$$/comm; read line"]);
+    let mut job = Job(shell.stdin(Stdio::piped()).spawn().unwrap());
+    let id = job.0.id();
+    let folder = tempdir().unwrap();
+    let mut terminal = Terminal::pmctop(folder.path(), &format!("-I 50 -e task-clock -p {id}"));
+    terminal.wait_for(&format!("│ sh {id}"));
+    // The chart's title names the chosen row.
+    terminal.press("j").wait_for(&format!("second sh {id}"));
+    job.0.stdin.as_ref().unwrap().write_all(b"\n").unwrap();
+    terminal.wait_for(&format!("second renamed {id}"));
+    drop(job.0.stdin.take());
     drop(job);
-    assert!(terminal.end().success());
-    assert!(
-        terminal.text().contains("the processes have ended"),
-        "{}",
-        terminal.text()
-    );
+    terminal.wait_for("the processes have ended");
+    terminal
+        .press(&"{".repeat(200))
+        .wait_for(&format!("second sh {id}"));
+    terminal.press("+").wait_for("nothing more can be counted");
+    assert!(terminal.press("q").end().success());
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod columns;
 #[path = "../common/mod.rs"]
 mod common;
 mod habits;
+mod interruptions;
 mod leaving;
 mod questions;
 mod terminal;

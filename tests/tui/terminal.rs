@@ -161,6 +161,27 @@ impl Terminal {
         }
     }
 
+    /// Reads until something other than the screen's text is so.
+    #[track_caller]
+    pub fn wait_until(&mut self, what: &str, is_so: impl Fn(&Self) -> bool) {
+        let start = Instant::now();
+        while !is_so(self) {
+            let is_open = self.read(Duration::from_millis(20));
+            assert!(
+                is_open && start.elapsed() < PATIENCE,
+                "no {what}:\n{}",
+                self.text()
+            );
+        }
+    }
+
+    pub fn times_cleared(&self) -> usize {
+        self.bytes
+            .windows(4)
+            .filter(|bytes| bytes == b"\x1b[2J")
+            .count()
+    }
+
     /// The screen, once it has this text.
     #[track_caller]
     pub fn wait_for(&mut self, text: &str) -> String {

@@ -1,11 +1,20 @@
 //! Going back in time, exporting, replaying and comparing.
 
 use std::path::Path;
+use std::process::Command;
+use std::sync::Arc;
+use std::time::Duration;
 
+use pmctop_core::catalog::Catalog;
+use pmctop_core::plan::Request;
+use pmctop_core::recording::Writer;
+use pmctop_core::sample::Sample;
+use pmctop_core::source::demo::{Scene, Simulation};
+use pmctop_core::source::{Choice, Clock, Host, Live, Source};
 use serde_json::Value;
 use tempfile::tempdir;
 
-use crate::common::{json_lines, number, pmctop};
+use crate::common::{PMCTOP, json_lines, number, pmctop};
 use crate::terminal::{Terminal, row};
 
 fn exported(terminal: &mut Terminal) -> Value {
@@ -27,24 +36,41 @@ fn shown_ipc(screen: &str) -> Option<&str> {
         .next()
 }
 
-/// The demo's burst is 12 s into the run. It is found from a minute after.
+/// Records the demo's first seconds, on a clock that does not wait for them.
+fn record_story(path: &Path, seconds: u32) {
+    let catalog = Catalog::for_family("zen4").unwrap();
+    let clock = Clock::stepped();
+    let simulation = Simulation::new(&catalog, Some(64), Scene::Story, clock.clone()).unwrap();
+    let mut source = Live::new(
+        Arc::new(Host::simulated(simulation)),
+        Arc::new(catalog),
+        Choice::Auto,
+    );
+    let mut sample = Sample::new(source.start(&Request::default()).unwrap());
+    let mut writer = Writer::new(std::fs::File::create(path).unwrap()).unwrap();
+    for _ in 0..=seconds {
+        source.sample(&mut sample).unwrap();
+        writer.write(&sample).unwrap();
+        // Groups of events take turns within each interval.
+        for _ in 0..4 {
+            clock.advance(Duration::from_millis(250));
+            source.upkeep();
+        }
+    }
+}
+
+/// The demo's burst is 12 s into the run. It is found from a minute after. A pipe fills the history
+/// as live counting does, and needs no minute for it.
 #[test]
 fn a_spike_of_a_minute_ago_is_found_and_exported() {
     let folder = tempdir().unwrap();
-    let mut terminal = Terminal::pmctop(folder.path(), "--demo zen4:64");
-    let usual: f64 = terminal.wait("IPC", |screen| shown_ipc(screen)?.parse().ok());
-    for seconds in [25, 50, 72] {
-        terminal.wait("a longer run", |screen| {
-            let run: u32 = screen
-                .split_once("─ -")?
-                .1
-                .split_once(" s ")?
-                .0
-                .parse()
-                .ok()?;
-            (run >= seconds).then_some(())
-        });
-    }
+    record_story(&folder.path().join("story"), 72);
+    let mut shell = Command::new("sh");
+    shell.args(["-c", "cat story | \"$0\" --replay -", PMCTOP]);
+    let mut terminal = Terminal::start(folder.path(), &shell, (80, 24));
+    terminal.wait_for("the recording has ended");
+    let screen = terminal.wait_for("─ -72 s ");
+    let usual: f64 = shown_ipc(&screen).unwrap().parse().unwrap();
     let paused = terminal.press("<").wait_for("PAUSED");
     let frame = exported(&mut terminal);
     assert!(
@@ -175,4 +201,35 @@ fn a_baseline_shows_each_cell_s_change() {
     terminal
         .press("Lnone.zst\r")
         .wait_for("cannot open none.zst");
+}
+
+#[test]
+fn a_pipe_is_watched_as_it_arrives() {
+    let folder = tempdir().unwrap();
+    let mut shell = Command::new("sh");
+    shell.args([
+        "-c",
+        "\"$0\" record --demo zen2:2 -I 50 -o - 2>/dev/null | \"$0\" --replay -",
+        PMCTOP,
+    ]);
+    let mut terminal = Terminal::start(folder.path(), &shell, (80, 24));
+    assert!(!terminal.wait_for("total").contains("has ended"));
+    terminal.press("+").wait_for("this is a recording");
+    assert!(terminal.press("q").end().success());
+}
+
+#[test]
+fn each_file_of_a_snapshot_names_a_changed_control() {
+    let folder = tempdir().unwrap();
+    let mut terminal = Terminal::pmctop(folder.path(), "--demo haswell -I 50");
+    terminal.wait_for("total");
+    terminal.press("cu\r\rchange").wait_for("› change");
+    // The panel takes a quicker Enter for part of a paste.
+    std::thread::sleep(Duration::from_millis(100));
+    terminal.press("\r").wait_for("before →");
+    exported(&mut terminal);
+    for ending in [".csv", ".json", ".html", ".md"] {
+        let text = std::fs::read_to_string(terminal.file(ending)).unwrap();
+        assert!(text.contains("l2-stream"), "{ending}: {text}");
+    }
 }

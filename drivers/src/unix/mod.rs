@@ -5,6 +5,7 @@ mod child;
 mod files;
 mod guardian;
 mod signals;
+mod terminal;
 mod user;
 
 use std::io;
@@ -17,7 +18,8 @@ pub use files::{
     make_private, open_existing, private_folder, remove_file, unbuffered_stdout,
 };
 pub use guardian::{detached_self, name_process, open_private};
-pub use signals::{Signal, on_fatal_signals, suspend};
+pub use signals::{Signal, on_fatal_signals};
+pub use terminal::{is_in_background, on_terminal_events, stop, suspend};
 pub use user::{
     config_folder, host_name, is_root, known_state_folder, own_cpu_time, raise_file_limit,
     state_folder,

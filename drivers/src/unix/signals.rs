@@ -215,9 +215,3 @@ fn is_from_kernel(info: &libc::siginfo_t) -> bool {
     #[cfg(not(target_os = "linux"))]
     return info.si_pid == 0;
 }
-
-/// Stops the job as the terminal's Ctrl-Z would, and returns once it is continued.
-pub fn suspend() {
-    // SAFETY: kill takes no pointer. Process 0 is our own group, so that sudo and a pipeline stop with us.
-    unsafe { libc::kill(0, SIGTSTP) };
-}

@@ -5,6 +5,7 @@ mod console;
 mod cpus;
 mod guardian;
 mod state;
+mod terminal;
 mod user;
 mod winring0;
 
@@ -14,11 +15,12 @@ pub use cpus::{cpu_times, run_on, topology};
 pub use guardian::{detached_self, name_process, open_private};
 pub use state::{known_state_folder, state_folder};
 pub use std::fs::remove_file;
+pub use terminal::{is_in_background, on_terminal_events, stop, suspend};
 pub use user::{
     as_caller, config_folder, create_file, create_file as create_private_file,
     create_folder as private_folder, create_folder, create_folder as create_output_folder,
     host_name, is_root, is_systems_own, make_private, open_existing, own_cpu_time,
-    raise_file_limit, suspend,
+    raise_file_limit,
 };
 pub use winring0::{registers, write_obstacle};
 

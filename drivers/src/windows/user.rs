@@ -109,9 +109,6 @@ pub fn own_cpu_time() -> Option<std::time::Duration> {
     ))
 }
 
-/// Windows has no job control, so this returns at once.
-pub fn suspend() {}
-
 /// This machine's name.
 pub fn host_name() -> Option<String> {
     std::env::var("COMPUTERNAME").ok()

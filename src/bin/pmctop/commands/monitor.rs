@@ -2,22 +2,27 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use pmctop_core::plan::Selection;
+use pmctop_core::sampler::Sampler;
 
 use crate::options::{CountOptions, SourceOptions, offer_replay};
 use crate::replay;
 use crate::session::Session;
 use crate::shutdown;
 use crate::tui::config::{Config, Palette};
-use crate::tui::{self, App, Feed, Origin, Playback};
+use crate::tui::{self, App};
 
 pub const EXAMPLES: &str = "Examples:
   sudo pmctop                   IPC, hitrates and power on each CPU; press ? for the keys
   sudo pmctop --view branches   start in another view
   pmctop --demo zen2:64         a simulated machine; needs no counters
   pmctop --replay night.pmc     go through a recording";
+
+/// A new view has values at once, and steadier ones soon after.
+const FIRST_INTERVALS: [Duration; 2] = [Duration::from_millis(50), Duration::from_millis(250)];
 
 #[derive(clap::Args)]
 #[command(mut_arg("replay", offer_replay))]
@@ -36,68 +41,53 @@ pub struct Monitor {
 
 impl Monitor {
     pub fn run(mut self) -> Result<ExitCode> {
-        let config = Config::read()?;
-        let (mut app, sampler) = match &self.source.replay {
-            Some(path) => {
-                let stream =
-                    replay::open_stream(path, &self.count, &self.source, &Default::default())?;
-                let Ok(replaying) = stream.into_seekable() else {
-                    anyhow::bail!(
-                        "the monitor replays only files; read a pipe with `pmctop stat --replay`"
-                    );
-                };
-                tui::require_terminal()?;
-                shutdown::end_on_panic();
-                shutdown::end_on_signals()?;
-                let plan = replaying.plan.clone();
-                let playback = Playback::new(*replaying, &self.source.load, self.count.count)?;
-                (
-                    App::new(
-                        Origin::Replay(Box::new(playback)),
-                        plan,
-                        &self.count,
-                        config,
-                        self.theme,
-                    )?,
-                    None,
-                )
+        let mut config = Config::read()?;
+        config.theme = Some(Palette::choose(self.theme, config.theme));
+        let mut session = None;
+        let stream = if let Some(path) = &self.source.replay {
+            shutdown::end_on_panic();
+            replay::open_stream(path, &self.count, &self.source, &Default::default())?
+        } else {
+            let session = session.insert(Session::open(&self.source)?);
+            shutdown::end_on_signals()?;
+            Box::new(self.start_sampler(session, &config)?)
+        };
+        tui::require_terminal()?;
+        shutdown::end_on_signals()?;
+        let mut app = App::new(&*stream, session, &self.count, config);
+        let stream = match stream.into_seekable() {
+            Ok(file) => {
+                app.play_file(*file, &self.source.load, self.count.count)?;
+                None
             }
-            None => {
-                let session = Session::open(&self.source)?;
-                shutdown::end_on_signals()?;
-                let has_chosen = self.count.request().selection != Selection::default();
-                let configured = config.view.clone().filter(|_| !has_chosen);
-                self.count.selection.view = self.count.selection.view.or(configured.clone());
-                self.count.interval = self.count.interval.or(config.interval);
-                let sampler = match (session.sampler(&self.count), configured) {
-                    (failed @ Err(_), Some(view)) => failed.with_context(|| {
-                        format!("with the view `{view}` from {}", config.path.display())
-                    })?,
-                    (sampler, _) => sampler?,
-                };
-                tui::require_terminal()?;
-                let origin = Origin::Live {
-                    session,
-                    sampler_handle: sampler.handle(),
-                };
-                (
-                    App::new(
-                        origin,
-                        sampler.plan().clone(),
-                        &self.count,
-                        config,
-                        self.theme,
-                    )?,
-                    Some(sampler),
-                )
-            }
+            Err(stream) => Some(stream),
         };
         if let Some(path) = &self.baseline {
             app.load_baseline(path)?;
         }
-        let feed = sampler
-            .map(|sampler| Feed::start(sampler, self.count.count))
-            .transpose()?;
-        tui::run(app, feed).map(|()| ExitCode::SUCCESS)
+        tui::run(app, stream, self.count.count)?;
+        Ok(ExitCode::SUCCESS)
+    }
+
+    /// Starts counting, with the config file's view and interval where the options give none.
+    fn start_sampler(&mut self, session: &Session, config: &Config) -> Result<Sampler> {
+        self.count.interval = self.count.interval.or(config.interval);
+        let mut sampler = match &config.view {
+            Some(view) if self.count.request().selection == Selection::default() => {
+                self.count.selection.view = Some(view.clone());
+                let started = session.sampler(&self.count);
+                started.with_context(|| {
+                    format!("with the view `{view}` from {}", config.path.display())
+                })?
+            }
+            _ => session.sampler(&self.count)?,
+        };
+        // The intervals that -n asks for are whole ones.
+        if self.count.count.is_none() {
+            for interval in FIRST_INTERVALS {
+                sampler = sampler.with_first_interval(interval);
+            }
+        }
+        Ok(sampler)
     }
 }

@@ -1,91 +1,128 @@
-//! The sampler's thread, which wakes the screen once a frame however fast it samples.
+//! The thread that plays a stream of samples. It wakes the screen once a frame, however fast they come.
 
 use std::ops::ControlFlow;
-use std::sync::Arc;
+use std::sync::mpsc::SyncSender;
 use std::thread::JoinHandle;
-use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use pmctop_core::sample::Sample;
-use pmctop_core::sampler::{Command, Sampler, SamplerHandle, Update};
-use tokio::sync::mpsc;
+use pmctop_core::sampler::{Command, SamplerHandle};
+use pmctop_core::stream::{self, Notice, SampleStream};
 
-/// The least time between frames, in nanoseconds. Totals are running, so a skipped sample loses no count.
-pub const FRAME_NANOS: u64 = 40_000_000;
-/// A new view has values at once, and steadier ones soon after.
-const FIRST_INTERVALS: [Duration; 2] = [Duration::from_millis(50), Duration::from_millis(250)];
+use super::state::timeline::FRAME_NANOS;
 
-pub enum StreamEvent {
-    Sample(Sample),
-    Refused(pmctop::Error),
+pub enum FeedEvent {
+    /// With the nanoseconds since the stream's last sample, if that was of the same plan.
+    Sample(Sample, Option<u64>),
+    Notice(Notice),
+    /// No sample will follow. [`Feed::stop`] says whether that is for an error.
+    Ended,
 }
 
 pub struct Feed {
-    stream_event: mpsc::Receiver<StreamEvent>,
-    sampler_handle: SamplerHandle,
+    handle: Option<SamplerHandle>,
     thread: JoinHandle<pmctop::Result<()>>,
 }
 
 impl Feed {
-    /// Samples until stopped, or for `count` intervals.
-    pub fn start(sampler: Sampler, count: Option<u64>) -> Result<Self> {
-        let cut = FIRST_INTERVALS.into_iter().filter(|_| count.is_none());
-        let sampler = cut.fold(sampler, Sampler::with_first_interval);
-        let ((sender, stream_event), sampler_handle) = (mpsc::channel(8), sampler.handle());
-        let (mut plan, mut sent_at, mut left) = (None, None, count.unwrap_or(u64::MAX));
-        let consume = move |update: Update| {
-            match update {
-                Update::Refused(error) => drop(sender.blocking_send(StreamEvent::Refused(error))),
-                Update::Note(note) => {
-                    drop(sender.blocking_send(StreamEvent::Refused(pmctop::Error::Usage(note))))
-                }
-                Update::Sample(sample) => {
-                    if plan
-                        .as_ref()
-                        .is_some_and(|plan| Arc::ptr_eq(plan, &sample.plan))
-                    {
-                        left -= 1;
-                    } else {
-                        (plan, sent_at) = (Some(sample.plan.clone()), None);
-                    }
-                    let is_due =
-                        sent_at.is_none_or(|at| sample.at.saturating_sub(at) >= FRAME_NANOS);
-                    if (is_due || left == 0)
-                        && let Ok(slot) = sender.try_reserve()
-                    {
-                        slot.send(StreamEvent::Sample(sample.clone()));
-                        sent_at = Some(sample.at);
-                    }
-                }
-            }
-            if left == 0 {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
+    /// Plays until the stream ends or is stopped, or for `count` intervals.
+    pub fn start<E: From<FeedEvent> + Send + 'static>(
+        mut stream: Box<dyn SampleStream>,
+        count: Option<u64>,
+        events: SyncSender<E>,
+    ) -> Result<Self> {
+        let handle = stream.handle();
+        let play = move || {
+            let mut thinner = Thinner {
+                events: &events,
+                // Counters need their turns on time, but a recording can wait for the screen.
+                may_wait: !stream.capabilities().can_change_request,
+                newest: Sample::new(stream.first_plan().clone()),
+                is_newest_unsent: false,
+                gap: None,
+                sent_at: None,
+            };
+            // A send fails only once the monitor has ended, and then nobody needs the event.
+            let outcome = stream::consume(
+                &mut *stream,
+                count,
+                |notice| drop(events.send(FeedEvent::Notice(notice).into())),
+                |sample| {
+                    thinner.take(sample);
+                    Ok(ControlFlow::Continue(()))
+                },
+            );
+            thinner.flush();
+            let _ = events.send(FeedEvent::Ended.into());
+            outcome.map(drop)
         };
         let thread = std::thread::Builder::new()
             .name("sampler".to_owned())
-            .spawn(|| sampler.run(consume))?;
-        Ok(Self {
-            stream_event,
-            sampler_handle,
-            thread,
-        })
+            .spawn(play)?;
+        Ok(Self { handle, thread })
     }
 
-    /// `None` once the sampler has ended.
-    pub async fn next(&mut self) -> Option<StreamEvent> {
-        self.stream_event.recv().await
-    }
-
-    /// Releases the counters, and gives the sampler's error if it had one.
+    /// Releases the counters, and gives the stream's error if it had one.
+    /// Unless the feed has ended, drop the receiver first: the thread may be waiting to send.
     pub fn stop(self) -> Result<()> {
-        drop(self.stream_event);
-        self.sampler_handle.send(Command::Stop);
-        Ok(self
+        if let Some(handle) = self.handle {
+            handle.send(Command::Stop);
+        }
+        let outcome = self
             .thread
             .join()
-            .map_err(|_| anyhow!("the sampler failed"))??)
+            .map_err(|_| anyhow!("the sampler failed"))?;
+        Ok(outcome?)
+    }
+}
+
+/// Passes on a sample a frame. Totals are running, so no count is lost as long as the first and
+/// the last sample of each plan get through.
+struct Thinner<'a, E> {
+    events: &'a SyncSender<E>,
+    may_wait: bool,
+    newest: Sample,
+    is_newest_unsent: bool,
+    /// The time from the sample before the newest.
+    gap: Option<u64>,
+    sent_at: Option<u64>,
+}
+
+impl<E: From<FeedEvent>> Thinner<'_, E> {
+    fn take(&mut self, sample: &Sample) {
+        let starts_plan = self.sent_at.is_none() || !sample.shares_plan_with(&self.newest);
+        if starts_plan {
+            self.flush();
+            self.gap = None;
+        } else {
+            self.gap = Some(sample.at.saturating_sub(self.newest.at));
+        }
+        self.newest.copy_from(sample);
+        self.is_newest_unsent = true;
+        let is_due = self
+            .sent_at
+            .is_none_or(|at| sample.at.saturating_sub(at) >= FRAME_NANOS);
+        if starts_plan || (is_due && self.may_wait) {
+            self.flush();
+        } else if is_due && self.events.try_send(self.newest_event()).is_ok() {
+            self.note_sent();
+        }
+    }
+
+    /// Sends the newest sample if it was held back, and waits for room to do so.
+    fn flush(&mut self) {
+        if self.is_newest_unsent {
+            let _ = self.events.send(self.newest_event());
+            self.note_sent();
+        }
+    }
+
+    fn newest_event(&self) -> E {
+        FeedEvent::Sample(self.newest.clone(), self.gap).into()
+    }
+
+    fn note_sent(&mut self) {
+        self.is_newest_unsent = false;
+        self.sent_at = Some(self.newest.at);
     }
 }

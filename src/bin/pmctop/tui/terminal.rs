@@ -1,11 +1,14 @@
-//! Takes the terminal, and gives it back however the process ends.
+//! Takes the terminal, reads its input, and gives it back however the process ends.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
+use std::thread;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use crossterm::event::{
-    DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture,
+    self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture,
+    Event,
 };
 use crossterm::terminal::{self, Clear, ClearType, EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{cursor, execute};
@@ -17,6 +20,12 @@ use crate::shutdown;
 
 /// Enough for a whole frame, so that it takes one write.
 const BUFFER_BYTES: usize = 256 << 10;
+/// How long a process that was told to end waits for a terminal that does not read.
+const PATIENCE: Duration = Duration::from_secs(1);
+/// Input that follows other input within this time arrived with it.
+const BURST_GAP: Duration = Duration::from_millis(1);
+/// An endless burst is still handed over, in parts of this many events.
+const MAX_BURST: usize = 4096;
 
 static IS_TAKEN: Mutex<bool> = Mutex::new(false);
 
@@ -55,32 +64,43 @@ impl Write for Output {
 
 pub struct Terminal {
     inner: ratatui::Terminal<CrosstermBackend<BufWriter<Output>>>,
-    mouse: bool,
+    uses_mouse: bool,
+    /// Stdout was a terminal at the start. One that has been closed no longer counts as one.
+    was_terminal: bool,
 }
 
 impl Terminal {
-    pub fn take(mouse: bool) -> io::Result<Self> {
+    pub fn take(uses_mouse: bool) -> io::Result<Self> {
         let backend = CrosstermBackend::new(BufWriter::with_capacity(BUFFER_BYTES, Output));
         let terminal = Self {
             inner: ratatui::Terminal::new(backend)?,
-            mouse,
+            uses_mouse,
+            was_terminal: io::stdout().is_terminal(),
         };
-        shutdown::at_exit(give_back);
+        shutdown::at_exit(give_back_in_time);
         terminal.enter()?;
         Ok(terminal)
     }
 
     fn enter(&self) -> io::Result<()> {
         let mut is_taken = is_taken();
+        if *is_taken {
+            // We were stopped with no warning. crossterm sets raw mode only if it takes it to be off.
+            terminal::disable_raw_mode()?;
+        }
         terminal::enable_raw_mode()?;
         *is_taken = true;
         execute!(io::stdout(), EnterAlternateScreen, Clear(ClearType::All))?;
         // An old console has neither of these, and does well without.
         let _ = execute!(io::stdout(), EnableBracketedPaste);
-        if self.mouse {
+        if self.uses_mouse {
             let _ = execute!(io::stdout(), EnableMouseCapture);
         }
         Ok(())
+    }
+
+    pub fn is_gone(&self) -> bool {
+        self.was_terminal && !io::stdout().is_terminal()
     }
 
     pub fn draw(&mut self, draw: impl FnOnce(&mut Buffer)) -> io::Result<()> {
@@ -93,11 +113,21 @@ impl Terminal {
         self.inner.resize(size.into())
     }
 
-    /// Stops as Ctrl-Z does, and returns once the shell has continued us.
-    pub fn suspend(&mut self) -> io::Result<()> {
+    /// Leaves the terminal to the shell for as long as `stop` takes.
+    pub fn leave_for(&mut self, stop: fn()) -> io::Result<()> {
         give_back();
-        os::suspend();
-        self.enter().and_then(|()| self.clear())
+        stop();
+        self.take_again()
+    }
+
+    /// Sets the terminal up anew after a stop. In the background, that stops the job until `fg`.
+    pub fn take_again(&mut self) -> io::Result<()> {
+        if os::is_in_background() {
+            // `kill %1` continues a stopped job so that it can end, which it must have time to do.
+            thread::sleep(PATIENCE);
+        }
+        self.enter()?;
+        self.clear()
     }
 }
 
@@ -114,6 +144,54 @@ fn give_back() {
         let _ = execute!(io::stdout(), DisableMouseCapture);
         let _ = execute!(io::stdout(), DisableBracketedPaste);
         let _ = execute!(io::stdout(), LeaveAlternateScreen, cursor::Show);
+        restore_modes();
+    }
+}
+
+fn restore_modes() {
+    // In the background the modes are the shell's, and setting them would stop the process.
+    if !os::is_in_background() {
         let _ = terminal::disable_raw_mode();
     }
+}
+
+/// A write to a terminal that does not read never returns, so another thread makes it.
+fn give_back_in_time() {
+    let (done, wait) = mpsc::channel();
+    let _ = thread::Builder::new().spawn(move || {
+        give_back();
+        done.send(())
+    });
+    if wait.recv_timeout(PATIENCE).is_err() {
+        restore_modes();
+    }
+}
+
+/// Gives each burst of input to `take`, on a thread of its own, until that returns false or reading fails.
+pub fn on_input(
+    mut take: impl FnMut(io::Result<Vec<Event>>) -> bool + Send + 'static,
+) -> io::Result<()> {
+    // crossterm opens the terminal, and starts to watch its size, at the first call.
+    event::poll(Duration::ZERO)?;
+    let read = move || {
+        loop {
+            let burst = read_burst();
+            let has_failed = burst.is_err();
+            if !take(burst) || has_failed {
+                return;
+            }
+        }
+    };
+    thread::Builder::new()
+        .name("input".to_owned())
+        .spawn(read)?;
+    Ok(())
+}
+
+fn read_burst() -> io::Result<Vec<Event>> {
+    let mut burst = vec![event::read()?];
+    while burst.len() < MAX_BURST && event::poll(BURST_GAP)? {
+        burst.push(event::read()?);
+    }
+    Ok(burst)
 }

@@ -3,12 +3,10 @@
 use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
 
-use pmctop_core::derive::{Level, Row};
+use pmctop_core::derive::{Layout, Level, Row, RowId};
+use pmctop_core::history::{Table, TableFrame};
 use pmctop_core::plan::Request;
 use pmctop_core::sample::Missing;
-use pmctop_core::tasks::TaskKind;
-
-use super::table_index::{ShownFrame, TOTAL, TableIndex};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DisplayMode {
@@ -23,24 +21,25 @@ pub struct Sort {
     pub highest_first: bool,
 }
 
-/// Rows and columns are kept by name, as their numbers change with the plan.
+/// Rows are kept by id and columns by name, as their numbers change with the plan.
 #[derive(Clone)]
 pub struct ViewState {
     pub request: Request,
-    pub look: DisplayMode,
+    pub mode: DisplayMode,
     pub level: Level,
     /// The row that was drilled into.
     pub within: Option<Row>,
-    pub row: String,
+    pub row: RowId,
     /// The chosen row is whichever is worst, until the user chooses one.
     pub follows_worst: bool,
     pub column: String,
     pub sort: Option<Sort>,
     pub filter: String,
     /// The tree's rows that the user has folded or unfolded.
-    pub toggled: HashSet<String>,
+    pub toggled: HashSet<RowId>,
 }
 
+/// A row's place on the screen.
 #[derive(Clone, Copy)]
 pub struct Line {
     pub row: usize,
@@ -49,208 +48,236 @@ pub struct Line {
     pub is_open: Option<bool>,
 }
 
-/// A tree with no more CPUs than this starts unfolded.
-const SMALL_TREE: usize = 16;
-
-/// The levels of the tree, the coarsest first, without those that would only repeat their neighbour.
-pub fn tiers(table_index: &TableIndex) -> Vec<Level> {
-    let mut tiers = vec![Level::Machine];
-    for level in [Level::Socket, Level::L3, Level::Core, Level::Cpu] {
-        let (size, above) = (
-            table_index.size(level),
-            table_index.size(tiers[tiers.len() - 1]),
-        );
-        if level == Level::Cpu && size > 0 || size > above && size != table_index.size(Level::Cpu) {
-            tiers.push(level);
+impl Line {
+    pub fn flat(row: usize) -> Self {
+        Self {
+            row,
+            depth: 0,
+            is_open: None,
         }
     }
-    tiers.split_off(1)
+}
+
+/// A tree with no more CPUs than this starts unfolded.
+const SMALL_TREE: usize = 16;
+/// A coarser level with no more rows than this stands above the chosen level, where it stays in sight.
+const FEW_ROWS: usize = 4;
+
+/// The levels of the tree, the coarsest first, without those that would only repeat a neighbour.
+pub fn tiers(table: &Table) -> Vec<Level> {
+    let cpus = table.size(Level::Cpu);
+    let mut tiers = Vec::new();
+    let mut rows_above = 1;
+    for level in Level::Machine.finer().filter(|level| level.is_tier()) {
+        let rows = table.size(level);
+        let is_tier = if level == Level::Cpu {
+            rows > 0
+        } else {
+            rows > rows_above && rows != cpus
+        };
+        if is_tier {
+            tiers.push(level);
+            rows_above = rows;
+        }
+    }
+    tiers
 }
 
 impl ViewState {
     pub fn new(request: Request, level: Level) -> Self {
-        let (row, column, filter, toggled) = Default::default();
         Self {
             request,
-            look: DisplayMode::Table,
+            mode: DisplayMode::Table,
             level,
             within: None,
-            row,
+            row: RowId::Machine,
             follows_worst: false,
-            column,
+            column: String::new(),
             sort: None,
-            filter,
-            toggled,
+            filter: String::new(),
+            toggled: HashSet::new(),
         }
     }
 
-    /// The column that rows are sorted by, and whether the highest comes first.
-    pub fn sorting(&self, table_index: &TableIndex) -> Option<(usize, bool)> {
-        self.sort
-            .as_ref()
-            .and_then(|sort| Some((table_index.find_column(&sort.column)?, sort.highest_first)))
+    /// If rows are sorted by this column, whether the highest comes first.
+    pub fn is_highest_first(&self, table: &Table, column: usize) -> Option<bool> {
+        let sort = self.sort.as_ref()?;
+        (sort.column == table.column(column).name).then_some(sort.highest_first)
     }
 
-    /// The look and level that a sheet can have: the past, or a recording, may hold other rows.
-    pub fn shape(&self, table_index: &TableIndex) -> (DisplayMode, Level) {
-        let level = match table_index.layout.plan.target.slots() {
-            Some((TaskKind::Process, _)) if self.level != Level::Machine => Level::Process,
-            Some((TaskKind::Cgroup, _)) if self.level != Level::Machine => Level::Cgroup,
+    fn sort_column(&self, table: &Table) -> Option<usize> {
+        table.find_column(&self.sort.as_ref()?.column)
+    }
+
+    /// The mode that a table can be shown in: the past, or a recording, may hold other rows.
+    pub fn mode_in(&self, table: &Table) -> DisplayMode {
+        if self.mode == DisplayMode::Table || tiers(table).is_empty() {
+            DisplayMode::Table
+        } else {
+            self.mode
+        }
+    }
+
+    /// The level that a table can be shown at, likewise.
+    pub fn level_in(&self, table: &Table) -> Level {
+        match table.layout.plan.target.slots() {
+            Some((kind, _)) if self.level != Level::Machine => Level::of_tasks(kind),
             _ if self.level.task_kind().is_some() => Level::Cpu,
             _ => self.level,
-        };
-        (
-            if tiers(table_index).is_empty() {
-                DisplayMode::Table
-            } else {
-                self.look
-            },
-            level,
-        )
+        }
     }
 
-    pub fn lines(&self, moment: &ShownFrame) -> Vec<Line> {
-        let table_index = &*moment.table_index;
-        let filter = self.filter.to_lowercase();
-        let is_inside = |row: &Row| {
-            let first = row.cpus.first().zip(self.within.as_ref());
-            first.is_none_or(|(cpu, within)| {
-                row.level < within.level && within.cpus.binary_search(cpu).is_ok()
-            })
-        };
-        let rows = (TOTAL + 1..table_index.layout.rows.len())
-            .filter(|&row| is_inside(table_index.row(row)));
-        let matches = |&row: &usize| {
-            filter.is_empty() || table_index.row(row).label.to_lowercase().contains(&filter)
-        };
-        let flat = |rows: Vec<usize>| {
-            rows.into_iter()
-                .map(|row| Line {
-                    row,
-                    depth: 0,
-                    is_open: None,
-                })
-                .collect()
-        };
-        match self.shape(table_index).0 {
-            DisplayMode::Table => flat(self.table(moment, rows.filter(matches).collect())),
-            DisplayMode::Tree => self.tree(moment, &rows.filter(matches).collect::<Vec<_>>()),
+    /// The rows to show, in order, without the total.
+    pub fn lines(&self, shown: &TableFrame) -> Vec<Line> {
+        let table = &*shown.table;
+        match self.mode_in(table) {
+            DisplayMode::Table => self.table_rows(shown).into_iter().map(Line::flat).collect(),
+            DisplayMode::Tree => self.tree_lines(shown),
             DisplayMode::Map => {
-                let finest = tiers(table_index).pop();
-                let mut rows: Vec<_> = rows
-                    .filter(|&row| Some(table_index.row(row).level) == finest)
-                    .filter(matches)
-                    .collect();
+                let mut rows = self.rows_at(table, &[Level::Cpu]);
                 rows.sort_by_cached_key(|&row| {
                     [Level::Socket, Level::L3, Level::Core]
-                        .map(|level| table_index.holder(row, level))
+                        .map(|level| table.layout.holder(row, level))
                 });
-                flat(rows)
+                rows.into_iter().map(Line::flat).collect()
             }
         }
     }
 
-    /// The rows of the chosen level, and of the levels where its missing columns are at home.
-    fn table(&self, moment: &ShownFrame, mut rows: Vec<usize>) -> Vec<usize> {
-        const FEW: usize = 4;
-        let (table_index, chosen) = (&*moment.table_index, self.shape(&moment.table_index).1);
-        let home = |column: usize| {
-            let levels = &table_index.columns[column].levels;
-            let coarser = || levels.iter().copied().find(|&level| level >= chosen);
-            if levels.contains(&chosen) {
-                Some(chosen)
-            } else {
-                coarser()
-            }
-        };
-        let mut levels: Vec<_> = (0..table_index.columns.len()).filter_map(home).collect();
-        if (Level::Cpu..Level::Machine).contains(&chosen)
-            && (0..table_index.columns.len())
-                .any(|column| moment.cell(TOTAL, column).value == Err(Missing::MixedTypes))
+    /// The rows of some levels that pass the filter, and lie in the row that was drilled into.
+    fn rows_at(&self, table: &Table, levels: &[Level]) -> Vec<usize> {
+        let layout = &table.layout;
+        let mut rows = Vec::new();
+        for level in Level::Machine
+            .finer()
+            .filter(|level| levels.contains(level))
         {
-            levels.push(Level::Type);
+            rows.extend(layout.rows_at(level));
         }
-        // The only row of a level would repeat the total.
-        levels.retain(|&level| level == chosen || table_index.size(level) > 1);
-        rows.retain(|&row| levels.contains(&table_index.row(row).level));
-        let first = self
-            .sorting(table_index)
-            .and_then(|(column, _)| home(column));
-        let rank = |row: usize| match table_index.row(row).level {
-            level if Some(level) == first => (0, level),
-            level if level == chosen => (2, level),
-            level => (if table_index.size(level) <= FEW { 1 } else { 3 }, level),
-        };
-        self.sort(moment, &mut rows);
-        rows.sort_by_cached_key(|&row| rank(row));
+        if let Some(outer) = self
+            .within
+            .as_ref()
+            .and_then(|within| layout.find(&within.id))
+        {
+            rows.retain(|&row| layout.holds(outer, row));
+        }
+        if !self.filter.is_empty() {
+            let filter = self.filter.to_lowercase();
+            rows.retain(|&row| layout.rows[row].label.to_lowercase().contains(&filter));
+        }
         rows
     }
 
-    /// `rows` and all that hold them, each under its holder.
-    fn tree(&self, moment: &ShownFrame, rows: &[usize]) -> Vec<Line> {
-        let (table_index, mut tiers) = (&*moment.table_index, tiers(&moment.table_index));
-        tiers.retain(|&tier| {
-            self.within
-                .as_ref()
-                .is_none_or(|within| tier < within.level)
-        });
-        let (mut children, mut seen) = (HashMap::<usize, Vec<usize>>::new(), HashSet::new());
-        for mut row in rows.iter().copied() {
-            while let Some(depth) = tiers
-                .iter()
-                .position(|&tier| tier == table_index.row(row).level)
-                && seen.insert(row)
+    /// The rows of the chosen level, and of the levels that have the columns which it lacks.
+    fn table_rows(&self, shown: &TableFrame) -> Vec<usize> {
+        let table = &*shown.table;
+        let chosen = self.level_in(table);
+        let mut levels = Vec::new();
+        for column in 0..table.columns.len() {
+            levels.extend(nearest_level(table, column, chosen));
+            if chosen.is_of_cpus()
+                && chosen != Level::Machine
+                && shown.cell(Layout::TOTAL, column).value == Err(Missing::MixedTypes)
             {
-                let parent = depth
-                    .checked_sub(1)
-                    .and_then(|above| table_index.holder(row, tiers[above]))
-                    .unwrap_or(TOTAL);
+                levels.push(Level::Type);
+            }
+        }
+        // The only row of a level would repeat the total.
+        levels.retain(|&level| level == chosen || table.size(level) > 1);
+        let sorted_level = self
+            .sort_column(table)
+            .and_then(|column| nearest_level(table, column, chosen));
+        levels.sort_by_key(|&level| {
+            let group = match level {
+                _ if Some(level) == sorted_level => 0,
+                _ if level == chosen => 2,
+                _ if table.size(level) <= FEW_ROWS => 1,
+                _ => 3,
+            };
+            (group, level.rank())
+        });
+        levels.dedup();
+        let mut rows = Vec::new();
+        for level in levels {
+            let mut of_level = self.rows_at(table, &[level]);
+            self.sort(shown, &mut of_level);
+            rows.append(&mut of_level);
+        }
+        rows
+    }
+
+    /// The rows that pass the filter and all that hold them, each under its parent.
+    fn tree_lines(&self, shown: &TableFrame) -> Vec<Line> {
+        let table = &*shown.table;
+        let mut tiers = tiers(table);
+        if let Some(within) = &self.within {
+            tiers.retain(|tier| tier.is_finer_than(within.level));
+        }
+        let mut children: HashMap<usize, Vec<usize>> = HashMap::new();
+        let mut placed = HashSet::new();
+        for mut row in self.rows_at(table, &tiers) {
+            while row != Layout::TOTAL && placed.insert(row) {
+                let parent = parent_among(&table.layout, row, &tiers);
                 children.entry(parent).or_default().push(row);
                 row = parent;
             }
         }
+        for rows in children.values_mut() {
+            self.sort(shown, rows);
+        }
+        let top = children.remove(&Layout::TOTAL).unwrap_or_default();
+        let mut stack: Vec<Line> = top.into_iter().rev().map(Line::flat).collect();
         let mut lines = Vec::new();
-        let mut stack = vec![Line {
-            row: TOTAL,
-            depth: 0,
-            is_open: Some(true),
-        }];
-        while let Some(line) = stack.pop() {
-            lines.extend(Some(line).filter(|line| line.row != TOTAL));
-            let mut below = children
-                .remove(&line.row)
-                .filter(|_| line.is_open == Some(true))
-                .unwrap_or_default();
-            self.sort(moment, &mut below);
-            stack.extend(below.into_iter().rev().map(|row| {
-                let Row { level, label, .. } = table_index.row(row);
-                let starts_open = table_index.size(Level::Cpu) <= SMALL_TREE
-                    || *level == Level::Socket && tiers.contains(&Level::L3);
-                let is_open =
-                    !self.filter.is_empty() || starts_open != self.toggled.contains(label);
-                let depth = line.depth + u16::from(line.row != TOTAL);
-                Line {
-                    row,
-                    depth,
-                    is_open: children.contains_key(&row).then_some(is_open),
+        while let Some(mut line) = stack.pop() {
+            if let Some(below) = children.remove(&line.row) {
+                let is_open = self.is_unfolded(table, &tiers, table.row(line.row));
+                line.is_open = Some(is_open);
+                if is_open {
+                    let depth = line.depth + 1;
+                    stack.extend(below.into_iter().rev().map(|row| Line {
+                        depth,
+                        ..Line::flat(row)
+                    }));
                 }
-            }));
+            }
+            lines.push(line);
         }
         lines
     }
 
+    fn is_unfolded(&self, table: &Table, tiers: &[Level], row: &Row) -> bool {
+        let starts_open = table.size(Level::Cpu) <= SMALL_TREE
+            || (row.level == Level::Socket && tiers.contains(&Level::L3));
+        !self.filter.is_empty() || starts_open != self.toggled.contains(&row.id)
+    }
+
     /// Rows without a value go last.
-    fn sort(&self, moment: &ShownFrame, rows: &mut [usize]) {
-        let Some((column, highest_first)) = self.sorting(&moment.table_index) else {
+    fn sort(&self, shown: &TableFrame, rows: &mut [usize]) {
+        let Some(column) = self.sort_column(&shown.table) else {
             return;
         };
+        let highest_first = self.sort.as_ref().is_some_and(|sort| sort.highest_first);
         rows.sort_by(
-            |&a, &b| match (moment.value(a, column), moment.value(b, column)) {
+            |&a, &b| match (shown.value(a, column), shown.value(b, column)) {
                 (Some(a), Some(b)) if highest_first => b.total_cmp(&a),
                 (Some(a), Some(b)) => a.total_cmp(&b),
+                (Some(_), None) => Ordering::Less,
+                (None, Some(_)) => Ordering::Greater,
                 (None, None) => Ordering::Equal,
-                (a, b) => a.is_none().cmp(&b.is_none()),
             },
         );
     }
+}
+
+/// The chosen level if it has the column, or else the nearest coarser one that does.
+fn nearest_level(table: &Table, column: usize, chosen: Level) -> Option<Level> {
+    let mut levels = table.columns[column].levels.iter().copied();
+    levels.find(|level| !level.is_finer_than(chosen))
+}
+
+/// The nearest row above this one whose level is in the tree, or else the total.
+fn parent_among(layout: &Layout, row: usize, tiers: &[Level]) -> usize {
+    let mut ancestors = std::iter::successors(layout.parent(row), |&row| layout.parent(row));
+    let found = ancestors.find(|&ancestor| tiers.contains(&layout.rows[ancestor].level));
+    found.unwrap_or(Layout::TOTAL)
 }

@@ -1,0 +1,272 @@
+//! The samples of a whole run in bounded memory, with a cursor on one interval.
+//!
+//! Totals are running, so dropping a sample joins two intervals and loses no count. When memory is
+//! full, the intervals that are shortest for their distance from the cursor and from now are joined.
+
+mod series;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use series::{Mark, MarkKind, Point};
+pub use table::{Table, TableColumn, TableDeriver, TableFrame};
+
+use crate::sample::Sample;
+
+const MAX_BYTES: usize = 48 << 20;
+const MAX_SAMPLES: usize = 2048;
+/// However large a sample is, this many are kept.
+const MIN_SAMPLES: usize = 16;
+
+struct Entry {
+    sample: Sample,
+    /// The interval that ends at this sample. The first sample of a plan ends none.
+    interval: Option<IntervalValues>,
+}
+
+/// An interval's [comparable](TableFrame::comparable) values, row after row. A missing one is NaN.
+struct IntervalValues {
+    table: Arc<Table>,
+    values: Box<[f32]>,
+}
+
+impl IntervalValues {
+    fn of(frame: &TableFrame) -> Self {
+        let rows = frame.table.layout.rows.len();
+        let columns = frame.table.columns.len();
+        let mut values = Vec::with_capacity(rows * columns);
+        for row in 0..rows {
+            for column in 0..columns {
+                let value = frame.comparable(row, column);
+                values.push(value.map_or(f32::NAN, |value| value as f32));
+            }
+        }
+        Self {
+            table: frame.table.clone(),
+            values: values.into(),
+        }
+    }
+}
+
+/// Samples in order of time. All times are nanoseconds on the source's clock.
+#[derive(Default)]
+pub struct History {
+    entries: Vec<Entry>,
+    /// An upper bound on the entries' memory. It is worked out exactly only when it passes the limit.
+    bytes: usize,
+    /// The end of the current interval, or `None` while the cursor follows the newest.
+    cursor: Option<u64>,
+    current: Option<TableFrame>,
+    current_times: Range<u64>,
+    /// A deriver keeps one layout, so the newest plan and an earlier one each have their own.
+    present: TableDeriver,
+    past: TableDeriver,
+}
+
+impl History {
+    /// Adds samples among the others, unless they are there already. Give them in order of time.
+    pub fn insert(&mut self, samples: impl IntoIterator<Item = Sample>) {
+        let mut added = Vec::new();
+        for sample in samples {
+            if !self.has(sample.at) {
+                added.push(sample.at);
+                let index = self.index_of(sample.at);
+                self.entries.insert(
+                    index,
+                    Entry {
+                        sample,
+                        interval: None,
+                    },
+                );
+            }
+        }
+        // A new sample ends one interval, and starts the next if there is one.
+        let mut changed = Vec::new();
+        for at in added {
+            let index = self.index_of(at);
+            changed.extend([index, index + 1]);
+        }
+        changed.dedup();
+        changed.retain(|&index| index < self.entries.len());
+        for index in changed {
+            if let Some(frame) = self.derive_values(index)
+                && self.is_following()
+            {
+                self.set_current(index, frame);
+            }
+        }
+        self.trim(MAX_SAMPLES);
+    }
+
+    /// Whether it has the sample that was taken at this time.
+    pub fn has(&self, at: u64) -> bool {
+        let entry = self.entries.get(self.index_of(at));
+        entry.is_some_and(|entry| entry.sample.at == at)
+    }
+
+    /// Works out the values of an entry whose interval is new or has changed.
+    fn derive_values(&mut self, index: usize) -> Option<TableFrame> {
+        let frame = self.frame_at(index);
+        self.entries[index].interval = frame.as_ref().map(IntervalValues::of);
+        self.bytes += self.bytes_at(index);
+        frame
+    }
+
+    fn bytes_at(&self, index: usize) -> usize {
+        let Entry { sample, interval } = &self.entries[index];
+        let raw = size_of_val(&sample.totals[..]) + size_of_val(&sample.readings[..]);
+        let Some(interval) = interval else {
+            // The first sample of a plan is charged for the plan, which is about twice its size.
+            return 3 * raw;
+        };
+        let mut bytes = raw + size_of_val(&*interval.values);
+        // Likewise, a table is charged to the first interval that uses it.
+        let earlier = self.entries[index - 1].interval.as_ref();
+        if !earlier.is_some_and(|earlier| Arc::ptr_eq(&earlier.table, &interval.table)) {
+            bytes += interval.table.bytes();
+        }
+        bytes
+    }
+
+    fn is_too_large(&mut self) -> bool {
+        if self.bytes > MAX_BYTES {
+            self.bytes = (0..self.entries.len())
+                .map(|index| self.bytes_at(index))
+                .sum();
+        }
+        self.bytes > MAX_BYTES && self.entries.len() > MIN_SAMPLES
+    }
+
+    fn trim(&mut self, max_samples: usize) {
+        while self.entries.len() > max_samples || self.is_too_large() {
+            // A join costs one derivation however many samples it drops, so dropping three is
+            // preferred. Where plans change so often that nothing can be joined, the oldest goes.
+            let dropped = self
+                .cheapest_to_drop(3)
+                .or_else(|| self.cheapest_to_drop(1))
+                .unwrap_or(0..1);
+            let joined = dropped.start;
+            self.entries.drain(dropped);
+            self.derive_values(joined);
+        }
+    }
+
+    /// The run of `count` samples of one plan whose removal makes the shortest interval for its
+    /// distance from the cursor and from now. No interval is made longer than that distance.
+    fn cheapest_to_drop(&self, count: usize) -> Option<Range<usize>> {
+        let now = self.span().end;
+        let cursor = self.cursor.unwrap_or(now);
+        let mut cheapest = None;
+        let mut least_loss = 1.0;
+        // Each window has the run, and the sample that stays on each side of it.
+        for (index, window) in self.entries.windows(count + 2).enumerate() {
+            let length = window[count + 1].sample.at - window[0].sample.at;
+            let first = window[1].sample.at;
+            let last = window[count].sample.at;
+            let distance = cursor.abs_diff(cursor.clamp(first, last)).min(now - last);
+            let loss = length as f64 / distance as f64;
+            if loss < least_loss && window[1..].iter().all(|entry| entry.interval.is_some()) {
+                least_loss = loss;
+                cheapest = Some(index + 1..index + 1 + count);
+            }
+        }
+        cheapest
+    }
+
+    /// The frame of the interval that ends at an entry.
+    fn frame_at(&mut self, index: usize) -> Option<TableFrame> {
+        let earlier = &self.entries[index.checked_sub(1)?].sample;
+        let later = &self.entries[index].sample;
+        if self.entries.last()?.sample.shares_plan_with(later) {
+            self.present.between(earlier, later)
+        } else {
+            self.past.between(earlier, later)
+        }
+    }
+
+    pub fn samples(&self) -> impl DoubleEndedIterator<Item = &Sample> + ExactSizeIterator {
+        self.entries.iter().map(|entry| &entry.sample)
+    }
+
+    /// The samples from one time to another, with both ends.
+    pub fn samples_in(&self, times: Range<u64>) -> impl DoubleEndedIterator<Item = &Sample> {
+        self.samples()
+            .filter(move |sample| (times.start..=times.end).contains(&sample.at))
+    }
+
+    /// From the first sample to the last.
+    pub fn span(&self) -> Range<u64> {
+        match (self.entries.first(), self.entries.last()) {
+            (Some(first), Some(last)) => first.sample.at..last.sample.at,
+            _ => 0..0,
+        }
+    }
+
+    /// The interval at the cursor, once there is one.
+    pub fn current(&self) -> Option<&TableFrame> {
+        self.current.as_ref()
+    }
+
+    pub fn current_times(&self) -> Range<u64> {
+        self.current_times.clone()
+    }
+
+    /// Whether the cursor moves on to each new interval.
+    pub fn is_following(&self) -> bool {
+        self.cursor.is_none()
+    }
+
+    pub fn follow(&mut self) {
+        self.seek(u64::MAX);
+        self.cursor = None;
+    }
+
+    /// Stays on the interval that holds a time, or else on the next one, or else on the last.
+    pub fn seek(&mut self, at: u64) {
+        let first = self.index_of(at);
+        let mut candidates = (first..self.entries.len()).chain((0..first).rev());
+        let found = candidates.find(|&index| self.entries[index].interval.is_some());
+        self.stay_at(found);
+    }
+
+    /// Moves by whole intervals, as far as there are any, and stays there.
+    pub fn step(&mut self, by: isize) {
+        let here = self.index_of(self.current_times.end);
+        let count = by.unsigned_abs();
+        let ends_interval = |&index: &usize| self.entries[index].interval.is_some();
+        let found = if by < 0 {
+            (0..here).rev().filter(ends_interval).take(count).last()
+        } else {
+            (here..self.entries.len())
+                .filter(ends_interval)
+                .take(count + 1)
+                .last()
+        };
+        self.stay_at(found);
+    }
+
+    /// The first entry that is not earlier than this.
+    fn index_of(&self, at: u64) -> usize {
+        self.entries.partition_point(|entry| entry.sample.at < at)
+    }
+
+    /// Stops following: at an entry's interval, or with no entry, where the cursor is.
+    fn stay_at(&mut self, index: Option<usize>) {
+        if let Some(index) = index
+            && let Some(frame) = self.frame_at(index)
+        {
+            self.set_current(index, frame);
+        }
+        if self.current.is_some() {
+            self.cursor = Some(self.current_times.end);
+        }
+    }
+
+    fn set_current(&mut self, index: usize, frame: TableFrame) {
+        self.current_times = self.entries[index - 1].sample.at..self.entries[index].sample.at;
+        self.current = Some(frame);
+    }
+}

@@ -1,0 +1,135 @@
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::catalog::Catalog;
+use crate::plan::{Request, Selection};
+use crate::source::demo::{Scene, Simulation};
+use crate::source::{Choice, Clock, Host, Live, Source};
+
+use itertools::Itertools;
+
+use super::*;
+
+const SECOND: u64 = 1_000_000_000;
+
+/// A sample each second, with each list of events in turn for so many intervals.
+fn run(parts: &[(&str, usize)]) -> Vec<Sample> {
+    let (catalog, clock) = (Catalog::for_family("zen2").unwrap(), Clock::stepped());
+    let host =
+        Host::simulated(Simulation::new(&catalog, Some(1), Scene::Story, clock.clone()).unwrap());
+    let (mut source, mut samples) = (
+        Live::new(Arc::new(host), Arc::new(catalog), Choice::Auto),
+        Vec::new(),
+    );
+    for &(events, intervals) in parts {
+        let selection = Selection {
+            events: vec![events.to_owned()],
+            ..Selection::default()
+        };
+        let mut sample = Sample::new(
+            source
+                .start(&Request {
+                    selection,
+                    ..Request::default()
+                })
+                .unwrap(),
+        );
+        for _ in 0..=intervals {
+            source.sample(&mut sample).unwrap();
+            samples.push(sample.clone());
+            clock.advance(Duration::from_secs(1));
+        }
+    }
+    samples
+}
+
+fn points(history: &History) -> Vec<Point> {
+    history
+        .series(&history.current().unwrap().table, 0, 0, u64::MAX)
+        .collect()
+}
+
+#[test]
+fn a_full_history_keeps_the_whole_run_every_count_and_the_paused_interval() {
+    let (samples, mut history) = (run(&[("instructions", 400)]), History::default());
+    for (number, sample) in samples.iter().enumerate() {
+        history.insert([sample.clone()]);
+        history.trim(60);
+        if number == 100 {
+            history.step(0);
+        }
+    }
+    // Of 401 samples, 114 joins drop three each.
+    assert_eq!(
+        (history.samples().count(), history.span()),
+        (59, 0..400 * SECOND)
+    );
+    let counted =
+        |point: &Point| f64::from(point.value.unwrap()) * ((point.to - point.from) / SECOND) as f64;
+    let (sum, whole) = (
+        points(&history).iter().map(counted).sum::<f64>(),
+        samples[400].totals[0] - samples[0].totals[0],
+    );
+    assert!(
+        (sum / whole as f64 - 1.0).abs() < 1e-6,
+        "{sum} against {whole}"
+    );
+    assert_eq!(history.current_times(), 99 * SECOND..100 * SECOND);
+    history.step(-1);
+    assert_eq!(history.current_times(), 98 * SECOND..99 * SECOND);
+    history.follow();
+    assert_eq!(history.current_times(), 399 * SECOND..400 * SECOND);
+}
+
+#[test]
+fn large_samples_are_joined_to_fit_the_memory() {
+    let (mut history, mut sample) = (History::default(), run(&[("instructions", 0)]).remove(0));
+    sample.totals.resize((1 << 20) / size_of::<u64>(), 0);
+    for second in 0..200 {
+        history.insert([Sample {
+            at: second * SECOND,
+            ..sample.clone()
+        }]);
+        assert!(history.samples().len() < MAX_BYTES >> 20);
+    }
+    assert!(history.samples().len() > 40 && history.span() == (0..199 * SECOND));
+}
+
+#[test]
+fn samples_put_among_others_split_their_interval() {
+    let samples = run(&[("instructions", 6)]);
+    let (mut in_order, mut mixed) = (History::default(), History::default());
+    samples
+        .iter()
+        .for_each(|sample| in_order.insert([sample.clone()]));
+    for numbers in [&[0, 3, 6][..], &[1, 2, 3, 4], &[5, 6]] {
+        mixed.insert(numbers.iter().map(|&number| samples[number].clone()));
+    }
+    let values = |history| {
+        points(history)
+            .iter()
+            .map(|point| (point.from, point.value))
+            .collect_vec()
+    };
+    assert_eq!(
+        (values(&mixed).len(), values(&mixed)),
+        (6, values(&in_order))
+    );
+}
+
+#[test]
+fn no_interval_crosses_a_plan_and_a_column_that_was_not_counted_is_a_gap() {
+    let mut history = History::default();
+    history.insert(run(&[
+        ("cycles,instructions", 1),
+        ("cycles", 1),
+        ("instructions", 1),
+    ]));
+    let found: Vec<_> = points(&history)
+        .iter()
+        .map(|point| (point.from / SECOND, point.value.is_some()))
+        .collect();
+    assert_eq!(found, [(4, true), (2, false), (0, true)]);
+    history.step(-1);
+    assert_eq!(history.current().unwrap().table.column(0).name, "cycles");
+}

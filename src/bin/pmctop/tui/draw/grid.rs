@@ -1,0 +1,161 @@
+//! How a table's width is shared among the labels, the columns, the bar and the sparklines.
+
+use pmctop_catalog::definitions::ValueUnit;
+use pmctop_core::plan::Column;
+
+use super::canvas::{cells, width};
+use super::theme::Theme;
+use super::topdown::Bar;
+use crate::tui::state::app::App;
+use crate::tui::state::navigation::Focus;
+use crate::tui::state::view_state::DisplayMode;
+
+const MIN_SPARKLINE: u16 = 8;
+const MIN_BAR: u16 = 12;
+/// The room before the bar, and before the sparkline.
+pub const GAP: u16 = 2;
+/// The room for a cell's change from the baseline.
+const CHANGE_WIDTH: u16 = 7;
+
+/// Each number is a width, and 0 for what is not shown.
+pub struct Grid {
+    pub label: u16,
+    pub columns: Vec<GridColumn>,
+    pub change: u16,
+    pub bar: Option<Bar>,
+    pub bar_width: u16,
+    pub sparkline: u16,
+}
+
+pub struct GridColumn {
+    /// Its number in the table.
+    pub number: usize,
+    pub width: u16,
+}
+
+impl Grid {
+    pub fn fit(app: &App, focus: Focus, theme: &Theme, room: u16) -> Self {
+        let mut grid = Self {
+            label: label_width(app, focus, room),
+            columns: Vec::new(),
+            change: if app.timeline.baseline.is_some() {
+                CHANGE_WIDTH
+            } else {
+                0
+            },
+            bar: None,
+            bar_width: 0,
+            sparkline: 0,
+        };
+        let mut left = room.saturating_sub(grid.label);
+        if room >= 50 {
+            grid.sparkline = MIN_SPARKLINE;
+            left -= GAP + MIN_SPARKLINE;
+        }
+        if room >= 60 {
+            grid.bar = Bar::of(&app.requests.screen.bar, focus.table, theme);
+        }
+        if grid.bar.is_some() {
+            grid.bar_width = MIN_BAR;
+            left -= GAP + MIN_BAR;
+        }
+        let spacing = if room >= 96 { 2 } else { 1 };
+        let mut order = grid.by_importance(app, focus);
+        let mut spare = grid.take_columns(focus, &order, spacing, left);
+        if !grid
+            .columns
+            .iter()
+            .any(|column| column.number == focus.column)
+        {
+            order.sort_by_key(|&column| column != focus.column);
+            spare = grid.take_columns(focus, &order, spacing, left);
+        }
+        grid.spread(spare);
+        grid
+    }
+
+    /// The headlines and the first column of each shared unit; then the others; and last those that the bar shows anyway.
+    fn by_importance(&self, app: &App, focus: Focus) -> Vec<usize> {
+        let screen = &app.requests.screen;
+        let columns = &focus.table.columns;
+        let is_about_bar =
+            screen.bar_view.is_some() && screen.bar_view.as_deref() == app.plan().view_name();
+        let mut order: Vec<_> = (0..columns.len()).collect();
+        order.sort_by_cached_key(|&column| {
+            let repeats_bar =
+                !is_about_bar && self.bar.as_ref().is_some_and(|bar| bar.shows(column));
+            let finest = columns[column].levels.first();
+            let leads = screen.headlines.contains(&focus.table.column(column).name)
+                || columns[..column]
+                    .iter()
+                    .all(|earlier| earlier.levels.first() != finest);
+            (repeats_bar, !leads)
+        });
+        order
+    }
+
+    /// Takes columns in this order while they fit, and at least one. Gives the room that is left.
+    fn take_columns(&mut self, focus: Focus, order: &[usize], spacing: u16, mut room: u16) -> u16 {
+        self.columns.clear();
+        for &number in order {
+            let width = column_width(focus.table.column(number)) + spacing;
+            if width + self.change > room && !self.columns.is_empty() {
+                break;
+            }
+            room = room.saturating_sub(width + self.change);
+            self.columns.push(GridColumn { number, width });
+        }
+        self.columns.sort_unstable_by_key(|column| column.number);
+        room
+    }
+
+    /// Gives spare room to the columns, then to the bar, and the rest to the sparkline.
+    fn spread(&mut self, mut spare: u16) {
+        let padding = (spare / 3 / cells(self.columns.len())).min(4);
+        for column in &mut self.columns {
+            column.width += padding;
+            spare -= padding;
+        }
+        if self.bar.is_some() {
+            let extra = (spare / 2).min(28);
+            self.bar_width += extra;
+            spare -= extra;
+        }
+        if self.sparkline > 0 {
+            self.sparkline += spare;
+        }
+    }
+}
+
+fn label_width(app: &App, focus: Focus, room: u16) -> u16 {
+    let widest = if app.plan().target.slots().is_some() {
+        // Tasks come and go, and their names must not shift the columns.
+        (room / 4).clamp(23, 48)
+    } else {
+        focus
+            .table
+            .layout
+            .rows
+            .iter()
+            .map(|row| width(&row.label))
+            .max()
+            .unwrap_or(0)
+    };
+    let indent = if app.navigation.view.mode == DisplayMode::Tree {
+        8
+    } else {
+        0
+    };
+    widest.saturating_add(indent).min(room / 3).max(6)
+}
+
+/// The room that a column's values need. It does not depend on them, so nothing shifts.
+fn column_width(column: &Column) -> u16 {
+    let values = match column.measure {
+        ValueUnit::BytesPerSecond => 9,
+        ValueUnit::Hertz | ValueUnit::Seconds | ValueUnit::Bytes | ValueUnit::Joules => 8,
+        ValueUnit::Fraction | ValueUnit::Watts => 6,
+        _ => 5,
+    };
+    values.max(width(&column.heading()).min(24))
+}

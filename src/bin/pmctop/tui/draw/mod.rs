@@ -1,0 +1,18 @@
+//! Draws the state, one file a panel. [`screen`] shares out the room among them.
+
+mod canvas;
+mod chart;
+mod control_panel;
+mod detail;
+mod effect;
+mod footer;
+mod grid;
+mod header;
+mod heat;
+mod overlays;
+pub mod screen;
+mod sparkline;
+mod table;
+mod theme;
+mod topdown;
+mod verdict;

@@ -1,0 +1,283 @@
+//! The monitor's whole state, and what keeps its parts in step.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use pmctop_core::derive::{Layout, Level};
+use pmctop_core::plan::{OfferedView, Plan};
+use pmctop_core::sample::Sample;
+use pmctop_core::sampler::Command;
+use pmctop_core::stream::{FileStream, Notice, SampleStream};
+use pmctop_core::verdict::Verdict;
+
+use super::baseline::Baseline;
+use super::chrome::Chrome;
+use super::controls;
+use super::navigation::{Focus, Navigation};
+use super::playback::Playback;
+use super::requests::Requests;
+use super::timeline::Timeline;
+use super::view_state::ViewState;
+use crate::options::CountOptions;
+use crate::session::Session;
+use crate::tui::config::{Config, Palette};
+
+pub struct App {
+    pub config: Config,
+    pub timeline: Timeline,
+    pub navigation: Navigation,
+    pub requests: Requests,
+    pub chrome: Chrome,
+    /// The verdict on the chosen row or on an L3 of it, with the row that it is on.
+    pub verdict: Option<(usize, Verdict)>,
+}
+
+impl App {
+    /// A recording has no `session`.
+    pub fn new(
+        stream: &dyn SampleStream,
+        session: Option<Session>,
+        options: &CountOptions,
+        config: Config,
+    ) -> Self {
+        let interval = session.is_some().then(|| options.interval());
+        let requests = Requests::new(stream, session, options.request());
+        let view = ViewState::new(options.request(), options.level());
+        Self {
+            timeline: Timeline::new(interval),
+            navigation: Navigation::new(view, requests.screen.lead_metric()),
+            requests,
+            chrome: Chrome::new(config.theme.unwrap_or(Palette::Auto)),
+            verdict: None,
+            config,
+        }
+    }
+
+    /// Takes its history from a recording that it can seek in, and plays that from the start.
+    pub fn play_file(
+        &mut self,
+        file: FileStream,
+        load: &[PathBuf],
+        count: Option<u64>,
+    ) -> Result<()> {
+        self.timeline.open(Playback::new(file, load, count))?;
+        self.refresh();
+        Ok(())
+    }
+
+    /// Moves a playing recording on by a frame.
+    pub fn play_next(&mut self) {
+        if self.timeline.play_next().is_break() {
+            self.chrome.quit();
+        }
+        self.refresh();
+    }
+
+    /// `gap` is the time since the stream's last sample. Gives whether the screen has changed,
+    /// which a paused one seldom does.
+    pub fn take_sample(&mut self, sample: Sample, gap: Option<u64>) -> bool {
+        let earlier_plan = std::mem::replace(&mut self.requests.plan, sample.plan.clone());
+        if Arc::ptr_eq(&earlier_plan, &sample.plan)
+            && self.requests.is_counting(&self.navigation.view.request)
+        {
+            self.navigation.note_countable();
+        }
+        let newest = self.timeline.history.samples().next_back();
+        let has_new_controls =
+            sample.changes.len() != newest.map_or(0, |newest| newest.changes.len());
+        if has_new_controls {
+            controls::update_live_banner(&self.requests, &mut self.chrome);
+        }
+        if self.timeline.interval.is_none() {
+            self.timeline.interval = gap.map(Duration::from_nanos);
+        }
+        self.timeline.history.insert([sample]);
+        if !self.timeline.history.is_following() {
+            return has_new_controls || self.chrome.has_live_overlay();
+        }
+        self.chrome.age();
+        self.refresh();
+        true
+    }
+
+    /// Gives whether the screen has changed.
+    pub fn take_notice(&mut self, notice: Notice) -> bool {
+        match notice {
+            // The screen always has the notes of the plan that it shows.
+            Notice::PlanNote(_) => return false,
+            Notice::Note(note) => self.chrome.tell(note),
+            Notice::Refused(error) => {
+                self.navigation.return_to_countable();
+                self.chrome.report(Err(error.into()));
+            }
+            Notice::TasksEnded => self.requests.end("the processes have ended".to_owned()),
+        }
+        self.refresh();
+        true
+    }
+
+    /// Takes note that no sample will follow. A broken pipe is only told of, but a sampler that
+    /// failed may have left the machine changed, and so ends the monitor.
+    pub fn take_end(&mut self, outcome: Result<()>) -> Result<()> {
+        match outcome {
+            Err(error) if !self.requests.is_recording() => return Err(error),
+            Err(error) => self.requests.end(format!("{error:#}")),
+            Ok(()) if self.requests.is_recording() => {
+                self.requests.end("the recording has ended".to_owned())
+            }
+            Ok(()) => self.requests.end("counting has ended".to_owned()),
+        }
+        Ok(())
+    }
+
+    /// Works out anew all that depends on the view and on the shown interval.
+    pub fn refresh(&mut self) {
+        self.timeline.effect.update(&self.timeline.history);
+        if self.requests.is_recording() {
+            self.chrome.banner = controls::recorded_banner(&self.timeline.history);
+        }
+        self.navigation.refresh(self.timeline.history.current());
+        self.verdict = self.focus().and_then(|focus| self.find_verdict(focus));
+    }
+
+    /// A row that is well on average may have an L3, or be in one, that is not.
+    fn find_verdict(&self, focus: Focus) -> Option<(usize, Verdict)> {
+        let layout = &focus.table.layout;
+        let mut rows = vec![focus.row];
+        if focus.row == Layout::TOTAL {
+            rows.extend(layout.rows_at(Level::L3));
+        } else {
+            rows.extend(layout.holder(focus.row, Level::L3));
+            rows.dedup();
+        }
+        rows.into_iter()
+            .find_map(|row| Some((row, self.judge(row)?)))
+    }
+
+    pub fn judge(&self, row: usize) -> Option<Verdict> {
+        let shown = self.timeline.history.current()?;
+        self.requests.verdicts().judge(&shown.frame, row)
+    }
+
+    /// Why no more samples come, what is wrong with a recording, and the plan's notes.
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        if let Some(why) = self.requests.why_ended() {
+            notes.push(format!("{why}; the history stays until you quit"));
+        }
+        if let Some(playback) = &self.timeline.playback {
+            notes.extend(playback.damage.clone());
+        }
+        notes.extend_from_slice(&self.plan().notes);
+        notes
+    }
+
+    /// The plan of what is on the screen.
+    pub fn plan(&self) -> &Plan {
+        match self.timeline.history.current() {
+            Some(shown) => shown.frame.plan(),
+            None => &self.requests.plan,
+        }
+    }
+
+    /// The chosen cell, once there are values.
+    pub fn focus(&self) -> Option<Focus<'_>> {
+        self.navigation.focus(self.timeline.history.current()?)
+    }
+
+    /// Moves among the rows and columns, once there are any.
+    pub fn navigate(&mut self, change: impl FnOnce(&mut Navigation, Focus)) {
+        let shown = self.timeline.history.current();
+        if let Some(focus) = shown.and_then(|shown| self.navigation.focus(shown)) {
+            change(&mut self.navigation, focus);
+        }
+    }
+
+    /// The tabs.
+    pub fn views(&self) -> &[OfferedView] {
+        self.requests.views(self.timeline.playback.as_ref())
+    }
+
+    /// The tab that is shown, or that is about to be.
+    pub fn view_index(&self) -> Option<usize> {
+        let mut name = self.plan().view_name();
+        if self.timeline.history.is_following() {
+            name = self
+                .navigation
+                .view
+                .request
+                .selection
+                .view
+                .as_deref()
+                .or(name);
+        }
+        let name = name?;
+        self.views()
+            .iter()
+            .position(|view| pmctop_catalog::name::same(&view.name, name))
+    }
+
+    pub fn open_tab(&mut self, index: usize) {
+        if let Some(name) = self.views().get(index).map(|view| view.name.clone()) {
+            self.navigation.open_view(&name);
+            self.navigation.last_tab = Some(index);
+        }
+    }
+
+    /// Goes on from the last tab that was tried, so that the user can get past one that cannot be counted.
+    pub fn step_tab(&mut self, by: isize) {
+        let from = self.navigation.last_tab.or(self.view_index());
+        let to = from.map_or(-1, |index| index as isize) + by;
+        self.open_tab(to.rem_euclid(self.views().len().max(1) as isize) as usize);
+    }
+
+    pub fn step_interval(&mut self, by: isize) -> Result<()> {
+        let interval = self.timeline.next_interval(by);
+        self.requests.sampler()?.send(Command::Interval(interval));
+        self.timeline.interval = Some(interval);
+        Ok(())
+    }
+
+    pub fn seek_spike(&mut self, direction: isize) {
+        let Some(focus) = self.focus() else { return };
+        if let Some(at) = self.timeline.find_spike(focus, direction) {
+            return self.timeline.seek(at);
+        }
+        let side = if direction < 0 { "earlier" } else { "later" };
+        let heading = focus.table.column(focus.column).heading();
+        self.chrome.tell(format!("No {side} spike in {heading}"));
+    }
+
+    pub fn load_baseline(&mut self, path: &Path) -> Result<String> {
+        let baseline = Baseline::load(path, self.plan())?;
+        let message = format!("Baseline: {}. B drops it", baseline.name);
+        self.timeline.baseline = Some(baseline);
+        Ok(message)
+    }
+
+    /// Asks for what the view needs, if that has changed.
+    pub fn send_request(&mut self) {
+        let request = self.navigation.view.request.clone();
+        if request == self.requests.last_sent {
+            return;
+        }
+        let outcome = if self.timeline.playback.is_some() {
+            self.timeline.select(request.selection.clone())
+        } else {
+            self.requests.sampler().map(|sampler| {
+                sampler.send(Command::Request(request.clone()));
+                self.timeline.history.follow();
+            })
+        };
+        match outcome {
+            Ok(()) => self.requests.last_sent = request,
+            Err(error) => {
+                self.navigation.view.request = self.requests.last_sent.clone();
+                self.chrome.report(Err(error));
+            }
+        }
+        self.refresh();
+    }
+}

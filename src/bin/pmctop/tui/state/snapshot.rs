@@ -1,0 +1,142 @@
+//! Saves what is on the screen, or all of history, to new files in the current folder.
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use pmctop_core::derive::{Deriver, Frame, Grouping, Layout, Level};
+use pmctop_core::output::Format;
+use pmctop_core::output::report::Html;
+use pmctop_core::output::text::timestamp;
+use pmctop_core::recording::Writer;
+use pmctop_core::sample::Sample;
+use pmctop_drivers::os;
+
+use super::app::App;
+use super::view_state::DisplayMode;
+use crate::tui::config::SnapshotFormat;
+
+const NO_VALUES: &str = "there are no values yet";
+
+pub fn save(app: &App) -> Result<String> {
+    let history = &app.timeline.history;
+    let view = &app.navigation.view;
+    let table = &history.current().context(NO_VALUES)?.table;
+    let grouping = match view.mode_in(table) {
+        DisplayMode::Table => Grouping::By(view.level_in(table)),
+        DisplayMode::Map => Grouping::By(Level::Cpu),
+        DisplayMode::Tree => Grouping::Everywhere,
+    };
+    let mut samples = history.samples_in(history.current_times());
+    let first = samples.next().context(NO_VALUES)?;
+    let last = samples.next_back().context(NO_VALUES)?;
+    let mut deriver = Deriver::new(grouping);
+    let frame = deriver.derive(first, last).context(NO_VALUES)?;
+    let extensions: Vec<_> = app
+        .config
+        .snapshot
+        .iter()
+        .map(|format| format.extension())
+        .collect();
+    let stem = free_stem(frame.unix_nanos, &extensions);
+    for format in &app.config.snapshot {
+        let mut bytes = Vec::new();
+        match format {
+            SnapshotFormat::Csv => Format::Csv.writer().write(frame, &mut bytes),
+            SnapshotFormat::Json => Format::Json.writer().write(frame, &mut bytes),
+            SnapshotFormat::Markdown => Format::Markdown.writer().write(frame, &mut bytes),
+            SnapshotFormat::Html => bytes = page(app, frame, grouping).into_bytes(),
+        }
+        let name = format!("{stem}.{}", format.extension());
+        let written =
+            os::create_file(Path::new(&name), false).and_then(|mut file| file.write_all(&bytes));
+        written.with_context(|| format!("cannot write {name}"))?;
+    }
+    Ok(format!("Saved {stem}.{}", extensions.join(", .")))
+}
+
+/// A report of the shown interval, and of the chart's stretch before it.
+fn page(app: &App, shown: &Frame, grouping: Grouping) -> String {
+    const MAX_INTERVALS: usize = 60;
+    let end = app.timeline.history.current_times().start;
+    let samples: Vec<_> = app
+        .timeline
+        .history
+        .samples_in(end.saturating_sub(app.timeline.window().length)..end)
+        .collect();
+    let mut html = Html::default();
+    let mut deriver = Deriver::new(grouping);
+    let this_view = samples
+        .rsplit(|sample| sample.plan.view != shown.plan().view)
+        .next()
+        .unwrap_or_default();
+    let stride = this_view.len().div_ceil(MAX_INTERVALS).max(1);
+    for plan in this_view.chunk_by(|a, b| a.shares_plan_with(b)) {
+        for first in (0..plan.len() - 1).step_by(stride) {
+            let last = (first + stride).min(plan.len() - 1);
+            if let Some(frame) = deriver.derive(plan[first], plan[last]) {
+                html.push(frame);
+            }
+        }
+    }
+    html.push(shown);
+    html.verdict = app
+        .judge(Layout::TOTAL)
+        .map(|verdict| format!("In the last interval: {}", verdict.sentence));
+    html.page().unwrap_or_default()
+}
+
+/// A copy of history, for another thread to write as a recording.
+pub struct HistoryFile {
+    pub name: String,
+    samples: Vec<Sample>,
+}
+
+impl HistoryFile {
+    pub fn of(app: &App) -> Result<Self> {
+        const EXTENSION: &str = "jsonl.zst";
+        let history = &app.timeline.history;
+        ensure!(
+            app.timeline.playback.is_none(),
+            "this is a recording already"
+        );
+        ensure!(history.current().is_some(), NO_VALUES);
+        let last = history.samples().next_back().context(NO_VALUES)?;
+        Ok(Self {
+            name: format!("{}.{EXTENSION}", free_stem(last.unix_nanos, &[EXTENSION])),
+            samples: history.samples().cloned().collect(),
+        })
+    }
+
+    pub fn write(self) -> Result<String> {
+        let name = &self.name;
+        self.write_samples()
+            .with_context(|| format!("cannot write {name}"))?;
+        Ok(format!("Saved {name}; open it with --replay"))
+    }
+
+    fn write_samples(&self) -> Result<()> {
+        let mut writer = Writer::new(os::create_private_file(Path::new(&self.name), false)?)?;
+        for sample in &self.samples {
+            writer.write(sample)?;
+        }
+        Ok(())
+    }
+}
+
+/// A name, from the time, that no file has with any of these extensions.
+fn free_stem(unix_nanos: i64, extensions: &[&str]) -> String {
+    let time = timestamp(unix_nanos)
+        .strftime("pmctop-%Y%m%d-%H%M%S")
+        .to_string();
+    let mut stem = time.clone();
+    let mut number = 1;
+    while extensions
+        .iter()
+        .any(|end| std::fs::symlink_metadata(format!("{stem}.{end}")).is_ok())
+    {
+        number += 1;
+        stem = format!("{time}-{number}");
+    }
+    stem
+}
