@@ -61,7 +61,8 @@ impl Counters {
     pub fn start(&mut self) -> Result<()> {
         self.state = State::Idle;
         if self.probe.refresh(&mut self.last)? {
-            (self.first, self.last) = (self.probe.warm_sample(), self.probe.warm_sample());
+            self.first = self.probe.warm_sample();
+            self.last = self.probe.warm_sample();
         }
         self.probe.read(&mut self.first)?;
         self.state = State::Started;
@@ -87,16 +88,14 @@ impl Counters {
     /// If no `stop` has followed the latest `start`, or in a process that was forked after `open`.
     pub fn report(&self) -> Result<Report> {
         self.probe.prepared.refuse_fork()?;
-        let mut deriver = Deriver::new(GROUPING);
-        match deriver
-            .derive(&self.first, &self.last)
-            .filter(|_| self.state == State::Stopped)
+        if self.state == State::Stopped
+            && let Some(frame) = Deriver::new(GROUPING).derive(&self.first, &self.last)
         {
-            Some(frame) => Ok(Report::new(frame.clone())),
-            None => Err(Error::Usage(
-                "there is nothing to report until a start and then a stop".to_owned(),
-            )),
+            return Ok(Report::new(frame.clone()));
         }
+        Err(Error::Usage(
+            "there is nothing to report until a start and then a stop".to_owned(),
+        ))
     }
 
     /// Runs `work` as a region, and gives its result with the report.

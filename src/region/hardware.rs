@@ -86,11 +86,10 @@ impl Hardware {
             .any(|of| of.names.metric(name).is_some());
         let mut selection = Selection::default();
         if is_metric {
-            &mut selection.metrics
+            selection.metrics.push(name.to_owned());
         } else {
-            &mut selection.events
+            selection.events.push(name.to_owned());
         }
-        .push(name.to_owned());
         let plan = self.0.source().preview(&Request {
             selection,
             ..self.0.request.clone()

@@ -61,9 +61,15 @@ pub struct ThreadRegions {
     ledger: Arc<Mutex<Ledger>>,
     tallies: Tallies,
     places: BTreeMap<String, usize>,
-    /// For each tally, the sample at its start, and whether it is running.
-    starts: Vec<(Sample, bool)>,
+    /// One for each tally.
+    starts: Vec<Start>,
     end: Sample,
+}
+
+/// The latest start of a region on one thread.
+struct Start {
+    sample: Sample,
+    is_running: bool,
 }
 
 /// Only its own thread and reports lock it, so threads never wait for each other.
@@ -95,7 +101,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 /// Each thread's counts are scaled by its own coverage before they are added.
-fn post(tallies: &Tallies, accounts: &mut BTreeMap<String, Account>) {
+fn add_to_accounts(tallies: &Tallies, accounts: &mut BTreeMap<String, Account>) {
     for tally in lock(tallies).iter().filter(|tally| tally.calls > 0) {
         let empty = || Account {
             calls: 0,
@@ -126,9 +132,11 @@ impl Regions {
     /// If the system refuses the counters, or in a process that was forked after these regions were made.
     pub fn thread(&self) -> Result<ThreadRegions> {
         self.prepared.refuse_fork()?;
-        let (mut probe, tallies) = (self.prepared.clone().open()?, Tallies::default());
+        let mut probe = self.prepared.clone().open()?;
+        let tallies = Tallies::default();
         lock(&self.ledger).of_live_threads.push(tallies.clone());
-        let (ledger, end) = (self.ledger.clone(), probe.warm_sample());
+        let ledger = self.ledger.clone();
+        let end = probe.warm_sample();
         Ok(ThreadRegions {
             probe,
             ledger,
@@ -147,27 +155,22 @@ impl Regions {
         self.prepared.refuse_fork()?;
         let ledger = lock(&self.ledger);
         let mut accounts = ledger.of_ended_threads.clone();
-        ledger
-            .of_live_threads
-            .iter()
-            .for_each(|tallies| post(tallies, &mut accounts));
+        for tallies in &ledger.of_live_threads {
+            add_to_accounts(tallies, &mut accounts);
+        }
         drop(ledger);
-        let region = |(
-            name,
-            Account {
-                calls,
-                threads,
-                totals,
-            },
-        )| {
-            Some(Region {
-                name,
-                calls,
-                threads,
-                report: Report::new(totals.finish()?),
-            })
-        };
-        Ok(accounts.into_iter().filter_map(region).collect())
+        let mut regions = Vec::new();
+        for (name, account) in accounts {
+            if let Some(frame) = account.totals.finish() {
+                regions.push(Region {
+                    name,
+                    calls: account.calls,
+                    threads: account.threads,
+                    report: Report::new(frame),
+                });
+            }
+        }
+        Ok(regions)
     }
 }
 
@@ -182,15 +185,15 @@ impl ThreadRegions {
             .get(name)
             .copied()
             .unwrap_or_else(|| self.add(name));
-        let (start, is_running) = &mut self.starts[place];
-        if *is_running {
+        let start = &mut self.starts[place];
+        if start.is_running {
             return Err(Error::Usage(format!(
                 "the region `{}` is already running",
                 excerpt(name)
             )));
         }
-        self.probe.read(start)?;
-        *is_running = true;
+        self.probe.read(&mut start.sample)?;
+        start.is_running = true;
         Ok(())
     }
 
@@ -200,17 +203,21 @@ impl ThreadRegions {
     /// If that region is not running on this thread, or on the wrong thread.
     pub fn stop(&mut self, name: &str) -> Result<()> {
         self.probe.read(&mut self.end)?;
-        let Some(&place) = self.places.get(name).filter(|&&place| self.starts[place].1) else {
+        let Some(&place) = self
+            .places
+            .get(name)
+            .filter(|&&place| self.starts[place].is_running)
+        else {
             return Err(Error::Usage(format!(
                 "the region `{}` is not running",
                 excerpt(name)
             )));
         };
-        let ((start, is_running), tally) =
-            (&mut self.starts[place], &mut lock(&self.tallies)[place]);
-        *is_running = false;
+        let start = &mut self.starts[place];
+        start.is_running = false;
+        let tally = &mut lock(&self.tallies)[place];
         tally.calls += 1;
-        tally.sum.add_difference(start, &self.end);
+        tally.sum.add_difference(&start.sample, &self.end);
         Ok(())
     }
 
@@ -219,18 +226,25 @@ impl ThreadRegions {
     /// # Errors
     /// As for [`start`](Self::start).
     pub fn measure<T>(&mut self, name: &str, work: impl FnOnce() -> T) -> Result<T> {
-        struct Call<'a>(&'a mut ThreadRegions, &'a str);
+        struct Call<'a> {
+            regions: &'a mut ThreadRegions,
+            name: &'a str,
+        }
         impl Drop for Call<'_> {
             fn drop(&mut self) {
                 if std::thread::panicking() {
-                    self.0.starts[self.0.places[self.1]].1 = false;
+                    let place = self.regions.places[self.name];
+                    self.regions.starts[place].is_running = false;
                 }
             }
         }
         self.start(name)?;
-        let call = Call(self, name);
+        let call = Call {
+            regions: self,
+            name,
+        };
         let result = std::hint::black_box(work());
-        call.0.stop(name).map(|()| result)
+        call.regions.stop(name).map(|()| result)
     }
 
     #[cold]
@@ -242,7 +256,10 @@ impl ThreadRegions {
             sum,
         });
         self.places.insert(name.to_owned(), self.starts.len());
-        self.starts.push((self.probe.warm_sample(), false));
+        self.starts.push(Start {
+            sample: self.probe.warm_sample(),
+            is_running: false,
+        });
         self.starts.len() - 1
     }
 }
@@ -253,14 +270,15 @@ impl Drop for ThreadRegions {
         ledger
             .of_live_threads
             .retain(|tallies| !Arc::ptr_eq(tallies, &self.tallies));
-        post(&self.tallies, &mut ledger.of_ended_threads);
+        add_to_accounts(&self.tallies, &mut ledger.of_ended_threads);
     }
 }
 
 impl fmt::Display for Region {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let counted = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-        let (calls, threads) = (counted(self.calls, "call"), counted(self.threads, "thread"));
+        let calls = counted(self.calls, "call");
+        let threads = counted(self.threads, "thread");
         write!(
             f,
             "{}: {calls} on {threads}\n{}",

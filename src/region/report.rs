@@ -7,15 +7,13 @@ use pmctop_catalog::name::{excerpt, same, suggestion};
 use pmctop_drivers::Obstacle;
 
 use crate::{Error, Result};
-use pmctop_core::derive::{Frame, Grouping, Level};
+use pmctop_core::derive::{Frame, Grouping, Layout, Level};
 use pmctop_core::machine::CpuId;
 use pmctop_core::output::Format;
 use pmctop_core::output::text::clean;
 use pmctop_core::sample::Missing;
 
 pub(super) const GROUPING: Grouping = Grouping::By(Level::Cpu);
-/// The row of the whole region.
-const TOTAL: usize = 0;
 
 /// The events and metrics of a region. It prints as a table.
 ///
@@ -58,13 +56,16 @@ impl Value {
     /// # Errors
     /// [`Error::Unavailable`], with the remark.
     pub fn get(&self) -> Result<f64> {
-        self.number.filter(|_| !self.is_doubtful).ok_or_else(|| {
-            let remark = self
-                .remark
-                .as_deref()
-                .unwrap_or(Missing::Elsewhere.reason());
-            Obstacle::without_fix(format!("{}: {remark}", excerpt(&self.name))).into()
-        })
+        if let Some(number) = self.number
+            && !self.is_doubtful
+        {
+            return Ok(number);
+        }
+        let remark = self
+            .remark
+            .as_deref()
+            .unwrap_or(Missing::Elsewhere.reason());
+        Err(Obstacle::without_fix(format!("{}: {remark}", excerpt(&self.name))).into())
     }
 }
 
@@ -92,7 +93,7 @@ impl Report {
     /// # Errors
     /// If the name was not asked for.
     pub fn value(&self, name: &str) -> Result<Value> {
-        Ok(self.value_at(TOTAL, self.column(name)?))
+        Ok(self.value_at(Layout::TOTAL, self.column(name)?))
     }
 
     /// An event or metric on one CPU, by the system's number for it.
@@ -102,7 +103,8 @@ impl Report {
     /// # Errors
     /// If the name was not asked for, there is no such CPU, or the scope is not all CPUs.
     pub fn value_on_cpu(&self, cpu: u32, name: &str) -> Result<Value> {
-        let (column, layout) = (self.column(name)?, &self.0.layout);
+        let column = self.column(name)?;
+        let layout = &self.0.layout;
         if layout.plan.target.is_task() {
             return Err(Error::Usage(
                 "a thread is counted wherever it runs; count all CPUs".to_owned(),
@@ -121,7 +123,7 @@ impl Report {
 
     /// Every metric, and then every event.
     pub fn values(&self) -> impl Iterator<Item = Value> {
-        (0..self.0.plan().columns.len()).map(|column| self.value_at(TOTAL, column))
+        (0..self.0.plan().columns.len()).map(|column| self.value_at(Layout::TOTAL, column))
     }
 
     /// The elapsed time. For a named region, the sum over its calls and threads.
@@ -166,7 +168,8 @@ impl Report {
     }
 
     fn value_at(&self, row: usize, column: usize) -> Value {
-        let (cell, column) = (self.0.cells(row)[column], &self.0.plan().columns[column]);
+        let cell = self.0.cells(row)[column];
+        let column = &self.0.plan().columns[column];
         Value {
             name: column.name.clone(),
             number: cell.value.ok(),
