@@ -35,6 +35,7 @@ pub struct Cpu {
     pub core_type: usize,
 }
 
+/// One kind of core. A hybrid has several.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CoreType {
     /// `all`; on an Intel hybrid `p`, `e` or `lp`; on other hybrids, the name of the unit.
@@ -54,6 +55,7 @@ impl CoreType {
     }
 }
 
+/// A machine's logical CPUs.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Topology {
     /// Sorted by id.
@@ -64,11 +66,11 @@ pub struct Topology {
 impl Topology {
     /// Gives each CPU the core type of the unit that `unit_of` names. Performance cores come first.
     pub fn assign_core_types<'a>(&mut self, unit_of: impl Fn(CpuId) -> &'a str) {
-        let mut units: Vec<_> = self.cpus.iter().map(|cpu| unit_of(cpu.id)).collect();
+        let units: Vec<_> = self.cpus.iter().map(|cpu| unit_of(cpu.id)).collect();
         let mut distinct = units.clone();
         distinct.sort_unstable_by_key(|&unit| (unit != "cpu_core", unit));
         distinct.dedup();
-        for (cpu, unit) in self.cpus.iter_mut().zip(units.drain(..)) {
+        for (cpu, unit) in self.cpus.iter_mut().zip(units) {
             cpu.core_type = distinct
                 .iter()
                 .position(|&known| known == unit)
@@ -82,12 +84,13 @@ impl Topology {
     /// What a system calls a die is the node, the chiplet or the whole package, by its version.
     pub fn make_dies_of_nodes(&mut self, nodes: Option<u32>) {
         let mut l3s: HashMap<u32, BTreeSet<_>> = HashMap::new();
-        self.cpus
-            .iter()
-            .for_each(|cpu| _ = l3s.entry(cpu.socket).or_default().insert(cpu.l3));
+        for cpu in &self.cpus {
+            l3s.entry(cpu.socket).or_default().insert(cpu.l3);
+        }
         for cpu in &mut self.cpus {
             let own = &l3s[&cpu.socket];
-            let (before, all) = (own.range(..cpu.l3).count() as u32, own.len() as u32);
+            let before = own.range(..cpu.l3).count() as u32;
+            let all = own.len() as u32;
             cpu.die = before * nodes.unwrap_or(all) / all;
         }
     }
@@ -131,34 +134,17 @@ pub fn from_sysfs(sysfs: &Sysfs) -> io::Result<Topology> {
     let mut l3s: HashMap<u32, u32> = HashMap::new();
     let mut cpus = Vec::new();
     for id in online.iter() {
-        let core = cores.remove(&id).unwrap_or_else(|| {
-            let number = |file| sysfs.value::<u32>(format!("{CPUS}/cpu{id}/topology/{file}"));
-            let node = nodes.iter().find(|(_, cpus)| cpus.contains(id));
-            let core = Cpu {
-                online: true,
-                socket: number("physical_package_id").unwrap_or(0),
-                die: number("die_id").unwrap_or(0),
-                node: node
-                    .and_then(|(name, _)| name.strip_prefix("node")?.parse().ok())
-                    .unwrap_or(0),
-                l3: l3s
-                    .get(&id)
-                    .copied()
-                    .or_else(|| find_l3(sysfs, id, &mut l3s)),
-                core: number("core_id").unwrap_or(id),
-                first_thread: CpuId(id),
-                ..Cpu::default()
-            };
-            let threads =
-                sysfs.value::<NumberList>(format!("{CPUS}/cpu{id}/topology/thread_siblings_list"));
-            cores.extend(
-                threads
-                    .unwrap_or_default()
-                    .iter()
-                    .map(|thread| (thread, core.clone())),
-            );
-            core
-        });
+        let core = match cores.remove(&id) {
+            Some(core) => core,
+            None => {
+                let core = read_core(sysfs, id, &nodes, &mut l3s);
+                let siblings = format!("{CPUS}/cpu{id}/topology/thread_siblings_list");
+                for thread in sysfs.value::<NumberList>(siblings).unwrap_or_default().iter() {
+                    cores.insert(thread, core.clone());
+                }
+                core
+            }
+        };
         cpus.push(Cpu {
             id: CpuId(id),
             ..core
@@ -181,6 +167,30 @@ pub fn from_sysfs(sysfs: &Sysfs) -> io::Result<Topology> {
             .map_or("cpu", |(unit, _)| unit)
     });
     Ok(topology)
+}
+
+/// What all threads of a core have in common, read from its first. `l3s` has the L3 of each CPU seen so far.
+fn read_core(
+    sysfs: &Sysfs,
+    id: u32,
+    nodes: &[(String, NumberList)],
+    l3s: &mut HashMap<u32, u32>,
+) -> Cpu {
+    let number = |file| sysfs.value::<u32>(format!("{CPUS}/cpu{id}/topology/{file}"));
+    let node = nodes
+        .iter()
+        .find(|(_, cpus)| cpus.contains(id))
+        .and_then(|(name, _)| name.strip_prefix("node")?.parse().ok());
+    Cpu {
+        online: true,
+        socket: number("physical_package_id").unwrap_or(0),
+        die: number("die_id").unwrap_or(0),
+        node: node.unwrap_or(0),
+        l3: l3s.get(&id).copied().or_else(|| find_l3(sysfs, id, l3s)),
+        core: number("core_id").unwrap_or(id),
+        first_thread: CpuId(id),
+        ..Cpu::default()
+    }
 }
 
 /// Each child of `folder` whose name starts with `prefix`, and that has a list of CPUs in `file`.

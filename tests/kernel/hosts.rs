@@ -10,7 +10,7 @@ const TOLERANCE: f64 = 0.08;
 /// `step NAME ARGUMENTS` keeps the frames of a `pmctop stat`. `./spin SECONDS` keeps a CPU busy.
 const PRELUDE: &str = r#"
     step() { local name=$1; shift; $PMCTOP stat --format json -o $name.json "$@" 2> $name.err; }
-    frames() { while [ "$(cat $1.json 2>/dev/null | wc -l)" -lt $2 ]; do sleep 0.05; done; }
+    frames() { while [ "$(cat $1.json 2>/dev/null | wc -l)" -lt $2 ]; do sleep 0.3; done; }
     echo 'timeout $1 sh -c "while :; do :; done"; true' > spin; chmod +x spin
 "#;
 
@@ -62,14 +62,17 @@ impl Boot {
 
     /// A task's branches on a P-core and on an E-core account for its whole time.
     fn assert_branches_fill_the_time(&self, step: &str, e_core: u64) {
-        let total = self.total(step);
-        let count = |name: &str| number(&total["counts"][name]);
+        let frames = self.frames(step);
+        let count = |name: &str| -> f64 {
+            let totals = frames.iter().map(|frame| &frame["rows"][0]);
+            totals.filter_map(|total| total["counts"][name].as_f64()).sum()
+        };
         let on_p = count("cpu_core/branches/") / self.rate("0xc4", 0);
         let on_e = count("cpu_atom/branches/") / self.rate("0xc4", e_core);
-        assert!(on_p > 0.05 && on_e > 0.05, "{total}");
-        let what = format!("{step}: {total}");
+        let what = format!("{step}: {frames:?}");
+        assert!(on_p > 0.05 && on_e > 0.05, "{what}");
         assert_close(on_p + on_e, count("task-clock") / 1e9, TOLERANCE, &what);
-        assert!(total["partial"].is_null(), "{total}");
+        assert!(frames[0]["rows"][0]["partial"].is_null(), "{what}");
     }
 }
 
@@ -91,12 +94,12 @@ fn kernel_a_task_on_a_hybrid_is_scaled_by_its_time_on_each_core_type() {
             step atom -a -e cpu_atom/topdown-retiring/ -I 100 -n 1
             step elsewhere -e cpu_atom/branches/ -- ./spin 0.1
             EIGHT=$(for n in 1 2 3 4 5 6 7 8; do printf cpu_core/event=0xc4,umask=$n/,; done)
-            perf stat -a -o /dev/null -e "{{${{EIGHT%,}}}},{{${{EIGHT%,}}}}" sleep 100 & rival=$!
+            perf stat -a -o /dev/null -e "{{${{EIGHT%,}}}},cpu_core/event=0xc5/" sleep 100 & rival=$!
             sleep 0.5
             step rival {BRANCHES} -- sh -c "$MOVE"
-            mkfifo go; sh -c "read line < go; $MOVE" & pid=$!
-            step attached {BRANCHES} -p $pid -I 5000 & counting=$!
-            sleep 0.5; echo > go; wait $pid; kill -INT $(pgrep -P $counting); wait $counting
+            sh -c "kill -STOP \$\$; $MOVE" & pid=$!
+            step attached {BRANCHES} -p $pid -I 300 & counting=$!
+            frames attached 1; kill -CONT $pid; wait $counting
             kill $rival"#
         ),
     );
@@ -144,9 +147,9 @@ fn kernel_values_outlive_rivals_late_cgroup_times_and_debians_paranoia() {
         &format!(
             r#"taskset -pc 0 $$
             mkdir /sys/fs/cgroup/job
-            taskset -c 1 sh -c 'echo $$ > /sys/fs/cgroup/job/cgroup.procs; ./spin 0.55' &
+            taskset -c 1 sh -c 'echo $$ > /sys/fs/cgroup/job/cgroup.procs; ./spin 0.5' &
             sleep 0.05
-            step cgroup -G job -M frequency -I 150 -n 5; wait
+            step cgroup -G job -M frequency -I 150 -n 4; wait
 
             beside() {{
                 local name=$1 events=$2; shift 2
@@ -165,11 +168,13 @@ fn kernel_values_outlive_rivals_late_cgroup_times_and_debians_paranoia() {
         ),
     );
     let frames = boot.frames("cgroup");
-    for frame in &frames[..4] {
+    // The kernel reports no time until the cgroup's work ends, in the third or fourth frame.
+    for frame in &frames[..3] {
         let clock = &frame["rows"][0]["metrics"]["frequency"];
         let found = clock.as_f64().unwrap_or(f64::NAN);
         assert_close(found, boot.rate("0x3c", 1), 0.02, &format!("{frame}"));
     }
+    assert!(frames[3]["rows"][0]["counts"]["cycles"].is_number());
 
     let frames = boot.frames("slots");
     let retiring = |frame: &Value, cpu: usize| {

@@ -5,6 +5,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod first_run;
+mod hosts;
 mod peers;
 mod rates;
 mod views;

@@ -3,13 +3,20 @@
 use std::io::ErrorKind;
 
 use pmctop_catalog::spec::Privilege;
-use pmctop_drivers::Obstacle;
+use pmctop_drivers::{Obstacle, os};
 use pmctop_drivers::perf::{Perf, PerfEvent};
 
 use super::fit::OURSELVES;
 use crate::plan::{BackendId, Event, Plan};
 
-const FIX: &str = "run with sudo, or `sudo sysctl kernel.perf_event_paranoid=1`";
+/// How to get kernel mode too.
+fn fix() -> &'static str {
+    if os::is_root() {
+        "give this root CAP_PERFMON, or `sudo sysctl kernel.perf_event_paranoid=1` on the host"
+    } else {
+        "run with sudo, or `sudo sysctl kernel.perf_event_paranoid=1`"
+    }
+}
 
 /// `task-clock`, which every kernel has.
 pub const PROBE: PerfEvent = PerfEvent {
@@ -20,17 +27,13 @@ pub const PROBE: PerfEvent = PerfEvent {
 
 /// Whether the kernel allows user mode, and no more.
 pub fn is_all_we_may_count(perf: &dyn Perf) -> bool {
-    perf.open(&[PROBE], &OURSELVES)
-        .is_err_and(|refusal| refusal.error.kind() == ErrorKind::PermissionDenied)
-        && perf
-            .open(
-                &[PerfEvent {
-                    privilege: Privilege::User,
-                    ..PROBE
-                }],
-                &OURSELVES,
-            )
-            .is_ok()
+    let in_user_mode = PerfEvent {
+        privilege: Privilege::User,
+        ..PROBE
+    };
+    let in_both_modes = perf.open(&[PROBE], &OURSELVES);
+    in_both_modes.is_err_and(|refusal| refusal.error.kind() == ErrorKind::PermissionDenied)
+        && perf.open(&[in_user_mode], &OURSELVES).is_ok()
 }
 
 /// The event in user mode, unless it would then read as a false zero.
@@ -39,7 +42,7 @@ pub fn restrict(event: &Event) -> Result<Event, Obstacle> {
     let is_the_kernels = event.kind().kernel_only.contains(config);
     if event.privilege == Privilege::Kernel || event.privilege == Privilege::Both && is_the_kernels
     {
-        return Err(Obstacle::new("you may not count kernel mode", FIX));
+        return Err(Obstacle::new("you may not count kernel mode", fix()));
     }
     Ok(Event {
         privilege: Privilege::User,
@@ -55,13 +58,13 @@ pub fn relabel(plan: &mut Plan) {
         .filter(|group| group.backend_id == BackendId::Perf);
     let mut has_changed = false;
     for member in groups.flat_map(|group| &mut group.members) {
-        has_changed |=
-            std::mem::replace(&mut member.event.privilege, Privilege::User) != Privilege::User;
+        has_changed |= member.event.privilege != Privilege::User;
+        member.event.privilege = Privilege::User;
     }
     if has_changed {
         plan.notes.push(format!(
-            "counting user mode only; for the kernel's share too, {FIX}"
+            "counting user mode only; for the kernel's share too, {}", fix()
         ));
-        plan.leave_out_clocks(|_| true, FIX);
+        plan.leave_out_clocks(|_| true, fix());
     }
 }
