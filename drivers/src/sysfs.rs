@@ -61,7 +61,8 @@ impl Sysfs {
         BufReader::new(File::open(self.path(path)).ok()?)
             .read_line(&mut line)
             .ok()?;
-        line.trim().parse().ok()
+        // The files of a hybrid's events can be padded with NUL bytes.
+        line.split('\0').next()?.trim().parse().ok()
     }
 
     /// The names in a folder, sorted.

@@ -139,7 +139,11 @@ pub fn from_sysfs(sysfs: &Sysfs) -> io::Result<Topology> {
             None => {
                 let core = read_core(sysfs, id, &nodes, &mut l3s);
                 let siblings = format!("{CPUS}/cpu{id}/topology/thread_siblings_list");
-                for thread in sysfs.value::<NumberList>(siblings).unwrap_or_default().iter() {
+                for thread in sysfs
+                    .value::<NumberList>(siblings)
+                    .unwrap_or_default()
+                    .iter()
+                {
                     cores.insert(thread, core.clone());
                 }
                 core

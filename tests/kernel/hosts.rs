@@ -65,7 +65,9 @@ impl Boot {
         let frames = self.frames(step);
         let count = |name: &str| -> f64 {
             let totals = frames.iter().map(|frame| &frame["rows"][0]);
-            totals.filter_map(|total| total["counts"][name].as_f64()).sum()
+            totals
+                .filter_map(|total| total["counts"][name].as_f64())
+                .sum()
         };
         let on_p = count("cpu_core/branches/") / self.rate("0xc4", 0);
         let on_e = count("cpu_atom/branches/") / self.rate("0xc4", e_core);

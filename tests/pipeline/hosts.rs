@@ -227,6 +227,23 @@ fn generic_events_count_on_each_core_type_without_extended_types() {
 }
 
 #[test]
+fn a_kernel_event_whose_file_is_padded_with_nul_bytes_is_known() {
+    let tree = two_core_units();
+    let padded = ("events/topdown-retiring", "event=0xc2,umask=0x0\0\0\0");
+    let fields = [
+        ("format/event", "config:0-7"),
+        ("format/umask", "config:8-15"),
+    ];
+    tree.unit("cpu_atom", 8, &[padded, fields[0], fields[1]]);
+    let mut run = tree.run(ALDER_LAKE, |unit, config, _| {
+        u64::from((unit, config) == (8, 0xc2))
+    });
+    let request = select("", "cpu_atom/topdown-retiring/");
+    let frame = run.frame(&request, Grouping::By(Level::Machine));
+    assert_eq!(value(&frame, 0, "cpu_atom/topdown-retiring/"), 4.0);
+}
+
+#[test]
 fn a_cgroups_time_is_right_while_the_kernel_holds_it_back() {
     let tree = tree(1);
     tree.unit("cpu", 4, &[]);

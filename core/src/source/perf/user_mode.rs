@@ -3,8 +3,8 @@
 use std::io::ErrorKind;
 
 use pmctop_catalog::spec::Privilege;
-use pmctop_drivers::{Obstacle, os};
 use pmctop_drivers::perf::{Perf, PerfEvent};
+use pmctop_drivers::{Obstacle, os};
 
 use super::fit::OURSELVES;
 use crate::plan::{BackendId, Event, Plan};
@@ -63,7 +63,8 @@ pub fn relabel(plan: &mut Plan) {
     }
     if has_changed {
         plan.notes.push(format!(
-            "counting user mode only; for the kernel's share too, {}", fix()
+            "counting user mode only; for the kernel's share too, {}",
+            fix()
         ));
         plan.leave_out_clocks(|_| true, fix());
     }
