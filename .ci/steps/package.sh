@@ -33,5 +33,5 @@ cargo install --debug --locked --target-dir target --root "$scratch/cargo" --git
 runs_alone "$scratch/cargo/bin/pmctop"
 
 # Cargo would reuse what it unpacked of an earlier commit with the same version.
-rm -rf "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/pmctop{,-catalog,-core,-drivers,-metrics}-[0-9]*
+rm -rf "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/pmctop{,-catalog,-core,-drivers,-metrics,-profile}-[0-9]*
 CARGO_PROFILE_DEV_DEBUG=false cargo package --workspace --locked --allow-dirty

@@ -1,10 +1,13 @@
 //! The answers of Windows and macOS to what only Linux has.
 
+use std::fs::File;
 use std::io;
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::Obstacle;
 use crate::perf::{Perf, PerfTarget};
+use crate::sampling::{Mapping, Rings};
 use crate::sysfs::Sysfs;
 
 pub fn perf() -> Option<Arc<dyn Perf>> {
@@ -13,4 +16,50 @@ pub fn perf() -> Option<Arc<dyn Perf>> {
 
 pub fn explain_perf_refusal(_: &Sysfs, _: &io::Error, _: &PerfTarget) -> Option<Obstacle> {
     None
+}
+
+pub fn rings() -> Option<Box<dyn Rings>> {
+    None
+}
+
+fn unsupported<T>() -> io::Result<T> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+/// With nothing sampled, no process's files are needed, so there is no value of this type.
+#[derive(Debug)]
+pub enum ProcessFiles {}
+
+impl ProcessFiles {
+    pub fn of(_: u32) -> io::Result<Self> {
+        unsupported()
+    }
+
+    pub fn of_ended(_: u32, _: &File) -> io::Result<Self> {
+        unsupported()
+    }
+
+    pub fn open(&self, _: &str) -> io::Result<File> {
+        match *self {}
+    }
+
+    pub fn open_to_show(&self, _: &str) -> io::Result<File> {
+        match *self {}
+    }
+
+    pub fn open_perf_map(&self) -> io::Result<File> {
+        match *self {}
+    }
+}
+
+pub fn open_mapped_file(_: u32, _: &Mapping) -> io::Result<File> {
+    unsupported()
+}
+
+pub fn stdin_file() -> io::Result<File> {
+    unsupported()
+}
+
+pub fn limit_own_resources(_: u64, _: Duration) -> io::Result<()> {
+    unsupported()
 }

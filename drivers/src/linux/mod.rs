@@ -4,11 +4,15 @@ mod cpus;
 mod msr;
 mod perf;
 mod perf_refusals;
+mod process_files;
+mod rings;
 
 pub use cpus::{cpu_times, run_on, topology};
 pub use msr::{registers, write_obstacle};
 pub use perf::perf;
 pub use perf_refusals::explain_perf_refusal;
+pub use process_files::{ProcessFiles, limit_own_resources, open_mapped_file, stdin_file};
+pub use rings::rings;
 
 pub use crate::not_macos::*;
 pub use crate::unix::*;

@@ -16,7 +16,7 @@ pub fn perf() -> Option<Arc<dyn Perf>> {
 }
 
 #[derive(Default)]
-struct Kernel {
+pub(super) struct Kernel {
     /// Whether KVM may hand the whole PMU to a guest. It cannot start one while an event counts in guests.
     is_mediated: OnceLock<bool>,
     leaves_out_guests: AtomicBool,
@@ -25,10 +25,23 @@ struct Kernel {
 /// A group read starts with the number of events and the two times.
 const HEADER_WORDS: usize = 3;
 
-struct Group {
+pub(super) struct Group {
     /// The leader first.
     files: Vec<OwnedFd>,
     buffer: Vec<u64>,
+}
+
+impl Group {
+    /// Starts open events, unless they wait for an `exec`.
+    pub(super) fn start(files: Vec<OwnedFd>, target: &PerfTarget) -> io::Result<Self> {
+        let leader = files.first().ok_or(io::ErrorKind::InvalidInput)?;
+        // SAFETY: the descriptor is open, and this request takes no pointer.
+        if !waits_for_exec(target) && unsafe { sys::ioctls::ENABLE(leader.as_raw_fd(), 0) } < 0 {
+            return Err(io::Error::last_os_error());
+        }
+        let buffer = vec![0; HEADER_WORDS + files.len()];
+        Ok(Self { files, buffer })
+    }
 }
 
 impl Perf for Kernel {
@@ -39,23 +52,11 @@ impl Perf for Kernel {
     ) -> Result<Box<dyn PerfGroup>, Refusal> {
         let mut files: Vec<OwnedFd> = Vec::with_capacity(events.len());
         for (member, event) in events.iter().enumerate() {
-            files.push(
-                self.open_event(event, target, files.first())
-                    .map_err(|error| Refusal { member, error })?,
-            );
+            let opened = self.open_with(Arguments::new(event, target, files.first()));
+            files.push(opened.map_err(|error| Refusal { member, error })?);
         }
-        let refusal = |error| Refusal { member: 0, error };
-        let leader = files
-            .first()
-            .ok_or_else(|| refusal(io::ErrorKind::InvalidInput.into()))?;
-        // SAFETY: the descriptor is open, and this request takes no pointer.
-        if !waits_for_exec(target) && unsafe { sys::ioctls::ENABLE(leader.as_raw_fd(), 0) } < 0 {
-            return Err(refusal(io::Error::last_os_error()));
-        }
-        Ok(Box::new(Group {
-            files,
-            buffer: vec![0; HEADER_WORDS + events.len()],
-        }))
+        let group = Group::start(files, target).map_err(|error| Refusal { member: 0, error })?;
+        Ok(Box::new(group))
     }
 
     fn leaves_out_guests(&self) -> bool {
@@ -80,16 +81,16 @@ fn waits_for_exec(target: &PerfTarget) -> bool {
 
 /// The arguments of perf_event_open(2).
 #[derive(Clone, Copy)]
-struct Arguments {
-    attr: bindings::perf_event_attr,
+pub(super) struct Arguments {
+    pub(super) attr: bindings::perf_event_attr,
     pid: libc::pid_t,
-    cpu: libc::c_int,
+    pub(super) cpu: libc::c_int,
     leader: libc::c_int,
     flags: u32,
 }
 
 impl Arguments {
-    fn new(event: &PerfEvent, target: &PerfTarget, leader: Option<&OwnedFd>) -> Self {
+    pub(super) fn new(event: &PerfEvent, target: &PerfTarget, leader: Option<&OwnedFd>) -> Self {
         let mut attr = bindings::perf_event_attr::default();
         attr.size = size_of_val(&attr) as u32;
         attr.type_ = event.unit;
@@ -158,14 +159,8 @@ impl Arguments {
 
 impl Kernel {
     /// Counts guests' work too, unless the host cannot: a busy CPU's counts would lack it.
-    fn open_event(
-        &self,
-        event: &PerfEvent,
-        target: &PerfTarget,
-        leader: Option<&OwnedFd>,
-    ) -> io::Result<OwnedFd> {
-        let arguments = Arguments::new(event, target, leader);
-        if event.unit != bindings::PERF_TYPE_SOFTWARE && self.is_mediated() {
+    pub(super) fn open_with(&self, arguments: Arguments) -> io::Result<OwnedFd> {
+        if arguments.attr.type_ != bindings::PERF_TYPE_SOFTWARE && self.is_mediated() {
             // Units outside the cores refuse the flag, and are not handed to guests.
             return self
                 .open_without_guests(arguments)

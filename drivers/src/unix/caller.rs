@@ -28,9 +28,17 @@ pub fn as_caller<T: Send>(work: impl FnOnce() -> T + Send) -> io::Result<T> {
     let Some((user, group)) = lesser_caller() else {
         return Ok(work());
     };
-    let groups = groups_of(user, group);
+    as_user(user, &groups_of(user, group), work)
+}
+
+/// Runs `work` on a thread that has only a user's rights. Only root can.
+pub(crate) fn as_user<T: Send>(
+    user: libc::uid_t,
+    groups: &[libc::gid_t],
+    work: impl FnOnce() -> T + Send,
+) -> io::Result<T> {
     let lowered = || {
-        if lower_this_thread(user, &groups) {
+        if lower_this_thread(user, groups) {
             Ok(work())
         } else {
             Err(io::Error::last_os_error())

@@ -12,6 +12,8 @@ use std::io;
 use std::time::Duration;
 
 pub use caller::as_caller;
+#[cfg(target_os = "linux")]
+pub(crate) use caller::as_user;
 pub use child::{Held, Running, hold};
 pub use files::{
     create_file, create_folder, create_output_folder, create_private_file, is_systems_own,
@@ -26,7 +28,7 @@ pub use user::{
 };
 
 /// The error of a system call that fails with a negative number.
-fn checked<T: Default + PartialOrd>(result: T) -> io::Result<T> {
+pub(crate) fn checked<T: Default + PartialOrd>(result: T) -> io::Result<T> {
     if result < T::default() {
         Err(io::Error::last_os_error())
     } else {
