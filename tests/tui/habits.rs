@@ -123,11 +123,11 @@ fn every_panel_survives_every_size() {
                 (61, 18),
                 (111, 60),
             ] {
-                let cleared = terminal.times_cleared();
+                let written = terminal.bytes.len();
                 terminal.resize(shape);
                 // A new size clears the screen, in the same write as the frame that was drawn for it.
                 terminal.wait_until(&format!("{keys} at {shape:?}"), |terminal| {
-                    terminal.times_cleared() > cleared
+                    terminal.was_cleared_since(written)
                 });
             }
         }

@@ -175,11 +175,10 @@ impl Terminal {
         }
     }
 
-    pub fn times_cleared(&self) -> usize {
-        self.bytes
-            .windows(4)
-            .filter(|bytes| bytes == b"\x1b[2J")
-            .count()
+    /// Whether the screen was cleared after so many bytes of output.
+    pub fn was_cleared_since(&self, written: usize) -> bool {
+        let mut sequences = self.bytes[written..].windows(4);
+        sequences.any(|bytes| bytes == b"\x1b[2J")
     }
 
     /// The screen, once it has this text.
