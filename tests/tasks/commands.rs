@@ -221,7 +221,7 @@ fn root_a_set_user_id_program_is_not_taken_for_an_idle_one() {
 #[ignore = "needs the virtual PMU"]
 fn rig_a_recording_of_user_mode_gives_no_clock_either() {
     let script = &format!(
-        "{AS_NOBODY} record -o run -M ipc -- sleep 0.1 && ./pmctop stat --replay run -M ipc,frequency --format json"
+        "{AS_NOBODY} record -o run -M ipc -- sleep 0.1 && ./pmctop stat --replay run -M ipc,frequency --format json; [ $? = 1 ]"
     );
     let frame = &crate::common::json_lines(
         &Rig::new("--cpu zen2 --paranoid 2")

@@ -151,7 +151,7 @@ fn repeats_say_how_many_failed() {
 fn root_under_sudo_it_runs_as_the_caller() {
     let show = "sh -c 'id; echo $HOME $USER $LOGNAME'";
     let output = shell(&format!(
-        "export SUDO_UID=$(id -u nobody) SUDO_GID=$(id -g nobody) HOME=/root USER=root LOGNAME=root
+        "chmod 777 .; export SUDO_UID=$(id -u nobody) SUDO_GID=$(id -g nobody) HOME=/root USER=root LOGNAME=root
         {STAT} -o out -- {show}; id nobody; echo ~nobody nobody nobody; {STAT} --as-root -- id -u; stat -c %U out"
     ));
     let lines: Vec<_> = stdout(&output).lines().map(str::to_owned).collect();
