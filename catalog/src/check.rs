@@ -1,13 +1,16 @@
 //! Finds the mistakes in definition files that reading one file alone cannot.
 
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
+use crate::bounds::{Findings, Shapes};
 use crate::definitions::{Event, File};
 use crate::family::{CpuModel, Vendor};
 use crate::formula::{self, span_of};
 use crate::name::{Folded, excerpt, is_valid, same, suggestion};
 use crate::namespace::{Conditions, Namespace, RESERVED, time_unit};
 use crate::problem::{Mistake, Problem};
+use crate::program::CompileError;
 use crate::spec::{self, Form};
 use crate::yaml::Text;
 
@@ -24,9 +27,11 @@ pub fn check(hardware: &[CpuModel], known: &[&File], files: &[File]) -> Result<(
             hardware,
             core_type,
             names: Namespace::new(hardware, core_type, known.iter().copied().chain(files)),
+            findings: RefCell::default(),
         })
         .collect();
     let mut problems = Vec::new();
+    let mut shapes = Shapes::default();
     for file in files {
         let targets = targets
             .iter()
@@ -36,6 +41,8 @@ pub fn check(hardware: &[CpuModel], known: &[&File], files: &[File]) -> Result<(
             file,
             targets,
             problems: &mut problems,
+            shapes: &mut shapes,
+            known_names: HashSet::new(),
         };
         checker.families(hardware);
         checker.names();
@@ -55,6 +62,7 @@ struct Target<'a> {
     hardware: &'a CpuModel,
     core_type: &'a str,
     names: Namespace<'a>,
+    findings: RefCell<Findings>,
 }
 
 impl Target<'_> {
@@ -131,13 +139,16 @@ fn at(file: &File, text: &Text, mistake: Mistake) -> Problem {
         .in_file(&file.path, &file.text)
 }
 
-struct Checker<'a> {
+struct Checker<'a, 'c> {
     file: &'a File,
     targets: Vec<&'a Target<'a>>,
-    problems: &'a mut Vec<Problem>,
+    problems: &'c mut Vec<Problem>,
+    shapes: &'c mut Shapes<'a>,
+    /// The names in formulas that some target has been found to define.
+    known_names: HashSet<&'a str>,
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a, '_> {
     /// Past this many, more would only cost time.
     fn has_enough(&self) -> bool {
         self.problems.len() > 20
@@ -190,7 +201,7 @@ impl Checker<'_> {
 
     fn events(&mut self) {
         for (_, event) in self.file.definitions.events.iter() {
-            if let Some(mistake) = self.mistake_in(event).filter(|_| !self.has_enough()) {
+            if let Some(mistake) = self.mistake_in(event) {
                 self.report(&event.spec, |_| mistake);
             }
         }
@@ -259,10 +270,10 @@ impl Checker<'_> {
             .map(|(_, formula)| formula)
             .chain(metrics)
         {
-            if let Some(mistake) = (!self.has_enough())
-                .then(|| self.mistake_in_formula(formula))
-                .flatten()
-            {
+            if self.has_enough() {
+                return;
+            }
+            if let Some(mistake) = self.mistake_in_formula(formula) {
                 self.report(formula, |_| mistake);
             }
         }
@@ -287,43 +298,56 @@ impl Checker<'_> {
         }
     }
 
-    fn mistake_in_formula(&self, formula: &Text) -> Option<Mistake> {
-        let names = match formula::parse(formula) {
-            Ok(expr) => expr.names(),
+    fn is_known(&mut self, name: &'a str) -> bool {
+        let is_known = self.known_names.contains(name)
+            || RESERVED.iter().any(|reserved| same(reserved, name))
+            || time_unit(name).is_some()
+            || self
+                .targets
+                .iter()
+                .any(|target| target.names.get(name).is_some())
+            || self.targets.iter().any(|target| target.knows(name))
+            || self.targets.is_empty();
+        if is_known {
+            self.known_names.insert(name);
+        }
+        is_known
+    }
+
+    fn mistake_in_formula(&mut self, formula: &'a Text) -> Option<Mistake> {
+        let shape = match self.shapes.of(formula) {
+            Ok(shape) => shape,
             Err(mistake) => return Some(mistake),
-        };
-        let is_known = |name: &str| {
-            RESERVED.iter().any(|reserved| same(reserved, name))
-                || time_unit(name).is_some()
-                || self
-                    .targets
-                    .iter()
-                    .any(|target| target.names.get(name).is_some())
-                || self.targets.iter().any(|target| target.knows(name))
-                || self.targets.is_empty()
         };
         // A shared formula may wait for a family to bind its names.
         let may_wait = self.file.built_in && self.file.definitions.families.is_empty();
-        if let Some(name) = names.into_iter().find(|name| !may_wait && !is_known(name)) {
+        if !may_wait && let Some(unknown) = shape.uses.iter().find(|used| !self.is_known(used.name))
+        {
             return Some(Mistake::new(
-                self.unknown("name", name, |_, _| true),
-                span_of(name, formula),
+                self.unknown("name", unknown.name, |_, _| true),
+                span_of(unknown.name, shape.text),
             ));
         }
-        let both = [false, true].map(|on| Conditions {
-            smt: on,
-            task: !on,
-            cache_line: None,
-        });
-        let mut outcomes = self
-            .targets
-            .iter()
-            .flat_map(|t| both.map(|when| t.names.compile(formula, when).err()));
-        match outcomes.find_map(|outcome| outcome)? {
-            // It is reported where it is written.
-            crate::program::CompileError::Syntax(_) => None,
-            error => Some(formula.mistake(error.to_string())),
+        for target in &self.targets {
+            let findings = &mut target.findings.borrow_mut();
+            if self.shapes.surely_compiles(&shape, &target.names, findings) {
+                continue;
+            }
+            for smt in [false, true] {
+                let conditions = Conditions {
+                    smt,
+                    task: !smt,
+                    ..Conditions::default()
+                };
+                match target.names.compile(formula, conditions) {
+                    Ok(_) => {}
+                    // It is reported where it is written.
+                    Err(CompileError::Syntax(_)) => return None,
+                    Err(error) => return Some(formula.mistake(error.to_string())),
+                }
+            }
         }
+        None
     }
 
     fn views(&mut self) {

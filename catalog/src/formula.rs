@@ -10,12 +10,14 @@ use crate::name::{excerpt, suggestion};
 use crate::problem::Mistake;
 
 /// The longest formula, in bytes.
-pub const MAX_LENGTH: usize = 4096;
+pub const MAX_LENGTH: usize = 65_536;
+/// The most numbers, names and brackets in a formula, which bounds the depth of its tree.
+const MAX_OPERANDS: usize = 8192;
 /// The deepest nesting of brackets and signs.
 pub const MAX_NESTING: usize = 32;
 
 /// An operation on two values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operator {
     Add,
     Subtract,
@@ -96,6 +98,7 @@ pub fn parse(text: &str) -> Result<Expr<'_>, Mistake> {
     }
     let grammar = Grammar {
         text,
+        operands: std::cell::Cell::new(0),
         mistake: std::cell::OnceCell::new(),
     };
     let mut rest = text;
@@ -116,6 +119,7 @@ fn first_word(text: &str) -> &str {
 
 struct Grammar<'a> {
     text: &'a str,
+    operands: std::cell::Cell<usize>,
     /// The first mistake is the innermost, and so the most useful.
     mistake: std::cell::OnceCell<Mistake>,
 }
@@ -165,6 +169,13 @@ impl<'a> Grammar<'a> {
                 input,
             );
         }
+        self.operands.set(self.operands.get() + 1);
+        if self.operands.get() > MAX_OPERANDS {
+            return self.fail(
+                format!("the formula is longer than {MAX_OPERANDS} operands"),
+                input,
+            );
+        }
         let mut name = (
             one_of(|c: char| c.is_ascii_alphabetic() || c == '_'),
             take_while(0.., |c: char| {
@@ -209,11 +220,13 @@ impl<'a> Grammar<'a> {
             arguments.push(self.formula(input, depth)?);
         }
         let fold = |operator, arguments: Vec<Expr<'a>>| {
-            let several = arguments.len() > 1;
+            if arguments.len() < 2 {
+                return Err("two or more values");
+            }
             let folded = arguments
                 .into_iter()
                 .reduce(|a, b| Expr::Binary(operator, Box::new([a, b])));
-            folded.filter(|_| several).ok_or("two or more values")
+            folded.ok_or("two or more values")
         };
         let call = match function.to_ascii_lowercase().as_str() {
             "min" => fold(Operator::Min, arguments),
@@ -283,7 +296,7 @@ mod tests {
                 .contains("nests deeper")
         );
         assert!(
-            parse(&"1+".repeat(3000))
+            parse(&"1+".repeat(9000))
                 .unwrap_err()
                 .message
                 .contains("longer")

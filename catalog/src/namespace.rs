@@ -1,6 +1,7 @@
 //! What each name means on one core type of one CPU, once all files are laid over each other.
 
 use std::borrow::Cow;
+use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
@@ -9,7 +10,7 @@ use indexmap::IndexMap;
 use crate::definitions::{Event, File, Metric, View};
 use crate::family::CpuModel;
 use crate::name::{Folded, same};
-use crate::program::{CompileError, Meaning, Program};
+use crate::program::{CompileError, Meaning, Program, TermCache};
 use crate::yaml::{Short, Text};
 
 #[derive(Clone, Debug)]
@@ -34,7 +35,7 @@ impl Entry<'_> {
 }
 
 /// What formulas may ask about the measurement.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Conditions {
     pub smt: bool,
     pub task: bool,
@@ -69,6 +70,8 @@ pub struct Namespace<'a> {
     files: Vec<&'a File>,
     /// A name that is defined again keeps its first place.
     entries: IndexMap<Folded<'a>, Entry<'a>, RandomState>,
+    /// The terms that have been compiled so far.
+    terms: Mutex<HashMap<Conditions, TermCache>>,
     fallbacks: HashMap<Folded<'a>, &'a [Text]>,
 }
 
@@ -187,7 +190,9 @@ impl<'a> Namespace<'a> {
 
     /// Compiles a formula down to events. A name that nothing defines is taken for an event.
     pub fn compile(&self, formula: &str, conditions: Conditions) -> Result<Program, CompileError> {
-        Program::compile(formula, &|name| self.meaning(name, conditions))
+        let mut caches = self.terms.lock().unwrap_or_else(PoisonError::into_inner);
+        let cache = caches.entry(conditions).or_default();
+        Program::compile_sharing(formula, &|name| self.meaning(name, conditions), cache)
     }
 
     /// What a name in a formula stands for.

@@ -16,7 +16,11 @@ pub struct Sample {
     pub unix_nanos: i64,
     /// Nanoseconds on the source's steady clock.
     pub at: u64,
-    /// One for each site of each group; see [`Group::reading`](crate::plan::Group::reading).
+    /// One more than that of the sample before it, so a consumer can tell that it has skipped some.
+    pub number: u64,
+    /// It is inside one of a replay's longer intervals, and is given because tasks come and go there.
+    pub is_mid_interval: bool,
+    /// One for each instance of each group; see [`Group::reading`](crate::plan::Group::reading).
     pub readings: Vec<Reading>,
     /// One for each member of each reading; see [`Group::totals`](crate::plan::Group::totals).
     pub totals: Vec<u64>,
@@ -46,7 +50,7 @@ impl std::fmt::Display for ControlChange {
     }
 }
 
-/// The state of one group at one site. Times are running totals in nanoseconds.
+/// The state of one group at one instance. Times are running totals in nanoseconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Reading {
     /// When it was read.
@@ -94,6 +98,7 @@ pub enum Missing {
     NotOnThisType,
     PartOfDomain,
     NotFollowed,
+    CameOrWent,
     /// The column says why.
     Unavailable,
     /// The value belongs to rows of another level.
@@ -117,6 +122,9 @@ impl Missing {
             Self::NotOnThisType => "not every core type can count it",
             Self::PartOfDomain => "it needs every CPU that shares the counter",
             Self::NotFollowed => "only the busiest are followed, from when they are seen",
+            Self::CameOrWent => {
+                "it lacks any task that was followed for only a part of this interval"
+            }
             Self::Unavailable => "it cannot be counted here",
             Self::Elsewhere => "it is counted at another level",
         }
@@ -137,6 +145,8 @@ impl Sample {
             plan,
             unix_nanos: 0,
             at: 0,
+            number: 0,
+            is_mid_interval: false,
             readings,
             totals: vec![0; totals],
             changes: Arc::default(),
@@ -202,7 +212,10 @@ impl Sample {
     /// Becomes a copy of `other`, reusing this sample's memory.
     pub fn copy_from(&mut self, other: &Self) {
         self.plan = other.plan.clone();
-        (self.unix_nanos, self.at) = (other.unix_nanos, other.at);
+        self.unix_nanos = other.unix_nanos;
+        self.at = other.at;
+        self.number = other.number;
+        self.is_mid_interval = other.is_mid_interval;
         self.readings.clone_from(&other.readings);
         self.totals.clone_from(&other.totals);
         self.changes = other.changes.clone();

@@ -106,7 +106,7 @@ fn what_is_not_one_recording_is_named() {
     let bytes = small_file("zen2", "branches");
     assert!(error_of(b"time,seconds,scope\n").contains("is not a recording"));
     assert!(error_of(&zstd::encode_all(&b"{}\n"[..], 1).unwrap()).contains("is not a recording"));
-    assert!(error_of(&file_of(&[json!({"pmctop_recording": 2})])).contains("has format 2"));
+    assert!(error_of(&file_of(&[json!({"pmctop_recording": 3})])).contains("has format 3"));
     for (tail, why) in [
         (bytes.clone(), "another recording"),
         (vec![0; 4096], "after 3 samples"),

@@ -39,7 +39,7 @@ fn save(folder: &Path, name: &str, samples: &[Sample]) {
 }
 
 fn finished(samples: &[Sample], command: Option<CommandEnd>) -> Vec<u8> {
-    let mut writer = Writer::with_end(Vec::new()).unwrap();
+    let mut writer = Writer::with_end(Vec::new(), &samples[0].plan).unwrap();
     for sample in samples {
         writer.write(sample).unwrap();
     }

@@ -9,6 +9,8 @@ mod damage;
 mod diff;
 mod file;
 mod fixture;
+mod formulas;
+mod joined;
 mod made;
 mod page;
 mod replay;

@@ -1,17 +1,17 @@
-//! Works out once for a plan which rows there are, which columns each has, and which sites feed it.
+//! Works out once for a plan which rows there are, and which columns each has.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use pmctop_catalog::program::Program;
-use smallvec::{SmallVec, smallvec};
+use pmctop_catalog::graph::NodeId;
 
-use super::extent::{ColumnExtent, Placement, differs_by_type};
+use super::extent::{ColumnExtent, Placement};
 use super::feeds::Feed;
+use super::formulas::{CoreTypes, Formulas, FormulasBuilder, Source};
 use super::rows::{Level, Row, RowTree, rows_of};
-use crate::machine::domain;
-use crate::plan::{Binding, Column, Group, Kind, MemberId, Plan};
+use crate::machine::{Domain, SharedBy, domain};
+use crate::plan::Plan;
 use crate::sample::Missing;
 use crate::tasks::Task;
 
@@ -24,6 +24,7 @@ pub enum Grouping {
     Everywhere,
 }
 
+/// All that the frames of one plan have in common.
 #[derive(Debug)]
 pub struct Layout {
     pub plan: Arc<Plan>,
@@ -32,40 +33,22 @@ pub struct Layout {
     pub(super) tree: RowTree,
     /// Who was in each slot for the whole interval. When that changes, frames get a new layout.
     pub(super) tasks: Vec<Option<Task>>,
-    /// For each row, its columns and where their values come from. Like rows share one list.
-    pub(super) sources: Vec<Arc<[(usize, Source)]>>,
-    pub(super) cell_formulas: Vec<CellFormula>,
-    /// The groups that a recipe draws on. Many recipes share each set.
-    pub(super) group_sets: Vec<Vec<usize>>,
+    /// One for each row. Like rows share one.
+    pub(super) row_cells: Vec<Arc<RowCells>>,
+    pub(super) formulas: Formulas,
     /// One for each reading of a sample.
     pub(super) feeds: Vec<Feed>,
-    /// One for each total of a sample: what a count is in base units, unless another site counts it.
+    /// One for each total of a sample: what a count is in base units, unless another instance counts it.
     pub(super) scales: Vec<Option<f64>>,
-    /// Where each group starts, with the members of all groups numbered in one run.
-    pub(super) first_members: Vec<usize>,
-    pub(super) member_count: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Source {
-    CellFormula(usize),
-    Absent(Missing),
-}
-
-/// How to compute a column for rows with one set of core types.
-///
-/// A sample after a sleep finds the caches cold, so all that a plain count needs is here, behind no pointer.
+/// The cells that a row has.
 #[derive(Debug)]
-pub(super) struct CellFormula {
-    pub program: Program,
-    /// For each input, the members that add up to it.
-    pub inputs: SmallVec<[SmallVec<[usize; 2]>; 1]>,
-    /// Its place among the layout's sets of groups.
-    pub group_set: usize,
-    pub range: [f64; 2],
-    /// Its inputs come from different sites or windows, so one lost part would skew the others.
-    pub needs_every_part: bool,
-    pub partial: Option<Missing>,
+pub(super) struct RowCells {
+    /// Each one's column, and where its value comes from.
+    pub sources: Vec<(usize, Source)>,
+    /// The part of the graph that they need.
+    pub nodes: Vec<NodeId>,
 }
 
 impl Layout {
@@ -78,221 +61,169 @@ impl Layout {
         grouping: Grouping,
         tasks: Vec<Option<Task>>,
     ) -> Self {
-        let first_members: Vec<_> = (plan.groups.iter())
-            .scan(0, |next, group| {
-                Some(std::mem::replace(next, *next + group.members.len()))
-            })
-            .collect();
-        let mut layout = Self {
-            member_count: plan.groups.iter().map(|group| group.members.len()).sum(),
-            plan: plan.clone(),
-            tasks,
-            rows: Vec::new(),
-            tree: RowTree::of(&[]),
-            sources: Vec::new(),
-            cell_formulas: Vec::new(),
-            group_sets: Vec::new(),
-            feeds: Vec::new(),
-            scales: plan.groups.iter().flat_map(scales).collect(),
-            first_members,
-        };
-        let homes: Vec<_> = plan
-            .columns
-            .iter()
-            .map(|column| ColumnExtent::of(&plan, column))
-            .collect();
-        let placement = Placement::new(&plan, grouping, &homes);
-        let uncounted: Vec<_> = plan
-            .machine
-            .online()
-            .filter(|cpu| !plan.target.includes(cpu))
-            .collect();
-        let incomplete: HashSet<_> = homes
-            .iter()
-            .map(|extent| extent.widest)
-            .unique()
-            .flat_map(|s| uncounted.iter().map(move |cpu| (s, domain(cpu, s))))
-            .collect();
-        let mut known_cell_formulas = HashMap::new();
-        for level in Level::ALL.into_iter().rev() {
-            let columns: Vec<_> = (0..homes.len())
-                .filter(|&c| placement.shows(&homes[c], level))
-                .collect();
-            for row in if columns.is_empty() {
-                Vec::new()
-            } else {
-                rows_of(&plan, level, &layout.tasks)
-            } {
-                let cpus = || row.cpus.iter().filter_map(|&id| plan.machine.cpu(id));
-                let core_types = cpus().fold(0u64, |mask, cpu| mask | 1 << cpu.core_type.min(63));
-                let mut sources = Vec::new();
-                for &column in columns
-                    .iter()
-                    .filter(|&&column| homes[column].covers(&row.id))
-                {
-                    let ColumnExtent {
-                        narrowest, widest, ..
-                    } = homes[column];
-                    let source = if narrowest < widest
-                        && cpus().any(|cpu| incomplete.contains(&(widest, domain(cpu, widest))))
-                    {
-                        Source::Absent(Missing::PartOfDomain)
-                    } else {
-                        *known_cell_formulas
-                            .entry((column, core_types))
-                            .or_insert_with(|| {
-                                layout.add_cell_formula(&plan.columns[column], core_types)
-                            })
-                    };
-                    sources.push((column, source));
-                }
-                if !sources.is_empty() {
-                    layout.rows.push(row);
-                    let shared = layout
-                        .sources
-                        .last()
-                        .filter(|last| last[..] == sources)
-                        .cloned();
-                    layout
-                        .sources
-                        .push(shared.unwrap_or_else(|| sources.into()));
-                }
-            }
+        let mut builder = Builder::new(&plan, grouping);
+        for level in Level::all().rev() {
+            builder.add_level(level, &tasks);
         }
-        layout.tree = RowTree::of(&layout.rows);
+        let mut layout = Self {
+            tree: RowTree::of(&builder.rows),
+            rows: builder.rows,
+            row_cells: builder.row_cells,
+            formulas: builder.formulas.finish(),
+            tasks,
+            feeds: Vec::new(),
+            scales: scales(&plan),
+            plan: plan.clone(),
+        };
         layout.feeds = layout.find_feeds();
         layout
     }
 
     /// Rows with their columns, for a frame whose values are not from one pair of samples.
     pub(super) fn of_rows(plan: Arc<Plan>, rows: impl Iterator<Item = (Row, Vec<usize>)>) -> Self {
-        let unfed = |column| (column, Source::Absent(Missing::Elsewhere));
-        let (rows, sources): (Vec<_>, _) = rows
-            .map(|(row, columns)| (row, columns.into_iter().map(unfed).collect()))
-            .unzip();
-        let (tasks, cell_formulas, group_sets, feeds, scales, first_members) = Default::default();
+        let cells_of = |columns: Vec<usize>| {
+            let unfed = Source::Absent(Missing::Elsewhere);
+            Arc::new(RowCells {
+                sources: columns.into_iter().map(|column| (column, unfed)).collect(),
+                nodes: Vec::new(),
+            })
+        };
+        let (rows, row_cells): (Vec<_>, _) =
+            rows.map(|(row, columns)| (row, cells_of(columns))).unzip();
         Self {
             plan,
-            tasks,
             tree: RowTree::of(&rows),
             rows,
-            sources,
-            cell_formulas,
-            group_sets,
-            feeds,
-            scales,
-            first_members,
-            member_count: 0,
+            row_cells,
+            tasks: Vec::new(),
+            formulas: Formulas::default(),
+            feeds: Vec::new(),
+            scales: Vec::new(),
         }
     }
 
     /// The columns that a row has, in order.
     pub fn columns_of(&self, row: usize) -> impl Iterator<Item = usize> + Clone {
-        self.sources[row].iter().map(|&(column, _)| column)
-    }
-
-    fn add_cell_formula(&mut self, column: &Column, core_types: u64) -> Source {
-        let wanted = column
-            .bindings
+        self.row_cells[row]
+            .sources
             .iter()
-            .enumerate()
-            .filter(|(core_type, _)| core_types >> core_type.min(&63) & 1 == 1);
-        let bindings: Vec<_> = wanted
-            .clone()
-            .filter_map(|(_, binding)| binding.as_ref())
-            .collect();
-        let lacks_a_type = bindings.len() < wanted.count() && !column.is_of_one_type;
-        let Some(first) = bindings.first() else {
-            return Source::Absent(if column.unavailable.is_some() {
-                Missing::Unavailable
-            } else {
-                Missing::NotOnThisType
-            });
-        };
-        let differs = column.kind == Kind::Metric && differs_by_type(column, &bindings);
-        let adds_up = !column.per_type && bindings.iter().all(|binding| binding.program.is_rate());
-        if column.kind == Kind::Metric && lacks_a_type || differs && !adds_up {
-            return Source::Absent(Missing::MixedTypes);
-        }
-        let copies =
-            |input: usize| sorted(bindings.iter().map(move |binding| binding.inputs[input]));
-        let number = |id: MemberId| self.first_members[id.group] + id.member;
-        let is_scattered = |binding: &&Binding| {
-            let mut places = binding
-                .inputs
-                .iter()
-                .map(|&id| (id.group, self.plan.member(id).scope));
-            places
-                .next()
-                .is_some_and(|first| places.any(|place| place != first))
-        };
-        let (program, inputs) = if differs {
-            let sum = bindings[1..]
-                .iter()
-                .fold(first.program.clone(), |sum, next| sum.plus(&next.program));
-            (
-                sum,
-                bindings
-                    .iter()
-                    .flat_map(|binding| &binding.inputs)
-                    .map(|&id| smallvec![number(id)])
-                    .collect(),
-            )
-        } else {
-            let members = |input| copies(input).map(number).collect();
-            (
-                first.program.clone(),
-                (0..first.inputs.len()).map(members).collect(),
-            )
-        };
-        let groups: Vec<_> = sorted(
-            bindings
-                .iter()
-                .flat_map(|binding| &binding.inputs)
-                .map(|id| id.group),
-        )
-        .collect();
-        let group_set = self
-            .group_sets
-            .iter()
-            .position(|known| *known == groups)
-            .unwrap_or_else(|| {
-                self.group_sets.push(groups);
-                self.group_sets.len() - 1
-            });
-        let cell_formula = CellFormula {
-            program,
-            inputs,
-            group_set,
-            range: column.range,
-            needs_every_part: bindings.iter().any(is_scattered),
-            partial: lacks_a_type.then_some(Missing::NotOnThisType),
-        };
-        self.cell_formulas.push(cell_formula);
-        Source::CellFormula(self.cell_formulas.len() - 1)
+            .map(|&(column, _)| column)
     }
 
     /// Whether any of a row's values draws on a group.
     pub(super) fn uses_group(&self, row: usize, group: usize) -> bool {
-        self.sources[row].iter().any(|(_, source)| match *source {
-            Source::CellFormula(formula) => {
-                self.group_sets[self.cell_formulas[formula].group_set].contains(&group)
-            }
-            Source::Absent(_) => false,
-        })
+        let Formulas {
+            cells, group_sets, ..
+        } = &self.formulas;
+        self.row_cells[row]
+            .sources
+            .iter()
+            .any(|(_, source)| match *source {
+                Source::CellFormula(formula) => {
+                    group_sets[cells[formula].group_set].contains(&group)
+                }
+                Source::Absent(_) => false,
+            })
     }
 }
 
-fn scales(group: &Group) -> impl Iterator<Item = Option<f64>> {
-    let at = |instance| {
-        group
-            .members
-            .iter()
-            .map(move |member| member.counts_at(instance).then_some(member.scale))
-    };
-    group.instances.iter().flat_map(at)
+struct Builder<'a> {
+    plan: &'a Plan,
+    /// One for each column.
+    extents: Vec<ColumnExtent<'a>>,
+    placement: Placement<'a>,
+    /// The shared counters that also see a CPU which is not counted.
+    partly_counted: HashSet<(SharedBy, Domain)>,
+    formulas: FormulasBuilder<'a>,
+    rows: Vec<Row>,
+    row_cells: Vec<Arc<RowCells>>,
 }
 
-fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> impl Iterator<Item = T> {
-    items.sorted_unstable().dedup()
+impl<'a> Builder<'a> {
+    fn new(plan: &'a Plan, grouping: Grouping) -> Self {
+        let extents: Vec<_> = plan
+            .columns
+            .iter()
+            .map(|column| ColumnExtent::of(plan, column))
+            .collect();
+        let uncounted = plan
+            .machine
+            .online()
+            .filter(|cpu| !plan.target.includes(cpu));
+        let scopes = extents.iter().map(|extent| extent.widest).unique();
+        let partly_counted = scopes
+            .cartesian_product(uncounted)
+            .map(|(scope, cpu)| (scope, domain(cpu, scope)))
+            .collect();
+        Self {
+            plan,
+            placement: Placement::new(plan, grouping, &extents),
+            extents,
+            partly_counted,
+            formulas: FormulasBuilder::new(plan),
+            rows: Vec::new(),
+            row_cells: Vec::new(),
+        }
+    }
+
+    fn add_level(&mut self, level: Level, tasks: &[Option<Task>]) {
+        let is_shown = |extent| self.placement.shows(extent, level);
+        let columns: Vec<_> = self.extents.iter().positions(is_shown).collect();
+        if columns.is_empty() {
+            return;
+        }
+        for row in rows_of(self.plan, level, tasks) {
+            let sources = self.sources_of(&row, &columns);
+            if sources.is_empty() {
+                continue;
+            }
+            let cells = match self.row_cells.last() {
+                Some(last) if last.sources == sources => last.clone(),
+                _ => Arc::new(RowCells {
+                    nodes: self
+                        .formulas
+                        .nodes_for(sources.iter().map(|&(_, source)| source)),
+                    sources,
+                }),
+            };
+            self.rows.push(row);
+            self.row_cells.push(cells);
+        }
+    }
+
+    fn sources_of(&mut self, row: &Row, columns: &[usize]) -> Vec<(usize, Source)> {
+        let cpus = row.cpus.iter().filter_map(|&id| self.plan.machine.cpu(id));
+        let core_types = CoreTypes::of(cpus.clone());
+        let mut sources = Vec::new();
+        for &column in columns {
+            let extent = self.extents[column];
+            if !extent.covers(&row.id) {
+                continue;
+            }
+            // Dividing a shared count by that of only some of its CPUs would give a wrong number.
+            let is_lopsided = extent.narrowest < extent.widest
+                && cpus.clone().any(|cpu| {
+                    self.partly_counted
+                        .contains(&(extent.widest, domain(cpu, extent.widest)))
+                });
+            if is_lopsided {
+                sources.push((column, Source::Absent(Missing::PartOfDomain)));
+            } else {
+                sources.push((column, self.formulas.source(column, core_types)));
+            }
+        }
+        sources
+    }
+}
+
+fn scales(plan: &Plan) -> Vec<Option<f64>> {
+    let mut scales = Vec::new();
+    for group in &plan.groups {
+        for instance in &group.instances {
+            for member in &group.members {
+                scales.push(member.counts_at(instance).then_some(member.scale));
+            }
+        }
+    }
+    scales
 }

@@ -1,9 +1,24 @@
 //! From two samples to a frame of rows and values. Counts are summed over a row, then divided.
+//!
+//! Once for a plan, a [`Layout`] prepares all that does not change:
+//!
+//! 1. `rows` lists the rows of each level, and says which holds which.
+//! 2. `extent` chooses the levels at which each column is shown.
+//! 3. `formulas` puts the columns' formulas into one expression graph.
+//! 4. `feeds` says to which rows each reading of a sample is added.
+//!
+//! For each interval, a [`Deriver`] then does two things, and allocates nothing:
+//!
+//! 1. `sums` takes each reading's difference, scales it for multiplexing, and adds it to its rows.
+//! 2. The graph is evaluated over each row's sums, which gives that row's [`Cell`]s.
+//!
+//! [`Totals`] adds up the sums of many intervals, and [`Repeats`] averages whole runs.
 
 mod controls;
 mod deriver;
 mod extent;
 mod feeds;
+mod formulas;
 mod layout;
 mod repeats;
 mod rows;
@@ -87,18 +102,6 @@ impl Cell {
         }
     }
 
-    /// As a sum of the tasks that are followed.
-    fn of_followed(self, left_out: Option<LeftOut>) -> Self {
-        match self.value {
-            Err(Missing::Elsewhere) => Self::absent(Missing::NotFollowed),
-            Err(_) => self,
-            Ok(_) => Self {
-                partial: self.partial.or(left_out.map(|_| Missing::NotFollowed)),
-                ..self
-            },
-        }
-    }
-
     /// Whether there is a value, and nothing to say about it.
     pub fn is_plain(&self) -> bool {
         self.value.is_ok() && self.partial.is_none() && !self.out_of_range
@@ -126,10 +129,8 @@ impl Frame {
 
     /// Becomes a copy of `other`, reusing this frame's memory.
     pub fn copy_from(&mut self, other: &Self) {
-        let (mut cells, mut coverage) = (
-            std::mem::take(&mut self.cells),
-            std::mem::take(&mut self.coverage),
-        );
+        let mut cells = std::mem::take(&mut self.cells);
+        let mut coverage = std::mem::take(&mut self.coverage);
         cells.clone_from(&other.cells);
         coverage.clone_from(&other.coverage);
         *self = Self {

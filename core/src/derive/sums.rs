@@ -1,21 +1,19 @@
-//! Scales each site's differences, adds them up for each row, and computes cells from the sums.
+//! Scales each instance's differences, adds them up for each row, and computes cells from the sums.
 
-use pmctop_catalog::program::Load;
-
-use super::layout::CellFormula;
+use super::formulas::{CellFormula, Formulas, Leaf};
 use super::{Cell, Layout};
 use crate::sample::{Missing, Reading, Sample};
 
 /// Dividing by it gives the nearest number, where multiplying by 1e-9 gives 0.10001942500000001.
 pub const NANOS_PER_SECOND: f64 = 1e9;
 
-/// One group, summed over the sites of one row.
+/// One group, summed over the instances of one row.
 #[derive(Clone, Copy, Debug, Default)]
 struct GroupSum {
     present: u32,
-    /// Why a site is not in the sums.
+    /// Why an instance is not in the sums.
     lacks: Option<Missing>,
-    /// A site is missing whose CPU may have been doing work.
+    /// An instance is missing whose CPU may have been doing work.
     has_lost: bool,
     enabled: f64,
     running: f64,
@@ -79,11 +77,13 @@ pub struct Sums {
 }
 
 impl Sums {
-    pub fn of_row(&self, layout: &Layout, row: usize, seconds: f64) -> RowSums<'_> {
-        let sets = layout.group_sets.len();
+    pub fn of_row<'a>(&'a self, layout: &'a Layout, row: usize, seconds: f64) -> RowSums<'a> {
+        let sets = layout.formulas.group_sets.len();
         RowSums {
+            formulas: &layout.formulas,
             sets: &self.sets[row * sets..][..sets],
-            members: &self.members[row * layout.member_count..][..layout.member_count],
+            members: &self.members[row * layout.formulas.member_count()..]
+                [..layout.formulas.member_count()],
             seconds,
         }
     }
@@ -95,7 +95,7 @@ impl Sums {
             .resize(layout.rows.len() * plan.groups.len(), GroupSum::default());
         self.members.clear();
         self.members.resize(
-            layout.rows.len() * layout.member_count,
+            layout.rows.len() * layout.formulas.member_count(),
             MemberSum::default(),
         );
         for (index, group) in plan.groups.iter().enumerate() {
@@ -121,7 +121,10 @@ impl Sums {
                         Err((missing, enabled)) => {
                             sum.enabled += enabled;
                             sum.has_lost |= !feed.is_offline;
-                            sum.lacks = sum.lacks.filter(|_| feed.is_offline).or(Some(missing));
+                            // A lost count matters more than an offline CPU, so its reason is the one kept.
+                            if !feed.is_offline || sum.lacks.is_none() {
+                                sum.lacks = Some(missing);
+                            }
                             continue;
                         }
                     };
@@ -129,8 +132,8 @@ impl Sums {
                     sum.enabled += span.enabled;
                     sum.running += span.running;
                     sum.elapsed += span.elapsed;
-                    let sums = &mut self.members
-                        [row * layout.member_count + layout.first_members[index]..];
+                    let sums = &mut self.members[row * layout.formulas.member_count()
+                        + layout.formulas.group_members[index].start..];
                     for ((scale, (before, after)), sum) in scales.iter().zip(totals()).zip(sums) {
                         if let Some(scale) = scale {
                             sum.is_present = true;
@@ -144,7 +147,7 @@ impl Sums {
         self.sets.clear();
         for row in 0..layout.rows.len() {
             let groups = &self.groups[row * plan.groups.len()..];
-            for set in &layout.group_sets {
+            for set in &layout.formulas.group_sets {
                 self.sets
                     .push(SetSum::of(set.iter().map(|&group| groups[group])));
             }
@@ -172,19 +175,12 @@ impl Span {
         if let Some(missing) = later.missing.or(earlier.missing) {
             return Err((missing, 0.0));
         }
-        let seconds = |of: fn(&Reading) -> u64| {
-            let nanos = of(later)
-                .checked_sub(of(earlier))
-                .filter(|_| earlier.epoch == later.epoch && !went_back);
-            nanos
-                .map(|nanos| nanos as f64 / NANOS_PER_SECOND)
-                .ok_or((Missing::Interrupted, 0.0))
-        };
-        let (elapsed, enabled, running) = (
-            seconds(|r| r.at)?,
-            seconds(|r| r.enabled)?,
-            seconds(|r| r.running)?,
-        );
+        if went_back || earlier.epoch != later.epoch {
+            return Err((Missing::Interrupted, 0.0));
+        }
+        let elapsed = seconds_between(earlier.at, later.at)?;
+        let enabled = seconds_between(earlier.enabled, later.enabled)?;
+        let running = seconds_between(earlier.running, later.running)?;
         match (enabled, running) {
             // A task that slept has true zeros.
             (0.0, _) => Ok(Self {
@@ -204,7 +200,16 @@ impl Span {
     }
 }
 
+fn seconds_between(earlier: u64, later: u64) -> Result<f64, (Missing, f64)> {
+    let nanos = later
+        .checked_sub(earlier)
+        .ok_or((Missing::Interrupted, 0.0))?;
+    Ok(nanos as f64 / NANOS_PER_SECOND)
+}
+
+/// The sums of one row.
 pub struct RowSums<'a> {
+    formulas: &'a Formulas,
     sets: &'a [SetSum],
     members: &'a [MemberSum],
     seconds: f64,
@@ -212,52 +217,38 @@ pub struct RowSums<'a> {
 
 impl RowSums<'_> {
     /// `None` for an input of which no part was counted.
-    #[inline(always)]
-    pub fn load(&self, cell_formula: &CellFormula, load: Load) -> Option<f64> {
-        let (Load::Count(input) | Load::Time(input)) = load else {
-            return Some(
-                self.sets[cell_formula.group_set]
-                    .seconds
-                    .unwrap_or(self.seconds),
-            );
+    #[inline]
+    pub fn load(&self, leaf: Leaf) -> Option<f64> {
+        let (input, is_count) = match leaf {
+            Leaf::Seconds { group_set } => {
+                return Some(self.sets[group_set].seconds.unwrap_or(self.seconds));
+            }
+            Leaf::Count(input) => (input, true),
+            Leaf::Time(input) => (input, false),
         };
-        let (mut total, mut is_present) = (0.0, false);
-        for &member in &cell_formula.inputs[input] {
+        let mut total = None;
+        for &member in self.formulas.members_of(input) {
             let sum = &self.members[member];
-            total += if matches!(load, Load::Count(_)) {
-                sum.count
-            } else {
-                sum.enabled
-            };
-            is_present |= sum.is_present;
+            if sum.is_present {
+                *total.get_or_insert(0.0) += if is_count { sum.count } else { sum.enabled };
+            }
         }
-        is_present.then_some(total)
+        total
     }
 
-    /// The cell, and its coverage.
-    pub fn cell(&self, cell_formula: &CellFormula, stack: &mut Vec<f64>) -> (Cell, f64) {
-        let SetSum {
-            lacks,
-            has_lost,
-            coverage,
-            ..
-        } = self.sets[cell_formula.group_set];
-        let (lacks, mut is_absent) = (
-            lacks.or(cell_formula.partial),
-            has_lost && cell_formula.needs_every_part,
-        );
-        // Every step is run, so this sees every input.
-        let value = cell_formula.program.evaluate(stack, |load| {
-            let value = self.load(cell_formula, load);
-            is_absent |= value.is_none();
-            value.unwrap_or(f64::NAN)
-        });
-        if is_absent {
-            return (Cell::absent(lacks.unwrap_or(Missing::Elsewhere)), coverage);
+    /// The least share of the interval for which the formula's groups were on the counters.
+    pub fn coverage(&self, formula: &CellFormula) -> f64 {
+        self.sets[formula.group_set].coverage
+    }
+
+    /// The cell, given the value of its formula over these sums.
+    pub fn cell(&self, formula: &CellFormula, value: Option<f64>) -> Cell {
+        let set = &self.sets[formula.group_set];
+        let lacks = set.lacks.or(formula.partial);
+        let is_skewed = set.has_lost && formula.needs_every_part;
+        match value {
+            Some(value) if !is_skewed => Cell::computed(value, formula.range, lacks, set.coverage),
+            _ => Cell::absent(lacks.unwrap_or(Missing::Elsewhere)),
         }
-        (
-            Cell::computed(value, cell_formula.range, lacks, coverage),
-            coverage,
-        )
     }
 }

@@ -3,12 +3,14 @@
 //! The run is cut into the longest stretches in which nothing changed. Each value's counts are
 //! summed over the stretches, and divided once at the end.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use pmctop_catalog::graph::{Graph, GraphBuilder, NodeId, Values};
 use pmctop_catalog::program::{Load, Program};
 
-use super::layout::Source;
+use super::formulas::Source;
 use super::{Cell, ChangedControls, Deriver, Frame, Grouping, Layout, Row, RowId};
 use crate::plan::Column;
 use crate::sample::{Missing, Sample};
@@ -23,6 +25,7 @@ pub struct Totals {
     first_layout: Option<Arc<Layout>>,
     rows: Vec<RowTotal>,
     places: HashMap<RowId, usize>,
+    programs: Programs,
     seconds: f64,
     unix_nanos: i64,
     controls: ChangedControls,
@@ -39,14 +42,89 @@ struct RowTotal {
 
 #[derive(Clone, Default)]
 struct CellTotal {
-    program: Option<Program>,
-    /// The count and the time of each input.
-    inputs: Vec<(f64, f64)>,
+    /// An index into [`Programs::distinct`]; `None` until the cell has had a value.
+    program: Option<usize>,
+    inputs: Vec<InputTotal>,
     seconds: f64,
     lacks: Option<Missing>,
     coverage: Mean,
 }
 
+#[derive(Clone, Copy, Default)]
+struct InputTotal {
+    count: f64,
+    enabled: f64,
+}
+
+/// The formulas of the run. A new plan may give a column another, whose inputs cannot be added on.
+#[derive(Clone, Default)]
+struct Programs {
+    distinct: Vec<Arc<Program>>,
+    latest_layout: Option<Arc<Layout>>,
+    /// For each cell formula of that layout, its program's place among the distinct ones.
+    places: Vec<usize>,
+}
+
+impl Programs {
+    fn learn(&mut self, layout: &Arc<Layout>) {
+        if self
+            .latest_layout
+            .as_ref()
+            .is_some_and(|latest| Arc::ptr_eq(latest, layout))
+        {
+            return;
+        }
+        self.latest_layout = Some(layout.clone());
+        self.places.clear();
+        for formula in &layout.formulas.cells {
+            let known = self
+                .distinct
+                .iter()
+                .position(|known| *known == formula.program);
+            self.places.push(known.unwrap_or(self.distinct.len()));
+            if known.is_none() {
+                self.distinct.push(formula.program.clone());
+            }
+        }
+    }
+}
+
+/// Evaluates the run's programs. Each cell has sums of its own, from the stretches in which it had a value.
+struct Evaluator {
+    graph: Graph<Load>,
+    /// For each program, the nodes that it needs. The last has its value.
+    nodes: Vec<Vec<NodeId>>,
+    values: Values,
+}
+
+impl Evaluator {
+    fn new(programs: &[Arc<Program>]) -> Self {
+        let mut builder = GraphBuilder::default();
+        let mut nodes = Vec::new();
+        for program in programs {
+            let root = builder.add(program, &|load| load);
+            nodes.push(builder.graph().needed_for([root]));
+        }
+        Self {
+            graph: builder.finish(),
+            nodes,
+            values: Values::default(),
+        }
+    }
+
+    fn value(&mut self, total: &CellTotal) -> Option<f64> {
+        let nodes = &self.nodes[total.program?];
+        self.graph
+            .evaluate(nodes, &mut self.values, |load| match load {
+                Load::Count(input) => Some(total.inputs[input].count),
+                Load::Time(input) => Some(total.inputs[input].enabled),
+                Load::Seconds => Some(total.seconds),
+            });
+        self.values.get(*nodes.last()?)
+    }
+}
+
+/// A weighted mean of shares.
 #[derive(Clone, Copy, Default)]
 struct Mean {
     sum: f64,
@@ -76,6 +154,7 @@ impl Totals {
             first_layout: None,
             rows: Vec::new(),
             places: HashMap::new(),
+            programs: Programs::default(),
             seconds: 0.0,
             unix_nanos: 0,
             controls: ChangedControls::default(),
@@ -88,6 +167,7 @@ impl Totals {
         let mut readings = earlier.readings.iter().zip(&later.readings);
         earlier.shares_plan_with(later)
             && earlier.tasks.left_out == later.tasks.left_out
+            && earlier.tasks.slots == later.tasks.slots
             && readings.all(|(a, b)| (a.epoch, a.missing) == (b.epoch, b.missing))
     }
 
@@ -99,7 +179,7 @@ impl Totals {
                 if let Some((first, latest)) =
                     self.stretch.replace((sample.clone(), sample.clone()))
                 {
-                    self.fold(&first, &latest);
+                    self.fold_stretch(first, &latest);
                     self.fold(&latest, sample);
                 }
             }
@@ -109,6 +189,12 @@ impl Totals {
     /// Takes an interval that stands by itself, as another thread's does.
     pub fn add_interval(&mut self, earlier: &Sample, later: &Sample) {
         self.fold(earlier, later);
+    }
+
+    fn fold_stretch(&mut self, mut first: Sample, latest: &Sample) {
+        // Every sample of the stretch was seen to have the same tasks, so none was missed.
+        first.number = latest.number;
+        self.fold(&first, latest);
     }
 
     fn fold(&mut self, earlier: &Sample, later: &Sample) {
@@ -127,10 +213,13 @@ impl Totals {
             .columns;
         let place = |column: &Column| columns.iter().position(|first| first.is_same_as(column));
         let column_places: Vec<_> = layout.plan.columns.iter().map(place).collect();
-        (self.seconds, self.unix_nanos) = (self.seconds + frame.seconds, frame.unix_nanos);
+        self.programs.learn(layout);
+        self.seconds += frame.seconds;
+        self.unix_nanos = frame.unix_nanos;
         if let Some(LeftOut { tasks, cpus }) = frame.left_out {
             let (most, work) = self.left_out.get_or_insert_default();
-            (*most, *work) = (tasks.max(*most), *work + f64::from(cpus) * frame.seconds);
+            *most = tasks.max(*most);
+            *work += f64::from(cpus) * frame.seconds;
         }
         for (index, row) in layout.rows.iter().enumerate() {
             let place = *self.places.entry(row.id.clone()).or_insert_with(|| {
@@ -142,27 +231,25 @@ impl Totals {
                 });
                 self.rows.len() - 1
             });
-            let (total, sums) = (
-                &mut self.rows[place],
-                self.deriver.sums.of_row(layout, index, frame.seconds),
-            );
+            let total = &mut self.rows[place];
+            let sums = self.deriver.sums.of_row(layout, index, frame.seconds);
             total.row.clone_from(row);
             total.coverage.add(frame.coverage(index), frame.seconds);
-            for &(column, source) in layout.sources[index].iter() {
+            for &(column, source) in &layout.row_cells[index].sources {
                 let Some(place) = column_places[column] else {
                     continue;
                 };
-                let (cell, total) = (
-                    frame.cells(index)[column],
-                    total.cells[place].get_or_insert_default(),
-                );
+                let cell = frame.cells(index)[column];
+                let total = total.cells[place].get_or_insert_default();
                 total.coverage.add(cell.coverage.into(), frame.seconds);
                 match (source, cell.value) {
-                    (Source::CellFormula(cell_formula), Ok(_) | Err(Missing::DividedByZero)) => {
-                        let cell_formula = &layout.cell_formulas[cell_formula];
-                        total.add(&cell_formula.program, |load| {
-                            sums.load(cell_formula, load).unwrap_or(0.0)
-                        });
+                    (Source::CellFormula(number), Ok(_) | Err(Missing::DividedByZero)) => {
+                        let formula = &layout.formulas.cells[number];
+                        total.add(
+                            self.programs.places[number],
+                            formula.program.inputs.len(),
+                            |load| sums.load(formula.leaf(load)).unwrap_or(0.0),
+                        );
                         total.lacks = total.lacks.or(cell.partial);
                     }
                     (_, value) => total.lacks = total.lacks.or(value.err()),
@@ -174,24 +261,20 @@ impl Totals {
     /// The whole run as one interval; `None` without two samples of one plan.
     pub fn finish(mut self) -> Option<Frame> {
         if let Some((first, latest)) = self.stretch.take() {
-            self.fold(&first, &latest);
+            self.fold_stretch(first, &latest);
         }
         let plan = self.first_layout?.plan.clone();
         self.rows
-            .sort_by_key(|total| std::cmp::Reverse(total.row.level.rank()));
-        let (mut cells, mut stack) = (Vec::new(), Vec::new());
-        for (total, column) in self
-            .rows
-            .iter()
-            .flat_map(|row| row.cells.iter().zip(&plan.columns))
-        {
-            cells.push(
-                total
-                    .as_ref()
-                    .map_or(Cell::absent(Missing::Elsewhere), |t| {
-                        t.cell(column, &mut stack)
-                    }),
-            );
+            .sort_by_key(|total| (Reverse(total.row.level.rank()), total.row.id.clone()));
+        let mut evaluator = Evaluator::new(&self.programs.distinct);
+        let mut cells = Vec::new();
+        for row in &self.rows {
+            for (total, column) in row.cells.iter().zip(&plan.columns) {
+                cells.push(match total {
+                    Some(total) => total.cell(column, &mut evaluator),
+                    None => Cell::absent(Missing::Elsewhere),
+                });
+            }
         }
         let coverage = self.rows.iter().map(|total| total.coverage.get()).collect();
         let rows = self.rows.into_iter().map(|total| {
@@ -219,28 +302,23 @@ impl Totals {
 }
 
 impl CellTotal {
-    fn add(&mut self, program: &Program, load: impl Fn(Load) -> f64) {
-        if self.program.get_or_insert_with(|| program.clone()) != program {
+    fn add(&mut self, program: usize, input_count: usize, load: impl Fn(Load) -> f64) {
+        if *self.program.get_or_insert(program) != program {
             self.lacks = Some(Missing::Interrupted);
             return;
         }
-        self.inputs.resize(program.inputs.len(), (0.0, 0.0));
-        for (input, (count, time)) in self.inputs.iter_mut().enumerate() {
-            *count += load(Load::Count(input));
-            *time += load(Load::Time(input));
+        self.inputs.resize(input_count, InputTotal::default());
+        for (input, total) in self.inputs.iter_mut().enumerate() {
+            total.count += load(Load::Count(input));
+            total.enabled += load(Load::Time(input));
         }
         self.seconds += load(Load::Seconds);
     }
 
-    fn cell(&self, column: &Column, stack: &mut Vec<f64>) -> Cell {
-        let Some(program) = &self.program else {
-            return Cell::absent(self.lacks.unwrap_or(Missing::Elsewhere));
-        };
-        let value = program.evaluate(stack, |load| match load {
-            Load::Count(input) => self.inputs[input].0,
-            Load::Time(input) => self.inputs[input].1,
-            Load::Seconds => self.seconds,
-        });
-        Cell::computed(value, column.range, self.lacks, self.coverage.get())
+    fn cell(&self, column: &Column, evaluator: &mut Evaluator) -> Cell {
+        match evaluator.value(self) {
+            Some(value) => Cell::computed(value, column.range, self.lacks, self.coverage.get()),
+            None => Cell::absent(self.lacks.unwrap_or(Missing::Elsewhere)),
+        }
     }
 }

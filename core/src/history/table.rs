@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use pmctop_catalog::program::Load;
+use pmctop_catalog::program::Scaling;
 
 use crate::derive::{Cell, Deriver, Frame, Grouping, Layout, Level, Row};
 use crate::plan::Column;
@@ -24,26 +24,6 @@ pub struct TableColumn {
     pub levels: Vec<Level>,
 }
 
-/// Whether the value doubles when the interval and all of its counts do.
-fn grows(column: &Column) -> bool {
-    column
-        .bindings
-        .iter()
-        .flatten()
-        .next()
-        .is_some_and(|binding| {
-            let [once, twice] = [1.0, 2.0].map(|length| {
-                binding
-                    .program
-                    .evaluate(&mut Vec::new(), |load| match load {
-                        Load::Count(input) => length * 1e6 / (input as f64 + 1.5),
-                        Load::Time(_) | Load::Seconds => length,
-                    })
-            });
-            (twice / once - 2.0).abs() < 1e-9
-        })
-}
-
 impl Table {
     pub fn new(layout: Arc<Layout>) -> Self {
         let mut levels = vec![Vec::new(); layout.plan.columns.len()];
@@ -60,7 +40,7 @@ impl Table {
             if column.is_shown() {
                 columns.push(TableColumn {
                     index,
-                    grows: grows(column),
+                    grows: column.scaling() == Scaling::Amount,
                     levels,
                 });
             }

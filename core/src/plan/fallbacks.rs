@@ -130,8 +130,13 @@ impl<'a, 'c> FormulaChooser<'a, 'c> {
             Some(fallback) => Meaning::Formula(fallback),
             None => self.resolver.names.meaning(name, self.conditions),
         };
-        let program = Program::compile(formula, &meaning)
-            .map_err(|error| Failure::Invalid(error.to_string()))?;
+        // With no fallback taken, the terms are those that every other formula has.
+        let compiled = if self.decided.values().all(Option::is_none) {
+            self.resolver.names.compile(formula, self.conditions)
+        } else {
+            Program::compile(formula, &meaning)
+        };
+        let program = compiled.map_err(|error| Failure::Invalid(error.to_string()))?;
         // All names are resolved first: that the CPU lacks one matters more than what keeps another from counting.
         let events = program.inputs.iter().map(|name| self.event(name));
         let events = events.collect::<Result<Vec<_>, _>>()?;

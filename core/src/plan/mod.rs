@@ -1,8 +1,8 @@
 //! From a request to groups of events on counters, and the columns that are computed from them.
 //!
-//! `wanted` chooses the columns, and `variants` makes each a formula over events, through `resolve`.
+//! `column_requests` chooses the columns, and `variants` makes each a formula over events, through `resolve`.
 //! A source says where it would count each event, as a [`CounterPool`]. `pack` and `assign` fit the events on
-//! the banks' counters, and `bind` ties each formula to its copies of them.
+//! the pools' counters, and `bind` ties each formula to its copies of them.
 
 pub mod assign;
 mod bind;
@@ -23,9 +23,10 @@ use std::sync::Arc;
 
 pub use event::{CORE, Event};
 pub use event_info::EventInfo;
+use itertools::Itertools;
 pub use machine_catalog::{MachineCatalog, OfferedView};
 use pmctop_catalog::definitions::ValueUnit;
-use pmctop_catalog::program::{Load, Program, Step};
+use pmctop_catalog::program::{Program, Scaling};
 use pmctop_catalog::spec::Privilege;
 use pmctop_drivers::Obstacle;
 pub use pool::{
@@ -61,7 +62,7 @@ pub struct ViewName {
     pub title: String,
 }
 
-/// Events that count in the same time window, at each of some sites.
+/// Events that count in the same time window, at each of some instances.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Group {
     pub backend_id: BackendId,
@@ -102,12 +103,12 @@ impl Group {
         }
     }
 
-    /// The index of a site's reading in a sample.
+    /// The index of an instance's reading in a sample.
     pub fn reading(&self, instance: usize) -> usize {
         self.first_reading + instance
     }
 
-    /// The indices of a site's totals in a sample, one for each member.
+    /// The indices of an instance's totals in a sample, one for each member.
     pub fn totals(&self, instance: usize) -> Range<usize> {
         let first = self.first_total + instance * self.members.len();
         first..first + self.members.len()
@@ -124,7 +125,7 @@ pub struct Member {
 }
 
 impl Member {
-    /// An event that several sites would see is counted at just the first of them.
+    /// An event that several instances would see is counted at just the first of them.
     pub fn counts_at(&self, instance: &PmuInstance) -> bool {
         self.scope <= instance.represents
             && self
@@ -170,6 +171,13 @@ impl Column {
     /// Whether a table has a column for it.
     pub fn is_shown(&self) -> bool {
         self.kind != Kind::Input && self.unavailable.is_none()
+    }
+
+    /// How its value changes with the length of the interval.
+    pub fn scaling(&self) -> Scaling {
+        let bindings = self.bindings.iter().flatten();
+        let mut scalings = bindings.map(|binding| binding.program.scaling());
+        scalings.all_equal_value().unwrap_or(Scaling::Other)
     }
 
     /// Whether another plan's column is this one. A metric and a count may share a name.
@@ -245,13 +253,7 @@ impl Plan {
     /// For counts of user mode only. A task's time includes the kernel's, so its cycles over that
     /// time would be a clock too low.
     pub(crate) fn leave_out_clocks(&mut self, among: impl Fn(&Column) -> bool, fix: &str) {
-        let uses_time = |binding: &Binding| {
-            binding
-                .program
-                .steps
-                .iter()
-                .any(|step| matches!(step, Step::Load(Load::Time(_))))
-        };
+        let uses_time = |binding: &Binding| binding.program.uses_event_time();
         for column in self
             .columns
             .iter_mut()
@@ -272,7 +274,7 @@ impl Plan {
     }
 }
 
-/// Plans a request. `offer` says where the source would count an event. Also gives each group's bank.
+/// Plans a request. `offer` says where the source would count an event. Also gives each group's pool.
 pub fn plan(
     definitions: &MachineCatalog,
     request: &Request,

@@ -6,7 +6,7 @@
 use pmctop_catalog::definitions::{Metric, ValueUnit};
 use pmctop_catalog::name::{excerpt, same, suggestion};
 use pmctop_catalog::namespace::{Conditions, time_unit};
-use pmctop_catalog::program::{Load, Program, Step};
+use pmctop_catalog::program::Program;
 use pmctop_catalog::spec::{Form, Spec};
 use pmctop_drivers::Obstacle;
 
@@ -155,10 +155,7 @@ impl CoreTypeFormula {
 
     /// The plain count of one event.
     pub(super) fn count(name: &str, event: Event) -> Self {
-        let program = Program {
-            steps: [Step::Load(Load::Count(0))].into(),
-            inputs: vec![name.to_owned()],
-        };
+        let program = Program::count(name);
         Self {
             program,
             events: vec![event],

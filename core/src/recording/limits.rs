@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use pmctop_catalog::program::{Load, Step};
+use pmctop_catalog::program::Program;
 
 use crate::plan::{Binding, Column, Plan};
 use crate::tasks::Tasks;
@@ -14,8 +14,11 @@ const MAX_TOTALS: usize = 1 << 20;
 /// Rows times columns, which is what deriving and printing a frame take in memory.
 pub const MAX_CELLS: usize = 1 << 21;
 /// Of all formulas together, and of those times the rows, which is what a frame takes in time.
-const MAX_STEPS: usize = 1 << 16;
-const MAX_WORK: usize = 1 << 25;
+const MAX_STEPS: usize = 1 << 22;
+const MAX_WORK: usize = 1 << 31;
+/// The same for formulas that are written out. Readers of version 1 refuse more.
+const MAX_VERSION_1_STEPS: usize = 1 << 16;
+const MAX_VERSION_1_WORK: usize = 1 << 25;
 /// Of a name that rows repeat.
 const MAX_NAME_BYTES: usize = 256;
 
@@ -96,23 +99,89 @@ pub fn holds_tasks(plan: &Plan, tasks: &Tasks) -> bool {
             .all(|task| task.name.len() <= MAX_TASK_NAME_BYTES)
 }
 
-/// Whether each input exists, and the steps leave exactly one value.
-fn is_sound(Binding { program, inputs }: &Binding, plan: &Plan) -> bool {
-    let depth = program
-        .steps
+/// Whether each input exists.
+fn is_sound(binding: &Binding, plan: &Plan) -> bool {
+    binding.inputs.iter().all(|id| {
+        let group = plan.groups.get(id.group);
+        group.is_some_and(|group| id.member < group.members.len())
+    })
+}
+
+fn programs(plan: &Plan) -> impl Iterator<Item = &Program> {
+    let bindings = plan
+        .columns
         .iter()
-        .try_fold(0usize, |depth, step| match *step {
-            Step::Load(Load::Count(input) | Load::Time(input)) if input >= inputs.len() => None,
-            Step::Number(_) | Step::Load(_) => Some(depth + 1),
-            Step::Apply(_) => Some(depth.checked_sub(2)? + 1),
-            Step::Select => Some(depth.checked_sub(3)? + 1),
-        });
-    depth == Some(1)
-        && inputs.iter().all(|id| {
-            plan.groups
-                .get(id.group)
-                .is_some_and(|group| id.member < group.members.len())
-        })
+        .flat_map(|column| column.bindings.iter().flatten());
+    bindings.map(|binding| &binding.program)
+}
+
+fn box_count(plan: &Plan) -> usize {
+    let mut boxes = HashSet::new();
+    for group in &plan.groups {
+        for instance in group
+            .instances
+            .iter()
+            .filter(|instance| instance.box_number.is_some())
+        {
+            boxes.insert((&group.unit, instance.box_number, instance.cpu));
+        }
+    }
+    boxes.len()
+}
+
+/// The rows at the finest level, or for tasks the most that there can be.
+fn row_count(plan: &Plan) -> usize {
+    plan.machine.cpus.len() + box_count(plan) + plan.target.slots().map_or(0, |_| MAX_SLOTS)
+}
+
+fn reading_count(plan: &Plan) -> usize {
+    plan.groups.iter().map(|group| group.instances.len()).sum()
+}
+
+fn input_steps(program: &Program) -> usize {
+    program.inputs.iter().map(|name| 1 + name.len() / 64).sum()
+}
+
+/// The oldest version of the format that can hold a plan. Version 1 has each formula written out.
+pub fn version_for(plan: &Plan) -> u32 {
+    let steps = programs(plan).map(|program| program.written_out_len() + input_steps(program));
+    let steps = steps.fold(0, usize::saturating_add);
+    let work = row_count(plan)
+        .max(reading_count(plan))
+        .saturating_mul(steps.max(plan.columns.len()));
+    if steps <= MAX_VERSION_1_STEPS && work <= MAX_VERSION_1_WORK {
+        1
+    } else {
+        2
+    }
+}
+
+/// The steps of a program and of the terms that have not been `seen`.
+fn new_steps(program: &Program, seen: &mut HashSet<*const Program>) -> usize {
+    let mut steps = program.own_len() + input_steps(program);
+    for term in program.terms() {
+        if seen.insert(std::sync::Arc::as_ptr(&term.program)) {
+            steps += new_steps(&term.program, seen);
+        }
+    }
+    steps
+}
+
+fn check_formulas(plan: &Plan) -> Result<(), String> {
+    let mut steps = 0;
+    for program in programs(plan) {
+        // Two columns may have a term over different copies of its events, so each counts it anew.
+        steps += new_steps(program, &mut HashSet::new());
+        at_most(steps, MAX_STEPS, "or more steps in its formulas")?;
+    }
+    at_most(
+        row_count(plan).saturating_mul(steps),
+        MAX_WORK,
+        "steps in a frame",
+    )?;
+    // Laying out a frame looks at each column for each reading.
+    let pairs = reading_count(plan).saturating_mul(plan.columns.len());
+    at_most(pairs, MAX_VERSION_1_WORK, "readings times columns")
 }
 
 fn check_size(plan: &Plan) -> Result<(), String> {
@@ -140,16 +209,10 @@ fn check_size(plan: &Plan) -> Result<(), String> {
         "totals in a sample",
     )?;
 
-    let boxes = groups().flat_map(|group| {
-        group
-            .instances
-            .iter()
-            .filter_map(|instance| Some((&group.unit, instance.box_number?, instance.cpu)))
-    });
-    let boxes = boxes.collect::<HashSet<_>>().len();
+    let boxes = box_count(plan);
     let slots = plan.target.slots().map(|(_, slots)| slots);
     at_most(slots.unwrap_or(0), MAX_SLOTS, "processes")?;
-    let rows = machine.cpus.len() + boxes + slots.map_or(0, |_| MAX_SLOTS);
+    let rows = row_count(plan);
     // Outputs repeat a column's text in each row, so long text counts as more columns.
     let width = |column: &Column| {
         let reason = column
@@ -161,29 +224,5 @@ fn check_size(plan: &Plan) -> Result<(), String> {
     let members: usize = groups().map(|group| 1 + group.members.len()).sum();
     let columns = plan.columns.iter().map(width).sum::<usize>() + members + boxes;
     at_most(rows.saturating_mul(columns), MAX_CELLS, "cells in a frame")?;
-
-    let programs = plan
-        .columns
-        .iter()
-        .flat_map(|column| column.bindings.iter().flatten())
-        .map(|b| &b.program);
-    let steps = programs
-        .map(|program| {
-            program.steps.len()
-                + program
-                    .inputs
-                    .iter()
-                    .map(|name| 1 + name.len() / 64)
-                    .sum::<usize>()
-        })
-        .sum();
-    at_most(steps, MAX_STEPS, "steps in its formulas")?;
-    // Laying out a frame looks at each column for each reading.
-    let readings: usize = groups().map(|group| group.instances.len()).sum();
-    at_most(
-        rows.max(readings)
-            .saturating_mul(steps.max(plan.columns.len())),
-        MAX_WORK,
-        "steps in a frame",
-    )
+    check_formulas(plan)
 }

@@ -23,5 +23,5 @@ pub use replay::Replay;
 pub use summary::{Quantity, Span, Summarizer, Summary};
 pub use writer::Writer;
 
-/// The version of the format. It changes only if an older release would misread a newer file.
-pub const VERSION: u32 = 1;
+/// The newest version of the format. A file takes the oldest that can hold it, so that older releases open it.
+pub const VERSION: u32 = 2;

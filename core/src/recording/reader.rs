@@ -118,10 +118,10 @@ impl Recording {
             }
             _ => return Err(foreign()),
         };
-        if header.pmctop_recording != VERSION {
+        if !(1..=VERSION).contains(&header.pmctop_recording) {
             let version = header.pmctop_recording;
             return Err(refuse(&format!(
-                "has format {version}, and this pmctop reads {VERSION}; use a newer one"
+                "has format {version}, and this pmctop reads up to {VERSION}; use a newer one"
             )));
         }
         let start = Mark {
@@ -323,6 +323,7 @@ impl Recording {
             .into_sample(plan, plan_number)
             .map_err(io::Error::other)?;
         Ok(Sample {
+            number: self.cursor.samples,
             changes: self.changes(self.cursor.changes_offset)?,
             ..sample
         })

@@ -2,12 +2,15 @@
 //!
 //! Names are looked up in the user's files, then in the recording, then among the built-in definitions.
 
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use pmctop_catalog::definitions::{self, File, Metric, View};
 use pmctop_catalog::formula::{MAX_LENGTH, Operator};
-use pmctop_catalog::namespace::Conditions;
-use pmctop_catalog::program::{Load, Program, Step};
+use pmctop_catalog::name::{Folded, same};
+use pmctop_catalog::namespace::{Conditions, RESERVED};
+use pmctop_catalog::program::{Load, Program, Step, Term};
 use pmctop_catalog::yaml::{Short, Text};
 
 use super::format::step_word;
@@ -94,10 +97,8 @@ fn text(text: &str) -> Text {
 /// The definitions that the recording was made with, where they are not the built-in ones.
 fn differences(plan: &Plan, built_in: &Resolver, conditions: Conditions) -> File {
     let (mut found, core_type) = (definitions::DefinitionFile::default(), built_in.core_type);
-    if let Some((name, _)) = built_in
-        .hardware
-        .core(built_in.type_name())
-        .filter(|_| plan.machine.is_hybrid())
+    if plan.machine.is_hybrid()
+        && let Some((name, _)) = built_in.hardware.core(built_in.type_name())
     {
         found
             .families
@@ -119,6 +120,7 @@ fn differences(plan: &Plan, built_in: &Resolver, conditions: Conditions) -> File
         found.events.0.push((text(name), Short::new(spec.into())));
     }
 
+    let mut terms = RecordedTerms::default();
     for column in shown(plan, Kind::Metric) {
         let Some(binding) = &column.bindings[core_type] else {
             continue;
@@ -130,11 +132,16 @@ fn differences(plan: &Plan, built_in: &Resolver, conditions: Conditions) -> File
         let is_same = |formula: &&Text| {
             built_in.names.compile(formula, conditions).as_ref() == Ok(&binding.program)
         };
-        // A formula too long to write out gives an error when it is used, never the built-in one's value.
-        let formula = known
-            .filter(is_same)
-            .cloned()
-            .unwrap_or_else(|| text(&infix(&binding.program).unwrap_or_default()));
+        let formula = if let Some(formula) = known.filter(is_same) {
+            formula.clone()
+        } else if let Some(formula) = binding.program.text()
+            && terms.add_those_of(&binding.program)
+        {
+            text(formula)
+        } else {
+            // A formula too long to write out gives an error when it is used, never the built-in one's value.
+            text(&infix(&binding.program).unwrap_or_default())
+        };
         let metric = Metric {
             formula,
             title: Some(column.title.clone()),
@@ -149,6 +156,7 @@ fn differences(plan: &Plan, built_in: &Resolver, conditions: Conditions) -> File
             .0
             .push((text(&column.name), Short::new(metric)));
     }
+    terms.define(&mut found, built_in, conditions);
     if let Some(view) = &plan.view {
         let metrics = shown(plan, Kind::Metric)
             .map(|column| text(&column.name))
@@ -169,7 +177,64 @@ fn differences(plan: &Plan, built_in: &Resolver, conditions: Conditions) -> File
     }
 }
 
-/// A formula that compiles to this program.
+/// What the names in the recorded formulas meant.
+#[derive(Default)]
+struct RecordedTerms<'a> {
+    meanings: BTreeMap<String, &'a Term>,
+    seen: HashSet<*const Program>,
+}
+
+impl<'a> RecordedTerms<'a> {
+    /// Fails, and adds none, if a name has had another meaning in an earlier formula.
+    fn add_those_of(&mut self, program: &'a Program) -> bool {
+        let mut new_meanings = BTreeMap::new();
+        let mut seen = HashSet::new();
+        let mut pending: Vec<_> = program.terms().iter().collect();
+        while let Some(term) = pending.pop() {
+            let name = Folded(&term.name).to_string();
+            let earlier = self.meanings.get(&name).or(new_meanings.get(&name));
+            if earlier.is_some_and(|earlier| earlier.program.text() != term.program.text()) {
+                return false;
+            }
+            new_meanings.insert(name, term);
+            let address = Arc::as_ptr(&term.program);
+            if !self.seen.contains(&address) && seen.insert(address) {
+                pending.extend(term.program.terms());
+            }
+        }
+        self.meanings.extend(new_meanings);
+        self.seen.extend(seen);
+        true
+    }
+
+    /// Adds to `file` those that it lacks, and that the built-in definitions have otherwise.
+    fn define(
+        self,
+        file: &mut definitions::DefinitionFile,
+        built_in: &Resolver,
+        conditions: Conditions,
+    ) {
+        for term in self.meanings.into_values() {
+            let name = &term.name;
+            let is_defined = RESERVED.iter().any(|reserved| same(reserved, name))
+                || file.metrics.0.iter().any(|(known, _)| same(known, name))
+                || built_in.names.compile(name, conditions).as_ref() == Ok(&*term.program);
+            if is_defined {
+                continue;
+            }
+            let formula = text(term.program.text().unwrap_or_default());
+            if built_in.names.metric(name).is_some() {
+                file.metrics
+                    .0
+                    .push((text(name), Short::new(formula.into())));
+            } else {
+                file.terms.0.push((text(name), formula));
+            }
+        }
+    }
+}
+
+/// A formula that compiles to this program, for a recording that has its steps and not its text.
 fn infix(program: &Program) -> Option<String> {
     const TIGHTEST: u8 = 3;
     // Each part, and how tightly it holds together.
@@ -181,13 +246,14 @@ fn infix(program: &Program) -> Option<String> {
             part
         }
     };
-    for step in &program.steps {
+    for step in &program.written_out() {
         let word = step_word(step);
         let part = match *step {
             Step::Load(Load::Count(input)) => (program.inputs.get(input)?.clone(), TIGHTEST),
             Step::Load(Load::Time(input)) => {
                 (format!("time({})", program.inputs.get(input)?), TIGHTEST)
             }
+            Step::Term(_) => return None,
             Step::Number(_) | Step::Load(Load::Seconds) => (word, TIGHTEST),
             Step::Select | Step::Apply(Operator::Min | Operator::Max) => {
                 let first = stack

@@ -150,6 +150,11 @@ impl<'a> Player<'a> {
             }
         }
         if let Some(stretch) = &mut self.stretch {
+            if stretch.needs_every_sample() && !stretch.is_given && sample.at > stretch.latest.at {
+                // Only now is it known that the sample before was not the last.
+                stretch.latest.is_mid_interval = true;
+                consume(Update::Sample(&stretch.latest))?;
+            }
             stretch.advance(sample, self.period);
             if stretch.is_given {
                 consume(Update::Sample(&stretch.latest))?;
@@ -169,6 +174,7 @@ impl<'a> Player<'a> {
     /// The next sample that has to be read, when the last one taken has this number.
     fn next_needed(&mut self, recording: &mut Recording, number: u64) -> u64 {
         match (&mut self.stretch, &self.recorded) {
+            (Some(stretch), _) if stretch.needs_every_sample() => number + 1,
             (Some(stretch), Some(plan)) => stretch.skip_early(recording, number, plan) + 1,
             (None, Some(refused)) => first_after_plan(recording, number, refused),
             (_, None) => number + 1,
@@ -188,6 +194,11 @@ impl Stretch {
             due: sample.at,
             last_given: None,
         }
+    }
+
+    /// Where tasks come and go, the ends of a long interval do not have all of its counts.
+    fn needs_every_sample(&self) -> bool {
+        self.latest.plan.target.slots().is_some()
     }
 
     fn hold(&mut self, sample: &Sample) {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use pmctop_catalog::definitions::ValueUnit;
 use pmctop_catalog::name::same;
+use pmctop_catalog::program::Scaling;
 
 use super::limits::MAX_CELLS;
 use crate::derive::{
@@ -258,7 +259,7 @@ impl View {
                     quantity: quantity(column),
                     counts_nanoseconds: counts_nanoseconds(plan, column),
                 };
-                if column.kind == Kind::Metric {
+                if summary.quantity != Quantity::Total {
                     summary.spread = moments.spread_around(&cell);
                 }
                 let rate = (column.kind == Kind::Event && moments.count > 0)
@@ -275,7 +276,9 @@ impl View {
 fn add_row(spreads: &mut [Moments], frame: &Frame, row: usize) {
     for (index, column) in frame.plan().columns.iter().enumerate() {
         match frame.cells(row)[index].value {
-            Ok(value) if column.kind == Kind::Metric => spreads[index].add(value, frame.seconds),
+            Ok(value) if quantity(column) != Quantity::Total => {
+                spreads[index].add(value, frame.seconds)
+            }
             Ok(count) => spreads[index].add(count / frame.seconds, frame.seconds),
             Err(_) => {}
         }
@@ -303,17 +306,11 @@ fn is_wanted(plan: &Plan, column: &Column, span: Span) -> bool {
 }
 
 fn quantity(column: &Column) -> Quantity {
-    let is_per_second = matches!(
-        column.measure,
-        ValueUnit::PerSecond | ValueUnit::BytesPerSecond | ValueUnit::Watts
-    );
-    let mut bindings = column.bindings.iter().flatten();
-    if column.kind != Kind::Metric {
-        Quantity::Total
-    } else if is_per_second || bindings.any(|binding| binding.program.is_rate()) {
-        Quantity::Rate
-    } else {
-        Quantity::Ratio
+    match column.scaling() {
+        _ if column.kind != Kind::Metric => Quantity::Total,
+        Scaling::Amount => Quantity::Total,
+        Scaling::Rate => Quantity::Rate,
+        Scaling::Ratio | Scaling::Other => Quantity::Ratio,
     }
 }
 

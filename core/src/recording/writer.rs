@@ -60,16 +60,17 @@ impl Encoder {
 impl<W: Write> Writer<W> {
     /// Starts a recording in `out`, which must be empty.
     pub fn new(out: W) -> io::Result<Self> {
-        Self::with_header(out, &Header::current())
+        Self::with_header(out, &Header::of_version(1))
     }
 
     /// Starts a recording that counts as cut short until it is [finished](Self::finish).
-    pub fn with_end(out: W) -> io::Result<Self> {
+    /// It takes the oldest version of the format that can hold its first plan.
+    pub fn with_end(out: W, first_plan: &Plan) -> io::Result<Self> {
         Self::with_header(
             out,
             &Header {
                 has_end: true,
-                ..Header::current()
+                ..Header::of_version(limits::version_for(first_plan))
             },
         )
     }

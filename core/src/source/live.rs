@@ -438,6 +438,7 @@ impl Source for Live {
     }
 
     fn sample(&mut self, into: &mut Sample) -> Result<()> {
+        into.number += 1;
         if self.follows_controls {
             into.changes = self.host.control_changes();
         }

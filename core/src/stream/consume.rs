@@ -61,7 +61,7 @@ pub fn consume<E: From<Error>>(
         if !Arc::ptr_eq(&plan, &sample.plan) {
             tell_new_notes(&sample.plan, &plan.notes, &mut tell);
             plan = sample.plan.clone();
-        } else if has_begun {
+        } else if has_begun && !sample.is_mid_interval {
             intervals += 1;
         }
         has_begun = true;

@@ -5,6 +5,7 @@
 mod changes;
 mod column;
 mod end;
+mod formula;
 mod machine;
 mod plan;
 mod sample;
@@ -13,8 +14,8 @@ mod target;
 use std::io;
 
 pub use changes::ChangesLine;
-pub use column::step_word;
 pub use end::{CommandEnd, End, EndLine};
+pub use formula::step_word;
 pub use plan::PlanLine;
 use pmctop_catalog::name::excerpt;
 pub use sample::SampleLine;
@@ -33,9 +34,9 @@ pub struct Header {
 }
 
 impl Header {
-    pub fn current() -> Self {
+    pub fn of_version(version: u32) -> Self {
         Self {
-            pmctop_recording: super::VERSION,
+            pmctop_recording: version,
             written_by: format!("pmctop {}", env!("CARGO_PKG_VERSION")),
             has_end: false,
         }

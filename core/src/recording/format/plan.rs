@@ -7,11 +7,12 @@ use pmctop_catalog::spec::Privilege;
 use serde::{Deserialize, Serialize};
 
 use super::column::StoredColumn;
+use super::formula::{FormulaReader, FormulaWriter, StoredTerm};
 use super::machine::StoredMachine;
 use super::target::StoredTarget;
 use super::{if_known, is_default};
 use crate::machine::{CpuId, SharedBy};
-use crate::plan::{BackendId, Column, Event, Group, Member, Plan, PmuInstance, ViewName};
+use crate::plan::{BackendId, Event, Group, Member, Plan, PmuInstance, ViewName};
 use crate::recording::limits;
 
 #[derive(Serialize, Deserialize)]
@@ -26,6 +27,8 @@ pub struct PlanLine {
     machine: StoredMachine,
     groups: Vec<StoredGroup>,
     columns: Vec<StoredColumn>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    terms: Vec<StoredTerm>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -96,6 +99,12 @@ impl PlanLine {
             events: group.members.iter().map(Into::into).collect(),
             instances: group.instances.iter().map(instance).collect(),
         };
+        let mut formulas = FormulaWriter::new(limits::version_for(plan) == 1);
+        let columns = plan
+            .columns
+            .iter()
+            .map(|column| StoredColumn::of(column, &mut formulas))
+            .collect();
         Self {
             plan: number,
             family: plan.family.clone(),
@@ -108,7 +117,8 @@ impl PlanLine {
             notes: plan.notes.clone(),
             machine: (&*plan.machine).into(),
             groups: plan.groups.iter().map(group).collect(),
-            columns: plan.columns.iter().map(Into::into).collect(),
+            columns,
+            terms: formulas.into_terms(),
         }
     }
 
@@ -144,6 +154,7 @@ impl PlanLine {
                 instances.into_iter().map(instance).collect(),
             ));
         }
+        let formulas = FormulaReader::new(self.terms);
         let plan = Plan {
             machine: Arc::new(self.machine.into()),
             family: self.family,
@@ -156,7 +167,7 @@ impl PlanLine {
             columns: self
                 .columns
                 .into_iter()
-                .map(Column::try_from)
+                .map(|column| column.into_column(&formulas))
                 .collect::<Result<_, _>>()?,
             notes: self.notes,
         };

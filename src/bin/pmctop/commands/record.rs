@@ -91,7 +91,7 @@ impl Record {
         let outcome = run::consume(stream, &self.count, |sample| {
             let mut write = || {
                 if let Some(sink) = unused_sink.take() {
-                    writer = Some(Writer::with_end(sink)?);
+                    writer = Some(Writer::with_end(sink, &sample.plan)?);
                 }
                 writer
                     .as_mut()

@@ -184,7 +184,7 @@ fn shown_as_view(app: &App, name: &str) -> DefinitionFile {
                 .push(Text::new(&define_rate(&mut definitions, &event)));
         }
     }
-    definitions.views.0.push((Text::new(name), view.into()));
+    definitions.views.0.push((Text::new(name), view));
     definitions
 }
 
