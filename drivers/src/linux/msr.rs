@@ -23,6 +23,10 @@ pub fn registers(sysfs: &Sysfs, first: CpuId) -> Result<Arc<dyn RegisterFile>, O
     match files.with(first, false, |_| Ok(())) {
         Ok(()) => Ok(Arc::new(files)),
         Err(error) => Err(match error.kind() {
+            ErrorKind::NotFound if sysfs.path("sys/class/msr").exists() => Obstacle::new(
+                format!("the msr driver is loaded, but /dev/cpu/{first}/msr is missing"),
+                "in a container, pass /dev/cpu in",
+            ),
             ErrorKind::NotFound => {
                 Obstacle::new("the msr module is not loaded", "run `sudo modprobe msr`")
             }

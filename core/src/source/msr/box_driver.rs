@@ -4,6 +4,7 @@ use std::io;
 use std::time::Duration;
 
 use super::layout::{CounterRegister, Enable, PERF_METRICS, RegisterSetup};
+use super::vacancy::Seat;
 use crate::journal::Journal;
 use crate::machine::CpuId;
 use crate::plan::assign::Setting;
@@ -58,7 +59,8 @@ fn merged(settings: impl Iterator<Item = Setting>) -> Vec<Setting> {
             .find(|known| known.register == setting.register)
         {
             Some(known) => {
-                (known.mask, known.value) = (known.mask | setting.mask, known.value | setting.value)
+                known.mask |= setting.mask;
+                known.value |= setting.value;
             }
             None => merged.push(setting),
         }
@@ -122,6 +124,10 @@ impl BoxDriver {
         self.missing
     }
 
+    pub fn turn_count(&self) -> usize {
+        self.turns.len()
+    }
+
     /// A longer gap between reads could hide a wrap.
     pub fn longest_gap(&self) -> Duration {
         self.longest_gap
@@ -143,17 +149,25 @@ impl BoxDriver {
                 )))?,
             }
         }
-        let begin = |box_driver: &mut Self| match box_driver.is_ours(journal)? {
-            true => box_driver.begin_turn(journal, clock).map(|()| None),
-            false => Ok(Some(Missing::NotKept)),
-        };
-        self.missing = begin(self).unwrap_or_else(|error| Some(missing_for(&error)));
-        (self.started_at, self.read_at, self.checked_at) = (
-            self.counting_since,
-            self.counting_since,
-            self.counting_since,
-        );
+        self.missing = self
+            .begin(journal, clock)
+            .unwrap_or_else(|error| Some(missing_for(&error)));
+        self.started_at = self.counting_since;
+        self.read_at = self.counting_since;
+        self.checked_at = self.counting_since;
         Ok(())
+    }
+
+    /// Begins the first turn if its settings have held, or says why not.
+    fn begin(&mut self, journal: &Journal, clock: &Clock) -> io::Result<Option<Missing>> {
+        if self.is_ours(journal)? {
+            self.begin_turn(journal, clock)?;
+            Ok(None)
+        } else if self.has_foreign_setting(journal)? {
+            Ok(Some(Missing::Stolen))
+        } else {
+            Ok(Some(Missing::NotKept))
+        }
     }
 
     /// Adds what was counted since the last read, and gives the next group its turn.
@@ -168,29 +182,22 @@ impl BoxDriver {
         }
     }
 
-    fn try_collect(&mut self, journal: &Journal, clock: &Clock) -> io::Result<Option<Missing>> {
+    /// Reads the active turn's counters into its totals, and gives the nanoseconds that they cover.
+    fn read_counters(&mut self, journal: &Journal, clock: &Clock) -> io::Result<u64> {
         let takes_turns = self.turns.len() > 1;
         let MultiplexSlice {
             program,
             totals,
             running,
         } = &mut self.turns[self.active];
-        let (mut largest, mut slots) = (0, 0);
         self.steps.fill(0);
         let mut read = || {
-            for ((counter_register, last), sum) in program
-                .counter_registers
-                .iter()
-                .zip(&mut self.last)
-                .zip(&mut self.steps)
-            {
-                let value = journal.read(self.cpu, counter_register.register)?;
-                let step = value.wrapping_sub(std::mem::replace(last, value))
-                    & ((1 << counter_register.width) - 1);
-                (totals[counter_register.member], *sum) = (
-                    totals[counter_register.member].wrapping_add(step),
-                    sum.saturating_add(step),
-                );
+            for (number, counter) in program.counter_registers.iter().enumerate() {
+                let value = journal.read(self.cpu, counter.register)?;
+                let step = value.wrapping_sub(self.last[number]) & ((1 << counter.width) - 1);
+                self.last[number] = value;
+                self.steps[number] = self.steps[number].saturating_add(step);
+                totals[counter.member] = totals[counter.member].wrapping_add(step);
             }
             io::Result::Ok(())
         };
@@ -200,24 +207,26 @@ impl BoxDriver {
         } else {
             read().map(|()| clock.now())?
         };
-        for (counter_register, &step) in program.counter_registers.iter().zip(&self.steps) {
-            largest = largest.max(step);
-            if program
-                .topdown
-                .as_ref()
-                .is_some_and(|(counter, _)| *counter == counter_register.register)
-            {
-                slots = step;
-            }
-        }
-        let gap = self.read_at - std::mem::replace(&mut self.counting_since, self.read_at);
+        let gap = self.read_at - self.counting_since;
+        self.counting_since = self.read_at;
         *running += gap;
-        if let Some((_, members)) = &program.topdown {
+        if let Some((slots_register, members)) = &program.topdown {
+            let slots = (program.counter_registers.iter())
+                .position(|counter| counter.register == *slots_register)
+                .map_or(0, |number| self.steps[number]);
             let shares = journal.read(self.cpu, PERF_METRICS)?.to_le_bytes();
             for &(member, byte) in members {
                 totals[member] += slots * u64::from(shares[usize::from(byte)]) / 255;
             }
         }
+        Ok(gap)
+    }
+
+    fn try_collect(&mut self, journal: &Journal, clock: &Clock) -> io::Result<Option<Missing>> {
+        let gap = self.read_counters(journal, clock)?;
+        let takes_turns = self.turns.len() > 1;
+        let program = &self.turns[self.active].program;
+        let largest = self.steps.iter().copied().max().unwrap_or(0);
         let is_half_full = |(counter_register, last): (&CounterRegister, &u64)| {
             last >> (counter_register.width - 1) != 0
         };
@@ -273,12 +282,10 @@ impl BoxDriver {
         {
             journal.write(self.cpu, register, u64::MAX, 0)?;
         }
-        for counter_register in program
-            .counter_registers
-            .iter()
-            .filter(|_| program.saturates)
-        {
-            journal.write(self.cpu, counter_register.register, u64::MAX, 0)?;
+        if program.saturates {
+            for counter in &program.counter_registers {
+                journal.write(self.cpu, counter.register, u64::MAX, 0)?;
+            }
         }
         self.counting_since = uninterrupted(clock, || {
             let mut counter_registers = program.counter_registers.iter().zip(&mut self.last);
@@ -301,14 +308,21 @@ impl BoxDriver {
         rates.any(|(rate, &checked)| rate > 2.0 * checked || checked > 2.0 * rate)
     }
 
+    /// Whether a register of the first turn holds something that is neither ours nor empty.
+    fn has_foreign_setting(&self, journal: &Journal) -> io::Result<bool> {
+        for setting in self.turns[0].program.settings.iter().chain(&self.enables) {
+            let found = journal.read(self.cpu, setting.register)? & setting.mask;
+            if found != 0 && found != setting.value {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// Tries again where our writes were dropped, unless someone else's were not.
     fn retry(&mut self, journal: &Journal, clock: &Clock) -> io::Result<Option<Missing>> {
-        for setting in self.turns[0].program.settings.iter().chain(&self.enables) {
-            if ![0, setting.value]
-                .contains(&(journal.read(self.cpu, setting.register)? & setting.mask))
-            {
-                return Ok(self.missing);
-            }
+        if self.has_foreign_setting(journal)? {
+            return Ok(Some(Missing::Stolen));
         }
         self.epoch += 1;
         Ok(self
@@ -331,9 +345,9 @@ impl BoxDriver {
     }
 
     /// One group's reading, with its totals.
-    pub fn report(&self, turn: usize, totals: &mut [u64]) -> Reading {
-        let turn = &self.turns[turn];
-        totals.copy_from_slice(&turn.totals);
+    pub fn report(&self, seat: &Seat, totals: &mut [u64]) -> Reading {
+        let turn = &self.turns[seat.turn];
+        totals.copy_from_slice(&turn.totals[seat.members.clone()]);
         let enabled = self.read_at - self.started_at;
         Reading {
             at: self.read_at,

@@ -7,7 +7,7 @@ use pmctop_drivers::Obstacle;
 
 use crate::machine::Machine;
 use crate::plan::assign::{Assignment, Counter, Setting};
-use crate::plan::{CORE, Event, Group, PmuInstance};
+use crate::plan::{CORE, Event, Member, PmuInstance};
 
 /// Intel's fixed counters: four control bits each, and the first counter.
 pub const FIXED_CONTROL: Register = 0x38d;
@@ -28,7 +28,7 @@ pub struct BoxRegisters<'a> {
     pub fixed_width: u8,
 }
 
-/// How one group is counted at one site.
+/// How the members of one turn are counted in one box.
 #[derive(Clone, Debug, Default)]
 pub struct RegisterSetup {
     /// Filters, then selects, in the order to write them.
@@ -59,12 +59,14 @@ pub struct Enable {
 
 /// Refuses an event that the unit's registers cannot express: no file chooses a bit that the tables do not name.
 pub fn check(unit: &Pmu, event: &Event) -> Result<(), Obstacle> {
-    let config = event.config.filter(|_| event.is_raw());
-    let config = config.ok_or_else(|| {
-        Obstacle::without_fix(format!(
-            "only the kernel knows how to count {event}; use --source perf"
-        ))
-    })?;
+    let config = match event.config {
+        Some(config) if event.is_raw() => config,
+        _ => {
+            return Err(Obstacle::without_fix(format!(
+                "only the kernel knows how to count {event}; use --source perf"
+            )));
+        }
+    };
     let filtered = unit
         .filters_of(&config)
         .fold(0, |bits, filter| bits | filter.bits);
@@ -136,6 +138,8 @@ impl<'a> BoxRegisters<'a> {
             .identity
             .perfmon()
             .filter(|perfmon| unit.pmu == CORE && perfmon.version > 0);
+        let has_gate = perfmon.is_none_or(|perfmon| perfmon.version >= 2)
+            && !machine.identity.hides_amd_gate();
         let width = |reported: Option<u8>| {
             reported
                 .filter(|&bits| bits > 0)
@@ -146,10 +150,7 @@ impl<'a> BoxRegisters<'a> {
             unit,
             registers,
             offset,
-            gate: registers.gate.filter(|_| {
-                perfmon.is_none_or(|perfmon| perfmon.version >= 2)
-                    && !machine.identity.hides_amd_gate()
-            }),
+            gate: if has_gate { registers.gate } else { None },
             width: width(perfmon.map(|perfmon| perfmon.width)),
             fixed_width: width(perfmon.map(|perfmon| perfmon.fixed_width)),
         })
@@ -199,23 +200,22 @@ impl<'a> BoxRegisters<'a> {
 
     pub fn program(
         &self,
-        group: &Group,
-        slots: &[Assignment],
+        members: &[&Member],
+        assignments: &[Assignment],
         instance: &PmuInstance,
     ) -> RegisterSetup {
         let mut program = RegisterSetup {
-            members: group.members.len(),
+            members: members.len(),
             saturates: self.registers.saturates,
             ..RegisterSetup::default()
         };
-        let (mut selects, mut topdown) = (Vec::new(), Vec::new());
-        let enable = 1 << self.registers.enable;
-        for (member, slot) in slots
-            .iter()
-            .enumerate()
-            .filter(|(member, _)| group.members[*member].counts_at(instance))
-        {
-            let (user, kernel) = match group.members[member].event.privilege {
+        let mut selects = Vec::new();
+        let mut topdown = Vec::new();
+        for (member, slot) in assignments.iter().enumerate() {
+            if !members[member].counts_at(instance) {
+                continue;
+            }
+            let (user, kernel) = match members[member].event.privilege {
                 _ if self.unit.pmu != CORE => (0, 0),
                 Privilege::Both => (1, 1),
                 Privilege::User => (1, 0),
@@ -268,20 +268,17 @@ impl<'a> BoxRegisters<'a> {
         }
         // A partner goes on before its event, and the counter that starts all goes on last.
         selects.sort_by_key(|&(number, _)| std::cmp::Reverse(number));
-        program
-            .settings
-            .extend(selects.into_iter().map(|(number, config)| Setting {
+        for (number, config) in selects {
+            let has_enable = number == 0 || !self.registers.shared_enable;
+            program.settings.push(Setting {
                 register: self.select(number),
                 mask: u64::MAX,
-                value: config
-                    | if self.registers.shared_enable && number != 0 {
-                        0
-                    } else {
-                        enable
-                    },
-            }));
-        program.topdown = (!topdown.is_empty())
-            .then(|| (self.count_register(Counter::Fixed(SLOTS_COUNTER)), topdown));
+                value: config | u64::from(has_enable) << self.registers.enable,
+            });
+        }
+        if !topdown.is_empty() {
+            program.topdown = Some((self.count_register(Counter::Fixed(SLOTS_COUNTER)), topdown));
+        }
         program
     }
 
@@ -294,12 +291,10 @@ impl<'a> BoxRegisters<'a> {
                 users: None,
             })
             .collect();
-        for (register, &counter) in self.gate.into_iter().flat_map(|gate| {
-            programs
-                .iter()
-                .flat_map(|p| &p.counters)
-                .map(move |c| (gate, c))
-        }) {
+        let Some(register) = self.gate else {
+            return enables;
+        };
+        for &counter in programs.iter().flat_map(|program| &program.counters) {
             let mask = 1
                 << match counter {
                     Counter::General(number) => number,

@@ -1,53 +1,48 @@
 //! Looks at a unit's registers before anything is written: how many boxes there are, and who holds what.
 
+use std::io::ErrorKind;
+use std::sync::Arc;
+
 use pmctop_catalog::numbers::NumberList;
 use pmctop_catalog::unit::{Pmu, Register, SharedBy};
 use pmctop_drivers::Obstacle;
 
 use super::layout::{BoxRegisters, Enable, RegisterSetup, announced_boxes};
+use super::vacancy::{ForeignCounter, Vacancies, Vacancy};
 use crate::journal::{Claim, Journal, Purpose};
 use crate::machine::{Cpu, CpuId};
 use crate::plan::assign::Counter;
-use crate::plan::{BackendId, CORE, CounterPool, PmuInstance};
+use crate::plan::{BackendId, CORE, CounterPool, FreeCounters, PmuInstance};
 use crate::source::backend::Context;
 
-/// The unit's counters that are free at every site. Those that someone else has enabled are left alone.
+/// The unit's counters, and those that are free in each box. Those that someone else has enabled are left alone.
 pub fn pool(
     context: &Context,
     unit: &Pmu,
     core_type: Option<usize>,
-) -> Result<CounterPool, Obstacle> {
-    let (journal, machine) = (context.host.journal()?, context.machine);
-    let absent = || match (machine.identity.hypervisor, &*unit.pmu) {
-        (true, CORE) => Obstacle::new(
-            "this virtual machine has no PMU",
-            "have its host pass one through",
-        ),
-        _ => Obstacle::without_fix(format!("this CPU has no registers for `{}`", unit.pmu)),
-    };
-    if unit.pmu == CORE
-        && !unit.fixed.is_empty()
-        && machine
-            .identity
-            .perfmon()
-            .is_none_or(|perfmon| perfmon.version == 0)
-        && !machine.simulated
-    {
-        return Err(absent());
+) -> Result<(CounterPool, Arc<Vacancies>), Obstacle> {
+    let journal = context.host.journal()?;
+    let machine = context.machine;
+    let has_perfmon = machine
+        .identity
+        .perfmon()
+        .is_some_and(|perfmon| perfmon.version > 0);
+    if unit.pmu == CORE && !unit.fixed.is_empty() && !has_perfmon && !machine.simulated {
+        return Err(no_registers(context, unit));
     }
     let mut instances = Vec::new();
     for instance in context.instances(core_type, unit.scope) {
-        match instance
-            .cpu
-            .and_then(|id| machine.cpu(id))
-            .and_then(|cpu| box_count(context, journal, unit, cpu))
-        {
+        let cpu = instance.cpu.and_then(|id| machine.cpu(id));
+        match cpu.and_then(|cpu| box_count(context, journal, unit, cpu)) {
             Some(boxes) => instances.extend((0..boxes).map(|number| PmuInstance {
                 box_number: Some(number),
                 ..instance
             })),
             None => instances.push(instance),
         }
+    }
+    if instances.is_empty() && core_type.is_none() {
+        return Err(no_registers(context, unit));
     }
     let mut pool = CounterPool::new(
         BackendId::MsrCounters,
@@ -56,58 +51,108 @@ pub fn pool(
         core_type,
         instances,
     );
-    let (all, mut selects) = (pool.free.clone(), Vec::new());
+    let mut vacancies = Vacancies {
+        unit: unit.clone(),
+        boxes: Vec::new(),
+    };
+    let mut selects = Vec::new();
     for instance in &pool.instances {
-        let cpu = instance
-            .cpu
-            .and_then(|id| machine.cpu(id))
-            .filter(|cpu| cpu.online);
-        let Some((cpu, registers)) = cpu.zip(BoxRegisters::of(unit, machine, instance.box_number))
-        else {
-            continue;
+        let mut vacancy = Vacancy {
+            free: pool.free.clone(),
+            foreign: Vec::new(),
         };
-        let general = (0..32)
-            .filter(|n| all.general >> n & 1 == 1)
-            .map(Counter::General);
-        for counter in general.chain(
-            (0..16)
-                .filter(|n| all.fixed >> n & 1 == 1)
-                .map(Counter::Fixed),
-        ) {
-            let (register, enable) = registers.enable_bits(counter);
-            selects.push(claim(
-                reach(context, cpu, unit.scope),
-                register,
-                enable,
-                Vec::new(),
-            ));
-            let value = journal.read(cpu.id, register);
-            let is_free = match &value {
-                Ok(value) => value & enable == 0,
-                Err(error) => error.kind() == std::io::ErrorKind::NotFound,
-            };
-            match counter {
-                _ if is_free => {}
-                Counter::General(0) if value.is_err() => return Err(absent()),
-                Counter::General(number) => {
-                    pool.free.general &= !(1 << number);
-                    let theirs = [value.unwrap_or(0) & unit.valid_bits(), 0, 0];
-                    pool.free.busy_filters.extend(
-                        unit.filters_of(&theirs)
-                            .flat_map(|filter| &filter.choices)
-                            .map(|choice| choice.register),
-                    );
+        if let Some((cpu, registers)) = reach_box(context, unit, instance) {
+            for counter in counters_in(&pool.free) {
+                let (register, enable) = registers.enable_bits(counter);
+                selects.push(claim(
+                    reach(context, cpu, unit.scope),
+                    register,
+                    enable,
+                    Vec::new(),
+                ));
+                match journal.read(cpu.id, register) {
+                    Ok(value) if value & enable == 0 => {}
+                    Ok(value) => {
+                        leave_alone(&mut vacancy.free, unit, counter, value);
+                        vacancy.foreign.push(ForeignCounter {
+                            cpu: cpu.id,
+                            register,
+                            enable,
+                        });
+                    }
+                    // The CPU has just gone offline.
+                    Err(error) if error.kind() == ErrorKind::NotFound => {}
+                    Err(_) if counter == Counter::General(0) => {
+                        return Err(no_registers(context, unit));
+                    }
+                    Err(_) => leave_alone(&mut vacancy.free, unit, counter, 0),
                 }
-                Counter::Fixed(number) => pool.free.fixed &= !(1 << number),
-                Counter::Topdown(_) | Counter::Any => {}
             }
         }
+        vacancies.boxes.push(vacancy);
     }
     journal.check_unheld(&selects)?;
-    if pool.instances.is_empty() && core_type.is_none() {
-        Err(absent())
-    } else {
-        Ok(pool)
+    let vacancies = Arc::new(vacancies);
+    if let Some(free) = vacancies.anywhere() {
+        pool.free = free;
+    }
+    pool.arbiter = Some(vacancies.clone());
+    Ok((pool, vacancies))
+}
+
+fn no_registers(context: &Context, unit: &Pmu) -> Obstacle {
+    match (context.machine.identity.hypervisor, unit.pmu == CORE) {
+        (true, true) => Obstacle::new(
+            "this virtual machine has no PMU",
+            "have its host pass one through",
+        ),
+        (true, false) => Obstacle::without_fix(format!(
+            "this virtual machine has no registers for `{}`",
+            unit.pmu
+        )),
+        (false, _) => {
+            Obstacle::without_fix(format!("this CPU has no registers for `{}`", unit.pmu))
+        }
+    }
+}
+
+/// The CPU that reads an instance, and the instance's registers; `None` if that CPU is offline.
+pub fn reach_box<'a>(
+    context: &Context<'a>,
+    unit: &'a Pmu,
+    instance: &PmuInstance,
+) -> Option<(&'a Cpu, BoxRegisters<'a>)> {
+    let cpu = context
+        .machine
+        .cpu(instance.cpu?)
+        .filter(|cpu| cpu.online)?;
+    Some((
+        cpu,
+        BoxRegisters::of(unit, context.machine, instance.box_number)?,
+    ))
+}
+
+fn counters_in(free: &FreeCounters) -> impl Iterator<Item = Counter> {
+    let general = (0..32).filter(|number| free.general >> number & 1 == 1);
+    let fixed = (0..16).filter(|number| free.fixed >> number & 1 == 1);
+    general
+        .map(Counter::General)
+        .chain(fixed.map(Counter::Fixed))
+}
+
+/// Takes a counter out of the free ones, with the filters that its event may rely on.
+fn leave_alone(free: &mut FreeCounters, unit: &Pmu, counter: Counter, select: u64) {
+    match counter {
+        Counter::General(number) => {
+            free.general &= !(1 << number);
+            let theirs = [select & unit.valid_bits(), 0, 0];
+            for filter in unit.filters_of(&theirs) {
+                free.busy_filters
+                    .extend(filter.choices.iter().map(|choice| choice.register));
+            }
+        }
+        Counter::Fixed(number) => free.fixed &= !(1 << number),
+        Counter::Topdown(_) | Counter::Any => {}
     }
 }
 
