@@ -55,6 +55,8 @@ pub struct Kernel {
     pub is_user: bool,
     pub refuses_config: bool,
     pub counts: [[u64; 10]; CPUS],
+    /// What the counters really count. As reported of macOS 26.6, it changes only when they start.
+    applied: Words,
     at: u64,
 }
 
@@ -111,9 +113,8 @@ impl StandIn {
         let mut kernel = self.kernel.lock().unwrap();
         let micros =
             self.clock.now() / 1000 - std::mem::replace(&mut kernel.at, self.clock.now() / 1000);
-        let Settings {
-            words, counting, ..
-        } = kernel.settings.clone();
+        let words = kernel.applied;
+        let counting = kernel.settings.counting;
         let rate = |word: &u64| {
             if counting[0] & CONFIGURABLE == 0 {
                 0
@@ -196,7 +197,11 @@ impl Framework for StandIn {
     }
 
     fn set_counting(&self, classes: u32) -> io::Result<()> {
-        self.kernel().settings.counting[0] = classes;
+        let mut kernel = self.kernel();
+        if classes & !kernel.settings.counting[0] & CONFIGURABLE != 0 {
+            kernel.applied = kernel.settings.words;
+        }
+        kernel.settings.counting[0] = classes;
         Ok(())
     }
 

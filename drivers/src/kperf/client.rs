@@ -45,19 +45,18 @@ impl Held {
             seen: earlier,
             holders: 0,
         };
-        match held
-            .configure(framework, words)
-            .and_then(|()| framework.set_counting(FIXED | CONFIGURABLE))
-        {
+        match held.configure(framework, words) {
             Ok(()) => Ok(held),
             Err(error) => held.put_back(framework).and(Err(error)),
         }
     }
 
+    /// Stops, sets and starts, as macOS may apply a configuration only when counting starts.
     fn configure(&mut self, framework: &dyn Framework, words: &Words) -> io::Result<()> {
+        framework.set_counting(framework.counting()[0] & !CONFIGURABLE)?;
         framework.set_config(words)?;
         self.seen = framework.config()?;
-        Ok(())
+        framework.set_counting(FIXED | CONFIGURABLE)
     }
 
     /// Takes every step, whichever fails. Counters that have a new owner are left to them.
@@ -68,8 +67,9 @@ impl Held {
         let [counting, thread_counting] = self.earlier_counting;
         let steps = [
             framework.set_thread_counting(thread_counting),
-            framework.set_counting(counting),
+            framework.set_counting(counting & !CONFIGURABLE),
             framework.set_config(&self.earlier),
+            framework.set_counting(counting),
             framework.force(false),
         ];
         steps.into_iter().collect()

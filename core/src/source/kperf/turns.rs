@@ -118,11 +118,10 @@ impl Turns {
 
     /// Brings the totals up to date, and gives the counters to the next configuration.
     pub fn collect(&mut self) {
-        let Some(client) = self
-            .client
-            .clone()
-            .filter(|_| self.missing != Some(Missing::Stolen))
-        else {
+        if self.missing == Some(Missing::Stolen) {
+            return;
+        }
+        let Some(client) = self.client.clone() else {
             return;
         };
         self.missing = self
@@ -197,10 +196,11 @@ impl Turns {
     }
 
     pub fn report(&self, plan: &Plan, into: &mut Sample) {
-        let at = self
-            .since
-            .filter(|_| self.thread.is_none())
-            .unwrap_or_else(|| self.clock.now());
+        // For a thread, `since` is its CPU time, which is no moment on our clock.
+        let at = match (self.since, self.thread) {
+            (Some(since), None) => since,
+            _ => self.clock.now(),
+        };
         for open in &self.groups {
             let (group, running) = (&plan.groups[open.index], self.turns[open.turn].1);
             into.totals[group.totals(0).start..][..open.totals.len()].copy_from_slice(&open.totals);
