@@ -9,5 +9,10 @@ controls:
   l1d-stride: {title: L1D stride prefetcher, prefetcher: true, demo: {ipc: 0.96}}
   l1d-region: {title: L1D region prefetcher, prefetcher: true, demo: {ipc: 0.99}}
   op-cache: {title: Op cache, demo: {ipc: 0.84}}
-  boost: {title: Clocks above base frequency, demo: {clock: 0.8}}
+  boost:
+    title: Clocks above base frequency
+    overridden_by:
+      - {file: sys/devices/system/cpu/intel_pstate/no_turbo, value: 1}
+      - {file: sys/devices/system/cpu/cpufreq/boost, value: 0}
+    demo: {clock: 0.8}
   cpu-name: {title: The name that CPUID reports}

@@ -23,7 +23,17 @@ pub struct ControlTable {
 pub struct About {
     pub title: String,
     pub prefetcher: bool,
+    /// The system's own switches, any of which keeps it off whatever its register says.
+    pub overridden_by: Vec<Override>,
     pub demo: DemoEffect,
+}
+
+/// A file of the kernel's, and the value with which it keeps a control off.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Override {
+    pub file: String,
+    pub value: u8,
 }
 
 /// What `--demo` leaves of a core's speed while a control is off.

@@ -4,6 +4,7 @@ mod proposal;
 
 use std::sync::Arc;
 
+use pmctop_catalog::control::Override;
 pub use pmctop_catalog::control::{Control, Form, Place, Value};
 use pmctop_catalog::name::{excerpt, same, suggestion};
 use pmctop_catalog::numbers::NumberList;
@@ -73,7 +74,7 @@ impl Controls {
         };
         let is_off_somewhere = |state: State| state.0.iter().any(|(value, _)| *value == Value::Off);
         let exists = |control: &Control| {
-            !control.place().is_denied || controls.state(control).is_ok_and(is_off_somewhere)
+            !control.place().is_denied || controls.in_registers(control).is_ok_and(is_off_somewhere)
         };
         controls.all = crate::catalog::controls(&controls.host.machine)
             .into_iter()
@@ -155,8 +156,50 @@ impl Controls {
         }
     }
 
-    /// Reads a control on every CPU that has it.
+    /// The system's own switch that keeps a control off, if one does.
+    fn overriding<'a>(&self, control: &'a Control) -> Option<&'a Override> {
+        if self.host.simulation.is_some() {
+            return None;
+        }
+        let mut switches = control.about.overridden_by.iter();
+        switches.find(|switch| self.host.sysfs.value(&switch.file) == Some(switch.value))
+    }
+
+    /// Refuses to turn on a control whose register is not what keeps it off.
+    fn check_not_overridden(&self, Setting { control, value }: &Setting) -> Result<()> {
+        let Some(switch) = self.overriding(control) else {
+            return Ok(());
+        };
+        // The kernel's file also mirrors the register, so it proves nothing while that says off.
+        let registers = self.in_registers(control)?;
+        if *value != Value::On || registers.0.iter().any(|(value, _)| *value == Value::Off) {
+            return Ok(());
+        }
+        let file = &switch.file;
+        Err(Obstacle::new(
+            format!(
+                "the kernel keeps {} off, as /{file} is {}",
+                control.name, switch.value
+            ),
+            format!(
+                "run `echo {} | sudo tee /{file}`",
+                u8::from(switch.value == 0)
+            ),
+        )
+        .into())
+    }
+
+    /// What is in effect on every CPU that has the control.
     pub fn state(&self, control: &Control) -> Result<State> {
+        let state = self.in_registers(control)?;
+        if self.overriding(control).is_none() {
+            return Ok(state);
+        }
+        let cpus = self.holders(control).map(|(cpu, _)| (Value::Off, cpu.id.0));
+        Ok(State(by_cpus(cpus)))
+    }
+
+    fn in_registers(&self, control: &Control) -> Result<State> {
         let mut values = Vec::new();
         for (cpu, place) in self.holders(control) {
             values.extend(

@@ -56,10 +56,8 @@ impl Target<'_> {
     }
 
     fn describe(&self, value: &Value) -> String {
-        let (register, old) = (
-            self.place.register,
-            Value::decode(self.place.form, &self.words),
-        );
+        let register = self.place.register;
+        let old = Value::decode(self.place.form, &self.words);
         match (self.place.form, &self.words[..]) {
             (Form::Switch { bit, .. }, &[word]) => {
                 let new = word & !(1 << bit) | value.encode(self.place.form, 0);
@@ -127,7 +125,8 @@ impl Controls {
 
     /// Works out a change on some CPUs, or on all. It fails for whatever is known to stand in the way.
     pub fn propose(&self, settings: Vec<Setting>, cpus: Option<NumberList>) -> Result<Proposal> {
-        let (machine, mut names) = (&self.host.machine, HashSet::new());
+        let machine = &self.host.machine;
+        let mut names = HashSet::new();
         if let Some(again) = settings
             .iter()
             .find(|setting| !names.insert(&setting.control.name))
@@ -138,6 +137,9 @@ impl Controls {
             )));
         }
         cpus.iter().try_for_each(|list| machine.check_cpus(list))?;
+        for setting in &settings {
+            self.check_not_overridden(setting)?;
+        }
         self.host
             .journal()?
             .check_unheld(&self.claims(&settings, cpus.as_ref())?)?;
