@@ -26,6 +26,8 @@ pub struct DefinitionFile {
     pub views: Entries<View>,
     /// How to say in one sentence what limits the CPU.
     pub verdicts: Entries<Verdict>,
+    /// Events that are dead, and not rare, if they stay at 0.
+    pub never_zero: NeverZero,
     /// Each event's rate a second on one simulated CPU.
     pub demo: Entries<Text>,
     /// What the monitor puts first. It replaces an earlier file's.
@@ -92,6 +94,17 @@ impl DefinitionFile {
     pub(crate) fn name_count(&self) -> usize {
         self.events.0.len() + self.terms.0.len() + self.metrics.0.len()
     }
+}
+
+/// Names of events. Those that a CPU lacks are ignored.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct NeverZero {
+    /// Meters and clocks that move on an idle machine too.
+    pub always: Vec<Text>,
+    /// Events that any code causes if it loads, stores, misses every cache and mispredicts branches.
+    pub at_work: Vec<Text>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

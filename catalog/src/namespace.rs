@@ -146,6 +146,11 @@ impl<'a> Namespace<'a> {
         }
     }
 
+    pub fn has_event(&self, name: &str) -> bool {
+        self.get(name)
+            .is_some_and(|entry| matches!(entry.item, Item::Event(_)))
+    }
+
     pub fn metric(&self, name: &str) -> Option<(&'a str, &Metric)> {
         match self.get(name)? {
             Entry {

@@ -91,6 +91,8 @@ pub enum Missing {
     NotKept,
     Unreadable,
     Stuck,
+    Filtered,
+    Held,
     NeverRan,
     Interrupted,
     DividedByZero,
@@ -112,9 +114,11 @@ impl Missing {
             Self::Stolen => "someone else reprogrammed the counter",
             Self::NotKept => "the register does not keep what is written to it",
             Self::Unreadable => "the counter could not be read",
-            Self::Stuck => {
-                "the counters stand still although there is work, as under some hypervisors"
+            Self::Stuck => "the counters stand still although there is work",
+            Self::Filtered => {
+                "this virtual machine's host filters the event, so it stays at 0 although there is work"
             }
+            Self::Held => "someone else holds the counters that it needs",
             Self::NeverRan => "the events got no turn on the counters",
             Self::Interrupted => "counting was interrupted, so counts may be lost",
             Self::DividedByZero => "nothing was counted to divide by",

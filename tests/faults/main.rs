@@ -5,6 +5,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod dead;
 mod hotplug;
 mod owners;
 mod registers;

@@ -11,6 +11,8 @@ mod architecture;
 mod cache_line;
 #[path = "../common/mod.rs"]
 mod common;
+#[cfg(target_os = "linux")]
+mod dead;
 mod doubts;
 #[cfg(target_os = "linux")]
 mod drivers;

@@ -24,6 +24,8 @@ pub enum BackendId {
     Sensors,
     Simulated,
     Kperf,
+    /// Nobody: its events are known to stay at 0, so it is not opened.
+    Dead,
 }
 
 /// One place where a group counts.

@@ -11,6 +11,7 @@ use pmctop_drivers::sysfs::Sysfs;
 use pmctop_drivers::{Obstacle, os};
 
 use super::Clock;
+use super::dead::Verdicts;
 use super::demo::Simulation;
 use crate::journal::{self, History, Journal, Limits, Recovery};
 use crate::machine::{CpuId, Identity, Machine};
@@ -31,6 +32,7 @@ pub struct Host {
     journal: OnceLock<Result<Journal, Obstacle>>,
     history: OnceLock<Arc<History>>,
     has_guardian: bool,
+    pub(super) verdicts: Verdicts,
 }
 
 impl Host {
@@ -58,6 +60,7 @@ impl Host {
             journal: OnceLock::new(),
             history: OnceLock::new(),
             has_guardian: false,
+            verdicts: Verdicts::default(),
         }
     }
 

@@ -10,6 +10,7 @@ use std::time::Duration;
 use pmctop_drivers::Obstacle;
 
 use super::backend::{Assigned, Backend, Context, Opened};
+use super::dead::{DeadCounters, Trials};
 use super::demo::Simulated;
 use super::hotplug::{self, Hotplug};
 use super::kperf::KperfCounters;
@@ -122,6 +123,8 @@ pub struct Live {
     /// The indices of the backends that have a part in the running plan. A sample calls only these.
     opened: Vec<usize>,
     checks: Option<Checks>,
+    /// Absent in the source of a trial, which must see the counts as they are.
+    dead: Option<DeadCounters>,
     follows_controls: bool,
 }
 
@@ -146,6 +149,7 @@ impl Live {
             backends,
             opened: Vec::new(),
             checks: None,
+            dead: Some(DeadCounters::default()),
             follows_controls: true,
         }
     }
@@ -158,6 +162,39 @@ impl Live {
                 .retain(|backend| backend.backend_id() != plan::BackendId::ReadOnlyMsrs);
         }
         live
+    }
+
+    pub(super) fn for_trial(host: Arc<Host>, catalog: Arc<Catalog>, choice: Choice) -> Self {
+        Self {
+            dead: None,
+            ..Self::new(host, catalog, choice)
+        }
+    }
+
+    /// The means to try events for a target, if this source's counters can be dead.
+    fn trials(&self, target: &Target) -> Option<Trials> {
+        let choice = match self.kind {
+            Kind::Perf => Choice::Perf,
+            Kind::Msr => Choice::Msr,
+            Kind::Simulated | Kind::Os | Kind::Kperf => return None,
+        };
+        Some(Trials {
+            host: self.host.clone(),
+            catalog: self.catalog.clone(),
+            choice,
+            target: target.clone(),
+        })
+    }
+
+    /// Tries every event that work must cause. Gives the name of each that stays at 0 on this host, and why.
+    pub fn dead_events(&mut self) -> Result<Vec<(String, Missing)>> {
+        self.stop()?;
+        self.with_definitions(&Request::default(), |live, definitions| {
+            let trials = live.trials(&Target::Machine);
+            Ok(trials
+                .map(|trials| trials.of_all(definitions))
+                .unwrap_or_default())
+        })
     }
 
     /// Whether samples have [`Sample::changes`], as they do by default. That takes a look at a file each second.
@@ -179,6 +216,9 @@ impl Live {
             Some(last) if last.missing.is_none() && plan.target.is_task() => last.at,
             _ => self.host.clock.now(),
         };
+        if let Some(dead) = &mut self.dead {
+            dead.mark(into);
+        }
     }
 
     /// Why this source can count only whole CPUs, if that is so.
@@ -247,6 +287,7 @@ impl Live {
             machine,
             kind,
             backends,
+            dead,
             ..
         } = self;
         let name = kind.name();
@@ -271,6 +312,10 @@ impl Live {
                 })
             })
         };
+        let mut offer = |event: &Event| match dead {
+            Some(dead) => Ok(dead.divert(event, offer(event)?)),
+            None => offer(event),
+        };
         let (mut plan, pools) = plan::plan(definitions, request, name, &mut offer)?;
         backends.iter().for_each(|backend| backend.amend(&mut plan));
         plan.notes.extend(unknown_cpu_note(machine, catalog));
@@ -285,8 +330,18 @@ impl Live {
 
     /// Plans a request and opens its counters.
     fn count(&mut self, definitions: &MachineCatalog, request: &Request) -> Result<Arc<Plan>> {
+        let trials = self.trials(&request.target);
+        if let Some(dead) = &mut self.dead {
+            dead.renew(&self.host);
+        }
         for _ in 0..MAX_ATTEMPTS {
             let (plan, pools) = self.plan(definitions, request)?;
+            if let (Some(dead), Some(trials)) = (&mut self.dead, &trials)
+                && !dead.accepts(&plan, definitions, trials)
+            {
+                self.stop()?;
+                continue;
+            }
             match self.open(&plan, &pools) {
                 Ok(Opened::OfferedTooMuch) => self.stop()?,
                 Ok(Opened::Counting) => {
@@ -345,6 +400,7 @@ impl Live {
 
     /// Sets up the checks on a new plan's samples. A simulation needs none.
     fn watch(&mut self, definitions: &MachineCatalog, plan: &Plan) {
+        let are_cores_dead = self.dead.as_ref().is_some_and(DeadCounters::are_cores_dead);
         let Self { host, machine, .. } = self;
         let has_cpus = plan
             .groups
@@ -355,7 +411,7 @@ impl Live {
             hotplug: has_cpus
                 .then(|| Hotplug::watch(machine, &host.sysfs))
                 .flatten(),
-            stuck: StuckCounters::watch(plan, &host.sysfs, definitions),
+            stuck: StuckCounters::watch(plan, &host.sysfs, definitions, are_cores_dead),
             timing: (!plan.target.is_task()).then(Timing::default),
             has_slept: false,
         });
@@ -444,6 +500,9 @@ impl Source for Live {
         }
         let start = self.read_at_one_time(into);
         let is_amiss = self.is_stale();
+        if let Some(dead) = &mut self.dead {
+            dead.mark(into);
+        }
         let Some(Checks {
             hotplug,
             stuck,
@@ -473,6 +532,7 @@ impl Source for Live {
             checks.has_slept || checks.hotplug.as_ref().is_some_and(Hotplug::has_happened)
         };
         self.checks.as_ref().is_some_and(has_changed)
+            || self.dead.as_ref().is_some_and(DeadCounters::is_stale)
             || self
                 .opened
                 .iter()

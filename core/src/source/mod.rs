@@ -4,6 +4,7 @@
 
 mod backend;
 mod clock;
+mod dead;
 pub mod demo;
 mod host;
 mod hotplug;

@@ -8,7 +8,7 @@ use pmctop_drivers::os;
 use pmctop_drivers::sysfs::Sysfs;
 
 use crate::machine::CpuId;
-use crate::plan::{MachineCatalog, Member, Plan};
+use crate::plan::{BackendId, Group, MachineCatalog, Plan};
 use crate::sample::{Missing, Reading, Sample};
 
 /// A million cycles or instructions a second: far less than the slowest CPU does in the worst code.
@@ -18,11 +18,13 @@ const MIN_BUSY: u64 = 40_000_000;
 
 pub struct StuckCounters {
     /// Sorted by CPU.
-    witnesses: Vec<StuckProbe>,
+    probes: Vec<StuckProbe>,
     times: Option<Box<dyn CpuTimes>>,
     times_read_at: u64,
     /// Some counter has been seen to work, so only one that stands quite still is a suspect.
     is_proven: bool,
+    /// No counter moved in the trials or since, so any work without a count is proof.
+    is_distrusted: bool,
 }
 
 /// The cycles or the instructions, in all modes, of one CPU or of a task.
@@ -31,13 +33,15 @@ struct StuckProbe {
     group: usize,
     instance: usize,
     total: usize,
-    /// As of the last sample, and of the last judgement.
+    /// The mark at the last sample, and at the last judgement.
     last: Option<Mark>,
     judged: Option<Mark>,
-    /// The CPU's busy time: the latest that was read, and that of the last judgement.
-    busy: [u64; 2],
-    was_lively: bool,
-    /// It fell to nothing, though even reading a CPU takes cycles. There are no times yet to judge that by.
+    /// The CPU's busy time as last read, and at the last judgement.
+    busy: u64,
+    busy_when_judged: u64,
+    is_lively: bool,
+    /// It was lively, and then counted nothing. Even an idle CPU spends cycles on being read, so
+    /// that is enough until there are busy times to judge by.
     has_just_stopped: bool,
     is_suspect: bool,
     is_stuck: bool,
@@ -49,166 +53,208 @@ struct Mark {
     reading: Reading,
 }
 
-impl Mark {
-    /// The count, and the time enabled and running.
-    fn since(self, earlier: Option<Self>) -> Option<(u64, u64, u64)> {
-        let earlier = earlier.filter(|earlier| earlier.reading.epoch == self.reading.epoch)?;
-        let (now, then) = (self.reading, earlier.reading);
-        let count = self.count.checked_sub(earlier.count)?;
-        Some((
-            count,
-            now.enabled.checked_sub(then.enabled)?,
-            now.running.checked_sub(then.running)?,
-        ))
+/// What happened between two marks.
+#[derive(Clone, Copy)]
+struct Step {
+    count: u64,
+    enabled: u64,
+    running: u64,
+}
+
+impl Step {
+    fn between(earlier: Option<Mark>, later: Option<Mark>) -> Option<Self> {
+        let earlier = earlier?;
+        let later = later?;
+        if earlier.reading.epoch != later.reading.epoch {
+            return None;
+        }
+        Some(Self {
+            count: later.count.checked_sub(earlier.count)?,
+            enabled: later.reading.enabled.checked_sub(earlier.reading.enabled)?,
+            running: later.reading.running.checked_sub(earlier.reading.running)?,
+        })
     }
 }
 
+/// The member that counts cycles or instructions in all modes. A count of one mode proves nothing,
+/// as the CPU may be busy in the other.
+fn basic_member(group: &Group, definitions: &MachineCatalog) -> Option<usize> {
+    let resolver = &definitions.resolvers[group.core_type?];
+    ["cycles", "instructions"].into_iter().find_map(|name| {
+        let basic = resolver.resolve_name(name).ok()?;
+        group
+            .members
+            .iter()
+            .position(|member| basic.counts_same_as(&member.event))
+    })
+}
+
 impl StuckCounters {
-    /// Absent if the plan counts nothing that a busy CPU is sure to do.
-    pub fn watch(plan: &Plan, sysfs: &Sysfs, definitions: &MachineCatalog) -> Option<Self> {
-        let names = |resolver| ["cycles", "instructions"].map(|name| (resolver, name));
-        let all = definitions.resolvers.iter().flat_map(names);
-        // These are of all modes. A count of one proves nothing, as the CPU may be busy in the other.
-        let basic: Vec<_> = all
-            .filter_map(|(resolver, name)| resolver.resolve_name(name).ok())
-            .collect();
-        let is_basic = |member: &Member| {
-            basic
-                .iter()
-                .any(|event| event.counts_same_as(&member.event))
-        };
-        let mut witnesses = Vec::new();
+    /// Absent if the plan counts nothing that a busy CPU is sure to do. Where the counters are
+    /// distrusted already, any event will do.
+    pub fn watch(
+        plan: &Plan,
+        sysfs: &Sysfs,
+        definitions: &MachineCatalog,
+        is_distrusted: bool,
+    ) -> Option<Self> {
+        let mut probes = Vec::new();
+        let mut probed_types = Vec::new();
         for (index, group) in plan.groups.iter().enumerate() {
-            let is_first_of_type =
-                |probe: &StuckProbe| plan.groups[probe.group].core_type != group.core_type;
-            let member = group.members.iter().position(is_basic);
-            let Some(member) = member.filter(|_| witnesses.iter().all(is_first_of_type)) else {
+            if group.core_type.is_none()
+                || group.backend_id == BackendId::Dead
+                || probed_types.contains(&group.core_type)
+            {
                 continue;
+            }
+            let member = match basic_member(group, definitions) {
+                Some(member) => member,
+                None if is_distrusted => 0,
+                None => continue,
             };
-            // A cgroup has only a part of its CPUs' busy time.
-            let instances = group
-                .instances
-                .iter()
-                .enumerate()
-                .filter(|(_, s)| s.cpu.is_none() == plan.target.is_task());
-            witnesses.extend(instances.map(|(instance, place)| StuckProbe {
-                cpu: place.cpu,
-                group: index,
-                instance,
-                total: group.totals(instance).start + member,
-                last: None,
-                judged: None,
-                busy: [0; 2],
-                was_lively: false,
-                has_just_stopped: false,
-                is_suspect: false,
-                is_stuck: false,
-            }));
+            probed_types.push(group.core_type);
+            for (instance, place) in group.instances.iter().enumerate() {
+                // A cgroup has only a part of its CPUs' busy time.
+                if place.cpu.is_some() && plan.target.is_task() {
+                    continue;
+                }
+                probes.push(StuckProbe {
+                    cpu: place.cpu,
+                    group: index,
+                    instance,
+                    total: group.totals(instance).start + member,
+                    last: None,
+                    judged: None,
+                    busy: 0,
+                    busy_when_judged: 0,
+                    is_lively: false,
+                    has_just_stopped: false,
+                    is_suspect: false,
+                    is_stuck: false,
+                });
+            }
         }
-        witnesses.sort_by_key(|probe| probe.cpu);
-        let times = witnesses
-            .first()?
-            .cpu
-            .and_then(|_| os::cpu_times(sysfs).ok());
+        probes.sort_by_key(|probe| probe.cpu);
+        let times = match probes.first()?.cpu {
+            Some(_) => os::cpu_times(sysfs).ok(),
+            None => None,
+        };
         Some(Self {
-            witnesses,
+            probes,
             times,
             times_read_at: 0,
             is_proven: false,
+            is_distrusted,
         })
     }
 
     /// Voids the core's readings of each CPU or task that is stuck, until it is seen to count again.
     pub fn check(&mut self, sample: &mut Sample) {
-        let plan = &*sample.plan;
         let mut has_new_start = false;
-        for probe in &mut self.witnesses {
-            let reading = sample.readings[plan.groups[probe.group].reading(probe.instance)];
-            let mark = reading.missing.is_none().then(|| Mark {
-                count: sample.totals[probe.total],
-                reading,
-            });
-            let step = mark
-                .and_then(|mark| mark.since(probe.last))
-                .filter(|&(_, _, running)| running > 0);
-            has_new_start |= mark.is_some_and(|mark| mark.since(probe.last).is_none());
-            let is_lively = step.is_some_and(|(count, _, running)| count > running / NANOS_A_COUNT);
-            let was_lively = std::mem::replace(&mut probe.was_lively, is_lively);
-            probe.has_just_stopped =
-                was_lively && probe.cpu.is_some() && step.is_some_and(|step| step.0 == 0);
-            self.is_proven |= is_lively;
-            probe.is_stuck &= !is_lively;
-            probe.is_suspect = step.is_some_and(|(count, ..)| count == 0 || !self.is_proven);
-            // What it counted while it worked must not speak for it later.
-            probe.judged = probe.judged.filter(|_| !is_lively);
-            if probe.cpu.is_none() {
-                probe.judged = probe.judged.or(if is_lively { mark } else { probe.last });
-            }
-            probe.last = mark;
+        for probe in &mut self.probes {
+            let mark = probe.mark(sample);
+            let step = Step::between(probe.last, mark);
+            has_new_start |= mark.is_some() && step.is_none();
+            let step = step.filter(|step| step.running > 0);
+            probe.advance(mark, step);
+            self.is_proven |= probe.is_lively;
+            probe.is_suspect = step.is_some_and(|step| step.count == 0 || !self.is_proven);
         }
+        self.is_distrusted &= !self.is_proven;
         let has_suspect = self
-            .witnesses
+            .probes
             .iter()
             .any(|probe| probe.is_suspect && !probe.is_stuck);
-        let is_due = self.times.is_none() || sample.at - self.times_read_at >= MIN_BUSY;
+        let is_due = self.times.is_none()
+            || self.is_distrusted
+            || sample.at - self.times_read_at >= MIN_BUSY;
         if has_new_start || has_suspect && is_due {
             self.read_times(sample.at);
-            self.witnesses.iter_mut().for_each(StuckProbe::judge);
+            for probe in &mut self.probes {
+                probe.judge(self.is_distrusted);
+            }
         }
-        for probe in self
-            .witnesses
-            .iter()
-            .filter(|probe| probe.is_stuck || probe.has_just_stopped)
-        {
-            let core_type = plan.groups[probe.group].core_type;
-            for group in plan
-                .groups
-                .iter()
-                .filter(|g| g.core_type == core_type && probe.instance < g.instances.len())
-            {
-                sample.readings[group.reading(probe.instance)]
-                    .missing
-                    .get_or_insert(Missing::Stuck);
+        for probe in &self.probes {
+            if probe.is_stuck || probe.has_just_stopped {
+                probe.void_readings(sample);
             }
         }
     }
 
     fn read_times(&mut self, now: u64) {
-        let Self {
-            times: Some(times),
-            witnesses,
-            ..
-        } = self
-        else {
+        let Some(times) = &mut self.times else {
             return;
         };
         self.times_read_at = now;
+        let probes = &mut self.probes;
         // Without the times nothing seems busy, so nothing is voided.
         let _ = times.read(&mut |cpu, time| {
-            if let Ok(index) = witnesses.binary_search_by_key(&Some(cpu), |probe| probe.cpu) {
-                witnesses[index].busy[0] = time.user + time.kernel;
+            if let Ok(index) = probes.binary_search_by_key(&Some(cpu), |probe| probe.cpu) {
+                probes[index].busy = time.user + time.kernel;
             }
         });
     }
 }
 
 impl StuckProbe {
-    fn judge(&mut self) {
-        if let Some((count, enabled, running)) = self.last.and_then(|mark| mark.since(self.judged))
-        {
-            // A task's counters are enabled just while it is busy. A CPU may have been busy in others' turns.
-            let busy = self
-                .cpu
-                .map_or(enabled, |_| self.busy[0].saturating_sub(self.busy[1]));
-            let share = running as f64 / enabled.max(1) as f64;
-            if busy < MIN_BUSY {
-                return;
-            }
-            let is_mostly_busy = busy > enabled / 10 && (share > 0.99 || busy > enabled / 2);
-            self.is_stuck |= self.is_suspect
-                && is_mostly_busy
-                && (count as f64) < (busy / NANOS_A_COUNT) as f64 * share;
+    fn mark(&self, sample: &Sample) -> Option<Mark> {
+        let reading = sample.readings[sample.plan.groups[self.group].reading(self.instance)];
+        reading.missing.is_none().then(|| Mark {
+            count: sample.totals[self.total],
+            reading,
+        })
+    }
+
+    fn advance(&mut self, mark: Option<Mark>, step: Option<Step>) {
+        let was_lively = self.is_lively;
+        self.is_lively = step.is_some_and(|step| step.count > step.running / NANOS_A_COUNT);
+        self.has_just_stopped =
+            was_lively && self.cpu.is_some() && step.is_some_and(|step| step.count == 0);
+        if self.is_lively {
+            self.is_stuck = false;
+            // What it counted while it worked must not speak for it later.
+            self.judged = None;
         }
-        (self.judged, self.busy[1]) = (self.last, self.busy[0]);
+        // A task needs no busy times, so its next judgement can start at any mark.
+        if self.cpu.is_none() && self.judged.is_none() {
+            self.judged = if self.is_lively { mark } else { self.last };
+        }
+        self.last = mark;
+    }
+
+    fn judge(&mut self, is_distrusted: bool) {
+        if let Some(step) = Step::between(self.judged, self.last) {
+            // A task's counters are enabled just while it is busy.
+            let busy = match self.cpu {
+                Some(_) => self.busy.saturating_sub(self.busy_when_judged),
+                None => step.enabled,
+            };
+            if is_distrusted {
+                self.is_stuck |= busy > 0 && step.count == 0;
+            } else if busy < MIN_BUSY {
+                return;
+            } else {
+                // Where groups take turns, a CPU that is half idle may have worked only in the others' turns.
+                let share = step.running as f64 / step.enabled.max(1) as f64;
+                let is_mostly_busy =
+                    busy > step.enabled / 10 && (share > 0.99 || busy > step.enabled / 2);
+                let is_too_slow = (step.count as f64) < (busy / NANOS_A_COUNT) as f64 * share;
+                self.is_stuck |= self.is_suspect && is_mostly_busy && is_too_slow;
+            }
+        }
+        self.judged = self.last;
+        self.busy_when_judged = self.busy;
+    }
+
+    fn void_readings(&self, sample: &mut Sample) {
+        let groups = &sample.plan.groups;
+        let core_type = groups[self.group].core_type;
+        for group in groups {
+            if group.core_type == core_type && self.instance < group.instances.len() {
+                sample.readings[group.reading(self.instance)]
+                    .missing
+                    .get_or_insert(Missing::Stuck);
+            }
+        }
     }
 }

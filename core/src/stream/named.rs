@@ -98,7 +98,14 @@ fn works_somewhere(group: &Group, sample: &Sample) -> bool {
     readings.iter().any(|reading| {
         !matches!(
             reading.missing,
-            Some(Missing::Stolen | Missing::NotKept | Missing::Unreadable | Missing::Stuck)
+            Some(
+                Missing::Stolen
+                    | Missing::NotKept
+                    | Missing::Unreadable
+                    | Missing::Stuck
+                    | Missing::Filtered
+                    | Missing::Held
+            )
         )
     })
 }

@@ -15,6 +15,9 @@ pub fn has_fma() -> bool {
     true
 }
 
+/// Does nothing, as not every system lets a program flush its caches.
+pub fn flush(_: &[u8]) {}
+
 pub fn spin(rounds: NonZeroU64) {
     // SAFETY: it changes only the registers that it declares.
     unsafe {

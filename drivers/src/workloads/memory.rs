@@ -74,6 +74,11 @@ impl Ring {
         Ok(Self { memory, offset: 0 })
     }
 
+    /// Puts up to this many bytes out of every cache. The chase starts among them.
+    pub fn flush(&self, bytes: usize) {
+        super::native::flush(&self.memory[..bytes.min(self.memory.len())]);
+    }
+
     /// Goes on from where the last call ended.
     pub fn chase(&mut self, loads: NonZeroU64) {
         // SAFETY: there is a node at 0, each node holds the offset of a node, and nothing else writes here.

@@ -69,6 +69,19 @@ pub fn stream(bytes: &[u8]) {
     }
 }
 
+/// Causes every common event: it writes memory back, misses every cache on reading it, hits in the
+/// cache that holds this many bytes, and mispredicts branches.
+pub fn provoke(bytes: usize) -> std::io::Result<()> {
+    /// Flushing is slow, and a few lines make the point.
+    const MAX_FLUSHED: usize = 32 << 10;
+    let mut ring = Ring::new(bytes, 64, Order::Random, Pages::Small)?;
+    ring.flush(MAX_FLUSHED);
+    let two_laps = NonZeroU64::new(2 * bytes as u64 / 64).unwrap_or(NonZeroU64::MIN);
+    ring.chase(two_laps.min(NonZeroU64::MIN.saturating_add(20_000)));
+    branch_on(&coin_flips(256));
+    Ok(())
+}
+
 /// Bytes for [`branch_on`], each 0 or 1 with equal chance.
 pub fn coin_flips(count: usize) -> Vec<u8> {
     let mut random = fastrand::Rng::with_seed(1);

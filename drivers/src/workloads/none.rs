@@ -15,6 +15,8 @@ pub fn has_fma() -> bool {
     false
 }
 
+pub fn flush(_: &[u8]) {}
+
 pub fn spin(_: NonZeroU64) {}
 
 pub fn add_chain(_: NonZeroU64) {}

@@ -16,6 +16,15 @@ pub fn has_fma() -> bool {
     is_x86_feature_detected!("fma")
 }
 
+pub fn flush(bytes: &[u8]) {
+    for line in bytes.chunks(64) {
+        // SAFETY: the address is mapped, and every x86-64 CPU has the instruction.
+        unsafe { std::arch::x86_64::_mm_clflush(line.as_ptr()) }
+    }
+    // SAFETY: every x86-64 CPU has the instruction.
+    unsafe { std::arch::x86_64::_mm_mfence() }
+}
+
 pub fn spin(rounds: NonZeroU64) {
     // SAFETY: it changes only the registers that it declares.
     unsafe {

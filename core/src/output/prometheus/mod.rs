@@ -56,6 +56,8 @@ fn fault(missing: Missing) -> Option<&'static str> {
         Missing::NotKept => r#"reason="not_kept""#,
         Missing::Unreadable => r#"reason="unreadable""#,
         Missing::Stuck => r#"reason="stuck""#,
+        Missing::Filtered => r#"reason="filtered""#,
+        Missing::Held => r#"reason="held""#,
         Missing::NeverRan => r#"reason="never_ran""#,
         Missing::Interrupted => r#"reason="interrupted""#,
         _ => return None,

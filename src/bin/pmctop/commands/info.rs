@@ -39,7 +39,8 @@ impl Info {
         } else {
             let session = Session::open(&self.source)?;
             let here = machine(&session.host.machine, &session.catalog.hardware.full_name());
-            [here, counters(&session), availability(&session)].concat()
+            let dead = vec![("dead_events", json!(dead_events(&session)?))];
+            [here, counters(&session), availability(&session), dead].concat()
         };
         if self.output.format == Format::Json {
             let object: serde_json::Map<_, _> = facts
@@ -214,6 +215,22 @@ fn counters(session: &Session) -> Facts {
         ("units", hardware.units.iter().map(unit).collect()),
         ("ibs", json!(has_ibs)),
     ]
+}
+
+/// The events that stay at 0 on this host although there is work, in one line for each reason.
+pub fn dead_events(session: &Session) -> Result<Vec<String>> {
+    let dead = session.source().dead_events()?;
+    let line = |reason| {
+        let alike = dead.iter().filter(|(_, why)| why.reason() == reason);
+        let names = alike.map(|(name, _)| name).unique().join(" ");
+        format!("{names}: {reason}")
+    };
+    Ok(dead
+        .iter()
+        .map(|(_, why)| why.reason())
+        .unique()
+        .map(line)
+        .collect())
 }
 
 /// Tries every view, and gathers each cause once.

@@ -234,6 +234,9 @@ impl Verify {
             .iter()
             .zip(1..)
             .for_each(|(reason, number)| tell(format_args!("[{number}] {reason}")));
+        for line in super::info::dead_events(&session)? {
+            tell(format_args!("{line}"));
+        }
         let count = |result| {
             findings
                 .iter()

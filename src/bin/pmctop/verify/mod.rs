@@ -154,6 +154,9 @@ impl<'a> Bench<'a> {
                     | Missing::Unavailable
                     | Missing::Elsewhere),
                 ) => why_not = missing.reason().to_owned(),
+                Err(missing @ Missing::Filtered) => {
+                    return Ok(Outcome::NotAvailable(missing.reason().to_owned()));
+                }
                 _ if first.passes() => return Ok(Outcome::Measured(first)),
                 // A disturbance passes, and a wrong counter stays wrong.
                 _ => return attempt().map(Outcome::Measured),
@@ -167,11 +170,10 @@ impl<'a> Bench<'a> {
 fn request(claim: &Claim, reach: Reach, cpu: CpuId) -> Request {
     let mut selection = Selection::default();
     if claim.is_event() {
-        &mut selection.events
+        selection.events.push(claim.name.to_owned());
     } else {
-        &mut selection.metrics
+        selection.metrics.push(claim.name.to_owned());
     }
-    .push(claim.name.to_owned());
     let target = match reach {
         Reach::Thread => Target::Thread {
             id: 0,

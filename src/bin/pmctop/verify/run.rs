@@ -36,8 +36,10 @@ pub struct Work {
 impl Work {
     /// Repeats a step for a fixed time, so that a slow machine takes no longer. `between` runs after each.
     pub fn of(step: &mut Step, length: Duration, mut between: impl FnMut(Instant)) -> Result<Self> {
-        let (mut times, mut units) = (Vec::with_capacity(4096), 0);
-        let (start, first_tick) = (Instant::now(), workloads::ticks());
+        let mut times = Vec::with_capacity(4096);
+        let mut units = 0;
+        let start = Instant::now();
+        let first_tick = workloads::ticks();
         let mut now = start;
         while now - start < length || length > WARM_UP && times.len() < MIN_STEPS {
             let done = step().context("cannot run a workload")?;
@@ -70,7 +72,8 @@ pub struct Run {
 
 impl Run {
     pub fn counted(source: &mut dyn Source, plan: &Arc<Plan>, step: &mut Step) -> Result<Self> {
-        let (mut before, mut after) = (Sample::new(plan.clone()), Sample::new(plan.clone()));
+        let mut before = Sample::new(plan.clone());
+        let mut after = Sample::new(plan.clone());
         Work::of(step, WARM_UP, drop)?;
         let period = source.upkeep_period(LENGTH);
         let start = Instant::now();
@@ -102,7 +105,9 @@ impl Run {
             seconds,
             ticks,
         } = self.work;
-        let ([least, most], doubt) = (claim.band, self.outer_seconds / seconds);
+        let [least, most] = claim.band;
+        // The counters' window may be this much longer than the work's.
+        let doubt = self.outer_seconds / seconds;
         let (ideal, least, most) = match claim.answer {
             Answer::Value(ideal) => return Expected { ideal, least, most },
             // A whole CPU also counts whatever else wakes there.
