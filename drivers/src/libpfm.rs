@@ -91,7 +91,9 @@ fn open() -> Option<Libpfm> {
     unsafe {
         let library = Library::new(FILE).ok()?;
         let initialize: unsafe extern "C" fn() -> c_int = *library.get(b"pfm_initialize").ok()?;
-        (initialize() == 0).then_some(())?;
+        if initialize() != 0 {
+            return None;
+        }
         Some(Libpfm(Mutex::new(Functions {
             encode: *library.get(b"pfm_get_os_event_encoding").ok()?,
             unit: *library.get(b"pfm_get_pmu_info").ok()?,
@@ -142,10 +144,8 @@ impl Libpfm {
     /// The select and filter values of an event, such as `hsw::UOPS_RETIRED.ALL`, with their control bits set.
     /// Also says whether it is an event of a core.
     pub fn encode(&self, name: &str) -> Option<([u64; 2], bool)> {
-        let (functions, name) = (
-            self.0.lock().unwrap_or_else(PoisonError::into_inner),
-            CString::new(name).ok()?,
-        );
+        let functions = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let name = CString::new(name).ok()?;
         let mut codes = [0; 8];
         let mut encoding = Encoding {
             codes: codes.as_mut_ptr(),
@@ -155,8 +155,11 @@ impl Libpfm {
             index: 0,
         };
         // SAFETY: `codes` has room for `count` values, and the name ends with a NUL.
-        (unsafe { (functions.encode)(name.as_ptr(), KERNEL_AND_USER, NO_OS, &mut encoding) } == 0)
-            .then_some(())?;
+        let status =
+            unsafe { (functions.encode)(name.as_ptr(), KERNEL_AND_USER, NO_OS, &mut encoding) };
+        if status != 0 {
+            return None;
+        }
         Some((
             [codes[0], codes[1]],
             functions.unit(functions.event(encoding.index)?.unit)?.kind == CORE_UNIT,

@@ -39,7 +39,8 @@ impl Seen {
         if length == self.bytes {
             return Ok(());
         }
-        let (mut file, mut bytes) = (os::open_private(path, false)?, Vec::new());
+        let mut file = os::open_private(path, false)?;
+        let mut bytes = Vec::new();
         self.bytes = file.seek(SeekFrom::Start(if length < self.bytes {
             0
         } else {
@@ -77,11 +78,8 @@ impl History {
     /// Every change so far, oldest first.
     pub fn all(&self) -> Arc<[ControlChange]> {
         let mut seen = self.seen();
-        if let Some(path) = self
-            .path
-            .as_ref()
-            .filter(|_| seen.looked_at.is_none_or(|at| at.elapsed() >= PERIOD))
-        {
+        let is_due = seen.looked_at.is_none_or(|at| at.elapsed() >= PERIOD);
+        if is_due && let Some(path) = &self.path {
             // There is no file until some control has changed.
             let _ = seen.catch_up(path);
         }
@@ -94,7 +92,8 @@ impl History {
         }
         let mut seen = self.seen();
         let share = |path: &PathBuf| -> io::Result<()> {
-            let (mut file, mut lines) = (os::open_private(path, true)?, Vec::new());
+            let mut file = os::open_private(path, true)?;
+            let mut lines = Vec::new();
             if file.metadata()?.len() > MAX_BYTES {
                 file.set_len(0)?;
             }

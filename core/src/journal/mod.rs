@@ -132,10 +132,8 @@ impl Journal {
 
     /// The folder's lock comes first, so that closing never waits for another process.
     fn take_turn(&self) -> Result<(Option<File>, MutexGuard<'_, State>)> {
-        let (turn, state) = (
-            self.folder.as_ref().map(Folder::lock).transpose()?,
-            self.state(),
-        );
+        let turn = self.folder.as_ref().map(Folder::lock).transpose()?;
+        let state = self.state();
         if state.is_closed {
             Err(Obstacle::without_fix("pmctop is ending").into())
         } else {
@@ -184,7 +182,8 @@ impl Journal {
                 state.page = Some((page.clone(), page.lock().map_err(no_journal(&folder.0))?));
             }
         }
-        let (mut entries, mut found) = (state.entries.clone(), Vec::new());
+        let mut entries = state.entries.clone();
+        let mut found = Vec::new();
         for claim in claims {
             let mut entry = Entry { claim, old: 0 };
             self.limits.check(&entry).map_err(Obstacle::without_fix)?;

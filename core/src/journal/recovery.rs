@@ -74,7 +74,8 @@ impl Folder {
             let Some(Claim { register, cpus, .. }) = claims.iter().find(is_held) else {
                 continue;
             };
-            let (pid, held) = (page.pid(), format!("register {register:#x} on CPU {cpus}"));
+            let pid = page.pid();
+            let held = format!("register {register:#x} on CPU {cpus}");
             return Err(match owner {
                 Owner::User => continue,
                 Owner::Alive => Obstacle::new(

@@ -169,7 +169,8 @@ fn a_journal_that_cannot_be_saved_means_no_write() {
 #[test]
 fn what_is_kept_is_not_restored_from_under_a_running_process() {
     let bench = Bench::new([0; 4]);
-    let (keeper, runner) = (bench.journal(), bench.journal());
+    let keeper = bench.journal();
+    let runner = bench.journal();
     keeper
         .change(bench.claims(1))
         .and_then(|()| keeper.keep_controls())

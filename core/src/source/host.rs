@@ -99,10 +99,8 @@ impl Host {
     pub fn registers(&self) -> Result<&Arc<dyn RegisterFile>, Obstacle> {
         let first = || self.machine.online().next().map_or(CpuId(0), |cpu| cpu.id);
         let warn_a_guest = |mut obstacle: Obstacle| {
-            if let Some(fix) = obstacle
-                .fix
-                .as_mut()
-                .filter(|_| self.machine.identity.hypervisor)
+            if self.machine.identity.hypervisor
+                && let Some(fix) = &mut obstacle.fix
             {
                 fix.push_str(", though a virtual machine seldom has working registers");
             }
@@ -178,7 +176,8 @@ impl Host {
 
     /// A new journal, which has not yet looked at what others left. Most callers want [`Self::journal`].
     pub fn open_journal(&self) -> Result<Journal, Obstacle> {
-        let (registers, mut folder) = (self.registers()?.clone(), None);
+        let registers = self.registers()?.clone();
+        let mut folder = None;
         if self.simulation.is_none() {
             os::write_obstacle(&self.sysfs).map_or(Ok(()), Err)?;
             let no_journal = |error| {

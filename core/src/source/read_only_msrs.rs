@@ -33,7 +33,7 @@ struct OpenGroup {
     meters: Vec<Meter>,
     /// A longer gap between reads could hide a wrap.
     longest_gap: Duration,
-    instances: Vec<OpenSite>,
+    instances: Vec<OpenInstance>,
 }
 
 struct Meter {
@@ -45,7 +45,7 @@ struct Meter {
     joules: Option<f64>,
 }
 
-struct OpenSite {
+struct OpenInstance {
     cpu: CpuId,
     reading: Reading,
     /// Each member's last raw value, and its total.
@@ -117,7 +117,8 @@ impl Backend for ReadOnlyMsrs {
             context.host.clock.clone(),
         ));
         for &Assigned { index, group, .. } in groups {
-            let (mut meters, mut longest_gap) = (Vec::new(), Duration::MAX);
+            let mut meters = Vec::new();
+            let mut longest_gap = Duration::MAX;
             for member in &group.members {
                 let Some(reading) = context
                     .unit_of(&member.event)
@@ -140,7 +141,7 @@ impl Backend for ReadOnlyMsrs {
                 }
                 meters.push(meter);
             }
-            let instance = |instance: &crate::plan::PmuInstance| OpenSite {
+            let instance = |instance: &crate::plan::PmuInstance| OpenInstance {
                 cpu: instance.cpu.unwrap_or_default(),
                 reading: Reading::absent(Missing::Offline),
                 members: vec![(0, 0); group.members.len()],
@@ -213,7 +214,7 @@ impl Backend for ReadOnlyMsrs {
     }
 }
 
-impl OpenSite {
+impl OpenInstance {
     fn read(
         &mut self,
         registers: &dyn RegisterFile,
@@ -222,7 +223,8 @@ impl OpenSite {
         longest_gap: Duration,
     ) -> Reading {
         let before = self.reading;
-        let (mut is_continuous, mut most_joules) = (before.missing.is_none(), 0.0f64);
+        let mut is_continuous = before.missing.is_none();
+        let mut most_joules = 0.0f64;
         for (meter, (last, total)) in meters.iter().zip(&mut self.members) {
             let value = match registers.read(self.cpu, meter.register) {
                 Ok(value) => value >> meter.shift & meter.mask,

@@ -129,7 +129,8 @@ impl Client {
     pub fn hold(&self, words: &Words, usage: Use) -> Result<Layout, Obstacle> {
         let refused =
             |error| Obstacle::without_fix(format!("macOS refuses to count these events: {error}"));
-        let (mut holds, mut state) = (lock(&self.holds), lock(&self.kperf.held));
+        let mut holds = lock(&self.holds);
+        let mut state = lock(&self.kperf.held);
         let holds = holds
             .as_mut()
             .ok_or_else(|| Obstacle::without_fix("pmctop is ending"))?;

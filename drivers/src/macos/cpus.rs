@@ -21,7 +21,8 @@ use crate::topology::{CpuId, Topology};
 
 /// A value, padded with zeros.
 fn sysctl<const N: usize>(name: &CStr) -> io::Result<[u8; N]> {
-    let (mut value, mut length) = ([0; N], N);
+    let mut value = [0; N];
+    let mut length = N;
     // SAFETY: the kernel writes at most `length` bytes, and nothing is set.
     match unsafe {
         libc::sysctlbyname(
@@ -67,7 +68,8 @@ pub fn topology(_: &Sysfs, _: &Identity) -> io::Result<Topology> {
 
 /// The device tree's `cluster-type` of each CPU. Intel Macs and virtual machines have none.
 fn clusters() -> HashMap<CpuId, u8> {
-    let (mut found, mut children) = (HashMap::new(), 0);
+    let mut found = HashMap::new();
+    let mut children = 0;
     // SAFETY: the strings are terminated, each object is released once, and IOKit refuses a null one.
     unsafe {
         let cpus = io_kit::IORegistryEntryFromPath(0, c"IODeviceTree:/cpus".as_ptr().cast_mut());
@@ -116,7 +118,9 @@ struct HostTimes(libc::mach_port_t);
 impl CpuTimes for HostTimes {
     fn read(&mut self, each: &mut dyn FnMut(CpuId, CpuTime)) -> io::Result<()> {
         const TICK: u64 = 10_000_000;
-        let (mut cpus, mut info, mut words) = (0, ptr::null_mut(), 0);
+        let mut cpus = 0;
+        let mut info = ptr::null_mut();
+        let mut words = 0;
         // SAFETY: the three pointers are to what the call fills in.
         let status = unsafe {
             libc::host_processor_info(

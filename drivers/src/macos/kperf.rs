@@ -110,15 +110,14 @@ impl Apple {
         events: &[KperfEvent],
     ) -> Result<Encoded, usize> {
         let succeeded = |status: c_int, event: usize| if status == 0 { Ok(()) } else { Err(event) };
-        let (mut all_words, mut slots) = ([0; 2 * MAX_COUNTERS], [0; MAX_COUNTERS]);
+        let mut all_words = [0; 2 * MAX_COUNTERS];
+        let mut slots = [0; MAX_COUNTERS];
         // SAFETY: the events are the database's, and each buffer goes with its size in bytes.
         let fixed_words = unsafe {
             succeeded((self.kpep.kpep_config_force_counters)(config), 0)?;
             for (index, wanted) in events.iter().enumerate() {
-                let (mut event, flag) = (
-                    *database.events.get(wanted.event).ok_or(index)?,
-                    wanted.user_only.into(),
-                );
+                let mut event = *database.events.get(wanted.event).ok_or(index)?;
+                let flag = wanted.user_only.into();
                 succeeded(
                     (self.kpep.kpep_config_add_event)(config, &mut event, flag, ptr::null_mut()),
                     index,
@@ -157,7 +156,8 @@ impl Apple {
 
 impl Database {
     fn open(kpep: &kperfdata::VTable) -> Option<Self> {
-        let (mut handle, mut count) = (ptr::null_mut(), 0);
+        let mut handle = ptr::null_mut();
+        let mut count = 0;
         // SAFETY: no name means this CPU's; the handle is used only once made; the list goes with its size.
         unsafe {
             if (kpep.kpep_db_create)(ptr::null(), &mut handle) != 0
@@ -179,10 +179,8 @@ impl Framework for Apple {
     }
 
     fn encode(&self, events: &[KperfEvent]) -> Result<Encoded, usize> {
-        let (database, mut config) = (
-            self.database.lock().unwrap_or_else(PoisonError::into_inner),
-            ptr::null_mut(),
-        );
+        let database = self.database.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut config = ptr::null_mut();
         // SAFETY: the configuration is used only once made, and is freed once.
         unsafe {
             if (self.kpep.kpep_config_create)(database.handle, &mut config) != 0 {

@@ -104,7 +104,8 @@ impl CpuTimes for GroupTimes {
         for group in self.0.chunk_by(|a, b| a.group == b.group) {
             let mut rows = [SYSTEM_PROCESSOR_PERFORMANCE_INFORMATION::default(); 64];
             let rows = &mut rows[..group.len()];
-            let (buffer, size) = (rows.as_mut_ptr().cast(), size_of_val(rows) as u32);
+            let buffer = rows.as_mut_ptr().cast();
+            let size = size_of_val(rows) as u32;
             // SAFETY: the call writes at most `size` bytes of plain numbers.
             let query = || unsafe {
                 NtQuerySystemInformation(

@@ -67,6 +67,9 @@ fn program_data() -> io::Result<PathBuf> {
     if length == 0 {
         return Err(io::Error::last_os_error());
     }
+    if length == 0 {
+        return Err(io::Error::last_os_error());
+    }
     let windows = buffer.get(..length).ok_or_else(io::Error::last_os_error)?;
     Ok(PathBuf::from(OsString::from_wide(windows)).with_file_name("ProgramData"))
 }

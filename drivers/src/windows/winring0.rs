@@ -126,7 +126,8 @@ mod tests {
                 cause.contains("not elevated"),
             )
         };
-        let (not_found, denied) = (2, 5);
+        let not_found = 2;
+        let denied = 5;
         assert_eq!(lacks(not_found, true), (true, false));
         assert_eq!(lacks(not_found, false), (true, true));
         assert_eq!(lacks(denied, false), (false, true));

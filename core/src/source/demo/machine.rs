@@ -23,10 +23,8 @@ pub fn simulate(hardware: &CpuModel, cpus: Option<u32>) -> Result<Machine> {
         )));
     }
     let small = total * shape.sockets * shape.small_cores / usual.max(1);
-    let (big_cores, cores) = (
-        (total - small).div_ceil(threads),
-        (total - small).div_ceil(threads) + small,
-    );
+    let big_cores = (total - small).div_ceil(threads);
+    let cores = (total - small).div_ceil(threads) + small;
     let sockets = cores
         .div_ceil(CORES_A_SOCKET.max(shape.cores + shape.small_cores))
         .max(shape.sockets)
@@ -57,7 +55,8 @@ pub fn simulate(hardware: &CpuModel, cpus: Option<u32>) -> Result<Machine> {
                     .min(core_types.len() - 1),
             ),
         };
-        let (socket, within) = (core / per_socket, core % per_socket);
+        let socket = core / per_socket;
+        let within = core % per_socket;
         Cpu {
             id: CpuId(id),
             online: true,

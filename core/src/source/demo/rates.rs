@@ -72,10 +72,12 @@ impl Key {
     }
 
     pub fn of(event: &Event, unit: Option<&Pmu>) -> Self {
-        match (&event.named, unit.filter(|_| event.is_raw())) {
+        match (&event.named, unit) {
             (Some(name), _) => Self::named(&event.unit, name),
-            (None, Some(unit)) => Self::programmed(unit, event.config.unwrap_or_default()),
-            (None, None) => Self(event.unit.clone(), None, event.config.unwrap_or_default()),
+            (None, Some(unit)) if event.is_raw() => {
+                Self::programmed(unit, event.config.unwrap_or_default())
+            }
+            (None, _) => Self(event.unit.clone(), None, event.config.unwrap_or_default()),
         }
     }
 }
@@ -263,7 +265,8 @@ impl Rates {
 
     /// The feed's running total, and its rate a second.
     pub fn read(&mut self, feed: &Feed, now: u64) -> (f64, f64) {
-        let (mut total, mut rate) = (0.0, 0.0);
+        let mut total = 0.0;
+        let mut rate = 0.0;
         for &(cpu, node) in &feed.nodes {
             let tally = self.catch_up(cpu, now / TICK);
             total +=
@@ -288,7 +291,8 @@ impl Rates {
     }
 
     fn catch_up(&mut self, index: usize, tick: u64) -> &Tally {
-        let (cpu, tally) = (&self.machine.cpus[index], &mut self.tallies[index]);
+        let cpu = &self.machine.cpus[index];
+        let tally = &mut self.tallies[index];
         let nodes = &self.graphs[cpu.core_type].nodes;
         loop {
             if tally.rates.is_empty() {

@@ -201,9 +201,12 @@ impl Simulation {
                     .find(|fixed| fixed.counter == number)
                     .and_then(|fixed| fixed.configs.first());
                 (
-                    config
-                        .filter(|_| mode != 0)
-                        .map(|config| config | if mode & 4 == 0 { 0 } else { ANY_THREAD }),
+                    match config {
+                        Some(config) if mode != 0 => {
+                            Some(config | if mode & 4 == 0 { 0 } else { ANY_THREAD })
+                        }
+                        _ => None,
+                    },
                     mode >> 1 & 1,
                     mode & 1,
                 )
@@ -314,13 +317,11 @@ impl RegisterFile for Simulation {
                 if let Some((_, unit)) = self
                     .hardware
                     .core(&self.machine.core_types[cpu.core_type].name)
+                    && register == FIXED_CONTROL
                 {
-                    let fixed = unit
-                        .fixed
-                        .iter()
-                        .filter(|_| register == FIXED_CONTROL)
-                        .map(|fixed| Counter::Fixed(fixed.counter));
-                    fixed.for_each(|counter| self.retune(state, cpu, unit, 0, counter));
+                    for fixed in &unit.fixed {
+                        self.retune(state, cpu, unit, 0, Counter::Fixed(fixed.counter));
+                    }
                 }
                 self.retune_filtered(state, cpu, register);
             }

@@ -65,10 +65,8 @@ impl Scene {
             0.5 + 0.5 * libm::sin(std::f64::consts::TAU * (seconds / period + phase))
         };
         let jitter = scatter(cpu.id.0, 16 + (seconds * 2.0) as u32);
-        let (computing, decoding) = (
-            wave(40.0, 0.1 * own(0)).powi(3),
-            wave(26.0, 0.5 + 0.1 * own(1)).powi(3),
-        );
+        let computing = wave(40.0, 0.1 * own(0)).powi(3);
+        let decoding = wave(26.0, 0.5 + 0.1 * own(1)).powi(3);
         let mut activity = Activity {
             load: 0.35 + 0.25 * own(2) + 0.3 * wave(17.0, own(3)) + 0.06 * jitter,
             memory: 0.1
@@ -79,7 +77,8 @@ impl Scene {
             frontend: 0.06 + 0.08 * own(7) + 0.25 * decoding,
             fp: 0.7 * computing * own(8),
         };
-        let (thrashing, branchy) = (Self::thrashing_cpu(machine), Self::branchy_cpu(machine));
+        let thrashing = Self::thrashing_cpu(machine);
+        let branchy = Self::branchy_cpu(machine);
         let is_thrashing = if thrashing.l3 == branchy.l3 {
             cpu.first_thread == thrashing.first_thread
         } else {

@@ -39,7 +39,8 @@ impl Arranger {
         let Encoded { mut words, slots } = self
             .kperf
             .arrange(&named.iter().map(wanted).collect::<Option<Vec<_>>>()?)?;
-        let (layout, mut free) = (self.kperf.layout(), self.free.clone());
+        let layout = self.kperf.layout();
+        let mut free = self.free.clone();
         // The fixed counters always count both modes, and macOS runs only the first three.
         let is_modal = |event: &Event| event.privilege != Privilege::Both;
         if named

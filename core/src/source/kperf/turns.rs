@@ -48,7 +48,8 @@ impl Turns {
         client: &Arc<Client>,
         arranged: Vec<(Assigned, Encoded)>,
     ) -> Result<Self> {
-        let (mut turns, mut groups) = (Vec::new(), Vec::new());
+        let mut turns = Vec::new();
+        let mut groups = Vec::new();
         for (Assigned { index, group, .. }, Encoded { words, slots }) in arranged {
             let turn = turns
                 .iter()
@@ -202,7 +203,8 @@ impl Turns {
             _ => self.clock.now(),
         };
         for open in &self.groups {
-            let (group, running) = (&plan.groups[open.index], self.turns[open.turn].1);
+            let group = &plan.groups[open.index];
+            let running = self.turns[open.turn].1;
             into.totals[group.totals(0).start..][..open.totals.len()].copy_from_slice(&open.totals);
             for (number, instance) in group.instances.iter().enumerate() {
                 let epoch = self.epochs[instance.cpu.map_or(0, |cpu| cpu.0 as usize)];

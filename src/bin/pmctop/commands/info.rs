@@ -74,9 +74,8 @@ impl Info {
 fn recorded(recording: &mut Recording) -> Result<Facts> {
     let first = recording.sample(0)?.clone();
     let last = recording.sample(recording.len() - 1)?.clone();
-    let (plan, time) = (&first.plan, |unix_nanos| {
-        format!("{:.3}", timestamp(unix_nanos))
-    });
+    let plan = &first.plan;
+    let time = |unix_nanos| format!("{:.3}", timestamp(unix_nanos));
     let names = |are_metrics| {
         let columns = plan
             .columns
@@ -174,7 +173,8 @@ fn counters_of(session: &Session, unit: &Pmu, kernel_name: &str) -> String {
 }
 
 fn counters(session: &Session) -> Facts {
-    let (machine, hardware) = (&session.host.machine, &session.catalog.hardware);
+    let machine = &session.host.machine;
+    let hardware = &session.catalog.hardware;
     let core_type = |(index, core_type): (usize, &pmctop_core::machine::CoreType)| {
         let cpus: NumberList = machine
             .cpus
@@ -235,8 +235,10 @@ pub fn dead_events(session: &Session) -> Result<Vec<String>> {
 
 /// Tries every view, and gathers each cause once.
 fn availability(session: &Session) -> Facts {
-    let (mut source, mut name) = (session.source(), None);
-    let (mut working, mut obstacles) = (Vec::new(), Vec::new());
+    let mut source = session.source();
+    let mut name = None;
+    let mut working = Vec::new();
+    let mut obstacles = Vec::new();
     for view in session.definitions().offered_views() {
         let found = match source.preview(&Request {
             selection: Selection::view(&view.name),

@@ -107,10 +107,8 @@ impl Finding {
             }
             text
         };
-        let (least, most) = (
-            shown(|m| Some(m.expected.least)),
-            shown(|m| Some(m.expected.most)),
-        );
+        let least = shown(|m| Some(m.expected.least));
+        let most = shown(|m| Some(m.expected.most));
         let band = self
             .measured()
             .map_or("-".to_owned(), |_| format!("{least} to {most}"));
@@ -122,7 +120,8 @@ impl Finding {
         let result = number
             .map(|number| format!("{result} [{}]", number + 1))
             .unwrap_or(result);
-        let (expected, measured) = (shown(|m| Some(m.expected.ideal)), shown(|m| m.value.ok()));
+        let expected = shown(|m| Some(m.expected.ideal));
+        let measured = shown(|m| m.value.ok());
         fields(json!([
             self.check,
             self.cpu.id.0,
@@ -136,7 +135,8 @@ impl Finding {
 
     /// It says what the hardware is, and nothing of whose it is.
     fn for_programs(&self, session: &Session) -> Vec<Value> {
-        let (machine, measured) = (&session.host.machine, self.measured());
+        let machine = &session.host.machine;
+        let measured = self.measured();
         let identity = &machine.identity;
         fields(json!([
             self.check,

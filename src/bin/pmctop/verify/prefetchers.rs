@@ -90,7 +90,8 @@ pub fn try_each(
             Work::of(&mut step, WARM_UP, drop).map(|work| work.seconds_a_unit)
         };
         for (number, best) in best.iter_mut().enumerate() {
-            let (alone, mut speedup) = (only(Some(number))?, f64::MAX);
+            let alone = only(Some(number))?;
+            let mut speedup = f64::MAX;
             for _ in 0..TRIALS {
                 speedup = speedup.min(time(&none)? / time(&alone)?);
             }

@@ -56,7 +56,8 @@ fn stream(bytes: usize) -> std::io::Result<Step> {
     let mut memory = workloads::map(bytes, Pages::Huge)?;
     // Pages that were never written are all one page of zeros.
     memory.fill(1);
-    let (part, mut next) = (bytes.min(8 * MIB), 0);
+    let part = bytes.min(8 * MIB);
+    let mut next = 0;
     Ok(Box::new(move || {
         for _ in 0..8 * MIB / part {
             workloads::stream(&memory[next * part..][..part]);
@@ -85,7 +86,8 @@ fn size_within(caches: &Caches, level: usize) -> Result<usize, String> {
     if level == 1 {
         return Ok(size(1)? / 4);
     }
-    let (inner, half) = (size(level - 1)?, size(level)? / 2);
+    let inner = size(level - 1)?;
+    let half = size(level)? / 2;
     let too_close = || {
         format!(
             "L{level} is too close to L{} in size to tell them apart",
