@@ -31,7 +31,16 @@ pub fn save(app: &App) -> Result<String> {
     let first = samples.next().context(NO_VALUES)?;
     let last = samples.next_back().context(NO_VALUES)?;
     let mut deriver = Deriver::new(grouping);
-    let frame = deriver.derive(first, last).context(NO_VALUES)?;
+    let mut frame = deriver.derive(first, last).context(NO_VALUES)?.clone();
+    // The banner shows a change at once, before any sample has it.
+    if let Ok(session) = app.requests.session()
+        && !app.timeline.is_paused()
+    {
+        let in_force = session.host.controls_in_force();
+        let in_force: Vec<_> = in_force.into_iter().map(Into::into).collect();
+        frame.controls.include(&in_force);
+    }
+    let frame = &frame;
     let extensions: Vec<_> = app
         .config
         .snapshot
@@ -40,19 +49,32 @@ pub fn save(app: &App) -> Result<String> {
         .collect();
     let stem = free_stem(frame.unix_nanos, &extensions);
     for format in &app.config.snapshot {
-        let mut bytes = Vec::new();
-        match format {
-            SnapshotFormat::Csv => Format::Csv.writer().write(frame, &mut bytes),
-            SnapshotFormat::Json => Format::Json.writer().write(frame, &mut bytes),
-            SnapshotFormat::Markdown => Format::Markdown.writer().write(frame, &mut bytes),
-            SnapshotFormat::Html => bytes = page(app, frame, grouping).into_bytes(),
-        }
+        let bytes = match format {
+            SnapshotFormat::Csv => text(app, frame, Format::Csv),
+            SnapshotFormat::Json => text(app, frame, Format::Json),
+            SnapshotFormat::Markdown => text(app, frame, Format::Markdown),
+            SnapshotFormat::Html => page(app, frame, grouping).into_bytes(),
+        };
         let name = format!("{stem}.{}", format.extension());
         let written =
             os::create_file(Path::new(&name), false).and_then(|mut file| file.write_all(&bytes));
         written.with_context(|| format!("cannot write {name}"))?;
     }
     Ok(format!("Saved {stem}.{}", extensions.join(", .")))
+}
+
+/// The shown interval, with the verdict that is on the screen.
+fn text(app: &App, shown: &Frame, format: Format) -> Vec<u8> {
+    let verdict = app.judge(Layout::TOTAL).map(|verdict| verdict.sentence);
+    let closing = verdict.clone();
+    let mut bytes = Vec::new();
+    let mut writer = format.writer();
+    writer.set_judge(Box::new(move |_| verdict.clone()));
+    writer.write(shown, &mut bytes);
+    if let Some(sentence) = closing {
+        writer.conclude(&sentence, &mut bytes);
+    }
+    bytes
 }
 
 /// A report of the shown interval, and of the chart's stretch before it.
