@@ -6,7 +6,7 @@ use pmctop_catalog::numbers::NumberList;
 use serde::{Deserialize, Serialize};
 
 use crate::plan::Plan;
-use crate::tasks::Tasks;
+use crate::tasks::{LossCause, Tasks};
 
 /// Every total of a plan at one moment. Only differences between two samples of one plan mean anything.
 #[derive(Clone, Debug)]
@@ -101,10 +101,22 @@ pub enum Missing {
     PartOfDomain,
     NotFollowed,
     CameOrWent,
+    Detached,
+    CgroupRemoved,
     /// The column says why.
     Unavailable,
     /// The value belongs to rows of another level.
     Elsewhere,
+}
+
+impl From<LossCause> for Missing {
+    fn from(cause: LossCause) -> Self {
+        match cause {
+            LossCause::Detached => Self::Detached,
+            LossCause::CgroupRemoved => Self::CgroupRemoved,
+            LossCause::Unknown => Self::Interrupted,
+        }
+    }
 }
 
 impl Missing {
@@ -129,6 +141,10 @@ impl Missing {
             Self::CameOrWent => {
                 "it lacks any task that was followed for only a part of this interval"
             }
+            Self::Detached => {
+                "some CPU time was not counted, as of a set-user-ID or unreadable program"
+            }
+            Self::CgroupRemoved => "the cgroup was removed, and is counted again once it is back",
             Self::Unavailable => "it cannot be counted here",
             Self::Elsewhere => "it is counted at another level",
         }

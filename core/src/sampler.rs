@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use crate::catalog::Catalog;
 use crate::plan::{Plan, Request};
 use crate::sample::{Missing, Sample};
-use crate::source::Source;
+use crate::source::{Source, TargetNews};
 use crate::{Error, Result};
 
 /// The shortest interval.
@@ -104,6 +104,7 @@ pub struct Sampler {
     columns_at_start: usize,
     /// It now counts fewer, as when others hold every counter, so each interval tries again.
     lacks_columns: bool,
+    news: TargetNews,
 }
 
 fn shown_columns(plan: &Plan) -> usize {
@@ -135,6 +136,7 @@ impl Sampler {
             handle,
             commands,
             lacks_columns: false,
+            news: TargetNews::default(),
         })
     }
 
@@ -279,6 +281,7 @@ impl Sampler {
         self.source.settle();
         if let Some(request) = new_request {
             self.request = request;
+            self.news = TargetNews::default();
             self.columns_at_start = shown_columns(&plan);
         }
         self.lacks_columns = shown_columns(&plan) < self.columns_at_start;
@@ -290,7 +293,7 @@ impl Sampler {
     fn replan(&mut self) -> Result<Option<Error>> {
         match self.restart(None) {
             Err(error @ (Error::Unavailable(_) | Error::Io { .. }))
-                if !self.request.target.is_task() =>
+                if self.request.target.can_wait() =>
             {
                 for reading in &mut self.sample.readings {
                     reading.missing.get_or_insert(Missing::Interrupted);
@@ -318,6 +321,11 @@ impl Sampler {
             if consume(Update::Note(note)).is_break() {
                 return Ok(ControlFlow::Break(()));
             }
+        }
+        if let Some(note) = self.news.of(&self.sample)
+            && consume(Update::Note(note)).is_break()
+        {
+            return Ok(ControlFlow::Break(()));
         }
         let flow = consume(Update::Sample(&self.sample));
         if self.sample.tasks.have_ended {

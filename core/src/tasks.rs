@@ -1,7 +1,7 @@
 //! The processes or cgroups that a sample counts.
 //!
-//! A plan for them has a fixed number of slots, each one site of every group, so they can come and
-//! go without a new plan.
+//! A plan for them has a fixed number of slots. A slot holds one task at a time, and is one instance of
+//! every group. So tasks can come and go without a new plan.
 
 use std::fmt;
 use std::sync::Arc;
@@ -35,15 +35,18 @@ impl Task {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tasks {
-    /// Who is in each slot. A slot is empty for at least one sample between two tasks.
+    /// Who is in each slot.
     pub slots: Arc<[Option<Task>]>,
     /// In the interval that this sample ends.
     pub left_out: Option<LeftOut>,
-    /// The processes or the cgroup that the user named are gone, so this is the last sample.
+    pub losses: Losses,
+    /// The cgroup that the user named has been removed. A new plan counts it once it is back.
+    pub is_cgroup_removed: bool,
+    /// The processes that the user named are gone, so this is the last sample.
     pub have_ended: bool,
 }
 
-/// The work that no followed task did.
+/// The work that has no row.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LeftOut {
     /// Those that were seen to be active. Short-lived ones are never seen.
@@ -54,11 +57,50 @@ pub struct LeftOut {
 
 impl fmt::Display for LeftOut {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "left out: {:.2} CPUs of work, by {} not followed and any short-lived",
-            self.cpus, self.tasks
-        )
+        write!(f, "left out: {:.2} CPUs of work that has no row", self.cpus)?;
+        if self.tasks > 0 {
+            write!(f, ", with {} seen and not followed", self.tasks)?;
+        }
+        Ok(())
+    }
+}
+
+/// How often each slot's counters were found to have missed some of its task's work.
+///
+/// Like a total it only grows, so a mark survives when samples are skipped.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Losses(pub Arc<[Loss]>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Loss {
+    /// A command has no slots, and is 0.
+    pub slot: usize,
+    /// Of the latest one.
+    pub cause: LossCause,
+    pub times: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LossCause {
+    /// The kernel took the counters off a process.
+    Detached,
+    CgroupRemoved,
+    /// One that a later release has recorded.
+    #[serde(other)]
+    Unknown,
+}
+
+impl Losses {
+    fn of(&self, slot: usize) -> Option<&Loss> {
+        self.0.iter().find(|loss| loss.slot == slot)
+    }
+
+    /// Says that the interval which ends now lacks some of a slot's counts.
+    pub(crate) fn add(&mut self, slot: usize, cause: LossCause) {
+        let times = self.of(slot).map_or(0, |loss| loss.times) + 1;
+        let others = self.0.iter().filter(|loss| loss.slot != slot).copied();
+        self.0 = others.chain([Loss { slot, cause, times }]).collect();
     }
 }
 
@@ -68,10 +110,23 @@ impl Tasks {
         &'a self,
         earlier: &'a Self,
     ) -> impl Iterator<Item = Option<&'a Task>> + Clone {
-        let stayed = |(before, now): (&Option<Task>, &'a Option<Task>)| {
-            now.as_ref()
-                .filter(|now| before.as_ref().is_some_and(|before| before.is_same_as(now)))
-        };
-        earlier.slots.iter().zip(&*self.slots).map(stayed)
+        let slots = earlier.slots.iter().zip(&*self.slots);
+        slots.map(|pair| match pair {
+            (Some(before), Some(now)) if before.is_same_as(now) => Some(now),
+            _ => None,
+        })
+    }
+
+    /// Why the counts of a slot since `earlier` are not all of its work, if they are not.
+    #[inline]
+    pub fn loss_since(&self, earlier: &Self, slot: usize) -> Option<LossCause> {
+        if self.is_cgroup_removed {
+            return Some(LossCause::CgroupRemoved);
+        }
+        let loss = self.losses.of(slot)?;
+        if earlier.losses.of(slot) == Some(loss) {
+            return None;
+        }
+        Some(loss.cause)
     }
 }

@@ -88,6 +88,11 @@ pub fn leaves(folder: &Path) -> Vec<PathBuf> {
     leaves
 }
 
+/// Whether this is the machine's root cgroup, and not only the root of a container's view.
+pub fn is_machine_root(folder: &Path) -> bool {
+    folder.join("cgroup.procs").exists() && !folder.join("cgroup.type").exists()
+}
+
 /// The kernel's number for a cgroup. One that is made again under the same name gets another.
 pub fn id(folder: &Path) -> Option<u32> {
     identify(folder).ok().map(|(inode, _)| inode as u32)

@@ -4,6 +4,9 @@ use std::io;
 
 use crate::topology::CpuId;
 
+/// The unit of times in `/proc`, in nanoseconds. USER_HZ is 100 on every architecture that Rust supports.
+pub const USER_TICK: u64 = 10_000_000;
+
 /// Running totals in nanoseconds. Only Linux accounts for `iowait` and `steal`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct CpuTime {
@@ -21,8 +24,6 @@ pub trait CpuTimes: Send {
 
 /// Parses `/proc/stat`. Guest time is already in user time.
 pub fn parse_proc_stat(text: &str, each: &mut dyn FnMut(CpuId, CpuTime)) {
-    // USER_HZ is 100 on every architecture that Rust supports.
-    const TICK: u64 = 10_000_000;
     for line in text
         .lines()
         .skip(1)
@@ -33,7 +34,7 @@ pub fn parse_proc_stat(text: &str, each: &mut dyn FnMut(CpuId, CpuTime)) {
             .map(|word| word.parse::<u64>().unwrap_or(0));
         let cpu = CpuId(numbers.next().unwrap_or(0) as u32);
         let [user, nice, system, idle, iowait, irq, softirq, steal] =
-            std::array::from_fn(|_| numbers.next().unwrap_or(0).wrapping_mul(TICK));
+            std::array::from_fn(|_| numbers.next().unwrap_or(0).wrapping_mul(USER_TICK));
         let kernel = system.wrapping_add(irq).wrapping_add(softirq);
         each(
             cpu,

@@ -3,7 +3,6 @@
 use std::ffi::OsString;
 use std::io;
 use std::process::{Command, Stdio};
-use std::time::Duration;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Launch<'a> {
@@ -36,8 +35,6 @@ pub struct Ended {
     pub status: u8,
     /// We were asked to end while it ran, and left the asking to it. Start nothing more.
     pub was_interrupted: bool,
-    /// Its own and that of the children that it waited for, where the system says.
-    pub cpu_time: Option<Duration>,
 }
 
 impl Ended {

@@ -2,35 +2,73 @@
 
 use std::path::Path;
 
+use crate::cpu_times::USER_TICK;
 use crate::sysfs::Sysfs;
 use crate::topology::CpuId;
 
-/// What a `stat` file says of a process or a thread.
+/// What a `stat` file says of a process or a thread. Times are in nanoseconds, rounded down to a
+/// [`USER_TICK`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stat {
     /// Chosen by the process itself: any text at all.
     pub name: String,
     pub is_running: bool,
+    /// It has begun to exit, and may still be freeing its memory.
+    pub is_exiting: bool,
     /// Every thread has exited, and the parent has not asked yet.
     pub is_dead: bool,
-    /// Its CPU time, in the scheduler's ticks.
-    pub ticks: u64,
-    /// With the id, this tells it from a later process.
+    /// The parent is taking its exit status just now.
+    pub is_being_reaped: bool,
+    pub parent: u32,
+    pub threads: u64,
+    pub own: Spent,
+    /// By the children that it has waited for, and those that they waited for.
+    pub children: Spent,
+    pub resident_pages: u64,
+    /// In ticks since boot. With the id, this tells it from a later process.
     pub started: u64,
     pub last_cpu: CpuId,
 }
+
+/// What some threads have used so far.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Spent {
+    pub cpu_time: u64,
+    /// The part of that in the kernel, which most kernels estimate from their timer's ticks.
+    pub system_time: u64,
+    pub page_faults: u64,
+}
+
+/// One of the flags in a `stat` file.
+const PF_EXITING: u64 = 4;
 
 impl Stat {
     fn parse(line: &str) -> Option<Self> {
         let (name, rest) = line.split_once('(')?.1.rsplit_once(')')?;
         let fields: Vec<_> = rest.split_ascii_whitespace().collect();
+        let state = *fields.first()?;
         // Numbered as in proc_pid_stat(5), where the state is the third.
         let number = |field: usize| fields.get(field - 3)?.parse::<u64>().ok();
+        let time = |field: usize| number(field)?.checked_mul(USER_TICK);
         Some(Self {
             name: name.to_owned(),
-            is_running: *fields.first()? == "R",
-            is_dead: matches!(fields[0], "Z" | "X") && number(20)? <= 1,
-            ticks: number(14)?.saturating_add(number(15)?),
+            is_running: state == "R",
+            is_exiting: number(9)? & PF_EXITING != 0,
+            is_dead: matches!(state, "Z" | "X") && number(20)? <= 1,
+            is_being_reaped: state == "X",
+            parent: number(4)? as u32,
+            threads: number(20)?,
+            own: Spent {
+                cpu_time: time(14)?.checked_add(time(15)?)?,
+                system_time: time(15)?,
+                page_faults: number(10)?.checked_add(number(12)?)?,
+            },
+            children: Spent {
+                cpu_time: time(16)?.checked_add(time(17)?)?,
+                system_time: time(17)?,
+                page_faults: number(11)?.checked_add(number(13)?)?,
+            },
+            resident_pages: number(24)?,
             started: number(22)?,
             last_cpu: CpuId(number(39)? as u32),
         })
@@ -79,6 +117,28 @@ impl Sysfs {
         Stat::parse(&self.lossy_text(format!("proc/{process}/task/{thread}/stat"))?)
     }
 
+    /// Of all of a process's threads together.
+    pub fn process_stat(&self, process: u32) -> Option<Stat> {
+        Stat::parse(&self.lossy_text(format!("proc/{process}/stat"))?)
+    }
+
+    /// The id that the kernel last gave to a process or a thread.
+    pub fn last_pid(&self) -> Option<u32> {
+        let load = self.lossy_text("proc/loadavg".to_owned())?;
+        load.split_ascii_whitespace().nth(4)?.parse().ok()
+    }
+
+    /// How far the CPU time of a running thread may be behind, in nanoseconds. The scheduler adds to
+    /// it at each tick of its timer, and a `nohz_full` CPU ticks only once a second.
+    pub fn cpu_time_lag(&self) -> u64 {
+        let tickless = self.lossy_text("sys/devices/system/cpu/nohz_full".to_owned());
+        if tickless.is_some_and(|list| list.starts_with(|first: char| first.is_ascii_digit())) {
+            1_000_000_000
+        } else {
+            USER_TICK
+        }
+    }
+
     /// The name of a process's cgroup in the unified hierarchy.
     pub fn cgroup_of(&self, process: u32) -> Option<String> {
         let lines = self.lossy_text(format!("proc/{process}/cgroup"))?;
@@ -113,8 +173,22 @@ mod tests {
         let expected = Stat {
             name,
             is_running: true,
+            is_exiting: false,
             is_dead: false,
-            ticks: 29,
+            is_being_reaped: false,
+            parent: 4,
+            threads: 20,
+            own: Spent {
+                cpu_time: (14 + 15) * USER_TICK,
+                system_time: 15 * USER_TICK,
+                page_faults: 10 + 12,
+            },
+            children: Spent {
+                cpu_time: (16 + 17) * USER_TICK,
+                system_time: 17 * USER_TICK,
+                page_faults: 11 + 13,
+            },
+            resident_pages: 24,
             started: 22,
             last_cpu: CpuId(39),
         };

@@ -143,7 +143,7 @@ pub fn of_cgroups(names: &[Option<&str>]) -> Vec<Sample> {
                 tasks: 3,
                 cpus: 0.3,
             }),
-            have_ended: false,
+            ..Tasks::default()
         };
         let at = 1_000_000_000 * second;
         Sample {

@@ -5,13 +5,7 @@ use std::process::Command;
 use serde_json::Value;
 
 use crate::common::{assert_close, json_lines, number, pmctop, rows, stdout};
-use crate::helpers::{Cgroup, Process, load, shell};
-
-fn row<'a>(frame: &'a Value, scope: &str, name: &str) -> Option<&'a Value> {
-    rows(frame, scope)
-        .into_iter()
-        .find(|row| row["name"] == name)
-}
+use crate::helpers::{Cgroup, Process, load, mark, report, row, shell};
 
 fn follow(options: &str, cgroup: &Cgroup) -> Process {
     Process::start(&mut pmctop(&format!(
@@ -20,20 +14,14 @@ fn follow(options: &str, cgroup: &Cgroup) -> Process {
     )))
 }
 
-fn load_in(cgroup: &Cgroup, arguments: &str, name: &str) -> Process {
-    let process = Process::load(arguments, name);
-    cgroup.take(&process);
-    process
-}
-
 #[test]
 #[ignore = "needs root and cgroups"]
 fn root_processes_are_followed_as_they_come_and_go() {
     let cgroup = Cgroup::new("processes");
-    let spinner = load_in(&cgroup, "spin", "spinner");
+    let spinner = cgroup.run("spin", "spinner");
     let mut stat = follow("--by process", &cgroup);
     stat.frame_where(|frame| row(frame, "process", "spinner").is_some());
-    let churner = load_in(&cgroup, "churn", "churner");
+    let churner = cgroup.run("churn", "churner");
     let missed = stat.frame_where(|frame| frame.get("left_out").is_some());
     assert!(
         missed["left_out"]["tasks"] == 1 && missed["rows"][0]["partial"]["task-clock"].is_string(),
@@ -97,8 +85,8 @@ fn root_cpus_choose_the_processes_that_run_on_them() {
 #[ignore = "needs root and cgroups"]
 fn root_descriptors_are_bounded_and_the_rest_is_left_out() {
     let cgroup = Cgroup::new("bounded");
-    let mut crowd = load_in(&cgroup, "faults 40 100", "crowd");
-    let _spinner = load_in(&cgroup, "spin", "spinner");
+    let mut crowd = cgroup.run("faults 40 100", "crowd");
+    let _spinner = cgroup.run("spin", "spinner");
     crowd.line();
     let script = format!(
         "ulimit -n 64; exec $0 stat -e task-clock,page-faults -I 500 --format json --by process -G {}",
@@ -117,11 +105,11 @@ fn root_descriptors_are_bounded_and_the_rest_is_left_out() {
 fn root_leaf_cgroups_are_followed_as_they_come_and_go() {
     let top = Cgroup::new("leaves");
     let (first, middle) = (top.child("first"), top.child("middle"));
-    let _spinner = load_in(&first, "spin", "spinner");
+    let _spinner = first.run("spin", "spinner");
     let mut stat = follow("--by cgroup", &top);
     stat.frame_where(|frame| row(frame, "cgroup", &first.name).is_some());
     let second = middle.child("second");
-    let churner = load_in(&second, "churn", "churner");
+    let churner = second.run("churn", "churner");
     let frame = stat.frame_where(|frame| row(frame, "cgroup", &second.name).is_some());
     let faults = |name| number(&row(&frame, "cgroup", name).unwrap()["counts"]["page-faults"]);
     assert!(
@@ -141,7 +129,7 @@ fn root_names_stay_text_in_every_output_and_in_a_recording() {
     let top = Cgroup::new("names");
     // The kernel allows no newline in a cgroup's name.
     let leaf = top.child(&NAME.replace('\n', ""));
-    let _spinner = load_in(&leaf, "spin", NAME);
+    let _spinner = leaf.run("spin", NAME);
     for (level, name) in [("process", NAME), ("cgroup", &leaf.name)] {
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join("names").display().to_string();
@@ -185,4 +173,69 @@ fn root_names_stay_text_in_every_output_and_in_a_recording() {
             );
         }
     }
+}
+
+#[test]
+#[ignore = "needs root and cgroups"]
+fn root_work_with_no_row_is_all_left_out() {
+    let top = Cgroup::new("left-out");
+    let _leaf = top.child("leaf");
+    // The processes are too short to be seen, and their cgroup has no row because it has a child.
+    let script = format!(
+        "echo $$ > {}/cgroup.procs; for n in $(seq 20); do {} burn 20; done",
+        top.folder.display(),
+        load().display()
+    );
+    for level in ["process", "cgroup"] {
+        let before = top.nanoseconds();
+        let output = shell(&format!(
+            "$PMCTOP stat -e task-clock --format json --by {level} -G {} -- sh -c '{script}'",
+            top.name
+        ));
+        let frame = &report(&output)[0];
+        let left_out = 1e9 * number(&frame["left_out"]["cpus"]) * number(&frame["seconds"]);
+        let in_rows = frame["rows"][0]["counts"]["task-clock"].as_f64();
+        let whole = left_out + in_rows.unwrap_or(0.0);
+        assert_close(whole, top.nanoseconds() - before, 0.05, level);
+        assert!(mark(&frame["rows"][0]).is_some(), "{frame}");
+    }
+}
+
+#[test]
+#[ignore = "needs root and cgroups"]
+fn root_work_that_has_a_row_is_not_left_out() {
+    let top = Cgroup::new("first");
+    let leaf = top.child("leaf");
+    let _spinner = leaf.run("spin", "spinner");
+    for level in ["process", "cgroup"] {
+        let arguments = format!("stat -e task-clock -I 100 -n 6 --format json --by {level} -G");
+        for frame in json_lines(&pmctop(&arguments).arg(&top.name).output().unwrap()) {
+            assert_eq!(rows(&frame, level).len(), 1, "{frame}");
+            assert!(frame.get("left_out").is_none(), "{frame}");
+            assert_eq!(mark(&frame["rows"][0]), None);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs root and cgroups"]
+fn root_a_reused_pid_gets_a_row_of_its_own() {
+    let limit = std::fs::read_to_string("/proc/sys/kernel/pid_max").unwrap();
+    let is_free = |id: &u32| !std::path::Path::new(&format!("/proc/{id}")).exists();
+    // Half a cycle away from the pids that are being given out.
+    let limit: u32 = limit.trim().parse().unwrap();
+    let far = (std::process::id() + limit / 2) % limit;
+    let id = (far.clamp(300, limit - 300)..limit).find(is_free).unwrap();
+    let cgroup = Cgroup::new("reuse");
+    let mut parent = cgroup.run(&format!("reuse {id}"), "parent");
+    parent.say_line("first");
+    let mut stat = follow("--by process", &cgroup);
+    stat.frame_where(|frame| row(frame, "process", "first").is_some());
+    parent.say_line("second");
+    let frame = stat.frame_where(|frame| row(frame, "process", "second").is_some());
+    let second = row(&frame, "process", "second").unwrap();
+    assert_eq!((&second["id"], mark(second)), (&id.into(), None));
+    assert!(number(&second["counts"]["task-clock"]) > 1e6, "{frame}");
+    drop(parent);
+    stat.frame_where(|frame| rows(frame, "process").is_empty());
 }

@@ -203,21 +203,6 @@ fn rig_without_privilege_it_is_user_mode_and_says_so() {
 }
 
 #[test]
-#[ignore = "needs root"]
-fn root_a_set_user_id_program_is_not_taken_for_an_idle_one() {
-    let output = shell(&format!(
-        "install -o nobody -m 4755 {} load && $PMCTOP stat -e task-clock --format json -- sh -c './load loop 1000000000; :'",
-        load().display()
-    ));
-    let row = &report(&output)[0]["rows"][0];
-    assert!(
-        row["missing"]["task-clock"].is_string() || row["partial"]["task-clock"].is_string(),
-        "{row}"
-    );
-    assert!(stderr(&output).contains("set-user-ID"));
-}
-
-#[test]
 #[ignore = "needs the virtual PMU"]
 fn rig_a_recording_of_user_mode_gives_no_clock_either() {
     let script = &format!(

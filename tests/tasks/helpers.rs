@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use serde_json::Value;
 
-use crate::common::{PMCTOP, isolated, number, stderr};
+use crate::common::{PMCTOP, isolated, number, rows, stderr};
 
 /// The program in `load.c`.
 pub fn load() -> &'static Path {
@@ -55,6 +55,19 @@ pub fn count(frame: &Value, name: &str) -> f64 {
     number(&frame["rows"][0]["counts"][name])
 }
 
+/// The row of a process or a cgroup.
+pub fn row<'a>(frame: &'a Value, scope: &str, name: &str) -> Option<&'a Value> {
+    rows(frame, scope)
+        .into_iter()
+        .find(|row| row["name"] == name)
+}
+
+/// Why a row's `task-clock` is absent or lacks a part.
+pub fn mark(row: &Value) -> Option<&str> {
+    let [missing, partial] = ["missing", "partial"].map(|key| row[key]["task-clock"].as_str());
+    missing.or(partial)
+}
+
 pub struct Process {
     pub child: Child,
     lines: Lines<BufReader<ChildStdout>>,
@@ -94,6 +107,7 @@ impl Process {
     }
 
     /// The first of the next hundred frames that passes.
+    #[track_caller]
     pub fn frame_where(&mut self, passes: impl Fn(&Value) -> bool) -> Value {
         (0..100)
             .map(|_| self.frame())
@@ -102,7 +116,11 @@ impl Process {
     }
 
     pub fn say(&mut self) {
-        writeln!(self.child.stdin.as_ref().unwrap()).unwrap();
+        self.say_line("");
+    }
+
+    pub fn say_line(&mut self, line: &str) {
+        writeln!(self.child.stdin.as_ref().unwrap(), "{line}").unwrap();
     }
 }
 
@@ -149,6 +167,19 @@ impl Cgroup {
 
     pub fn take(&self, process: &Process) {
         std::fs::write(self.folder.join("cgroup.procs"), process.id().to_string()).unwrap();
+    }
+
+    /// Removes it and makes it again, as a service's restart does. It must be empty.
+    pub fn remake(&self) {
+        std::fs::remove_dir(&self.folder).unwrap();
+        std::fs::create_dir(&self.folder).unwrap();
+    }
+
+    /// A load that runs in this cgroup.
+    pub fn run(&self, arguments: &str, name: &str) -> Process {
+        let process = Process::load(arguments, name);
+        self.take(&process);
+        process
     }
 
     /// By the scheduler's own account.

@@ -5,18 +5,26 @@
 //   load churn             for ever: starts threads, each of which touches 50 pages and runs the loop a million times
 //   load faults T PAGES    with T threads waiting, for each line of input: each of them, and T new
 //                          ones, touch PAGES fresh pages and spin for a while; then prints a line
+//   load burn MS           spins until it has used MS milliseconds of CPU time
+//   load trickle           for ever: spins for 1 ms in each 20
+//   load forks N PAGES     touches PAGES pages; then starts N processes and N threads that do nothing
+//   load reuse PID         for each line of input: ends its child, and starts one with this pid and that name
 //   load hold N            keeps N of CPU 0's counters pinned; prints a line when it has them
 //
 // If LOAD_NAME is set, the process takes that name.
 #define _GNU_SOURCE
 #include <linux/perf_event.h>
+#include <linux/sched.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 static void loop(long turns) {
@@ -70,6 +78,53 @@ static void faults(long threads) {
     }
 }
 
+static long cpu_microseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+static void burn(long milliseconds) {
+    for (long end = cpu_microseconds() + 1000 * milliseconds; cpu_microseconds() < end;) loop(200000);
+}
+
+static void trickle(void) {
+    for (;; usleep(19000)) burn(1);
+}
+
+static void *nothing(void *unused) { return unused; }
+
+static void forks(long count) {
+    long size = pages * sysconf(_SC_PAGESIZE);
+    memset(mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1, size);
+    for (long n = 0; n < count; n++) {
+        if (fork() == 0) _exit(0);
+        wait(NULL);
+    }
+    for (long n = 0; n < count; n++) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, nothing, NULL);
+        pthread_join(thread, NULL);
+    }
+}
+
+static void reuse(pid_t id) {
+    struct clone_args args = {.exit_signal = SIGCHLD, .set_tid = (size_t)&id, .set_tid_size = 1};
+    char line[16];
+    while (fgets(line, sizeof line, stdin)) {
+        long child = syscall(SYS_clone3, &args, sizeof args);
+        if (child < 0) exit(1);
+        if (child == 0) {
+            prctl(PR_SET_PDEATHSIG, SIGKILL);
+            prctl(PR_SET_NAME, strtok(line, "\n"));
+            trickle();
+        }
+        ungetc(getchar(), stdin);
+        kill(child, SIGKILL);
+        wait(NULL);
+    }
+}
+
 static void hold(long counters) {
     struct perf_event_attr attr = {
         .size = sizeof attr, .type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_INSTRUCTIONS, .pinned = 1};
@@ -89,6 +144,10 @@ int main(int count, char **words) {
     else if (!strcmp(words[1], "spin")) for (;;) loop(1000000000);
     else if (!strcmp(words[1], "churn")) for (;;) run_new_threads(2);
     else if (!strcmp(words[1], "faults")) faults(first);
+    else if (!strcmp(words[1], "burn")) burn(first);
+    else if (!strcmp(words[1], "trickle")) trickle();
+    else if (!strcmp(words[1], "forks")) forks(first);
+    else if (!strcmp(words[1], "reuse")) reuse(first);
     else if (!strcmp(words[1], "hold")) hold(first);
     else return 2;
 }

@@ -8,12 +8,14 @@ mod busiest;
 mod commands;
 #[path = "../common/mod.rs"]
 mod common;
+mod detached;
 mod endings;
 mod formats;
 mod helpers;
 mod launcher;
 mod links;
 mod pipes;
+mod restarts;
 mod targets;
 #[allow(dead_code, reason = "the monitor's own tests use the rest")]
 #[path = "../tui/terminal.rs"]

@@ -99,31 +99,19 @@ fn stolen_seconds() -> f64 {
 
 #[test]
 #[ignore = "needs root"]
-fn root_counting_ends_with_the_process_or_cgroup() {
-    let (cgroup, mut work) = (Cgroup::new("ending"), Process::load("faults 1 1", "work"));
+fn root_counting_ends_with_the_process() {
+    let mut work = Process::load("faults 1 1", "work");
     work.line();
-    let targets = [
-        format!("-p {0},{0}", work.id()),
-        format!("-G {}", cgroup.name),
-    ];
-    let mut stats = targets
-        .map(|target| Process::start(&mut pmctop(&format!("stat -I 50 --format json {target}"))));
+    let arguments = format!("stat -I 50 --format json -p {0},{0}", work.id());
+    let mut stat = Process::start(&mut pmctop(&arguments));
     assert_eq!(
-        rows(&stats[0].frame(), "process").len(),
+        rows(&stat.frame(), "process").len(),
         1,
         "a process that is named twice is counted once"
     );
-    assert_eq!(
-        count(&stats[1].frame(), "task_clock"),
-        0.0,
-        "an empty cgroup has true zeros"
-    );
     work.child.kill().unwrap();
-    drop(cgroup);
-    for stat in &mut stats {
-        while stat.line().is_some() {}
-        assert!(stat.child.wait().unwrap().success());
-    }
+    while stat.line().is_some() {}
+    assert!(stat.child.wait().unwrap().success());
 }
 
 #[test]

@@ -108,11 +108,17 @@ impl Sums {
                         .zip(&later.totals[totals.clone()])
                 };
                 let went_back = totals().any(|(before, after)| after < before);
-                let span = Span::between(
+                let mut span = Span::between(
                     &earlier.readings[reading],
                     &later.readings[reading],
                     went_back,
                 );
+                let loss = later.tasks.loss_since(&earlier.tasks, instance);
+                let loss = loss.map(Missing::from);
+                // Counters that saw none of the work have no value to give, and least of all a zero.
+                if let (Some(loss), Ok(Span { enabled: 0.0, .. })) = (loss, span) {
+                    span = Err((loss, 0.0));
+                }
                 let feed = &layout.feeds[reading];
                 for &row in &feed.rows {
                     let sum = &mut self.groups[row * plan.groups.len() + index];
@@ -128,6 +134,7 @@ impl Sums {
                             continue;
                         }
                     };
+                    sum.lacks = loss.or(sum.lacks);
                     sum.present += 1;
                     sum.enabled += span.enabled;
                     sum.running += span.running;

@@ -168,6 +168,7 @@ impl Totals {
         earlier.shares_plan_with(later)
             && earlier.tasks.left_out == later.tasks.left_out
             && earlier.tasks.slots == later.tasks.slots
+            && earlier.tasks.is_cgroup_removed == later.tasks.is_cgroup_removed
             && readings.all(|(a, b)| (a.epoch, a.missing) == (b.epoch, b.missing))
     }
 

@@ -103,6 +103,20 @@ impl Target {
         matches!(self, Self::Thread { .. }) || matches!(self.slots(), Some((TaskKind::Process, _)))
     }
 
+    /// The cgroup that the user named.
+    pub fn cgroup(&self) -> Option<&str> {
+        match self {
+            Self::Cgroup { name, .. } => Some(name),
+            Self::Busiest(busiest) => busiest.within.as_deref(),
+            _ => None,
+        }
+    }
+
+    /// Whether it is worth waiting for while it cannot be counted. A cgroup may return, but a process cannot.
+    pub fn can_wait(&self) -> bool {
+        !self.is_task() || self.cgroup().is_some()
+    }
+
     /// The CPUs that the user chose.
     pub fn cpu_list(&self) -> Option<&NumberList> {
         match self {

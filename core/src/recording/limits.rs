@@ -89,6 +89,7 @@ pub fn check(plan: &Plan) -> Result<(), String> {
 pub fn holds_tasks(plan: &Plan, tasks: &Tasks) -> bool {
     // A later release may follow more of the busiest.
     tasks.slots.len() <= plan.target.slots().map_or(0, |_| MAX_SLOTS)
+        && tasks.losses.0.len() <= MAX_SLOTS
         && tasks
             .left_out
             .is_none_or(|left_out| left_out.cpus.is_finite())

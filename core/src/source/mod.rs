@@ -16,6 +16,7 @@ mod perf;
 mod read_only_msrs;
 mod sensors;
 mod stuck;
+mod target_news;
 mod timing;
 
 use std::sync::Arc;
@@ -24,6 +25,7 @@ use std::time::Duration;
 pub use clock::Clock;
 pub use host::Host;
 pub use live::{Choice, Live, unknown_cpu_note};
+pub(crate) use target_news::TargetNews;
 
 use crate::Result;
 use crate::catalog::Catalog;

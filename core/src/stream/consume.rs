@@ -19,7 +19,7 @@ pub enum Notice {
     Note(String),
     /// A request failed, or the machine can no longer count the current one.
     Refused(Error),
-    /// The processes or the cgroup that the user named are gone, so the next sample is the last.
+    /// The processes that the user named are gone, so the next sample is the last.
     TasksEnded,
 }
 

@@ -205,14 +205,10 @@ impl Running {
         note_end();
         RUNNING.store(0, SeqCst);
         let mut status = 0;
-        let mut usage = libc::rusage::default();
-        // SAFETY: the call only fills in the two values.
-        checked(unsafe { libc::wait4(self.0, &mut status, 0, &mut usage) })?;
+        // SAFETY: the call only fills in the status.
+        checked(unsafe { libc::waitpid(self.0, &mut status, 0) })?;
         let status = ExitStatus::from_raw(status);
-        let duration =
-            |time: libc::timeval| Duration::new(time.tv_sec as u64, 1000 * time.tv_usec as u32);
         Ok(Ended {
-            cpu_time: Some(duration(usage.ru_utime) + duration(usage.ru_stime)),
             status: status
                 .code()
                 .unwrap_or_else(|| 128 + status.signal().unwrap_or(0)) as u8,

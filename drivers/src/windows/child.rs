@@ -64,7 +64,6 @@ impl Running {
         let code = status?.code().unwrap_or(-1);
         let by_ctrl_c = code == STATUS_CONTROL_C_EXIT.0;
         Ok(Ended {
-            cpu_time: None,
             // A code has 32 bits, and cutting it could turn a failure into 0.
             status: if by_ctrl_c {
                 128 + SIGINT

@@ -12,7 +12,6 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use pmctop_core::derive::{Frame, Grouping, Totals};
 use pmctop_core::plan::{Plan, Request, Target};
-use pmctop_core::sample::{Missing, Sample};
 use pmctop_core::sampler::{Command, Consumer, Sampler, Update};
 use pmctop_core::stream::{self, FileStream, Notice, SampleStream};
 pub use pmctop_drivers::launch::Ended;
@@ -65,21 +64,6 @@ pub struct Counting {
     pub interval: Duration,
 }
 
-/// The last sample as a lost one, if the counters saw only a small part of the command's CPU time.
-///
-/// The kernel takes them off a process that runs a set-user-ID program, and says nothing.
-fn as_lost(sample: &Sample, cpu_time: Duration) -> Option<Sample> {
-    // The time before `exec` is not counted, and a small system accounts in ticks.
-    const SLACK: Duration = Duration::from_millis(30);
-    let seen: u64 = sample.readings.iter().map(|reading| reading.enabled).sum();
-    (cpu_time > 4 * Duration::from_nanos(seen) + SLACK).then(|| {
-        tell("the kernel stopped counting at a set-user-ID program; count that with `sudo pmctop stat --as-root`, or with -a");
-        let mut lost = sample.clone();
-        lost.readings.iter_mut().for_each(|reading| reading.missing = Some(Missing::Interrupted));
-        lost
-    })
-}
-
 impl CommandLine {
     pub fn is_given(&self) -> bool {
         !self.words.is_empty()
@@ -129,8 +113,7 @@ impl CommandLine {
         counting: &Counting,
     ) -> Result<CommandStream> {
         let mut request = counting.request.clone();
-        let counts_command = request.target == Target::COMMAND;
-        if counts_command {
+        if request.target == Target::COMMAND {
             request.target = Target::Thread {
                 id: held.id(),
                 with_children: true,
@@ -145,7 +128,6 @@ impl CommandLine {
         Ok(CommandStream {
             command: self.clone(),
             sampler: sampler.with_short_first_turns(),
-            counts_command,
             process: RefCell::new(Process {
                 held: Some(held),
                 ..Process::default()
@@ -192,8 +174,6 @@ impl CommandLine {
 pub struct CommandStream {
     command: CommandLine,
     sampler: Sampler,
-    /// The counters are on the command itself, and not on the machine around it.
-    counts_command: bool,
     /// Both the sampler's wait and its consumer need this.
     process: RefCell<Process>,
 }
@@ -204,6 +184,8 @@ struct Process {
     held: Option<os::Held>,
     start_error: Option<io::Error>,
     running: Option<os::Running>,
+    /// It has ended, and is not reaped until the last sample has been checked against its CPU time.
+    exited: Option<os::Running>,
     ended: Option<io::Result<Ended>>,
 }
 
@@ -223,14 +205,14 @@ impl Process {
 
     /// Asks for the last sample as soon as the command ends.
     fn wait_until(&mut self, deadline: Instant) -> Option<Command> {
-        let over = self.running.take_if(|running| running.ends_by(deadline))?;
-        self.ended = Some(over.wait());
+        self.exited = Some(self.running.take_if(|running| running.ends_by(deadline))?);
         Some(Command::Finish)
     }
 
-    /// Known only once the command has ended.
-    fn cpu_time(&self) -> Option<Duration> {
-        self.ended.as_ref()?.as_ref().ok()?.cpu_time
+    fn reap_if_exited(&mut self) {
+        if let Some(exited) = self.exited.take() {
+            self.ended = Some(exited.wait());
+        }
     }
 }
 
@@ -249,11 +231,9 @@ impl CommandStream {
         let never_ran = Ended {
             status: 1,
             was_interrupted: true,
-            ..Ended::default()
         };
-        let ended = process
-            .ended
-            .or_else(|| process.running.map(os::Running::wait));
+        let unreaped = process.running.or(process.exited);
+        let ended = process.ended.or_else(|| unreaped.map(os::Running::wait));
         ended
             .unwrap_or(Ok(never_ran))
             .context("cannot wait for the command")
@@ -273,12 +253,7 @@ impl SampleStream for CommandStream {
             };
             let mut process = self.process.borrow_mut();
             process.start_if_held()?;
-            if self.counts_command
-                && let Some(cpu_time) = process.cpu_time()
-                && let Some(lost) = as_lost(sample, cpu_time)
-            {
-                return consumer(Update::Sample(&lost));
-            }
+            process.reap_if_exited();
             consumer(Update::Sample(sample))
         })
     }

@@ -163,9 +163,8 @@ pub enum RowId {
         first_thread: CpuId,
     },
     Cpu(CpuId),
-    Cgroup {
-        inode: u32,
-    },
+    /// By its path, so that a service keeps its row when it restarts.
+    Cgroup(Arc<str>),
     /// A process keeps its row when it changes its name, and a later one with its pid gets another.
     Process(TaskId),
     Thread {
@@ -202,7 +201,7 @@ impl RowId {
                 id: task.id,
                 started: task.started,
             }),
-            TaskKind::Cgroup => Self::Cgroup { inode: task.id },
+            TaskKind::Cgroup => Self::Cgroup(task.name.as_str().into()),
         }
     }
 
@@ -216,7 +215,7 @@ impl RowId {
             Self::Device { .. } => Level::Box,
             Self::Core { .. } => Level::Core,
             Self::Cpu(_) => Level::Cpu,
-            Self::Cgroup { .. } => Level::Cgroup,
+            Self::Cgroup(_) => Level::Cgroup,
             Self::Process(_) => Level::Process,
             Self::Thread { .. } => Level::Thread,
             Self::Function(_) => Level::Function,
@@ -270,9 +269,9 @@ impl RowId {
                 Naming::numbered("core", id).in_socket(*socket)
             }
             Self::Cpu(id) => Naming::numbered("CPU", id.0),
-            Self::Cgroup { inode: id } | Self::Function(id) => {
-                Naming::labelled(*id, own_name).named(own_name)
-            }
+            // A cgroup's number is not a part of its identity, so its task gives that.
+            Self::Cgroup(_) => Naming::labelled(0, own_name).named(own_name),
+            Self::Function(id) => Naming::labelled(*id, own_name).named(own_name),
             Self::Process(task) | Self::Thread { thread: task, .. } => {
                 Naming::numbered(own_name, task.id).named(own_name)
             }

@@ -174,7 +174,10 @@ fn task_rows(plan: &Plan, kind: TaskKind, tasks: &[Option<Task>]) -> Vec<Row> {
     let mut rows = Vec::new();
     for task in tasks.iter().flatten() {
         let id = RowId::of_task(kind, task);
-        let naming = id.naming(&plan.machine, &task.name);
+        let naming = Naming {
+            number: task.id,
+            ..id.naming(&plan.machine, &task.name)
+        };
         rows.push(Row::new(id, naming, cpus.clone()));
     }
     rows.sort_by(|a, b| a.id.cmp(&b.id));

@@ -8,7 +8,7 @@ use super::if_known;
 use crate::plan::Plan;
 use crate::recording::limits;
 use crate::sample::{Missing, Reading, Sample};
-use crate::tasks::{LeftOut, Task, Tasks};
+use crate::tasks::{LeftOut, Loss, LossCause, Losses, Task, Tasks};
 
 /// A reading's times are stored as differences, which are short. A list of zeros is left out.
 #[derive(Default, Serialize, Deserialize)]
@@ -34,6 +34,10 @@ pub struct SampleLine {
     tasks: Vec<Option<StoredTask>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     left_out: Option<StoredLeftOut>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    losses: Vec<StoredLoss>,
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    cgroup_removed: bool,
     #[serde(default, skip_serializing_if = "super::is_default")]
     ended: bool,
     totals: Vec<u64>,
@@ -70,6 +74,25 @@ impl From<StoredTask> for Task {
 struct StoredLeftOut {
     tasks: u32,
     cpus: f32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredLoss {
+    slot: usize,
+    cause: LossCause,
+    times: u64,
+}
+
+impl From<&Loss> for StoredLoss {
+    fn from(&Loss { slot, cause, times }: &Loss) -> Self {
+        Self { slot, cause, times }
+    }
+}
+
+impl From<StoredLoss> for Loss {
+    fn from(StoredLoss { slot, cause, times }: StoredLoss) -> Self {
+        Self { slot, cause, times }
+    }
 }
 
 fn is_zeros<T: Default + PartialEq>(list: &[T]) -> bool {
@@ -114,6 +137,8 @@ impl SampleLine {
         let Tasks {
             slots,
             left_out,
+            losses,
+            is_cgroup_removed,
             have_ended,
         } = &sample.tasks;
         let stored = self.tasks.iter().map(|task| {
@@ -130,6 +155,8 @@ impl SampleLine {
             );
         }
         self.left_out = left_out.map(|LeftOut { tasks, cpus }| StoredLeftOut { tasks, cpus });
+        refill(&mut self.losses, losses.0.iter().map(StoredLoss::from));
+        self.cgroup_removed = *is_cgroup_removed;
         self.ended = *have_ended;
     }
 
@@ -145,6 +172,8 @@ impl SampleLine {
             left_out: self
                 .left_out
                 .map(|StoredLeftOut { tasks, cpus }| LeftOut { tasks, cpus }),
+            losses: Losses(self.losses.into_iter().map(Loss::from).collect()),
+            is_cgroup_removed: self.cgroup_removed,
             have_ended: self.ended,
         };
         let lengths = [

@@ -88,10 +88,9 @@ pub(super) fn refusal(
     }
     let is_by_process = matches!(target, PerfTarget::ThreadAndLaterThreads(_));
     match error.kind() {
-        io::ErrorKind::NotFound if cgroup::lacks_controller(perf, target) => Obstacle::new(
-            "the kernel has not given this cgroup its perf_event controller",
-            "enable any controller in the root's cgroup.subtree_control",
-        ),
+        io::ErrorKind::NotFound if cgroup::lacks_controller(perf, target) => {
+            cgroup::no_controller()
+        }
         io::ErrorKind::InvalidInput if is_by_process && perf.open(&[PROBE], target).is_err() => {
             Obstacle::new(
                 format!("the kernel refuses {event} by process"),

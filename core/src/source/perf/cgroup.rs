@@ -1,7 +1,8 @@
-//! The one cgroup that `-G` names.
+//! The one cgroup that `-G` names, which may be removed and made again.
 
 use std::fs::File;
-use std::path::PathBuf;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use pmctop_drivers::Obstacle;
@@ -10,6 +11,7 @@ use pmctop_drivers::perf::{Perf, PerfTarget};
 use pmctop_drivers::sysfs::Sysfs;
 
 use super::user_mode::PROBE;
+use crate::machine::CpuId;
 
 pub struct NamedCgroup {
     pub file: Arc<File>,
@@ -18,36 +20,71 @@ pub struct NamedCgroup {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Fate {
-    There,
-    /// Another has its name now, as after a service's restart.
+pub enum CgroupState {
+    Present,
+    Removed,
+    /// Another has its name now, as after a service's restart. That one needs counters of its own.
     Replaced,
-    Gone,
 }
 
 impl NamedCgroup {
     pub fn open(sysfs: &Sysfs, name: &str) -> Result<Self, Obstacle> {
         let folder = Hierarchy::find(sysfs)?.folder(name)?;
-        let unopened =
-            |error| Obstacle::without_fix(format!("cannot open {}: {error}", folder.display()));
+        // The id is taken first. If the cgroup is replaced in between, the first sample then says so.
+        let id = cgroups::id(&folder);
+        let file = File::open(&folder).map_err(|error| {
+            Obstacle::without_fix(format!("cannot open {}: {error}", folder.display()))
+        })?;
         Ok(Self {
-            file: Arc::new(File::open(&folder).map_err(unopened)?),
-            id: cgroups::id(&folder),
+            file: Arc::new(file),
+            id,
             folder,
         })
     }
 
-    /// The counters of a removed cgroup would read zero for ever.
-    pub fn fate(&self) -> Fate {
+    /// The counters of a removed cgroup say nothing of that, and read zero for ever.
+    pub fn state(&self) -> CgroupState {
         match cgroups::id(&self.folder) {
-            None => Fate::Gone,
-            id if id == self.id => Fate::There,
-            _ => Fate::Replaced,
+            None => CgroupState::Removed,
+            id if id == self.id => CgroupState::Present,
+            _ => CgroupState::Replaced,
         }
     }
 }
 
 /// Linux adds perf_event to cgroups only once some other controller has been enabled, as systemd does.
 pub fn lacks_controller(perf: &dyn Perf, target: &PerfTarget) -> bool {
-    matches!(target, PerfTarget::Cgroup(..)) && perf.open(&[PROBE], target).is_err()
+    matches!(target, PerfTarget::Cgroup(..))
+        && perf
+            .open(&[PROBE], target)
+            .is_err_and(|refusal| refusal.error.kind() == ErrorKind::NotFound)
+}
+
+pub fn no_controller() -> Obstacle {
+    Obstacle::new(
+        "the kernel has not given this machine's cgroups their perf_event controller",
+        "enable any controller in the root's cgroup.subtree_control",
+    )
+}
+
+/// Fails if no leaf under `top` can be counted for want of the controller. The root always has it.
+pub fn require_controller(perf: &dyn Perf, sysfs: &Sysfs, top: &Path) -> Result<(), Obstacle> {
+    let first_cpu = sysfs.online_cpus().and_then(|online| online.iter().next());
+    let cpu = CpuId(first_cpu.unwrap_or(0));
+    let mut is_lacking = false;
+    for leaf in cgroups::leaves(top) {
+        let id = cgroups::id(&leaf);
+        let Ok(folder) = File::open(&leaf) else {
+            continue;
+        };
+        if !lacks_controller(perf, &PerfTarget::Cgroup(Arc::new(folder), cpu)) {
+            return Ok(());
+        }
+        // One that has just been removed is refused in the same way.
+        is_lacking |= id.is_some() && cgroups::id(&leaf) == id;
+    }
+    if is_lacking {
+        return Err(no_controller());
+    }
+    Ok(())
 }

@@ -27,9 +27,9 @@ mod user_mode;
 
 use std::sync::Arc;
 
-use cgroup::{Fate, NamedCgroup};
+use cgroup::CgroupState;
 use fit::Limits;
-use follow::TaskTracker;
+use follow::{CommandAudit, TaskTracker};
 use group::OpenGroup;
 use hybrid::TypeClocks;
 use openers::PoolOpener;
@@ -71,6 +71,7 @@ struct Attempt {
     groups: Vec<OpenGroup>,
     /// In place of `groups`, for a target with slots.
     tracker: Option<TaskTracker>,
+    command_audit: Option<CommandAudit>,
     sentinels: Vec<Box<dyn PerfGroup>>,
     has_sentinel_run: bool,
     /// The watchdog's switch, if turning it would give a different plan.
@@ -190,7 +191,11 @@ impl PerfEvents {
         }
         if context.target.slots().is_some() {
             let events = openers.iter().flat_map(|own| opening.task_events(own));
-            attempt.tracker = targets::tracker(context, events.collect()).transpose()?;
+            attempt.tracker = TaskTracker::open(context, events.collect())?;
+            // Its processes are counted without it, but its removal must still be seen.
+            if let Some(name) = context.target.cgroup() {
+                attempt.targets.open_cgroup(context, name)?;
+            }
             return Ok(Opened::Counting);
         }
         for opener in &openers {
@@ -201,6 +206,7 @@ impl PerfEvents {
                 }
             }
         }
+        attempt.command_audit = CommandAudit::open(context);
         // A new plan would lose a task's children, so a task keeps the groups that it has.
         if context.target.is_task() {
             return Ok(Opened::Counting);
@@ -278,10 +284,14 @@ impl Backend for PerfEvents {
         if let Some(watchdog) = &mut attempt.watchdog {
             attempt.is_stale |= watchdog.has_changed();
         }
-        let cgroup = attempt.targets.cgroup.as_ref();
-        let fate = cgroup.map_or(Fate::There, NamedCgroup::fate);
-        attempt.is_stale |= fate == Fate::Replaced;
-        into.tasks.have_ended |= fate == Fate::Gone;
+        if let Some(audit) = &mut attempt.command_audit {
+            audit.mark(&mut into.tasks);
+        }
+        if let Some(cgroup) = &attempt.targets.cgroup {
+            let state = cgroup.state();
+            attempt.is_stale |= state == CgroupState::Replaced;
+            into.tasks.is_cgroup_removed = state != CgroupState::Present;
+        }
     }
 
     fn close(&mut self) -> Result<()> {

@@ -5,7 +5,6 @@ use pmctop_drivers::perf::PerfTarget;
 
 use super::cgroup::NamedCgroup;
 use super::fit::OURSELVES;
-use super::follow::{Opener, TaskEvents, TaskTracker};
 use crate::machine::CpuId;
 use crate::plan::{Busiest, Target};
 use crate::source::backend::Context;
@@ -42,32 +41,15 @@ impl Targets {
             Target::Busiest(Busiest { within, .. }) => within.as_deref().unwrap_or("/"),
             Target::Cgroup { name, .. } => name,
         };
+        let folder = self.open_cgroup(context, name)?.file.clone();
+        Ok(PerfTarget::Cgroup(folder, cpu))
+    }
+
+    pub fn open_cgroup(&mut self, context: &Context, name: &str) -> Result<&NamedCgroup, Obstacle> {
         let cgroup = match self.cgroup.take() {
             Some(cgroup) => cgroup,
             None => NamedCgroup::open(&context.host.sysfs, name)?,
         };
-        let folder = self.cgroup.insert(cgroup).file.clone();
-        Ok(PerfTarget::Cgroup(folder, cpu))
-    }
-}
-
-/// The tracker of a target with slots.
-pub(super) fn tracker(
-    context: &Context,
-    groups: Vec<TaskEvents>,
-) -> Option<Result<TaskTracker, Obstacle>> {
-    let perf = context.host.perf.clone()?;
-    let clock = context.host.clock.clone();
-    let opener = |with_children| Opener {
-        perf,
-        sysfs: context.host.sysfs.clone(),
-        groups,
-        with_children,
-    };
-    match context.target {
-        Target::Processes(ids) => Some(TaskTracker::of_processes(opener(true), clock, ids)),
-        // Each child has a row of its own.
-        Target::Busiest(busiest) => Some(TaskTracker::of_busiest(opener(false), clock, busiest)),
-        _ => None,
+        Ok(self.cgroup.insert(cgroup))
     }
 }

@@ -1,5 +1,6 @@
 //! The counters of one process or cgroup: each group on each thread or CPU, added up.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::path::Path;
@@ -13,9 +14,12 @@ use crate::sample::{Missing, Reading};
 
 /// How often to start again on a process that starts threads while its counters are being opened.
 const ATTEMPTS: usize = 8;
+/// The kernel's "no such process".
+const ESRCH: i32 = 3;
 
-/// One of the plan's groups.
+/// One of the plan's groups, as each task gets it.
 pub struct TaskEvents {
+    /// Its place in the plan.
     pub index: usize,
     pub events: Vec<PerfEvent>,
     /// Opens them.
@@ -24,8 +28,14 @@ pub struct TaskEvents {
     pub cpus: Vec<CpuId>,
 }
 
+impl TaskEvents {
+    /// On one thread or CPU.
+    fn descriptors(&self) -> usize {
+        self.perf.descriptors(self.events.len())
+    }
+}
+
 pub struct Opener {
-    pub perf: Arc<dyn Perf>,
     pub sysfs: Sysfs,
     pub groups: Vec<TaskEvents>,
     /// A process's counters take in the children that it starts from now on.
@@ -34,143 +44,169 @@ pub struct Opener {
 
 pub struct TaskCounters {
     /// For each of the opener's groups.
-    files: Vec<Vec<Box<dyn PerfGroup>>>,
+    copies: Vec<Vec<GroupCopy>>,
     pub descriptors: usize,
 }
 
-/// The kernel's "no such process".
-fn is_gone(error: &io::Error) -> bool {
-    error.raw_os_error() == Some(3)
+/// One group on one thread or CPU.
+struct GroupCopy {
+    file: Box<dyn PerfGroup>,
+    /// It is the first on its thread or CPU, so its enabled time stands for the task's time there.
+    keeps_time: bool,
+    /// At the last read.
+    enabled: u64,
 }
 
-fn within(descriptors: usize, budget: usize) -> io::Result<usize> {
-    if descriptors > budget {
-        Err(ErrorKind::QuotaExceeded.into())
-    } else {
-        Ok(descriptors)
+impl GroupCopy {
+    fn new(file: Box<dyn PerfGroup>, keeps_time: bool) -> Self {
+        Self {
+            file,
+            keeps_time,
+            enabled: 0,
+        }
     }
 }
 
 impl Opener {
-    /// How many a cgroup takes, or a process with this many threads.
-    pub fn descriptors(&self, threads: Option<usize>) -> usize {
-        self.groups
-            .iter()
-            .map(|group| {
-                group.perf.descriptors(group.events.len()) * threads.unwrap_or(group.cpus.len())
-            })
+    pub fn descriptors_for_cgroup(&self) -> usize {
+        let groups = self.groups.iter();
+        groups
+            .map(|group| group.descriptors() * group.cpus.len())
             .sum()
     }
 
+    pub fn descriptors_for_threads(&self, threads: usize) -> usize {
+        let on_each: usize = self.groups.iter().map(TaskEvents::descriptors).sum();
+        on_each * threads
+    }
+
+    /// Opens the groups on each CPU, with at most `budget` descriptors.
     pub fn cgroup(&self, folder: &Path, budget: usize) -> io::Result<TaskCounters> {
-        let descriptors = within(self.descriptors(None), budget)?;
+        let descriptors = self.descriptors_for_cgroup();
+        if descriptors > budget {
+            return Err(ErrorKind::QuotaExceeded.into());
+        }
         let folder = Arc::new(File::open(folder)?);
-        let on_each_cpu = |group: &TaskEvents| {
-            let open = |&cpu| {
-                group
+        let mut timed_cpus = HashSet::new();
+        let mut copies = Vec::new();
+        for group in &self.groups {
+            let mut of_group = Vec::new();
+            for &cpu in &group.cpus {
+                let target = PerfTarget::Cgroup(folder.clone(), cpu);
+                let file = group
                     .perf
-                    .open(&group.events, &PerfTarget::Cgroup(folder.clone(), cpu))
-            };
-            group
-                .cpus
-                .iter()
-                .map(open)
-                .collect::<Result<_, _>>()
-                .map_err(|refusal| refusal.error)
-        };
+                    .open(&group.events, &target)
+                    .map_err(|refusal| refusal.error)?;
+                of_group.push(GroupCopy::new(file, timed_cpus.insert(cpu)));
+            }
+            copies.push(of_group);
+        }
         Ok(TaskCounters {
-            files: self
-                .groups
-                .iter()
-                .map(on_each_cpu)
-                .collect::<io::Result<_>>()?,
+            copies,
             descriptors,
         })
     }
 
-    /// Opens the groups on each thread; later threads inherit them.
+    /// Opens the groups on each thread, with at most `budget` descriptors. Later threads inherit them.
     ///
     /// A thread that starts meanwhile may have inherited all, some or none, and nothing says which.
     /// So this starts again until it sees no such thread, or only ones that soon end.
     pub fn process(&self, id: u32, budget: usize) -> io::Result<TaskCounters> {
-        let mut attempts = 0;
-        loop {
-            attempts += 1;
+        for _ in 1..ATTEMPTS {
             let threads = self.sysfs.threads(id);
             match self.threads(&threads, budget) {
-                Ok(counters)
-                    if attempts == ATTEMPTS
-                        || self
-                            .sysfs
-                            .threads(id)
-                            .iter()
-                            .all(|new| threads.contains(new)) =>
-                {
-                    return Ok(counters);
+                Ok(counters) => {
+                    if self
+                        .sysfs
+                        .threads(id)
+                        .iter()
+                        .all(|now| threads.contains(now))
+                    {
+                        return Ok(counters);
+                    }
                 }
                 // A new thread can also take over the half-made group, and then the next member is refused.
-                Err(error) if attempts == ATTEMPTS || error.kind() != ErrorKind::InvalidInput => {
-                    return Err(error);
-                }
-                _ => {}
+                Err(error) if error.kind() == ErrorKind::InvalidInput => {}
+                Err(error) => return Err(error),
             }
         }
+        self.threads(&self.sysfs.threads(id), budget)
     }
 
     fn threads(&self, threads: &[u32], budget: usize) -> io::Result<TaskCounters> {
-        let descriptors = within(self.descriptors(Some(threads.len())), budget)?;
-        let mut files: Vec<Vec<_>> = self.groups.iter().map(|_| Vec::new()).collect();
+        let descriptors = self.descriptors_for_threads(threads.len());
+        if descriptors > budget {
+            return Err(ErrorKind::QuotaExceeded.into());
+        }
+        let mut copies: Vec<Vec<_>> = self.groups.iter().map(|_| Vec::new()).collect();
         for &id in threads {
-            let target = match self.with_children {
-                true => PerfTarget::Thread {
+            let target = if self.with_children {
+                PerfTarget::Thread {
                     id,
                     with_children: true,
                     from_exec: false,
-                },
-                false => PerfTarget::ThreadAndLaterThreads(id),
+                }
+            } else {
+                PerfTarget::ThreadAndLaterThreads(id)
             };
-            for (group, files) in self.groups.iter().zip(&mut files) {
+            for (number, group) in self.groups.iter().enumerate() {
                 match group.perf.open(&group.events, &target) {
-                    Ok(file) => files.push(file),
-                    Err(refusal) if is_gone(&refusal.error) => {}
+                    Ok(file) => copies[number].push(GroupCopy::new(file, number == 0)),
+                    Err(refusal) if refusal.error.raw_os_error() == Some(ESRCH) => {}
                     Err(refusal) => return Err(refusal.error),
                 }
             }
         }
-        if files.iter().any(Vec::is_empty) {
+        if copies.iter().any(Vec::is_empty) {
             return Err(ErrorKind::NotFound.into());
         }
         // A group cannot be read while a thread lives that inherited only a part of it.
-        if files.iter_mut().flatten().any(|file| file.read().is_err()) {
-            return Err(ErrorKind::InvalidInput.into());
+        for copy in copies.iter_mut().flatten() {
+            copy.enabled = copy.file.read().or(Err(ErrorKind::InvalidInput))?.enabled;
         }
-        Ok(TaskCounters { files, descriptors })
+        Ok(TaskCounters {
+            copies,
+            descriptors,
+        })
     }
 }
 
 impl TaskCounters {
-    /// As of its last read, the time on other core types, which a group's enabled time leaves out.
-    pub fn time_on_other_types(&self, group: usize) -> u64 {
-        let files = self.files[group].iter();
-        files.map(|file| file.time_on_other_types()).sum()
-    }
-
     /// Reads the opener's group with this number. The caller adds the time and the epoch.
     pub fn read(&mut self, group: usize, totals: &mut [u64]) -> Result<Reading, Missing> {
         let mut sum = Reading::default();
         totals.fill(0);
-        for file in &mut self.files[group] {
-            let found = file.read().map_err(|_| Missing::Unreadable)?;
+        for copy in &mut self.copies[group] {
+            let found = copy.file.read().map_err(|_| Missing::Unreadable)?;
             if found.counts.len() != totals.len() {
                 return Err(Missing::Offline);
             }
-            totals
-                .iter_mut()
-                .zip(found.counts)
-                .for_each(|(total, count)| *total = total.wrapping_add(*count));
+            for (total, count) in totals.iter_mut().zip(found.counts) {
+                *total = total.wrapping_add(*count);
+            }
+            copy.enabled = found.enabled;
             sum.enabled += found.enabled;
             sum.running += found.running;
         }
         Ok(sum)
+    }
+
+    /// How long the task had run under these counters, at the last read.
+    pub fn cpu_time(&self) -> u64 {
+        let copies = self.copies.iter().flatten();
+        copies
+            .filter(|copy| copy.keeps_time)
+            .map(|copy| copy.enabled + copy.file.time_on_other_types())
+            .sum()
+    }
+
+    /// How long it has run under them by now.
+    pub fn recount(&mut self) -> Option<u64> {
+        for copy in self.copies.iter_mut().flatten() {
+            if copy.keeps_time {
+                copy.enabled = copy.file.read().ok()?.enabled;
+            }
+        }
+        Some(self.cpu_time())
     }
 }

@@ -1,99 +1,118 @@
 //! Who has used the CPUs since the last look, by the scheduler's own accounts.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use pmctop_catalog::numbers::NumberList;
+use pmctop_drivers::Obstacle;
 use pmctop_drivers::cgroups::{self, Hierarchy};
-use pmctop_drivers::cpu_times::CpuTimes;
-use pmctop_drivers::{Obstacle, os};
 
-use super::counters::Opener;
+use super::trees::Accounts;
 use crate::plan::Busiest;
-use crate::tasks::TaskKind;
+use crate::source::perf::cgroup;
+use crate::tasks::{Task, TaskKind};
 
 pub struct TaskScanner {
     scope: Busiest,
-    /// With the folder to look in, for cgroups and for the processes of one.
-    cgroups: Option<(Hierarchy, PathBuf)>,
-    pub known: HashMap<u32, Known>,
+    accounts: Accounts,
+    /// Present for cgroups, and for the processes of one.
+    subtree: Option<Subtree>,
+    known: HashMap<u32, Known>,
     /// The CPU time of each thread of the active processes, to see which of them ran.
-    thread_ticks: HashMap<u32, u64>,
-    cpu_times: Option<Box<dyn CpuTimes>>,
-    machine_time: u64,
-    /// How long all the counted CPUs were busy between the last two looks. Unknown within a cgroup.
-    pub machine_busy: u64,
+    thread_times: HashMap<u32, u64>,
     looks: u64,
 }
 
+/// A cgroup and those under it.
+struct Subtree {
+    hierarchy: Hierarchy,
+    top: PathBuf,
+}
+
 #[derive(Default)]
-pub struct Known {
+struct Known {
     cpu_time: u64,
+    /// The last look that saw it.
     look: u64,
     /// Its CPU time between the last two looks; 0 if it was spent outside the scope.
+    busy: u64,
+    worked_outside: bool,
+    /// The start time of the task with this id that the kernel would not count. It is not tried again.
+    refused: Option<u64>,
+    /// A cgroup has one.
+    folder: Option<PathBuf>,
+}
+
+/// A task, with its CPU time between the last two looks.
+#[derive(Clone, Copy)]
+pub struct Candidate {
+    pub id: u32,
     pub busy: u64,
-    /// The kernel would not count it, so it is not tried again.
-    pub is_refused: bool,
-    pub folder: Option<PathBuf>,
+}
+
+impl Subtree {
+    fn find(scope: &Busiest, accounts: &Accounts) -> Result<Self, Obstacle> {
+        let hierarchy = Hierarchy::find(&accounts.sysfs)?;
+        if !hierarchy.is_unified {
+            let cause = "perf_event is on cgroups of version 1, which do not say how busy they are";
+            return Err(Obstacle::new(cause, "name one with -G, and leave out --by"));
+        }
+        let top = hierarchy.folder(scope.within.as_deref().unwrap_or("/"))?;
+        if scope.kind == TaskKind::Cgroup {
+            cgroup::require_controller(&*accounts.perf, &accounts.sysfs, &top)?;
+        }
+        Ok(Self { hierarchy, top })
+    }
 }
 
 impl TaskScanner {
-    pub fn new(scope: &Busiest, opener: &Opener) -> Result<Self, Obstacle> {
-        let mut cgroups = None;
+    pub fn new(scope: &Busiest, accounts: Accounts) -> Result<Self, Obstacle> {
+        let mut subtree = None;
         if scope.kind == TaskKind::Cgroup || scope.within.is_some() {
-            let hierarchy = Hierarchy::find(&opener.sysfs)?;
-            if !hierarchy.is_unified {
-                let cause =
-                    "perf_event is on cgroups of version 1, which do not say how busy they are";
-                return Err(Obstacle::new(cause, "name one with -G, and leave out --by"));
-            }
-            let folder = hierarchy.folder(scope.within.as_deref().unwrap_or("/"))?;
-            cgroups = Some((hierarchy, folder));
+            subtree = Some(Subtree::find(scope, &accounts)?);
         }
-        let cpu_times = scope
-            .within
-            .is_none()
-            .then(|| os::cpu_times(&opener.sysfs).ok())
-            .flatten();
-        let (known, thread_ticks, machine_time, machine_busy, looks) = Default::default();
         Ok(Self {
             scope: scope.clone(),
-            cgroups,
-            known,
-            thread_ticks,
-            cpu_times,
-            machine_time,
-            machine_busy,
-            looks,
+            accounts,
+            subtree,
+            known: HashMap::new(),
+            thread_times: HashMap::new(),
+            looks: 0,
         })
     }
 
+    /// The folder of the cgroup that the user named.
+    pub fn named_cgroup(&self) -> Option<&Path> {
+        match (&self.scope.within, &self.subtree) {
+            (Some(_), Some(subtree)) => Some(&subtree.top),
+            _ => None,
+        }
+    }
+
     /// An idle process costs one system call, and no file is opened for it.
-    pub fn look(&mut self, opener: &Opener) {
+    pub fn look(&mut self) {
         self.looks += 1;
-        match (self.scope.kind, &self.cgroups) {
-            (TaskKind::Cgroup, Some((_, top))) => {
-                for folder in cgroups::leaves(top) {
-                    if let Some((id, cpu_time)) =
-                        cgroups::id(&folder).zip(cgroups::cpu_time(&folder))
+        match (self.scope.kind, &self.subtree) {
+            (TaskKind::Cgroup, Some(subtree)) => {
+                for folder in cgroups::leaves(&subtree.top) {
+                    if let Some(id) = cgroups::id(&folder)
+                        && let Some(cpu_time) = cgroups::cpu_time(&folder)
                     {
                         self.note(id, cpu_time).folder = Some(folder);
                     }
                 }
             }
             _ => {
-                for id in opener.sysfs.processes() {
-                    if let Some(cpu_time) = opener.perf.process_time(id) {
+                for id in self.accounts.sysfs.processes() {
+                    if let Some(cpu_time) = self.accounts.perf.process_time(id) {
                         self.note(id, cpu_time);
                     }
                 }
+                self.leave_out_processes_outside();
             }
         }
         self.known.retain(|_, known| known.look == self.looks);
-        if self.is_of_processes() {
-            self.leave_out_other_processes(opener);
-        }
-        self.look_at_cpus();
     }
 
     fn note(&mut self, id: u32, cpu_time: u64) -> &mut Known {
@@ -102,88 +121,130 @@ impl TaskScanner {
             // The id is another's now.
             *known = Known::default();
         }
-        (known.busy, known.cpu_time, known.look) =
-            (cpu_time - known.cpu_time, cpu_time, self.looks);
-        if self.looks == 1 {
-            known.busy = 0;
-        }
+        let is_first_look = self.looks == 1;
+        known.busy = if is_first_look {
+            0
+        } else {
+            cpu_time - known.cpu_time
+        };
+        known.cpu_time = cpu_time;
+        known.look = self.looks;
+        known.worked_outside = false;
         known
     }
 
-    fn leave_out_other_processes(&mut self, opener: &Opener) {
-        let earlier_ticks = std::mem::take(&mut self.thread_ticks);
+    fn leave_out_processes_outside(&mut self) {
+        let earlier_times = std::mem::take(&mut self.thread_times);
         let top = self
-            .cgroups
+            .subtree
             .as_ref()
-            .map(|(hierarchy, top)| hierarchy.name(top));
-        for (&id, known) in self.known.iter_mut().filter(|(_, known)| known.busy > 0) {
-            let is_inside = |top| {
-                opener
-                    .sysfs
-                    .cgroup_of(id)
-                    .is_some_and(|own| Path::new(&own).starts_with(top))
-            };
-            let ran_on = |cpus: &NumberList| {
-                let (threads, mut has_run) = (opener.sysfs.threads(id), false);
-                for &thread in &threads {
-                    let Some(stat) = opener.sysfs.thread_stat(id, thread) else {
-                        continue;
-                    };
-                    let has_worked = earlier_ticks
-                        .get(&thread)
-                        .is_some_and(|&ticks| ticks < stat.ticks);
-                    has_run |= cpus.contains(stat.last_cpu.0)
-                        && (threads.len() == 1 || stat.is_running || has_worked);
-                    self.thread_ticks.insert(thread, stat.ticks);
-                }
-                has_run
-            };
-            if !(top.as_ref().is_none_or(is_inside) && self.scope.cpus.as_ref().is_none_or(ran_on))
-            {
+            .map(|subtree| subtree.hierarchy.name(&subtree.top));
+        for (&id, known) in &mut self.known {
+            if known.busy == 0 || known.look != self.looks {
+                continue;
+            }
+            let mut is_inside = true;
+            if let Some(top) = &top {
+                let own = self.accounts.sysfs.cgroup_of(id);
+                is_inside = own.is_some_and(|own| Path::new(&own).starts_with(top));
+            }
+            if is_inside && let Some(cpus) = &self.scope.cpus {
+                is_inside = ran_on(
+                    &self.accounts,
+                    id,
+                    cpus,
+                    &earlier_times,
+                    &mut self.thread_times,
+                );
+            }
+            if !is_inside {
                 known.busy = 0;
+                known.worked_outside = true;
             }
         }
     }
 
-    fn look_at_cpus(&mut self) {
-        let (Some(times), mut total) = (&mut self.cpu_times, 0) else {
-            return;
+    /// A task's CPU time in the scope between the last two looks.
+    pub fn busy(&self, id: u32) -> u64 {
+        self.known.get(&id).map_or(0, |known| known.busy)
+    }
+
+    /// Whether a process has worked, but in another cgroup or on other CPUs.
+    pub fn worked_outside(&self, id: u32) -> bool {
+        self.known
+            .get(&id)
+            .is_some_and(|known| known.worked_outside)
+    }
+
+    /// The tasks that were busy for at least this long.
+    pub fn busiest_first(&self, least: u64) -> Vec<Candidate> {
+        let mut candidates: Vec<_> = (self.known.iter())
+            .filter(|(_, known)| known.busy >= least)
+            .map(|(&id, known)| Candidate {
+                id,
+                busy: known.busy,
+            })
+            .collect();
+        candidates.sort_unstable_by_key(|candidate| (Reverse(candidate.busy), candidate.id));
+        candidates
+    }
+
+    pub fn folder(&self, id: u32) -> Option<&Path> {
+        self.known.get(&id)?.folder.as_deref()
+    }
+
+    /// Who has this id now. Absent if it has ended, or the kernel has refused to count it.
+    pub fn identify(&self, id: u32) -> Option<Task> {
+        let task = match (self.folder(id), &self.subtree) {
+            (Some(folder), Some(subtree)) => Task {
+                id,
+                started: 0,
+                name: subtree.hierarchy.name(folder),
+            },
+            _ => {
+                let stat = self.accounts.sysfs.thread_stat(id, id)?;
+                Task {
+                    id,
+                    started: stat.started,
+                    name: stat.name,
+                }
+            }
         };
-        let outcome = times.read(&mut |cpu, time| {
-            if self
-                .scope
-                .cpus
-                .as_ref()
-                .is_none_or(|cpus| cpus.contains(cpu.0))
-            {
-                total += time.user + time.kernel;
-            }
-        });
-        if outcome.is_ok() {
-            self.machine_busy =
-                total.saturating_sub(std::mem::replace(&mut self.machine_time, total));
+        if self.known.get(&id)?.refused == Some(task.started) {
+            return None;
+        }
+        Some(task)
+    }
+
+    pub fn refuse(&mut self, task: &Task) {
+        if let Some(known) = self.known.get_mut(&task.id) {
+            known.refused = Some(task.started);
         }
     }
+}
 
-    pub fn name(&self, opener: &Opener, id: u32) -> Option<String> {
-        match self
-            .known
-            .get(&id)?
-            .folder
-            .as_ref()
-            .zip(self.cgroups.as_ref())
-        {
-            Some((folder, (hierarchy, _))) => Some(hierarchy.name(folder)),
-            None => opener.sysfs.thread_stat(id, id).map(|stat| stat.name),
-        }
+/// Whether a process that has worked has a thread that did so on one of these CPUs.
+///
+/// It notes each thread's CPU time in `times`, to be the `earlier_times` of the next look.
+fn ran_on(
+    accounts: &Accounts,
+    process: u32,
+    cpus: &NumberList,
+    earlier_times: &HashMap<u32, u64>,
+    times: &mut HashMap<u32, u64>,
+) -> bool {
+    let threads = accounts.sysfs.threads(process);
+    let mut has_run = false;
+    for &thread in &threads {
+        let Some(stat) = accounts.sysfs.thread_stat(process, thread) else {
+            continue;
+        };
+        let has_grown = earlier_times
+            .get(&thread)
+            .is_some_and(|&earlier| earlier < stat.own.cpu_time);
+        let has_worked = threads.len() == 1 || stat.is_running || has_grown;
+        has_run |= has_worked && cpus.contains(stat.last_cpu.0);
+        times.insert(thread, stat.own.cpu_time);
     }
-
-    pub fn is_of_processes(&self) -> bool {
-        self.scope.kind == TaskKind::Process
-    }
-
-    /// Whether only a part of a task's work may be in the scope.
-    pub fn is_narrowed(&self) -> bool {
-        self.is_of_processes() && (self.scope.cpus.is_some() || self.scope.within.is_some())
-    }
+    has_run
 }

@@ -1,0 +1,78 @@
+//! Marks the counts of a command whose counters the kernel has taken off some of its processes.
+
+use pmctop_catalog::spec::Privilege;
+use pmctop_drivers::perf::{PerfEvent, PerfGroup, PerfTarget};
+
+use super::trees::{Accounts, AuditRounds, ProcessTree};
+use crate::plan::Target;
+use crate::source::Clock;
+use crate::source::backend::Context;
+use crate::source::perf::user_mode::PROBE;
+use crate::tasks::{LossCause, Losses, Tasks};
+
+pub struct CommandAudit {
+    id: u32,
+    accounts: Accounts,
+    clock: Clock,
+    /// It is opened like the plan's groups, and is enabled whichever core type the command runs on.
+    witness: Box<dyn PerfGroup>,
+    rounds: AuditRounds,
+    tree: ProcessTree,
+    losses: Losses,
+}
+
+impl CommandAudit {
+    /// Absent unless the target is a held command, and the kernel gives its CPU time.
+    pub fn open(context: &Context) -> Option<Self> {
+        let &Target::Thread {
+            id: id @ 1..,
+            with_children: true,
+            from_exec: true,
+        } = context.target
+        else {
+            return None;
+        };
+        let accounts = super::accounts(context)?;
+        let cpu_time = accounts.perf.process_time(id)?;
+        let event = PerfEvent {
+            privilege: Privilege::User,
+            ..PROBE
+        };
+        let target = PerfTarget::Thread {
+            id,
+            with_children: true,
+            from_exec: true,
+        };
+        let clock = context.host.clock.clone();
+        Some(Self {
+            id,
+            witness: accounts.perf.open(&[event], &target).ok()?,
+            accounts,
+            rounds: AuditRounds::new(id, clock.now()),
+            clock,
+            tree: ProcessTree::of_held_command(id, cpu_time),
+            losses: Losses::default(),
+        })
+    }
+
+    /// The last sample must be taken before the command is reaped, while its accounts are still there.
+    pub fn mark(&mut self, tasks: &mut Tasks) {
+        let counted = self.witness.read().map_or(0, |reading| reading.enabled);
+        let has_begun = counted > 0;
+        if has_begun && (self.rounds.is_due(self.clock.now()) || self.has_exited()) {
+            let new = self.rounds.begin(&self.accounts, self.clock.now());
+            let recount = || Some(self.witness.read().ok()?.enabled);
+            self.tree.audit(&self.accounts, &new, counted, recount);
+            self.rounds.end(self.tree.processes());
+        }
+        if self.tree.is_losing() {
+            self.losses.add(0, LossCause::Detached);
+        }
+        tasks.losses.clone_from(&self.losses);
+    }
+
+    fn has_exited(&self) -> bool {
+        let stat = self.accounts.sysfs.thread_stat(self.id, self.id);
+        stat.is_some_and(|stat| stat.is_dead)
+    }
+}

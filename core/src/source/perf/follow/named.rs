@@ -1,0 +1,137 @@
+//! Follows the processes that `-p` names, each with the children that it starts.
+
+use pmctop_drivers::{Obstacle, os};
+
+use super::counters::Opener;
+use super::slots::Slots;
+use super::trees::{Accounts, AuditRounds, Process, ProcessTree};
+use crate::plan::Plan;
+use crate::sample::Sample;
+use crate::source::Clock;
+use crate::source::perf::fit::OURSELVES;
+use crate::tasks::{LossCause, Task, Tasks};
+
+/// The least time between two looks at whether they still live, in nanoseconds.
+const LOOK_PERIOD: u64 = 45_000_000;
+
+pub struct NamedProcesses {
+    opener: Opener,
+    accounts: Accounts,
+    clock: Clock,
+    slots: Slots<ProcessTree>,
+    rounds: AuditRounds,
+    tasks: Tasks,
+    looked_at: u64,
+}
+
+impl NamedProcesses {
+    pub fn open(
+        opener: Opener,
+        accounts: Accounts,
+        clock: Clock,
+        ids: &[u32],
+    ) -> Result<Self, Obstacle> {
+        let mut opened: Vec<(Task, _)> = Vec::new();
+        for &given in ids {
+            let task = living_process(&accounts, given)
+                .ok_or_else(|| Obstacle::without_fix(format!("there is no process {given}")))?;
+            if opened.iter().any(|(known, _)| known.id == task.id) {
+                continue;
+            }
+            let counters = opener
+                .process(task.id, usize::MAX)
+                .map_err(|error| explain(&accounts, task.id, &error))?;
+            opened.push((task, counters));
+        }
+        let rounds = AuditRounds::new(accounts.sysfs.last_pid().unwrap_or(0), clock.now());
+        let everyone = accounts.all_processes();
+        let mut slots = Slots::new(ids.len());
+        for (slot, (task, counters)) in opened.into_iter().enumerate() {
+            let tree = ProcessTree::of_running_process(task.id, task.started, &everyone);
+            slots.fill(slot, task, counters, tree);
+        }
+        let mut named = Self {
+            opener,
+            accounts,
+            looked_at: clock.now(),
+            clock,
+            slots,
+            rounds,
+            tasks: Tasks::default(),
+        };
+        named.audit(&everyone);
+        Ok(named)
+    }
+
+    /// Fills in the sample. False if a CPU has gone offline under the counters.
+    pub fn read(&mut self, plan: &Plan, into: &mut Sample) -> bool {
+        if self.clock.now() - self.looked_at >= LOOK_PERIOD {
+            self.look();
+        }
+        let is_whole = self
+            .slots
+            .read(&self.opener.groups, &self.clock, plan, into);
+        if self.rounds.is_due(self.clock.now()) || self.tasks.have_ended {
+            let new = self.rounds.begin(&self.accounts, self.clock.now());
+            self.audit(&new);
+            let processes = self.slots.iter().map(|followed| followed.state.processes());
+            self.rounds.end(processes.sum());
+        }
+        for (slot, followed) in self.slots.numbered() {
+            if followed.state.is_losing() {
+                self.tasks.losses.add(slot, LossCause::Detached);
+            }
+        }
+        self.slots.name_in(&mut self.tasks);
+        into.tasks.clone_from(&self.tasks);
+        is_whole
+    }
+
+    /// Sees whether they still live, and what they are called now.
+    fn look(&mut self) {
+        self.looked_at = self.clock.now();
+        self.tasks.have_ended = true;
+        for (_, followed) in self.slots.numbered() {
+            let task = &mut followed.task;
+            if let Some(stat) = self.accounts.sysfs.thread_stat(task.id, task.id)
+                && stat.started == task.started
+            {
+                self.tasks.have_ended &= stat.is_dead;
+                task.name = stat.name;
+            }
+        }
+    }
+
+    fn audit(&mut self, new: &[Process]) {
+        for (_, followed) in self.slots.numbered() {
+            let counters = &mut followed.counters;
+            let counted = counters.cpu_time();
+            followed
+                .state
+                .audit(&self.accounts, new, counted, || counters.recount());
+        }
+    }
+}
+
+/// The process that has a thread with this id.
+fn living_process(accounts: &Accounts, thread: u32) -> Option<Task> {
+    let id = accounts.sysfs.process_of(thread)?;
+    let stat = accounts.sysfs.thread_stat(id, id)?;
+    if stat.is_dead {
+        return None;
+    }
+    Some(Task {
+        id,
+        started: stat.started,
+        name: stat.name,
+    })
+}
+
+fn explain(accounts: &Accounts, id: u32, error: &std::io::Error) -> Obstacle {
+    let known = os::explain_perf_refusal(&accounts.sysfs, error, &OURSELVES);
+    let Obstacle { cause, fix } = known.unwrap_or_else(|| Obstacle::without_fix(error.to_string()));
+    Obstacle {
+        cause: format!("cannot count process {id}: {cause}"),
+        fix,
+    }
+}

@@ -1,0 +1,212 @@
+//! Audits processes that are counted together with their descendants.
+
+use std::sync::Arc;
+
+use pmctop_drivers::perf::Perf;
+use pmctop_drivers::processes::Stat;
+use pmctop_drivers::sysfs::Sysfs;
+
+use super::audit::{Audit, Lag, Usage};
+
+/// The least time between two audits, in nanoseconds like the next two.
+const MIN_PERIOD: u64 = 45_000_000;
+/// After this long the pids may have gone all the way round.
+const PID_CYCLE: u64 = 2_000_000_000;
+/// Reading a process takes some 15 µs. This much time between audits for each keeps them under 1% of a CPU.
+const PERIOD_PER_PROCESS: u64 = 2_000_000;
+/// Up to this many new pids are tried one by one, which is cheaper than listing every process.
+const MAX_PIDS_TRIED: u32 = 2048;
+/// How often to start again on a tree whose processes exit while it is being read.
+const ATTEMPTS: usize = 4;
+
+/// Where the scheduler's accounts are read.
+#[derive(Clone)]
+pub struct Accounts {
+    pub perf: Arc<dyn Perf>,
+    pub sysfs: Sysfs,
+    pub lag: Lag,
+}
+
+pub struct Process {
+    id: u32,
+    stat: Stat,
+}
+
+impl Accounts {
+    fn processes(&self, ids: impl IntoIterator<Item = u32>) -> Vec<Process> {
+        let read = |id| {
+            let stat = self.sysfs.process_stat(id)?;
+            Some(Process { id, stat })
+        };
+        let mut found: Vec<_> = ids.into_iter().filter_map(read).collect();
+        // A parent comes before its children.
+        found.sort_by_key(|process| (process.stat.started, process.id));
+        found
+    }
+
+    pub fn all_processes(&self) -> Vec<Process> {
+        self.processes(self.sysfs.processes())
+    }
+}
+
+/// Says when an audit is due, and finds the processes that have started since the last.
+pub struct AuditRounds {
+    /// The last pid at the round before the last. A pid is given out a moment before its process can
+    /// be seen, so each is tried in two rounds.
+    tried_twice: u32,
+    tried_once: u32,
+    began_at: u64,
+    due_at: u64,
+}
+
+impl AuditRounds {
+    pub fn new(last_pid: u32, now: u64) -> Self {
+        Self {
+            tried_twice: last_pid,
+            tried_once: last_pid,
+            began_at: now,
+            due_at: now + MIN_PERIOD,
+        }
+    }
+
+    pub fn is_due(&self, now: u64) -> bool {
+        now >= self.due_at
+    }
+
+    /// Begins a round, and gives at least the processes that are new.
+    pub fn begin(&mut self, accounts: &Accounts, now: u64) -> Vec<Process> {
+        let first = self.tried_twice;
+        let last = accounts.sysfs.last_pid().unwrap_or(0);
+        let may_have_cycled = last < first || now - self.began_at > PID_CYCLE;
+        self.tried_twice = self.tried_once;
+        self.tried_once = last;
+        self.began_at = now;
+        if may_have_cycled {
+            return accounts.all_processes();
+        }
+        let new_ids = first + 1..=last;
+        if last - first > MAX_PIDS_TRIED {
+            let listed = accounts.sysfs.processes().into_iter();
+            return accounts.processes(listed.filter(|id| new_ids.contains(id)));
+        }
+        // Threads have ids from the same series, but only a process has this clock.
+        accounts.processes(new_ids.filter(|&id| accounts.perf.process_time(id).is_some()))
+    }
+
+    /// Ends a round whose trees have this many processes.
+    pub fn end(&mut self, processes: usize) {
+        self.due_at = self.began_at + MIN_PERIOD.max(PERIOD_PER_PROCESS * processes as u64);
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Member {
+    id: u32,
+    /// Unknown for a command, which is our own child and so keeps its pid.
+    started: Option<u64>,
+}
+
+/// A process, and the descendants that have inherited its counters.
+pub struct ProcessTree {
+    /// The living ones, each parent before its children.
+    members: Vec<Member>,
+    /// Children from before the counters were opened. They are not counted, yet their CPU time is
+    /// added to their parent's when they exit.
+    older_children: Vec<u32>,
+    /// The start time of the newest process on the machine, when the counters were opened.
+    opened_at: u64,
+    audit: Option<Audit>,
+}
+
+impl ProcessTree {
+    pub fn of_held_command(id: u32, cpu_time: u64) -> Self {
+        Self {
+            members: vec![Member { id, started: None }],
+            older_children: Vec::new(),
+            opened_at: 0,
+            audit: Some(Audit::of_held_command(cpu_time)),
+        }
+    }
+
+    /// `everyone` was listed after the counters were opened. The first audit only sets the start.
+    pub fn of_running_process(id: u32, started: u64, everyone: &[Process]) -> Self {
+        let started = Some(started);
+        Self {
+            members: vec![Member { id, started }],
+            older_children: Vec::new(),
+            opened_at: everyone.last().map_or(0, |newest| newest.stat.started),
+            audit: None,
+        }
+    }
+
+    pub fn processes(&self) -> usize {
+        self.members.len() + self.older_children.len()
+    }
+
+    /// Whether the last audit found that work was missed.
+    pub fn is_losing(&self) -> bool {
+        self.audit.is_some_and(|audit| audit.is_losing())
+    }
+
+    /// `counted` is the counters' enabled time from before `new` was listed, and `recount` reads it again.
+    pub fn audit(
+        &mut self,
+        accounts: &Accounts,
+        new: &[Process],
+        counted: u64,
+        recount: impl FnOnce() -> Option<u64>,
+    ) {
+        self.adopt(new);
+        let Some(usage) = (0..ATTEMPTS).find_map(|_| self.read_usage(accounts)) else {
+            return;
+        };
+        match &mut self.audit {
+            Some(audit) => audit.check(counted, usage, recount),
+            None => self.audit = Some(Audit::new(counted, usage)),
+        }
+    }
+
+    fn adopt(&mut self, new: &[Process]) {
+        for Process { id, stat } in new {
+            let is_member = |id| self.members.iter().any(|member| member.id == id);
+            if !is_member(stat.parent) || is_member(*id) || self.older_children.contains(id) {
+                continue;
+            }
+            if stat.started <= self.opened_at {
+                self.older_children.push(*id);
+            } else {
+                let started = Some(stat.started);
+                self.members.push(Member { id: *id, started });
+            }
+        }
+    }
+
+    /// `None` if a process has gone, since its time may have moved to a parent that was read already.
+    fn read_usage(&mut self, accounts: &Accounts) -> Option<Usage> {
+        let mut usage = Usage::default();
+        let mut is_steady = true;
+        self.members.retain(|member| {
+            let cpu_time = accounts.perf.process_time(member.id);
+            let stat = accounts.sysfs.process_stat(member.id);
+            let (Some(cpu_time), Some(stat)) = (cpu_time, stat) else {
+                is_steady = false;
+                return false;
+            };
+            let is_same = member.started.is_none_or(|started| started == stat.started);
+            is_steady &= is_same && !stat.is_being_reaped;
+            usage.add_process(cpu_time, &stat, accounts.lag);
+            usage.add_ended_children(&stat);
+            is_same
+        });
+        let older_children = self.older_children.len();
+        self.older_children.retain(|&id| {
+            let stat = accounts.sysfs.thread_stat(id, id);
+            stat.is_some_and(|stat| stat.started <= self.opened_at && !stat.is_being_reaped)
+        });
+        if self.older_children.len() < older_children {
+            self.audit = None;
+            return None;
+        }
+        is_steady.then_some(usage)
+    }
+}
