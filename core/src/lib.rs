@@ -9,6 +9,7 @@ pub mod control;
 pub mod derive;
 #[deny(missing_docs)]
 mod error;
+pub mod escape;
 pub mod history;
 pub mod journal;
 pub mod machine;

@@ -123,7 +123,10 @@ impl KernelUnits {
 
     /// The id of a tracepoint, such as `sched:sched_switch`. `Err` if tracefs is out of reach.
     pub fn tracepoint(&self, name: &str) -> Result<Option<u64>, crate::Obstacle> {
-        let Some((system, event)) = name.split_once(':').filter(|_| !name.contains('.')) else {
+        if name.contains('.') {
+            return Ok(None);
+        }
+        let Some((system, event)) = name.split_once(':') else {
             return Ok(None);
         };
         let mut roots = [

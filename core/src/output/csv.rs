@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use pmctop_catalog::definitions::ValueUnit;
 
-use super::escape::{csv_fields, push_csv_field};
 use super::remarks::{USER_MODE_ONLY, controls_note};
 use super::text::clean;
 use super::{FrameWriter, PerLayout, push_number, push_time};
 use crate::derive::{ChangedControl, Frame, Layout, Row, Spread};
+use crate::escape::{csv_fields, push_csv_field};
 use crate::plan::{Column, Kind, Plan};
 
 const BEFORE_VALUES: [&str; 6] = ["time", "seconds", "scope", "id", "name", "socket"];

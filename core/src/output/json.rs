@@ -4,10 +4,10 @@ use pmctop_catalog::definitions::ValueUnit;
 use serde::Serialize;
 use serde_json::{Map, json};
 
-use super::escape::push_json;
 use super::remarks::OUT_OF_RANGE;
 use super::{FrameWriter, Judge, PerLayout, push_number, push_time};
 use crate::derive::{Cell, Frame, Layout, Row};
+use crate::escape::push_json;
 use crate::plan::{Column, Kind, Plan};
 
 #[derive(Default)]

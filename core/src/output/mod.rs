@@ -1,7 +1,6 @@
 //! Writes frames as text. Each writer lays out once for a plan what does not change, and allocates nothing for a frame.
 
 mod csv;
-pub mod escape;
 mod json;
 pub mod prometheus;
 mod remarks;

@@ -112,7 +112,9 @@ impl FreeCounters {
         let perfmon = identity
             .perfmon()
             .filter(|perfmon| perfmon.version > 0 && unit.pmu == super::CORE);
-        if let Some(perfmon) = perfmon.filter(|_| !identity.is_hybrid() || identity.hypervisor) {
+        if let Some(perfmon) = perfmon
+            && (!identity.is_hybrid() || identity.hypervisor)
+        {
             count = unit
                 .counters_without_smt
                 .unwrap_or(count)

@@ -9,7 +9,7 @@ use zstd::bulk::Compressor;
 use super::format::{ChangesLine, CommandEnd, End, EndLine, Header, PlanLine, SampleLine};
 use super::frames::{MARK_AFTER_FILE_BYTES, MARK_AFTER_LINE_BYTES, MAX_LINE_BYTES, Mark, too_long};
 use super::limits;
-use crate::output::escape::push_json;
+use crate::escape::push_json;
 use crate::plan::Plan;
 use crate::sample::{ControlChange, Sample};
 

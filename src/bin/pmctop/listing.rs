@@ -4,8 +4,8 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use pmctop_core::escape::{csv_fields, to_json};
 use pmctop_core::output::Format;
-use pmctop_core::output::escape::{csv_fields, to_json};
 use pmctop_core::output::text::clean;
 use serde_json::Value;
 use unicode_width::UnicodeWidthStr;

@@ -47,7 +47,7 @@ impl Info {
                 .into_iter()
                 .map(|(key, value)| (key.to_owned(), value))
                 .collect();
-            let line = pmctop_core::output::escape::to_json(&object) + "\n";
+            let line = pmctop_core::escape::to_json(&object) + "\n";
             return Sink::open(self.output.output.as_deref())?
                 .write(line.as_bytes())
                 .map(|_| ExitCode::SUCCESS);

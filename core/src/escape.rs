@@ -17,7 +17,7 @@ pub fn csv_fields<'a>(fields: impl IntoIterator<Item = &'a str>) -> Vec<u8> {
 }
 
 /// Appends one such field. It allocates only if the field has a character to replace.
-pub(super) fn push_csv_field(out: &mut Vec<u8>, field: &str) {
+pub(crate) fn push_csv_field(out: &mut Vec<u8>, field: &str) {
     if field.is_empty() {
         return;
     }
