@@ -120,6 +120,10 @@ fn kernel_a_hybrid_that_is_newer_than_its_kernel_counts_on_the_right_counters() 
         &format!(
             r#"taskset -pc 0 $$
             step task {BRANCHES} -- sh -c './spin 0.1; taskset -c 2 ./spin 0.1'
+            step elsewhere -e cpu_atom/branches/ -- ./spin 0.2
+            sh -c 'kill -STOP $$; ./spin 0.2' & pid=$!
+            step watched -e cpu_atom/branches/ -I 200 -p $pid & counting=$!
+            frames watched 1; kill -CONT $pid; wait $counting
             step machine -a -e r00c4,r003c -I 200 -n 1
             perf stat -a -o /dev/null -e r00c5,r01c2,r02c2 sleep 100 & rival=$!
             sleep 0.5
@@ -128,6 +132,14 @@ fn kernel_a_hybrid_that_is_newer_than_its_kernel_counts_on_the_right_counters() 
         ),
     );
     boot.assert_branches_fill_the_time("task", 2);
+    // A task that never ran on an E-core has a true zero there, and has lost nothing.
+    for step in ["elsewhere", "watched"] {
+        for frame in boot.frames(step) {
+            let total = &frame["rows"][0];
+            assert_eq!(total["counts"]["cpu_atom/branches/"], 0, "{frame}");
+        }
+        assert!(!boot.text(&format!("{step}.err")).contains("set-user-ID"));
+    }
     boot.assert_true_on_cpus("machine", "r00c4");
     for event in ["r003c", "r00c0", "r00c4"].iter().chain(&CONSTRAINED) {
         boot.assert_true_on_cpus("placed", event);

@@ -134,6 +134,6 @@ fn root_a_process_that_lost_its_counters_has_no_zeros() {
     let hidden = |frame: &Value| row(frame, "process", "hidden").cloned();
     stat.frame_where(|frame| hidden(frame).is_some_and(|row| is_detached(&row)));
     // Root may count it anew.
-    let frame = stat.frame_where(|frame| hidden(frame).is_some());
+    let frame = stat.frame_where(|frame| hidden(frame).is_some_and(|row| mark(&row).is_none()));
     assert!(number(&hidden(&frame).unwrap()["counts"]["task-clock"]) > 0.0);
 }

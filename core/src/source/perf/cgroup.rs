@@ -88,3 +88,33 @@ pub fn require_controller(perf: &dyn Perf, sysfs: &Sysfs, top: &Path) -> Result<
     }
     Ok(())
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use pmctop_drivers::perf::{PerfEvent, PerfGroup, Refusal};
+
+    use super::*;
+
+    struct Refusing(ErrorKind);
+
+    impl Perf for Refusing {
+        fn open(&self, _: &[PerfEvent], _: &PerfTarget) -> Result<Box<dyn PerfGroup>, Refusal> {
+            Err(Refusal {
+                member: 0,
+                error: self.0.into(),
+            })
+        }
+    }
+
+    #[test]
+    fn only_a_missing_controller_is_called_one() {
+        // On tmpfs, as among cgroups, a folder's links say whether it is a leaf.
+        let top = tempfile::tempdir_in("/dev/shm").unwrap();
+        std::fs::create_dir(top.path().join("leaf")).unwrap();
+        let sysfs = Sysfs::at(top.path());
+        let check = |kind| require_controller(&Refusing(kind), &sysfs, top.path());
+        let obstacle = check(ErrorKind::NotFound).unwrap_err();
+        assert!(obstacle.cause.contains("perf_event controller"));
+        assert!(check(ErrorKind::PermissionDenied).is_ok());
+    }
+}

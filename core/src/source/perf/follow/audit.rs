@@ -14,6 +14,8 @@ use pmctop_drivers::processes::Stat;
 
 /// Processes that are too short for a timer's tick have no system time, but they do have page faults.
 const OVERHEAD_PER_FAULT: u64 = 2_000;
+/// One that shares its parent's memory has no page faults either.
+const OVERHEAD_PER_START: u64 = 25_000;
 /// What it costs to free a page as its process exits.
 const TEARDOWN_PER_PAGE: u64 = 500;
 /// A command works for a moment before `exec` starts its counters.
@@ -27,6 +29,8 @@ const MAX_SURPLUS: u64 = 30_000_000;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Usage {
     pub cpu_time: u64,
+    /// The processes and threads that have started anywhere on the machine, which include theirs.
+    pub starts: u64,
     system_time: u64,
     page_faults: u64,
     resident_pages: u64,
@@ -177,7 +181,9 @@ impl Audit {
     fn overhead(&self, seen: u64, usage: Usage) -> u64 {
         let system_time = usage.system_time.saturating_sub(self.usage.system_time);
         let page_faults = usage.page_faults.saturating_sub(self.usage.page_faults);
-        let signs = system_time / 4 * 3 + page_faults * OVERHEAD_PER_FAULT + seen / 200;
+        let starts = usage.starts.saturating_sub(self.usage.starts);
+        let of_exits = (page_faults * OVERHEAD_PER_FAULT).max(starts * OVERHEAD_PER_START);
+        let signs = system_time / 4 * 3 + of_exits + seen / 200;
         signs.min(2 * seen)
     }
 }
@@ -212,6 +218,14 @@ mod tests {
             ("3,000 threads", 84.2, usage(122.2, 98.6, 79)),
             ("1,000 forks", 146.0, usage(201.2, 89.0, 17_080)),
             ("2,000 vforks", 66.2, usage(99.8, 48.0, 72)),
+            (
+                "vforks that no tick saw",
+                66.2,
+                Usage {
+                    starts: 2000,
+                    ..usage(99.8, 0.0, 72)
+                },
+            ),
             ("3,000 sleeps", 22.8, usage(30.9, 30.9, 71)),
             ("exit with 300 MB", 215.8, usage(241.1, 222.1, 76_869)),
             ("forks of 100 MB", 146.5, usage(228.9, 173.9, 26_222)),

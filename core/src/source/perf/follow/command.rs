@@ -60,9 +60,9 @@ impl CommandAudit {
         let counted = self.witness.read().map_or(0, |reading| reading.enabled);
         let has_begun = counted > 0;
         if has_begun && (self.rounds.is_due(self.clock.now()) || self.has_exited()) {
-            let new = self.rounds.begin(&self.accounts, self.clock.now());
+            let round = self.rounds.begin(&self.accounts, self.clock.now());
             let recount = || Some(self.witness.read().ok()?.enabled);
-            self.tree.audit(&self.accounts, &new, counted, recount);
+            self.tree.audit(&self.accounts, &round, counted, recount);
             self.rounds.end(self.tree.processes());
         }
         if self.tree.is_losing() {

@@ -4,7 +4,7 @@ use pmctop_drivers::{Obstacle, os};
 
 use super::counters::Opener;
 use super::slots::Slots;
-use super::trees::{Accounts, AuditRounds, Process, ProcessTree};
+use super::trees::{Accounts, AuditRounds, ProcessTree, Round};
 use crate::plan::Plan;
 use crate::sample::Sample;
 use crate::source::Clock;
@@ -59,7 +59,10 @@ impl NamedProcesses {
             rounds,
             tasks: Tasks::default(),
         };
-        named.audit(&everyone);
+        named.audit(&Round {
+            new: everyone,
+            starts: 0,
+        });
         Ok(named)
     }
 
@@ -72,8 +75,8 @@ impl NamedProcesses {
             .slots
             .read(&self.opener.groups, &self.clock, plan, into);
         if self.rounds.is_due(self.clock.now()) || self.tasks.have_ended {
-            let new = self.rounds.begin(&self.accounts, self.clock.now());
-            self.audit(&new);
+            let round = self.rounds.begin(&self.accounts, self.clock.now());
+            self.audit(&round);
             let processes = self.slots.iter().map(|followed| followed.state.processes());
             self.rounds.end(processes.sum());
         }
@@ -102,13 +105,13 @@ impl NamedProcesses {
         }
     }
 
-    fn audit(&mut self, new: &[Process]) {
+    fn audit(&mut self, round: &Round) {
         for (_, followed) in self.slots.numbered() {
             let counters = &mut followed.counters;
             let counted = counters.cpu_time();
             followed
                 .state
-                .audit(&self.accounts, new, counted, || counters.recount());
+                .audit(&self.accounts, round, counted, || counters.recount());
         }
     }
 }

@@ -47,6 +47,25 @@ impl Accounts {
     pub fn all_processes(&self) -> Vec<Process> {
         self.processes(self.sysfs.processes())
     }
+
+    /// Those whose pids were given out after `earlier`, up to `last`.
+    fn processes_between(&self, earlier: u32, last: u32) -> Vec<Process> {
+        let ids = earlier + 1..=last;
+        if last - earlier > MAX_PIDS_TRIED {
+            let listed = self.sysfs.processes().into_iter();
+            return self.processes(listed.filter(|id| ids.contains(id)));
+        }
+        // Threads have ids from the same series, but only a process has this clock.
+        self.processes(ids.filter(|&id| self.perf.process_time(id).is_some()))
+    }
+}
+
+/// What has happened on the machine since the last audit.
+pub struct Round {
+    /// At least the processes that are new.
+    pub new: Vec<Process>,
+    /// How many pids have been given out since the counting began.
+    pub starts: u64,
 }
 
 /// Says when an audit is due, and finds the processes that have started since the last.
@@ -55,6 +74,7 @@ pub struct AuditRounds {
     /// be seen, so each is tried in two rounds.
     tried_twice: u32,
     tried_once: u32,
+    starts: u64,
     began_at: u64,
     due_at: u64,
 }
@@ -64,6 +84,7 @@ impl AuditRounds {
         Self {
             tried_twice: last_pid,
             tried_once: last_pid,
+            starts: 0,
             began_at: now,
             due_at: now + MIN_PERIOD,
         }
@@ -73,24 +94,26 @@ impl AuditRounds {
         now >= self.due_at
     }
 
-    /// Begins a round, and gives at least the processes that are new.
-    pub fn begin(&mut self, accounts: &Accounts, now: u64) -> Vec<Process> {
-        let first = self.tried_twice;
+    pub fn begin(&mut self, accounts: &Accounts, now: u64) -> Round {
         let last = accounts.sysfs.last_pid().unwrap_or(0);
-        let may_have_cycled = last < first || now - self.began_at > PID_CYCLE;
+        let has_wrapped = last < self.tried_once;
+        self.starts += u64::from(if has_wrapped {
+            last
+        } else {
+            last - self.tried_once
+        });
+        let new = if has_wrapped || last < self.tried_twice || now - self.began_at > PID_CYCLE {
+            accounts.all_processes()
+        } else {
+            accounts.processes_between(self.tried_twice, last)
+        };
         self.tried_twice = self.tried_once;
         self.tried_once = last;
         self.began_at = now;
-        if may_have_cycled {
-            return accounts.all_processes();
+        Round {
+            new,
+            starts: self.starts,
         }
-        let new_ids = first + 1..=last;
-        if last - first > MAX_PIDS_TRIED {
-            let listed = accounts.sysfs.processes().into_iter();
-            return accounts.processes(listed.filter(|id| new_ids.contains(id)));
-        }
-        // Threads have ids from the same series, but only a process has this clock.
-        accounts.processes(new_ids.filter(|&id| accounts.perf.process_time(id).is_some()))
     }
 
     /// Ends a round whose trees have this many processes.
@@ -148,18 +171,19 @@ impl ProcessTree {
         self.audit.is_some_and(|audit| audit.is_losing())
     }
 
-    /// `counted` is the counters' enabled time from before `new` was listed, and `recount` reads it again.
+    /// `counted` is the counters' enabled time from before the round began, and `recount` reads it again.
     pub fn audit(
         &mut self,
         accounts: &Accounts,
-        new: &[Process],
+        round: &Round,
         counted: u64,
         recount: impl FnOnce() -> Option<u64>,
     ) {
-        self.adopt(new);
-        let Some(usage) = (0..ATTEMPTS).find_map(|_| self.read_usage(accounts)) else {
+        self.adopt(&round.new);
+        let Some(mut usage) = (0..ATTEMPTS).find_map(|_| self.read_usage(accounts)) else {
             return;
         };
+        usage.starts = round.starts;
         match &mut self.audit {
             Some(audit) => audit.check(counted, usage, recount),
             None => self.audit = Some(Audit::new(counted, usage)),
