@@ -89,7 +89,7 @@ pub fn require_controller(perf: &dyn Perf, sysfs: &Sysfs, top: &Path) -> Result<
     Ok(())
 }
 
-#[cfg(all(test, target_os = "linux"))]
+#[cfg(test)]
 mod tests {
     use pmctop_drivers::perf::{PerfEvent, PerfGroup, Refusal};
 
@@ -108,7 +108,11 @@ mod tests {
 
     #[test]
     fn only_a_missing_controller_is_called_one() {
-        // On tmpfs, as among cgroups, a folder's links say whether it is a leaf.
+        // On tmpfs, as among cgroups, a folder's links say whether it is a leaf. A system that
+        // lacks this tmpfs has no cgroups either.
+        if !Path::new("/dev/shm").is_dir() {
+            return;
+        }
         let top = tempfile::tempdir_in("/dev/shm").unwrap();
         std::fs::create_dir(top.path().join("leaf")).unwrap();
         let sysfs = Sysfs::at(top.path());
