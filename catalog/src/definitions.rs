@@ -30,6 +30,8 @@ pub struct DefinitionFile {
     pub never_zero: NeverZero,
     /// Each event's rate a second on one simulated CPU.
     pub demo: Entries<Text>,
+    /// What is counted when nothing is asked for. It replaces an earlier file's.
+    pub default_view: Option<DefaultView>,
     /// What the monitor puts first. It replaces an earlier file's.
     pub screen: Option<Screen>,
 }
@@ -52,6 +54,16 @@ impl DefinitionFile {
     pub fn add_metric(&mut self, name: &str, metric: Metric) {
         self.metrics.0.push((Text::new(name), Short::new(metric)));
     }
+}
+
+/// The views that are counted when nothing is asked for.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct DefaultView {
+    pub usual: String,
+    /// It takes the usual one's place on a host that cannot count that.
+    pub without_counters: String,
 }
 
 /// What the monitor puts first. A name that the CPU lacks is passed over.
@@ -105,6 +117,8 @@ pub struct NeverZero {
     pub always: Vec<Text>,
     /// Events that any code causes if it loads, stores, misses every cache and mispredicts branches.
     pub at_work: Vec<Text>,
+    /// Events that every running core counts, the surest first. They tell whether its counters work at all.
+    pub basic: Vec<Text>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -271,6 +285,9 @@ pub struct Verdict {
     pub clues: Vec<Verdict>,
     /// For a clue, the level of the rows to look at: `cpu` if left out.
     pub at: Option<String>,
+    /// For a class on a hybrid CPU, the busiest core type is judged: that with the most of the first of these that is counted.
+    #[serde(default)]
+    pub work: Vec<String>,
 }
 
 /// Definitions, and where they came from.

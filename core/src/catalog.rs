@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use pmctop_catalog::bundle::Bundle;
 use pmctop_catalog::check;
 use pmctop_catalog::control::{Control, Feature};
-use pmctop_catalog::definitions::{DefinitionFile, Event, File, Screen};
+use pmctop_catalog::definitions::{DefaultView, DefinitionFile, Event, File, Screen};
 use pmctop_catalog::family::{CpuModel, Model, Vendor};
 use pmctop_catalog::load::{Loaded, Loader};
 use pmctop_catalog::namespace::Namespace;
@@ -178,6 +178,23 @@ impl Catalog {
         files
             .find_map(|file| file.definitions.screen.clone())
             .unwrap_or_default()
+    }
+
+    /// What is counted when nothing is asked for, by the last file that says so.
+    pub(crate) fn default_view(&self) -> DefaultView {
+        let mut files = self.files.iter().rev();
+        files
+            .find_map(|file| file.definitions.default_view.clone())
+            .unwrap_or_default()
+    }
+
+    /// The names of the events that every running core counts, the surest first.
+    pub(crate) fn basic_events(&self) -> impl Iterator<Item = &str> {
+        let lists = self
+            .files
+            .iter()
+            .map(|file| &file.definitions.never_zero.basic);
+        lists.flatten().map(|name| &**name)
     }
 
     pub fn names(&self, core_type: &str) -> Namespace<'_> {

@@ -3,10 +3,10 @@
 use std::fmt;
 
 use itertools::Itertools;
-use pmctop_catalog::definitions::{ValueUnit, Verdict as Rule};
-use pmctop_catalog::name::{Folded, same};
+use pmctop_catalog::definitions::{File, ValueUnit, Verdict as Definition};
+use pmctop_catalog::name::{Folded, excerpt, same, suggestion};
 
-use crate::derive::{Frame, Level};
+use crate::derive::{Frame, Layout, Level};
 use crate::output::text::{clean, human};
 use crate::plan::MachineCatalog;
 use crate::sample::Missing;
@@ -35,10 +35,131 @@ impl fmt::Display for Verdict {
     }
 }
 
-/// The rules of one machine.
+/// The rules of one machine, by their kind.
 #[derive(Clone, Debug, Default)]
 pub struct Verdicts {
-    rules: Vec<Rule>,
+    /// The top-down classes, which add up to a row's issue slots. The largest opens the sentence.
+    classes: Vec<Opening>,
+    /// Where there is no top-down, the one furthest past its threshold opens it.
+    symptoms: Vec<Symptom>,
+    /// Reasons to say nothing, such as an idle CPU.
+    silencers: Vec<Test>,
+}
+
+/// A metric and the threshold that it may pass.
+#[derive(Clone, Debug)]
+struct Test {
+    metric: String,
+    threshold: Threshold,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Threshold {
+    Above(f64),
+    Below(f64),
+}
+
+/// The first half of a sentence, and what may follow it.
+#[derive(Clone, Debug)]
+struct Opening {
+    metric: String,
+    says: Option<String>,
+    next_view: Option<String>,
+    clues: Vec<Clue>,
+    /// What tells how much work a core type did: the first of these that a frame has.
+    work: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+struct Symptom {
+    test: Test,
+    opening: Opening,
+    otherwise: Option<String>,
+}
+
+/// The second half of a sentence, about the row that is furthest past a threshold.
+#[derive(Clone, Debug)]
+struct Clue {
+    test: Test,
+    at: Level,
+    says: Option<String>,
+    next_view: Option<String>,
+}
+
+impl Test {
+    fn of(rule: &Definition) -> Option<Self> {
+        let above = rule.above.map(Threshold::Above);
+        Some(Self {
+            metric: rule.metric.to_string(),
+            threshold: above.or(rule.below.map(Threshold::Below))?,
+        })
+    }
+
+    /// How many times over a value passes the threshold, if it does.
+    fn excess(&self, value: f64) -> Option<f64> {
+        let times = match self.threshold {
+            Threshold::Above(least) => value / least.max(f64::MIN_POSITIVE),
+            Threshold::Below(most) => most / value.max(f64::MIN_POSITIVE),
+        };
+        (times > 1.0).then_some(times)
+    }
+
+    fn excess_in(&self, frame: &Frame, row: usize) -> Option<f64> {
+        self.excess(value(frame, row, &self.metric)?)
+    }
+}
+
+impl Opening {
+    fn of(rule: &Definition, catalog: &MachineCatalog) -> Self {
+        let next_view = |rule: &Definition| {
+            rule.next
+                .iter()
+                .find(|view| catalog.offers_view(view))
+                .cloned()
+        };
+        let clues = rule.clues.iter().filter_map(|clue| {
+            Some(Clue {
+                test: Test::of(clue)?,
+                at: level_of(clue).unwrap_or(Level::Cpu),
+                says: clue.says.clone(),
+                next_view: next_view(clue),
+            })
+        });
+        Self {
+            metric: rule.metric.to_string(),
+            says: rule.says.clone(),
+            next_view: next_view(rule),
+            clues: clues.collect(),
+            work: rule.work.clone(),
+        }
+    }
+}
+
+/// The level that a clue looks at, or the word in its `at` if that is no level.
+fn level_of(clue: &Definition) -> Result<Level, &str> {
+    match &clue.at {
+        None => Ok(Level::Cpu),
+        Some(word) => Level::named(word).ok_or(word),
+    }
+}
+
+/// A warning for each clue whose `at` is no level. Such a file still loads, as it always has.
+pub fn unknown_levels(files: &[File]) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for file in files {
+        for (name, rule) in file.definitions.verdicts.iter() {
+            for word in rule.clues.iter().filter_map(|clue| level_of(clue).err()) {
+                warnings.push(clean(&format!(
+                    "{}: a clue of `{}` looks at CPUs, because its `at` names the unknown level `{}`{}",
+                    file.path,
+                    excerpt(name),
+                    excerpt(word),
+                    suggestion(word, Level::all().map(Level::name)),
+                )));
+            }
+        }
+    }
+    warnings
 }
 
 /// The value, if it can be trusted.
@@ -57,50 +178,33 @@ fn is_in_view(frame: &Frame, name: &str) -> bool {
         .is_some_and(|view| same(&view.name, name))
 }
 
-/// How many times over a value passes a rule's threshold, if it does.
-fn excess(rule: &Rule, value: f64) -> Option<f64> {
-    let above = rule.above.map(|least| value / least.max(f64::MIN_POSITIVE));
-    above
-        .or(rule.below.map(|most| most / value.max(f64::MIN_POSITIVE)))
-        .filter(|&times| times > 1.0)
+/// The item with the highest score.
+fn highest<T>(scored: impl IntoIterator<Item = (f64, T)>) -> Option<T> {
+    let best = scored.into_iter().max_by(|a, b| a.0.total_cmp(&b.0));
+    best.map(|(_, item)| item)
 }
 
 impl Verdicts {
-    pub fn new(definitions: &MachineCatalog) -> Self {
-        let files = definitions
+    pub fn new(catalog: &MachineCatalog) -> Self {
+        let files = catalog
             .resolvers
             .iter()
             .flat_map(|resolver| resolver.names.files());
-        let named = files.flat_map(|file| file.definitions.verdicts.iter());
-        let mut rules: Vec<_> = named
-            .unique_by(|(name, _)| Folded(name))
-            .map(|(_, rule)| rule.clone())
-            .collect();
-        let keep_first_offered = |next: &mut Vec<String>| {
-            *next = std::mem::take(next)
-                .into_iter()
-                .find(|view| definitions.offers_view(view))
-                .into_iter()
-                .collect()
-        };
-        for rule in &mut rules {
-            keep_first_offered(&mut rule.next);
-            rule.clues
-                .iter_mut()
-                .for_each(|clue| keep_first_offered(&mut clue.next));
+        let rules = files.flat_map(|file| file.definitions.verdicts.iter());
+        let mut verdicts = Self::default();
+        // The strongest file comes first, so its rule replaces any other of that name.
+        for (_, rule) in rules.unique_by(|(name, _)| Folded(name)) {
+            match Test::of(rule) {
+                None => verdicts.classes.push(Opening::of(rule, catalog)),
+                Some(test) if rule.says.is_none() => verdicts.silencers.push(test),
+                Some(test) => verdicts.symptoms.push(Symptom {
+                    test,
+                    opening: Opening::of(rule, catalog),
+                    otherwise: rule.otherwise.clone(),
+                }),
+            }
         }
-        Self { rules }
-    }
-
-    /// The top-down classes, which add up to a row's issue slots.
-    pub fn classes(&self) -> impl Iterator<Item = &str> {
-        self.class_rules().map(|rule| &*rule.metric)
-    }
-
-    fn class_rules(&self) -> impl Iterator<Item = &Rule> + Clone {
-        self.rules
-            .iter()
-            .filter(|rule| rule.above.is_none() && rule.below.is_none())
+        verdicts
     }
 
     /// `None` where there is nothing to say, or nothing that can be trusted.
@@ -108,104 +212,98 @@ impl Verdicts {
         if self.is_idle(frame, row) {
             return None;
         }
-        let state = |rule: &Rule| frame.cell(row, &rule.metric).map(|cell| cell.value);
-        if self
-            .class_rules()
-            .any(|rule| state(rule) == Some(Err(Missing::MixedTypes)))
-        {
-            let work = |&row: &usize| {
-                value(frame, row, "cycles")
-                    .or(value(frame, row, "busy"))
-                    .unwrap_or(0.0)
-            };
-            let busiest = frame
-                .layout
-                .overlapping(row, Level::Type)
-                .max_by(|a, b| work(a).total_cmp(&work(b)))?;
-            return self.judge_one_type(
-                frame,
-                busiest,
-                &format!(" on the {}", frame.layout.rows[busiest].label),
-            );
+        let mixes_types = |class: &Opening| {
+            let cell = frame.cell(row, &class.metric);
+            cell.is_some_and(|cell| cell.value == Err(Missing::MixedTypes))
+        };
+        if !self.classes.iter().any(mixes_types) {
+            return self.judge_one_type(frame, row, "");
         }
-        self.judge_one_type(frame, row, "")
+        let busiest = self.busiest_type(frame, row)?;
+        let place = format!(" on the {}", frame.layout.rows[busiest].label);
+        self.judge_one_type(frame, busiest, &place)
+    }
+
+    /// The row of the core type that did the most of this row's work.
+    fn busiest_type(&self, frame: &Frame, row: usize) -> Option<usize> {
+        let layout = &frame.layout;
+        let level = layout.rows[row].level;
+        // The core types' rows add up every task, so they speak for one only if it is alone.
+        let is_lone_task = level.task_kind().is_some() && layout.rows_at(level).len() == 1;
+        let whole = if is_lone_task { Layout::TOTAL } else { row };
+        let measures = self.classes.iter().flat_map(|class| &class.work);
+        highest(layout.overlapping(whole, Level::Type).map(|core_type| {
+            let work = measures
+                .clone()
+                .find_map(|name| value(frame, core_type, name));
+            (work.unwrap_or(0.0), core_type)
+        }))
     }
 
     fn judge_one_type(&self, frame: &Frame, row: usize, place: &str) -> Option<Verdict> {
-        let belongs = |missing| {
-            !matches!(
-                missing,
-                Missing::Elsewhere | Missing::Unavailable | Missing::NotOnThisType
-            )
-        };
-        let is_here = |rule: &&Rule| {
-            frame
-                .cell(row, &rule.metric)
-                .is_some_and(|cell| cell.value.err().is_none_or(belongs))
-        };
-        let classes = self
-            .class_rules()
-            .filter(is_here)
-            .map(|rule| Some((value(frame, row, &rule.metric)?, rule)));
-        let mut candidates: Vec<_> = classes.collect::<Option<_>>()?;
+        let shares = self.class_shares(frame, row)?;
         // A few classes picked with -M do not say which is the largest.
-        if candidates.iter().map(|(share, _)| share).sum::<f64>() < 0.9 {
-            let passing = |rule| Some((excess(rule, value(frame, row, &rule.metric)?)?, rule));
-            candidates = self
-                .rules
-                .iter()
-                .filter(|rule| rule.says.is_some())
-                .filter_map(passing)
-                .collect();
-        }
-        let Some((_, rule)) = candidates.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)) else {
+        let opening = if shares.iter().map(|(share, _)| share).sum::<f64>() >= 0.9 {
+            highest(shares)
+        } else {
+            highest(self.symptoms.iter().filter_map(|symptom| {
+                Some((symptom.test.excess_in(frame, row)?, &symptom.opening))
+            }))
+        };
+        let Some(opening) = opening else {
             return self.all_clear(frame, row);
         };
-        let opening = fill(rule.says.as_deref()?, frame, row)?;
-        let explain = |clue: &Rule| {
-            let culprit = self.worst(frame, row, clue)?;
-            Some((
-                format!(": {}", fill(clue.says.as_deref()?, frame, culprit)?),
-                Some(culprit),
-                clue.next.first().cloned(),
-            ))
-        };
-        let (ending, culprit, next_view) = rule.clues.iter().find_map(explain).unwrap_or_default();
+        let mut sentence = fill(opening.says.as_deref()?, frame, row)? + place;
+        let mut culprit = None;
+        let mut next_view = opening.next_view.as_ref();
+        for clue in &opening.clues {
+            if let Some(worst) = self.worst(frame, row, clue)
+                && let Some(says) = &clue.says
+                && let Some(ending) = fill(says, frame, worst)
+            {
+                sentence = format!("{sentence}: {ending}");
+                culprit = Some(worst);
+                next_view = clue.next_view.as_ref().or(next_view);
+                break;
+            }
+        }
         Some(Verdict {
-            sentence: clean(&format!("{opening}{place}{ending}.")),
-            metric: rule.metric.to_string(),
+            sentence: clean(&(sentence + ".")),
+            metric: opening.metric.clone(),
             culprit,
-            next_view: next_view
-                .or_else(|| rule.next.first().cloned())
-                .filter(|next| !is_in_view(frame, next)),
+            next_view: next_view.filter(|next| !is_in_view(frame, next)).cloned(),
         })
     }
 
-    /// Whoever opens a rule's own view has asked its question, and is told "no" too, unless one part says yes.
+    /// Each class that the row has, with its share; `None` if one of them cannot be trusted.
+    fn class_shares(&self, frame: &Frame, row: usize) -> Option<Vec<(f64, &Opening)>> {
+        let mut shares = Vec::new();
+        for class in &self.classes {
+            match frame.cell(row, &class.metric).map(|cell| cell.value) {
+                None
+                | Some(Err(Missing::Elsewhere | Missing::Unavailable | Missing::NotOnThisType)) => {
+                }
+                Some(_) => shares.push((value(frame, row, &class.metric)?, class)),
+            }
+        }
+        Some(shares)
+    }
+
+    /// Whoever opens a symptom's own view has asked its question, and is told "no" too, unless one part says yes.
     fn all_clear(&self, frame: &Frame, row: usize) -> Option<Verdict> {
-        let is_asked = |rule: &&Rule| {
-            rule.otherwise.is_some()
-                && rule
-                    .next
-                    .first()
-                    .is_some_and(|view| is_in_view(frame, view))
-        };
-        let rule = self.rules.iter().find(is_asked)?;
-        value(frame, row, &rule.metric)?;
-        let has_culprit = rule
-            .clues
-            .iter()
-            .any(|clue| self.worst(frame, row, clue).is_some());
-        if has_culprit || frame.layout.rows[row].level != Level::Machine {
+        let symptom = self.symptoms.iter().find(|symptom| {
+            let view = symptom.opening.next_view.as_ref();
+            symptom.otherwise.is_some() && view.is_some_and(|view| is_in_view(frame, view))
+        })?;
+        value(frame, row, &symptom.test.metric)?;
+        let mut clues = symptom.opening.clues.iter();
+        if row != Layout::TOTAL || clues.any(|clue| self.worst(frame, row, clue).is_some()) {
             return None;
         }
-        let sentence = clean(&format!(
-            "{}.",
-            fill(rule.otherwise.as_deref()?, frame, row)?
-        ));
+        let sentence = fill(symptom.otherwise.as_deref()?, frame, row)?;
         Some(Verdict {
-            sentence,
-            metric: rule.metric.to_string(),
+            sentence: clean(&(sentence + ".")),
+            metric: symptom.test.metric.clone(),
             culprit: None,
             next_view: None,
         })
@@ -213,92 +311,81 @@ impl Verdicts {
 
     /// A row is idle if each of its CPUs is: one busy CPU in 256 is still worth a verdict.
     fn is_idle(&self, frame: &Frame, row: usize) -> bool {
-        self.rules
-            .iter()
-            .filter(|rule| rule.says.is_none())
-            .any(|rule| {
-                let passes = |row| {
-                    value(frame, row, &rule.metric).map(|value| excess(rule, value).is_some())
-                };
-                passes(row) == Some(true)
-                    && frame
-                        .layout
-                        .overlapping(row, Level::Cpu)
-                        .all(|cpu| passes(cpu) != Some(false))
-            })
+        self.silencers.iter().any(|test| {
+            let is_at_work = |cpu| {
+                value(frame, cpu, &test.metric).is_some_and(|value| test.excess(value).is_none())
+            };
+            test.excess_in(frame, row).is_some()
+                && !frame.layout.overlapping(row, Level::Cpu).any(is_at_work)
+        })
     }
 
     /// The row furthest past a clue's threshold, at the clue's level or the nearest above it that has the metric.
-    fn worst(&self, frame: &Frame, row: usize, clue: &Rule) -> Option<usize> {
-        let wanted = Level::ALL
-            .into_iter()
-            .find(|level| clue.at.as_deref().is_some_and(|at| same(at, level.name())));
+    fn worst(&self, frame: &Frame, row: usize, clue: &Clue) -> Option<usize> {
         let own = frame.layout.rows[row].level;
-        let valued = |level| {
-            frame
-                .layout
-                .overlapping(row, level)
-                .filter_map(|other| Some((value(frame, other, &clue.metric)?, other)))
-                .collect::<Vec<_>>()
-        };
-        let finer = Level::ALL.into_iter().filter(|&level| {
-            !level.is_finer_than(wanted.unwrap_or(Level::Cpu))
-                && level.is_finer_than(own)
-                && level != Level::Type
+        let finer = Level::all().filter(|&level| {
+            !level.is_finer_than(clue.at) && level.is_finer_than(own) && level != Level::Type
         });
-        let itself = value(frame, row, &clue.metric).map(|value| vec![(value, row)]);
-        let coarser = || own.coarser().map(valued).find(|rows| !rows.is_empty());
-        let rows = finer
-            .map(valued)
-            .find(|rows| !rows.is_empty())
-            .or(itself)
-            .or_else(coarser)?;
-        let passing = rows
-            .into_iter()
-            .filter_map(|(value, other)| Some((excess(clue, value)?, other)));
-        passing
-            .filter(|&(_, other)| !self.is_idle(frame, other))
-            .max_by(|a, b| a.0.total_cmp(&b.0))
-            .map(|(_, other)| other)
+        for level in finer.chain([own]).chain(own.coarser()) {
+            let mut rows: Vec<_> = if level == own {
+                vec![row]
+            } else {
+                frame.layout.overlapping(row, level).collect()
+            };
+            rows.retain(|&other| value(frame, other, &clue.test.metric).is_some());
+            if !rows.is_empty() {
+                let passing = rows
+                    .into_iter()
+                    .filter_map(|other| Some((clue.test.excess_in(frame, other)?, other)));
+                return highest(passing.filter(|&(_, other)| !self.is_idle(frame, other)));
+            }
+        }
+        None
     }
 }
 
 /// Fills in a rule's text; `None` if a value that it names cannot be trusted.
 fn fill(template: &str, frame: &Frame, row: usize) -> Option<String> {
-    let (mut text, mut rest) = (String::new(), template);
-    while let Some((before, (name, after))) = rest
-        .split_once('{')
-        .and_then(|(before, more)| Some((before, more.split_once('}')?)))
+    let mut text = String::new();
+    let mut rest = template;
+    while let Some((before, more)) = rest.split_once('{')
+        && let Some((placeholder, after)) = more.split_once('}')
     {
         text.push_str(before);
+        if placeholder == "row" {
+            text.push_str(row_name(frame, row));
+        } else if let Some(metric) = placeholder.strip_prefix("rest ") {
+            push_value(&mut text, frame, metric, 1.0 - value(frame, row, metric)?)?;
+        } else {
+            push_value(
+                &mut text,
+                frame,
+                placeholder,
+                value(frame, row, placeholder)?,
+            )?;
+        }
         rest = after;
-        if name == "row" {
-            let row = &frame.layout.rows[row];
-            let whole = if frame.plan().target.is_task() {
-                "the program"
-            } else {
-                "the machine"
-            };
-            text.push_str(if row.level == Level::Machine {
-                whole
-            } else {
-                &row.label
-            });
-            continue;
-        }
-        let metric = name.strip_prefix("rest ").unwrap_or(name);
-        let value = value(frame, row, metric)
-            .map(|value| if metric == name { value } else { 1.0 - value })?;
-        match frame
-            .plan()
-            .columns
-            .iter()
-            .find(|column| same(&column.name, metric))?
-            .measure
-        {
-            ValueUnit::Fraction => text.push_str(&format!("{:.0}%", 100.0 * value)),
-            measure => human(value, measure, &mut text),
-        }
     }
     Some(text + rest)
+}
+
+fn row_name(frame: &Frame, row: usize) -> &str {
+    let row = &frame.layout.rows[row];
+    if row.level != Level::Machine {
+        &row.label
+    } else if frame.plan().target.is_task() {
+        "the program"
+    } else {
+        "the machine"
+    }
+}
+
+/// Writes a value in a metric's unit; `None` if the frame lacks the metric.
+fn push_value(text: &mut String, frame: &Frame, metric: &str, value: f64) -> Option<()> {
+    let mut columns = frame.plan().columns.iter();
+    match columns.find(|column| same(&column.name, metric))?.measure {
+        ValueUnit::Fraction => text.push_str(&format!("{:.0}%", 100.0 * value)),
+        measure => human(value, measure, text),
+    }
+    Some(())
 }

@@ -2,6 +2,8 @@
 never_zero:
   always: [package_energy, dram_energy, platform_energy, tsc]
 
+  basic: [cycles, instructions]
+
   # Each is caused by the trial's loads, stores, flushes and branches, in user mode and on any CPU.
   at_work: [
     cycles, instructions, ref_cycles, ref-cycles, aperf, mperf, core_energy,

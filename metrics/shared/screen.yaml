@@ -1,3 +1,5 @@
+default_view: {usual: overview, without_counters: system}
+
 screen:
   # The views that most CPUs have.
   tabs: [overview, topdown, branches, l2, l3, memory, tlb, flops, power, system]

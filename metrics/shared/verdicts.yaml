@@ -4,6 +4,7 @@ verdicts:
   # The top-down classes. The largest opens the sentence.
   frontend:
     metric: frontend_bound
+    work: &work [cycles, busy]
     says: Front-end bound, {frontend_bound}
     next: [topdown2, fetch, l1, tlb]
     clues:
@@ -14,11 +15,13 @@ verdicts:
         next: [branches]
   speculation:
     metric: bad_speculation
+    work: *work
     says: Bad speculation, {bad_speculation}
     next: [branches]
     clues: [*mispredicts]
   backend:
     metric: backend_bound
+    work: *work
     says: Back-end bound, {backend_bound}
     next: [topdown2, l2, memory]
     clues:
@@ -30,12 +33,14 @@ verdicts:
         next: [memory, l3]
   retiring:
     metric: retiring
+    work: *work
     says: Retiring, {retiring}
     next: [flops, topdown]
     clues:
       - {metric: ipc, above: 0, at: machine, says: "the pipeline is doing useful work, at IPC {ipc}"}
   sharing:
     metric: smt_contention
+    work: *work
     says: SMT contention, {smt_contention}
     next: [topdown]
 

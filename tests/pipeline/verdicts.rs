@@ -3,7 +3,7 @@
 use pmctop_core::derive::{Frame, Grouping, Level};
 use pmctop_core::plan::MachineCatalog;
 use pmctop_core::source::demo::{Activity, Scene};
-use pmctop_core::verdict::{Verdict, Verdicts};
+use pmctop_core::verdict::{Verdict, Verdicts, unknown_levels};
 
 use crate::{Run, rows_at, select, value, view};
 
@@ -159,5 +159,25 @@ fn it_is_silent_on_thin_or_impossible_values() {
             .step_by(2)
             .for_each(|total| *total *= 50)),
         None
+    );
+}
+
+#[test]
+fn a_misspelt_level_loads_with_a_warning() {
+    let mut catalog = pmctop_core::catalog::Catalog::for_family("zen4").unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("mine.yaml");
+    let rules = "verdicts:
+  mine:
+    metric: ipc
+    clues: [{metric: ipc, above: 1, at: L3}, {metric: ipc, above: 1, at: sockt}]
+";
+    std::fs::write(&path, rules).unwrap();
+    catalog.load(&[path]).unwrap();
+    let warnings = unknown_levels(&catalog.files);
+    assert_eq!(warnings.len(), 1, "{warnings:?}");
+    assert!(
+        warnings[0].ends_with("`sockt`; did you mean `socket`?"),
+        "{warnings:?}"
     );
 }

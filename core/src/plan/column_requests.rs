@@ -96,9 +96,10 @@ impl<'a> MachineCatalog<'a> {
     }
 
     fn default_view(&self, task: bool, check: Check) -> Result<ColumnRequests> {
-        match self.named_view("overview", task, check) {
+        let names = self.catalog.default_view();
+        match self.named_view(&names.usual, task, check) {
             Err(Error::Unavailable(obstacle)) => {
-                let mut wanted = self.named_view("system", task, check)?;
+                let mut wanted = self.named_view(&names.without_counters, task, check)?;
                 wanted
                     .notes
                     .push(format!("no hardware counters: {obstacle}"));

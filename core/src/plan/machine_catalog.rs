@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use pmctop_catalog::definitions::View;
-use pmctop_catalog::name::Folded;
+use pmctop_catalog::name::{Folded, same};
 use pmctop_catalog::namespace::Conditions;
 use pmctop_drivers::Obstacle;
 use pmctop_drivers::kernel_units::KernelUnits;
@@ -73,7 +73,7 @@ impl<'a> MachineCatalog<'a> {
             .collect()
     }
 
-    /// The views that the CPU can serve by our tables, `overview` first.
+    /// The views that the CPU can serve by our tables, the default one first.
     pub fn offered_views(&self) -> Vec<OfferedView> {
         let offer = |(name, view): (&str, View)| {
             let wanted = self
@@ -97,7 +97,8 @@ impl<'a> MachineCatalog<'a> {
             .into_iter()
             .filter_map(offer)
             .collect();
-        views.sort_by_key(|view| view.name != "overview");
+        let usual = self.catalog.default_view().usual;
+        views.sort_by_key(|view| !same(&view.name, &usual));
         views
     }
 

@@ -80,7 +80,7 @@ impl Step {
 /// as the CPU may be busy in the other.
 fn basic_member(group: &Group, definitions: &MachineCatalog) -> Option<usize> {
     let resolver = &definitions.resolvers[group.core_type?];
-    ["cycles", "instructions"].into_iter().find_map(|name| {
+    definitions.catalog.basic_events().find_map(|name| {
         let basic = resolver.resolve_name(name).ok()?;
         group
             .members

@@ -13,6 +13,7 @@ use pmctop_core::plan::{MachineCatalog, Request, Target};
 use pmctop_core::sampler::Sampler;
 use pmctop_core::source::demo::{Scene, Simulation};
 use pmctop_core::source::{Choice, Clock, Host, Live};
+use pmctop_core::verdict::unknown_levels;
 
 use crate::launch::Counting;
 use crate::options::{CountOptions, SourceOptions};
@@ -70,6 +71,9 @@ impl Session {
             }
             Some(demo) => simulate(demo, &paths)?,
         };
+        for warning in unknown_levels(&catalog.files) {
+            tell(warning);
+        }
         let host = Arc::new(host);
         shutdown::restore_at_exit(host.clone());
         let catalog = Arc::new(catalog);

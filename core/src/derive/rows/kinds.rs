@@ -10,7 +10,7 @@ use crate::machine::{Cpu, CpuId, Machine, SharedBy};
 use crate::tasks::{Task, TaskKind};
 
 /// A kind of row. Outputs call it the row's `scope`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Level {
     Function,
     Thread,

@@ -66,7 +66,7 @@ impl Trials {
         let Some(core_type) = event.core_type else {
             return false;
         };
-        ["instructions", "cycles"].into_iter().all(|name| {
+        definitions.catalog.basic_events().all(|name| {
             let basic = definitions.resolvers[core_type].resolve_name(name);
             basic.is_ok_and(|basic| self.stands_still(&basic).is_some())
         })

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use pmctop_core::catalog::Catalog;
+use pmctop_core::verdict::unknown_levels;
 use serde_json::json;
 
 use crate::listing::Listing;
@@ -35,6 +36,9 @@ impl Check {
             tell(
                 "no file was checked: found no definitions, and no vendor's table for this CPU; name each file",
             );
+        }
+        for warning in unknown_levels(&catalog.files[known..]) {
+            tell(warning);
         }
         let summary = |file: &pmctop_catalog::definitions::File| {
             let all = &file.definitions;
