@@ -12,6 +12,7 @@ use pmctop_drivers::{cpuid, os};
 
 use crate::{Error, Result};
 
+/// One computer's CPUs, real or simulated.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Machine {
     /// Its host name. Recordings of pmctop 0.1 lack it.
@@ -27,7 +28,10 @@ pub struct Machine {
 
 /// Tells apart the instances of one [`SharedBy`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Domain(u32, u32);
+pub struct Domain {
+    socket: u32,
+    within_socket: u32,
+}
 
 /// The instance of `scope` that a CPU is in. Without an L3, that scope is the socket.
 pub fn domain(cpu: &Cpu, scope: SharedBy) -> Domain {
@@ -38,7 +42,10 @@ pub fn domain(cpu: &Cpu, scope: SharedBy) -> Domain {
         SharedBy::Die => cpu.die,
         SharedBy::Socket => 0,
     };
-    Domain(cpu.socket, within_socket)
+    Domain {
+        socket: cpu.socket,
+        within_socket,
+    }
 }
 
 impl Machine {
@@ -50,11 +57,12 @@ impl Machine {
     pub fn with_identity(sysfs: &Sysfs, identity: Identity) -> Result<Self> {
         let mut topology = os::topology(sysfs, &identity).map_err(Error::doing("list the CPUs"))?;
         if identity.vendor == Vendor::Amd {
-            topology.make_dies_of_nodes(
-                identity
-                    .amd_nodes()
-                    .or((identity.family > 0x10).then_some(1)),
-            );
+            let mut nodes = identity.amd_nodes();
+            // A package that does not say has one node, except in family 10h, where each L3 is one.
+            if nodes.is_none() && identity.family > 0x10 {
+                nodes = Some(1);
+            }
+            topology.make_dies_of_nodes(nodes);
         }
         let Topology { cpus, core_types } = topology;
         let cache_line = cpus.first().and_then(|cpu| {
@@ -75,35 +83,45 @@ impl Machine {
 
     /// The machine after a hotplug. Known CPUs keep their place, so that rows stay as they were.
     pub fn after_hotplug(&self, sysfs: &Sysfs) -> Result<Self> {
-        let (now, mut next) = (
-            Self::with_identity(sysfs, self.identity.clone())?,
-            self.clone(),
-        );
+        let now = Self::with_identity(sysfs, self.identity.clone())?;
+        let mut next = self.clone();
         for cpu in &mut next.cpus {
             cpu.online = now.cpu(cpu.id).is_some();
         }
         for new in now.cpus.iter().filter(|cpu| self.cpu(cpu.id).is_none()) {
-            let core_type = &now.core_types[new.core_type];
-            if !next.core_types.contains(core_type) {
-                next.core_types.push(core_type.clone());
-            }
-            let threads = now
-                .cpus
-                .iter()
-                .filter(|thread| thread.first_thread == new.first_thread);
-            let known = threads.filter_map(|thread| self.cpu(thread.id)).next();
-            next.cpus.push(Cpu {
-                core_type: next
-                    .core_types
-                    .iter()
-                    .position(|known| known == core_type)
-                    .unwrap_or(0),
-                first_thread: known.map_or(new.first_thread, |thread| thread.first_thread),
-                ..new.clone()
-            });
+            next.add_cpu(new, &now);
         }
-        next.cpus.sort_by_key(|cpu| cpu.id);
         Ok(next)
+    }
+
+    /// Adds a CPU of `now`, which may number its core types, cores and L3s in another way.
+    fn add_cpu(&mut self, new: &Cpu, now: &Self) {
+        let mut cpu = new.clone();
+        let core_type = &now.core_types[new.core_type];
+        cpu.core_type = match self.core_types.iter().position(|known| known == core_type) {
+            Some(index) => index,
+            None => {
+                self.core_types.push(core_type.clone());
+                self.core_types.len() - 1
+            }
+        };
+        if let Some(thread) = self.known_sharer(new, now, SharedBy::Core) {
+            cpu.first_thread = thread.first_thread;
+        }
+        if let Some(neighbour) = self.known_sharer(new, now, SharedBy::L3) {
+            cpu.l3 = neighbour.l3;
+        } else if new.l3.is_some() && self.sharing(new, SharedBy::L3).any(|other| other.online) {
+            // Another L3 has this id already.
+            let highest = self.cpus.iter().filter_map(|known| known.l3).max();
+            cpu.l3 = highest.map(|id| id.wrapping_add(1));
+        }
+        let place = self.cpus.partition_point(|known| known.id < cpu.id);
+        self.cpus.insert(place, cpu);
+    }
+
+    /// One of these CPUs that, in `now`, shares an instance of `scope` with a new one.
+    fn known_sharer(&self, new: &Cpu, now: &Self, scope: SharedBy) -> Option<&Cpu> {
+        now.sharing(new, scope).find_map(|other| self.cpu(other.id))
     }
 
     /// The machine for a source that cannot tell core types apart.
@@ -140,11 +158,10 @@ impl Machine {
         cpu: &Cpu,
         scope: SharedBy,
     ) -> impl Iterator<Item = &Cpu> + Clone + use<'_> {
-        let (wanted, index) = (
-            domain(cpu, scope),
-            self.cpus.partition_point(|other| other.id < cpu.id),
-        );
+        let wanted = domain(cpu, scope);
         let candidates = if scope == SharedBy::Cpu {
+            // A CPU shares itself with no other, so a large machine need not be walked.
+            let index = self.cpus.partition_point(|other| other.id < cpu.id);
             self.cpus.get(index..=index).unwrap_or_default()
         } else {
             &self.cpus
@@ -178,14 +195,16 @@ impl Machine {
     /// Refuses a list that names a CPU which is not there.
     pub fn check_cpus(&self, list: &NumberList) -> Result<()> {
         let known: NumberList = self.online().map(|cpu| cpu.id.0).collect();
-        match list.iter().find(|&id| self.cpu(CpuId(id)).is_none()) {
-            Some(id) => Err(Error::Usage(format!(
+        if let Some(id) = list.iter().find(|&id| self.cpu(CpuId(id)).is_none()) {
+            return Err(Error::Usage(format!(
                 "there is no CPU {id} online; the CPUs are {known}"
-            ))),
-            None if list.first().is_none() => Err(Error::Usage(format!(
-                "no CPU is listed; the CPUs are {known}"
-            ))),
-            None => Ok(()),
+            )));
         }
+        if list.first().is_none() {
+            return Err(Error::Usage(format!(
+                "no CPU is listed; the CPUs are {known}"
+            )));
+        }
+        Ok(())
     }
 }

@@ -19,7 +19,7 @@ impl fmt::Display for CpuId {
     }
 }
 
-/// A logical CPU. Its ids are the operating system's own.
+/// A logical CPU. Its ids are the operating system's own, unless two L3s of a socket have the same.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Cpu {
     pub id: CpuId,
@@ -117,6 +117,14 @@ impl Topology {
 
 const CPUS: &str = "sys/devices/system/cpu";
 
+/// An L3 as `/sys` describes it.
+#[derive(Clone, Copy)]
+struct L3 {
+    id: u32,
+    /// The first of the CPUs that share it.
+    first_cpu: u32,
+}
+
 /// Reads the online CPUs from Linux's `/sys`.
 pub fn from_sysfs(sysfs: &Sysfs) -> io::Result<Topology> {
     let online = sysfs
@@ -131,7 +139,7 @@ pub fn from_sysfs(sysfs: &Sysfs) -> io::Result<Topology> {
     let nodes = members(sysfs, "sys/devices/system/node", "node", "cpulist");
     // Threads of one core, and cores of one L3, give the same answers: read them once.
     let mut cores: HashMap<u32, Cpu> = HashMap::new();
-    let mut l3s: HashMap<u32, u32> = HashMap::new();
+    let mut l3s: HashMap<u32, L3> = HashMap::new();
     let mut cpus = Vec::new();
     for id in online.iter() {
         let core = match cores.remove(&id) {
@@ -154,6 +162,7 @@ pub fn from_sysfs(sysfs: &Sysfs) -> io::Result<Topology> {
             ..core
         });
     }
+    tell_l3s_apart(&mut cpus, &l3s);
     let mut topology = Topology {
         cpus,
         core_types: Vec::new(),
@@ -178,19 +187,20 @@ fn read_core(
     sysfs: &Sysfs,
     id: u32,
     nodes: &[(String, NumberList)],
-    l3s: &mut HashMap<u32, u32>,
+    l3s: &mut HashMap<u32, L3>,
 ) -> Cpu {
     let number = |file| sysfs.value::<u32>(format!("{CPUS}/cpu{id}/topology/{file}"));
     let node = nodes
         .iter()
         .find(|(_, cpus)| cpus.contains(id))
         .and_then(|(name, _)| name.strip_prefix("node")?.parse().ok());
+    let l3 = l3s.get(&id).copied().or_else(|| find_l3(sysfs, id, l3s));
     Cpu {
         online: true,
         socket: number("physical_package_id").unwrap_or(0),
         die: number("die_id").unwrap_or(0),
         node: node.unwrap_or(0),
-        l3: l3s.get(&id).copied().or_else(|| find_l3(sysfs, id, l3s)),
+        l3: l3.map(|l3| l3.id),
         core: number("core_id").unwrap_or(id),
         first_thread: CpuId(id),
         ..Cpu::default()
@@ -209,13 +219,36 @@ fn members(sysfs: &Sysfs, folder: &str, prefix: &str, file: &str) -> Vec<(String
         .collect()
 }
 
-fn find_l3(sysfs: &Sysfs, cpu: u32, known: &mut HashMap<u32, u32>) -> Option<u32> {
+fn find_l3(sysfs: &Sysfs, cpu: u32, known: &mut HashMap<u32, L3>) -> Option<L3> {
     let mut caches = [3, 2, 4]
         .into_iter()
         .map(|index| format!("{CPUS}/cpu{cpu}/cache/index{index}"));
     let cache = caches.find(|cache| sysfs.value(format!("{cache}/level")) == Some(3))?;
     let sharers: NumberList = sysfs.value(format!("{cache}/shared_cpu_list"))?;
-    let id = sysfs.value(format!("{cache}/id")).unwrap_or(cpu);
-    known.extend(sharers.iter().map(|sharer| (sharer, id)));
-    Some(id)
+    let l3 = L3 {
+        id: sysfs.value(format!("{cache}/id")).unwrap_or(cpu),
+        first_cpu: sharers.first().unwrap_or(cpu),
+    };
+    known.extend(sharers.iter().chain([cpu]).map(|sharer| (sharer, l3)));
+    Some(l3)
+}
+
+/// Numbers all L3s anew, in the order of their CPUs, if the system gives one id to two in a socket.
+fn tell_l3s_apart(cpus: &mut [Cpu], l3s: &HashMap<u32, L3>) {
+    let mut owners = HashMap::new();
+    let mut first_cpus = BTreeSet::new();
+    let mut has_clash = false;
+    for cpu in cpus.iter() {
+        if let Some(l3) = l3s.get(&cpu.first_thread.0) {
+            let owner = *owners.entry((cpu.socket, l3.id)).or_insert(l3.first_cpu);
+            has_clash |= owner != l3.first_cpu;
+            first_cpus.insert(l3.first_cpu);
+        }
+    }
+    if has_clash {
+        for cpu in cpus {
+            let l3 = l3s.get(&cpu.first_thread.0);
+            cpu.l3 = l3.map(|l3| first_cpus.range(..l3.first_cpu).count() as u32);
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! Machines as `/sys` describes them.
 
-use pmctop_core::machine::{CpuId, Identity, SharedBy};
+use pmctop_core::machine::{CpuId, Identity, Machine, SharedBy};
 
 use crate::fake::{Place, Tree};
 
@@ -126,4 +126,32 @@ fn amds_dies_are_its_nodes_whatever_the_kernel_calls_a_die() {
         )
     });
     assert_eq!(dies(0x19, 1), [0; 8]);
+}
+
+#[test]
+fn two_l3s_with_one_id_are_told_apart_by_their_cpus() {
+    let cpus = [0, 1, 2, 3, 4, 5].map(|id| Place {
+        id,
+        socket: 0,
+        node: 0,
+        l3: id / 2,
+        core: id,
+    });
+    let tree = Tree::new(&cpus);
+    for cpu in cpus {
+        tree.write(
+            &format!("sys/devices/system/cpu/cpu{}/cache/index3/id", cpu.id),
+            7,
+        );
+    }
+    let l3s =
+        |machine: &Machine| -> Vec<_> { machine.cpus.iter().filter_map(|cpu| cpu.l3).collect() };
+    assert_eq!(l3s(&tree.machine(Identity::default())), [0, 0, 1, 1, 2, 2]);
+
+    // CPUs that come online join their own L3, and the known ones keep their ids.
+    tree.write("sys/devices/system/cpu/online", "2,4");
+    let before = tree.machine(Identity::default());
+    tree.write("sys/devices/system/cpu/online", "0-5");
+    let after = before.after_hotplug(&tree.sysfs()).unwrap();
+    assert_eq!(l3s(&after), [2, 2, 0, 0, 1, 1]);
 }
