@@ -15,6 +15,7 @@ pub use series::{Mark, MarkKind, Point};
 pub use table::{Table, TableColumn, TableDeriver, TableFrame};
 
 use crate::sample::Sample;
+use crate::tasks::LeftOut;
 
 const MAX_BYTES: usize = 48 << 20;
 const MAX_SAMPLES: usize = 2048;
@@ -23,6 +24,8 @@ const MIN_SAMPLES: usize = 16;
 
 struct Entry {
     sample: Sample,
+    /// What the sample said was left out, before the intervals of dropped samples were joined to its own.
+    own_left_out: Option<LeftOut>,
     /// The interval that ends at this sample. The first sample of a plan ends none.
     interval: Option<IntervalValues>,
 }
@@ -51,6 +54,23 @@ impl IntervalValues {
     }
 }
 
+/// Makes what `next` says was left out cover the interval from `start` to `dropped` too.
+/// It is the one figure of a sample that is no running total.
+pub fn join_left_out(start: u64, dropped: &Sample, next: &mut Sample) {
+    let mut tasks = None;
+    let mut work = 0.0;
+    for (from, sample) in [(start, dropped), (dropped.at, &*next)] {
+        if let Some(left_out) = sample.tasks.left_out
+            && sample.at > from
+        {
+            tasks = tasks.max(Some(left_out.tasks));
+            work += f64::from(left_out.cpus) * (sample.at - from) as f64;
+        }
+    }
+    let cpus = (work / next.at.saturating_sub(start).max(1) as f64) as f32;
+    next.tasks.left_out = tasks.map(|tasks| LeftOut { tasks, cpus });
+}
+
 /// Samples in order of time. All times are nanoseconds on the source's clock.
 #[derive(Default)]
 pub struct History {
@@ -74,9 +94,13 @@ impl History {
             if !self.has(sample.at) {
                 added.push(sample.at);
                 let index = self.index_of(sample.at);
+                if let Some(next) = self.entries.get_mut(index) {
+                    next.sample.tasks.left_out = next.own_left_out;
+                }
                 self.entries.insert(
                     index,
                     Entry {
+                        own_left_out: sample.tasks.left_out,
                         sample,
                         interval: None,
                     },
@@ -116,7 +140,9 @@ impl History {
     }
 
     fn bytes_at(&self, index: usize) -> usize {
-        let Entry { sample, interval } = &self.entries[index];
+        let Entry {
+            sample, interval, ..
+        } = &self.entries[index];
         let raw = size_of_val(&sample.totals[..]) + size_of_val(&sample.readings[..]);
         let Some(interval) = interval else {
             // The first sample of a plan is charged for the plan, which is about twice its size.
@@ -149,6 +175,13 @@ impl History {
                 .or_else(|| self.cheapest_to_drop(1))
                 .unwrap_or(0..1);
             let joined = dropped.start;
+            if let Some(before) = joined.checked_sub(1) {
+                let start = self.entries[before].sample.at;
+                for index in dropped.clone() {
+                    let (earlier, later) = self.entries.split_at_mut(index + 1);
+                    join_left_out(start, &earlier[index].sample, &mut later[0].sample);
+                }
+            }
             self.entries.drain(dropped);
             self.derive_values(joined);
         }

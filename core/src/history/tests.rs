@@ -133,3 +133,28 @@ fn no_interval_crosses_a_plan_and_a_column_that_was_not_counted_is_a_gap() {
     history.step(-1);
     assert_eq!(history.current().unwrap().table.column(0).name, "cycles");
 }
+
+#[test]
+fn a_joined_interval_has_all_the_work_that_its_parts_left_out() {
+    let mut samples = run(&[("instructions", 100)]);
+    for sample in samples.iter_mut().skip(1).step_by(5) {
+        sample.tasks.left_out = Some(LeftOut {
+            tasks: 3,
+            cpus: 2.0,
+        });
+    }
+    let cpu_seconds = |history: &History| -> f32 {
+        let work = history.samples().tuple_windows().map(|(earlier, later)| {
+            let cpus = later.tasks.left_out.map_or(0.0, |left_out| left_out.cpus);
+            cpus * ((later.at - earlier.at) / SECOND) as f32
+        });
+        work.sum()
+    };
+    // Twenty of the seconds each leave out two CPUs.
+    let mut history = History::default();
+    history.insert(samples.clone());
+    history.trim(30);
+    assert!((cpu_seconds(&history) - 40.0).abs() < 1e-3);
+    history.insert(samples);
+    assert_eq!(cpu_seconds(&history), 40.0);
+}

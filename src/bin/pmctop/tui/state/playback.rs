@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use pmctop_core::history::History;
+use pmctop_core::history::{History, join_left_out};
 use pmctop_core::plan::{OfferedView, Plan, Selection};
 use pmctop_core::recording::{Recording, Replay};
 use pmctop_core::sample::Sample;
@@ -111,6 +111,7 @@ impl Playback {
 
     fn read(&mut self, number: u64) -> Option<Sample> {
         let place = self.place_of(number);
+        let skipped = self.skipped_before(number);
         let sample = self
             .recording
             .sample(number)
@@ -139,10 +140,36 @@ impl Playback {
                 .push((sample.plan.clone(), self.replay.plan(&sample.plan).ok()));
             self.plans.len() - 1
         });
-        Some(Sample {
-            plan: self.plans[index].1.clone()?,
-            ..sample.clone()
-        })
+        let plan = self.plans[index].1.clone()?;
+        let mut sample = sample.clone();
+        if let Some((start, skipped)) = skipped
+            && skipped.shares_plan_with(&sample)
+        {
+            join_left_out(start, &skipped, &mut sample);
+        }
+        Some(Sample { plan, ..sample })
+    }
+
+    /// Where the stride passes over samples of tasks: when that stretch starts, and its last sample,
+    /// with the work that was left out in all of it.
+    fn skipped_before(&mut self, number: u64) -> Option<(u64, Sample)> {
+        let first = number.checked_sub(1)? / self.stride * self.stride;
+        if first + 1 == number {
+            return None;
+        }
+        let mut joined = self.recording.sample(first).ok()?.clone();
+        joined.plan.target.slots()?;
+        let mut start = joined.at;
+        for skipped in first + 1..number {
+            let mut sample = self.recording.sample(skipped).ok()?.clone();
+            if sample.shares_plan_with(&joined) {
+                join_left_out(start, &joined, &mut sample);
+            } else {
+                start = sample.at;
+            }
+            joined = sample;
+        }
+        Some((start, joined))
     }
 
     fn place_of(&self, number: u64) -> Result<usize, usize> {
