@@ -76,31 +76,40 @@ pub struct Group {
     first_total: usize,
 }
 
+/// Whose counters a [`Group`] is on. The fields are the group's own.
+pub(crate) struct GroupLocation {
+    pub backend_id: BackendId,
+    pub unit: String,
+    pub core_type: Option<usize>,
+    pub scope: SharedBy,
+}
+
 impl Group {
     /// A group whose readings and totals come after those of `earlier` in a sample.
-    pub fn after(
+    pub(crate) fn after(
         earlier: Option<&Self>,
-        (backend_id, unit, core_type, scope): (BackendId, String, Option<usize>, SharedBy),
+        location: GroupLocation,
         members: Vec<Member>,
         instances: Vec<PmuInstance>,
     ) -> Self {
-        let end = |group: &Self| {
-            (
-                group.reading(group.instances.len()),
-                group.totals(group.instances.len()).start,
-            )
-        };
-        let (first_reading, first_total) = earlier.map_or((0, 0), end);
         Self {
-            backend_id,
-            unit,
-            core_type,
-            scope,
+            backend_id: location.backend_id,
+            unit: location.unit,
+            core_type: location.core_type,
+            scope: location.scope,
             members,
             instances,
-            first_reading,
-            first_total,
+            first_reading: earlier.map_or(0, Self::end_of_readings),
+            first_total: earlier.map_or(0, Self::end_of_totals),
         }
+    }
+
+    fn end_of_readings(&self) -> usize {
+        self.first_reading + self.instances.len()
+    }
+
+    fn end_of_totals(&self) -> usize {
+        self.first_total + self.instances.len() * self.members.len()
     }
 
     /// The index of an instance's reading in a sample.

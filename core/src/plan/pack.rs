@@ -19,7 +19,7 @@ use pmctop_drivers::Obstacle;
 
 use super::assign::assign;
 use super::column_requests::ColumnRequests;
-use super::{CounterPool, Event, Group, GroupSize, Member, Offer};
+use super::{CounterPool, Event, Group, GroupLocation, GroupSize, Member, Offer};
 use crate::{Error, Result};
 
 /// An index into [`Offers::answers`].
@@ -145,12 +145,12 @@ impl<'a> Offers<'a> {
                 scale: offer.as_ref().map_or(1.0, |offer| offer.scale),
             });
         }
-        let location = (
-            pool.backend_id,
-            pool.unit.pmu.clone(),
-            pool.core_type,
-            pool.unit.scope,
-        );
+        let location = GroupLocation {
+            backend_id: pool.backend_id,
+            unit: pool.unit.pmu.clone(),
+            core_type: pool.core_type,
+            scope: pool.unit.scope,
+        };
         Group::after(earlier, location, members, pool.instances.clone())
     }
 }

@@ -12,7 +12,7 @@ use super::machine::StoredMachine;
 use super::target::StoredTarget;
 use super::{if_known, is_default};
 use crate::machine::{CpuId, SharedBy};
-use crate::plan::{BackendId, Event, Group, Member, Plan, PmuInstance, ViewName};
+use crate::plan::{BackendId, Event, Group, GroupLocation, Member, Plan, PmuInstance, ViewName};
 use crate::recording::limits;
 
 #[derive(Serialize, Deserialize)]
@@ -86,19 +86,6 @@ struct StoredEvent {
 
 impl PlanLine {
     pub fn of(plan: &Plan, number: u64) -> Self {
-        let instance = |instance: &PmuInstance| StoredInstance {
-            cpu: instance.cpu.map(|cpu| cpu.0),
-            box_number: instance.box_number,
-            represents: instance.represents,
-        };
-        let group = |group: &Group| StoredGroup {
-            backend_id: Some(group.backend_id),
-            unit: group.unit.clone(),
-            core_type: group.core_type,
-            scope: group.scope,
-            events: group.members.iter().map(Into::into).collect(),
-            instances: group.instances.iter().map(instance).collect(),
-        };
         let mut formulas = FormulaWriter::new(limits::version_for(plan) == 1);
         let columns = plan
             .columns
@@ -116,43 +103,16 @@ impl PlanLine {
                 .map(|ViewName { name, title }| StoredView { name, title }),
             notes: plan.notes.clone(),
             machine: (&*plan.machine).into(),
-            groups: plan.groups.iter().map(group).collect(),
+            groups: plan.groups.iter().map(StoredGroup::of).collect(),
             columns,
             terms: formulas.into_terms(),
         }
     }
 
     pub fn into_plan(self) -> Result<Plan, String> {
-        let instance = |StoredInstance {
-                            cpu,
-                            box_number,
-                            represents,
-                        }| PmuInstance {
-            cpu: cpu.map(CpuId),
-            box_number,
-            represents,
-        };
         let mut groups = Vec::new();
-        for StoredGroup {
-            backend_id,
-            unit,
-            core_type,
-            scope,
-            events,
-            instances,
-        } in self.groups
-        {
-            let members = events
-                .into_iter()
-                .map(Member::try_from)
-                .collect::<Result<_, _>>()?;
-            let place = (backend_id.unwrap_or(BackendId::Os), unit, core_type, scope);
-            groups.push(Group::after(
-                groups.last(),
-                place,
-                members,
-                instances.into_iter().map(instance).collect(),
-            ));
+        for stored in self.groups {
+            groups.push(stored.into_group_after(groups.last())?);
         }
         let formulas = FormulaReader::new(self.terms);
         let plan = Plan {
@@ -171,18 +131,64 @@ impl PlanLine {
                 .collect::<Result<_, _>>()?,
             notes: self.notes,
         };
-        limits::check(&plan).map(|()| plan)
+        limits::check(&plan)?;
+        Ok(plan)
+    }
+}
+
+impl StoredGroup {
+    fn of(group: &Group) -> Self {
+        Self {
+            backend_id: Some(group.backend_id),
+            unit: group.unit.clone(),
+            core_type: group.core_type,
+            scope: group.scope,
+            events: group.members.iter().map(Into::into).collect(),
+            instances: group.instances.iter().map(Into::into).collect(),
+        }
+    }
+
+    fn into_group_after(self, earlier: Option<&Group>) -> Result<Group, String> {
+        let location = GroupLocation {
+            // A later release may have a backend that this one does not know.
+            backend_id: self.backend_id.unwrap_or(BackendId::Os),
+            unit: self.unit,
+            core_type: self.core_type,
+            scope: self.scope,
+        };
+        let members = self
+            .events
+            .into_iter()
+            .map(Member::try_from)
+            .collect::<Result<_, _>>()?;
+        let instances = self.instances.into_iter().map(Into::into).collect();
+        Ok(Group::after(earlier, location, members, instances))
+    }
+}
+
+impl From<&PmuInstance> for StoredInstance {
+    fn from(instance: &PmuInstance) -> Self {
+        Self {
+            cpu: instance.cpu.map(|cpu| cpu.0),
+            box_number: instance.box_number,
+            represents: instance.represents,
+        }
+    }
+}
+
+impl From<StoredInstance> for PmuInstance {
+    fn from(stored: StoredInstance) -> Self {
+        Self {
+            cpu: stored.cpu.map(CpuId),
+            box_number: stored.box_number,
+            represents: stored.represents,
+        }
     }
 }
 
 impl From<&Member> for StoredEvent {
-    fn from(
-        Member {
-            event,
-            scale,
-            scope,
-        }: &Member,
-    ) -> Self {
+    fn from(member: &Member) -> Self {
+        let event = &member.event;
         Self {
             unit: event.unit.clone(),
             name: event.named.clone(),
@@ -190,8 +196,8 @@ impl From<&Member> for StoredEvent {
                 .config
                 .map(|words| words.map(|word| format!("{word:#x}"))),
             privilege: event.privilege,
-            scale: *scale,
-            scope: *scope,
+            scale: member.scale,
+            scope: member.scope,
             core_type: event.core_type,
             only_box: event.only_box,
             defined_scope: event.scope,
@@ -202,20 +208,23 @@ impl From<&Member> for StoredEvent {
     }
 }
 
+fn parse_config(words: [String; 3]) -> Result<[u64; 3], &'static str> {
+    match words.map(|word| parse_number(&word)) {
+        [Some(config), Some(config1), Some(config2)] => Ok([config, config1, config2]),
+        _ => Err("an event's config is not a number"),
+    }
+}
+
 impl TryFrom<StoredEvent> for Member {
     type Error = String;
 
     fn try_from(stored: StoredEvent) -> Result<Self, String> {
-        let config = |words: [String; 3]| match words.map(|word| parse_number(&word)) {
-            [Some(config), Some(config1), Some(config2)] => Ok([config, config1, config2]),
-            _ => Err("an event's config is not a number"),
-        };
         let event = Event {
             unit: stored.unit,
             core_type: stored.core_type,
             only_box: stored.only_box,
             named: stored.name,
-            config: stored.config.map(config).transpose()?,
+            config: stored.config.map(parse_config).transpose()?,
             kernel_scale: stored.kernel_scale,
             privilege: stored.privilege,
             counters: stored.counters,
