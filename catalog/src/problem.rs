@@ -54,10 +54,13 @@ impl Mistake {
     }
 }
 
-/// A finished message about a file.
+/// A finished message about a definition file, with the place of each mistake.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct Problem(pub String);
+pub struct Problem(
+    /// The message, which may have several lines.
+    pub String,
+);
 
 impl Problem {
     /// A problem with a file as a whole.

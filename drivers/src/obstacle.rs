@@ -1,13 +1,19 @@
 //! The form of every "this does not work here".
 
+// The `pmctop` crate exports this type.
+#![deny(missing_docs)]
+
 /// Why something cannot be done here, and the one thing that would change that.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Obstacle {
+    /// What stands in the way.
     pub cause: String,
+    /// What the user can do about it, if anything.
     pub fix: Option<String>,
 }
 
 impl Obstacle {
+    /// An obstacle that the user can remove.
     pub fn new(cause: impl Into<String>, fix: impl Into<String>) -> Self {
         Self {
             cause: cause.into(),
@@ -15,6 +21,7 @@ impl Obstacle {
         }
     }
 
+    /// An obstacle that nothing can be done about.
     pub fn without_fix(cause: impl Into<String>) -> Self {
         Self {
             cause: cause.into(),
