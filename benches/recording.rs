@@ -61,7 +61,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let plan = Live::new(Arc::new(host), catalog, Choice::Auto).start(&Request::default())?;
     let (mut sample, mut noise, file) = (Sample::new(plan), 1, tempfile::NamedTempFile::new()?);
 
-    let mut writer = Writer::new(file.as_file())?;
+    let mut writer = Writer::new(file.as_file(), [])?;
     timed("write a sample", samples, || {
         (0..samples).try_for_each(|_| {
             advance(&mut sample, &mut noise);

@@ -5,6 +5,8 @@ use std::process::Command;
 
 use serde_json::Value;
 
+use crate::made::{open, read_all, write};
+
 /// `size` is 1,024 times the cycles, in 2,047 steps written out. Each metric adds its number.
 fn definitions(metric_count: usize) -> String {
     let mut text = "terms:\n  t0: cycles\n".to_owned();
@@ -44,6 +46,10 @@ fn terms_keep_their_meaning_in_both_versions() {
         let file = std::fs::File::open(folder.path().join("r.pmc")).unwrap();
         let lines = String::from_utf8(zstd::decode_all(file).unwrap()).unwrap();
         assert!(lines.starts_with(&format!(r#"{{"pmctop_recording":{version}"#)));
+        let recorded = std::fs::read(folder.path().join("r.pmc")).unwrap();
+        let samples = read_all(&mut open(&recorded).unwrap()).unwrap();
+        let copy = zstd::decode_all(&write(&samples).0[..]).unwrap();
+        assert!(copy.starts_with(format!(r#"{{"pmctop_recording":{version}"#).as_bytes()));
         assert_eq!(lines.matches("t9 + t9").count(), 1);
         assert_eq!(m7("--by machine"), Some(1031.0));
         assert_eq!(m7("-M m7"), Some(1031.0));

@@ -72,7 +72,7 @@ impl Demo {
 
 /// The file, and its length after the header and after each sample.
 pub fn write(samples: &[Sample]) -> (Vec<u8>, Vec<usize>) {
-    let mut writer = Writer::new(Vec::new()).unwrap();
+    let mut writer = Writer::new(Vec::new(), samples.iter().map(|sample| &*sample.plan)).unwrap();
     let mut ends = vec![writer.bytes() as usize];
     for sample in samples {
         writer.write(sample).unwrap();

@@ -47,7 +47,7 @@ fn record_story(path: &Path, seconds: u32) {
         Choice::Auto,
     );
     let mut sample = Sample::new(source.start(&Request::default()).unwrap());
-    let mut writer = Writer::new(std::fs::File::create(path).unwrap()).unwrap();
+    let mut writer = Writer::new(std::fs::File::create(path).unwrap(), []).unwrap();
     for _ in 0..=seconds {
         source.sample(&mut sample).unwrap();
         writer.write(&sample).unwrap();

@@ -58,9 +58,11 @@ impl Encoder {
 }
 
 impl<W: Write> Writer<W> {
-    /// Starts a recording in `out`, which must be empty.
-    pub fn new(out: W) -> io::Result<Self> {
-        Self::with_header(out, &Header::of_version(1))
+    /// Starts a recording in `out`, which must be empty. It takes the oldest version of the format
+    /// that can hold the plans that are known so far.
+    pub fn new<'a>(out: W, plans: impl IntoIterator<Item = &'a Plan>) -> io::Result<Self> {
+        let version = plans.into_iter().map(limits::version_for).max();
+        Self::with_header(out, &Header::of_version(version.unwrap_or(1)))
     }
 
     /// Starts a recording that counts as cut short until it is [finished](Self::finish).

@@ -117,7 +117,8 @@ fn finish_when_told(sampler: &Sampler, folder: &Folder) -> Result<()> {
 fn keep_samples(sampler: &mut Sampler, folder: &Folder) -> Result<()> {
     const CANNOT_KEEP: &str = "cannot keep the counts";
     let mut turning_points = TurningPoints {
-        writer: Writer::new(create(&folder.samples())?).context(CANNOT_KEEP)?,
+        writer: Writer::new(create(&folder.samples())?, [&**sampler.plan()])
+            .context(CANNOT_KEEP)?,
         latest: None,
         is_latest_written: false,
     };

@@ -138,7 +138,9 @@ impl HistoryFile {
     }
 
     fn write_samples(&self) -> Result<()> {
-        let mut writer = Writer::new(os::create_private_file(Path::new(&self.name), false)?)?;
+        let file = os::create_private_file(Path::new(&self.name), false)?;
+        let stretches = self.samples.chunk_by(Sample::shares_plan_with);
+        let mut writer = Writer::new(file, stretches.map(|samples| &*samples[0].plan))?;
         for sample in &self.samples {
             writer.write(sample)?;
         }
