@@ -198,12 +198,15 @@ fn rig_stat_names_a_control_that_another_pmctop_kept() {
         $PMCTOP controls set l2-stream=off -C 1 --keep --yes
         for format in table csv json markdown html; do marks --by machine -I 20 -n 1 --format $format; done
         marks -r 2 -- true
+        chmod 755 .; install -m 755 $PMCTOP .
+        as_user() { setpriv --reuid 65534 --regid 65534 --clear-groups ./pmctop "$@"; }
+        PMCTOP=as_user marks -- true
         $PMCTOP record -M ipc -o after -- true
         $PMCTOP controls restore
-        marks --replay after; marks --replay before; marks -- true
+        marks --replay after; marks --replay before; marks -- true; PMCTOP=as_user marks -- true
         $PMCTOP diff before after | grep -c 'B: changed controls: l2-stream=off'"#;
     let printed = run(&Rig::new("--cpu haswell --cores 2"), script);
-    assert_eq!(printed.replace('\n', " "), "1 1 1 1 1 1 1 0 0 1 ");
+    assert_eq!(printed.replace('\n', " "), "1 1 1 1 1 1 1 1 0 0 0 1 ");
 }
 
 #[test]

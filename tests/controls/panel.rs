@@ -236,3 +236,25 @@ fn an_undocumented_control_takes_a_second_word() {
     terminal.press("R").wait_for_no("CHANGED");
     assert!(terminal.press("q").end().success());
 }
+
+#[test]
+fn every_file_of_a_snapshot_names_a_change_that_was_just_made() {
+    let folder = tempfile::tempdir().unwrap();
+    let monitor = crate::common::pmctop("--demo haswell");
+    let mut terminal = Terminal::start(folder.path(), &monitor, (100, 30));
+    terminal.wait_for("total");
+    turn_off(&mut terminal, "");
+    terminal.press(ESC).wait_for("export");
+    terminal.press("e").wait_for("Saved");
+    let mut saved = 0;
+    for file in std::fs::read_dir(folder.path()).unwrap().flatten() {
+        if file.file_name().to_string_lossy().starts_with("pmctop-") {
+            assert_has(
+                &std::fs::read_to_string(file.path()).unwrap(),
+                &["l2-stream"],
+            );
+            saved += 1;
+        }
+    }
+    assert_eq!(saved, 4);
+}

@@ -1,5 +1,6 @@
 //! When controls changed. Every pmctop appends to one file, so that each can mark what the others did.
 
+use std::collections::BTreeMap;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -11,6 +12,7 @@ use crate::sample::ControlChange;
 
 /// How often the file is looked at: just under a second, so that each default interval does.
 const PERIOD: Duration = Duration::from_millis(900);
+const FILE: &str = "changes.jsonl";
 /// A longer file starts afresh.
 const MAX_BYTES: u64 = 4 << 20;
 
@@ -39,7 +41,7 @@ impl Seen {
         if length == self.bytes {
             return Ok(());
         }
-        let mut file = os::open_private(path, false)?;
+        let mut file = os::open_public(path, false)?;
         let mut bytes = Vec::new();
         self.bytes = file.seek(SeekFrom::Start(if length < self.bytes {
             0
@@ -56,10 +58,29 @@ impl Seen {
     }
 }
 
+/// What a series of changes comes to: one for each control and CPU that does not have its first value back.
+fn net_changes(changes: &[ControlChange]) -> Vec<ControlChange> {
+    let mut net = BTreeMap::new();
+    for change in changes {
+        for cpu in change.cpus.iter() {
+            let so_far = net
+                .entry((&change.control, cpu))
+                .or_insert_with(|| ControlChange {
+                    cpus: std::iter::once(cpu).collect(),
+                    ..change.clone()
+                });
+            so_far.value.clone_from(&change.value);
+        }
+    }
+    net.into_values()
+        .filter(|change| change.was.as_ref() != Some(&change.value))
+        .collect()
+}
+
 impl History {
     /// From now on, starting with the changes that are in force.
     pub fn in_folder(folder: &Path, in_force: Vec<ControlChange>) -> Self {
-        let path = folder.join("changes.jsonl");
+        let path = folder.join(FILE);
         let bytes = path.symlink_metadata().map_or(0, |found| found.len());
         Self {
             path: Some(path),
@@ -68,6 +89,19 @@ impl History {
                 bytes,
                 looked_at: None,
             }),
+        }
+    }
+
+    /// For a plain user, who cannot read the journals. What is in force is worked out from the file itself.
+    pub fn for_user(folder: &Path) -> Self {
+        let path = folder.join(FILE);
+        let mut seen = Seen::default();
+        // There is no file until some control has changed.
+        let _ = seen.catch_up(&path);
+        seen.changes = net_changes(&seen.changes).into();
+        Self {
+            path: Some(path),
+            seen: Mutex::new(seen),
         }
     }
 
@@ -92,7 +126,7 @@ impl History {
         }
         let mut seen = self.seen();
         let share = |path: &PathBuf| -> io::Result<()> {
-            let mut file = os::open_private(path, true)?;
+            let mut file = os::open_public(path, true)?;
             let mut lines = Vec::new();
             if file.metadata()?.len() > MAX_BYTES {
                 file.set_len(0)?;

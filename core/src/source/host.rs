@@ -144,11 +144,18 @@ impl Host {
     }
 
     fn history(&self) -> &Arc<History> {
-        let shared = |folder: PathBuf| {
-            History::in_folder(&folder, journal::in_force(&folder, || self.limits()))
-        };
-        self.history
-            .get_or_init(|| Arc::new(self.shared_folder().map(shared).unwrap_or_default()))
+        self.history.get_or_init(|| {
+            let history = if self.simulation.is_some() {
+                History::default()
+            } else if let Some(folder) = os::known_state_folder() {
+                History::in_folder(&folder, journal::in_force(&folder, || self.limits()))
+            } else {
+                os::public_state_folder()
+                    .map(|folder| History::for_user(&folder))
+                    .unwrap_or_default()
+            };
+            Arc::new(history)
+        })
     }
 
     /// Every change of a control, by any pmctop, starting with those that were in force at the first call.

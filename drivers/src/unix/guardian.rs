@@ -9,6 +9,23 @@ use std::process::Command;
 
 /// Opens a plain file that only we can change, to read or else to create and append. A link is refused.
 pub fn open_private(path: &Path, append: bool) -> io::Result<File> {
+    open_owned_by(uzers::get_effective_uid(), path, append)
+}
+
+/// The same, for a file that root writes and everyone may read.
+pub fn open_public(path: &Path, append: bool) -> io::Result<File> {
+    if !append && !super::is_root() {
+        return open_owned_by(0, path, false);
+    }
+    let file = open_private(path, append)?;
+    if append {
+        // The mode at creation would be narrowed by the umask.
+        file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o644))?;
+    }
+    Ok(file)
+}
+
+fn open_owned_by(owner: libc::uid_t, path: &Path, append: bool) -> io::Result<File> {
     let mut options = File::options();
     // Without O_NONBLOCK, a planted pipe would hang the open.
     options
@@ -27,7 +44,7 @@ pub fn open_private(path: &Path, append: bool) -> io::Result<File> {
     if !found.is_file() || found.nlink() > 1 {
         return Err(io::Error::other("it is a hard link, or not a plain file"));
     }
-    if found.uid() != uzers::get_effective_uid() || found.mode() & 0o022 != 0 {
+    if found.uid() != owner || found.mode() & 0o022 != 0 {
         return Err(io::Error::other("someone other than root can change it"));
     }
     Ok(file)

@@ -19,12 +19,12 @@ pub use files::{
     create_file, create_folder, create_output_folder, create_private_file, is_systems_own,
     make_private, open_existing, private_folder, remove_file, unbuffered_stdout,
 };
-pub use guardian::{detached_self, name_process, open_private};
+pub use guardian::{detached_self, name_process, open_private, open_public};
 pub use signals::{Signal, on_fatal_signals};
 pub use terminal::{is_in_background, on_terminal_events, stop, suspend};
 pub use user::{
-    config_folder, host_name, is_root, known_state_folder, own_cpu_time, raise_file_limit,
-    state_folder,
+    config_folder, host_name, is_root, known_state_folder, own_cpu_time, public_state_folder,
+    raise_file_limit, state_folder,
 };
 
 /// The error of a system call that fails with a negative number.

@@ -51,7 +51,12 @@ pub fn known_state_folder() -> Option<PathBuf> {
     is_root().then(|| STATE_FOLDER.into())
 }
 
-/// The folder for journals, which only root can enter and which a reboot empties.
+/// The same folder for a plain user, who can open only its public files.
+pub fn public_state_folder() -> Option<PathBuf> {
+    Some(STATE_FOLDER.into())
+}
+
+/// The folder for journals, which only root can list or change, and which a reboot empties.
 pub fn state_folder() -> io::Result<PathBuf> {
     let folder = Path::new(STATE_FOLDER);
     let named =
@@ -66,6 +71,12 @@ pub fn state_folder() -> io::Result<PathBuf> {
         return Err(named(io::Error::other(
             "it is not a folder that only root can change; remove it",
         )));
+    }
+    // Users pass through it to read which controls are changed.
+    const MODE: u32 = 0o711;
+    if found.mode() & 0o777 != MODE {
+        let permissions = std::os::unix::fs::PermissionsExt::from_mode(MODE);
+        std::fs::set_permissions(folder, permissions).map_err(named)?;
     }
     Ok(folder.to_owned())
 }

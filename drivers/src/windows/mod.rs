@@ -12,8 +12,8 @@ mod winring0;
 pub use child::{Held, Running, hold};
 pub use console::{Signal, on_fatal_signals, unbuffered_stdout};
 pub use cpus::{cpu_times, run_on, topology};
-pub use guardian::{detached_self, name_process, open_private};
-pub use state::{known_state_folder, state_folder};
+pub use guardian::{detached_self, name_process, open_private, open_private as open_public};
+pub use state::{known_state_folder, public_state_folder, state_folder};
 pub use std::fs::remove_file;
 pub use terminal::{is_in_background, on_terminal_events, stop, suspend};
 pub use user::{

@@ -33,6 +33,11 @@ pub fn known_state_folder() -> Option<PathBuf> {
         .ok()
 }
 
+/// Only an administrator can count here, so no other user needs the folder.
+pub fn public_state_folder() -> Option<PathBuf> {
+    None
+}
+
 pub fn state_folder() -> io::Result<PathBuf> {
     if !super::is_root() {
         let message = format!("the journal is for administrators; {}", super::ELEVATE);
