@@ -140,6 +140,11 @@ impl Place {
 }
 
 impl Control {
+    /// Its place on a core type; `None` if that type lacks it.
+    pub fn place_on(&self, core_type: usize) -> Option<&Place> {
+        self.places.get(core_type)?.as_ref()
+    }
+
     /// Its place on the first core type that has it.
     pub fn place(&self) -> &Place {
         self.places

@@ -34,6 +34,10 @@ impl State {
             _ => "mixed".to_owned(),
         }
     }
+
+    fn is_off_somewhere(&self) -> bool {
+        self.0.iter().any(|(value, _)| *value == Value::Off)
+    }
 }
 
 impl std::fmt::Display for State {
@@ -72,28 +76,30 @@ impl Controls {
             all: Vec::new(),
             host,
         };
-        let is_off_somewhere = |state: State| state.0.iter().any(|(value, _)| *value == Value::Off);
-        let exists = |control: &Control| {
-            !control.place().is_denied || controls.in_registers(control).is_ok_and(is_off_somewhere)
-        };
         controls.all = crate::catalog::controls(&controls.host.machine)
             .into_iter()
-            .filter(exists)
+            .filter(|control| controls.exists(control))
             .collect();
         controls
     }
 
+    /// CPUID hides some features while they are off. One that it denies exists only if it reads as off.
+    fn exists(&self, control: &Control) -> bool {
+        !control.place().is_denied
+            || self
+                .in_registers(control)
+                .is_ok_and(|state| state.is_off_somewhere())
+    }
+
     /// Why this machine has no controls, if it has none.
     pub fn check_any(&self) -> Result<(), Obstacle> {
-        let crate::machine::Identity { family, model, .. } = self.host.machine.identity;
-        let cause = || {
-            format!("pmctop has no controls for this CPU (family {family:#x}, model {model:#x})")
-        };
-        if self.all.is_empty() {
-            Err(Obstacle::without_fix(cause()))
-        } else {
-            Ok(())
+        if !self.all.is_empty() {
+            return Ok(());
         }
+        let crate::machine::Identity { family, model, .. } = self.host.machine.identity;
+        Err(Obstacle::without_fix(format!(
+            "pmctop has no controls for this CPU (family {family:#x}, model {model:#x})"
+        )))
     }
 
     pub fn find(&self, name: &str) -> Result<&Control> {
@@ -114,13 +120,12 @@ impl Controls {
 
     /// Reads `NAME=VALUE`.
     pub fn setting(&self, text: &str) -> Result<Setting> {
-        let no_value = || {
-            Error::Usage(format!(
+        let Some((name, value)) = text.split_once('=') else {
+            return Err(Error::Usage(format!(
                 "`{}` has no value; write it as in l2-stream=off",
                 excerpt(text)
-            ))
+            )));
         };
-        let (name, value) = text.split_once('=').ok_or_else(no_value)?;
         let control = self.find(name)?.clone();
         Ok(Setting {
             value: Value::parse(&control, value).map_err(Error::Usage)?,
@@ -136,17 +141,16 @@ impl Controls {
         self.host
             .machine
             .online()
-            .filter_map(|cpu| Some((cpu, control.places.get(cpu.core_type)?.as_ref()?)))
+            .filter_map(|cpu| Some((cpu, control.place_on(cpu.core_type)?)))
     }
 
     /// The whole registers that hold a control; `None` on a CPU that has gone offline.
     fn read(&self, cpu: &Cpu, place: &Place) -> Result<Option<Vec<u64>>> {
         let registers = self.host.registers()?;
-        match place
+        let words = place
             .bits()
-            .map(|(register, _)| registers.read(cpu.id, register))
-            .collect()
-        {
+            .map(|(register, _)| registers.read(cpu.id, register));
+        match words.collect() {
             Ok(words) => Ok(Some(words)),
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
             Err(error) => Err(Error::doing(format_args!(
@@ -172,21 +176,17 @@ impl Controls {
         };
         // The kernel's file also mirrors the register, so it proves nothing while that says off.
         let registers = self.in_registers(control)?;
-        if *value != Value::On || registers.0.iter().any(|(value, _)| *value == Value::Off) {
+        if *value != Value::On || registers.is_off_somewhere() {
             return Ok(());
         }
         let file = &switch.file;
-        Err(Obstacle::new(
-            format!(
-                "the kernel keeps {} off, as /{file} is {}",
-                control.name, switch.value
-            ),
-            format!(
-                "run `echo {} | sudo tee /{file}`",
-                u8::from(switch.value == 0)
-            ),
-        )
-        .into())
+        let cause = format!(
+            "the kernel keeps {} off, as /{file} is {}",
+            control.name, switch.value
+        );
+        let opposite = u8::from(switch.value == 0);
+        let fix = format!("run `echo {opposite} | sudo tee /{file}`");
+        Err(Obstacle::new(cause, fix).into())
     }
 
     /// What is in effect on every CPU that has the control.
@@ -202,10 +202,9 @@ impl Controls {
     fn in_registers(&self, control: &Control) -> Result<State> {
         let mut values = Vec::new();
         for (cpu, place) in self.holders(control) {
-            values.extend(
-                self.read(cpu, place)?
-                    .map(|words| (Value::decode(place.form, &words), cpu.id.0)),
-            );
+            if let Some(words) = self.read(cpu, place)? {
+                values.push((Value::decode(place.form, &words), cpu.id.0));
+            }
         }
         Ok(State(by_cpus(values)))
     }

@@ -16,6 +16,7 @@ pub struct Setting {
     pub value: Value,
 }
 
+/// Settings for some CPUs, which [`Controls::apply`] can make.
 #[derive(Clone, Debug)]
 pub struct Proposal {
     /// What would happen: the CPUs, who else is affected, and each register's old and new value.
@@ -76,8 +77,15 @@ impl Target<'_> {
     }
 }
 
+/// The numbers of these CPUs; `None` if there are none.
 fn ids<'a>(cpus: impl Iterator<Item = &'a Cpu>) -> Option<NumberList> {
-    Some(cpus.map(|cpu| cpu.id.0).collect::<NumberList>()).filter(|list| list.first().is_some())
+    let list: NumberList = cpus.map(|cpu| cpu.id.0).collect();
+    list.first().is_some().then_some(list)
+}
+
+/// With no list, every CPU is chosen.
+fn is_chosen(cpu: &Cpu, chosen: Option<&NumberList>) -> bool {
+    chosen.is_none_or(|list| list.contains(cpu.id.0))
 }
 
 impl Controls {
@@ -89,19 +97,17 @@ impl Controls {
     ) -> Result<Vec<Target<'a>>> {
         let picked = self
             .holders(control)
-            .filter(|(cpu, _)| chosen.is_none_or(|list| list.contains(cpu.id.0)));
+            .filter(|(cpu, _)| is_chosen(cpu, chosen));
         let domains: HashSet<_> = picked
             .map(|(cpu, place)| domain(cpu, place.scope))
             .collect();
         let mut targets = Vec::new();
-        for (cpu, place) in self
-            .holders(control)
-            .filter(|(cpu, place)| domains.contains(&domain(cpu, place.scope)))
-        {
-            targets.extend(
-                self.read(cpu, place)?
-                    .map(|words| Target { cpu, place, words }),
-            );
+        for (cpu, place) in self.holders(control) {
+            if domains.contains(&domain(cpu, place.scope))
+                && let Some(words) = self.read(cpu, place)?
+            {
+                targets.push(Target { cpu, place, words });
+            }
         }
         if targets.is_empty() {
             let holders = ids(self.holders(control).map(|(cpu, _)| cpu)).unwrap_or_default();
@@ -116,93 +122,83 @@ impl Controls {
     fn claims(&self, settings: &[Setting], cpus: Option<&NumberList>) -> Result<Vec<Claim>> {
         let mut claims = Vec::new();
         for setting in settings {
-            self.targets(&setting.control, cpus)?
-                .iter()
-                .for_each(|target| claims.extend(target.claims(setting)));
+            for target in self.targets(&setting.control, cpus)? {
+                claims.extend(target.claims(setting));
+            }
         }
         Ok(claims)
     }
 
     /// Works out a change on some CPUs, or on all. It fails for whatever is known to stand in the way.
     pub fn propose(&self, settings: Vec<Setting>, cpus: Option<NumberList>) -> Result<Proposal> {
-        let machine = &self.host.machine;
         let mut names = HashSet::new();
-        if let Some(again) = settings
-            .iter()
-            .find(|setting| !names.insert(&setting.control.name))
-        {
-            return Err(Error::Usage(format!(
-                "{} is named twice",
-                again.control.name
-            )));
+        for Setting { control, .. } in &settings {
+            if !names.insert(&control.name) {
+                return Err(Error::Usage(format!("{} is named twice", control.name)));
+            }
         }
-        cpus.iter().try_for_each(|list| machine.check_cpus(list))?;
+        if let Some(list) = &cpus {
+            self.host.machine.check_cpus(list)?;
+        }
         for setting in &settings {
             self.check_not_overridden(setting)?;
         }
-        self.host
-            .journal()?
-            .check_unheld(&self.claims(&settings, cpus.as_ref())?)?;
-        let is_chosen = |cpu: &&Cpu| cpus.as_ref().is_none_or(|list| list.contains(cpu.id.0));
+        let journal = self.host.journal()?;
+        journal.check_unheld(&self.claims(&settings, cpus.as_ref())?)?;
         let mut lines = Vec::new();
-        for Setting { control, value } in &settings {
-            let targets = self.targets(control, cpus.as_ref())?;
-            let doubt = if control.is_undocumented() {
-                ", UNDOCUMENTED"
-            } else {
-                ""
-            };
-            lines.push(format!(
-                "{}={value} ({}{doubt})",
-                control.name, control.about.title
-            ));
-            let groups = by_cpus(
-                targets
-                    .iter()
-                    .map(|target| (target.describe(value), target.cpu.id.0)),
-            );
-            lines.extend(
-                groups
-                    .iter()
-                    .map(|(change, cpus)| format!("  CPU {cpus}: {change}")),
-            );
-            if let Some(others) = ids(targets
-                .iter()
-                .map(|target| target.cpu)
-                .filter(|cpu| !is_chosen(cpu)))
-            {
-                let sharers = if control.place().scope == SharedBy::Core {
-                    "sibling threads share it"
-                } else {
-                    "the whole package shares it"
-                };
-                lines.push(format!("  This affects CPU {others} too: {sharers}."));
+        let mut undocumented = Vec::new();
+        for setting in &settings {
+            lines.extend(self.describe(setting, cpus.as_ref())?);
+            if setting.control.is_undocumented() {
+                undocumented.push(setting.control.name.clone());
             }
-            let lacks = |cpu: &&Cpu| {
-                control
-                    .places
-                    .get(cpu.core_type)
-                    .is_none_or(Option::is_none)
-            };
-            let lacking = ids(machine.online().filter(is_chosen).filter(lacks));
-            lines.extend(
-                lacking.map(|lacking| {
-                    format!("  CPU {lacking} has no such control, and is left alone.")
-                }),
-            );
         }
-        let doubtful = settings
-            .iter()
-            .filter(|setting| setting.control.is_undocumented());
-        let undocumented = doubtful
-            .map(|setting| setting.control.name.clone())
-            .collect();
         Ok(Proposal {
             lines,
             undocumented,
             settings,
             cpus,
         })
+    }
+
+    /// One setting's part of [`Proposal::lines`].
+    fn describe(&self, setting: &Setting, chosen: Option<&NumberList>) -> Result<Vec<String>> {
+        let Setting { control, value } = setting;
+        let targets = self.targets(control, chosen)?;
+        let doubt = if control.is_undocumented() {
+            ", UNDOCUMENTED"
+        } else {
+            ""
+        };
+        let title = &control.about.title;
+        let mut lines = vec![format!("{}={value} ({title}{doubt})", control.name)];
+
+        let changes = targets
+            .iter()
+            .map(|target| (target.describe(value), target.cpu.id.0));
+        for (change, cpus) in by_cpus(changes) {
+            lines.push(format!("  CPU {cpus}: {change}"));
+        }
+
+        let reached = targets.iter().map(|target| target.cpu);
+        if let Some(others) = ids(reached.filter(|cpu| !is_chosen(cpu, chosen))) {
+            let sharers = if control.place().scope == SharedBy::Core {
+                "sibling threads share it"
+            } else {
+                "the whole package shares it"
+            };
+            lines.push(format!("  This affects CPU {others} too: {sharers}."));
+        }
+
+        let online = self.host.machine.online();
+        let lacking = online
+            .filter(|cpu| is_chosen(cpu, chosen) && control.place_on(cpu.core_type).is_none());
+        if let Some(cpus) = ids(lacking) {
+            lines.push(format!(
+                "  CPU {cpus} has no such control, and is left alone."
+            ));
+        }
+        Ok(lines)
     }
 
     /// Makes all of the change, or none of it.

@@ -37,7 +37,8 @@ pub struct Claim {
     pub mask: u64,
     /// Every value that we may give the bits. With any other, they have a new owner and are left alone.
     pub ours: Vec<u64>,
-    /// Enable bits, by register. If one is still set once ours are restored, a new owner needs this claim's bits.
+    /// Other registers, each with its enable bits. If one of those is still set when this claim's turn to go
+    /// back comes, another program has started counting and needs these bits, so they are left alone.
     pub unless: Vec<(Register, u64)>,
 }
 
@@ -71,15 +72,14 @@ impl Claim {
 
     /// The first of its CPUs that answers, and the register's value there.
     pub(super) fn read(&self, registers: &dyn RegisterFile) -> io::Result<(CpuId, u64)> {
-        let mut answers = self.cpus.iter().map(|cpu| {
-            registers
-                .read(CpuId(cpu), self.register)
-                .map(|value| (CpuId(cpu), value))
-        });
-        let first = answers
-            .next()
-            .unwrap_or(Err(io::ErrorKind::NotFound.into()));
-        first.or_else(|error| answers.find(Result::is_ok).unwrap_or(Err(error)))
+        let mut first_error = None;
+        for cpu in self.cpus.iter().map(CpuId) {
+            match registers.read(cpu, self.register) {
+                Ok(value) => return Ok((cpu, value)),
+                Err(error) => first_error = first_error.or(Some(error)),
+            }
+        }
+        Err(first_error.unwrap_or(io::ErrorKind::NotFound.into()))
     }
 
     /// Gives its bits a value, and reads them back.
@@ -89,10 +89,10 @@ impl Claim {
             return Ok(());
         }
         registers.write(cpu, self.register, current & !self.mask | bits)?;
-        match registers.read(cpu, self.register)? & self.mask == bits {
-            true => Ok(()),
-            false => Err(io::Error::other("the register did not keep the value")),
+        if registers.read(cpu, self.register)? & self.mask != bits {
+            return Err(io::Error::other("the register did not keep the value"));
         }
+        Ok(())
     }
 }
 
@@ -111,6 +111,7 @@ impl std::fmt::Display for Claim {
     }
 }
 
+/// A claim, with the value that its bits go back to.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Entry {
@@ -135,11 +136,34 @@ impl Entry {
         }
     }
 
-    /// The control's name, earlier value and present value, if they differ.
-    pub fn change(&self) -> Option<(&str, &str, &str)> {
+    /// `None` unless this gives a control a value that it did not have.
+    pub fn change(&self) -> Option<Change<'_>> {
         match &self.claim.purpose {
-            Purpose::Control { name, was, now } if was != now => Some((name, was, now)),
+            Purpose::Control { name, was, now } if was != now => Some(Change {
+                control: name,
+                was,
+                now,
+                cpus: &self.claim.cpus,
+            }),
             _ => None,
+        }
+    }
+}
+
+/// What one entry does to a control.
+pub(super) struct Change<'a> {
+    control: &'a str,
+    was: &'a str,
+    now: &'a str,
+    cpus: &'a NumberList,
+}
+
+impl Change<'_> {
+    fn reversed(self) -> Self {
+        Self {
+            was: self.now,
+            now: self.was,
+            ..self
         }
     }
 }
@@ -165,10 +189,13 @@ impl Outcome {
         chosen: impl Fn(&Claim) -> bool,
     ) {
         for entry in std::mem::take(entries).into_iter().rev() {
-            match chosen(&entry.claim).then(|| entry.restore(registers)) {
-                None => entries.push(entry),
-                Some(Ok(())) => self.restored.push(entry),
-                Some(Err(error)) => {
+            if !chosen(&entry.claim) {
+                entries.push(entry);
+                continue;
+            }
+            match entry.restore(registers) {
+                Ok(()) => self.restored.push(entry),
+                Err(error) => {
                     let text = format!("{} to {:#x}: {error}", entry.claim, entry.old);
                     self.failures.push(Failure {
                         is_offline: error.kind() == io::ErrorKind::NotFound,
@@ -183,11 +210,8 @@ impl Outcome {
 
     /// The controls that went back.
     pub fn changes(&self) -> Vec<ControlChange> {
-        changes(self.restored.iter().filter_map(|entry| {
-            entry
-                .change()
-                .map(|(name, was, now)| ((name, now, was), &entry.claim.cpus))
-        }))
+        let changes = self.restored.iter().filter_map(Entry::change);
+        dated_now(changes.map(Change::reversed))
     }
 
     pub fn check(&self) -> Result<()> {
@@ -203,40 +227,37 @@ impl Outcome {
     }
 }
 
-/// One change, dated now, for each control's name, earlier value and new value.
-pub(super) fn changes<'a>(
-    parts: impl Iterator<Item = ((&'a str, &'a str, &'a str), &'a NumberList)>,
-) -> Vec<ControlChange> {
+/// Joins the changes that differ only in their CPUs, and gives them the present time.
+pub(super) fn dated_now<'a>(changes: impl Iterator<Item = Change<'a>>) -> Vec<ControlChange> {
     let mut grouped: BTreeMap<_, BTreeSet<u32>> = BTreeMap::new();
-    for (change, cpus) in parts {
-        grouped.entry(change).or_default().extend(cpus.iter());
+    for change in changes {
+        let key = (change.control, change.was, change.now);
+        grouped.entry(key).or_default().extend(change.cpus.iter());
     }
     let unix_nanos = SystemTime::UNIX_EPOCH
         .elapsed()
         .map_or(0, |time| time.as_nanos() as i64);
-    let change =
-        |((control, was, value), cpus): ((&str, &str, &str), BTreeSet<u32>)| ControlChange {
+    grouped
+        .into_iter()
+        .map(|((control, was, now), cpus)| ControlChange {
             unix_nanos,
             control: control.to_owned(),
-            value: value.to_owned(),
+            value: now.to_owned(),
             was: Some(was.to_owned()),
             cpus: cpus.into_iter().collect(),
-        };
-    grouped.into_iter().map(change).collect()
+        })
+        .collect()
 }
 
 /// The controls that these entries have changed. A later entry outranks an earlier one on the same bits.
 pub(super) fn in_force(entries: &[Entry]) -> Vec<ControlChange> {
     let mut merged: Vec<Entry> = Vec::new();
-    entries
-        .iter()
-        .filter(|entry| entry.claim.is_control())
-        .for_each(|entry| merge(&mut merged, entry.clone()));
-    changes(
-        merged
-            .iter()
-            .filter_map(|entry| entry.change().map(|change| (change, &entry.claim.cpus))),
-    )
+    for entry in entries {
+        if entry.claim.is_control() {
+            merge(&mut merged, entry.clone());
+        }
+    }
+    dated_now(merged.iter().filter_map(Entry::change))
 }
 
 /// Adds an entry. Where its bits have one already, that one's old value stands.

@@ -1,4 +1,4 @@
-//! The process that outlives a `kill -9`. It sleeps on a pipe that only its ward holds open.
+//! The process that outlives a `kill -9`. It sleeps on a pipe that only the guarded process holds open.
 
 use std::io::{self, Read, Write};
 use std::path::Path;
@@ -8,7 +8,7 @@ use pmctop_drivers::os;
 
 use super::store::Folder;
 
-/// The hidden command that a program with a guardian must answer, by calling [`wait_for_ward`].
+/// The hidden command that a program with a guardian must answer, by calling [`wait_for_guarded`].
 pub const GUARDIAN_COMMAND: &str = "guardian";
 const READY: [u8; 1] = *b"R";
 
@@ -48,13 +48,14 @@ impl Guardian {
 }
 
 /// In the guardian: says that it is ready, and returns when the journal's process is dead.
-pub fn wait_for_ward(folder: &Path, journal: &str) -> io::Result<()> {
+pub fn wait_for_guarded(folder: &Path, journal: &str) -> io::Result<()> {
     os::name_process("pmc-guardian");
     io::stdout()
         .write_all(&READY)
         .and_then(|()| io::stdout().flush())?;
-    // However the pipe ends, the lock has the last word: a dying process closes its files one by one.
+    // A dying process closes its files one by one, so the pipe may end while its lock is still held.
+    // Recovery would then take it for alive, so the lock is awaited too.
     let _ = io::copy(&mut io::stdin(), &mut io::sink());
-    Folder(folder.to_owned()).page(journal).wait_until_dead();
+    Folder(folder.to_owned()).file(journal).wait_until_dead();
     Ok(())
 }

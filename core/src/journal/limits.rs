@@ -21,14 +21,13 @@ impl Limits {
             controls: HashSet::new(),
         };
         for control in controls {
-            let bits = control
-                .places
-                .iter()
-                .flatten()
-                .flat_map(|place| place.bits());
-            limits
-                .controls
-                .extend(bits.map(|(register, mask)| (control.name.clone(), register, mask)));
+            for place in control.places.iter().flatten() {
+                for (register, mask) in place.bits() {
+                    limits
+                        .controls
+                        .insert((control.name.clone(), register, mask));
+                }
+            }
         }
         limits
     }
@@ -60,9 +59,9 @@ impl Limits {
     pub(super) fn parse(&self, bytes: &[u8]) -> Result<Vec<Entry>, String> {
         let entries: Vec<Entry> =
             serde_json::from_slice(bytes).map_err(|error| error.to_string())?;
-        entries
-            .iter()
-            .try_for_each(|entry| self.check(entry))
-            .map(|()| entries)
+        for entry in &entries {
+            self.check(entry)?;
+        }
+        Ok(entries)
     }
 }

@@ -1,4 +1,10 @@
 //! The one way to write a register: its old value is on record first, and is put back.
+//!
+//! A caller first makes a [`Claim`] on some bits. The journal notes their old value as an `entry`, and
+//! `store` saves the entries in a file of this process. Only then may the bits be written. They go back
+//! when the journal closes. If the process is killed, its `guardian` or the next pmctop puts them back
+//! from the file, through `recovery`. `limits` says which bits a file may name, and `history` tells every
+//! pmctop when a control changed.
 
 mod entry;
 mod guardian;
@@ -16,14 +22,14 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 pub use entry::{Claim, Purpose};
 use entry::{Entry, Outcome};
 use guardian::Guardian;
-pub use guardian::{GUARDIAN_COMMAND, wait_for_ward};
+pub use guardian::{GUARDIAN_COMMAND, wait_for_guarded};
 pub use history::History;
 pub use limits::Limits;
 use pmctop_catalog::unit::Register;
 use pmctop_drivers::Obstacle;
 use pmctop_drivers::registers::RegisterFile;
 pub use recovery::{Recovered, Recovery, in_force};
-use store::{Folder, Page, no_journal};
+use store::{Folder, JournalFile, no_journal};
 
 use crate::machine::CpuId;
 use crate::sample::ControlChange;
@@ -45,19 +51,26 @@ struct State {
     registers: Arc<dyn RegisterFile>,
     history: Arc<History>,
     entries: Vec<Entry>,
-    /// From the first claim on: our file, and the lock that says we are alive.
-    page: Option<(Page, File)>,
+    /// Present from the first claim on.
+    own: Option<OwnFile>,
     guardian: Option<Guardian>,
     /// The process is ending, so nothing more may be written.
     is_closed: bool,
 }
 
+/// This process's journal on disk.
+struct OwnFile {
+    file: JournalFile,
+    /// While this is held, other processes know that we are alive.
+    _lock: File,
+}
+
 impl State {
     /// Takes new entries, once they are on disk.
     fn save(&mut self, entries: Vec<Entry>) -> Result<()> {
-        self.page
-            .iter()
-            .try_for_each(|(page, _)| page.replace(&entries))?;
+        if let Some(own) = &self.own {
+            own.file.replace(&entries)?;
+        }
         self.entries = entries;
         Ok(())
     }
@@ -66,25 +79,29 @@ impl State {
         let mut outcome = Outcome::default();
         outcome.restore(&mut self.entries, &*self.registers, chosen);
         self.history.add(&outcome.changes());
-        let saved = if outcome.restored.is_empty() {
-            Ok(())
-        } else {
-            self.save(self.entries.clone())
-        };
-        match saved {
-            Err(error) if outcome.failures.is_empty() => Err(error),
-            _ => Ok(outcome),
+        if !outcome.restored.is_empty() {
+            let saved = self.save(self.entries.clone());
+            // A register that did not go back is worse news than a file that was not saved.
+            if outcome.failures.is_empty() {
+                saved?;
+            }
         }
+        Ok(outcome)
     }
 
     fn close(&mut self) -> Result<()> {
-        if std::mem::replace(&mut self.is_closed, true) {
+        if self.is_closed {
             return Ok(());
         }
+        self.is_closed = true;
         let outcome = self.restore(|_| true);
-        self.page.take().inspect(|(page, _)| page.remove_lock());
+        if let Some(own) = self.own.take() {
+            own.file.remove_lock();
+        }
         // What failed here stays on record for the next start.
-        self.guardian.take().into_iter().for_each(Guardian::dismiss);
+        if let Some(guardian) = self.guardian.take() {
+            guardian.dismiss();
+        }
         outcome?.check()
     }
 }
@@ -107,7 +124,7 @@ impl Journal {
             registers: registers.clone(),
             history: history.clone(),
             entries: Vec::new(),
-            page: None,
+            own: None,
             guardian: None,
             is_closed: false,
         };
@@ -130,14 +147,15 @@ impl Journal {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The folder's lock comes first, so that closing never waits for another process.
-    fn take_turn(&self) -> Result<(Option<File>, MutexGuard<'_, State>)> {
-        let turn = self.folder.as_ref().map(Folder::lock).transpose()?;
+    /// Locks the folder against other processes, and then our state. In the other order, a thread that
+    /// closes the journal could be kept waiting by another process.
+    fn lock_for_change(&self) -> Result<(Option<File>, MutexGuard<'_, State>)> {
+        let folder_lock = self.folder.as_ref().map(Folder::lock).transpose()?;
         let state = self.state();
         if state.is_closed {
             Err(Obstacle::without_fix("pmctop is ending").into())
         } else {
-            Ok((turn, state))
+            Ok((folder_lock, state))
         }
     }
 
@@ -147,61 +165,71 @@ impl Journal {
 
     /// Refuses claims on bits that another pmctop holds.
     pub fn check_unheld(&self, claims: &[Claim]) -> Result<(), Obstacle> {
-        let own = self.state().page.as_ref().map(|(page, _)| page.clone());
-        self.folder
-            .iter()
-            .try_for_each(|folder| folder.check_unheld(claims, own.as_ref(), &self.limits))
+        let Some(folder) = &self.folder else {
+            return Ok(());
+        };
+        let own = self.state().own.as_ref().map(|own| own.file.clone());
+        folder.check_unheld(claims, own.as_ref(), &self.limits)
     }
 
     /// Records the present value of each claim's bits. They are restored in the reverse of this order.
     pub fn claim(&self, claims: Vec<Claim>) -> Result<()> {
-        let (_turn, mut state) = self.take_turn()?;
+        let (_folder_lock, mut state) = self.lock_for_change()?;
         self.record(&mut state, claims).map(drop)
     }
 
     /// Puts claims on record, under a guardian, and gives each with the present value of its bits.
     fn record(&self, state: &mut State, claims: Vec<Claim>) -> Result<Vec<Entry>> {
         if let Some(folder) = &self.folder {
-            // What a dead process left must not be taken for the old value.
-            self.history.add(
-                &folder
-                    .recover(Recovery::Abandoned, &*self.registers, &self.limits)?
-                    .changes(),
-            );
-            let page = state
-                .page
-                .as_ref()
-                .map_or_else(|| folder.new_page(), |(page, _)| page.clone());
-            folder.check_unheld(&claims, Some(&page), &self.limits)?;
-            if self.is_guarded && !state.guardian.as_mut().is_some_and(Guardian::is_alive) {
-                let no_guardian =
-                    Error::doing("start the guardian, without which no register is changed");
-                state.guardian = Some(Guardian::start(&page.name()).map_err(no_guardian)?);
-            }
-            if state.page.is_none() {
-                state.page = Some((page.clone(), page.lock().map_err(no_journal(&folder.0))?));
-            }
+            self.prepare_folder(folder, state, &claims)?;
         }
         let mut entries = state.entries.clone();
         let mut found = Vec::new();
         for claim in claims {
-            let mut entry = Entry { claim, old: 0 };
-            self.limits.check(&entry).map_err(Obstacle::without_fix)?;
-            let (_, value) = entry
-                .claim
-                .read(&*self.registers)
-                .map_err(|error| Error::doing(format_args!("read {}", entry.claim))(error))?;
-            entry.old = value & entry.claim.mask;
-            match entries[..state.entries.len()]
-                .iter_mut()
-                .find(|known| known.claim.has_same_bits(&entry.claim))
-            {
+            let entry = self.read_entry(claim)?;
+            let mut earlier = entries[..state.entries.len()].iter_mut();
+            match earlier.find(|known| known.claim.has_same_bits(&entry.claim)) {
                 Some(known) => known.claim.absorb(entry.claim.clone()),
                 None => entries.push(entry.clone()),
             }
             found.push(entry);
         }
-        state.save(entries).map(|()| found)
+        state.save(entries)?;
+        Ok(found)
+    }
+
+    /// Makes sure that nobody else holds the claims' bits, and that we have a guardian and a file.
+    fn prepare_folder(&self, folder: &Folder, state: &mut State, claims: &[Claim]) -> Result<()> {
+        // What a dead process left must not be taken for the old value.
+        let recovered = folder.recover(Recovery::Abandoned, &*self.registers, &self.limits)?;
+        self.history.add(&recovered.changes());
+        let file = match &state.own {
+            Some(own) => own.file.clone(),
+            None => folder.new_file(),
+        };
+        folder.check_unheld(claims, Some(&file), &self.limits)?;
+        if self.is_guarded && !state.guardian.as_mut().is_some_and(Guardian::is_alive) {
+            let no_guardian =
+                Error::doing("start the guardian, without which no register is changed");
+            state.guardian = Some(Guardian::start(&file.name()).map_err(no_guardian)?);
+        }
+        if state.own.is_none() {
+            let lock = file.lock().map_err(no_journal(&folder.0))?;
+            state.own = Some(OwnFile { file, _lock: lock });
+        }
+        Ok(())
+    }
+
+    /// The claim with the present value of its bits, if it is within the limits.
+    fn read_entry(&self, claim: Claim) -> Result<Entry> {
+        let mut entry = Entry { claim, old: 0 };
+        self.limits.check(&entry).map_err(Obstacle::without_fix)?;
+        let claim = &entry.claim;
+        let (_, value) = claim
+            .read(&*self.registers)
+            .map_err(|error| Error::doing(format_args!("read {claim}"))(error))?;
+        entry.old = value & claim.mask;
+        Ok(entry)
     }
 
     /// Changes claimed bits of a register.
@@ -232,28 +260,32 @@ impl Journal {
 
     /// Gives each claim's bits the last of its values, and reads them back. A failure undoes the rest.
     pub fn change(&self, claims: Vec<Claim>) -> Result<()> {
-        let (_turn, mut state) = self.take_turn()?;
+        let (_folder_lock, mut state) = self.lock_for_change()?;
         let earlier = state.entries.clone();
         let mut found = self.record(&mut state, claims)?;
-        let failure = found.iter().find_map(|Entry { claim, .. }| {
-            let error = claim.put(&*self.registers, *claim.ours.last()?).err()?;
-            Some(Error::doing(format_args!(
-                "set {claim}, so nothing is changed"
-            ))(error))
-        });
-        let Some(failure) = failure else {
-            let changed = found
-                .iter()
-                .filter_map(|entry| entry.change().map(|change| (change, &entry.claim.cpus)));
-            self.history.add(&entry::changes(changed));
-            return Ok(());
-        };
-        let mut undone = Outcome::default();
-        undone.restore(&mut found, &*self.registers, |_| true);
-        undone
-            .check()
-            .and_then(|()| state.save(earlier))
-            .and(Err(failure))
+        if let Err(failure) = self.put_all(&found) {
+            let mut undone = Outcome::default();
+            undone.restore(&mut found, &*self.registers, |_| true);
+            undone.check()?;
+            state.save(earlier)?;
+            return Err(failure);
+        }
+        let changes = found.iter().filter_map(Entry::change);
+        self.history.add(&entry::dated_now(changes));
+        Ok(())
+    }
+
+    /// Writes each claim's last value, and stops at the first failure.
+    fn put_all(&self, entries: &[Entry]) -> Result<()> {
+        for Entry { claim, .. } in entries {
+            if let Some(&bits) = claim.ours.last()
+                && let Err(error) = claim.put(&*self.registers, bits)
+            {
+                let action = format!("set {claim}, so nothing is changed");
+                return Err(Error::doing(action)(error));
+            }
+        }
+        Ok(())
     }
 
     /// The controls that this process has changed and will put back.
@@ -263,19 +295,19 @@ impl Journal {
 
     /// Hands this process's controls over to the user: only [`Recovery::Everything`] puts them back.
     pub fn keep_controls(&self) -> Result<()> {
-        let (_turn, mut state) = self.take_turn()?;
+        let (_folder_lock, mut state) = self.lock_for_change()?;
         let (controls, rest): (Vec<_>, _) = state
             .entries
             .iter()
             .cloned()
             .partition(|entry| entry.claim.is_control());
-        if let Some(page) = self.folder.as_ref().map(Folder::kept) {
-            let mut kept = page.read(&self.limits).map_err(Obstacle::without_fix)?;
-            controls
-                .into_iter()
-                .for_each(|entry| entry::merge(&mut kept, entry));
+        if let Some(file) = self.folder.as_ref().map(Folder::kept) {
+            let mut kept = file.read(&self.limits).map_err(Obstacle::without_fix)?;
+            for entry in controls {
+                entry::merge(&mut kept, entry);
+            }
             kept.retain(|entry| entry.change().is_some());
-            page.replace(&kept)?;
+            file.replace(&kept)?;
         }
         state.save(rest)
     }

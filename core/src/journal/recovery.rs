@@ -6,7 +6,7 @@ use pmctop_drivers::Obstacle;
 use pmctop_drivers::registers::RegisterFile;
 
 use super::entry::{self, Claim, Failure, Outcome};
-use super::store::{Folder, Owner, Page, no_journal};
+use super::store::{Folder, JournalFile, Owner, no_journal};
 use super::{Journal, Limits};
 use crate::sample::ControlChange;
 use crate::{Error, Result};
@@ -28,8 +28,8 @@ impl Recovery {
     /// Whether the folder has such a journal. This reads no register and no table.
     pub fn is_due(self, folder: &Path) -> bool {
         Folder(folder.to_owned())
-            .pages()
-            .is_ok_and(|pages| pages.iter().any(|(owner, _)| self.covers(*owner)))
+            .files()
+            .is_ok_and(|files| files.iter().any(|(owner, _)| self.covers(*owner)))
     }
 }
 
@@ -42,19 +42,16 @@ pub struct Recovered {
 
 /// The controls that any pmctop has changed and not put back. `limits` is called only if there is a journal.
 pub fn in_force(folder: &Path, limits: impl FnOnce() -> Limits) -> Vec<ControlChange> {
-    let pages = Folder(folder.to_owned()).pages().unwrap_or_default();
-    let limits = if pages.is_empty() {
-        Limits::default()
-    } else {
-        limits()
-    };
-    entry::in_force(
-        &pages
-            .iter()
-            .flat_map(|(_, page)| page.read(&limits))
-            .flatten()
-            .collect::<Vec<_>>(),
-    )
+    let files = Folder(folder.to_owned()).files().unwrap_or_default();
+    if files.is_empty() {
+        return Vec::new();
+    }
+    let limits = limits();
+    let mut entries = Vec::new();
+    for (_, file) in files {
+        entries.extend(file.read(&limits).unwrap_or_default());
+    }
+    entry::in_force(&entries)
 }
 
 impl Folder {
@@ -62,19 +59,19 @@ impl Folder {
     pub(super) fn check_unheld(
         &self,
         claims: &[Claim],
-        own: Option<&Page>,
+        own: Option<&JournalFile>,
         limits: &Limits,
     ) -> Result<(), Obstacle> {
-        let pages = self
-            .pages()
+        let files = self
+            .files()
             .map_err(|error| Obstacle::without_fix(no_journal(&self.0)(error).to_string()))?;
-        for (owner, page) in pages.iter().filter(|(_, page)| Some(page) != own) {
-            let entries = page.read(limits).map_err(Obstacle::without_fix)?;
+        for (owner, file) in files.iter().filter(|(_, file)| Some(file) != own) {
+            let entries = file.read(limits).map_err(Obstacle::without_fix)?;
             let is_held = |claim: &&Claim| entries.iter().any(|entry| entry.claim.overlaps(claim));
             let Some(Claim { register, cpus, .. }) = claims.iter().find(is_held) else {
                 continue;
             };
-            let pid = page.pid();
+            let pid = file.pid();
             let held = format!("register {register:#x} on CPU {cpus}");
             return Err(match owner {
                 Owner::User => continue,
@@ -99,15 +96,13 @@ impl Folder {
         limits: &Limits,
     ) -> Result<Outcome> {
         let mut outcome = Outcome::default();
-        // The kept journal goes last, as the others may lie on top of it.
-        for (owner, page) in self
-            .pages()
-            .map_err(no_journal(&self.0))?
-            .iter()
-            .rev()
-            .filter(|(owner, _)| what.covers(*owner))
-        {
-            let mut entries = match page.read(limits) {
+        let files = self.files().map_err(no_journal(&self.0))?;
+        // The kept journal goes last, as the others may have changed its bits again.
+        for (owner, file) in files.iter().rev() {
+            if !what.covers(*owner) {
+                continue;
+            }
+            let mut entries = match file.read(limits) {
                 Ok(entries) => entries,
                 Err(refusal) => {
                     outcome.failures.push(Failure {
@@ -128,8 +123,8 @@ impl Folder {
                 }
             }
             outcome.restore(&mut entries, registers, |_| true);
-            page.replace(&entries)?;
-            page.remove_lock();
+            file.replace(&entries)?;
+            file.remove_lock();
         }
         Ok(outcome)
     }
@@ -141,7 +136,7 @@ impl Journal {
         let Some(folder) = &self.folder else {
             return Ok(Recovered::default());
         };
-        let _turn = folder.lock()?;
+        let _folder_lock = folder.lock()?;
         let outcome = folder.recover(what, &*self.registers, &self.limits)?;
         let controls = outcome.changes();
         self.history.add(&controls);

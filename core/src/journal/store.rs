@@ -16,10 +16,12 @@ use crate::{Error, Result};
 /// Far above what 4,096 CPUs need.
 const MAX_BYTES: u64 = 256 << 20;
 /// The file whose lock is the folder's. It holds the id of the boot that the journals are from.
-const TURN: &str = "turn";
+const FOLDER_LOCK: &str = "turn";
 
+/// Whose a journal is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Owner {
+    /// It is `kept.json`, which belongs to no process.
     User,
     Dead,
     Alive,
@@ -27,9 +29,9 @@ pub enum Owner {
 
 /// One journal's file, which need not exist.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Page(PathBuf);
+pub struct JournalFile(PathBuf);
 
-impl Page {
+impl JournalFile {
     pub fn name(&self) -> String {
         self.0.file_stem().unwrap_or_default().display().to_string()
     }
@@ -47,6 +49,11 @@ impl Page {
         lock(&self.0.with_extension("lock"))
     }
 
+    fn is_locked(&self) -> bool {
+        self.open_lock()
+            .is_ok_and(|lock| lock.try_lock_shared().is_err())
+    }
+
     pub fn wait_until_dead(&self) {
         // With no lock, there is nobody to wait for.
         let _ = self.open_lock().and_then(|lock| lock.lock_shared());
@@ -54,20 +61,20 @@ impl Page {
 
     /// Fails with a message that names the file and the fix.
     pub fn read(&self, limits: &Limits) -> Result<Vec<Entry>, String> {
-        let mut bytes = Vec::new();
-        match os::open_private(&self.0, false)
-            .and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes))
-        {
-            Ok(_) => limits.parse(&bytes),
+        let entries = match self.bytes() {
+            Ok(bytes) => limits.parse(&bytes),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
             Err(error) => Err(error.to_string()),
-        }
-        .map_err(|cause| {
-            format!(
-                "the journal {} is refused ({cause}): remove it",
-                self.0.display()
-            )
-        })
+        };
+        let path = self.0.display();
+        entries.map_err(|cause| format!("the journal {path} is refused ({cause}): remove it"))
+    }
+
+    fn bytes(&self) -> io::Result<Vec<u8>> {
+        let file = os::open_private(&self.0, false)?;
+        let mut bytes = Vec::new();
+        file.take(MAX_BYTES).read_to_end(&mut bytes)?;
+        Ok(bytes)
     }
 
     /// Replaces the journal in one step, so that a kill leaves either the old one or the new.
@@ -89,7 +96,7 @@ impl Page {
     }
 
     pub fn remove_lock(&self) {
-        // One that stays is not locked, which means the same.
+        // If the file stays, nobody holds its lock, and that too says that the process is dead.
         let _ = fs::remove_file(self.0.with_extension("lock"));
     }
 }
@@ -102,17 +109,16 @@ fn this_boot() -> String {
 }
 
 fn remove(path: &Path) -> io::Result<()> {
-    fs::remove_file(path).or_else(|error| {
-        if error.kind() == io::ErrorKind::NotFound {
-            Ok(())
-        } else {
-            Err(error)
-        }
-    })
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        outcome => outcome,
+    }
 }
 
 fn lock(path: &Path) -> io::Result<File> {
-    os::open_private(path, true).and_then(|file| file.lock().map(|()| file))
+    let file = os::open_private(path, true)?;
+    file.lock()?;
+    Ok(file)
 }
 
 pub fn no_journal(path: &Path) -> impl FnOnce(io::Error) -> Error + use<> {
@@ -126,41 +132,43 @@ pub fn no_journal(path: &Path) -> impl FnOnce(io::Error) -> Error + use<> {
 pub struct Folder(pub PathBuf);
 
 impl Folder {
-    pub fn page(&self, name: &str) -> Page {
-        Page(self.0.join(format!("{name}.json")))
+    pub fn file(&self, name: &str) -> JournalFile {
+        JournalFile(self.0.join(format!("{name}.json")))
     }
 
     /// The time is in its name because pids come round again.
-    pub fn new_page(&self) -> Page {
+    pub fn new_file(&self) -> JournalFile {
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-        self.page(&format!("{}-{:x}", std::process::id(), now.as_nanos()))
+        self.file(&format!("{}-{:x}", std::process::id(), now.as_nanos()))
     }
 
-    pub fn kept(&self) -> Page {
-        self.page("kept")
+    pub fn kept(&self) -> JournalFile {
+        self.file("kept")
     }
 
     /// Keeps other processes from claiming or recovering until the file is dropped.
     pub fn lock(&self) -> Result<File> {
-        let take = || {
-            let mut turn = lock(&self.0.join(TURN))?;
-            if self.is_of_earlier_boot() {
-                self.every_page()?
-                    .iter()
-                    .try_for_each(|(_, page)| page.remove())?;
-                turn.set_len(0)?;
+        self.lock_for_this_boot().map_err(no_journal(&self.0))
+    }
+
+    /// Takes the lock, and throws away the journals of an earlier boot.
+    fn lock_for_this_boot(&self) -> io::Result<File> {
+        let mut held = lock(&self.0.join(FOLDER_LOCK))?;
+        if self.is_of_earlier_boot() {
+            for (_, file) in self.every_file()? {
+                file.remove()?;
             }
-            if turn.metadata()?.len() == 0 {
-                turn.write_all(this_boot().as_bytes())?;
-            }
-            Ok(turn)
-        };
-        take().map_err(no_journal(&self.0))
+            held.set_len(0)?;
+        }
+        if held.metadata()?.len() == 0 {
+            held.write_all(this_boot().as_bytes())?;
+        }
+        Ok(held)
     }
 
     /// A reboot resets the registers, but does not empty a container's `/run`.
     fn is_of_earlier_boot(&self) -> bool {
-        let noted = os::open_private(&self.0.join(TURN), false)
+        let noted = os::open_private(&self.0.join(FOLDER_LOCK), false)
             .and_then(|file| io::read_to_string(file.take(100)));
         noted.is_ok_and(|noted| {
             let now = this_boot();
@@ -169,36 +177,34 @@ impl Folder {
     }
 
     /// Every journal, the kept one first. A lock alone counts as an empty journal.
-    pub fn pages(&self) -> io::Result<Vec<(Owner, Page)>> {
+    pub fn files(&self) -> io::Result<Vec<(Owner, JournalFile)>> {
         if self.is_of_earlier_boot() {
             Ok(Vec::new())
         } else {
-            self.every_page()
+            self.every_file()
         }
     }
 
-    fn every_page(&self) -> io::Result<Vec<(Owner, Page)>> {
-        let mut pages = Vec::new();
+    fn every_file(&self) -> io::Result<Vec<(Owner, JournalFile)>> {
+        let mut files = Vec::new();
         for entry in fs::read_dir(&self.0)? {
             let path = entry?.path();
-            let page = Page(path.with_extension("json"));
-            if path
-                .extension()
-                .is_some_and(|end| end == "json" || end == "lock")
-                && pages.iter().all(|(_, known)| *known != page)
-            {
-                let owner = match page
-                    .open_lock()
-                    .is_ok_and(|lock| lock.try_lock_shared().is_err())
-                {
-                    _ if page == self.kept() => Owner::User,
-                    true => Owner::Alive,
-                    false => Owner::Dead,
-                };
-                pages.push((owner, page));
+            let file = JournalFile(path.with_extension("json"));
+            let extension = path.extension().unwrap_or_default();
+            let is_journal = extension == "json" || extension == "lock";
+            if !is_journal || files.iter().any(|(_, known)| *known == file) {
+                continue;
             }
+            let owner = if file == self.kept() {
+                Owner::User
+            } else if file.is_locked() {
+                Owner::Alive
+            } else {
+                Owner::Dead
+            };
+            files.push((owner, file));
         }
-        pages.sort_by_key(|(owner, _)| *owner);
-        Ok(pages)
+        files.sort_by_key(|(owner, _)| *owner);
+        Ok(files)
     }
 }

@@ -98,7 +98,8 @@ impl Bench {
 /// Ends a journal as `kill -9` would.
 fn kill(journal: Journal) {
     let mut state = journal.state();
-    (state.is_closed, state.page) = (true, None);
+    state.is_closed = true;
+    state.own = None;
 }
 
 #[test]
@@ -159,7 +160,7 @@ fn a_journal_that_cannot_be_saved_means_no_write() {
     let bench = Bench::new([0; 4]);
     let journal = bench.journal();
     journal.claim(Vec::new()).unwrap();
-    let name = journal.state().page.as_ref().unwrap().0.name();
+    let name = journal.state().own.as_ref().unwrap().file.name();
     std::fs::create_dir(bench.folder.path().join(name + ".new")).unwrap();
     assert!(journal.change(bench.claims(1)).is_err());
     assert!(journal.write(CpuId(0), PREFETCH, 1, 1).is_err());

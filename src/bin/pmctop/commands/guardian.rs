@@ -17,10 +17,10 @@ pub struct Guardian {
 
 impl Guardian {
     pub fn run(self) -> Result<ExitCode> {
-        // Whatever could fail comes before `wait_for_ward`, which tells the guarded process to go ahead.
+        // Whatever could fail comes before `wait_for_guarded`, which tells the guarded process to go ahead.
         let journal = Host::detect()?.open_journal()?;
         let folder = os::state_folder()?;
-        journal::wait_for_ward(&folder, &self.journal)
+        journal::wait_for_guarded(&folder, &self.journal)
             .context("the guardian cannot reach its ward")?;
         journal.recover(Recovery::Abandoned)?;
         Ok(ExitCode::SUCCESS)
