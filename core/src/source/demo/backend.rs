@@ -10,7 +10,7 @@ use pmctop_drivers::Obstacle;
 use super::Simulation;
 use super::rates::{Feed, Key};
 use crate::Result;
-use crate::plan::{BackendId, CounterPool, Event, Offer, Plan, PmuInstance};
+use crate::plan::{BackendId, CounterPool, Event, Member, Offer, Plan, PmuInstance};
 use crate::sample::{Reading, Sample};
 use crate::source::backend::{Assigned, Backend, Context, Opened, Pools};
 
@@ -92,19 +92,18 @@ impl Backend for Simulated {
         let rates = &mut self.simulation.state().rates;
         for &Assigned { index, group, pool } in groups {
             let mut feeds = Vec::new();
-            for (instance, member) in group
-                .instances
-                .iter()
-                .flat_map(|instance| group.members.iter().map(move |member| (instance, member)))
-            {
-                let key = Key::of(&member.event, context.unit_of(&member.event));
-                feeds.push(rates.feed(
-                    context.hardware,
-                    &pool.unit,
-                    &key,
-                    member.event.privilege,
-                    instance.cpu.unwrap_or_default(),
-                ));
+            for instance in &group.instances {
+                let cpu = instance.cpu.unwrap_or_default();
+                for Member { event, .. } in &group.members {
+                    let key = Key::of(event, context.unit_of(event));
+                    feeds.push(rates.feed(
+                        context.hardware,
+                        &pool.unit,
+                        &key,
+                        event.privilege,
+                        cpu,
+                    ));
+                }
             }
             self.groups.push((index, feeds));
         }
@@ -124,7 +123,7 @@ impl Backend for Simulated {
                 .zip(feeds)
                 .zip(group.members.iter().cycle())
             {
-                *total = (rates.read(feed, now).0 / member.scale) as u64;
+                *total = (rates.read(feed, now).total / member.scale) as u64;
             }
         }
     }

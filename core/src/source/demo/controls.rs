@@ -7,13 +7,13 @@ use pmctop_catalog::unit::Register;
 
 use crate::machine::{Cpu, Domain, Machine, domain};
 
-pub struct Switchboard {
+pub struct Switches {
     controls: Vec<Control>,
     brand: Value,
     written: HashMap<(Domain, Register), u64>,
 }
 
-impl Switchboard {
+impl Switches {
     pub fn new(machine: &Machine) -> Self {
         let brand = Value::Text(machine.identity.brand.bytes().take(47).collect());
         Self {
@@ -26,7 +26,7 @@ impl Switchboard {
     fn places(&self, cpu: &Cpu) -> impl Iterator<Item = (&Control, Place)> {
         self.controls
             .iter()
-            .filter_map(|control| Some((control, (*control.places.get(cpu.core_type)?)?)))
+            .filter_map(|control| Some((control, *control.place_on(cpu.core_type)?)))
     }
 
     fn place(&self, cpu: &Cpu, register: Register) -> Option<Place> {
@@ -38,17 +38,15 @@ impl Switchboard {
     /// `None` for a register that is not a control's.
     pub fn read(&self, cpu: &Cpu, register: Register) -> Option<u64> {
         let place = self.place(cpu, register)?;
-        Some(
-            self.written
-                .get(&(domain(cpu, place.scope), register))
-                .copied()
-                .unwrap_or_else(|| match place.form {
-                    Form::Switch { .. } => place.demo_value,
-                    Form::Text { .. } => self
-                        .brand
-                        .encode(place.form, (register - place.register) as usize),
-                }),
-        )
+        if let Some(&value) = self.written.get(&(domain(cpu, place.scope), register)) {
+            return Some(value);
+        }
+        Some(match place.form {
+            Form::Switch { .. } => place.demo_value,
+            Form::Text { .. } => self
+                .brand
+                .encode(place.form, (register - place.register) as usize),
+        })
     }
 
     /// Gives the CPUs that the write reached; `None` for a register that is not a control's.
@@ -66,16 +64,14 @@ impl Switchboard {
 
     /// What the controls that are off leave of a CPU's speed.
     pub fn effect(&self, cpu: &Cpu) -> DemoEffect {
-        let is_off = |place: &Place| {
-            Value::decode(place.form, self.read(cpu, place.register).as_slice()) == Value::Off
-        };
-        let effects = self
-            .places(cpu)
-            .filter(|(_, place)| is_off(place))
-            .map(|(control, _)| control.about.demo);
-        effects.fold(DemoEffect::default(), |all, one| DemoEffect {
-            ipc: all.ipc * one.ipc,
-            clock: all.clock * one.clock,
-        })
+        let mut effect = DemoEffect::default();
+        for (control, place) in self.places(cpu) {
+            let word = self.read(cpu, place.register);
+            if Value::decode(place.form, word.as_slice()) == Value::Off {
+                effect.ipc *= control.about.demo.ipc;
+                effect.clock *= control.about.demo.clock;
+            }
+        }
+        effect
     }
 }

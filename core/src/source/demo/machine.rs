@@ -22,42 +22,36 @@ pub fn simulate(hardware: &CpuModel, cpus: Option<u32>) -> Result<Machine> {
             "the demo takes from 1 to {MAX_CPUS} CPUs"
         )));
     }
+    // Small cores have one thread each, and come after the big ones.
     let small = total * shape.sockets * shape.small_cores / usual.max(1);
-    let big_cores = (total - small).div_ceil(threads);
-    let cores = (total - small).div_ceil(threads) + small;
+    let big_cpus = total - small;
+    let big_cores = big_cpus.div_ceil(threads);
+    let cores = big_cores + small;
     let sockets = cores
         .div_ceil(CORES_A_SOCKET.max(shape.cores + shape.small_cores))
         .max(shape.sockets)
         .min(cores);
     let per_socket = cores.div_ceil(sockets);
     let per_l3 = shape.cores_per_l3.unwrap_or(per_socket).max(1);
-    let unit = |name: &str| {
-        HYBRID_TYPES
-            .iter()
-            .find(|known| known.name == name)
-            .map_or("cpu", |known| known.unit)
-    };
-    let mut core_types: Vec<_> = hardware
-        .cores
-        .iter()
-        .map(|(name, _)| CoreType::of_unit(unit(name)))
-        .collect();
+    let mut core_types = core_types(hardware);
     core_types.truncate(small as usize + 1);
-    let cpu = |id: u32| {
-        let (core, thread, core_type) = match id.checked_sub(total - small) {
-            None => (id / threads, id % threads, 0),
-            // The last small cores are the low-power ones, one of each further type.
-            Some(nth) => (
-                big_cores + nth,
-                0,
-                (core_types.len().saturating_sub((small - nth) as usize))
-                    .max(1)
-                    .min(core_types.len() - 1),
-            ),
+    let mut cpus = Vec::new();
+    for id in 0..total {
+        let is_big = id < big_cpus;
+        let core = if is_big {
+            id / threads
+        } else {
+            big_cores + id - big_cpus
+        };
+        let thread = if is_big { id % threads } else { 0 };
+        let core_type = if is_big {
+            0
+        } else {
+            small_core_type(total - id, core_types.len())
         };
         let socket = core / per_socket;
         let within = core % per_socket;
-        Cpu {
+        cpus.push(Cpu {
             id: CpuId(id),
             online: true,
             socket,
@@ -67,8 +61,8 @@ pub fn simulate(hardware: &CpuModel, cpus: Option<u32>) -> Result<Machine> {
             core: within,
             first_thread: CpuId(id - thread),
             core_type,
-        }
-    };
+        });
+    }
     let Model {
         vendor,
         family,
@@ -85,7 +79,7 @@ pub fn simulate(hardware: &CpuModel, cpus: Option<u32>) -> Result<Machine> {
     };
     Ok(Machine {
         identity,
-        cpus: (0..total).map(cpu).collect(),
+        cpus,
         core_types,
         cache_line: Some(64),
         name: pmctop_drivers::os::host_name(),
@@ -93,19 +87,29 @@ pub fn simulate(hardware: &CpuModel, cpus: Option<u32>) -> Result<Machine> {
     })
 }
 
+fn core_types(hardware: &CpuModel) -> Vec<CoreType> {
+    let mut core_types = Vec::new();
+    for (name, _) in &hardware.cores {
+        let hybrid = HYBRID_TYPES.iter().find(|known| known.name == name);
+        core_types.push(CoreType::of_unit(hybrid.map_or("cpu", |known| known.unit)));
+    }
+    core_types
+}
+
+/// Small cores are of the second type, except that the last are the low-power ones, one of each further
+/// type. `from_end` is 1 for the machine's last CPU.
+fn small_core_type(from_end: u32, type_count: usize) -> usize {
+    let core_type = type_count.saturating_sub(from_end as usize);
+    core_type.max(1).min(type_count - 1)
+}
+
 /// How many boxes each instance of a unit has.
 pub fn boxes(hardware: &CpuModel, unit: &Pmu) -> u32 {
-    let most = unit.boxes().map(|boxes| boxes.most());
-    if unit.boxed {
-        hardware
-            .family
-            .demo
-            .boxes
-            .unwrap_or(4)
-            .min(most.unwrap_or(u32::MAX))
-    } else {
-        1
+    if !unit.boxed {
+        return 1;
     }
+    let most = unit.boxes().map_or(u32::MAX, |boxes| boxes.most());
+    hardware.family.demo.boxes.unwrap_or(4).min(most)
 }
 
 /// The CPUID fields that count boxes.
@@ -113,13 +117,14 @@ fn leaves(hardware: &CpuModel) -> BTreeMap<u32, [u32; 4]> {
     let mut leaves: BTreeMap<_, [u32; 4]> = BTreeMap::new();
     for unit in &hardware.units {
         if let Some(field) = unit.boxes().and_then(|boxes| boxes.cpuid.as_ref()) {
-            let (count, [_, ebx, active, _]) =
-                (boxes(hardware, unit), leaves.entry(field.leaf).or_default());
+            let count = boxes(hardware, unit);
+            let [_, ebx, ecx, _] = leaves.entry(field.leaf).or_default();
             *ebx |= field
                 .bits
                 .deposit(u64::from(count) * u64::from(unit.counters))
                 .unwrap_or(0) as u32;
-            *active = ((1u64 << count) - 1) as u32;
+            // ECX has a bit for each box.
+            *ecx = ((1u64 << count) - 1) as u32;
         }
     }
     leaves

@@ -1,4 +1,8 @@
 //! `--demo`: a simulated machine under the real MSR source.
+//!
+//! `scene` says what each CPU is doing, and `rates` turns that into a running total for any event.
+//! `registers` shows those totals as counters, `controls` adds the switches, and `backend` gives the events
+//! that have no registers. `machine` makes up the topology.
 
 mod backend;
 mod controls;
@@ -22,6 +26,7 @@ use crate::machine::Machine;
 /// The most CPUs that can be simulated.
 pub const MAX_CPUS: u32 = 4096;
 
+/// A simulated machine. It is a `RegisterFile`, as a real one's MSRs are.
 pub struct Simulation {
     pub machine: Arc<Machine>,
     pub clock: Clock,
@@ -33,7 +38,7 @@ pub struct Simulation {
 struct State {
     rates: Rates,
     registers: registers::Values,
-    switches: controls::Switchboard,
+    switches: controls::Switches,
 }
 
 impl Simulation {
@@ -45,7 +50,7 @@ impl Simulation {
             state: Mutex::new(State {
                 rates: Rates::new(catalog, &machine, scene),
                 registers: Default::default(),
-                switches: controls::Switchboard::new(&machine),
+                switches: controls::Switches::new(&machine),
             }),
             hardware: catalog.hardware.clone(),
             machine,

@@ -13,8 +13,8 @@ use pmctop_catalog::unit::{Pmu, SharedBy};
 
 use super::Scene;
 use crate::catalog::Catalog;
-use crate::machine::{CpuId, Machine};
-use crate::plan::{Event, MachineCatalog};
+use crate::machine::{Cpu, CpuId, Machine};
+use crate::plan::{Event, MachineCatalog, Resolver};
 
 /// Rates are steady for this long, so that counters read at nearly the same time agree.
 const TICK: u64 = 250_000_000;
@@ -30,23 +30,37 @@ const INPUTS: [&str; 7] = [
     "speed",
     "clock_speed",
 ];
+/// The formula of an event that has none.
 const UNLISTED: &str = "0.001 * instructions";
 const USER_SHARE: f64 = 0.9;
 
-/// An event as its registers can tell it: unit, name and config.
+/// Tells events apart by no more than a register or the kernel would know of them.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Key(String, Option<String>, Config);
+pub struct Key {
+    unit: String,
+    name: Option<String>,
+    config: Config,
+}
 
 impl Key {
     pub fn named(unit: &str, name: &str) -> Self {
-        Self(
-            unit.to_owned(),
-            Some(name.to_ascii_lowercase()),
-            Config::default(),
-        )
+        Self {
+            unit: unit.to_owned(),
+            name: Some(name.to_ascii_lowercase()),
+            config: Config::default(),
+        }
     }
 
-    /// Whichever filter register an event got, and however its empty masks were filled in.
+    fn encoded(unit: &str, config: Config) -> Self {
+        Self {
+            unit: unit.to_owned(),
+            name: None,
+            config,
+        }
+    }
+
+    /// The key is the same whichever filter register the event got, and whether or not its empty masks
+    /// were filled in.
     pub fn programmed(unit: &Pmu, config: Config) -> Self {
         let code = unit
             .filters_of(&config)
@@ -56,30 +70,29 @@ impl Key {
             .registers
             .as_ref()
             .is_some_and(|registers| registers.clock);
-        Self(
-            unit.pmu.clone(),
-            None,
-            [
-                if is_clock {
-                    0
-                } else {
-                    unit.with_defaults(select)
-                },
-                config[1],
-                0,
-            ],
-        )
+        let select = if is_clock {
+            0
+        } else {
+            unit.with_defaults(select)
+        };
+        Self::encoded(&unit.pmu, [select, config[1], 0])
     }
 
     pub fn of(event: &Event, unit: Option<&Pmu>) -> Self {
+        let config = event.config.unwrap_or_default();
         match (&event.named, unit) {
             (Some(name), _) => Self::named(&event.unit, name),
-            (None, Some(unit)) if event.is_raw() => {
-                Self::programmed(unit, event.config.unwrap_or_default())
-            }
-            (None, _) => Self(event.unit.clone(), None, event.config.unwrap_or_default()),
+            (None, Some(unit)) if event.is_raw() => Self::programmed(unit, config),
+            (None, _) => Self::encoded(&event.unit, config),
         }
     }
+}
+
+/// Where a feed stands at one moment.
+pub struct Progress {
+    pub total: f64,
+    /// How fast the total grows, in a second.
+    pub rate: f64,
 }
 
 /// What a simulated counter follows: its share of one event on some CPUs.
@@ -94,13 +107,50 @@ pub struct Feed {
 #[derive(Default)]
 struct Graph {
     formulas: HashMap<String, String>,
+    /// Each event's name, and its scope if it has one of its own.
     events: HashMap<Key, (String, Option<SharedBy>)>,
+    /// Each formula, with the nodes of its inputs. They are numbered from after [`INPUTS`].
     nodes: Vec<(Program, Vec<usize>)>,
     /// By name, and by the bits of `share`.
     places: HashMap<(String, u64), usize>,
 }
 
 impl Graph {
+    fn new(catalog: &Catalog, resolver: &Resolver) -> Self {
+        let mut graph = Self::default();
+        for file in resolver.names.files() {
+            for (name, formula) in file.definitions.demo.iter() {
+                let entry = graph.formulas.entry(Folded(name).to_string());
+                entry.or_insert_with(|| formula.to_string());
+            }
+        }
+        // Of several names for one event, one that has a formula wins.
+        let (listed, unlisted): (Vec<_>, Vec<_>) = resolver
+            .names
+            .events()
+            .map(|(name, ..)| name)
+            .partition(|name| graph.formulas.contains_key(&Folded(name).to_string()));
+        for name in listed.into_iter().chain(unlisted) {
+            let Ok(event) = resolver.resolve_name(name) else {
+                continue;
+            };
+            let unit = event.unit_in(&catalog.hardware, resolver.type_name());
+            let entry = graph.events.entry(Key::of(&event, unit));
+            entry.or_insert((name.to_owned(), event.scope));
+        }
+        graph
+    }
+
+    fn node_of_event(&mut self, key: &Key, share: f64) -> usize {
+        let name = self
+            .events
+            .get(key)
+            .map_or("unlisted", |(name, _)| name)
+            .to_owned();
+        self.node(&name, share, 0)
+    }
+
+    /// The node of a name's formula, which is added if it is new. `share` is the boxes for each CPU.
     fn node(&mut self, name: &str, share: f64, depth: usize) -> usize {
         let name = Folded(name).to_string();
         if let Some(input) = INPUTS.iter().position(|input| *input == name) {
@@ -163,44 +213,11 @@ pub struct Rates {
 
 impl Rates {
     pub fn new(catalog: &Catalog, machine: &Arc<Machine>, scene: Scene) -> Self {
-        let graph = |resolver: &crate::plan::Resolver| {
-            let mut graph = Graph::default();
-            for (name, formula) in resolver
-                .names
-                .files()
-                .flat_map(|file| file.definitions.demo.iter())
-            {
-                graph
-                    .formulas
-                    .entry(Folded(name).to_string())
-                    .or_insert_with(|| formula.to_string());
-            }
-            let (listed, unlisted): (Vec<_>, Vec<_>) = resolver
-                .names
-                .events()
-                .map(|(name, ..)| name)
-                .partition(|name| graph.formulas.contains_key(&Folded(name).to_string()));
-            for (name, event) in listed
-                .into_iter()
-                .chain(unlisted)
-                .filter_map(|name| Some((name, resolver.resolve_name(name).ok()?)))
-            {
-                let key = Key::of(
-                    &event,
-                    event.unit_in(&catalog.hardware, resolver.type_name()),
-                );
-                graph
-                    .events
-                    .entry(key)
-                    .or_insert((name.to_owned(), event.scope));
-            }
-            graph
-        };
+        let definitions = MachineCatalog::new(catalog, machine, None);
+        let resolvers = definitions.resolvers.iter();
         Self {
-            graphs: MachineCatalog::new(catalog, machine, None)
-                .resolvers
-                .iter()
-                .map(graph)
+            graphs: resolvers
+                .map(|resolver| Graph::new(catalog, resolver))
                 .collect(),
             tallies: vec![Tally::default(); machine.cpus.len()],
             speeds: vec![DemoEffect::default(); machine.cpus.len()],
@@ -230,41 +247,25 @@ impl Rates {
             .unwrap_or_default()
             .max(unit.scope);
         let sharing = machine.sharing(reader, scope);
-        let cores = || {
-            sharing
-                .clone()
-                .filter(|cpu| cpu.id == cpu.first_thread)
-                .count() as u32
-        };
-        let is_one_a_core = unit
-            .boxes()
-            .filter(|b| b.count.is_none() && b.cpuid.is_none());
-        let boxes = is_one_a_core.map_or_else(
-            || super::machine::boxes(hardware, unit),
-            |boxes| cores().min(boxes.offsets.len() as u32),
-        );
+        let boxes = box_count(hardware, unit, sharing.clone());
         let share = f64::from(boxes) / sharing.clone().count() as f64;
-        let node = |cpu: &crate::machine::Cpu| {
-            let graph = &mut self.graphs[cpu.core_type];
-            let name = graph
-                .events
-                .get(key)
-                .map_or_else(|| "unlisted".to_owned(), |(name, _)| name.clone());
-            (cpu.id.0 as usize, graph.node(&name, share, 0))
-        };
+        let mut nodes = Vec::new();
+        for cpu in sharing {
+            let node = self.graphs[cpu.core_type].node_of_event(key, share);
+            nodes.push((cpu.id.0 as usize, node));
+        }
         let ring_share = match privilege {
             Privilege::Both => 1.0,
             Privilege::User => USER_SHARE,
             Privilege::Kernel => 1.0 - USER_SHARE,
         };
         Feed {
-            nodes: sharing.map(node).collect(),
+            nodes,
             weight: ring_share / f64::from(boxes),
         }
     }
 
-    /// The feed's running total, and its rate a second.
-    pub fn read(&mut self, feed: &Feed, now: u64) -> (f64, f64) {
+    pub fn read(&mut self, feed: &Feed, now: u64) -> Progress {
         let mut total = 0.0;
         let mut rate = 0.0;
         for &(cpu, node) in &feed.nodes {
@@ -273,7 +274,10 @@ impl Rates {
                 tally.totals[node] + tally.rates[node] * (now - tally.tick * TICK) as f64 * 1e-9;
             rate += tally.rates[node];
         }
-        (total * feed.weight, rate * feed.weight)
+        Progress {
+            total: total * feed.weight,
+            rate: rate * feed.weight,
+        }
     }
 
     /// Changes a CPU's speed from this moment on, leaving its totals where they are.
@@ -290,6 +294,7 @@ impl Rates {
         }
     }
 
+    /// Advances a CPU's tally to `tick`, and works out the rates that it lacks.
     fn catch_up(&mut self, index: usize, tick: u64) -> &Tally {
         let cpu = &self.machine.cpus[index];
         let tally = &mut self.tallies[index];
@@ -325,12 +330,22 @@ impl Rates {
             }
             let ticks = (tick - tally.tick).saturating_sub(MAX_TICKS).max(1);
             let seconds = (ticks * TICK) as f64 * 1e-9;
-            tally
-                .totals
-                .iter_mut()
-                .zip(tally.rates.drain(..))
-                .for_each(|(total, rate)| *total += rate * seconds);
+            for (total, rate) in tally.totals.iter_mut().zip(tally.rates.drain(..)) {
+                *total += rate * seconds;
+            }
             tally.tick += ticks;
         }
+    }
+}
+
+/// How many boxes share out the work of these CPUs.
+fn box_count<'a>(hardware: &CpuModel, unit: &Pmu, cpus: impl Iterator<Item = &'a Cpu>) -> u32 {
+    match unit.boxes() {
+        // Where neither a register nor CPUID gives the number, there is one for each core.
+        Some(boxes) if boxes.count.is_none() && boxes.cpuid.is_none() => {
+            let cores = cpus.filter(|cpu| cpu.id == cpu.first_thread).count();
+            cores.min(boxes.offsets.len()) as u32
+        }
+        _ => super::machine::boxes(hardware, unit),
     }
 }

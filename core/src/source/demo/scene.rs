@@ -52,14 +52,18 @@ impl Scene {
 
     pub fn activity(&self, machine: &Machine, cpu: &Cpu, seconds: f64) -> Activity {
         match *self {
-            Self::Steady(activity) => return activity,
+            Self::Steady(activity) => activity,
             Self::Turns(activities) => {
                 // The nanosecond keeps rounding from ending a turn late.
                 let turn = ((seconds + 1e-9) / Self::TURN.as_secs_f64()) as usize;
-                return activities[turn % activities.len()];
+                activities[turn % activities.len()]
             }
-            Self::Story => {}
+            Self::Story => Self::story(machine, cpu, seconds),
         }
+    }
+
+    fn story(machine: &Machine, cpu: &Cpu, seconds: f64) -> Activity {
+        // Each `own(n)` is a constant of this CPU, so that no two CPUs look alike.
         let own = |part| scatter(cpu.id.0, part);
         let wave = |period: f64, phase: f64| {
             0.5 + 0.5 * libm::sin(std::f64::consts::TAU * (seconds / period + phase))
