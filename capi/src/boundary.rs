@@ -28,6 +28,7 @@ pub enum Status {
     PmctopInternal = 6,
 }
 
+/// The status to return, and the message for `pmctop_last_error`.
 #[derive(Clone, Debug)]
 pub struct Failure(pub Status, pub String);
 
@@ -57,16 +58,10 @@ thread_local!(static LAST_ERROR: RefCell<CString> = RefCell::default());
 /// Runs the body of an exported function.
 #[inline]
 pub fn guard(body: impl FnOnce() -> Outcome) -> Status {
-    let panicked = |_| {
-        Err(Failure(
-            Status::PmctopInternal,
-            "a fault in pmctop".to_owned(),
-        ))
-    };
-    let Err(Failure(status, message)) =
-        catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(panicked)
-    else {
-        return Status::PmctopOk;
+    let Failure(status, message) = match catch_unwind(AssertUnwindSafe(body)) {
+        Ok(Ok(())) => return Status::PmctopOk,
+        Ok(Err(failure)) => failure,
+        Err(_) => Failure(Status::PmctopInternal, "a fault in pmctop".to_owned()),
     };
     // A thread that is ending has nowhere to keep it.
     let _ = LAST_ERROR.try_with(|last| last.replace(c_string(&message)));
@@ -77,6 +72,7 @@ pub fn c_string(text: &str) -> CString {
     CString::new(text.replace('\0', "?")).unwrap_or_default()
 }
 
+/// Refuses a null pointer.
 #[inline]
 pub fn given<T>(argument: Option<T>) -> Outcome<T> {
     argument.ok_or_else(|| usage("an argument is NULL"))
@@ -94,7 +90,8 @@ pub unsafe fn text<'a>(pointer: *const c_char) -> Outcome<&'a str> {
 pub fn give<T>(out: Out<T>, instead: T, make: impl FnOnce() -> Outcome<T>) -> Status {
     guard(|| {
         let out = given(out)?.write(instead);
-        make().map(|made| *out = made)
+        *out = make()?;
+        Ok(())
     })
 }
 

@@ -55,20 +55,17 @@ impl Pcm {
             slot if slot as usize >= SLOTS => return Err(no_slot(slot)),
             slot => format!("slot{slot}"),
         };
-        let empty = |_| {
-            Failure(
-                Status::PmctopNotCounted,
-                format!("slot {event} had no event at pcm_c_init"),
-            )
-        };
-        report.value(&name).map_err(empty)?;
+        if report.value(&name).is_err() {
+            let message = format!("slot {event} had no event at pcm_c_init");
+            return Err(Failure(Status::PmctopNotCounted, message));
+        }
         Ok(report.value_on_cpu(core, &name)?)
     }
 }
 
 static PCM: Mutex<Pcm> = Mutex::new(Pcm::UNUSED);
 
-fn with(body: impl FnOnce(&mut Pcm) -> Outcome) -> Status {
+fn with_pcm(body: impl FnOnce(&mut Pcm) -> Outcome) -> Status {
     guard(|| body(&mut PCM.lock().unwrap_or_else(PoisonError::into_inner)))
 }
 
@@ -88,7 +85,7 @@ fn all_cpus() -> Setup {
 }
 
 extern "C" fn release() {
-    // A thread that is still inside keeps them, until the system closes them.
+    // If another thread is still in a call, the counters stay open until the process ends.
     if let Ok(mut pcm) = PCM.try_lock() {
         crate::boundary::free(std::mem::replace(&mut *pcm, Pcm::UNUSED));
     }
@@ -113,7 +110,7 @@ fn release_at_exit() {
 /// Returns 0, or -1 for a bad slot or string. A bad string empties the slot.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pcm_c_build_core_event(idx: u8, argv: *const c_char) -> c_int {
-    as_pcm_returns(with(|pcm| {
+    as_pcm_returns(with_pcm(|pcm| {
         let slot = pcm
             .slots
             .get_mut(usize::from(idx))
@@ -135,56 +132,53 @@ pub unsafe extern "C" fn pcm_c_build_core_event(idx: u8, argv: *const c_char) ->
 /// Intel PCM's: opens cycles, instructions and the slots' events on every CPU. Returns 0 or -1.
 #[unsafe(no_mangle)]
 pub extern "C" fn pcm_c_init() -> c_int {
-    as_pcm_returns(with(|pcm| {
+    as_pcm_returns(with_pcm(|pcm| {
         #[cfg(not(target_os = "linux"))]
         release_at_exit();
         // Each event takes a descriptor on each CPU, and PCM raises this limit too.
         pmctop_drivers::os::raise_file_limit();
         pcm.open = None;
-        let slots = pcm.slots.iter().enumerate();
-        let events = slots.filter_map(|(slot, fields)| {
-            Some(format!("cpu/{},name=slot{slot}/", fields.as_ref()?))
+        let mut setup = all_cpus().events("{cycles,instructions}");
+        for (slot, fields) in pcm.slots.iter().enumerate() {
+            if let Some(fields) = fields {
+                setup = setup.events(&format!("cpu/{fields},name=slot{slot}/"));
+            }
+        }
+        // A failure is kept, so that every later call can give its reason.
+        pcm.open = Some(match setup.open() {
+            Ok(counters) => Ok(Open {
+                counters,
+                report: None,
+            }),
+            Err(error) => Err(error.into()),
         });
-        let setup = events.fold(
-            all_cpus().events("{cycles,instructions}"),
-            |setup, event| setup.events(&event),
-        );
-        pcm.open = Some(
-            setup
-                .open()
-                .map(|counters| Open {
-                    counters,
-                    report: None,
-                })
-                .map_err(Failure::from),
-        );
         pcm.open().map(drop)
     }))
 }
 
-fn read(side: fn(&mut Counters) -> pmctop::Result<()>) {
-    with(|pcm| {
+fn start_or_stop(action: fn(&mut Counters) -> pmctop::Result<()>) {
+    with_pcm(|pcm| {
         let open = pcm.open()?;
         open.report = None;
-        Ok(side(&mut open.counters)?)
+        Ok(action(&mut open.counters)?)
     });
 }
 
 /// Intel PCM's: starts a region on every CPU.
 #[unsafe(no_mangle)]
 pub extern "C" fn pcm_c_start() {
-    read(Counters::start);
+    start_or_stop(Counters::start);
 }
 
 /// Intel PCM's: ends the region. A later stop moves its end.
 #[unsafe(no_mangle)]
 pub extern "C" fn pcm_c_stop() {
-    read(Counters::stop);
+    start_or_stop(Counters::stop);
 }
 
 fn count(core: u32, event: u32) -> u64 {
     let mut count = 0;
-    with(|pcm| {
+    with_pcm(|pcm| {
         let value = pcm.value(core, event)?;
         count = value.number.map_or(0, |number| number.round() as u64);
         judge(&value)
@@ -222,10 +216,12 @@ pub extern "C" fn pmctop_pcm_status(
     event_id: u32,
     coverage: Option<&mut std::mem::MaybeUninit<f64>>,
 ) -> Status {
-    with(|pcm| {
+    with_pcm(|pcm| {
         let coverage = coverage.map(|out| out.write(f64::NAN));
         let value = pcm.value(core_id, event_id)?;
-        coverage.into_iter().for_each(|out| *out = value.coverage);
+        if let Some(out) = coverage {
+            *out = value.coverage;
+        }
         judge(&value)
     })
 }

@@ -1,6 +1,6 @@
 //! Turns Intel PCM's event strings into ours.
 
-use crate::boundary::{Outcome, usage};
+use crate::boundary::{Failure, Outcome, usage};
 
 const FIELDS: [&str; 10] = [
     "event",
@@ -25,50 +25,44 @@ pub fn fields(string: &str) -> Outcome<String> {
         .split('/')
         .filter(|part| !part.trim_start().starts_with("cpu"));
     let mut values = [None; FIELDS.len()];
-    for term in parts
-        .flat_map(|part| part.split(','))
-        .map(str::trim)
-        .filter(|term| !term.is_empty())
-    {
-        let wrong = |what| {
-            usage(format!(
-                "{:?} is not {what}",
-                term.chars().take(60).collect::<String>()
-            ))
+    for term in parts.flat_map(|part| part.split(',')).map(str::trim) {
+        let (name, value) = match term.split_once('=') {
+            Some(pair) => pair,
+            None if matches!(term, "edge" | "inv" | "any") => (term, "1"),
+            None => (term, ""),
         };
-        let is_flag = matches!(term, "edge" | "inv" | "any");
-        let (name, value) = term
-            .split_once('=')
-            .unwrap_or((term, if is_flag { "1" } else { "" }));
-        if name == "name" {
+        if term.is_empty() || name == "name" {
             continue;
         }
-        let field = FIELDS
-            .iter()
-            .position(|field| *field == name)
-            .ok_or_else(|| wrong("one of PCM's fields"))?;
-        let radix = if value.starts_with("0x") || name == "offcore_rsp" {
-            16
-        } else {
-            10
+        let Some(field) = FIELDS.iter().position(|field| *field == name) else {
+            return Err(is_not(term, "one of PCM's fields"));
         };
-        let number = u64::from_str_radix(value.strip_prefix("0x").unwrap_or(value), radix);
-        values[field] = Some(number.map_err(|_| wrong("a field with a number"))?);
+        let is_hex = value.starts_with("0x") || name == "offcore_rsp";
+        let digits = value.strip_prefix("0x").unwrap_or(value);
+        let Ok(number) = u64::from_str_radix(digits, if is_hex { 16 } else { 10 }) else {
+            return Err(is_not(term, "a field with a number"));
+        };
+        values[field] = Some(number);
     }
     if values[0].is_none() {
         return Err(usage(
             "the string has no `event=`, as in cpu/umask=0x01,event=0x0e/",
         ));
     }
-    // A field that is 0 is left out, as this CPU may not have it.
-    let set = FIELDS
-        .iter()
-        .zip(values)
-        .filter(|&(name, value)| *name == "event" || value > Some(0));
-    Ok(set
-        .map(|(name, value)| format!("{name}={:#x}", value.unwrap_or(0)))
-        .collect::<Vec<_>>()
-        .join(","))
+    let mut fields = Vec::new();
+    for (name, value) in FIELDS.into_iter().zip(values) {
+        let value = value.unwrap_or(0);
+        // A field that is 0 is left out, as this CPU may not have it.
+        if name == "event" || value != 0 {
+            fields.push(format!("{name}={value:#x}"));
+        }
+    }
+    Ok(fields.join(","))
+}
+
+fn is_not(term: &str, what: &str) -> Failure {
+    let start: String = term.chars().take(60).collect();
+    usage(format!("{start:?} is not {what}"))
 }
 
 #[cfg(test)]

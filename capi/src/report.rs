@@ -49,7 +49,8 @@ pub fn judge(value: &Value) -> Outcome {
 
 fn give_number(out: Out<f64>, find: impl FnOnce() -> Outcome<Value>) -> Status {
     guard(|| {
-        let (out, value) = (given(out)?.write(f64::NAN), find()?);
+        let out = given(out)?.write(f64::NAN);
+        let value = find()?;
         *out = value.number.unwrap_or(f64::NAN);
         judge(&value)
     })

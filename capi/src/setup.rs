@@ -33,7 +33,8 @@ fn change(
 ) -> Status {
     guard(|| {
         let Setup(setup) = given(setup)?;
-        edit(setup.clone()).map(|edited| *setup = edited)
+        *setup = edit(setup.clone())?;
+        Ok(())
     })
 }
 

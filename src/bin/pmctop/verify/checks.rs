@@ -20,8 +20,9 @@ pub struct Claim {
     /// A metric, or an event if the answer is a count.
     pub name: &'static str,
     pub answer: Answer,
-    /// What passes: values for [`Answer::Value`], else multiples of the answer.
-    pub band: [f64; 2],
+    /// The bounds of what passes: values for [`Answer::Value`], else multiples of the answer.
+    pub least: f64,
+    pub most: f64,
     /// The least that must be counted for the answer to hold.
     pub reach: Reach,
 }
@@ -61,7 +62,8 @@ const fn claim(name: &'static str, answer: Answer, least: f64, most: f64) -> Cla
     Claim {
         name,
         answer,
-        band: [least, most],
+        least,
+        most,
         reach: Reach::Thread,
     }
 }

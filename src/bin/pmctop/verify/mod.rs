@@ -1,4 +1,7 @@
 //! Runs workloads with known answers through the same plan, source and formulas as the monitor.
+//!
+//! `checks` lists each `workload` with its *claims*: what a metric must be while it runs. A [`Bench`] counts
+//! one `run` for each claim. `prefetchers` tests the controls instead, by time alone.
 
 pub mod checks;
 pub mod prefetchers;
@@ -6,13 +9,14 @@ mod run;
 mod workload;
 
 use std::io::{IsTerminal, Write};
+use std::sync::Arc;
 
 use anyhow::Result;
 use checks::{Check, Claim, Reach};
 use pmctop_catalog::definitions::ValueUnit;
 use pmctop_core::derive::{Deriver, Frame, Grouping, Level};
 use pmctop_core::machine::{Cpu, CpuId};
-use pmctop_core::plan::{Request, Selection, Target};
+use pmctop_core::plan::{Plan, Request, Selection, Target};
 use pmctop_core::sample::Missing;
 use pmctop_core::source::{Live, Source};
 use pmctop_drivers::os;
@@ -51,11 +55,12 @@ pub struct Bench<'a> {
     cpu: &'a Cpu,
     source: Live,
     caches: Caches,
+    /// The size of a cache line, in bytes.
     line: usize,
 }
 
 impl<'a> Bench<'a> {
-    /// Runs `work` on the last of `cpus` that takes us, as the first tends to get the interrupts.
+    /// Runs `work` on the last of `cpus` that we may run on, as the first tends to get the interrupts.
     pub fn on_one_of<T: Send>(
         session: &'a Session,
         cpus: &[&'a Cpu],
@@ -77,7 +82,7 @@ impl<'a> Bench<'a> {
         cpus.iter()
             .rev()
             .find_map(|&cpu| match os::run_on(cpu.id, || on(cpu)) {
-                // Such a system adds up a thread's counts wherever it runs.
+                // A system that cannot pin a thread adds up its counts wherever it runs.
                 Err(error) if error.kind() == std::io::ErrorKind::Unsupported => Some(on(cpu)),
                 outcome => outcome.ok(),
             })
@@ -98,7 +103,7 @@ impl<'a> Bench<'a> {
             .collect()
     }
 
-    /// Counts the thread if that can be done, as nothing else then adds to the counts.
+    /// Tries the thread, then its CPU, then the machine. The less is counted, the less else adds to the counts.
     fn test(
         &mut self,
         check: &Check,
@@ -106,10 +111,10 @@ impl<'a> Bench<'a> {
         step: &mut Option<Result<Step, String>>,
     ) -> Result<Outcome> {
         let mut why_not = String::new();
-        for reach in [Reach::Thread, Reach::Cpu, Reach::Machine]
-            .into_iter()
-            .filter(|&r| r >= claim.reach)
-        {
+        for reach in [Reach::Thread, Reach::Cpu, Reach::Machine] {
+            if reach < claim.reach {
+                continue;
+            }
             let plan = match self.source.start(&request(claim, reach, self.cpu.id)) {
                 Ok(plan) => plan,
                 Err(pmctop::Error::Unavailable(obstacle)) => {
@@ -128,24 +133,7 @@ impl<'a> Bench<'a> {
                     Ok(step) => step,
                     Err(why) => return Ok(Outcome::NotAvailable(why.clone())),
                 };
-            let mut attempt = || -> Result<Measured> {
-                let run = Run::counted(&mut self.source, &plan, step)?;
-                let mut deriver = Deriver::new(Grouping::Everywhere);
-                let frame = deriver.derive(&run.before, &run.after);
-                let cpu = (claim.reach != Reach::Machine).then_some(self.cpu.id);
-                Ok(Measured {
-                    expected: run.expected(claim, reach),
-                    value: frame.map_or(Err(Missing::Interrupted), |frame| value_for(frame, cpu)),
-                    measure: plan.columns[0].measure,
-                    formula: plan.columns[0].formula.clone(),
-                    reach,
-                    source: plan.source.clone(),
-                    was_disturbed: reach != Reach::Thread
-                        && claim.reach != Reach::Cpu
-                        && run.was_interrupted(),
-                })
-            };
-            let first = attempt()?;
+            let first = self.measure(claim, reach, &plan, step)?;
             match first.value {
                 Err(
                     missing @ (Missing::NotOnThisType
@@ -158,11 +146,43 @@ impl<'a> Bench<'a> {
                     return Ok(Outcome::NotAvailable(missing.reason().to_owned()));
                 }
                 _ if first.passes() => return Ok(Outcome::Measured(first)),
-                // A disturbance passes, and a wrong counter stays wrong.
-                _ => return attempt().map(Outcome::Measured),
+                // A failure is tried once more: a disturbance will be over, and a wrong counter still wrong.
+                _ => {
+                    return self
+                        .measure(claim, reach, &plan, step)
+                        .map(Outcome::Measured);
+                }
             }
         }
         Ok(Outcome::NotAvailable(why_not))
+    }
+
+    /// Runs the workload once, under the plan that the source is counting.
+    fn measure(
+        &mut self,
+        claim: &Claim,
+        reach: Reach,
+        plan: &Arc<Plan>,
+        step: &mut Step,
+    ) -> Result<Measured> {
+        let run = Run::counted(&mut self.source, plan, step)?;
+        let mut deriver = Deriver::new(Grouping::Everywhere);
+        let cpu = (claim.reach != Reach::Machine).then_some(self.cpu.id);
+        let value = match deriver.derive(&run.before, &run.after) {
+            Some(frame) => value_for(frame, cpu),
+            None => Err(Missing::Interrupted),
+        };
+        Ok(Measured {
+            expected: run.expected(claim, reach),
+            value,
+            measure: plan.columns[0].measure,
+            formula: plan.columns[0].formula.clone(),
+            reach,
+            source: plan.source.clone(),
+            was_disturbed: reach != Reach::Thread
+                && claim.reach != Reach::Cpu
+                && run.was_interrupted(),
+        })
     }
 }
 
@@ -188,18 +208,14 @@ fn request(claim: &Claim, reach: Reach, cpu: CpuId) -> Request {
 
 /// The first column in the finest row that has it and holds `cpu`; with none, in the machine's row.
 fn value_for(frame: &Frame, cpu: Option<CpuId>) -> Result<f64, Missing> {
-    let holds = |row: &usize| {
-        let row = &frame.layout.rows[*row];
-        row.level == Level::Machine
-            || row.level != Level::Box && cpu.is_some_and(|cpu| row.cpus.contains(&cpu))
-    };
-    let mut values = (0..frame.layout.rows.len())
-        .rev()
-        .filter(holds)
-        .map(|row| frame.cells(row)[0].value);
-    values
-        .find(|value| *value != Err(Missing::Elsewhere))
-        .unwrap_or(Err(Missing::Elsewhere))
+    for (index, row) in frame.layout.rows.iter().enumerate().rev() {
+        let holds_cpu = row.level != Level::Box && cpu.is_some_and(|cpu| row.cpus.contains(&cpu));
+        let value = frame.cells(index)[0].value;
+        if (holds_cpu || row.level == Level::Machine) && value != Err(Missing::Elsewhere) {
+            return value;
+        }
+    }
+    Err(Missing::Elsewhere)
 }
 
 /// Draws a bar on a terminal; with no name, takes it away.

@@ -2,7 +2,8 @@
 
 use anyhow::{Result, anyhow};
 use pmctop_catalog::numbers::NumberList;
-use pmctop_core::control::{Control, Controls, Setting, Value};
+use pmctop_core::control::{Control, Controls, Proposal, Setting, Value};
+use pmctop_core::machine::CpuId;
 use pmctop_drivers::workloads::Order;
 use serde_json::json;
 
@@ -32,6 +33,36 @@ const WALKS: [(&str, Workload); 4] = [
 const TRIALS: usize = 3;
 const MIN_EFFECT: f64 = 1.1;
 
+/// The walk that a prefetcher helps most, judged by the least speedup among each walk's trials.
+#[derive(Clone, Default)]
+struct BestWalk {
+    name: &'static str,
+    speedup: f64,
+}
+
+/// Proposes that all of a CPU's prefetchers be off, except the one with the index `on`.
+///
+/// One prefetcher would hide another that fetches the same lines, so each is tried alone.
+fn propose_only(
+    controls: &Controls,
+    prefetchers: &[&Control],
+    on: Option<usize>,
+    cpu: CpuId,
+) -> Result<Proposal> {
+    let mut settings = Vec::new();
+    for (index, &control) in prefetchers.iter().enumerate() {
+        settings.push(Setting {
+            control: control.clone(),
+            value: if on == Some(index) {
+                Value::On
+            } else {
+                Value::Off
+            },
+        });
+    }
+    Ok(controls.propose(settings, Some(NumberList::from_iter([cpu.0])))?)
+}
+
 /// One record for each prefetcher of the bench's core.
 pub fn try_each(
     bench: &Bench,
@@ -42,12 +73,8 @@ pub fn try_each(
     let controls = Controls::new(session.host.clone());
     controls.check_any()?;
     let is_wanted = |control: &&Control| {
-        let place = control
-            .places
-            .get(bench.cpu.core_type)
-            .and_then(Option::as_ref);
         control.about.prefetcher
-            && place.is_some()
+            && control.place_on(bench.cpu.core_type).is_some()
             && (consent.undocumented || !control.is_undocumented())
     };
     let prefetchers: Vec<_> = controls.all.iter().filter(is_wanted).collect();
@@ -56,30 +83,13 @@ pub fn try_each(
         "CPU {} has no documented prefetcher control",
         bench.cpu.id
     );
-    // One prefetcher would hide another that fetches the same lines, so the others are off.
-    let only = |on: Option<usize>| {
-        let setting = |(number, &control): (usize, &&Control)| Setting {
-            control: control.clone(),
-            value: if on == Some(number) {
-                Value::On
-            } else {
-                Value::Off
-            },
-        };
-        let cpus = NumberList::from_iter([bench.cpu.id.0]);
-        controls.propose(
-            prefetchers.iter().enumerate().map(setting).collect(),
-            Some(cpus),
-        )
-    };
-    let none = only(None)?;
+    let none = propose_only(&controls, &prefetchers, None, bench.cpu.id)?;
     consent.ask(
         &none,
         "for a few seconds, in which each is also turned on by itself",
     )?;
 
-    // Each prefetcher's best walk, by the least speedup of its trials.
-    let mut best = vec![(0.0, ""); prefetchers.len()];
+    let mut best = vec![BestWalk::default(); prefetchers.len()];
     for (done, (name, walk)) in WALKS.into_iter().enumerate() {
         show_progress(progress(done as f64 / WALKS.len() as f64), Some(name));
         let mut step = walk
@@ -90,32 +100,34 @@ pub fn try_each(
             Work::of(&mut step, WARM_UP, drop).map(|work| work.seconds_a_unit)
         };
         for (number, best) in best.iter_mut().enumerate() {
-            let alone = only(Some(number))?;
+            let alone = propose_only(&controls, &prefetchers, Some(number), bench.cpu.id)?;
             let mut speedup = f64::MAX;
             for _ in 0..TRIALS {
                 speedup = speedup.min(time(&none)? / time(&alone)?);
             }
-            if speedup > best.0 {
-                *best = (speedup, name);
+            if speedup > best.speedup {
+                *best = BestWalk { name, speedup };
             }
         }
     }
     session.host.journal()?.release_controls()?;
-    let record = |(control, (speedup, walk)): (&&Control, (f64, &str))| {
-        vec![
+    let mut records = Vec::new();
+    for (control, walk) in prefetchers.iter().zip(best) {
+        let result = if walk.speedup >= MIN_EFFECT {
+            "has an effect"
+        } else {
+            "no effect seen"
+        };
+        records.push(vec![
             json!(control.name),
             json!(bench.cpu.id.0),
-            json!(if speedup >= MIN_EFFECT {
-                "has an effect"
-            } else {
-                "no effect seen"
-            }),
-            json!((100.0 * speedup).round() / 100.0),
-            json!(walk),
+            json!(result),
+            json!((100.0 * walk.speedup).round() / 100.0),
+            json!(walk.name),
             json!(session.catalog.hardware.full_name()),
             json!(session.host.machine.identity.brand),
             json!(env!("CARGO_PKG_VERSION")),
-        ]
-    };
-    Ok(prefetchers.iter().zip(best).map(record).collect())
+        ]);
+    }
+    Ok(records)
 }

@@ -24,6 +24,17 @@ pub struct Expected {
     pub most: f64,
 }
 
+impl Expected {
+    /// The bounds are given as multiples of `ideal`.
+    fn around(ideal: f64, least: f64, most: f64) -> Self {
+        Self {
+            ideal,
+            least: ideal * least,
+            most: ideal * most,
+        }
+    }
+}
+
 /// What a workload did, by its own account.
 pub struct Work {
     units: u64,
@@ -66,7 +77,7 @@ pub struct Run {
     pub before: Sample,
     pub after: Sample,
     work: Work,
-    /// With the taking of both samples. The counters' own window is between this and the work's.
+    /// The work's time plus that of taking both samples. The counters' own time lies between the two.
     outer_seconds: f64,
 }
 
@@ -105,24 +116,21 @@ impl Run {
             seconds,
             ticks,
         } = self.work;
-        let [least, most] = claim.band;
+        let Claim { least, most, .. } = *claim;
         // The counters' window may be this much longer than the work's.
         let doubt = self.outer_seconds / seconds;
-        let (ideal, least, most) = match claim.answer {
-            Answer::Value(ideal) => return Expected { ideal, least, most },
+        match claim.answer {
+            Answer::Value(ideal) => Expected { ideal, least, most },
             // A whole CPU also counts whatever else wakes there.
             Answer::Count(each) if reach != Reach::Thread => {
-                (each * units as f64, least, most + 0.03)
+                Expected::around(each * units as f64, least, most + 0.03)
             }
-            Answer::Count(each) => (each * units as f64, least, most),
-            Answer::Rate(each) => (each * units as f64 / seconds, least / doubt, most),
-            Answer::Speed(each) => (each / seconds_a_unit, least, most),
-            Answer::Ticks => (ticks as f64, least, most * doubt),
-        };
-        Expected {
-            ideal,
-            least: ideal * least,
-            most: ideal * most,
+            Answer::Count(each) => Expected::around(each * units as f64, least, most),
+            Answer::Rate(each) => {
+                Expected::around(each * units as f64 / seconds, least / doubt, most)
+            }
+            Answer::Speed(each) => Expected::around(each / seconds_a_unit, least, most),
+            Answer::Ticks => Expected::around(ticks as f64, least, most * doubt),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The kernels, cut into steps of about a millisecond and sized for this machine.
+//! The workloads, cut into steps of about a millisecond and sized for this machine.
 
 use std::num::NonZeroU64;
 
@@ -70,10 +70,9 @@ fn stream(bytes: usize) -> std::io::Result<Step> {
 fn touch_new_pages() -> std::io::Result<u64> {
     const PAGES: usize = 256;
     let mut memory = workloads::map(PAGES * workloads::page_size(), Pages::Small)?;
-    memory
-        .iter_mut()
-        .step_by(workloads::page_size())
-        .for_each(|byte| *byte = 1);
+    for byte in memory.iter_mut().step_by(workloads::page_size()) {
+        *byte = 1;
+    }
     std::hint::black_box(&memory);
     Ok(PAGES as u64)
 }
@@ -88,33 +87,37 @@ fn size_within(caches: &Caches, level: usize) -> Result<usize, String> {
     }
     let inner = size(level - 1)?;
     let half = size(level)? / 2;
-    let too_close = || {
-        format!(
+    if half < 3 * inner {
+        return Err(format!(
             "L{level} is too close to L{} in size to tell them apart",
             level - 1
-        )
-    };
-    if half < 3 * inner {
-        Err(too_close())
-    } else {
-        Ok(half.min(6 * inner))
+        ));
     }
+    Ok(half.min(6 * inner))
 }
 
+/// A size that is far too large for all caches together.
 fn size_beyond(caches: &Caches) -> Result<usize, String> {
     let cached: usize = caches.sizes.iter().flatten().sum();
-    match (8 * cached).clamp(64 * MIB, 1024 * MIB) {
-        _ if cached == 0 => Err("the system reports no cache sizes".to_owned()),
-        size if size < 3 * cached => {
-            Err("the caches are too large to overflow with 1 GiB".to_owned())
-        }
-        size => Ok(size),
+    if cached == 0 {
+        return Err("the system reports no cache sizes".to_owned());
     }
+    let size = (8 * cached).clamp(64 * MIB, 1024 * MIB);
+    if size < 3 * cached {
+        return Err("the caches are too large to overflow with 1 GiB".to_owned());
+    }
+    Ok(size)
 }
 
 impl Workload {
     /// Fails with why this machine cannot run it.
     pub fn prepare(self, caches: &Caches, line: usize) -> Result<Step, String> {
+        if !workloads::EXIST {
+            return Err(format!(
+                "there are no kernels for {}",
+                std::env::consts::ARCH
+            ));
+        }
         let no_memory = |error| format!("cannot get its memory: {error}");
         let ring = |bytes, stride, pages| {
             Ring::new(bytes, stride, Order::Random, pages).map_err(no_memory)
@@ -123,12 +126,6 @@ impl Workload {
             Ring::new(bytes, lines * line, order, Pages::Huge).map_err(no_memory)
         };
         Ok(match self {
-            _ if !workloads::EXIST => {
-                return Err(format!(
-                    "there are no kernels for {}",
-                    std::env::consts::ARCH
-                ));
-            }
             Self::Spin => rounds(workloads::spin, 500_000),
             Self::AddChain => rounds(workloads::add_chain, 20_000),
             Self::SteadyBranches => branches(vec![0; MIB]),
