@@ -197,6 +197,7 @@ impl<'a> FormulasBuilder<'a> {
         let mut program = first.program.clone();
         let mut inputs = Vec::new();
         if is_metric && differs_by_type(column, &bindings) {
+            // The types' formulas differ, so each is computed by itself. Only rates can then be added.
             let is_rate = |binding: &&Binding| binding.program.scaling() == Scaling::Rate;
             if column.per_type || !bindings.iter().all(is_rate) {
                 return Err(Missing::MixedTypes);
@@ -208,6 +209,7 @@ impl<'a> FormulasBuilder<'a> {
                 inputs.push(self.input([member]));
             }
         } else {
+            // The types share a formula, so each of its inputs is the sum of all types' counts.
             for input in 0..first.inputs.len() {
                 let copies = bindings
                     .iter()

@@ -10,6 +10,7 @@ pub const NANOS_PER_SECOND: f64 = 1e9;
 /// One group, summed over the instances of one row.
 #[derive(Clone, Copy, Debug, Default)]
 struct GroupSum {
+    /// How many instances are in the sums.
     present: u32,
     /// Why an instance is not in the sums.
     lacks: Option<Missing>,
@@ -21,6 +22,22 @@ struct GroupSum {
 }
 
 impl GroupSum {
+    fn add(&mut self, span: &Span) {
+        self.present += 1;
+        self.enabled += span.enabled;
+        self.running += span.running;
+        self.elapsed += span.elapsed;
+    }
+
+    fn add_gap(&mut self, gap: Gap, is_offline: bool) {
+        self.enabled += gap.enabled;
+        self.has_lost |= !is_offline;
+        // A lost count matters more than an offline CPU, so its reason is the one kept.
+        if !is_offline || self.lacks.is_none() {
+            self.lacks = Some(gap.why);
+        }
+    }
+
     fn coverage(&self) -> f64 {
         match self.enabled {
             0.0 if self.present > 0 => 1.0,
@@ -30,7 +47,7 @@ impl GroupSum {
     }
 }
 
-/// What a set of groups says of every value that draws on it, in one row.
+/// The groups that a formula draws on, taken together in one row: what they lack, and their least coverage.
 #[derive(Clone, Copy, Debug)]
 struct SetSum {
     lacks: Option<Missing>,
@@ -42,25 +59,25 @@ struct SetSum {
 
 impl SetSum {
     fn of(groups: impl Iterator<Item = GroupSum>) -> Self {
-        groups.fold(
-            Self {
-                lacks: None,
-                has_lost: false,
-                coverage: 1.0,
-                seconds: None,
-            },
-            |set, group| Self {
-                lacks: group.lacks.or(set.lacks),
-                has_lost: set.has_lost || group.has_lost,
-                coverage: set.coverage.min(group.coverage()),
-                seconds: set
-                    .seconds
-                    .or((group.present > 0).then(|| group.elapsed / f64::from(group.present))),
-            },
-        )
+        let mut set = Self {
+            lacks: None,
+            has_lost: false,
+            coverage: 1.0,
+            seconds: None,
+        };
+        for group in groups {
+            set.lacks = group.lacks.or(set.lacks);
+            set.has_lost |= group.has_lost;
+            set.coverage = set.coverage.min(group.coverage());
+            if set.seconds.is_none() && group.present > 0 {
+                set.seconds = Some(group.elapsed / f64::from(group.present));
+            }
+        }
+        set
     }
 }
 
+/// One event of a group, scaled and summed over the instances of one row.
 #[derive(Clone, Copy, Debug, Default)]
 struct MemberSum {
     is_present: bool,
@@ -68,7 +85,7 @@ struct MemberSum {
     enabled: f64,
 }
 
-/// The sums of every row, for one interval.
+/// The sums of every row, for one interval. Each list has all of the first row's, then the second's, and so on.
 #[derive(Clone, Debug, Default)]
 pub struct Sums {
     groups: Vec<GroupSum>,
@@ -100,55 +117,7 @@ impl Sums {
         );
         for (index, group) in plan.groups.iter().enumerate() {
             for instance in 0..group.instances.len() {
-                let (reading, totals) = (group.reading(instance), group.totals(instance));
-                let scales = &layout.scales[totals.clone()];
-                let totals = || {
-                    earlier.totals[totals.clone()]
-                        .iter()
-                        .zip(&later.totals[totals.clone()])
-                };
-                let went_back = totals().any(|(before, after)| after < before);
-                let mut span = Span::between(
-                    &earlier.readings[reading],
-                    &later.readings[reading],
-                    went_back,
-                );
-                let loss = later.tasks.loss_since(&earlier.tasks, instance);
-                let loss = loss.map(Missing::from);
-                // Counters that saw none of the work have no value to give, and least of all a zero.
-                if let (Some(loss), Ok(Span { enabled: 0.0, .. })) = (loss, span) {
-                    span = Err((loss, 0.0));
-                }
-                let feed = &layout.feeds[reading];
-                for &row in &feed.rows {
-                    let sum = &mut self.groups[row * plan.groups.len() + index];
-                    let span = match span {
-                        Ok(span) => span,
-                        Err((missing, enabled)) => {
-                            sum.enabled += enabled;
-                            sum.has_lost |= !feed.is_offline;
-                            // A lost count matters more than an offline CPU, so its reason is the one kept.
-                            if !feed.is_offline || sum.lacks.is_none() {
-                                sum.lacks = Some(missing);
-                            }
-                            continue;
-                        }
-                    };
-                    sum.lacks = loss.or(sum.lacks);
-                    sum.present += 1;
-                    sum.enabled += span.enabled;
-                    sum.running += span.running;
-                    sum.elapsed += span.elapsed;
-                    let sums = &mut self.members[row * layout.formulas.member_count()
-                        + layout.formulas.group_members[index].start..];
-                    for ((scale, (before, after)), sum) in scales.iter().zip(totals()).zip(sums) {
-                        if let Some(scale) = scale {
-                            sum.is_present = true;
-                            sum.count += (after - before) as f64 * span.stretch * scale;
-                            sum.enabled += span.enabled;
-                        }
-                    }
-                }
+                self.add_instance(layout, index, instance, earlier, later);
             }
         }
         self.sets.clear();
@@ -157,6 +126,63 @@ impl Sums {
             for set in &layout.formulas.group_sets {
                 self.sets
                     .push(SetSum::of(set.iter().map(|&group| groups[group])));
+            }
+        }
+    }
+
+    /// Adds what one instance of a group has counted to each row that it feeds.
+    fn add_instance(
+        &mut self,
+        layout: &Layout,
+        group_index: usize,
+        instance: usize,
+        earlier: &Sample,
+        later: &Sample,
+    ) {
+        let groups = &layout.plan.groups;
+        let reading = groups[group_index].reading(instance);
+        let totals = groups[group_index].totals(instance);
+        let before = &earlier.totals[totals.clone()];
+        let after = &later.totals[totals.clone()];
+        let scales = &layout.scales[totals];
+
+        let went_back = before
+            .iter()
+            .zip(after)
+            .any(|(before, after)| after < before);
+        let mut span = Span::between(
+            &earlier.readings[reading],
+            &later.readings[reading],
+            went_back,
+        );
+        let loss = later.tasks.loss_since(&earlier.tasks, instance);
+        let loss = loss.map(Missing::from);
+        // If some of a task's work was missed and the counters saw no other, a zero would be wrong.
+        if let (Some(loss), Ok(Span { enabled: 0.0, .. })) = (loss, span) {
+            span = Err(Gap::because(loss));
+        }
+
+        let feed = &layout.feeds[reading];
+        let first_member = layout.formulas.group_members[group_index].start;
+        for &row in &feed.rows {
+            let group_sum = &mut self.groups[row * groups.len() + group_index];
+            let span = match span {
+                Ok(span) => span,
+                Err(gap) => {
+                    group_sum.add_gap(gap, feed.is_offline);
+                    continue;
+                }
+            };
+            group_sum.add(&span);
+            group_sum.lacks = loss.or(group_sum.lacks);
+            let sums = &mut self.members[row * layout.formulas.member_count() + first_member..];
+            for (member, scale) in scales.iter().enumerate() {
+                // With no scale, another instance counts this member.
+                let Some(scale) = scale else { continue };
+                let sum = &mut sums[member];
+                sum.is_present = true;
+                sum.count += (after[member] - before[member]) as f64 * span.stretch * scale;
+                sum.enabled += span.enabled;
             }
         }
     }
@@ -172,46 +198,57 @@ struct Span {
     stretch: f64,
 }
 
+/// Two readings that give no counts.
+#[derive(Clone, Copy)]
+struct Gap {
+    why: Missing,
+    /// The seconds for which the group was enabled and did not run. They lower the row's coverage.
+    enabled: f64,
+}
+
+impl Gap {
+    fn because(why: Missing) -> Self {
+        Self { why, enabled: 0.0 }
+    }
+}
+
 impl Span {
-    /// Fails with the reason, and the time that was enabled in vain.
-    fn between(
-        earlier: &Reading,
-        later: &Reading,
-        went_back: bool,
-    ) -> Result<Self, (Missing, f64)> {
+    /// `went_back` says that one of the group's totals has fallen.
+    fn between(earlier: &Reading, later: &Reading, went_back: bool) -> Result<Self, Gap> {
         if let Some(missing) = later.missing.or(earlier.missing) {
-            return Err((missing, 0.0));
+            return Err(Gap::because(missing));
         }
         if went_back || earlier.epoch != later.epoch {
-            return Err((Missing::Interrupted, 0.0));
+            return Err(Gap::because(Missing::Interrupted));
         }
         let elapsed = seconds_between(earlier.at, later.at)?;
         let enabled = seconds_between(earlier.enabled, later.enabled)?;
         let running = seconds_between(earlier.running, later.running)?;
-        match (enabled, running) {
+        let stretch = match (enabled, running) {
             // A task that slept has true zeros.
-            (0.0, _) => Ok(Self {
-                elapsed,
-                enabled,
-                running,
-                stretch: 1.0,
-            }),
-            (_, 0.0) => Err((Missing::NeverRan, enabled)),
-            _ => Ok(Self {
-                elapsed,
-                enabled,
-                running,
-                stretch: (enabled / running).max(1.0),
-            }),
-        }
+            (0.0, _) => 1.0,
+            (_, 0.0) => {
+                return Err(Gap {
+                    why: Missing::NeverRan,
+                    enabled,
+                });
+            }
+            _ => (enabled / running).max(1.0),
+        };
+        Ok(Self {
+            elapsed,
+            enabled,
+            running,
+            stretch,
+        })
     }
 }
 
-fn seconds_between(earlier: u64, later: u64) -> Result<f64, (Missing, f64)> {
-    let nanos = later
-        .checked_sub(earlier)
-        .ok_or((Missing::Interrupted, 0.0))?;
-    Ok(nanos as f64 / NANOS_PER_SECOND)
+fn seconds_between(earlier: u64, later: u64) -> Result<f64, Gap> {
+    match later.checked_sub(earlier) {
+        Some(nanos) => Ok(nanos as f64 / NANOS_PER_SECOND),
+        None => Err(Gap::because(Missing::Interrupted)),
+    }
 }
 
 /// The sums of one row.

@@ -168,7 +168,7 @@ fn match_singles(singles: &[Demand], taken: u64) -> Option<Vec<(usize, u32)>> {
     let mut holders = [None; 64];
     for &demand in singles {
         let mut tried = taken;
-        if !seat(demand, &mut holders, &mut tried) {
+        if !find_counter(demand, &mut holders, &mut tried) {
             return None;
         }
     }
@@ -177,7 +177,9 @@ fn match_singles(singles: &[Demand], taken: u64) -> Option<Vec<(usize, u32)>> {
 }
 
 /// Finds the event a counter that is not in `tried`: a vacant one, or one whose holder can move to another.
-fn seat(demand: Demand, holders: &mut [Option<Demand>; 64], tried: &mut u64) -> bool {
+///
+/// This is the search for an augmenting path in Kuhn's matching algorithm.
+fn find_counter(demand: Demand, holders: &mut [Option<Demand>; 64], tried: &mut u64) -> bool {
     // Fixed counters come first, as they suit nothing else.
     let candidates = || bits(demand.allowed & !GENERAL).chain(bits(demand.allowed & GENERAL));
     let vacant =
@@ -187,7 +189,7 @@ fn seat(demand: Demand, holders: &mut [Option<Demand>; 64], tried: &mut u64) -> 
             continue;
         }
         *tried |= 1 << bit;
-        if holders[bit as usize].is_none_or(|holder| seat(holder, holders, tried)) {
+        if holders[bit as usize].is_none_or(|holder| find_counter(holder, holders, tried)) {
             holders[bit as usize] = Some(demand);
             return true;
         }

@@ -53,8 +53,9 @@ pub(super) struct Counting {
 pub(super) struct OnCpu {
     /// With its enabled time, this says exactly when it is read.
     pub opened_at: u64,
+    /// What is needed to open it again, if it starves and has to be watched.
     pub as_sentinel: Sentinel,
-    /// Nothing runs on its CPU, as the plan knows, so its starving is no news.
+    /// A rival is known to hold all the counters of its CPU, so its starving calls for no new plan.
     pub is_taken: bool,
 }
 
@@ -100,7 +101,8 @@ impl Counting {
             epoch: 0,
             missing: None,
         };
-        // A clock that fell behind ours may have stopped in this interval, on a CPU that is already back.
+        // If its enabled time fell behind our clock, its CPU may have gone offline within this interval.
+        // A second read tells. The two clocks may differ by 0.5% and a millisecond without that.
         let has_lagged = passed > counted + counted / 200 + 1_000_000;
         if self.on_cpu.is_some() && has_lagged && self.clock_stands_still() {
             return Err(Missing::Offline);
@@ -179,14 +181,16 @@ pub(super) fn await_first_turns(
     let mut opened = Opened::Counting;
     for of_pool in groups.chunk_by_mut(|one, next| Arc::ptr_eq(&one.pool, &next.pool)) {
         let limit = limits.of(&of_pool[0].pool);
-        if split_starved(of_pool, limit, start, clock) || find_taken(of_pool, limit, start, clock) {
+        if split_starved(of_pool, limit, start, clock)
+            || unsplit_if_cpus_are_taken(of_pool, limit, start, clock)
+        {
             opened = Opened::OfferedTooMuch;
         }
     }
     opened
 }
 
-/// Lowers the pool's size if a group starves that can be split.
+/// Lowers the pool's group size if a group starves that can be split. True if it did.
 fn split_starved(groups: &mut [OpenGroup], limit: &mut Limit, start: u64, clock: &Clock) -> bool {
     for group in groups.iter_mut().filter(|group| group.smaller.is_some()) {
         if let Some(starved) = group.starved(start, clock).into_iter().next() {
@@ -198,8 +202,14 @@ fn split_starved(groups: &mut [OpenGroup], limit: &mut Limit, start: u64, clock:
     false
 }
 
-/// Takes the splitting back if it has gained nothing on some CPU, as none of the groups runs there.
-fn find_taken(groups: &mut [OpenGroup], limit: &mut Limit, start: u64, clock: &Clock) -> bool {
+/// Looks for CPUs on which no group runs even after splitting. A rival has all of their counters, so they
+/// are noted as *taken*, and the other CPUs get whole groups again. True if it found any.
+fn unsplit_if_cpus_are_taken(
+    groups: &mut [OpenGroup],
+    limit: &mut Limit,
+    start: u64,
+    clock: &Clock,
+) -> bool {
     if limit.first_starved.is_none() {
         return false;
     }

@@ -18,7 +18,8 @@ use crate::source::backend::Context;
 pub(super) struct Trials {
     /// The modes in which a software event that every kernel has was opened.
     common_privilege: Option<Privilege>,
-    /// The kernel takes no unit in a generic event, as on big.LITTLE before Linux 6.6.
+    /// The kernel refuses a PMU's type in the high half of a generic event's config, as it does on
+    /// big.LITTLE before Linux 6.6.
     lacks_extended_types: bool,
 }
 
@@ -32,7 +33,8 @@ pub(super) struct Trial<'a> {
 }
 
 impl Trials {
-    /// Whether generic events are opened with the unit of their core type named in them.
+    /// Whether a generic event, such as `PERF_COUNT_HW_CPU_CYCLES`, is opened with the PMU of its core type
+    /// in the high half of its config. perf calls that an extended type.
     pub fn names_unit(&self, context: &Context) -> bool {
         context.machine.is_hybrid()
             && !units::merges_core_types(context)

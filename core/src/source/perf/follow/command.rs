@@ -15,7 +15,7 @@ pub struct CommandAudit {
     accounts: Accounts,
     clock: Clock,
     /// It is opened like the plan's groups, and is enabled whichever core type the command runs on.
-    witness: Box<dyn PerfGroup>,
+    task_clock: Box<dyn PerfGroup>,
     rounds: AuditRounds,
     tree: ProcessTree,
     losses: Losses,
@@ -46,7 +46,7 @@ impl CommandAudit {
         let clock = context.host.clock.clone();
         Some(Self {
             id,
-            witness: accounts.perf.open(&[event], &target).ok()?,
+            task_clock: accounts.perf.open(&[event], &target).ok()?,
             accounts,
             rounds: AuditRounds::new(id, clock.now()),
             clock,
@@ -57,11 +57,11 @@ impl CommandAudit {
 
     /// The last sample must be taken before the command is reaped, while its accounts are still there.
     pub fn mark(&mut self, tasks: &mut Tasks) {
-        let counted = self.witness.read().map_or(0, |reading| reading.enabled);
+        let counted = self.task_clock.read().map_or(0, |reading| reading.enabled);
         let has_begun = counted > 0;
         if has_begun && (self.rounds.is_due(self.clock.now()) || self.has_exited()) {
             let round = self.rounds.begin(&self.accounts, self.clock.now());
-            let recount = || Some(self.witness.read().ok()?.enabled);
+            let recount = || Some(self.task_clock.read().ok()?.enabled);
             self.tree.audit(&self.accounts, &round, counted, recount);
             self.rounds.end(self.tree.processes());
         }
