@@ -10,13 +10,13 @@ use pmctop_drivers::os;
 
 use crate::sample::ControlChange;
 
-/// How often the file is looked at: just under a second, so that each default interval does.
+/// How often the file is looked at: just under a second, so that each sample at the default interval looks.
 const PERIOD: Duration = Duration::from_millis(900);
 const FILE: &str = "changes.jsonl";
 /// A longer file starts afresh.
 const MAX_BYTES: u64 = 4 << 20;
 
-/// The default is for simulated registers, and has no file.
+/// The changes of controls that this process knows of. The default is for simulated registers, and has no file.
 #[derive(Default)]
 pub struct History {
     path: Option<PathBuf>,
@@ -26,6 +26,7 @@ pub struct History {
 #[derive(Default)]
 struct Seen {
     changes: Arc<[ControlChange]>,
+    /// How much of the file has been read.
     bytes: u64,
     looked_at: Option<Instant>,
 }
@@ -43,11 +44,9 @@ impl Seen {
         }
         let mut file = os::open_public(path, false)?;
         let mut bytes = Vec::new();
-        self.bytes = file.seek(SeekFrom::Start(if length < self.bytes {
-            0
-        } else {
-            self.bytes
-        }))?;
+        // A file that has shrunk was started afresh.
+        let start = if length < self.bytes { 0 } else { self.bytes };
+        self.bytes = file.seek(SeekFrom::Start(start))?;
         file.take(MAX_BYTES).read_to_end(&mut bytes)?;
         let lines = bytes
             .split_inclusive(|&byte| byte == b'\n')
@@ -78,7 +77,7 @@ fn net_changes(changes: &[ControlChange]) -> Vec<ControlChange> {
 }
 
 impl History {
-    /// From now on, starting with the changes that are in force.
+    /// Starts with the changes that are in force, and follows those that are added to the file from now on.
     pub fn in_folder(folder: &Path, in_force: Vec<ControlChange>) -> Self {
         let path = folder.join(FILE);
         let bytes = path.symlink_metadata().map_or(0, |found| found.len());
@@ -125,21 +124,26 @@ impl History {
             return;
         }
         let mut seen = self.seen();
-        let share = |path: &PathBuf| -> io::Result<()> {
-            let mut file = os::open_public(path, true)?;
-            let mut lines = Vec::new();
-            if file.metadata()?.len() > MAX_BYTES {
-                file.set_len(0)?;
-            }
-            for change in changes {
-                serde_json::to_writer(&mut lines, change)?;
-                lines.push(b'\n');
-            }
-            file.write_all(&lines)
-        };
-        match self.path.as_ref().map(share) {
-            Some(Ok(())) => seen.looked_at = None,
-            _ => seen.add(changes.iter().cloned()),
+        if let Some(path) = &self.path
+            && append(path, changes).is_ok()
+        {
+            // The next look finds them in the file, in order with those of other processes.
+            seen.looked_at = None;
+        } else {
+            seen.add(changes.iter().cloned());
         }
     }
+}
+
+fn append(path: &Path, changes: &[ControlChange]) -> io::Result<()> {
+    let mut file = os::open_public(path, true)?;
+    if file.metadata()?.len() > MAX_BYTES {
+        file.set_len(0)?;
+    }
+    let mut lines = Vec::new();
+    for change in changes {
+        serde_json::to_writer(&mut lines, change)?;
+        lines.push(b'\n');
+    }
+    file.write_all(&lines)
 }
