@@ -196,3 +196,30 @@ fn root_reaches_another_mount_namespace_through_proc() {
     );
     assert_eq!(crate::common::stdout(&output), "-\nout\n");
 }
+
+#[test]
+#[ignore = "needs root"]
+fn root_a_definition_behind_a_closed_folder_is_not_passed_over() {
+    let scene = Scene::new();
+    scene.folder("closed", 0o700);
+    fs::write(scene.path("closed/file"), KEPT).unwrap();
+    scene.link("home/data/a.yaml", "closed/file", CALLER);
+    let output = scene.sudo("list views --demo --load home/data");
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(said.contains("Permission denied"), "{said}");
+    assert!(!output.status.success());
+}
+
+#[test]
+#[ignore = "needs root"]
+fn root_a_recording_is_not_left_to_the_stranger_whose_file_it_replaces() {
+    for (before, after) in [(CALLER, CALLER), (1234, 0)] {
+        let scene = Scene::new();
+        lchown(scene.path("roots/file"), Some(before), None).unwrap();
+        let output = scene.sudo("record --demo zen2:2 -I 1 -n 1 --force -o roots/file");
+        assert!(output.status.success());
+        let found = scene.path("roots/file").metadata().unwrap();
+        assert_eq!(found.uid(), after);
+        assert_eq!(found.mode() & 0o777, 0o600);
+    }
+}

@@ -70,6 +70,14 @@ fn extension(path: &Path) -> String {
         .to_ascii_lowercase()
 }
 
+/// A link that we may not follow counts as a file, so that reading it reports the refusal.
+fn may_be_file(path: &Path) -> bool {
+    match path.metadata() {
+        Ok(found) => found.is_file(),
+        Err(error) => error.kind() == std::io::ErrorKind::PermissionDenied,
+    }
+}
+
 impl Loader<'_> {
     /// Reads a file, or the files in a folder. Of a tree with a `mapfile.csv`, reads only this CPU's.
     pub fn read(&mut self, path: &Path) -> Result<(), Problem> {
@@ -91,7 +99,7 @@ impl Loader<'_> {
                 self.read_tree(found)?;
             } else if !found.is_dir()
                 && (is_named
-                    || found.is_file()
+                    || may_be_file(found)
                         && ["yaml", "yml", "csv", "json"].contains(&&*extension(found)))
             {
                 self.read_file(found, is_named)?;

@@ -256,10 +256,15 @@ pub fn create_private_file(path: &Path, overwrite: bool) -> io::Result<File> {
     Ok(file)
 }
 
-/// Lets only its owner read a plain file.
+/// Lets only its owner read a plain file. Root takes it over from any user but sudo's caller.
 pub fn make_private(file: &File) -> io::Result<()> {
-    if file.metadata()?.is_file() {
-        // Some file systems have no modes, and the data matters more.
+    let found = file.metadata()?;
+    if found.is_file() {
+        let is_callers = lesser_caller().is_some_and(|(user, _)| user == found.uid());
+        // Some file systems have no owners or modes, and the data matters more.
+        if is_root() && !is_callers {
+            let _ = std::os::unix::fs::fchown(file, Some(0), None);
+        }
         let _ = file.set_permissions(Permissions::from_mode(OWNER_ONLY));
     }
     Ok(())
