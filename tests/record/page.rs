@@ -177,3 +177,15 @@ fn a_cgroup_keeps_its_name_as_text_and_its_total_while_away() {
         "one that has left has no series"
     );
 }
+
+#[test]
+fn a_value_that_is_absent_with_its_cgroup_has_a_reason() {
+    let mut samples = of_cgroups(&[Some("a"); 2]);
+    for sample in &mut samples {
+        sample.tasks.is_cgroup_removed = true;
+        sample.readings[0].enabled = 0;
+        sample.readings[0].running = 0;
+    }
+    let page = page_of(&samples, Some(Level::Cgroup));
+    assert!(page.contains(r#"reason="cgroup_removed""#), "{page}");
+}

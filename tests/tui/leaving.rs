@@ -130,3 +130,25 @@ fn root_under_sudo_a_snapshot_is_the_callers() {
         assert_eq!((file.uid(), file.gid()), (65534, 65534), "{ending}");
     }
 }
+
+#[test]
+#[ignore = "needs root and cgroups"]
+fn root_it_says_that_it_waits_for_as_long_as_its_cgroup_is_gone() {
+    let mounts = std::fs::read_to_string("/proc/self/mounts").unwrap();
+    let mount = mounts.lines().find(|line| line.contains(" cgroup2 "));
+    let root = mount.unwrap().split(' ').nth(1).unwrap();
+    let cgroup = format!("{root}/pmctop-test-{}-monitor", std::process::id());
+    std::fs::create_dir(&cgroup).unwrap();
+    let folder = tempdir().unwrap();
+    let mut terminal = Terminal::pmctop(folder.path(), &format!("-e cs -I 50 -G {cgroup}"));
+    terminal.wait_for("total");
+    for keys in ["", " "] {
+        terminal.press(keys);
+        std::fs::remove_dir(&cgroup).unwrap();
+        terminal.wait_for("nothing is counted until cgroup");
+        std::fs::create_dir(&cgroup).unwrap();
+        terminal.wait_for_no("nothing is counted until cgroup");
+    }
+    std::fs::remove_dir(&cgroup).unwrap();
+    assert!(terminal.press("q").end().success());
+}

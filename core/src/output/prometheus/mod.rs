@@ -60,6 +60,8 @@ fn fault(missing: Missing) -> Option<&'static str> {
         Missing::Held => r#"reason="held""#,
         Missing::NeverRan => r#"reason="never_ran""#,
         Missing::Interrupted => r#"reason="interrupted""#,
+        Missing::CgroupRemoved => r#"reason="cgroup_removed""#,
+        Missing::Detached => r#"reason="detached""#,
         _ => return None,
     })
 }

@@ -93,9 +93,11 @@ impl App {
         if self.timeline.interval.is_none() {
             self.timeline.interval = gap.map(Duration::from_nanos);
         }
+        let was_waiting = self.awaited_cgroup().is_some();
         self.timeline.history.insert([sample]);
         if !self.timeline.history.is_following() {
-            return has_new_controls || self.chrome.has_live_overlay();
+            let has_new_notes = was_waiting != self.awaited_cgroup().is_some();
+            return has_new_controls || has_new_notes || self.chrome.has_live_overlay();
         }
         self.chrome.age();
         self.refresh();
@@ -166,12 +168,23 @@ impl App {
         let mut notes = Vec::new();
         if let Some(why) = self.requests.why_ended() {
             notes.push(format!("{why}; the history stays until you quit"));
+        } else if let Some(name) = self.awaited_cgroup() {
+            notes.push(format!("nothing is counted until cgroup `{name}` returns"));
         }
         if let Some(playback) = &self.timeline.playback {
             notes.extend(playback.damage.clone());
         }
         notes.extend_from_slice(&self.plan().notes);
         notes
+    }
+
+    /// The cgroup of `-G`, for as long as it is removed. A file has nothing to wait for.
+    fn awaited_cgroup(&self) -> Option<&str> {
+        let newest = self.timeline.history.samples().next_back()?;
+        if self.timeline.playback.is_some() || !newest.tasks.is_cgroup_removed {
+            return None;
+        }
+        newest.plan.target.cgroup()
     }
 
     /// The plan of what is on the screen.
