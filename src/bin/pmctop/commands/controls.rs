@@ -260,7 +260,11 @@ impl Restore {
         let mut lines: Vec<_> = guardian::describe(&guardian::recover(what)?).collect();
         let held = host.controls_in_force();
         lines.extend(held.iter().map(|change| {
-            format!("a pmctop that is running holds {change}, and restores it when it ends")
+            if self.abandoned {
+                format!("{change} stays, as it was kept or a pmctop that is running holds it")
+            } else {
+                format!("a pmctop that is running holds {change}, and restores it when it ends")
+            }
         }));
         if lines.is_empty() {
             tell("there is nothing to restore");
