@@ -168,6 +168,23 @@ fn rig_a_closed_terminal_restores_controls_and_counters() {
 
 #[test]
 #[ignore = "needs the virtual PMU"]
+fn rig_a_signal_restores_while_the_terminal_does_not_read() {
+    let rig = Rig::new(ODD_HASWELL);
+    let script = format!(
+        r#"flow() {{ python3 -c "import termios; termios.tcflow(1, termios.$1)"; }}
+           mkfifo go; (read < go; flow TCOOFF; kill $(cat pid)) &
+           sh -c 'echo $$ > pid; exec {MONITOR}'; status=$?; flow TCOON; echo ENDED $status"#
+    );
+    let mut terminal = start(&rig, &script);
+    turn_off(&mut terminal, "");
+    std::fs::write(rig.path("go"), "\n").unwrap();
+    terminal.wait_for("ENDED 0");
+    while terminal.read(Duration::from_secs(1)) {}
+    rig.assert_tidy();
+}
+
+#[test]
+#[ignore = "needs the virtual PMU"]
 fn rig_under_lockdown_the_panel_says_so_and_stays_locked() {
     let rig = Rig::new("--cpu haswell --fault lockdown");
     let mut terminal = start(&rig, MONITOR);

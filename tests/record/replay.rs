@@ -11,6 +11,7 @@ use pmctop_core::sample::Sample;
 use pmctop_core::sampler::Update;
 use proptest::prelude::*;
 
+use crate::common::{pmctop, stdout};
 use crate::made::{Demo, open, printed, seeded, write};
 
 fn played(live: &[Sample], replay: &Replay) -> Vec<Sample> {
@@ -175,4 +176,33 @@ fn a_replay_gives_the_recorded_host_a_verdict_and_word_of_a_cut() {
     std::fs::write(folder.path().join("a"), [&bytes[..], &bytes[..5]].concat()).unwrap();
     let cut = crate::commands::run_in(folder.path(), "stat --replay a");
     assert!(crate::common::stderr(&cut).contains("a: the recording was cut short"));
+}
+
+#[test]
+fn a_table_gives_each_view_totals_of_its_own() {
+    let mut demo = Demo::new("zen2", Some(2));
+    let mut samples = Vec::new();
+    let mut expected = Vec::new();
+    for (event, intervals) in [("cycles", 3), ("instructions", 2), ("cycles", 4)] {
+        let selection = Selection {
+            events: vec![event.to_owned()],
+            ..Selection::default()
+        };
+        let part = demo.take(selection, intervals + 1);
+        let sum = |sample: &Sample| sample.totals.iter().sum::<u64>();
+        expected.push((intervals, sum(&part[intervals]) - sum(&part[0])));
+        samples.extend(part);
+    }
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, write(&samples).0).unwrap();
+    let mut stat = pmctop("stat --by machine --replay");
+    let text = stdout(&stat.arg(file.path()).output().unwrap());
+    let mut found = Vec::new();
+    for totals in text.split("Totals of ").skip(1) {
+        let intervals = totals.split(' ').next().unwrap().parse().unwrap();
+        let row = totals.lines().find_map(|line| line.strip_prefix("total"));
+        let count = row.unwrap().trim().replace(',', "").parse().unwrap();
+        found.push((intervals, count));
+    }
+    assert_eq!(found, expected, "{text}");
 }
