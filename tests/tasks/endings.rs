@@ -26,6 +26,39 @@ fn a_signal_prints_the_unfinished_interval() {
 }
 
 #[test]
+fn any_other_signal_leaves_a_page_and_its_own_status() {
+    for (name, status) in [("QUIT", 131), ("USR1", 138), ("ALRM", 142)] {
+        let output = shell(&format!(
+            "{INTERRUPT}; ulimit -c 0; echo old > out; env --default-signal {STAT} -I 1h --format html -o out &
+            interrupt {name} $! out; grep -c '</html>' out"
+        ));
+        assert_eq!(stdout(&output), format!("{status}\n1\n"), "{name}");
+    }
+}
+
+#[test]
+fn an_interrupted_replay_ends_its_table_and_is_no_success() {
+    // The table is far longer than a pipe holds, so the replay cannot end before it is read.
+    let output = shell(
+        "$PMCTOP record --demo zen2:32 -I 1 -n 100 -o run.pmc; mkfifo out
+        $PMCTOP stat --replay run.pmc --by cpu -o out & exec 3< out
+        head -c 20000 <&3 > /dev/null; kill $!; grep -c '^Totals of' <&3; wait $!; echo $?",
+    );
+    assert_eq!(stdout(&output), "1\n143\n");
+}
+
+#[test]
+fn a_recording_shares_stdout_with_no_command() {
+    for name in ["-", "/dev/stdout", "/dev/fd/1"] {
+        let output = shell(&format!(
+            "$PMCTOP record --demo -a --force -o {name} -- echo text"
+        ));
+        assert_eq!(output.status.code(), Some(2), "{name}");
+        assert_eq!(stdout(&output), "", "{name}");
+    }
+}
+
+#[test]
 fn a_table_of_several_intervals_ends_with_their_sum() {
     let output = shell(
         "$PMCTOP record --demo zen2:2 -e cycles -I 10 -n 3 -o run.pmc

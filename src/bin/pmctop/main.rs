@@ -47,19 +47,19 @@ fn print_instead_of_running(error: &clap::Error) -> ExitCode {
     match sink::flow_after_write(printed, || "cannot write the output".to_owned()) {
         _ if error.use_stderr() => ExitCode::from(USAGE_STATUS),
         Ok(_) => ExitCode::SUCCESS,
-        Err(failure) => report(&failure),
+        Err(failure) => report(&failure).into(),
     }
 }
 
 /// Tells of a failure, and gives its status.
-fn report(error: &anyhow::Error) -> ExitCode {
+fn report(error: &anyhow::Error) -> u8 {
     sink::tell(format_args!("{error:#}"));
     if let Some(not_started) = error.downcast_ref::<launch::NotStarted>() {
-        ExitCode::from(not_started.status())
+        not_started.status()
     } else if matches!(error.downcast_ref(), Some(pmctop::Error::Usage(_))) {
-        ExitCode::from(USAGE_STATUS)
+        USAGE_STATUS
     } else {
-        ExitCode::FAILURE
+        1
     }
 }
 
@@ -71,9 +71,11 @@ fn main() -> ExitCode {
     pmctop_drivers::os::raise_file_limit();
     let outcome = cli.run();
     let is_clean = shutdown::clean_up();
-    match outcome {
+    let status = match outcome {
         Ok(status) if is_clean => status,
         Ok(_) => ExitCode::FAILURE,
-        Err(error) => report(&error),
-    }
+        Err(error) => report(&error).into(),
+    };
+    shutdown::die_if_cut_short();
+    status
 }

@@ -45,8 +45,15 @@ pub fn consume(
     if let Some(handle) = stream.handle() {
         shutdown::finish_on_signals(handle)?;
     }
+    let is_file = stream.capabilities().can_seek;
+    if is_file {
+        shutdown::cut_short_on_signals()?;
+    }
     let mut named = NamedColumns::new(&options.selection.get(), stream.first_plan());
     let intervals = stream::consume(stream, options.count, tell, |sample| {
+        if is_file && shutdown::is_cut_short() {
+            return Ok(ControlFlow::Break(()));
+        }
         named.take(sample);
         take(sample)
     })?;

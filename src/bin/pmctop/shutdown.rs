@@ -21,6 +21,10 @@ const OUTPUT_PATIENCE: Duration = Duration::from_secs(3);
 
 static HOST: OnceLock<Arc<Host>> = OnceLock::new();
 static LAST_SAMPLE: OnceLock<SamplerHandle> = OnceLock::new();
+/// The main thread looks at [`is_cut_short`] after each sample, and then finishes its output.
+static LOOKS_FOR_CUT: AtomicBool = AtomicBool::new(false);
+/// The signal that the process is to end by, once its output is finished.
+static CUT_BY: OnceLock<Signal> = OnceLock::new();
 static STEPS: Mutex<Vec<Box<dyn FnOnce() + Send>>> = Mutex::new(Vec::new());
 
 pub fn restore_at_exit(host: Arc<Host>) {
@@ -53,6 +57,23 @@ pub fn finish_on_signals(sampler: SamplerHandle) -> Result<()> {
     end_on_signals()
 }
 
+/// Lets a replay finish its output after a signal. It has an end of its own, so that is never a success.
+pub fn cut_short_on_signals() -> Result<()> {
+    LOOKS_FOR_CUT.store(true, Ordering::SeqCst);
+    end_on_signals()
+}
+
+pub fn is_cut_short() -> bool {
+    CUT_BY.get().is_some()
+}
+
+/// Ends the process by the signal that cut its work short, if one did.
+pub fn die_if_cut_short() {
+    if let Some(signal) = CUT_BY.get() {
+        signal.die();
+    }
+}
+
 /// Puts the machine back. False, after saying so, if that failed.
 pub fn clean_up() -> bool {
     let restored = restore();
@@ -75,14 +96,19 @@ pub fn clean_up() -> bool {
 
 /// Cleans up and ends. The usual ways to stop a monitor are a success, unless output is lost.
 pub fn end_by(signal: Signal) -> ! {
-    if !signal.is_polite() {
-        fail_by(signal);
-    }
-    let Some(stream) = LAST_SAMPLE.get() else {
+    if let Some(stream) = LAST_SAMPLE.get() {
+        if !signal.is_polite() {
+            CUT_BY.get_or_init(|| signal);
+        }
+        stream.send(Command::Finish);
+    } else if LOOKS_FOR_CUT.load(Ordering::SeqCst) {
+        CUT_BY.get_or_init(|| signal);
+    } else if signal.is_polite() {
         let is_clean = clean_up();
         std::process::exit(if is_clean { 0 } else { 1 });
-    };
-    stream.send(Command::Finish);
+    } else {
+        fail_by(signal);
+    }
     // The main thread now writes the rest and ends the process, unless its output is stuck.
     restore_soon();
     std::thread::sleep(OUTPUT_PATIENCE);

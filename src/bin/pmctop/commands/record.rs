@@ -46,10 +46,9 @@ struct Recorded {
 impl Record {
     pub fn run(self) -> Result<ExitCode> {
         if self.is_to_stdout() && (io::stdout().is_terminal() || self.command.is_given()) {
-            return Err(Error::Usage(
-                "-o - needs a pipe or a file of its own; name a file".to_owned(),
-            )
-            .into());
+            let name = self.output.display();
+            let why = format!("-o {name} needs a pipe or a file of its own; name a file");
+            return Err(Error::Usage(why).into());
         }
         if self.command.is_given() {
             return self.record_command();
@@ -127,6 +126,8 @@ impl Record {
     }
 
     fn is_to_stdout(&self) -> bool {
-        ["-", "/dev/stdout"].map(Path::new).contains(&&*self.output)
+        ["-", "/dev/stdout", "/dev/fd/1"]
+            .map(Path::new)
+            .contains(&&*self.output)
     }
 }
