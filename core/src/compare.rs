@@ -10,7 +10,7 @@ use crate::sample::Missing;
 use crate::statistics::{Interval, Summary, confidence_among};
 
 /// The name of the metric that is a run's length.
-pub const RUN_TIME: &str = "seconds";
+pub(crate) const RUN_TIME: &str = "seconds";
 /// The verdict rests on run time. Other metrics get into it only on evidence this many times
 /// stronger, so that together they add just 1% to its 5% of false alarms.
 const STRICTER: usize = 5;

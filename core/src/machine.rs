@@ -125,7 +125,7 @@ impl Machine {
     }
 
     /// The machine for a source that cannot tell core types apart.
-    pub fn with_one_type(&self) -> Self {
+    pub(crate) fn with_one_type(&self) -> Self {
         let cpus = self
             .cpus
             .iter()
@@ -153,7 +153,7 @@ impl Machine {
     }
 
     /// The CPUs, online or not, that share an instance of `scope` with this one.
-    pub fn sharing(
+    pub(crate) fn sharing(
         &self,
         cpu: &Cpu,
         scope: SharedBy,
@@ -180,7 +180,7 @@ impl Machine {
             .len()
     }
 
-    pub fn has_smt(&self) -> bool {
+    pub(crate) fn has_smt(&self) -> bool {
         self.cpus.iter().any(|cpu| cpu.id != cpu.first_thread)
     }
 

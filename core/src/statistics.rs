@@ -5,11 +5,11 @@
 use special::Beta;
 
 /// The level of every interval that pmctop prints.
-pub const CONFIDENCE: f64 = 0.95;
+pub(crate) const CONFIDENCE: f64 = 0.95;
 
 /// The level at which each of `comparisons` must be made for all to hold together at [`CONFIDENCE`]
 /// (Bonferroni's correction).
-pub fn confidence_among(comparisons: usize) -> f64 {
+pub(crate) fn confidence_among(comparisons: usize) -> f64 {
     1.0 - (1.0 - CONFIDENCE) / comparisons.max(1) as f64
 }
 
@@ -52,7 +52,7 @@ pub struct Summary {
 /// Builds a [`Summary`] one value at a time, and keeps none of them (Welford's method).
 /// Equal values have exactly no variance.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Accumulator {
+pub(crate) struct Accumulator {
     count: usize,
     mean: f64,
     /// The sum of the squared deviations from the mean.
@@ -113,7 +113,7 @@ impl Summary {
 
     /// Fieller's interval of `self ÷ base − 1`. It leaves out 0 exactly when [`Self::minus`] does.
     /// Absent where `base` cannot be told from zero, as the ratio then has no bounds.
-    pub fn change_from(&self, base: &Self, confidence: f64) -> Option<Interval> {
+    pub(crate) fn change_from(&self, base: &Self, confidence: f64) -> Option<Interval> {
         let critical = critical_value(confidence, self.freedom_against(base)?)?;
         let ratio = self.mean / base.mean;
         let relative = |squared_error: f64| critical.powi(2) * squared_error / base.mean.powi(2);

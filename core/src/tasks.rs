@@ -119,7 +119,7 @@ impl Tasks {
 
     /// Why the counts of a slot since `earlier` are not all of its work, if they are not.
     #[inline]
-    pub fn loss_since(&self, earlier: &Self, slot: usize) -> Option<LossCause> {
+    pub(crate) fn loss_since(&self, earlier: &Self, slot: usize) -> Option<LossCause> {
         if self.is_cgroup_removed {
             return Some(LossCause::CgroupRemoved);
         }

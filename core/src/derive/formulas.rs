@@ -85,12 +85,12 @@ pub(super) struct Formulas {
 }
 
 impl Formulas {
-    pub fn member_count(&self) -> usize {
+    pub(crate) fn member_count(&self) -> usize {
         self.group_members.last().map_or(0, |last| last.end)
     }
 
     #[inline]
-    pub fn members_of(&self, input: Input) -> &[usize] {
+    pub(crate) fn members_of(&self, input: Input) -> &[usize] {
         &self.members[input.start..input.end]
     }
 }
@@ -156,7 +156,7 @@ impl<'a> FormulasBuilder<'a> {
     }
 
     /// The nodes that have to be evaluated for a row with these sources.
-    pub fn nodes_for(&self, sources: impl Iterator<Item = Source>) -> Vec<NodeId> {
+    pub(crate) fn nodes_for(&self, sources: impl Iterator<Item = Source>) -> Vec<NodeId> {
         let roots = sources.filter_map(|source| match source {
             Source::CellFormula(formula) => Some(self.formulas.cells[formula].root),
             Source::Absent(_) => None,

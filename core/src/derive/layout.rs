@@ -103,7 +103,7 @@ impl Layout {
     }
 
     /// The columns that a row has, in order.
-    pub fn columns_of(&self, row: usize) -> impl Iterator<Item = usize> + Clone {
+    pub(crate) fn columns_of(&self, row: usize) -> impl Iterator<Item = usize> + Clone {
         self.row_cells[row]
             .sources
             .iter()

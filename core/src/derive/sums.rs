@@ -5,7 +5,7 @@ use super::{Cell, Layout};
 use crate::sample::{Missing, Reading, Sample};
 
 /// Dividing by it gives the nearest number, where multiplying by 1e-9 gives 0.10001942500000001.
-pub const NANOS_PER_SECOND: f64 = 1e9;
+pub(crate) const NANOS_PER_SECOND: f64 = 1e9;
 
 /// One group, summed over the instances of one row.
 #[derive(Clone, Copy, Debug, Default)]
@@ -87,14 +87,19 @@ struct MemberSum {
 
 /// The sums of every row, for one interval. Each list has all of the first row's, then the second's, and so on.
 #[derive(Clone, Debug, Default)]
-pub struct Sums {
+pub(crate) struct Sums {
     groups: Vec<GroupSum>,
     sets: Vec<SetSum>,
     members: Vec<MemberSum>,
 }
 
 impl Sums {
-    pub fn of_row<'a>(&'a self, layout: &'a Layout, row: usize, seconds: f64) -> RowSums<'a> {
+    pub(crate) fn of_row<'a>(
+        &'a self,
+        layout: &'a Layout,
+        row: usize,
+        seconds: f64,
+    ) -> RowSums<'a> {
         let sets = layout.formulas.group_sets.len();
         RowSums {
             formulas: &layout.formulas,
@@ -252,7 +257,7 @@ fn seconds_between(earlier: u64, later: u64) -> Result<f64, Gap> {
 }
 
 /// The sums of one row.
-pub struct RowSums<'a> {
+pub(crate) struct RowSums<'a> {
     formulas: &'a Formulas,
     sets: &'a [SetSum],
     members: &'a [MemberSum],

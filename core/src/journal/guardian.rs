@@ -41,7 +41,7 @@ impl Guardian {
     }
 
     /// Ends it, when nothing is left to put back.
-    pub fn dismiss(mut self) {
+    pub(crate) fn dismiss(mut self) {
         // Failing that, it ends by itself when we do.
         let _ = self.0.kill().and_then(|()| self.0.wait());
     }

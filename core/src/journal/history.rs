@@ -78,7 +78,7 @@ fn net_changes(changes: &[ControlChange]) -> Vec<ControlChange> {
 
 impl History {
     /// Starts with the changes that are in force, and follows those that are added to the file from now on.
-    pub fn in_folder(folder: &Path, in_force: Vec<ControlChange>) -> Self {
+    pub(crate) fn in_folder(folder: &Path, in_force: Vec<ControlChange>) -> Self {
         let path = folder.join(FILE);
         let bytes = path.symlink_metadata().map_or(0, |found| found.len());
         Self {
@@ -92,7 +92,7 @@ impl History {
     }
 
     /// For a plain user, who cannot read the journals. What is in force is worked out from the file itself.
-    pub fn for_user(folder: &Path) -> Self {
+    pub(crate) fn for_user(folder: &Path) -> Self {
         let path = folder.join(FILE);
         let mut seen = Seen::default();
         // There is no file until some control has changed.

@@ -139,7 +139,7 @@ impl Journal {
     }
 
     /// Makes it start a guardian before its first write. The program must answer [`GUARDIAN_COMMAND`].
-    pub fn guarded(self, is_guarded: bool) -> Self {
+    pub(crate) fn guarded(self, is_guarded: bool) -> Self {
         Self { is_guarded, ..self }
     }
 
@@ -164,7 +164,7 @@ impl Journal {
     }
 
     /// Refuses claims on bits that another pmctop holds.
-    pub fn check_unheld(&self, claims: &[Claim]) -> Result<(), Obstacle> {
+    pub(crate) fn check_unheld(&self, claims: &[Claim]) -> Result<(), Obstacle> {
         let Some(folder) = &self.folder else {
             return Ok(());
         };
@@ -289,7 +289,7 @@ impl Journal {
     }
 
     /// The controls that this process has changed and will put back.
-    pub fn own_changes(&self) -> Vec<ControlChange> {
+    pub(crate) fn own_changes(&self) -> Vec<ControlChange> {
         entry::in_force(&self.state().entries)
     }
 
@@ -318,7 +318,7 @@ impl Journal {
     }
 
     /// Puts back the counters. A CPU that is offline waits for a later call.
-    pub fn release_counters(&self) -> Result<()> {
+    pub(crate) fn release_counters(&self) -> Result<()> {
         let mut outcome = self.state().restore(|claim| !claim.is_control())?;
         outcome.failures.retain(|failure| !failure.is_offline);
         outcome.check()

@@ -29,7 +29,7 @@ pub enum Owner {
 
 /// One journal's file, which need not exist.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct JournalFile(PathBuf);
+pub(crate) struct JournalFile(PathBuf);
 
 impl JournalFile {
     pub fn name(&self) -> String {
@@ -54,7 +54,7 @@ impl JournalFile {
             .is_ok_and(|lock| lock.try_lock_shared().is_err())
     }
 
-    pub fn wait_until_dead(&self) {
+    pub(crate) fn wait_until_dead(&self) {
         // With no lock, there is nobody to wait for.
         let _ = self.open_lock().and_then(|lock| lock.lock_shared());
     }
@@ -95,7 +95,7 @@ impl JournalFile {
         remove(&self.0)
     }
 
-    pub fn remove_lock(&self) {
+    pub(crate) fn remove_lock(&self) {
         // If the file stays, nobody holds its lock, and that too says that the process is dead.
         let _ = fs::remove_file(self.0.with_extension("lock"));
     }
@@ -121,7 +121,7 @@ fn lock(path: &Path) -> io::Result<File> {
     Ok(file)
 }
 
-pub fn no_journal(path: &Path) -> impl FnOnce(io::Error) -> Error + use<> {
+pub(crate) fn no_journal(path: &Path) -> impl FnOnce(io::Error) -> Error + use<> {
     Error::doing(format!(
         "keep a journal in {}, without which no register is changed",
         path.display()
@@ -137,7 +137,7 @@ impl Folder {
     }
 
     /// The time is in its name because pids come round again.
-    pub fn new_file(&self) -> JournalFile {
+    pub(crate) fn new_file(&self) -> JournalFile {
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         self.file(&format!("{}-{:x}", std::process::id(), now.as_nanos()))
     }

@@ -9,7 +9,7 @@ use crate::derive::{Cell, Frame};
 use crate::plan::Column;
 
 /// The widest that [`human`] gets for everyday values, as in `999.9 GB/s`.
-pub const VALUE_WIDTH: usize = 10;
+pub(crate) const VALUE_WIDTH: usize = 10;
 
 pub fn timestamp(unix_nanos: i64) -> jiff::Timestamp {
     jiff::Timestamp::from_nanosecond(unix_nanos.into()).unwrap_or_default()
@@ -87,7 +87,7 @@ pub fn cell_text(cell: &Cell, column: &Column, out: &mut String) {
 }
 
 /// How far a mean of runs may be off, as a share of it.
-pub fn margin_text(frame: &Frame, row: usize, column: usize) -> Option<String> {
+pub(crate) fn margin_text(frame: &Frame, row: usize, column: usize) -> Option<String> {
     Some(relative_margin(
         frame.margin(row, column)?,
         frame.cells(row)[column].value.ok()?,

@@ -51,7 +51,7 @@ impl Event {
     }
 
     /// Whether `config` is in the unit's own fields, and not one of the kernel's generic numbers.
-    pub fn is_raw(&self) -> bool {
+    pub(crate) fn is_raw(&self) -> bool {
         self.core_type.is_none() || self.unit == CORE
     }
 
@@ -68,7 +68,7 @@ impl Event {
     }
 
     /// The register that holds it, if it needs no programming.
-    pub fn reading_in<'a>(&self, unit: &'a Pmu) -> Option<&'a Reading> {
+    pub(crate) fn reading_in<'a>(&self, unit: &'a Pmu) -> Option<&'a Reading> {
         unit.readings.get(self.named.as_deref()?)
     }
 }

@@ -145,7 +145,7 @@ impl FreeCounters {
 
     /// Marks the counter that Linux's NMI watchdog takes as free or held. It counts cycles: on the fixed
     /// counter for them where there is one, and else on the first general counter.
-    pub fn set_watchdogs_counter(&mut self, unit: &Pmu, is_free: bool) {
+    pub(crate) fn set_watchdogs_counter(&mut self, unit: &Pmu, is_free: bool) {
         const FIXED_CYCLES: u64 = 0b10;
         const FIRST_GENERAL: u64 = 0b01;
         match (unit.fixed.is_empty(), is_free) {
@@ -189,7 +189,7 @@ impl GroupSize {
         size
     }
 
-    pub fn is_within(self, limit: Self) -> bool {
+    pub(crate) fn is_within(self, limit: Self) -> bool {
         self.general <= limit.general && self.counters <= limit.counters
     }
 }

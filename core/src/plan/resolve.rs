@@ -91,7 +91,7 @@ impl Resolver<'_> {
     }
 
     /// Every name that a definition answers to.
-    pub fn defined_names(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn defined_names(&self) -> impl Iterator<Item = &str> {
         self.names
             .events()
             .flat_map(|(name, event, _)| self.vendor_name(event).into_iter().chain([name]))
@@ -126,7 +126,7 @@ impl Resolver<'_> {
     }
 
     /// Whether the family's tables say that the CPU has this event.
-    pub fn is_in_tables(&self, event: &Event) -> bool {
+    pub(crate) fn is_in_tables(&self, event: &Event) -> bool {
         match event.unit_in(self.hardware, self.type_name()) {
             Some(unit) => unit.readings.0.is_empty() || event.reading_in(unit).is_some(),
             None => is_fixed_type(&event.unit) || event.kind().is_system(),
@@ -210,7 +210,7 @@ impl Resolver<'_> {
     }
 
     /// Resolves a name that libpfm4 has for this core type.
-    pub fn by_libpfm(&self, name: &str) -> Option<Resolved> {
+    pub(crate) fn by_libpfm(&self, name: &str) -> Option<Resolved> {
         let full_name = match self.libpfm_unit() {
             Some(unit) => format!(
                 "{unit}::{}",

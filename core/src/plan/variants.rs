@@ -24,7 +24,7 @@ pub struct WantedColumn {
 
 /// How one core type computes a column.
 #[derive(Clone)]
-pub struct CoreTypeFormula {
+pub(crate) struct CoreTypeFormula {
     pub program: Program,
     /// One for each of the program's inputs.
     pub events: Vec<Event>,

@@ -7,14 +7,14 @@ use zstd::zstd_safe::{DCtx, DParameter, ResetDirective, find_frame_compressed_si
 use super::format::LineKind;
 
 /// The most that one line may decompress to.
-pub const MAX_LINE_BYTES: usize = 16 << 20;
+pub(crate) const MAX_LINE_BYTES: usize = 16 << 20;
 /// A mark is due after this many bytes of the file, or this many of its lines.
-pub const MARK_AFTER_FILE_BYTES: u64 = 64 << 10;
-pub const MARK_AFTER_LINE_BYTES: usize = 1 << 20;
+pub(crate) const MARK_AFTER_FILE_BYTES: u64 = 64 << 10;
+pub(crate) const MARK_AFTER_LINE_BYTES: usize = 1 << 20;
 
 /// Where a reader may start. Other programs pass over it, as it is a skippable frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Mark {
+pub(crate) struct Mark {
     /// Its own place in the file.
     pub offset: u64,
     /// How many samples come before it.
@@ -109,7 +109,7 @@ struct KeptLine {
     line: Vec<u8>,
 }
 
-pub enum Found {
+pub(crate) enum Found {
     /// It is in [`Frames::line`].
     Line,
     Mark(Mark),
@@ -117,7 +117,7 @@ pub enum Found {
     End,
 }
 
-pub struct Frames {
+pub(crate) struct Frames {
     input: BufReader<Box<dyn Input>>,
     /// Where `input` is, unless a read has failed.
     position: Option<u64>,
@@ -130,7 +130,7 @@ pub struct Frames {
 }
 
 impl Frames {
-    pub const CHUNK: usize = 32 << 10;
+    pub(crate) const CHUNK: usize = 32 << 10;
 
     pub fn new(mut input: Box<dyn Input>) -> io::Result<Self> {
         let length = input.seek(SeekFrom::End(0))?;
@@ -138,7 +138,7 @@ impl Frames {
     }
 
     /// Frames that can be read only in order, each as it arrives.
-    pub fn of_pipe(pipe: impl Read + Send + 'static) -> io::Result<Self> {
+    pub(crate) fn of_pipe(pipe: impl Read + Send + 'static) -> io::Result<Self> {
         let mut frames = Self::with_length(Box::new(Unseekable { pipe, position: 0 }), 0)?;
         frames.position = Some(0);
         frames.kept_lines = Some(Vec::new());
@@ -222,7 +222,7 @@ impl Frames {
     }
 
     /// Whether a whole frame follows one that seems cut short. That one is then damaged, and not the file's end.
-    pub fn has_frame_after(&mut self, offset: u64) -> io::Result<bool> {
+    pub(crate) fn has_frame_after(&mut self, offset: u64) -> io::Result<bool> {
         const MAGIC: [u8; 4] = zstd::zstd_safe::MAGICNUMBER.to_le_bytes();
         if self.kept_lines.is_some() {
             return Ok(false);
@@ -249,7 +249,7 @@ impl Frames {
     }
 
     /// The first mark that starts in `from..to`.
-    pub fn first_mark(&mut self, from: u64, to: u64) -> io::Result<Option<Mark>> {
+    pub(crate) fn first_mark(&mut self, from: u64, to: u64) -> io::Result<Option<Mark>> {
         for start in (from..to).step_by(Self::CHUNK) {
             self.load(start, Self::CHUNK + Mark::BYTES)?;
             let mut places = memchr::memmem::find_iter(&self.line, &Mark::HEAD);
@@ -264,7 +264,11 @@ impl Frames {
 
     /// The offset of each frame from one mark to the next, if all of them are samples.
     /// That is so when there are as many frames as the marks have samples between them.
-    pub fn samples_between(&mut self, mark: Mark, next: Mark) -> io::Result<Option<Vec<u64>>> {
+    pub(crate) fn samples_between(
+        &mut self,
+        mark: Mark,
+        next: Mark,
+    ) -> io::Result<Option<Vec<u64>>> {
         // Marks are further apart only if the frames are huge. They are then few, and a walk over them is short.
         const MAX_BYTES: u64 = 4 * MARK_AFTER_FILE_BYTES;
         let start = mark.offset + Mark::BYTES as u64;
@@ -289,7 +293,7 @@ impl Frames {
     }
 }
 
-pub fn too_long() -> String {
+pub(crate) fn too_long() -> String {
     format!("a line is past the limit of {} MiB", MAX_LINE_BYTES >> 20)
 }
 

@@ -46,7 +46,7 @@ impl Hotplug {
         })
     }
 
-    pub fn has_happened(&self) -> bool {
+    pub(crate) fn has_happened(&self) -> bool {
         self.has_happened
     }
 

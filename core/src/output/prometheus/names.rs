@@ -9,7 +9,7 @@ use crate::plan::{Column, Kind, Plan, Target};
 
 /// What a page says of one plan, escaped.
 #[derive(Default)]
-pub struct Names {
+pub(crate) struct Names {
     /// The labels that tell what is counted, and how.
     pub info: String,
     /// The label of each column.
@@ -20,7 +20,7 @@ pub struct Names {
 }
 
 /// The family of one metric.
-pub struct Gauge {
+pub(crate) struct Gauge {
     /// The metric's place among the plan's columns.
     pub column: usize,
     pub name: String,
@@ -29,7 +29,7 @@ pub struct Gauge {
 
 /// A family of running totals.
 #[derive(Clone, Copy, PartialEq)]
-pub struct CounterFamily {
+pub(crate) struct CounterFamily {
     pub name: &'static str,
     pub help: &'static str,
 }
@@ -67,7 +67,7 @@ fn column_label(column: &Column) -> String {
     label(key, &column.name)
 }
 
-pub fn control_labels(changed: &ChangedControl) -> String {
+pub(crate) fn control_labels(changed: &ChangedControl) -> String {
     let labels = [
         label("control", &changed.control),
         label("value", &changed.value),
@@ -159,7 +159,7 @@ fn label(key: &str, value: &str) -> String {
 }
 
 /// What tells a row's series from all others.
-pub fn row_labels(row: &Row, plan: &Plan) -> String {
+pub(crate) fn row_labels(row: &Row, plan: &Plan) -> String {
     let socket = match row.level {
         Level::Cpu | Level::L3 => row
             .cpus

@@ -36,7 +36,7 @@ impl ChangesLine {
         }
     }
 
-    pub fn into_changes(self) -> Arc<[ControlChange]> {
+    pub(crate) fn into_changes(self) -> Arc<[ControlChange]> {
         let changes = self.changes.into_iter().map(|stored| ControlChange {
             unix_nanos: stored.time,
             control: stored.control,

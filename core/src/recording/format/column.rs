@@ -9,7 +9,7 @@ use super::{if_known, is_default};
 use crate::plan::{Column, Kind};
 
 #[derive(Serialize, Deserialize)]
-pub struct StoredColumn {
+pub(crate) struct StoredColumn {
     name: String,
     kind: Kind,
     title: String,
@@ -67,7 +67,7 @@ impl StoredColumn {
         }
     }
 
-    pub fn into_column(self, formulas: &FormulaReader) -> Result<Column, String> {
+    pub(crate) fn into_column(self, formulas: &FormulaReader) -> Result<Column, String> {
         let bindings = self
             .bindings
             .into_iter()

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::plan::{Binding, MemberId};
 
 #[derive(Serialize, Deserialize)]
-pub struct StoredBinding {
+pub(crate) struct StoredBinding {
     /// In postfix order, as in `1000 count:0 * count:1 /`. Version 2 has them only where there is no text.
     #[serde(skip_serializing_if = "Option::is_none")]
     steps: Option<String>,
@@ -31,7 +31,7 @@ struct StoredInput {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct StoredTerm {
+pub(crate) struct StoredTerm {
     name: String,
     formula: String,
     /// The earlier terms that it names, by index.
@@ -41,7 +41,7 @@ pub struct StoredTerm {
 
 /// Stores a plan's bindings, and gathers each of their terms once.
 #[derive(Default)]
-pub struct FormulaWriter {
+pub(crate) struct FormulaWriter {
     with_steps: bool,
     terms: Vec<StoredTerm>,
     by_content: HashMap<StoredTerm, usize>,
@@ -103,13 +103,13 @@ impl FormulaWriter {
         indices
     }
 
-    pub fn into_terms(self) -> Vec<StoredTerm> {
+    pub(crate) fn into_terms(self) -> Vec<StoredTerm> {
         self.terms
     }
 }
 
 /// Compiles a plan's terms, and then its bindings.
-pub struct FormulaReader {
+pub(crate) struct FormulaReader {
     /// A term that does not compile matters only to a binding that has no steps.
     terms: Vec<(String, Result<Arc<Program>, String>)>,
 }

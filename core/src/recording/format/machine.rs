@@ -7,7 +7,7 @@ use super::if_known;
 use crate::machine::{CoreType, Cpu, CpuId, Identity, Machine};
 
 #[derive(Serialize, Deserialize)]
-pub struct StoredMachine {
+pub(crate) struct StoredMachine {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     host: Option<String>,
     #[serde(default, deserialize_with = "if_known")]

@@ -8,7 +8,7 @@ use crate::tasks::TaskKind;
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub enum StoredTarget {
+pub(crate) enum StoredTarget {
     Machine {
         cpus: Option<NumberList>,
     },

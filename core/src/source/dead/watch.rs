@@ -13,7 +13,7 @@ const STEADY_PATIENCE: u64 = 150_000_000;
 const TRAFFIC_PATIENCE: u64 = 250_000_000;
 
 /// Some of a group's totals, whose sum must grow.
-pub struct Watch {
+pub(crate) struct Watch {
     group: usize,
     instances: Vec<usize>,
     members: Vec<usize>,
@@ -49,7 +49,7 @@ impl Watch {
     }
 
     /// For a group that the trials found dead. It is believed once any of its counts moves.
-    pub fn of_dead_group(index: usize, group: &Group, why: Missing) -> Self {
+    pub(crate) fn of_dead_group(index: usize, group: &Group, why: Missing) -> Self {
         let instances = (0..group.instances.len()).collect();
         let members = (0..group.members.len()).collect();
         // An event of a core may truly rest for any time, once it has been seen to move.
@@ -144,7 +144,7 @@ impl Watch {
     }
 
     /// Whether it has voided a group in which other counts still move.
-    pub fn voids_the_living(&self) -> bool {
+    pub(crate) fn voids_the_living(&self) -> bool {
         self.voids_the_living
     }
 }

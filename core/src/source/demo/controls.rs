@@ -7,7 +7,7 @@ use pmctop_catalog::unit::Register;
 
 use crate::machine::{Cpu, Domain, Machine, domain};
 
-pub struct Switches {
+pub(crate) struct Switches {
     controls: Vec<Control>,
     brand: Value,
     written: HashMap<(Domain, Register), u64>,

@@ -61,7 +61,7 @@ impl Key {
 
     /// The key is the same whichever filter register the event got, and whether or not its empty masks
     /// were filled in.
-    pub fn programmed(unit: &Pmu, config: Config) -> Self {
+    pub(crate) fn programmed(unit: &Pmu, config: Config) -> Self {
         let code = unit
             .filters_of(&config)
             .find_map(|filter| filter.choices.first()?.config);
@@ -281,7 +281,7 @@ impl Rates {
     }
 
     /// Changes a CPU's speed from this moment on, leaving its totals where they are.
-    pub fn set_speed(&mut self, cpu: CpuId, speed: DemoEffect, now: u64) {
+    pub(crate) fn set_speed(&mut self, cpu: CpuId, speed: DemoEffect, now: u64) {
         let index = cpu.0 as usize;
         self.catch_up(index, now / TICK);
         self.speeds[index] = speed;

@@ -36,9 +36,9 @@ fn scatter(a: u32, b: u32) -> f64 {
 
 impl Scene {
     pub const TURN: Duration = Duration::from_millis(500);
-    pub const SPIKE_PERIOD: f64 = 90.0;
+    pub(crate) const SPIKE_PERIOD: f64 = 90.0;
     /// The seconds of each period that the burst covers.
-    pub const SPIKE: std::ops::Range<f64> = 12.0..15.0;
+    pub(crate) const SPIKE: std::ops::Range<f64> = 12.0..15.0;
 
     /// The CPU that mispredicts in the story.
     pub fn branchy_cpu(machine: &Machine) -> &Cpu {

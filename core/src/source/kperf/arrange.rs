@@ -11,7 +11,7 @@ use crate::plan::assign::{Counter, assign};
 use crate::plan::{Arbiter, Event, FreeCounters};
 
 #[derive(Debug)]
-pub struct Arranger {
+pub(crate) struct Arranger {
     pub kperf: Arc<Kperf>,
     pub unit: Pmu,
     pub free: FreeCounters,

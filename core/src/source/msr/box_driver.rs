@@ -23,7 +23,7 @@ const LONGEST_GAP: Duration = Duration::from_secs(300);
 /// How often to check that the selects are still ours: just under a second, so that each default interval does.
 const CHECK_PERIOD: u64 = 900_000_000;
 
-pub struct BoxDriver {
+pub(crate) struct BoxDriver {
     cpu: CpuId,
     enables: Vec<Setting>,
     turns: Vec<MultiplexSlice>,
@@ -124,12 +124,12 @@ impl BoxDriver {
         self.missing
     }
 
-    pub fn turn_count(&self) -> usize {
+    pub(crate) fn turn_count(&self) -> usize {
         self.turns.len()
     }
 
     /// A longer gap between reads could hide a wrap.
-    pub fn longest_gap(&self) -> Duration {
+    pub(crate) fn longest_gap(&self) -> Duration {
         self.longest_gap
     }
 

@@ -10,16 +10,16 @@ use crate::plan::assign::{Assignment, Counter, Setting};
 use crate::plan::{CORE, Event, Member, PmuInstance};
 
 /// Intel's fixed counters: four control bits each, and the first counter.
-pub const FIXED_CONTROL: Register = 0x38d;
+pub(crate) const FIXED_CONTROL: Register = 0x38d;
 const FIXED_COUNTERS: Register = 0x309;
 /// Intel's top-down register, the fixed counter that it divides up, and its bit in the gate.
-pub const PERF_METRICS: Register = 0x329;
+pub(crate) const PERF_METRICS: Register = 0x329;
 const SLOTS_COUNTER: u8 = 3;
 const PERF_METRICS_GATE: u8 = 48;
 
 /// The registers of one box of a unit.
 #[derive(Clone, Copy)]
-pub struct BoxRegisters<'a> {
+pub(crate) struct BoxRegisters<'a> {
     pub unit: &'a Pmu,
     registers: &'a Registers,
     offset: Register,
@@ -30,7 +30,7 @@ pub struct BoxRegisters<'a> {
 
 /// How the members of one turn are counted in one box.
 #[derive(Clone, Debug, Default)]
-pub struct RegisterSetup {
+pub(crate) struct RegisterSetup {
     /// Filters, then selects, in the order to write them.
     pub settings: Vec<Setting>,
     /// The counters that it turns on.
@@ -45,14 +45,14 @@ pub struct RegisterSetup {
 
 /// A counter that holds a member's count.
 #[derive(Clone, Copy, Debug)]
-pub struct CounterRegister {
+pub(crate) struct CounterRegister {
     pub member: usize,
     pub register: Register,
     pub width: u8,
 }
 
 /// Bits that must stay set while the box counts, and the local enable bits of whoever else may need them.
-pub struct Enable {
+pub(crate) struct Enable {
     pub setting: Setting,
     pub users: Option<(Register, u64)>,
 }
@@ -86,7 +86,7 @@ pub fn check(unit: &Pmu, event: &Event) -> Result<(), Obstacle> {
 }
 
 /// The boxes that CPUID announces, and the counters of each. None, if they lack counters that the unit uses.
-pub fn announced_boxes(unit: &Pmu, machine: &Machine, field: &CpuidField) -> (u32, u32) {
+pub(crate) fn announced_boxes(unit: &Pmu, machine: &Machine, field: &CpuidField) -> (u32, u32) {
     let [_, ebx, active, _] = machine.identity.leaf(field.leaf);
     let each = (field.bits.extract(ebx.into()) as u32).checked_div(active.count_ones());
     each.filter(|&each| each >= unit.counters.into())
@@ -94,7 +94,7 @@ pub fn announced_boxes(unit: &Pmu, machine: &Machine, field: &CpuidField) -> (u3
 }
 
 /// Every register whose value counting may change and must put back.
-pub fn claimable(hardware: &CpuModel, machine: &Machine) -> Vec<Register> {
+pub(crate) fn claimable(hardware: &CpuModel, machine: &Machine) -> Vec<Register> {
     let mut all = Vec::new();
     for unit in hardware
         .cores
@@ -161,7 +161,7 @@ impl<'a> BoxRegisters<'a> {
     }
 
     /// The register that holds a counter's count.
-    pub fn count_register(&self, counter: Counter) -> Register {
+    pub(crate) fn count_register(&self, counter: Counter) -> Register {
         match counter {
             Counter::General(number) => self.nth(self.registers.counter, number),
             Counter::Fixed(number) => FIXED_COUNTERS + Register::from(number),
@@ -174,7 +174,7 @@ impl<'a> BoxRegisters<'a> {
     }
 
     /// The register and bits that say whether someone has a counter turned on.
-    pub fn enable_bits(&self, counter: Counter) -> (Register, u64) {
+    pub(crate) fn enable_bits(&self, counter: Counter) -> (Register, u64) {
         match counter {
             Counter::General(_) if self.registers.shared_enable => {
                 (self.select(0), 1 << self.registers.enable)
@@ -185,7 +185,7 @@ impl<'a> BoxRegisters<'a> {
         }
     }
 
-    pub fn filter_register(&self, register: Register) -> Register {
+    pub(crate) fn filter_register(&self, register: Register) -> Register {
         self.offset + register
     }
 
@@ -283,7 +283,7 @@ impl<'a> BoxRegisters<'a> {
     }
 
     /// What must be on for any of these programs to count.
-    pub fn enables(&self, programs: &[RegisterSetup]) -> Vec<Enable> {
+    pub(crate) fn enables(&self, programs: &[RegisterSetup]) -> Vec<Enable> {
         let mut enables: Vec<_> = self
             .setup()
             .map(|setting| Enable {

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use box_driver::BoxDriver;
 use itertools::Itertools;
-pub use layout::{BoxRegisters, FIXED_CONTROL, PERF_METRICS, claimable};
+pub(crate) use layout::{BoxRegisters, FIXED_CONTROL, PERF_METRICS, claimable};
 use pmctop_catalog::unit::Pmu;
 use pmctop_drivers::Obstacle;
 use vacancy::{ForeignCounter, Seat, Vacancies};

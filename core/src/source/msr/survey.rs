@@ -117,7 +117,7 @@ fn no_registers(context: &Context, unit: &Pmu) -> Obstacle {
 }
 
 /// The CPU that reads an instance, and the instance's registers; `None` if that CPU is offline.
-pub fn reach_box<'a>(
+pub(crate) fn reach_box<'a>(
     context: &Context<'a>,
     unit: &'a Pmu,
     instance: &PmuInstance,

@@ -15,28 +15,28 @@ use crate::plan::{Arbiter, Event, FreeCounters, Group, Member};
 
 /// What a survey of a unit found.
 #[derive(Debug)]
-pub struct Vacancies {
+pub(crate) struct Vacancies {
     pub unit: Pmu,
     /// One for each of the pool's instances.
     pub boxes: Vec<Vacancy>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Vacancy {
+pub(crate) struct Vacancy {
     pub free: FreeCounters,
     pub foreign: Vec<ForeignCounter>,
 }
 
 /// A counter that someone else has turned on.
 #[derive(Clone, Copy, Debug)]
-pub struct ForeignCounter {
+pub(crate) struct ForeignCounter {
     pub cpu: CpuId,
     pub register: Register,
     pub enable: u64,
 }
 
 impl ForeignCounter {
-    pub fn is_released(&self, journal: &Journal) -> bool {
+    pub(crate) fn is_released(&self, journal: &Journal) -> bool {
         journal
             .read(self.cpu, self.register)
             .is_ok_and(|value| value & self.enable == 0)
@@ -74,7 +74,7 @@ impl Arbiter for Vacancies {
 }
 
 /// The members that count at the same time in one box, and their counters.
-pub struct Turn<'a> {
+pub(crate) struct Turn<'a> {
     pub members: Vec<&'a Member>,
     pub assignments: Vec<Assignment>,
 }
@@ -87,7 +87,7 @@ pub struct Seat {
 }
 
 /// Puts each group in the first turn that has room for it. A group that fits in none has no seat.
-pub fn share_out<'a>(
+pub(crate) fn share_out<'a>(
     unit: &Pmu,
     free: &FreeCounters,
     groups: &[&'a Group],

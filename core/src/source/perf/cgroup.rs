@@ -20,7 +20,7 @@ pub struct NamedCgroup {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum CgroupState {
+pub(crate) enum CgroupState {
     Present,
     Removed,
     /// Another has its name now, as after a service's restart. That one needs counters of its own.
@@ -53,14 +53,14 @@ impl NamedCgroup {
 }
 
 /// Linux adds perf_event to cgroups only once some other controller has been enabled, as systemd does.
-pub fn lacks_controller(perf: &dyn Perf, target: &PerfTarget) -> bool {
+pub(crate) fn lacks_controller(perf: &dyn Perf, target: &PerfTarget) -> bool {
     matches!(target, PerfTarget::Cgroup(..))
         && perf
             .open(&[PROBE], target)
             .is_err_and(|refusal| refusal.error.kind() == ErrorKind::NotFound)
 }
 
-pub fn no_controller() -> Obstacle {
+pub(crate) fn no_controller() -> Obstacle {
     Obstacle::new(
         "the kernel has not given this machine's cgroups their perf_event controller",
         "enable any controller in the root's cgroup.subtree_control",
@@ -68,7 +68,11 @@ pub fn no_controller() -> Obstacle {
 }
 
 /// Fails if no leaf under `top` can be counted for want of the controller. The root always has it.
-pub fn require_controller(perf: &dyn Perf, sysfs: &Sysfs, top: &Path) -> Result<(), Obstacle> {
+pub(crate) fn require_controller(
+    perf: &dyn Perf,
+    sysfs: &Sysfs,
+    top: &Path,
+) -> Result<(), Obstacle> {
     let first_cpu = sysfs.online_cpus().and_then(|online| online.iter().next());
     let cpu = CpuId(first_cpu.unwrap_or(0));
     let mut is_lacking = false;

@@ -66,7 +66,7 @@ impl<'a> PoolOpener<'a> {
     ///
     /// Such an event then needs its counter idle on the sibling. It is sure of a turn only if each thread
     /// runs one group at a time, on at most half of the counters.
-    pub fn shares_counters_with_sibling(&self) -> bool {
+    pub(crate) fn shares_counters_with_sibling(&self) -> bool {
         let mut members = self.groups.iter().flat_map(|own| &own.group.members);
         self.context.machine.has_smt()
             && members.any(|member| {
@@ -76,13 +76,13 @@ impl<'a> PoolOpener<'a> {
     }
 
     /// Whether the groups might be other ones if the NMI watchdog were off.
-    pub fn rests_on_watchdog(&self) -> bool {
+    pub(crate) fn rests_on_watchdog(&self) -> bool {
         self.kernel_pool.has_watchdog
             && (self.groups.len() > 1 || self.kernel_pool.in_order.is_some())
     }
 
     /// The events as the kernel takes them at an instance; `None` if the kernel has no such instance.
-    pub fn perf_events(&self, instance: usize, events: &[&Event]) -> Option<Vec<PerfEvent>> {
+    pub(crate) fn perf_events(&self, instance: usize, events: &[&Event]) -> Option<Vec<PerfEvent>> {
         events
             .iter()
             .map(|event| self.kernel_pool.event(instance, event, self.names_unit))
@@ -90,7 +90,7 @@ impl<'a> PoolOpener<'a> {
     }
 
     /// Opens these events on the right counters. `first` is the first of them, as the kernel takes it.
-    pub fn on_counters(&self, events: &[&Event], first: PerfEvent) -> Arc<dyn Perf> {
+    pub(crate) fn on_counters(&self, events: &[&Event], first: PerfEvent) -> Arc<dyn Perf> {
         let in_order = self.kernel_pool.in_order.as_ref();
         let mut seats = in_order
             .and_then(|in_order| in_order.seats(events))
@@ -108,7 +108,7 @@ impl<'a> PoolOpener<'a> {
     }
 
     /// As [`Self::on_counters`], and with times that are right for the plan's target.
-    pub fn for_target(
+    pub(crate) fn for_target(
         &self,
         events: &[&Event],
         first: PerfEvent,

@@ -71,7 +71,7 @@ impl InOrder {
     }
 
     /// The seats that put each event on a counter that can count it; `None` if no order does.
-    pub fn seats(&self, events: &[&Event]) -> Option<Vec<Seat>> {
+    pub(crate) fn seats(&self, events: &[&Event]) -> Option<Vec<Seat>> {
         if !events.iter().any(|event| self.is_constrained(event)) {
             return Some((0..events.len()).map(Seat::Member).collect());
         }

@@ -45,7 +45,11 @@ impl Targets {
         Ok(PerfTarget::Cgroup(folder, cpu))
     }
 
-    pub fn open_cgroup(&mut self, context: &Context, name: &str) -> Result<&NamedCgroup, Obstacle> {
+    pub(crate) fn open_cgroup(
+        &mut self,
+        context: &Context,
+        name: &str,
+    ) -> Result<&NamedCgroup, Obstacle> {
         let cgroup = match self.cgroup.take() {
             Some(cgroup) => cgroup,
             None => NamedCgroup::open(&context.host.sysfs, name)?,

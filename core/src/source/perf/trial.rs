@@ -35,7 +35,7 @@ pub(super) struct Trial<'a> {
 impl Trials {
     /// Whether a generic event, such as `PERF_COUNT_HW_CPU_CYCLES`, is opened with the PMU of its core type
     /// in the high half of its config. perf calls that an extended type.
-    pub fn names_unit(&self, context: &Context) -> bool {
+    pub(crate) fn names_unit(&self, context: &Context) -> bool {
         context.machine.is_hybrid()
             && !units::merges_core_types(context)
             && !self.lacks_extended_types

@@ -63,7 +63,7 @@ fn fixed_type(unit: &str) -> Option<u32> {
 }
 
 impl KernelPool {
-    pub fn unit_number(&self, instance: usize) -> Option<u32> {
+    pub(crate) fn unit_number(&self, instance: usize) -> Option<u32> {
         *self.unit_numbers.get(instance)?
     }
 

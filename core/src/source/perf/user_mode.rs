@@ -19,14 +19,14 @@ fn fix() -> &'static str {
 }
 
 /// `task-clock`, which every kernel has.
-pub const PROBE: PerfEvent = PerfEvent {
+pub(crate) const PROBE: PerfEvent = PerfEvent {
     unit: 1,
     config: [1, 0, 0],
     privilege: Privilege::Both,
 };
 
 /// Whether the kernel allows user mode, and no more.
-pub fn is_all_we_may_count(perf: &dyn Perf) -> bool {
+pub(crate) fn is_all_we_may_count(perf: &dyn Perf) -> bool {
     let in_user_mode = PerfEvent {
         privilege: Privilege::User,
         ..PROBE
@@ -37,7 +37,7 @@ pub fn is_all_we_may_count(perf: &dyn Perf) -> bool {
 }
 
 /// The event in user mode, unless it would then read as a false zero.
-pub fn restrict(event: &Event) -> Result<Event, Obstacle> {
+pub(crate) fn restrict(event: &Event) -> Result<Event, Obstacle> {
     let config = event.config.map(|config| config[0]);
     let is_the_kernels = event.kind().kernel_only.contains(config);
     if event.privilege == Privilege::Kernel || event.privilege == Privilege::Both && is_the_kernels
@@ -51,7 +51,7 @@ pub fn restrict(event: &Event) -> Result<Event, Obstacle> {
 }
 
 /// Makes a plan say what is really counted.
-pub fn relabel(plan: &mut Plan) {
+pub(crate) fn relabel(plan: &mut Plan) {
     let groups = plan
         .groups
         .iter_mut()

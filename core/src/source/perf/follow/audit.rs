@@ -42,14 +42,14 @@ pub struct Usage {
 
 /// How far a process's CPU time may be behind the truth.
 #[derive(Clone, Copy, Debug)]
-pub struct Lag {
+pub(crate) struct Lag {
     pub of_running_thread: u64,
     pub cpus: u64,
 }
 
 impl Usage {
     /// Adds a process's own work. Its clock gives `cpu_time`, which is finer than that in `stat`.
-    pub fn add_process(&mut self, cpu_time: u64, stat: &Stat, lag: Lag) {
+    pub(crate) fn add_process(&mut self, cpu_time: u64, stat: &Stat, lag: Lag) {
         self.cpu_time += cpu_time;
         self.system_time += stat.own.system_time;
         self.page_faults += stat.own.page_faults;
@@ -59,7 +59,7 @@ impl Usage {
     }
 
     /// Adds the work of the children that a process has waited for.
-    pub fn add_ended_children(&mut self, stat: &Stat) {
+    pub(crate) fn add_ended_children(&mut self, stat: &Stat) {
         self.cpu_time += stat.children.cpu_time;
         self.system_time += stat.children.system_time;
         self.page_faults += stat.children.page_faults;
@@ -71,7 +71,7 @@ impl Usage {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Audit {
+pub(crate) struct Audit {
     /// The counters' enabled time at the last check. It was read before `usage`.
     counted: u64,
     usage: Usage,
@@ -94,7 +94,7 @@ impl Audit {
     }
 
     /// For a command that is held before `exec`, having used this much CPU time.
-    pub fn of_held_command(cpu_time: u64) -> Self {
+    pub(crate) fn of_held_command(cpu_time: u64) -> Self {
         let usage = Usage {
             cpu_time,
             ..Usage::default()
@@ -103,12 +103,12 @@ impl Audit {
     }
 
     /// Whether the last check found that work was missed.
-    pub fn is_losing(&self) -> bool {
+    pub(crate) fn is_losing(&self) -> bool {
         self.is_losing
     }
 
     /// Whether the counters are level with the scheduler, so that a check could find nothing.
-    pub fn is_level(&self, counted: u64, cpu_time: u64) -> bool {
+    pub(crate) fn is_level(&self, counted: u64, cpu_time: u64) -> bool {
         let worked = cpu_time.checked_sub(self.usage.cpu_time);
         worked.is_some_and(|worked| worked <= counted.saturating_sub(self.counted))
     }

@@ -35,7 +35,7 @@ struct Stay {
     is_leaving: bool,
 }
 
-pub struct BusiestTasks {
+pub(crate) struct BusiestTasks {
     opener: Opener,
     accounts: Accounts,
     clock: Clock,
@@ -89,7 +89,7 @@ impl BusiestTasks {
     }
 
     /// Makes the first choice, once the tasks have been watched for long enough.
-    pub fn settle(&mut self) {
+    pub(crate) fn settle(&mut self) {
         let left = FIRST_LOOK.saturating_sub(self.clock.now() - self.looked_at);
         self.clock.advance(std::time::Duration::from_nanos(left));
         self.look();

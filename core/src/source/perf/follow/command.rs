@@ -10,7 +10,7 @@ use crate::source::backend::Context;
 use crate::source::perf::user_mode::PROBE;
 use crate::tasks::{LossCause, Losses, Tasks};
 
-pub struct CommandAudit {
+pub(crate) struct CommandAudit {
     id: u32,
     accounts: Accounts,
     clock: Clock,

@@ -18,7 +18,7 @@ const ATTEMPTS: usize = 8;
 const ESRCH: i32 = 3;
 
 /// One of the plan's groups, as each task gets it.
-pub struct TaskEvents {
+pub(crate) struct TaskEvents {
     /// Its place in the plan.
     pub index: usize,
     pub events: Vec<PerfEvent>,
@@ -35,14 +35,14 @@ impl TaskEvents {
     }
 }
 
-pub struct Opener {
+pub(crate) struct Opener {
     pub sysfs: Sysfs,
     pub groups: Vec<TaskEvents>,
     /// A process's counters take in the children that it starts from now on.
     pub with_children: bool,
 }
 
-pub struct TaskCounters {
+pub(crate) struct TaskCounters {
     /// For each of the opener's groups.
     copies: Vec<Vec<GroupCopy>>,
     pub descriptors: usize,
@@ -68,14 +68,14 @@ impl GroupCopy {
 }
 
 impl Opener {
-    pub fn descriptors_for_cgroup(&self) -> usize {
+    pub(crate) fn descriptors_for_cgroup(&self) -> usize {
         let groups = self.groups.iter();
         groups
             .map(|group| group.descriptors() * group.cpus.len())
             .sum()
     }
 
-    pub fn descriptors_for_threads(&self, threads: usize) -> usize {
+    pub(crate) fn descriptors_for_threads(&self, threads: usize) -> usize {
         let on_each: usize = self.groups.iter().map(TaskEvents::descriptors).sum();
         on_each * threads
     }
@@ -201,7 +201,7 @@ impl TaskCounters {
     }
 
     /// How long it has run under them by now.
-    pub fn recount(&mut self) -> Option<u64> {
+    pub(crate) fn recount(&mut self) -> Option<u64> {
         for copy in self.copies.iter_mut().flatten() {
             if copy.keeps_time {
                 copy.enabled = copy.file.read().ok()?.enabled;

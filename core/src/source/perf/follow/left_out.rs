@@ -14,7 +14,7 @@ use crate::source::perf::user_mode::PROBE;
 use crate::tasks::LeftOut;
 
 /// The CPU time of everything that could have a row.
-pub enum ScopeTime {
+pub(crate) enum ScopeTime {
     Cpus {
         times: Box<dyn CpuTimes>,
         /// In order. Absent for all of them.
@@ -87,7 +87,7 @@ impl ScopeTime {
 
 /// Active tasks that were seen, and that have no row.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Unfollowed {
+pub(crate) struct Unfollowed {
     pub tasks: u32,
     /// Their work between the last two looks, in busy CPUs.
     pub cpus: f64,
@@ -105,7 +105,7 @@ pub struct Interval {
 ///
 /// One short interval cannot do that, so the difference is summed from one look to the next.
 #[derive(Debug, Default)]
-pub struct LeftOutMeter {
+pub(crate) struct LeftOutMeter {
     is_exact: bool,
     /// Since the last look. It is negative when the tasks' accounts are ahead of the scope's.
     unaccounted: i64,

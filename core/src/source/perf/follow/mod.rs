@@ -13,9 +13,9 @@ mod trees;
 
 use audit::Lag;
 use busiest::BusiestTasks;
-pub use command::CommandAudit;
+pub(crate) use command::CommandAudit;
 use counters::Opener;
-pub use counters::TaskEvents;
+pub(crate) use counters::TaskEvents;
 use named::NamedProcesses;
 use pmctop_drivers::Obstacle;
 use trees::Accounts;
@@ -25,7 +25,7 @@ use crate::sample::Sample;
 use crate::source::backend::Context;
 
 /// Counts a target that has slots.
-pub enum TaskTracker {
+pub(crate) enum TaskTracker {
     Named(Box<NamedProcesses>),
     Busiest(Box<BusiestTasks>),
 }
@@ -59,7 +59,7 @@ impl TaskTracker {
         })
     }
 
-    pub fn settle(&mut self) {
+    pub(crate) fn settle(&mut self) {
         if let Self::Busiest(busiest) = self {
             busiest.settle();
         }

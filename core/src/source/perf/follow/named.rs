@@ -14,7 +14,7 @@ use crate::tasks::{LossCause, Task, Tasks};
 /// The least time between two looks at whether they still live, in nanoseconds.
 const LOOK_PERIOD: u64 = 45_000_000;
 
-pub struct NamedProcesses {
+pub(crate) struct NamedProcesses {
     opener: Opener,
     accounts: Accounts,
     clock: Clock,

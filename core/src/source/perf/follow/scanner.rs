@@ -13,7 +13,7 @@ use crate::plan::Busiest;
 use crate::source::perf::cgroup;
 use crate::tasks::{Task, TaskKind};
 
-pub struct TaskScanner {
+pub(crate) struct TaskScanner {
     scope: Busiest,
     accounts: Accounts,
     /// Present for cgroups, and for the processes of one.
@@ -46,7 +46,7 @@ struct Known {
 
 /// A task, with its CPU time between the last two looks.
 #[derive(Clone, Copy)]
-pub struct Candidate {
+pub(crate) struct Candidate {
     pub id: u32,
     pub busy: u64,
 }
@@ -83,7 +83,7 @@ impl TaskScanner {
     }
 
     /// The folder of the cgroup that the user named.
-    pub fn named_cgroup(&self) -> Option<&Path> {
+    pub(crate) fn named_cgroup(&self) -> Option<&Path> {
         match (&self.scope.within, &self.subtree) {
             (Some(_), Some(subtree)) => Some(&subtree.top),
             _ => None,
@@ -170,14 +170,14 @@ impl TaskScanner {
     }
 
     /// Whether a process has worked, but in another cgroup or on other CPUs.
-    pub fn worked_outside(&self, id: u32) -> bool {
+    pub(crate) fn worked_outside(&self, id: u32) -> bool {
         self.known
             .get(&id)
             .is_some_and(|known| known.worked_outside)
     }
 
     /// The tasks that were busy for at least this long.
-    pub fn busiest_first(&self, least: u64) -> Vec<Candidate> {
+    pub(crate) fn busiest_first(&self, least: u64) -> Vec<Candidate> {
         let mut candidates: Vec<_> = (self.known.iter())
             .filter(|(_, known)| known.busy >= least)
             .map(|(&id, known)| Candidate {

@@ -7,7 +7,7 @@ use crate::source::Clock;
 use crate::tasks::{Task, Tasks};
 
 /// A task in a slot. `State` is what its tracker keeps about it.
-pub struct Followed<State> {
+pub(crate) struct Followed<State> {
     pub task: Task,
     pub counters: TaskCounters,
     pub state: State,
@@ -15,7 +15,7 @@ pub struct Followed<State> {
     epoch: u32,
 }
 
-pub struct Slots<State> {
+pub(crate) struct Slots<State> {
     pub followed: Vec<Option<Followed<State>>>,
     last_epoch: u32,
 }
@@ -33,7 +33,7 @@ impl<State> Slots<State> {
     }
 
     /// Each task, with the number of its slot.
-    pub fn numbered(&mut self) -> impl Iterator<Item = (usize, &mut Followed<State>)> {
+    pub(crate) fn numbered(&mut self) -> impl Iterator<Item = (usize, &mut Followed<State>)> {
         let slots = self.followed.iter_mut().enumerate();
         slots.filter_map(|(slot, followed)| Some((slot, followed.as_mut()?)))
     }
@@ -86,7 +86,7 @@ impl<State> Slots<State> {
     }
 
     /// Makes `tasks` say who is in each slot. It allocates only when that has changed.
-    pub fn name_in(&self, tasks: &mut Tasks) {
+    pub(crate) fn name_in(&self, tasks: &mut Tasks) {
         let slots = self.followed.iter();
         let current = slots.map(|slot| slot.as_ref().map(|followed| &followed.task));
         if !current.clone().eq(tasks.slots.iter().map(Option::as_ref)) {

@@ -21,7 +21,7 @@ const ATTEMPTS: usize = 4;
 
 /// Where the scheduler's accounts are read.
 #[derive(Clone)]
-pub struct Accounts {
+pub(crate) struct Accounts {
     pub perf: Arc<dyn Perf>,
     pub sysfs: Sysfs,
     pub lag: Lag,
@@ -44,7 +44,7 @@ impl Accounts {
         found
     }
 
-    pub fn all_processes(&self) -> Vec<Process> {
+    pub(crate) fn all_processes(&self) -> Vec<Process> {
         self.processes(self.sysfs.processes())
     }
 
@@ -61,7 +61,7 @@ impl Accounts {
 }
 
 /// What has happened on the machine since the last audit.
-pub struct Round {
+pub(crate) struct Round {
     /// At least the processes that are new.
     pub new: Vec<Process>,
     /// How many pids have been given out since the counting began.
@@ -69,7 +69,7 @@ pub struct Round {
 }
 
 /// Says when an audit is due, and finds the processes that have started since the last.
-pub struct AuditRounds {
+pub(crate) struct AuditRounds {
     /// The last pid at the round before the last. A pid is given out a moment before its process can
     /// be seen, so each is tried in two rounds.
     tried_twice: u32,
@@ -130,7 +130,7 @@ struct Member {
 }
 
 /// A process, and the descendants that have inherited its counters.
-pub struct ProcessTree {
+pub(crate) struct ProcessTree {
     /// The living ones, each parent before its children.
     members: Vec<Member>,
     /// Children from before the counters were opened. They are not counted, yet their CPU time is
@@ -142,7 +142,7 @@ pub struct ProcessTree {
 }
 
 impl ProcessTree {
-    pub fn of_held_command(id: u32, cpu_time: u64) -> Self {
+    pub(crate) fn of_held_command(id: u32, cpu_time: u64) -> Self {
         Self {
             members: vec![Member { id, started: None }],
             older_children: Vec::new(),
@@ -152,7 +152,7 @@ impl ProcessTree {
     }
 
     /// `everyone` was listed after the counters were opened. The first audit only sets the start.
-    pub fn of_running_process(id: u32, started: u64, everyone: &[Process]) -> Self {
+    pub(crate) fn of_running_process(id: u32, started: u64, everyone: &[Process]) -> Self {
         let started = Some(started);
         Self {
             members: vec![Member { id, started }],
@@ -167,12 +167,12 @@ impl ProcessTree {
     }
 
     /// Whether the last audit found that work was missed.
-    pub fn is_losing(&self) -> bool {
+    pub(crate) fn is_losing(&self) -> bool {
         self.audit.is_some_and(|audit| audit.is_losing())
     }
 
     /// `counted` is the counters' enabled time from before the round began, and `recount` reads it again.
-    pub fn audit(
+    pub(crate) fn audit(
         &mut self,
         accounts: &Accounts,
         round: &Round,
