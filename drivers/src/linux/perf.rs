@@ -157,6 +157,11 @@ impl Arguments {
     }
 }
 
+/// This is the answer to an event that counts guests while a guest has the PMU, and on Apple's cores.
+fn is_kept_for_guests(error: &io::Error) -> bool {
+    error.raw_os_error() == Some(libc::EOPNOTSUPP)
+}
+
 impl Kernel {
     /// Counts guests' work too, unless the host cannot: a busy CPU's counts would lack it.
     pub(super) fn open_with(&self, arguments: Arguments) -> io::Result<OwnedFd> {
@@ -164,12 +169,19 @@ impl Kernel {
             // Units outside the cores refuse the flag, and are not handed to guests.
             return self
                 .open_without_guests(arguments)
-                .or_else(|_| arguments.open());
+                .or_else(|refusal| match arguments.open() {
+                    Err(error) if is_kept_for_guests(&error) => Err(refusal),
+                    outcome => outcome,
+                });
         }
         match arguments.open() {
-            // This is the answer while a guest has the PMU, and on Apple's cores.
-            Err(error) if error.raw_os_error() == Some(libc::EOPNOTSUPP) => {
-                self.open_without_guests(arguments).or(Err(error))
+            Err(error) if is_kept_for_guests(&error) => {
+                let second = self.open_without_guests(arguments);
+                // A member's second refusal says that the group is full. A leader's may be about the flag.
+                if arguments.leader >= 0 {
+                    return second;
+                }
+                second.or(Err(error))
             }
             outcome => outcome,
         }
