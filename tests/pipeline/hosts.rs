@@ -333,6 +333,27 @@ fn groups_are_split_beside_a_rival_and_whole_again_after_it() {
     assert_close(value(&frames[4], 0, "r00c3"), 4e6, 1e-3, "beside it");
 }
 
+/// Until 8 s, a rival has so many events that a group of more than two waits 80 ms for each short turn.
+fn in_a_crowd(open: &Open) -> Result<Totals, usize> {
+    const ROUND: u64 = 80_000_000;
+    let enabled = open.now - open.since;
+    let crowded = open.now.min(8 * SECOND).saturating_sub(open.since);
+    if open.events.len() <= 2 {
+        return Ok(open.running_for(enabled));
+    }
+    Ok(open.running_for(crowded / ROUND * (ROUND / 20) + enabled - crowded))
+}
+
+#[test]
+fn groups_are_whole_after_a_rival_that_gave_them_only_rare_turns() {
+    let tree = tree(1);
+    tree.unit("cpu", 4, &[]);
+    let mut run = run(&tree, machine(&tree, ZEN3), in_a_crowd);
+    let frames = frames(&mut run, &select("ipc", "r00c2 r00c3"), 10);
+    assert_close(value(&frames[5], 0, "r00c3"), 4e6, 1e-3, "beside it");
+    assert_eq!(frames[9].plan().groups.len(), 1);
+}
+
 #[test]
 fn a_cpu_with_no_free_counter_costs_only_its_own_values_until_it_has_some() {
     let tree = tree(1);

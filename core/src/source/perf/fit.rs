@@ -22,9 +22,10 @@ use crate::plan::{CounterPool, Group, GroupSize};
 use crate::source::backend::Context;
 
 /// A group that is enabled for this long, for each group on its counters, and never runs, is starved.
-pub(super) const PATIENCE_A_GROUP: Duration = Duration::from_millis(15);
+const PATIENCE_A_GROUP: Duration = Duration::from_millis(15);
 
-/// A sentinel can get a rare turn beside a rival that stays. After this many in a row, none is opened.
+/// A sentinel can get a rare turn beside a rival that stays, and has many events that take turns. Each
+/// such alarm doubles our patience, until whole groups are seen to run. After this many, none is opened.
 const MAX_FALSE_ALARMS: u32 = 3;
 
 /// The calling thread.
@@ -101,6 +102,12 @@ impl Limits {
         } else {
             0
         };
+    }
+
+    /// How long a group may wait for its turn, if its pool has this many.
+    pub fn patience(&self, groups: usize) -> Duration {
+        let doublings = self.false_alarms.min(MAX_FALSE_ALARMS);
+        PATIENCE_A_GROUP * ((groups as u32 + 1) << doublings)
     }
 
     pub fn open_sentinels(&self) -> Vec<Box<dyn PerfGroup>> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use pmctop_drivers::os;
 use pmctop_drivers::perf::{Perf, PerfTarget, Refusal};
 
-use super::fit::{self, Limits, PATIENCE_A_GROUP, Sentinel};
+use super::fit::{self, Limits, Sentinel};
 use super::follow::TaskEvents;
 use super::group::{Counting, OnCpu, OpenGroup, OpenInstance, State};
 use super::hybrid::TypeClocks;
@@ -129,7 +129,7 @@ impl Opening<'_> {
             index,
             pool: pool.clone(),
             smaller: fit::size_below(pool, group),
-            patience: PATIENCE_A_GROUP * (opener.groups.len() as u32 + 1),
+            patience: self.limits.patience(opener.groups.len()),
             instances,
         }))
     }
