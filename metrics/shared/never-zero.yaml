@@ -9,6 +9,7 @@ never_zero:
     cycles, instructions, ref_cycles, ref-cycles, aperf, mperf, core_energy,
     ops_retired, ops_issued, ops_dispatched, ops_executed,
     retiring_slots, frontend_slots, backend_slots, bad_speculation_slots, mispredict_slots, recovery_cycles,
+    general_slots, general_backend_slots, undelivered_slots, recovery_slots, fetch_latency_slots, crystal_cycles,
     branches, taken_branches, branch_misses, branch-misses, branch-loads, branch-load-misses,
     loads, stores, l1d_accesses, l1d_misses, l1i_accesses,
     L1-dcache-loads, L1-dcache-load-misses, L1-dcache-stores,

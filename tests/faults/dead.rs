@@ -67,6 +67,22 @@ fn rig_filtered_events_are_absent_for_every_target_and_source_and_are_listed() {
 
 #[test]
 #[ignore = "needs the virtual PMU"]
+fn rig_no_top_down_class_of_a_guest_rests_on_a_filtered_event() {
+    let stat = ["stat --view topdown -n 1 -I 20"];
+    let rig = Rig::new(&format!("{GUEST} --host filter=0xa4:0x02"));
+    let total = &objects_of(&rig, &stat)[0]["rows"][0];
+    assert!(lacks(total, "backend_bound", "host filters"), "{total}");
+    assert!(lacks(total, "bad_speculation", "host filters"), "{total}");
+    assert!(number(&total["metrics"]["retiring"]) > 0.0, "{total}");
+
+    // Contention may truly be 0, but it has its event number in common with two classes that may not.
+    let rig = Rig::new("--cpu zen4 --cores 1 --host guest --host filter=0x1a0");
+    let total = &objects_of(&rig, &["stat -M smt_contention,ipc -n 1 -I 20"])[0]["rows"][0];
+    assert!(lacks(total, "smt_contention", "host filters"), "{total}");
+}
+
+#[test]
+#[ignore = "needs the virtual PMU"]
 fn rig_an_idle_guest_keeps_its_true_zeros() {
     for idle in ["load=0", "load=0,cpu=0"] {
         let rig = Rig::new(&format!("{GUEST} --fault {idle}"));

@@ -70,6 +70,18 @@ fn is_same(one: &Event, other: &Event) -> bool {
     is_same_selector && one.unit == other.unit && one.core_type == other.core_type
 }
 
+/// Whether two events of a core have the same event number, whatever their umasks.
+fn are_kin(one: &Event, other: &Event) -> bool {
+    /// Where x86 keeps it. Only AMD has the upper four bits.
+    const NUMBER_BITS: u64 = 0xf_0000_00ff;
+    let number = |event: &Event| event.config.map(|config| config[0] & NUMBER_BITS);
+    one.core_type.is_some()
+        && one.core_type == other.core_type
+        && one.is_raw()
+        && other.is_raw()
+        && number(one) == number(other)
+}
+
 /// Whether such a counter is ever dead. A CPU's own counters are not, unless a host stands in between.
 fn is_in_doubt(event: &Event, scope: SharedBy, is_guest: bool) -> bool {
     event.kind().provider == Provider::Hardware && (is_guest || scope > SharedBy::Cpu)
@@ -170,13 +182,21 @@ impl DeadCounters {
             return true;
         }
         let listed = listed(definitions, |event| {
-            doubted.iter().any(|other| is_same(event, other))
+            let matters = |other: &&Event| is_same(event, other) || are_kin(event, other);
+            doubted.iter().any(matters)
         });
+        // Hosts filter by event number, so a rare event that stands still beside dead kin is not believed.
+        let has_dead_kin = |event: &Event| {
+            let mut kin = listed.iter().filter(|listed| are_kin(&listed.event, event));
+            is_guest && kin.any(|listed| trials.verdict(&listed.event, definitions).is_some())
+        };
         let verdict = |event: &Event| {
             if listed.iter().any(|listed| is_same(&listed.event, event)) {
                 trials.verdict(event, definitions)
             } else if is_guest && trials.are_cores_dead(event, definitions) {
                 Some(Missing::Stuck)
+            } else if has_dead_kin(event) {
+                trials.verdict(event, definitions)
             } else {
                 None
             }
