@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::common::{Rig, assert_close, json_lines, number, stderr};
+use crate::common::{Rig, assert_close, json_lines, number, stderr, stdout};
 
 fn total(frames: &[Value]) -> &Value {
     &frames[0]["rows"][0]
@@ -47,8 +47,32 @@ fn rig_any_vendors_hybrid_counts_without_extended_types() {
 #[test]
 #[ignore = "needs the virtual PMU"]
 fn rig_no_event_lands_on_a_forbidden_counter_of_an_unlisted_model() {
-    let rig = Rig::new("--cpu sapphirerapids --sockets 1 --cores 1 --cpuid 6:0xad --host unlisted");
-    let frames = rig.stat("-C 0 --view tlb -I 100 -n 1");
-    assert!(total(&frames)["missing"].is_null(), "{}", frames[0]);
-    assert_eq!(rig.report()["misplaced"], json!([]));
+    let unlisted = "--cpu sapphirerapids --sockets 1 --cores 1 --cpuid 6:0xad --host unlisted";
+    for host in ["", "--host mediated"] {
+        let rig = Rig::new(&format!("{unlisted} {host}"));
+        let frames = rig.stat("-C 0 --view tlb -I 100 -n 1");
+        assert!(total(&frames)["missing"].is_null(), "{}", frames[0]);
+        assert_eq!(rig.report()["misplaced"], json!([]), "{host}");
+    }
+}
+
+#[test]
+#[ignore = "needs the virtual PMU"]
+fn rig_a_verdict_points_only_to_a_view_that_the_host_can_count() {
+    for (host, next) in [
+        ("", "topdown2"),
+        ("--host guest", "l2"),
+        ("--host unlisted", "l2"),
+    ] {
+        let rig = Rig::new(&format!(
+            "--cpu sapphirerapids --sockets 1 --cores 1 {host} --rate cpu:topdown-be-bound=0.7/slot"
+        ));
+        let script = format!(
+            "$PMCTOP stat -a --view topdown -- sleep 0.1 2>&1 && $PMCTOP stat --view {next} -I 20 -n 1"
+        );
+        let output = rig.script(&script).output().unwrap();
+        assert!(output.status.success(), "{}", stderr(&output));
+        let text = stdout(&output);
+        assert!(text.contains(&format!("Next: --view {next}")), "{text}");
+    }
 }

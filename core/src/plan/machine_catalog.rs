@@ -9,7 +9,8 @@ use pmctop_catalog::namespace::Conditions;
 use pmctop_drivers::Obstacle;
 use pmctop_drivers::kernel_units::KernelUnits;
 
-use super::{Column, Event, Resolver, ViewName};
+use super::assign::assign;
+use super::{Column, Event, FreeCounters, Resolver, ViewName};
 use crate::catalog::Catalog;
 use crate::machine::Machine;
 
@@ -102,9 +103,34 @@ impl<'a> MachineCatalog<'a> {
         views
     }
 
+    /// Whether a view is worth recommending: the CPU can serve it, with the counters that this host has.
     pub fn offers_view(&self, name: &str) -> bool {
-        self.named_view(name, false, &mut |event| self.in_tables(event))
-            .is_ok()
+        let mut check = |event: &Event| {
+            self.in_tables(event)?;
+            if self.lacks_counter(event) {
+                return Err(Obstacle::without_fix(format!("no counter for {event}")));
+            }
+            Ok(())
+        };
+        self.named_view(name, false, &mut check).is_ok()
+    }
+
+    /// A guest lacks some of a core's counters, and so does a kernel that does not know the CPU.
+    fn lacks_counter(&self, event: &Event) -> bool {
+        let Some(core_type) = event.core_type else {
+            return false;
+        };
+        let own_type = &self.machine.core_types[core_type];
+        let Some(unit) = event.unit_in(&self.catalog.hardware, &own_type.name) else {
+            return false;
+        };
+        let kernel = self.resolvers[core_type].kernel;
+        let driver = kernel.and_then(|kernel| kernel.find(&own_type.unit).pop());
+        let is_topdown = unit
+            .perf_metric(&event.config.unwrap_or_default())
+            .is_some();
+        is_topdown && driver.is_some_and(|driver| driver.is_generic_driver())
+            || assign(unit, &FreeCounters::all(unit, self.machine), &[event]).is_none()
     }
 
     /// What formulas may ask about the measurement.

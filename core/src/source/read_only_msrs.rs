@@ -101,8 +101,13 @@ impl Backend for ReadOnlyMsrs {
             let scale = cpus
                 .take(2)
                 .find_map(|cpu| probe(&**registers, cpu.id, reading));
-            let scale =
-                scale.ok_or_else(|| Obstacle::without_fix(format!("this CPU has no {event}")))?;
+            let host = if context.machine.identity.hypervisor {
+                "virtual machine"
+            } else {
+                "CPU"
+            };
+            let scale = scale
+                .ok_or_else(|| Obstacle::without_fix(format!("this {host} has no {event}")))?;
             Ok(Offer {
                 pool: pool.clone(),
                 scale,
