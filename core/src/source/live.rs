@@ -10,17 +10,11 @@ use std::time::Duration;
 use pmctop_drivers::Obstacle;
 
 use super::backend::{Assigned, Backend, Context, Opened};
+use super::checks::Checks;
+use super::choice::{Choice, Kind};
 use super::dead::{DeadCounters, Trials};
-use super::demo::Simulated;
-use super::hotplug::{self, Hotplug};
-use super::kperf::KperfCounters;
-use super::msr::MsrCounters;
-use super::os::Os;
-use super::perf::PerfEvents;
-use super::read_only_msrs::ReadOnlyMsrs;
-use super::sensors::Sensors;
-use super::stuck::StuckCounters;
-use super::timing::{MAX_TRIES, Moment, Timing};
+use super::hotplug;
+use super::timing::{Moment, SlowTries};
 use super::{Host, Source};
 use crate::catalog::Catalog;
 use crate::machine::{Identity, Machine};
@@ -30,88 +24,6 @@ use crate::{Error, Result};
 
 /// Each attempt at a plan has smaller groups than the last, so far fewer than this are needed.
 const MAX_ATTEMPTS: usize = 64;
-
-/// The value of `--source`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-pub enum Choice {
-    /// perf_event on Linux, registers on Windows, kperf on macOS
-    #[default]
-    Auto,
-    /// Linux's perf_event; it never writes a register
-    Perf,
-    /// Program the counters' registers directly; needs root
-    Msr,
-    /// macOS's counters; needs root
-    Kperf,
-    /// Only the operating system's own statistics
-    Os,
-}
-
-/// What a [`Choice`] comes to on a host.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
-    Simulated,
-    Os,
-    Kperf,
-    Perf,
-    Msr,
-}
-
-impl Kind {
-    fn of(host: &Host, choice: Choice) -> Self {
-        match choice {
-            _ if host.simulation.is_some() => Self::Simulated,
-            Choice::Os => Self::Os,
-            Choice::Kperf => Self::Kperf,
-            Choice::Perf => Self::Perf,
-            Choice::Auto if host.kperf.is_some() => Self::Kperf,
-            Choice::Auto if host.perf.is_some() => Self::Perf,
-            Choice::Auto | Choice::Msr => Self::Msr,
-        }
-    }
-
-    /// Its backends, in the order in which they are offered each event.
-    fn backends(self, host: &Host) -> Vec<Box<dyn Backend>> {
-        match self {
-            Self::Simulated => {
-                let mut backends: Vec<Box<dyn Backend>> = vec![
-                    Box::<MsrCounters>::default(),
-                    Box::<ReadOnlyMsrs>::default(),
-                ];
-                if let Some(simulation) = &host.simulation {
-                    backends.push(Box::new(Simulated::new(simulation.clone())));
-                }
-                backends
-            }
-            Self::Os => vec![Box::<Os>::default(), Box::<Sensors>::default()],
-            Self::Kperf => vec![Box::<Os>::default(), Box::<KperfCounters>::default()],
-            Self::Perf => vec![
-                Box::<Os>::default(),
-                Box::<Sensors>::default(),
-                Box::<PerfEvents>::default(),
-                Box::<ReadOnlyMsrs>::default(),
-            ],
-            Self::Msr => vec![
-                Box::<Os>::default(),
-                Box::<Sensors>::default(),
-                Box::<MsrCounters>::default(),
-                Box::<ReadOnlyMsrs>::default(),
-                Box::new(PerfEvents::beside_registers()),
-            ],
-        }
-    }
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Simulated => "simulated",
-            Self::Os => "os",
-            Self::Kperf => "kperf",
-            Self::Perf => "perf",
-            Self::Msr => "msr",
-        }
-    }
-}
 
 /// Counts on a real or simulated host.
 pub struct Live {
@@ -126,15 +38,6 @@ pub struct Live {
     /// Absent in the source of a trial, which must see the counts as they are.
     dead: Option<DeadCounters>,
     follows_controls: bool,
-}
-
-/// What stands between a running plan's readings and its samples.
-struct Checks {
-    hotplug: Option<Hotplug>,
-    stuck: Option<StuckCounters>,
-    /// Absent for a task, whose counts and times come from the kernel, and so survive a stop or a suspend.
-    timing: Option<Timing>,
-    has_slept: bool,
 }
 
 impl Live {
@@ -389,53 +292,33 @@ impl Live {
     pub fn look_for_hotplug_now(&mut self, latest: &mut Sample) {
         latest.at = self.host.clock.now();
         let is_amiss = self.is_stale();
-        if let Some(Checks {
-            hotplug: Some(hotplug),
-            ..
-        }) = &mut self.checks
-        {
-            hotplug.look(latest, &self.host.sysfs, is_amiss);
+        if let Some(checks) = &mut self.checks {
+            checks.look_for_hotplug(latest, &self.host, is_amiss);
         }
     }
 
     /// Sets up the checks on a new plan's samples. A simulation needs none.
     fn watch(&mut self, definitions: &MachineCatalog, plan: &Plan) {
         let are_cores_dead = self.dead.as_ref().is_some_and(DeadCounters::are_cores_dead);
-        let Self { host, machine, .. } = self;
-        let has_cpus = plan
-            .groups
-            .iter()
-            .flat_map(|group| &group.instances)
-            .any(|instance| instance.cpu.is_some());
-        self.checks = (!machine.simulated).then(|| Checks {
-            hotplug: has_cpus
-                .then(|| Hotplug::watch(machine, &host.sysfs))
-                .flatten(),
-            stuck: StuckCounters::watch(plan, &host.sysfs, definitions, are_cores_dead),
-            timing: (!plan.target.is_task()).then(Timing::default),
-            has_slept: false,
-        });
+        self.checks = (!self.machine.simulated)
+            .then(|| Checks::new(plan, &self.host, definitions, are_cores_dead));
     }
 
     /// Reads every backend, again if we were held up in between. Gives the start of the reading that stands.
     fn read_at_one_time(&mut self, into: &mut Sample) -> Moment {
         let plan = into.plan.clone();
         let clock = &self.host.clock;
-        let mut tries = 0;
+        let mut slow_tries = SlowTries::default();
         loop {
-            tries += 1;
             let start = Moment::now(clock);
             into.at = start.at;
             into.unix_nanos = start.unix_nanos;
             for &backend in &self.opened {
                 self.backends[backend].read(&plan, into);
             }
-            let timing = self
-                .checks
-                .as_mut()
-                .and_then(|checks| checks.timing.as_mut());
-            let was_held_up = timing.is_some_and(|timing| timing.was_held_up(start, clock.now()));
-            if !was_held_up || tries == MAX_TRIES {
+            let checks = self.checks.as_mut();
+            let was_held_up = checks.is_some_and(|checks| checks.was_held_up(start, clock));
+            if !was_held_up || slow_tries.accept(clock.now() - start.at) {
                 return start;
             }
         }
@@ -503,35 +386,14 @@ impl Source for Live {
         if let Some(dead) = &mut self.dead {
             dead.mark(into);
         }
-        let Some(Checks {
-            hotplug,
-            stuck,
-            timing,
-            has_slept,
-        }) = &mut self.checks
-        else {
-            return Ok(());
-        };
-        if let Some(timing) = timing {
-            *has_slept |= timing.may_have_slept(start, self.host.clock.now());
+        if let Some(checks) = &mut self.checks {
+            checks.apply(into, start, &self.host, is_amiss);
         }
-        if *has_slept {
-            into.readings
-                .iter_mut()
-                .for_each(|reading| reading.missing = Some(Missing::Interrupted));
-        }
-        if let Some(hotplug) = hotplug {
-            hotplug.look(into, &self.host.sysfs, is_amiss);
-        }
-        stuck.iter_mut().for_each(|stuck| stuck.check(into));
         Ok(())
     }
 
     fn is_stale(&self) -> bool {
-        let has_changed = |checks: &Checks| {
-            checks.has_slept || checks.hotplug.as_ref().is_some_and(Hotplug::has_happened)
-        };
-        self.checks.as_ref().is_some_and(has_changed)
+        self.checks.as_ref().is_some_and(Checks::is_stale)
             || self.dead.as_ref().is_some_and(DeadCounters::is_stale)
             || self
                 .opened

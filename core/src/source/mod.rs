@@ -3,6 +3,8 @@
 //! A live source is a list of backends. Each event goes to the first that offers to count it.
 
 mod backend;
+mod checks;
+mod choice;
 mod clock;
 mod dead;
 pub mod demo;
@@ -22,9 +24,10 @@ mod timing;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use choice::Choice;
 pub use clock::Clock;
 pub use host::Host;
-pub use live::{Choice, Live, unknown_cpu_note};
+pub use live::{Live, unknown_cpu_note};
 pub(crate) use target_news::TargetNews;
 
 use crate::Result;

@@ -5,8 +5,8 @@ use std::time::SystemTime;
 use super::Clock;
 
 const MILLISECOND: u64 = 1_000_000;
-/// How often a sample is taken at most, when we are held up each time.
-pub const MAX_TRIES: usize = 3;
+/// How often a sample is taken, when each time is slower than usual.
+const MAX_TRIES: usize = 3;
 /// The shortest suspend, in nanoseconds.
 const MIN_SLEEP: i64 = 250_000_000;
 
@@ -61,6 +61,27 @@ impl Timing {
     }
 }
 
+/// The readings of one sample that were slower than usual.
+#[derive(Default)]
+pub struct SlowTries {
+    count: usize,
+    fastest: Option<u64>,
+}
+
+impl SlowTries {
+    /// Notes one more, and says whether it stands all the same.
+    ///
+    /// The machine may just be slow to read, which the first sample cannot know. But a try that is far
+    /// slower than an earlier one was held up, and its groups would cover different times.
+    pub fn accept(&mut self, took: u64) -> bool {
+        self.count += 1;
+        let fastest = took.min(self.fastest.unwrap_or(took));
+        self.fastest = Some(fastest);
+        let is_even = took <= 2 * fastest + MILLISECOND;
+        self.count >= MAX_TRIES && is_even || self.count == 3 * MAX_TRIES
+    }
+}
+
 /// Runs `read` until nothing interrupts it, so that the time that it gives is that of its readings.
 pub fn uninterrupted<E>(clock: &Clock, mut read: impl FnMut() -> Result<(), E>) -> Result<u64, E> {
     let mut now = clock.now();
@@ -105,5 +126,19 @@ mod tests {
             [10, 10, 10, 10, 10, 500, 10].map(&mut held_up),
             [true, true, true, false, false, true, false]
         );
+    }
+
+    #[test]
+    fn a_last_try_that_was_held_up_does_not_stand() {
+        let tries = |times: &[u64]| {
+            let mut slow = SlowTries::default();
+            1 + times
+                .iter()
+                .take_while(|&took| !slow.accept(took * MILLISECOND))
+                .count()
+        };
+        assert_eq!(tries(&[10, 10, 10, 10]), 3);
+        assert_eq!(tries(&[10, 10, 120, 11, 10]), 4);
+        assert_eq!(tries(&[1, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9]), 9);
     }
 }
