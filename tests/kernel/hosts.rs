@@ -93,6 +93,7 @@ fn kernel_a_task_on_a_hybrid_is_scaled_by_its_time_on_each_core_type() {
             r#"taskset -pc 0 $$
             MOVE='./spin 0.15; taskset -c 3 ./spin 0.1'
             step groups {BRANCHES},{more} -- sh -c "$MOVE"
+            step elsewhere -e cpu_atom/branches/ -- ./spin 0.05
             step atom -a -e cpu_atom/topdown-retiring/ -I 100 -n 1
             EIGHT=$(for n in 1 2 3 4 5 6 7 8; do printf cpu_core/event=0xc4,umask=$n/,; done)
             perf stat -a -o /dev/null -e "{{${{EIGHT%,}}}},cpu_core/event=0xc5/" sleep 100 & rival=$!
@@ -108,6 +109,8 @@ fn kernel_a_task_on_a_hybrid_is_scaled_by_its_time_on_each_core_type() {
     boot.assert_branches_fill_the_time("rival", 3);
     boot.assert_branches_fill_the_time("attached", 3);
     assert!(number(&boot.total("rival")["coverage"]) < 0.9);
+    assert_eq!(boot.total("elsewhere")["counts"]["cpu_atom/branches/"], 0);
+    assert_eq!(boot.text("elsewhere.err"), "");
     assert!(number(&boot.total("atom")["counts"]["cpu_atom/topdown-retiring/"]) > 0.0);
 }
 

@@ -9,3 +9,7 @@ mod commands;
 mod common;
 mod dead;
 mod hosts;
+mod monitor;
+#[allow(dead_code, reason = "the monitor's own tests use the rest")]
+#[path = "../tui/terminal.rs"]
+mod terminal;

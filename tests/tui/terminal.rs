@@ -11,7 +11,6 @@ use portable_pty::{Child, CommandBuilder, ExitStatus, MasterPty, PtySize, native
 
 use crate::common::PMCTOP;
 
-const PATIENCE: Duration = Duration::from_secs(60);
 pub const DOWN: &str = "\x1b[B";
 pub const LEFT: &str = "\x1b[D";
 pub const RIGHT: &str = "\x1b[C";
@@ -28,6 +27,8 @@ pub struct Terminal {
     pub bytes: Vec<u8>,
     /// Its working folder, which also holds its config folder.
     pub folder: PathBuf,
+    /// How long a wait may take before the test fails.
+    pub patience: Duration,
 }
 
 fn size((cols, rows): (u16, u16)) -> PtySize {
@@ -82,6 +83,7 @@ impl Terminal {
             parser: vt100::Parser::new(side(shape.1), side(shape.0), 0),
             bytes: Vec::new(),
             folder: folder.to_owned(),
+            patience: Duration::from_secs(60),
             first_modes,
             child,
             output,
@@ -153,7 +155,7 @@ impl Terminal {
                 return found;
             }
             assert!(
-                is_open && start.elapsed() < PATIENCE,
+                is_open && start.elapsed() < self.patience,
                 "the screen never showed {what}:\n{}",
                 self.text()
             );
@@ -168,7 +170,7 @@ impl Terminal {
         while !is_so(self) {
             let is_open = self.read(Duration::from_millis(20));
             assert!(
-                is_open && start.elapsed() < PATIENCE,
+                is_open && start.elapsed() < self.patience,
                 "no {what}:\n{}",
                 self.text()
             );
@@ -202,7 +204,7 @@ impl Terminal {
         let start = Instant::now();
         while self.read(Duration::from_millis(200)) {
             assert!(
-                start.elapsed() < PATIENCE,
+                start.elapsed() < self.patience,
                 "it did not end:\n{}",
                 self.text()
             );
