@@ -248,9 +248,13 @@ fn run(command: &str, recording: &Path) -> Result<(), String> {
     let folder = rig.path("home");
     fs::create_dir(&folder).unwrap();
     let line = prepare(command, &folder, recording);
-    let mut script = rig.script(&format!(
-        "trap : INT; PATH=$PWD:$PATH; {line}; echo $? >status"
-    ));
+    let line = format!("trap : INT; PATH=$PWD:$PATH; {line}; echo $? >status");
+    let mut script = rig.script(&line);
+    if command.contains("--by function") || command.contains("--by line") {
+        // The rig cannot sample, so these run on this machine's own kernel.
+        script = common::isolated(Command::new("bash"));
+        script.args(["-c", &line]);
+    }
     if command.contains("--by process") {
         // The rig takes minutes to follow every thread of a busy host, so this sees only its own.
         let inner = std::mem::replace(&mut script, Command::new("unshare"));

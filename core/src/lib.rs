@@ -15,6 +15,7 @@ pub mod journal;
 pub mod machine;
 pub mod output;
 pub mod plan;
+pub mod profile;
 #[cfg(feature = "recording")]
 pub mod recording;
 pub mod sample;

@@ -6,6 +6,7 @@ use pmctop_catalog::numbers::NumberList;
 use serde::{Deserialize, Serialize};
 
 use crate::plan::Plan;
+use crate::profile::Profile;
 use crate::tasks::{LossCause, Tasks};
 
 /// Every total of a plan at one moment. Only differences between two samples of one plan mean anything.
@@ -28,6 +29,8 @@ pub struct Sample {
     pub changes: Arc<[ControlChange]>,
     /// Who is counted, where the target is processes or cgroups.
     pub tasks: Tasks,
+    /// The hits in each function or line so far, where the plan samples.
+    pub profile: Option<Arc<Profile>>,
 }
 
 /// A control got a value on some CPUs.
@@ -103,6 +106,10 @@ pub enum Missing {
     CameOrWent,
     Detached,
     CgroupRemoved,
+    FewSamples,
+    SamplesLost,
+    Throttled,
+    NamedLate,
     /// The column says why.
     Unavailable,
     /// The value belongs to rows of another level.
@@ -145,6 +152,12 @@ impl Missing {
                 "some CPU time was not counted, as of a set-user-ID or unreadable program"
             }
             Self::CgroupRemoved => "the cgroup was removed, and is counted again once it is back",
+            Self::FewSamples => {
+                "under 30 samples to divide by; a longer run or a higher --rate gives more"
+            }
+            Self::SamplesLost => "samples came faster than they could be read; lower --rate",
+            Self::Throttled => "the kernel paused the sampling; lower --rate",
+            Self::NamedLate => "some samples waited for their names, and are in a later interval",
             Self::Unavailable => "it cannot be counted here",
             Self::Elsewhere => "it is counted at another level",
         }
@@ -171,6 +184,7 @@ impl Sample {
             totals: vec![0; totals],
             changes: Arc::default(),
             tasks: Tasks::default(),
+            profile: None,
         }
     }
 
@@ -240,5 +254,6 @@ impl Sample {
         self.totals.clone_from(&other.totals);
         self.changes = other.changes.clone();
         self.tasks.clone_from(&other.tasks);
+        self.profile.clone_from(&other.profile);
     }
 }

@@ -171,6 +171,7 @@ impl Setup {
         let request = Request {
             selection: self.selection.clone(),
             target,
+            profile: None,
         };
         Ok(Prepared {
             host: Arc::new(host),

@@ -39,11 +39,13 @@ fn without_default_features_there_is_no_terminal_command_line_or_async_dependenc
     };
     let found = |tree: String| {
         let unwanted = [
+            "addr2line",
             "clap",
             "crossterm",
             "futures",
             "hyper",
             "mio ",
+            "pmctop-profile",
             "ratatui",
             "tokio",
         ];

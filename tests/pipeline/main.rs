@@ -23,6 +23,7 @@ mod hosts;
 #[cfg(target_os = "linux")]
 mod kernel_units;
 mod plans;
+mod profiles;
 mod reports;
 mod rows;
 #[cfg(target_os = "linux")]

@@ -132,6 +132,7 @@ fn request(metrics: &str, events: &str, target: Target) -> Request {
             events: list(events),
         },
         target,
+        profile: None,
     }
 }
 

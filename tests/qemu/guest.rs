@@ -86,10 +86,15 @@ fn copy(from: &Path, to: &Path) {
 pub fn arm(cpus: u32, script: &str) -> HashMap<String, Step> {
     let fill = |root: &Path| {
         copy(&prepared("arm64/pmctop"), &root.join("bin/pmctop"));
-        let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/tasks/load.c");
-        run(Command::new("aarch64-linux-gnu-gcc")
-            .args(["-O1", "-static", "-pthread", source, "-o"])
-            .arg(root.join("bin/load")));
+        for (source, program) in [
+            ("tests/tasks/load.c", "bin/load"),
+            ("profile/tests/phases.c", "bin/phases"),
+        ] {
+            run(Command::new("aarch64-linux-gnu-gcc")
+                .args(["-O1", "-static", "-pthread", source, "-o"])
+                .arg(root.join(program))
+                .current_dir(env!("CARGO_MANIFEST_DIR")));
+        }
     };
     let exact = if cpus == 1 { "-icount shift=1" } else { "" };
     boot(

@@ -252,3 +252,25 @@ fn qemu_x86_names_what_keeps_it_from_the_registers() {
     assert!(!steps["locked-control"].text.contains("it-ran"));
     assert_eq!(steps["taint"].text.trim(), "0", "a register was written");
 }
+
+/// Every function's IPC is 0.5 here, so this tests the periods and the plumbing.
+///
+/// QEMU notices that instructions have overflowed only at some other interrupt. Those of the cycles and
+/// the clock come as often, but a sample may still be late by a period, so only the sums are held tightly.
+#[test]
+#[ignore = "needs QEMU"]
+fn qemu_cycles_and_instructions_are_sampled() {
+    let steps = arm(
+        1,
+        "step phases 'pmctop stat --by function -M ipc --format json -- phases 2000'",
+    );
+    let frame = steps["phases"].frame();
+    let functions = rows(&frame, "function");
+    for (event, tolerance) in [("cycles", 0.05), ("instructions", 0.25)] {
+        let sampled = functions.iter().map(|row| count(row, event)).sum();
+        assert_close(sampled, count(&frame["rows"][0], event), tolerance, event);
+    }
+    assert_eq!(functions[0]["name"], "spin_long");
+    let ipc = number(&functions[0]["metrics"]["ipc"]);
+    assert_close(ipc, 0.5, 0.3, "the busiest function's IPC");
+}

@@ -13,5 +13,6 @@ mod formulas;
 mod joined;
 mod made;
 mod page;
+mod profiles;
 mod replay;
 mod serve;

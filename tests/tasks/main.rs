@@ -11,6 +11,7 @@ mod common;
 mod detached;
 mod endings;
 mod formats;
+mod functions;
 mod helpers;
 mod launcher;
 mod links;

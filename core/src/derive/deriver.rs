@@ -5,6 +5,7 @@ use std::sync::Arc;
 use pmctop_catalog::graph::Values;
 
 use super::formulas::Source;
+use super::hits::Hits;
 use super::sums::{NANOS_PER_SECOND, Sums};
 use super::{Cell, Frame, Grouping, Layout, Totals};
 use crate::plan::{Plan, Target};
@@ -14,8 +15,10 @@ use crate::tasks::Task;
 /// Makes frames, reusing its memory for as long as the plan stays the same.
 #[derive(Clone, Debug)]
 pub struct Deriver {
-    grouping: Grouping,
+    pub(super) grouping: Grouping,
     pub(super) frame: Option<Frame>,
+    /// That frame with the rows of functions or lines, where it has any.
+    with_hits: Option<Frame>,
     pub(super) sums: Sums,
     values: Values,
 }
@@ -25,6 +28,7 @@ impl Deriver {
         Self {
             grouping,
             frame: None,
+            with_hits: None,
             sums: Sums::default(),
             values: Values::default(),
         }
@@ -32,6 +36,16 @@ impl Deriver {
 
     /// The frame between two samples; `None` if their plans differ, as no difference crosses a plan.
     pub fn derive(&mut self, earlier: &Sample, later: &Sample) -> Option<&Frame> {
+        self.derive_counts(earlier, later)?;
+        let frame = self.frame.as_ref()?;
+        let mut hits = Hits::default();
+        hits.add(self.grouping, earlier, later);
+        self.with_hits = frame.with_hits(&hits);
+        Some(self.with_hits.as_ref().unwrap_or(frame))
+    }
+
+    /// The same, without the rows that come from a profile.
+    pub(super) fn derive_counts(&mut self, earlier: &Sample, later: &Sample) -> Option<&Frame> {
         if !earlier.shares_plan_with(later) {
             return None;
         }
@@ -105,6 +119,7 @@ impl Frame {
             left_out: None,
             is_total: false,
             spread: None,
+            estimates: None,
             controls: Default::default(),
         }
     }

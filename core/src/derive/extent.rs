@@ -96,6 +96,11 @@ impl<'a> Placement<'a> {
     pub fn new(plan: &'a Plan, grouping: Grouping, extents: &[ColumnExtent<'_>]) -> Self {
         let scopes = extents.iter().map(|extent| extent.widest).unique();
         let mut first_instances = plan.groups.iter().flat_map(|group| group.instances.first());
+        let grouping = match grouping {
+            // Such rows come from a profile. Beside them, counts give only the total.
+            Grouping::By(level) if level.detail().is_some() => Grouping::By(Level::Machine),
+            other => other,
+        };
         Self {
             plan,
             grouping,

@@ -12,13 +12,18 @@
 //! 1. `sums` takes each reading's difference, scales it for multiplexing, and adds it to its rows.
 //! 2. The graph is evaluated over each row's sums, which gives that row's [`Cell`]s.
 //!
+//! Where a plan samples, `hits` and `estimates` then add a row for each function or line. Those rows
+//! change with every interval, so each such frame has a layout of its own.
+//!
 //! [`Totals`] adds up the sums of many intervals, and [`Repeats`] averages whole runs.
 
 mod controls;
 mod deriver;
+mod estimates;
 mod extent;
 mod feeds;
 mod formulas;
+mod hits;
 mod layout;
 mod repeats;
 mod rows;
@@ -29,6 +34,7 @@ use std::sync::Arc;
 
 pub use controls::{ChangedControl, ChangedControls};
 pub use deriver::{Deriver, IntervalFrames};
+pub use estimates::{Estimate, Estimates, MINOR_SHARE};
 pub use layout::{Grouping, Layout};
 pub use repeats::{Repeats, Spread};
 pub use rows::{Level, Row, RowId, TaskId};
@@ -52,6 +58,8 @@ pub struct Frame {
     pub is_total: bool,
     /// Where its values are means of several runs.
     pub spread: Option<Arc<Spread>>,
+    /// Where it has rows of functions or lines, or would have if any had been hit.
+    pub estimates: Option<Arc<Estimates>>,
     /// The controls that pmctop had changed for all or part of it.
     pub controls: ChangedControls,
     cells: Vec<Cell>,
@@ -138,6 +146,7 @@ impl Frame {
             cells,
             coverage,
             spread: other.spread.clone(),
+            estimates: other.estimates.clone(),
             controls: other.controls.clone(),
             ..*other
         };

@@ -130,8 +130,11 @@ impl CellRuns {
 }
 
 impl Frame {
-    /// Half the confidence interval of a cell that is a mean of runs.
+    /// Half the confidence interval of a cell that is a mean of runs, or an estimate from samples.
     pub fn margin(&self, row: usize, column: usize) -> Option<f64> {
+        if let Some(estimate) = self.estimate(row, column) {
+            return estimate.margin;
+        }
         self.spread.as_ref()?.margins[row * self.plan().columns.len() + column]
     }
 }

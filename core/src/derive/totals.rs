@@ -11,6 +11,7 @@ use pmctop_catalog::graph::{Graph, GraphBuilder, NodeId, Values};
 use pmctop_catalog::program::{Load, Program};
 
 use super::formulas::Source;
+use super::hits::Hits;
 use super::{Cell, ChangedControls, Deriver, Frame, Grouping, Layout, Row, RowId};
 use crate::plan::Column;
 use crate::sample::{Missing, Sample};
@@ -26,6 +27,7 @@ pub struct Totals {
     rows: Vec<RowTotal>,
     places: HashMap<RowId, usize>,
     programs: Programs,
+    hits: Hits,
     seconds: f64,
     unix_nanos: i64,
     controls: ChangedControls,
@@ -155,6 +157,7 @@ impl Totals {
             rows: Vec::new(),
             places: HashMap::new(),
             programs: Programs::default(),
+            hits: Hits::default(),
             seconds: 0.0,
             unix_nanos: 0,
             controls: ChangedControls::default(),
@@ -199,9 +202,10 @@ impl Totals {
     }
 
     fn fold(&mut self, earlier: &Sample, later: &Sample) {
-        if earlier.at == later.at || self.deriver.derive(earlier, later).is_none() {
+        if earlier.at == later.at || self.deriver.derive_counts(earlier, later).is_none() {
             return;
         }
+        self.hits.add(self.deriver.grouping, earlier, later);
         let Some(frame) = &self.deriver.frame else {
             return;
         };
@@ -288,17 +292,19 @@ impl Totals {
         };
         let left_out = self.left_out.map(mean);
         let layout = Arc::new(Layout::of_rows(plan, rows));
-        Some(Frame {
+        let frame = Frame {
             layout,
             unix_nanos: self.unix_nanos,
             seconds: self.seconds,
             left_out,
             is_total: true,
             spread: None,
+            estimates: None,
             controls: self.controls,
             cells,
             coverage,
-        })
+        };
+        Some(frame.with_hits(&self.hits).unwrap_or(frame))
     }
 }
 

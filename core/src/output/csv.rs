@@ -19,6 +19,8 @@ const AFTER_VALUES: [&str; 3] = ["coverage", "source", "remarks"];
 pub struct Csv {
     /// The columns of the first frame. They never change.
     header: Option<Vec<Column>>,
+    /// The header has the columns of functions and lines.
+    is_sampled: bool,
     prepared: PerLayout<Prepared>,
     /// The `time` and `seconds` of the frame being written.
     stamp: Vec<u8>,
@@ -82,10 +84,22 @@ fn header_names(frame: &Frame) -> Vec<String> {
     if frame.spread.is_some() {
         add_unique(&mut names, "runs".to_owned(), "_");
         add_unique(&mut names, "seconds_margin".to_owned(), "_");
-        for value in values {
+    }
+    if frame.spread.is_some() || frame.estimates.is_some() {
+        for value in values.clone() {
             let name = format!("{}_margin", names[value]);
             add_unique(&mut names, name, "_");
         }
+    }
+    if frame.estimates.is_some() {
+        for (value, column) in values.zip(&frame.plan().columns) {
+            if column.kind != Kind::Metric {
+                let name = format!("{}_samples", names[value]);
+                add_unique(&mut names, name, "_");
+            }
+        }
+        add_unique(&mut names, "function".to_owned(), "_");
+        add_unique(&mut names, "module".to_owned(), "_");
     }
     names
 }
@@ -189,11 +203,46 @@ fn push_margins(
     }
 }
 
+/// The fields that only a function or a line fills.
+fn push_estimates(
+    out: &mut Vec<u8>,
+    frame: &Frame,
+    row: usize,
+    prepared: &Prepared,
+    header: &[Column],
+) {
+    let estimates = || {
+        let columns = prepared.columns.iter();
+        columns.map(|column| frame.estimate(row, column.as_ref()?.0))
+    };
+    for estimate in estimates() {
+        out.push(b',');
+        if let Some(margin) = estimate.and_then(|estimate| estimate.margin) {
+            push_number(out, margin, ValueUnit::Ratio);
+        }
+    }
+    for (estimate, column) in estimates().zip(header) {
+        if column.kind == Kind::Metric {
+            continue;
+        }
+        out.push(b',');
+        if let Some(hits) = estimate.and_then(|estimate| estimate.hits) {
+            push_number(out, hits as f64, ValueUnit::Count);
+        }
+    }
+    let code = frame.layout.rows[row].code.as_deref();
+    out.push(b',');
+    push_csv_field(out, code.map_or("", |code| &code.function));
+    out.push(b',');
+    push_csv_field(out, code.map_or("", |code| &code.module));
+}
+
 impl FrameWriter for Csv {
     fn write(&mut self, frame: &Frame, out: &mut Vec<u8>) {
         let header = self.header.get_or_insert_with(|| {
             out.extend(csv_fields(header_names(frame).iter().map(String::as_str)));
             out.push(b'\n');
+            self.is_sampled = frame.estimates.is_some();
             frame.plan().columns.clone()
         });
         let prepared = self
@@ -224,6 +273,9 @@ impl FrameWriter for Csv {
             push_csv_field(out, self.remarks.of_row(frame, row, prepared));
             if let Some(spread) = &frame.spread {
                 push_margins(out, frame, row, spread, prepared);
+            }
+            if self.is_sampled {
+                push_estimates(out, frame, row, prepared, header);
             }
             out.push(b'\n');
         }

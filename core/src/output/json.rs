@@ -6,7 +6,7 @@ use serde_json::{Map, json};
 
 use super::remarks::OUT_OF_RANGE;
 use super::{FrameWriter, Judge, PerLayout, push_number, push_time};
-use crate::derive::{Cell, Frame, Layout, Row};
+use crate::derive::{Cell, Frame, Layout, Level, Row};
 use crate::escape::push_json;
 use crate::plan::{Column, Kind, Plan};
 
@@ -84,6 +84,12 @@ fn row_head(row: &Row) -> Vec<u8> {
     if let Some(socket) = &row.socket {
         push_member(&mut out, "socket", socket);
     }
+    if let Some(code) = &row.code {
+        if row.level == Level::Line {
+            push_member(&mut out, "function", &*code.function);
+        }
+        push_member(&mut out, "module", &*code.module);
+    }
     out
 }
 
@@ -132,7 +138,11 @@ impl RowWriter<'_> {
         self.push_values(out, "counts", Section::Counts);
         push_key(out, "coverage");
         push_number(out, self.frame.coverage(self.row), ValueUnit::Fraction);
-        if self.frame.spread.is_some() {
+        let is_sampled = self.frame.layout.rows[self.row].code.is_some();
+        if is_sampled {
+            self.push_samples(out);
+        }
+        if is_sampled || self.frame.spread.is_some() {
             self.push_margins(out);
         }
         if self.cells().all(|(_, _, cell)| cell.is_plain()) {
@@ -162,6 +172,22 @@ impl RowWriter<'_> {
             out.push(b',');
         }
         close(out, b'}');
+    }
+
+    /// For each event of a function or a line: its samples, and its share among such rows.
+    fn push_samples(&self, out: &mut Vec<u8>) {
+        let mut samples = Map::new();
+        let mut shares = Map::new();
+        for (index, column, _) in self.cells() {
+            if let Some(estimate) = self.frame.estimate(self.row, index)
+                && let Some(hits) = estimate.hits
+            {
+                samples.insert(column.name.clone(), json!(hits));
+                shares.insert(column.name.clone(), json!(estimate.share));
+            }
+        }
+        push_member(out, "samples", &samples);
+        push_member(out, "shares", &shares);
     }
 
     fn push_margins(&self, out: &mut Vec<u8>) {

@@ -1,5 +1,6 @@
 //! Writes frames as text. Each writer lays out once for a plan what does not change, and allocates nothing for a frame.
 
+mod code_table;
 mod csv;
 mod json;
 pub mod prometheus;

@@ -5,6 +5,7 @@ use std::io::Write;
 use pmctop_catalog::definitions::ValueUnit;
 use unicode_width::UnicodeWidthStr;
 
+use super::code_table::CodeTable;
 use super::remarks::{Footnote, Footnotes, controls_note, coverage_note, source_text};
 use super::text::{VALUE_WIDTH, cell_text, clean, exact, margin_text, relative_margin, timestamp};
 use super::{FrameWriter, PerLayout};
@@ -46,8 +47,7 @@ impl Prepared {
     fn new(frame: &Frame) -> Self {
         let plan = frame.plan();
         let mut labels: Vec<_> = frame
-            .layout
-            .rows
+            .counted_rows()
             .iter()
             .map(|row| clean(&row.label))
             .collect();
@@ -79,7 +79,7 @@ impl Prepared {
 
     /// Rows stay in their order, except that tasks go by the first column, the largest first.
     fn order_rows(&self, frame: &Frame, order: &mut Vec<usize>) {
-        let rows = &frame.layout.rows;
+        let rows = frame.counted_rows();
         order.clear();
         order.extend(0..rows.len());
         let Some(first_column) = self.columns.first() else {
@@ -96,7 +96,7 @@ fn value_width(frame: &Frame, index: usize) -> usize {
     let mut width = VALUE_WIDTH;
     if frame.is_total {
         let mut text = String::new();
-        for row in 0..frame.layout.rows.len() {
+        for row in 0..frame.counted_rows().len() {
             value_text(frame, row, index, &mut text);
             width = width.max(text.len());
         }
@@ -207,6 +207,9 @@ impl FrameWriter for Table {
         }
         push_notes(frame, &self.footnotes, out);
         out.push(b'\n');
+        for table in CodeTable::all_of(frame) {
+            table.push_aligned(out);
+        }
         if frame.is_total {
             push_summary(frame, out);
         }

@@ -11,8 +11,9 @@ use pmctop_catalog::name::{Folded, excerpt, same, suggestion};
 use pmctop_catalog::spec::{self, Spec};
 use pmctop_drivers::Obstacle;
 
+use super::profile::clock_for;
 use super::variants::{Check, CoreTypeFormula, WantedColumn, column};
-use super::{Event, Kind, MachineCatalog, Request, Selection, ViewName};
+use super::{Event, Kind, MachineCatalog, Request, Selection, Target, ViewName};
 use crate::{Error, Result};
 
 /// The columns of a request, before their events have counters.
@@ -89,6 +90,9 @@ impl<'a> MachineCatalog<'a> {
             for set in sets {
                 self.add_events(&mut wanted, &set, check)?;
             }
+        }
+        if request.profile.is_some() {
+            self.add_clock(&mut wanted, &request.target, check)?;
         }
         explain_unavailable(&mut wanted)?;
         add_inputs(&mut wanted, self.resolvers.len());
@@ -179,6 +183,19 @@ impl<'a> MachineCatalog<'a> {
             columns,
             notes: Vec::new(),
         })
+    }
+
+    /// A profile always has a clock, which tells the busiest code.
+    fn add_clock(&self, wanted: &mut ColumnRequests, target: &Target, check: Check) -> Result<()> {
+        let columns = wanted.columns.iter();
+        let named = columns.filter(|wanted| wanted.column.kind == Kind::Event);
+        if named.flat_map(WantedColumn::events).any(Event::is_clock) {
+            return Ok(());
+        }
+        for set in spec::parse_list(clock_for(target)).unwrap_or_default() {
+            self.add_events(wanted, &set, check)?;
+        }
+        Ok(())
     }
 
     /// Adds one event, or those of one pair of braces.

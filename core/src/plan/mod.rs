@@ -13,6 +13,7 @@ mod fallbacks;
 mod machine_catalog;
 mod pack;
 mod pool;
+mod profile;
 mod recorded;
 mod request;
 mod resolve;
@@ -32,6 +33,7 @@ use pmctop_drivers::Obstacle;
 pub use pool::{
     Arbiter, BackendId, CounterPool, FreeCounters, GroupSize, Offer, PmuInstance, instances,
 };
+pub use profile::{Detail, Narrowing, ProfilePlan, ProfileRequest};
 pub use request::{Busiest, Request, Selection, Target};
 pub use resolve::{Resolver, Unresolved};
 use serde::{Deserialize, Serialize};
@@ -54,6 +56,8 @@ pub struct Plan {
     pub columns: Vec<Column>,
     /// What the user should be told once, each in one line.
     pub notes: Vec<String>,
+    /// Present if its samples have a profile.
+    pub profile: Option<ProfilePlan>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -290,7 +294,14 @@ pub fn plan(
     source: &str,
     offer: &mut dyn FnMut(&Event) -> Result<Offer, Obstacle>,
 ) -> Result<(Plan, Vec<Arc<CounterPool>>)> {
-    let mut offers = pack::Offers::new(offer);
+    let mut usable_offer = |event: &Event| {
+        let offer = offer(event)?;
+        if request.profile.is_some() {
+            profile::refuse_topdown_register(event, &offer.pool)?;
+        }
+        Ok(offer)
+    };
+    let mut offers = pack::Offers::new(&mut usable_offer);
     let wanted = definitions.wanted(request, &mut |event| offers.check(event))?;
     let (groups, pools) = offers.pack(&wanted)?;
     let plan = Plan {
@@ -301,6 +312,7 @@ pub fn plan(
         columns: bind::columns(&groups, wanted.columns),
         view: wanted.view,
         notes: wanted.notes,
+        profile: None,
         groups,
     };
     Ok((plan, pools))

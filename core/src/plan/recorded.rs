@@ -23,6 +23,7 @@ impl MachineCatalog<'_> {
             &Request {
                 selection,
                 target: plan.target.clone(),
+                profile: None,
             },
             &mut check,
         )?;

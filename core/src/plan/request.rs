@@ -2,6 +2,7 @@
 
 use pmctop_catalog::numbers::NumberList;
 
+use super::ProfileRequest;
 use crate::machine::{Cpu, Machine};
 use crate::tasks::TaskKind;
 
@@ -9,6 +10,8 @@ use crate::tasks::TaskKind;
 pub struct Request {
     pub selection: Selection,
     pub target: Target,
+    /// Also sample the events, to tell functions or lines apart.
+    pub profile: Option<ProfileRequest>,
 }
 
 /// What to show. With nothing chosen, that is `overview`, or `system` where there are no counters.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use pmctop_catalog::program::Program;
 
-use crate::plan::{Binding, Column, Plan};
+use crate::plan::{Column, MemberId, Plan};
 use crate::tasks::Tasks;
 
 const MAX_CPUS: usize = 8192;
@@ -71,6 +71,12 @@ pub fn check(plan: &Plan) -> Result<(), String> {
             "counts on a CPU that it does not list",
         )?;
     }
+    if let Some(profile) = &plan.profile {
+        require(
+            are_members(&profile.events, plan),
+            "samples an event that it does not list",
+        )?;
+    }
     for column in &plan.columns {
         require(
             column.bindings.len() == machine.core_types.len(),
@@ -78,7 +84,7 @@ pub fn check(plan: &Plan) -> Result<(), String> {
         )?;
         let mut bindings = column.bindings.iter().flatten();
         require(
-            bindings.all(|binding| is_sound(binding, plan)),
+            bindings.all(|binding| are_members(&binding.inputs, plan)),
             "has a formula that cannot be computed",
         )?;
     }
@@ -100,9 +106,9 @@ pub fn holds_tasks(plan: &Plan, tasks: &Tasks) -> bool {
             .all(|task| task.name.len() <= MAX_TASK_NAME_BYTES)
 }
 
-/// Whether each input exists.
-fn is_sound(binding: &Binding, plan: &Plan) -> bool {
-    binding.inputs.iter().all(|id| {
+/// Whether the plan has each of these.
+fn are_members(ids: &[MemberId], plan: &Plan) -> bool {
+    ids.iter().all(|id| {
         let group = plan.groups.get(id.group);
         group.is_some_and(|group| id.member < group.members.len())
     })

@@ -9,11 +9,14 @@ use std::sync::{Arc, Weak};
 
 use serde::de::DeserializeOwned;
 
-use super::format::{ChangesLine, End, EndLine, Header, LineKind, PlanLine, SampleLine, parse};
+use super::format::{
+    ChangesLine, End, EndLine, Header, LineKind, MAX_CHAIN, PlanLine, SampleLine, parse,
+};
 use super::frames::{Found, Frames, MARK_AFTER_LINE_BYTES, MAX_LINE_BYTES, Mark};
 use super::index::Index;
 use super::{Ending, VERSION};
 use crate::plan::Plan;
+use crate::profile::Profile;
 use crate::sample::{ControlChange, Sample};
 use crate::{Error, Result};
 
@@ -38,6 +41,8 @@ pub struct Recording {
     changes: (u64, Arc<[ControlChange]>),
     /// The sample last read, and its number.
     current: Option<(u64, Sample)>,
+    /// The profile last read, and its sample's number. The next sample's may only add to it.
+    profile: Option<(u64, Arc<Profile>)>,
 }
 
 impl Recording {
@@ -81,8 +86,8 @@ impl Recording {
             .walk_past(self.cursor.samples)
             .map_err(|error| self.damaged(error))?;
         if has_next {
-            return self
-                .parse_sample()
+            return parse(&self.frames.line)
+                .and_then(|line| self.sample_of(line))
                 .map(Some)
                 .map_err(|error| self.damaged(error));
         }
@@ -142,6 +147,7 @@ impl Recording {
             plans: HashMap::new(),
             changes: Default::default(),
             current: None,
+            profile: None,
         })
     }
 
@@ -306,27 +312,69 @@ impl Recording {
     }
 
     fn read(&mut self, number: u64) -> io::Result<Sample> {
+        let line = self.sample_line(number)?;
+        let back = line.profile.as_ref().map_or(0, |profile| profile.back);
+        if back > MAX_CHAIN.min(number) {
+            return Err(io::Error::other("a profile builds on one too far back"));
+        }
+        // The samples before it are read for their profiles, as far as those are not known.
+        let first_unknown = match self.profile {
+            Some((known, _)) if (number - back..number).contains(&known) => known + 1,
+            _ => number - back,
+        };
+        if first_unknown == number {
+            return self.sample_of(line);
+        }
+        for earlier in first_unknown..number {
+            let line = self.sample_line(earlier)?;
+            self.sample_of(line)?;
+        }
+        let line = self.sample_line(number)?;
+        self.sample_of(line)
+    }
+
+    fn sample_line(&mut self, number: u64) -> io::Result<SampleLine> {
         if number != self.cursor.samples {
             self.approach(number)?;
         }
         if !self.walk_past(number)? {
             return Err(io::Error::other("the file ends there"));
         }
-        self.parse_sample()
+        parse(&self.frames.line)
     }
 
     /// The sample in the line last read.
-    fn parse_sample(&mut self) -> io::Result<Sample> {
-        let line: SampleLine = parse(&self.frames.line)?;
+    fn sample_of(&mut self, mut line: SampleLine) -> io::Result<Sample> {
         let (plan, plan_number) = self.plan(self.cursor.plan_offset)?;
+        let profile = self.profile_of(&mut line, &plan)?;
         let sample = line
             .into_sample(plan, plan_number)
             .map_err(io::Error::other)?;
         Ok(Sample {
             number: self.cursor.samples,
             changes: self.changes(self.cursor.changes_offset)?,
+            profile,
             ..sample
         })
+    }
+
+    fn profile_of(
+        &mut self,
+        line: &mut SampleLine,
+        plan: &Plan,
+    ) -> io::Result<Option<Arc<Profile>>> {
+        let Some(stored) = line.profile.take() else {
+            return Ok(None);
+        };
+        let number = self.cursor.samples - 1;
+        let earlier = match self.profile.take() {
+            _ if stored.back == 0 => Profile::default(),
+            Some((known, profile)) if known + 1 == number => Arc::unwrap_or_clone(profile),
+            _ => return Err(io::Error::other("a profile lacks the one that it adds to")),
+        };
+        let profile = Arc::new(stored.add_to(earlier, plan).map_err(io::Error::other)?);
+        self.profile = Some((number, profile.clone()));
+        Ok(Some(profile))
     }
 
     fn line_at<T: DeserializeOwned>(&mut self, offset: u64, kind: LineKind) -> io::Result<T> {

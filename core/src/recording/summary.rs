@@ -72,6 +72,10 @@ pub struct Summary {
     pub cell: Cell,
     /// The standard deviation of its intervals, each weighed by its length.
     pub spread: Option<f64>,
+    /// In place of that for a function or a line: half its 95% confidence interval.
+    pub margin: Option<f64>,
+    /// For a count of a function or a line: its share among those rows.
+    pub share: Option<f64>,
     /// For how long it was counted.
     pub seconds: f64,
     pub quantity: Quantity,
@@ -255,11 +259,13 @@ impl View {
                     column: column.clone(),
                     cell,
                     spread: None,
+                    margin: frame.margin(row_index, index),
+                    share: frame.estimate(row_index, index).and_then(|own| own.share),
                     seconds: frame.seconds,
                     quantity: quantity(column),
                     counts_nanoseconds: counts_nanoseconds(plan, column),
                 };
-                if summary.quantity != Quantity::Total {
+                if summary.quantity != Quantity::Total && row.code.is_none() {
                     summary.spread = moments.spread_around(&cell);
                 }
                 let rate = (column.kind == Kind::Event && moments.count > 0)
@@ -302,7 +308,10 @@ fn is_wanted(plan: &Plan, column: &Column, span: Span) -> bool {
     let mut inputs_of_rates = rates
         .flat_map(|rate| rate.bindings.iter().flatten())
         .flat_map(|binding| &binding.program.inputs);
-    span == Span::Command || inputs_of_rates.any(|input| same(input, &column.name))
+    // A profile's counts tell which functions changed.
+    plan.profile.is_some()
+        || span == Span::Command
+        || inputs_of_rates.any(|input| same(input, &column.name))
 }
 
 fn quantity(column: &Column) -> Quantity {
@@ -320,14 +329,7 @@ fn counts_nanoseconds(plan: &Plan, column: &Column) -> bool {
         .iter()
         .flatten()
         .flat_map(|binding| &binding.inputs);
-    column.kind != Kind::Metric
-        && inputs.any(|&input| {
-            let event = &plan.member(input).event;
-            event
-                .kind()
-                .in_nanoseconds
-                .contains(event.config.map(|config| config[0]))
-        })
+    column.kind != Kind::Metric && inputs.any(|&input| plan.member(input).event.is_clock())
 }
 
 impl Summary {
@@ -341,6 +343,12 @@ impl Summary {
             ValueUnit::Count => ValueUnit::PerSecond,
             _ => ValueUnit::Ratio,
         };
+        if self.row.code.is_some() {
+            // It was sampled in every interval, and has a row only in those with hits.
+            rate.cell.value = self.cell.value.map(|count| count / self.seconds);
+            rate.margin = self.margin.map(|margin| margin / self.seconds);
+            return rate;
+        }
         rate.cell.value = self.cell.value.map(|count| count / moments.weight);
         rate.spread = moments.spread_around(&rate.cell);
         rate
@@ -375,6 +383,8 @@ fn run_time(frame: &Frame) -> Option<Summary> {
         column,
         cell,
         spread: None,
+        margin: None,
+        share: None,
         seconds: frame.seconds,
         quantity: Quantity::Total,
         counts_nanoseconds: false,

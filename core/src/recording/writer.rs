@@ -6,7 +6,9 @@ use std::sync::Arc;
 use serde::Serialize;
 use zstd::bulk::Compressor;
 
-use super::format::{ChangesLine, CommandEnd, End, EndLine, Header, PlanLine, SampleLine};
+use super::format::{
+    ChangesLine, CommandEnd, End, EndLine, Header, PlanLine, ProfileWriter, SampleLine,
+};
 use super::frames::{MARK_AFTER_FILE_BYTES, MARK_AFTER_LINE_BYTES, MAX_LINE_BYTES, Mark, too_long};
 use super::limits;
 use crate::escape::push_json;
@@ -23,6 +25,7 @@ pub struct Writer<W> {
     plan: Option<(Arc<Plan>, u64)>,
     changes: Arc<[ControlChange]>,
     sample: SampleLine,
+    profiles: ProfileWriter,
     /// What a mark would say after the bytes that have gone out.
     here: Mark,
     last_mark_offset: u64,
@@ -92,6 +95,7 @@ impl<W: Write> Writer<W> {
             plan: None,
             changes: Arc::default(),
             sample: SampleLine::default(),
+            profiles: ProfileWriter::default(),
             here: Mark::default(),
             last_mark_offset: 0,
         };
@@ -118,6 +122,7 @@ impl<W: Write> Writer<W> {
                 self.here.plan_offset = self.next_offset();
                 self.encoder.push(&PlanLine::of(&sample.plan, number))?;
                 self.plan = Some((sample.plan.clone(), number));
+                self.profiles = ProfileWriter::default();
                 number
             }
         };
@@ -127,6 +132,7 @@ impl<W: Write> Writer<W> {
             self.changes = sample.changes.clone();
         }
         self.sample.set(sample, number);
+        self.sample.profile = self.profiles.next(sample.profile.as_ref());
         self.encoder.push(&self.sample)?;
         self.send()?;
         self.here.samples += 1;

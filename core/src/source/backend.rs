@@ -12,8 +12,10 @@ use crate::Result;
 use crate::machine::{Cpu, Machine};
 use crate::plan::assign::assign;
 use crate::plan::{
-    BackendId, CounterPool, Event, Group, Offer, Plan, PmuInstance, Target, instances,
+    BackendId, CounterPool, Event, Group, MemberId, Offer, Plan, PmuInstance, ProfileRequest,
+    Target, instances,
 };
+use crate::profile::ProfileBuilder;
 use crate::sample::Sample;
 
 /// What a plan is being made for.
@@ -177,6 +179,25 @@ pub fn turn_length(interval: Duration, rivals: usize) -> Option<Duration> {
     Some(length.clamp(Duration::from_millis(2), Duration::from_millis(250)))
 }
 
+/// Samples some of a plan's events, until it is dropped.
+pub trait Profiler: Send {
+    /// The members that it samples, in the order in which a profile numbers them.
+    fn events(&self) -> Vec<MemberId>;
+
+    /// Adds all that has happened since the last call.
+    fn read(&mut self, into: &mut ProfileBuilder);
+}
+
+/// What a backend is asked to sample.
+#[cfg_attr(not(feature = "profile"), expect(dead_code))]
+pub struct ProfileOrder<'a> {
+    pub request: &'a ProfileRequest,
+    /// Its groups are counting already. The backend adds a note for what it cannot sample.
+    pub plan: &'a mut Plan,
+    /// The pool of each of the plan's groups.
+    pub pools: &'a [Arc<CounterPool>],
+}
+
 /// One way of counting. For each plan it is asked to `offer`, then to `open`, to `read` often, and to `close`.
 pub trait Backend: Send {
     fn backend_id(&self) -> BackendId;
@@ -194,6 +215,15 @@ pub trait Backend: Send {
 
     /// Starts counting its groups. Those of one pool come one after another.
     fn open(&mut self, context: &Context, groups: &[Assigned]) -> Result<Opened>;
+
+    /// Starts sampling a plan that is open; `None` if this backend cannot sample.
+    fn start_profiler(
+        &mut self,
+        _context: &Context,
+        _order: &mut ProfileOrder,
+    ) -> Option<Result<Box<dyn Profiler>, Obstacle>> {
+        None
+    }
 
     /// Its part of [`Source::settle`](super::Source::settle).
     fn settle(&mut self) {}

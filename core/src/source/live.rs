@@ -9,11 +9,12 @@ use std::time::Duration;
 
 use pmctop_drivers::Obstacle;
 
-use super::backend::{Assigned, Backend, Context, Opened};
+use super::backend::{Assigned, Backend, Context, Opened, ProfileOrder};
 use super::checks::Checks;
 use super::choice::{Choice, Kind};
 use super::dead::{DeadCounters, Trials};
 use super::hotplug;
+use super::profiling::Profiling;
 use super::timing::{Moment, SlowTries};
 use super::{Host, Source};
 use crate::catalog::Catalog;
@@ -37,6 +38,7 @@ pub struct Live {
     checks: Option<Checks>,
     /// Absent in the source of a trial, which must see the counts as they are.
     dead: Option<DeadCounters>,
+    profiling: Profiling,
     follows_controls: bool,
 }
 
@@ -53,6 +55,7 @@ impl Live {
             opened: Vec::new(),
             checks: None,
             dead: Some(DeadCounters::default()),
+            profiling: Profiling::default(),
             follows_controls: true,
         }
     }
@@ -238,7 +241,7 @@ impl Live {
             dead.renew(&self.host);
         }
         for _ in 0..MAX_ATTEMPTS {
-            let (plan, pools) = self.plan(definitions, request)?;
+            let (mut plan, pools) = self.plan(definitions, request)?;
             if let (Some(dead), Some(trials)) = (&mut self.dead, &trials)
                 && !dead.accepts(&plan, definitions, trials)
             {
@@ -248,6 +251,9 @@ impl Live {
             match self.open(&plan, &pools) {
                 Ok(Opened::OfferedTooMuch) => self.stop()?,
                 Ok(Opened::Counting) => {
+                    if let Err(error) = self.start_profile(request, &mut plan, &pools) {
+                        return self.stop().and(Err(error));
+                    }
                     self.watch(definitions, &plan);
                     return Ok(Arc::new(plan));
                 }
@@ -286,6 +292,30 @@ impl Live {
             self.opened.push(number);
         }
         Ok(Opened::Counting)
+    }
+
+    /// Starts sampling an open plan, if the request asks for that.
+    fn start_profile(
+        &mut self,
+        request: &Request,
+        plan: &mut Plan,
+        pools: &[Arc<plan::CounterPool>],
+    ) -> Result<()> {
+        let Some(profile) = &request.profile else {
+            return Ok(());
+        };
+        let context = Context {
+            host: &self.host,
+            machine: &self.machine,
+            hardware: &self.catalog.hardware,
+            target: &request.target,
+        };
+        let order = ProfileOrder {
+            request: profile,
+            plan,
+            pools,
+        };
+        self.profiling.start(&mut self.backends, &context, order)
     }
 
     /// Makes the source stale if a CPU came or went, where [`read`](Self::read) takes the samples.
@@ -389,6 +419,8 @@ impl Source for Live {
         if let Some(checks) = &mut self.checks {
             checks.apply(into, start, &self.host, is_amiss);
         }
+        // This comes last, as it may wait for names.
+        self.profiling.read(into);
         Ok(())
     }
 
@@ -424,6 +456,7 @@ impl Source for Live {
 
     fn stop(&mut self) -> Result<()> {
         self.checks = None;
+        self.profiling.stop();
         self.opened.clear();
         let outcomes: Vec<_> = self
             .backends

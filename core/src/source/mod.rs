@@ -15,6 +15,7 @@ mod live;
 mod msr;
 mod os;
 mod perf;
+mod profiling;
 mod read_only_msrs;
 mod sensors;
 mod stuck;

@@ -50,6 +50,10 @@ impl Ring {
                 Err(error) if error.raw_os_error() == Some(libc::EPERM) && bytes > page => {
                     bytes /= 2
                 }
+                // As EPERM, this would pass for a refusal of the events themselves.
+                Err(error) if error.raw_os_error() == Some(libc::EPERM) => {
+                    return Err(io::ErrorKind::QuotaExceeded.into());
+                }
                 memory => {
                     return Ok(Self {
                         memory: memory?,

@@ -7,7 +7,7 @@ use clap::Args;
 use pmctop_catalog::numbers::NumberList;
 use pmctop_core::derive::Level;
 use pmctop_core::output::Format;
-use pmctop_core::plan::{Busiest, Request, Selection, Target};
+use pmctop_core::plan::{Busiest, Plan, ProfileRequest, Request, Selection, Target};
 use pmctop_core::sampler::MIN_INTERVAL;
 use pmctop_core::source::Choice;
 
@@ -88,9 +88,12 @@ pub struct CountOptions {
     /// Stop after this many intervals
     #[arg(short = 'n', long, value_name = "COUNT", value_parser = clap::value_parser!(u64).range(1..))]
     pub count: Option<u64>,
-    /// What a row is: cpu, core, l3, node, socket, type, machine, process or cgroup [default: cpu]
+    /// What a row is: cpu, core, l3, node, socket, type, machine, process, cgroup, function or line [default: cpu]
     #[arg(long, value_name = "LEVEL", value_parser = parse_level)]
     pub by: Option<Level>,
+    /// With --by function or line: the samples a second on each busy CPU [default: 4000]
+    #[arg(long, value_name = "N", conflicts_with = "replay", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    pub rate: Option<u32>,
 }
 
 impl CountOptions {
@@ -98,6 +101,10 @@ impl CountOptions {
         Request {
             selection: self.selection.get(),
             target: self.target(),
+            profile: self.level().detail().map(|detail| ProfileRequest {
+                rate: self.rate.unwrap_or(ProfileRequest::DEFAULT_RATE),
+                ..ProfileRequest::new(detail)
+            }),
         }
     }
 
@@ -117,15 +124,20 @@ impl CountOptions {
         self.interval.unwrap_or(Duration::from_secs(1))
     }
 
-    /// The level for samples that were taken earlier, whose tasks are their natural rows.
-    pub fn level_for(&self, target: &Target) -> Level {
+    /// The level for samples that were taken earlier, whose code or tasks are their natural rows.
+    pub fn level_for(&self, plan: &Plan) -> Level {
+        let of_code = plan
+            .profile
+            .as_ref()
+            .map(|profile| Level::of_detail(profile.detail));
         let of_tasks = |(kind, _)| {
             Level::ALL
                 .into_iter()
                 .find(|level| level.task_kind() == Some(kind))
         };
         self.by
-            .or(target.slots().and_then(of_tasks))
+            .or(of_code)
+            .or(plan.target.slots().and_then(of_tasks))
             .unwrap_or(Level::Cpu)
     }
 

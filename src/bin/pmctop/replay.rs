@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use pmctop::Error;
 use pmctop_catalog::numbers::NumberList;
 use pmctop_core::derive::Level;
-use pmctop_core::plan::{Busiest, Plan, Selection, Target};
+use pmctop_core::plan::{Busiest, Detail, Plan, Selection, Target};
 use pmctop_core::recording::{Recording, Replay};
 use pmctop_core::stream::{FileStream, PipeStream, SampleStream};
 use pmctop_core::tasks::TaskKind;
@@ -86,7 +86,13 @@ pub fn check_level(plan: &Plan, level: Option<Level>) -> Result<(), Error> {
     }
     let recorded_tasks = plan.target.slots().map(|(kind, _)| kind);
     let wanted_tasks = level.and_then(Level::task_kind);
-    if wanted_tasks.is_some() && wanted_tasks != recorded_tasks {
+    let recorded_detail = plan.profile.as_ref().map(|profile| profile.detail);
+    let lacks_code = match level.and_then(Level::detail) {
+        Some(Detail::Lines) => recorded_detail != Some(Detail::Lines),
+        Some(Detail::Functions) => recorded_detail.is_none(),
+        None => false,
+    };
+    if lacks_code || wanted_tasks.is_some() && wanted_tasks != recorded_tasks {
         let why = "the recording has no such rows; give that --by to `pmctop record`";
         return Err(Error::Usage(why.to_owned()));
     }

@@ -123,13 +123,19 @@ impl Session {
 
     /// Refuses a `--by` that can have no rows.
     pub fn check_level(&self, options: &CountOptions) -> Result<()> {
+        let is_sampled = options.level().detail().is_some();
+        if options.rate.is_some() && !is_sampled {
+            let why = "--rate goes with --by function or --by line; -I sets the interval";
+            return Err(Error::Usage(why.to_owned()).into());
+        }
         if !options.pids.is_empty()
+            && !is_sampled
             && !matches!(
                 options.level(),
                 Level::Process | Level::Type | Level::Machine
             )
         {
-            let why = "a process is counted wherever it runs, so with -p the levels are process, type and machine; \
+            let why = "a process is counted wherever it runs, so with -p the levels are line, function, process, type and machine; \
                 for CPUs and caches, count its cgroup with -G, or leave out -p";
             return Err(Error::Usage(why.to_owned()).into());
         }

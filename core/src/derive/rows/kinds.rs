@@ -7,11 +7,13 @@
 use std::sync::Arc;
 
 use crate::machine::{Cpu, CpuId, Machine, SharedBy};
+use crate::plan::Detail;
 use crate::tasks::{Task, TaskKind};
 
 /// A kind of row. Outputs call it the row's `scope`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Level {
+    Line,
     Function,
     Thread,
     Process,
@@ -32,7 +34,8 @@ impl Level {
     ///
     /// The order does not say which row holds which, as a node may be a part of an L3 or hold
     /// several. [`Layout::holds`](crate::derive::Layout::holds) does.
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 13] = [
+        Self::Line,
         Self::Function,
         Self::Thread,
         Self::Process,
@@ -49,6 +52,7 @@ impl Level {
 
     pub fn name(self) -> &'static str {
         match self {
+            Self::Line => "line",
             Self::Function => "function",
             Self::Thread => "thread",
             Self::Process => "process",
@@ -71,7 +75,8 @@ impl Level {
 
     /// Whether `--by` takes it.
     pub fn can_be_chosen(self) -> bool {
-        self != Self::Box && (self.is_of_cpus() || self.task_kind().is_some())
+        self != Self::Box
+            && (self.is_of_cpus() || self.task_kind().is_some() || self.detail().is_some())
     }
 
     /// Whether its rows are parents in the machine's tree. Nodes and core types cut across that
@@ -86,6 +91,23 @@ impl Level {
             Self::Process => Some(TaskKind::Process),
             Self::Cgroup => Some(TaskKind::Cgroup),
             _ => None,
+        }
+    }
+
+    /// What has to be sampled, if its rows are code.
+    pub fn detail(self) -> Option<Detail> {
+        match self {
+            Self::Function => Some(Detail::Functions),
+            Self::Line => Some(Detail::Lines),
+            _ => None,
+        }
+    }
+
+    /// The finest level that a profile has.
+    pub fn of_detail(detail: Detail) -> Self {
+        match detail {
+            Detail::Functions => Self::Function,
+            Detail::Lines => Self::Line,
         }
     }
 
@@ -124,7 +146,12 @@ impl Level {
                 first_thread: cpu.first_thread,
             },
             Self::Cpu => RowId::Cpu(cpu.id),
-            Self::Box | Self::Cgroup | Self::Process | Self::Thread | Self::Function => {
+            Self::Box
+            | Self::Cgroup
+            | Self::Process
+            | Self::Thread
+            | Self::Function
+            | Self::Line => {
                 return None;
             }
         })
@@ -173,6 +200,8 @@ pub enum RowId {
     },
     /// A number that lasts for the run.
     Function(u32),
+    /// Likewise. The code of a function that has no known line is one row, with the function's number.
+    Line(u32),
 }
 
 /// A pid or a thread id, with the start time that tells it from a later use of the number.
@@ -219,6 +248,7 @@ impl RowId {
             Self::Process(_) => Level::Process,
             Self::Thread { .. } => Level::Thread,
             Self::Function(_) => Level::Function,
+            Self::Line(_) => Level::Line,
         }
     }
 
@@ -271,7 +301,7 @@ impl RowId {
             Self::Cpu(id) => Naming::numbered("CPU", id.0),
             // A cgroup's number is not a part of its identity, so its task gives that.
             Self::Cgroup(_) => Naming::labelled(0, own_name).named(own_name),
-            Self::Function(id) => Naming::labelled(*id, own_name).named(own_name),
+            Self::Function(id) | Self::Line(id) => Naming::labelled(*id, own_name).named(own_name),
             Self::Process(task) | Self::Thread { thread: task, .. } => {
                 Naming::numbered(own_name, task.id).named(own_name)
             }

@@ -5,6 +5,7 @@ mod kinds;
 mod tree;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use itertools::Itertools;
 use kinds::Naming;
@@ -13,6 +14,7 @@ pub(super) use tree::RowTree;
 
 use crate::machine::{Cpu, CpuId, Machine, SharedBy};
 use crate::plan::Plan;
+use crate::profile::Code;
 use crate::tasks::{Task, TaskKind};
 
 /// One line of a frame: some CPUs, a device or a task.
@@ -33,6 +35,8 @@ pub struct Row {
     pub cpus: Vec<CpuId>,
     /// A short name for people. It may change from frame to frame, so it is only for display.
     pub label: String,
+    /// For a function or a line. Such a row has no `cpus`.
+    pub code: Option<Arc<Code>>,
 }
 
 impl Row {
@@ -45,6 +49,20 @@ impl Row {
             socket: naming.socket,
             cpus,
             label: naming.label,
+            code: None,
+        }
+    }
+
+    pub(super) fn of_code(id: RowId, code: Arc<Code>, machine: &Machine) -> Self {
+        let mut naming = id.naming(machine, &code.function);
+        if let Some(line) = &code.line {
+            let file_name = line.file.rsplit('/').next().unwrap_or_default();
+            naming.name = Some(format!("{}:{}", line.file, line.number));
+            naming.label = format!("{file_name}:{}", line.number);
+        }
+        Self {
+            code: Some(code),
+            ..Self::new(id, naming, Vec::new())
         }
     }
 }

@@ -60,6 +60,10 @@ impl Layout {
         if level == Level::Machine {
             return self.find(&RowId::Machine);
         }
+        if let (RowId::Line(id), Level::Function) = (&row.id, level) {
+            let line = row.code.as_ref()?.line.as_ref();
+            return self.find(&RowId::Function(line.map_or(*id, |line| line.function_id)));
+        }
         let mut owners = std::iter::successors(Some(row.id.clone()), RowId::owner);
         self.find(&owners.find(|owner| owner.level() == level)?)
     }

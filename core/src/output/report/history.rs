@@ -160,7 +160,8 @@ impl History {
                 shown.push((index, place));
             }
         }
-        for (row_index, row) in frame.layout.rows.iter().enumerate() {
+        // A function has no row in an interval without hits, so its median would be too high.
+        for (row_index, row) in frame.counted_rows().iter().enumerate() {
             let Some(history) = self.row_mut(&row.id) else {
                 continue;
             };

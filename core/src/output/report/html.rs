@@ -74,7 +74,9 @@ impl Html {
             last.seconds,
             timestamp(last.unix_nanos)
         );
-        page += &table("values", &Grid::of(last));
+        for grid in Grid::all_of(last) {
+            page += &table("values", &grid);
+        }
         page += "<h2>Formulas</h2>";
         page += &table("formulas", &self.formulas());
         Some(page + "</body></html>\n")

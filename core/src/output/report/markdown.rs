@@ -24,6 +24,20 @@ fn table_line(cells: &[String]) -> String {
     format!("| {} |\n", cells.join(" | "))
 }
 
+fn table(grid: &Grid) -> String {
+    let mut text = table_line(&grid.headings);
+    text += &format!("|---|{}\n", "--:|".repeat(grid.headings.len() - 1));
+    text.extend(grid.rows.iter().map(|row| table_line(row)));
+    text.push('\n');
+    for Footnote { mark, meaning } in &grid.footnotes.0 {
+        text += &format!("`{mark}` {}\n\n", escape(meaning));
+    }
+    for note in &grid.notes {
+        text += &format!("{}\n\n", escape(note));
+    }
+    text
+}
+
 impl FrameWriter for Markdown {
     fn conclude(&mut self, sentence: &str, out: &mut Vec<u8>) {
         out.extend((escape(sentence) + "\n").bytes());
@@ -31,7 +45,6 @@ impl FrameWriter for Markdown {
 
     fn write(&mut self, frame: &Frame, out: &mut Vec<u8>) {
         let plan = frame.plan();
-        let grid = Grid::of(frame);
         let mut text = format!(
             "**{}**, {:.3} s to {:.3}. {}\n\n",
             escape(title(plan)),
@@ -39,15 +52,9 @@ impl FrameWriter for Markdown {
             timestamp(frame.unix_nanos),
             escape(&describe(plan)),
         );
-        text += &table_line(&grid.headings);
-        text += &format!("|---|{}\n", "--:|".repeat(grid.headings.len() - 1));
-        text.extend(grid.rows.iter().map(|row| table_line(row)));
-        text.push('\n');
-        for Footnote { mark, meaning } in &grid.footnotes.0 {
-            text += &format!("`{mark}` {}\n\n", escape(meaning));
-        }
+        text.extend(Grid::all_of(frame).iter().map(table));
         let controls = controls_note(frame.controls.list());
-        for note in grid.notes.iter().chain(&controls).chain(&plan.notes) {
+        for note in controls.iter().chain(&plan.notes) {
             text += &format!("{}\n\n", escape(note));
         }
         out.extend(text.bytes());

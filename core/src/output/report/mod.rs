@@ -8,6 +8,7 @@ mod markdown;
 pub use html::Html;
 pub use markdown::Markdown;
 
+use super::code_table::CodeTable;
 use super::remarks::{Footnotes, coverage_note, source_text};
 use super::text::{cell_text, margin_text};
 use crate::derive::Frame;
@@ -26,6 +27,17 @@ struct Grid {
 }
 
 impl Grid {
+    /// The counted rows, and then the functions or lines if there are any.
+    fn all_of(frame: &Frame) -> Vec<Self> {
+        let of_code = CodeTable::all_of(frame).into_iter().map(|table| Self {
+            headings: table.headings,
+            rows: table.rows,
+            footnotes: table.footnotes,
+            notes: table.notes,
+        });
+        std::iter::once(Self::of(frame)).chain(of_code).collect()
+    }
+
     fn of(frame: &Frame) -> Self {
         let columns = &frame.plan().columns;
         let shown: Vec<_> = (0..columns.len())
@@ -35,7 +47,7 @@ impl Grid {
         grid.headings.push(String::new());
         grid.headings
             .extend(shown.iter().map(|&index| columns[index].heading()));
-        for (row_index, row) in frame.layout.rows.iter().enumerate() {
+        for (row_index, row) in frame.counted_rows().iter().enumerate() {
             let cells = frame.cells(row_index);
             if shown
                 .iter()

@@ -8,6 +8,7 @@ mod end;
 mod formula;
 mod machine;
 mod plan;
+mod profile;
 mod sample;
 mod target;
 
@@ -18,6 +19,7 @@ pub use end::{CommandEnd, End, EndLine};
 pub use formula::step_word;
 pub use plan::PlanLine;
 use pmctop_catalog::name::excerpt;
+pub use profile::{MAX_CHAIN, ProfileWriter};
 pub use sample::SampleLine;
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 use serde::{Deserialize, Deserializer, Serialize};

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::column::StoredColumn;
 use super::formula::{FormulaReader, FormulaWriter, StoredTerm};
 use super::machine::StoredMachine;
+use super::profile::StoredProfilePlan;
 use super::target::StoredTarget;
 use super::{if_known, is_default};
 use crate::machine::{CpuId, SharedBy};
@@ -29,6 +30,8 @@ pub struct PlanLine {
     columns: Vec<StoredColumn>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     terms: Vec<StoredTerm>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    profile: Option<StoredProfilePlan>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -106,6 +109,7 @@ impl PlanLine {
             groups: plan.groups.iter().map(StoredGroup::of).collect(),
             columns,
             terms: formulas.into_terms(),
+            profile: plan.profile.as_ref().map(StoredProfilePlan::of),
         }
     }
 
@@ -130,6 +134,7 @@ impl PlanLine {
                 .map(|column| column.into_column(&formulas))
                 .collect::<Result<_, _>>()?,
             notes: self.notes,
+            profile: self.profile.map(StoredProfilePlan::into_plan),
         };
         limits::check(&plan)?;
         Ok(plan)

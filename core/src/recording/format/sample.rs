@@ -1,10 +1,11 @@
-//! The line of one sample. It depends on no other sample.
+//! The line of one sample. Only its profile depends on other samples.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::if_known;
+use super::profile::StoredProfile;
 use crate::plan::Plan;
 use crate::recording::limits;
 use crate::sample::{Missing, Reading, Sample};
@@ -41,6 +42,8 @@ pub struct SampleLine {
     #[serde(default, skip_serializing_if = "super::is_default")]
     ended: bool,
     totals: Vec<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub profile: Option<StoredProfile>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -111,7 +111,15 @@ impl Trials {
             ..Selection::default()
         };
         let mut source = Live::for_trial(self.host.clone(), self.catalog.clone(), self.choice);
-        let moves = self.work_until_it_moves(&mut source, &Request { selection, target }, event);
+        let moves = self.work_until_it_moves(
+            &mut source,
+            &Request {
+                selection,
+                target,
+                profile: None,
+            },
+            event,
+        );
         // What cannot be put back stays in the journal, and the end of the run reports it.
         let _ = source.stop();
         moves

@@ -8,6 +8,7 @@
 //! - `openers` mends what a kernel gets wrong: the choice of counters in `placement`, threads' times in
 //!   `hybrid`, and cgroups' times in `late_times`.
 //! - `group` reads, and notices when a CPU has gone or a rival has come.
+//! - `sampling` opens the same events again, to tell functions apart.
 
 mod advice;
 mod cgroup;
@@ -20,6 +21,8 @@ mod openers;
 mod opening;
 mod placement;
 mod readers;
+#[cfg(feature = "profile")]
+mod sampling;
 mod targets;
 mod trial;
 mod units;
@@ -261,6 +264,15 @@ impl Backend for PerfEvents {
             Some(perf) => self.open_all(context, perf, groups),
             None => Ok(Opened::Counting),
         }
+    }
+
+    #[cfg(feature = "profile")]
+    fn start_profiler(
+        &mut self,
+        context: &Context,
+        order: &mut super::backend::ProfileOrder,
+    ) -> Option<Result<Box<dyn super::backend::Profiler>, Obstacle>> {
+        Some(sampling::start(context, &self.attempt, order))
     }
 
     fn settle(&mut self) {

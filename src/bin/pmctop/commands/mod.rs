@@ -11,6 +11,7 @@ mod manual;
 mod monitor;
 mod record;
 mod serve;
+mod source_lines;
 mod start;
 mod stat;
 mod stop;
@@ -66,12 +67,15 @@ enum Command {
     /// Restore a journal when its process dies; pmctop starts this by itself
     #[command(name = pmctop_core::journal::GUARDIAN_COMMAND, hide = true)]
     Guardian(guardian::Guardian),
+    /// Find the source lines of the program on stdin; pmctop starts this by itself
+    #[command(name = pmctop_core::profile::LINES_COMMAND, hide = true)]
+    SourceLines(source_lines::SourceLines),
 }
 
 impl Cli {
     pub fn run(self) -> Result<ExitCode> {
         match &self.command {
-            Some(Command::Guardian(_)) => {}
+            Some(Command::Guardian(_) | Command::SourceLines(_)) => {}
             Some(Command::Controls(command)) if command.is_restore() => {}
             _ => guardian::recover_at_start(),
         }
@@ -91,6 +95,7 @@ impl Cli {
             Some(Command::Compare(command)) => command.run(),
             Some(Command::Manual(command)) => command.run(),
             Some(Command::Guardian(command)) => command.run(),
+            Some(Command::SourceLines(command)) => command.run(),
         }
     }
 }

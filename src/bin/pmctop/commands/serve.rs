@@ -22,7 +22,8 @@ use crate::{http, run, shutdown};
   sudo pmctop serve
   sudo pmctop serve --view memory --by cpu --listen 0.0.0.0:9762
   pmctop serve --demo",
-    mut_arg("by", |by| by.help("Series at this level too: cpu, core or node; or instead: process or cgroup"))
+    mut_arg("by", |by| by.help("Series at this level too: cpu, core or node; or instead: process or cgroup")),
+    mut_arg("rate", |rate| rate.hide(true))
 )]
 pub struct Serve {
     /// An address and a port; a port alone is on loopback
@@ -70,6 +71,10 @@ impl Shared {
 
 impl Serve {
     pub fn run(self) -> Result<ExitCode> {
+        if self.count.level().detail().is_some() {
+            let why = "`serve` has no series for functions or lines; use `stat` or `record`";
+            return Err(pmctop::Error::Usage(why.to_owned()).into());
+        }
         let session = Session::open(&self.source)?;
         shutdown::end_on_signals()?;
         let listener = TcpListener::bind(self.listen).with_context(|| {

@@ -67,6 +67,7 @@ impl Start {
                 ..Selection::default()
             },
             target: self.cpus.map_or(Target::Machine, Target::Cpus),
+            profile: None,
         };
         let mut sampler =
             Sampler::start(Box::new(session.source()), request, Duration::from_secs(1))?;

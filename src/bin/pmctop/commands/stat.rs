@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use pmctop::Error;
 use pmctop_core::derive::{Frame, Grouping, Level, Repeats, Totals};
 use pmctop_core::plan::Target;
 use pmctop_core::stream::SampleStream;
@@ -21,6 +22,7 @@ use crate::{replay, run, shutdown};
 #[command(after_help = "Examples:
   pmctop stat -- make -j8
   pmctop stat -r 10 -e instructions,branch-misses -- ./bench
+  pmctop stat --by function -- ./bench
   sudo pmctop stat --by process -n 3
   sudo pmctop stat -G system.slice/postgresql.service --by machine
   sudo pmctop stat --view l3 --by l3 -n 5
@@ -49,7 +51,7 @@ impl Stat {
         }
         if let Some(path) = &self.source.replay {
             let mut stream = replay::open_stream(path, &self.count, &self.source, &self.output)?;
-            let level = self.count.level_for(&stream.first_plan().target);
+            let level = self.count.level_for(stream.first_plan());
             return Ok(self.print_intervals(&mut *stream, level, None)?.status());
         }
         let session = Session::open(&self.source)?;
@@ -86,10 +88,16 @@ impl Stat {
     }
 
     fn run_command(&self) -> Result<ExitCode> {
+        if self.repeat.is_some() && self.count.level().detail().is_some() {
+            let why = "-r gives no functions or lines; one run has their margins, and a higher --rate narrows them";
+            return Err(Error::Usage(why.to_owned()).into());
+        }
         let held = self.command.hold()?;
         let session = Session::open(&self.source)?;
         let counting = session.counting_for_command(&self.count)?;
-        let is_of_cpus = |level| !matches!(level, Level::Type | Level::Machine);
+        let is_of_cpus = |level: Level| {
+            level.detail().is_none() && !matches!(level, Level::Type | Level::Machine)
+        };
         if counting.request.target == Target::COMMAND && self.count.by.is_some_and(is_of_cpus) {
             tell("a command is counted wherever it runs; -a gives rows for the whole machine");
         }

@@ -203,7 +203,11 @@ fn request(claim: &Claim, reach: Reach, cpu: CpuId) -> Request {
         Reach::Cpu => Target::Cpus([cpu.0].into_iter().collect()),
         Reach::Machine => Target::Machine,
     };
-    Request { selection, target }
+    Request {
+        selection,
+        target,
+        profile: None,
+    }
 }
 
 /// The first column in the finest row that has it and holds `cpu`; with none, in the machine's row.

@@ -1,5 +1,6 @@
 //! `pmctop diff`
 
+mod functions;
 mod pair;
 mod side;
 
@@ -12,6 +13,7 @@ use pmctop_core::compare::percent;
 use pmctop_core::derive::Level;
 use pmctop_core::output::Format;
 use pmctop_core::output::text::clean;
+use pmctop_core::recording::Recording;
 use serde_json::{Value, json};
 use side::{Comparison, Side};
 
@@ -42,7 +44,7 @@ pub struct Diff {
     /// More definitions: a file or a folder
     #[arg(long, value_name = "PATH")]
     load: Vec<PathBuf>,
-    /// Also compare each row of this level
+    /// Also compare each row of this level [default: function, if both have functions]
     #[arg(long, value_name = "LEVEL", value_parser = parse_level)]
     by: Option<Level>,
     #[command(flatten)]
@@ -67,20 +69,36 @@ const DATA_KEYS: &[&str] = &[
     "unit",
     "rating",
     "notes",
+    "module",
+    "a_margin",
+    "b_margin",
 ];
 
 impl Diff {
     pub fn run(self) -> Result<ExitCode> {
-        let a = self.read("A", &self.a)?;
-        let b = self.read("B", &self.b)?;
-        let pairs = pair_up(&a.summaries, &b.summaries);
+        let settings = replay::settings(self.selection.get(), &self.load);
+        let mut a = replay::open(&self.a, &self.output)?;
+        let mut b = replay::open(&self.b, &self.output)?;
+        let mut level = self.by;
+        if level.is_none() && has_profile(&mut a) && has_profile(&mut b) {
+            level = Some(Level::Function);
+        }
+        let a = Side::read("A", a, &settings, level)?;
+        let b = Side::read("B", b, &settings, level)?;
+        let mut pairs = pair_up(&a.summaries, &b.summaries);
         ensure!(
             pairs.iter().any(|pair| pair.both().is_some()),
             "the recordings have no metric in common; choose some over their events with -M or -e"
         );
         tell(&a.description);
         tell(&b.description);
-        let comparison = Comparison::of(&a, &b);
+        let mut comparison = Comparison::of(&a, &b);
+        functions::largest_change_first(&mut pairs, &comparison);
+        if self.output.format == Format::Table {
+            comparison
+                .notes
+                .extend(functions::leave_out_minor(&mut pairs));
+        }
         let bytes = match self.output.format {
             Format::Table => table(&pairs, &comparison)?,
             format => data(&pairs, &comparison).render(format)?,
@@ -89,12 +107,11 @@ impl Diff {
         let _ = Sink::open(self.output.output.as_deref())?.write(&bytes)?;
         Ok(ExitCode::SUCCESS)
     }
+}
 
-    fn read(&self, letter: &'static str, path: &std::path::Path) -> Result<Side> {
-        let recording = replay::open(path, &self.output)?;
-        let settings = replay::settings(self.selection.get(), &self.load);
-        Side::read(letter, recording, &settings, self.by)
-    }
+fn has_profile(recording: &mut Recording) -> bool {
+    let first = recording.sample(0);
+    first.is_ok_and(|sample| sample.plan.profile.is_some())
 }
 
 /// For people: what holds for the whole comparison is said once, under the table.
@@ -166,6 +183,9 @@ fn data(pairs: &[Pair], comparison: &Comparison) -> Listing {
             pair::unit(pair.either),
             json!(pair.rating(comparison)),
             json!(notes.join("; ")),
+            json!(row.code.as_ref().map(|code| &*code.module)),
+            json!(pair.a.and_then(|a| a.margin)),
+            json!(pair.b.and_then(|b| b.margin)),
         ]);
     }
     Listing {

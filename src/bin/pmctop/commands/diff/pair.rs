@@ -1,6 +1,6 @@
 //! One value in both recordings: its change, and whether that is for the better.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use pmctop_catalog::definitions::ValueUnit;
 use pmctop_core::output::coverage_note;
@@ -9,6 +9,7 @@ use pmctop_core::recording::{Quantity, Summary};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::functions::ambiguous_names;
 use super::side::Comparison;
 
 /// A smaller change, as a share of A, is neither better nor worse. The monitor's baseline has the same bound.
@@ -36,8 +37,10 @@ pub enum Rating {
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Key<'a> {
     level: pmctop_core::derive::Level,
-    /// Processes and cgroups go by name, as their ids differ from run to run.
+    /// Processes, cgroups and code go by name, as their ids differ from run to run.
     row_name: Option<&'a str>,
+    /// The function and module of code whose name does not tell it from other code.
+    code: Option<(&'a str, &'a str)>,
     /// Other rows go by their number, within their socket.
     number: Option<u32>,
     socket: Option<u32>,
@@ -46,14 +49,26 @@ struct Key<'a> {
     namesakes: usize,
 }
 
-fn keys(summaries: &[Summary]) -> impl Iterator<Item = (Key<'_>, &Summary)> {
+fn keys<'a>(
+    summaries: &'a [Summary],
+    ambiguous: &HashSet<&str>,
+) -> impl Iterator<Item = (Key<'a>, &'a Summary)> {
     let mut seen = HashMap::new();
     summaries.iter().map(move |summary| {
         let row = &summary.row;
+        let goes_by_name = row.level.task_kind().is_some() || row.code.is_some();
+        let is_ambiguous = row
+            .name
+            .as_deref()
+            .is_some_and(|name| ambiguous.contains(name));
         let mut key = Key {
             level: row.level,
             row_name: row.name.as_deref(),
-            number: row.level.task_kind().is_none().then_some(row.number),
+            code: match &row.code {
+                Some(code) if is_ambiguous => Some((&*code.function, &*code.module)),
+                _ => None,
+            },
+            number: (!goes_by_name).then_some(row.number),
             socket: row.socket,
             column: &summary.column.name,
             namesakes: 0,
@@ -69,7 +84,8 @@ fn keys(summaries: &[Summary]) -> impl Iterator<Item = (Key<'_>, &Summary)> {
 pub fn pair_up<'a>(a: &'a [Summary], b: &'a [Summary]) -> Vec<Pair<'a>> {
     let mut pairs = Vec::new();
     let mut places = HashMap::new();
-    for (key, summary) in keys(a) {
+    let ambiguous = ambiguous_names(a).chain(ambiguous_names(b)).collect();
+    for (key, summary) in keys(a, &ambiguous) {
         places.insert(key, pairs.len());
         pairs.push(Pair {
             either: summary,
@@ -77,7 +93,7 @@ pub fn pair_up<'a>(a: &'a [Summary], b: &'a [Summary]) -> Vec<Pair<'a>> {
             b: None,
         });
     }
-    for (key, summary) in keys(b) {
+    for (key, summary) in keys(b, &ambiguous) {
         match places.get(&key) {
             Some(&place) => pairs[place].b = Some(summary),
             None => pairs.push(Pair {
@@ -146,8 +162,10 @@ impl Pair<'_> {
             ValueUnit::Count => 3.0 * (a + b).sqrt(),
             _ => 0.0,
         };
+        let margin = |side: Option<&Summary>| side.and_then(|side| side.margin).unwrap_or(0.0);
         Some(
             distance > chance
+                && distance >= margin(self.a) + margin(self.b)
                 && distance >= LEAST_RATED_CHANGE * a.abs()
                 && self.is_beyond_spread() != Some(false),
         )
@@ -158,7 +176,11 @@ impl Pair<'_> {
         let mut remarks = Vec::new();
         for (letter, side) in [("A", self.a), ("B", self.b)] {
             let Some(side) = side else {
-                remarks.push(format!("{letter}: not recorded"));
+                let why = match self.either.row.code {
+                    Some(_) => "no samples",
+                    None => "not recorded",
+                };
+                remarks.push(format!("{letter}: {why}"));
                 continue;
             };
             let remark = side.cell.remark(&side.column);
@@ -201,7 +223,7 @@ pub fn unit(summary: &Summary) -> Value {
     }
 }
 
-/// A value for people: its mark, its size with its unit, and its spread.
+/// A value for people: its mark, its size with its unit, and its spread or margin.
 pub fn text(side: Option<&Summary>) -> String {
     let Some(summary) = side else {
         return "-".to_owned();
@@ -210,7 +232,7 @@ pub fn text(side: Option<&Summary>) -> String {
     if let Ok(value) = summary.cell.value {
         push_with_unit(value, summary, &mut text);
     }
-    if let Some(spread) = summary.spread {
+    if let Some(spread) = summary.spread.or(summary.margin) {
         text += " +- ";
         push_with_unit(spread, summary, &mut text);
     }
