@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use pmctop_core::derive::{Deriver, Grouping, IntervalFrames, Level};
+use pmctop_core::derive::{Deriver, Grouping, IntervalFrames, Level, Totals};
 use pmctop_core::recording::Replay;
 use pmctop_core::sample::{Missing, Sample};
 use pmctop_core::sampler::Update;
@@ -55,4 +55,25 @@ fn a_total_over_skipped_samples_says_what_it_may_lack() {
     };
     assert_eq!(lacks(&samples[4], &samples[5]), None);
     assert_eq!(lacks(&samples[4], &samples[7]), Some(Missing::CameOrWent));
+}
+
+#[test]
+fn a_row_is_marked_if_work_was_left_out_while_it_was_not_followed() {
+    let lacks = |samples: &[Sample]| {
+        let mut totals = Totals::new(BY_CGROUP);
+        for sample in samples {
+            totals.add(sample);
+        }
+        totals.finish().unwrap().cells(1)[0].partial
+    };
+    let a = Some("a");
+    assert_eq!(lacks(&of_cgroups(&[a, a, a, a])), None);
+    for names in [[None, None, a, a], [a, a, None, None]] {
+        let mut samples = of_cgroups(&names);
+        assert_eq!(lacks(&samples), Some(Missing::NotFollowed));
+        for sample in &mut samples {
+            sample.tasks.left_out = None;
+        }
+        assert_eq!(lacks(&samples), None);
+    }
 }

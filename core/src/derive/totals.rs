@@ -33,6 +33,8 @@ pub struct Totals {
     controls: ChangedControls,
     /// The most tasks that were left out at once, and the seconds of work.
     left_out: Option<(u32, f64)>,
+    /// In how many stretches some work had no row.
+    lacking_stretches: u64,
 }
 
 #[derive(Clone)]
@@ -40,6 +42,8 @@ struct RowTotal {
     row: Row,
     cells: Vec<Option<CellTotal>>,
     coverage: Mean,
+    /// In how many of [`Totals::lacking_stretches`] it was a row. The work of the others may have been its own.
+    lacking_stretches: u64,
 }
 
 #[derive(Clone, Default)]
@@ -162,6 +166,7 @@ impl Totals {
             unix_nanos: 0,
             controls: ChangedControls::default(),
             left_out: None,
+            lacking_stretches: 0,
         }
     }
 
@@ -223,6 +228,7 @@ impl Totals {
         self.unix_nanos = frame.unix_nanos;
         if let Some(LeftOut { tasks, cpus }) = frame.left_out {
             let (most, work) = self.left_out.get_or_insert_default();
+            self.lacking_stretches += 1;
             *most = tasks.max(*most);
             *work += f64::from(cpus) * frame.seconds;
         }
@@ -233,12 +239,14 @@ impl Totals {
                     row: row.clone(),
                     cells,
                     coverage: Mean::default(),
+                    lacking_stretches: 0,
                 });
                 self.rows.len() - 1
             });
             let total = &mut self.rows[place];
             let sums = self.deriver.sums.of_row(layout, index, frame.seconds);
             total.row.clone_from(row);
+            total.lacking_stretches += u64::from(frame.left_out.is_some());
             total.coverage.add(frame.coverage(index), frame.seconds);
             for &(column, source) in &layout.row_cells[index].sources {
                 let Some(place) = column_places[column] else {
@@ -271,6 +279,13 @@ impl Totals {
         let plan = self.first_layout?.plan.clone();
         self.rows
             .sort_by_key(|total| (Reverse(total.row.level.rank()), total.row.id.clone()));
+        for row in &mut self.rows {
+            if row.lacking_stretches < self.lacking_stretches {
+                for total in row.cells.iter_mut().flatten() {
+                    total.lacks.get_or_insert(Missing::NotFollowed);
+                }
+            }
+        }
         let mut evaluator = Evaluator::new(&self.programs.distinct);
         let mut cells = Vec::new();
         for row in &self.rows {
