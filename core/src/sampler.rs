@@ -317,11 +317,6 @@ impl Sampler {
 
     fn take_sample(&mut self, consume: &mut Consumer) -> Result<ControlFlow<()>> {
         self.source.sample(&mut self.sample)?;
-        while let Some(note) = self.source.take_note() {
-            if consume(Update::Note(note)).is_break() {
-                return Ok(ControlFlow::Break(()));
-            }
-        }
         if let Some(note) = self.news.of(&self.sample)
             && consume(Update::Note(note)).is_break()
         {

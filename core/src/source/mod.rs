@@ -46,11 +46,6 @@ pub trait Source: Send {
     /// Fills in a sample of the current plan.
     fn sample(&mut self, into: &mut Sample) -> Result<()>;
 
-    /// The next thing that the user should hear of, once. The sampler asks after each sample.
-    fn take_note(&mut self) -> Option<String> {
-        None
-    }
-
     /// Whether the machine has changed under the plan, so that it should be started anew.
     fn is_stale(&self) -> bool;
 
