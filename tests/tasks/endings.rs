@@ -48,6 +48,16 @@ fn an_interrupted_replay_ends_its_table_and_is_no_success() {
 }
 
 #[test]
+fn a_repeat_that_cannot_start_leaves_the_report_of_those_before() {
+    let output = shell(&format!(
+        "echo '[ -e ran ] && rm job; touch ran' > script; (echo '#!/bin/sh'; cat script) > job; chmod +x job
+        {STAT} -a -r 5 --format json -- ./job"
+    ));
+    assert_eq!(output.status.code(), Some(127));
+    assert_eq!(report(&output)[0]["runs"], 2);
+}
+
+#[test]
 fn a_recording_shares_stdout_with_no_command() {
     for name in ["-", "/dev/stdout", "/dev/fd/1"] {
         let output = shell(&format!(
@@ -154,11 +164,13 @@ fn a_named_metric_that_cannot_be_counted_gives_the_rest_and_a_failure() {
         $PMCTOP stat {named} -- sh -c 'exit 7'; echo $?
         $PMCTOP record {named} -o run.pmc; echo $?
         $PMCTOP stat --replay run.pmc -o out; echo $?
+        $PMCTOP diff run.pmc run.pmc -M ipc,busy -o out; echo $?
+        $PMCTOP diff run.pmc run.pmc -M busy -o out; echo $?
         $PMCTOP stat --source os -I 20 -n 1 -o out; echo $?"
     ));
     assert_eq!(
         stdout(&output),
-        "1\n1\n1\n7\n1\n0\n0\n",
+        "1\n1\n1\n7\n1\n0\n1\n0\n0\n",
         "{}",
         stderr(&output)
     );

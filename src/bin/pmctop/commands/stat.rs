@@ -130,7 +130,7 @@ impl Stat {
             .finish()
             .context("what was to be counted ended before the command began")?;
         if let Some(repeat) = self.repeat {
-            frame = self.mean_of_runs(session, counting, repeat, frame, &mut ended)?;
+            frame = self.mean_of_runs(session, counting, repeat, frame, &mut ended);
         }
         let verdict = verdict(session, &frame);
         interruption::set_in_series(false);
@@ -147,13 +147,13 @@ impl Stat {
         repeat: u32,
         first: Frame,
         ended: &mut Ended,
-    ) -> Result<Frame> {
+    ) -> Frame {
         let grouping = Grouping::By(self.count.level());
         let mut runs = Repeats::new(first);
         if ended.was_interrupted {
             ended.status = ended.failure();
             tell("interrupted in the first run; the report is of as much of it as ran");
-            return Ok(runs.mean());
+            return runs.mean();
         }
         let mut failures = u32::from(ended.status != 0);
         while runs.count() < repeat as usize && !ended.was_interrupted {
@@ -162,7 +162,19 @@ impl Stat {
                 ended.was_interrupted = true;
                 break;
             }
-            let (this, frame) = run?;
+            let (this, frame) = match run {
+                Ok(run) => run,
+                Err(error) => {
+                    // The runs that have finished are still worth their report.
+                    let status = crate::report(&error);
+                    if ended.status == 0 {
+                        ended.status = status;
+                    }
+                    let finished = runs.count();
+                    tell(format_args!("the report is of {finished} of {repeat} runs"));
+                    break;
+                }
+            };
             ended.was_interrupted = this.was_interrupted;
             if ended.status == 0 {
                 ended.status = this.status;
@@ -181,11 +193,12 @@ impl Stat {
             ));
         } else if failures > 0 {
             let command = self.command.text();
+            let finished = runs.count();
             tell(format_args!(
-                "`{command}` failed in {failures} of {repeat} runs"
+                "`{command}` failed in {failures} of {finished} runs"
             ));
         }
-        Ok(runs.mean())
+        runs.mean()
     }
 }
 

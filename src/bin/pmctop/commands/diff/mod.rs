@@ -105,6 +105,9 @@ impl Diff {
         };
         // There is nothing more to write, whether or not the reader is still there.
         let _ = Sink::open(self.output.output.as_deref())?.write(&bytes)?;
+        if a.lacks_named || b.lacks_named {
+            return Ok(ExitCode::FAILURE);
+        }
         Ok(ExitCode::SUCCESS)
     }
 }

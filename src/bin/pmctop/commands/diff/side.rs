@@ -11,6 +11,7 @@ use pmctop_core::output::{USER_MODE_ONLY, controls_note};
 use pmctop_core::plan::{Plan, Target};
 use pmctop_core::recording::{Ending, Recording, Replay, Span, Summarizer, Summary};
 use pmctop_core::sampler::Update;
+use pmctop_core::stream::NamedColumns;
 
 use crate::replay;
 
@@ -28,6 +29,8 @@ pub struct Side {
     controls: ChangedControls,
     /// Some of its plans cannot serve the chosen metrics.
     has_gaps: bool,
+    /// An event or metric named with `-e` or `-M` was never counted in it.
+    pub lacks_named: bool,
 }
 
 impl Side {
@@ -45,9 +48,13 @@ impl Side {
         let mut summarizer = Summarizer::new(Grouping::By(level.unwrap_or(Level::Machine)));
         let mut added = Ok(());
         let mut has_gaps = false;
+        let mut named = NamedColumns::new(&settings.selection, &plan);
         settings.run(&mut recording, |update| {
             match update {
-                Update::Sample(sample) => added = summarizer.add(sample),
+                Update::Sample(sample) => {
+                    named.take(sample);
+                    added = summarizer.add(sample);
+                }
                 Update::Refused(_) => has_gaps = true,
                 _ => {}
             }
@@ -78,6 +85,7 @@ impl Side {
             plan.machine.identity.brand,
             plan.source
         );
+        let lacks_named = named.never_counted().next().is_some();
         Ok(Self {
             letter,
             description,
@@ -87,6 +95,7 @@ impl Side {
             ending,
             controls,
             has_gaps,
+            lacks_named,
         })
     }
 
