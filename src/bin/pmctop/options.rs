@@ -130,15 +130,8 @@ impl CountOptions {
             .profile
             .as_ref()
             .map(|profile| Level::of_detail(profile.detail));
-        let of_tasks = |(kind, _)| {
-            Level::ALL
-                .into_iter()
-                .find(|level| level.task_kind() == Some(kind))
-        };
-        self.by
-            .or(of_code)
-            .or(plan.target.slots().and_then(of_tasks))
-            .unwrap_or(Level::Cpu)
+        let of_tasks = plan.target.slots().map(|(kind, _)| Level::of_tasks(kind));
+        self.by.or(of_code).or(of_tasks).unwrap_or(Level::Cpu)
     }
 
     pub fn level(&self) -> Level {

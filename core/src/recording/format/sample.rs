@@ -61,6 +61,12 @@ struct StoredTask {
     name: String,
 }
 
+impl StoredTask {
+    fn is_same_as(&self, task: &Task) -> bool {
+        self.id == task.id && self.started == task.started && self.name == task.name
+    }
+}
+
 impl From<Task> for StoredTask {
     fn from(Task { id, started, name }: Task) -> Self {
         Self { id, started, name }
@@ -107,51 +113,57 @@ fn refill<T>(list: &mut Vec<T>, items: impl Iterator<Item = T>) {
     list.extend(items);
 }
 
+fn difference(a: u64, b: u64) -> i64 {
+    a.wrapping_sub(b).cast_signed()
+}
+
+/// An item of a list of differences, which is empty if all were zero. Wrapping arithmetic restores its sign.
+fn difference_at(list: &[i64], index: usize) -> u64 {
+    list.get(index).map_or(0, |nanos| nanos.cast_unsigned())
+}
+
 impl SampleLine {
     /// Becomes the line of `sample`, reusing its memory.
     pub fn set(&mut self, sample: &Sample, plan_number: u64) {
-        (self.time, self.plan, self.at) = (sample.unix_nanos, plan_number, sample.at);
-        let (readings, less) = (
-            || sample.readings.iter(),
-            |a: u64, b| a.wrapping_sub(b).cast_signed(),
-        );
-        refill(
-            &mut self.lag,
-            readings().map(|reading| less(reading.at, sample.at)),
-        );
-        refill(
-            &mut self.off,
-            readings().map(|reading| less(reading.at, reading.enabled)),
-        );
-        refill(
-            &mut self.waited,
-            readings().map(|reading| less(reading.enabled, reading.running)),
-        );
-        refill(&mut self.epochs, readings().map(|reading| reading.epoch));
-        let absences = readings().enumerate().map(|(reading, found)| Absence {
-            reading,
-            why: found.missing,
-        });
-        refill(
-            &mut self.missing,
-            absences.filter(|absence| absence.why.is_some()),
-        );
+        self.time = sample.unix_nanos;
+        self.plan = plan_number;
+        self.at = sample.at;
         self.totals.clone_from(&sample.totals);
+        self.set_readings(&sample.readings);
+        self.set_tasks(&sample.tasks);
+    }
+
+    fn set_readings(&mut self, readings: &[Reading]) {
+        self.lag.clear();
+        self.off.clear();
+        self.waited.clear();
+        self.epochs.clear();
+        self.missing.clear();
+        for (index, reading) in readings.iter().enumerate() {
+            self.lag.push(difference(reading.at, self.at));
+            self.off.push(difference(reading.at, reading.enabled));
+            self.waited
+                .push(difference(reading.enabled, reading.running));
+            self.epochs.push(reading.epoch);
+            if reading.missing.is_some() {
+                self.missing.push(Absence {
+                    reading: index,
+                    why: reading.missing,
+                });
+            }
+        }
+    }
+
+    fn set_tasks(&mut self, tasks: &Tasks) {
         let Tasks {
             slots,
             left_out,
             losses,
             is_cgroup_removed,
             have_ended,
-        } = &sample.tasks;
-        let stored = self.tasks.iter().map(|task| {
-            task.as_ref()
-                .map(|task| (task.id, task.started, &task.name))
-        });
-        if !stored.eq(slots.iter().map(|task| {
-            task.as_ref()
-                .map(|task| (task.id, task.started, &task.name))
-        })) {
+        } = tasks;
+        // Copying the names allocates, so it is done only when they change.
+        if !self.has_tasks(slots) {
             refill(
                 &mut self.tasks,
                 slots.iter().map(|task| task.clone().map(StoredTask::from)),
@@ -161,6 +173,14 @@ impl SampleLine {
         refill(&mut self.losses, losses.0.iter().map(StoredLoss::from));
         self.cgroup_removed = *is_cgroup_removed;
         self.ended = *have_ended;
+    }
+
+    fn has_tasks(&self, slots: &[Option<Task>]) -> bool {
+        self.tasks.len() == slots.len()
+            && self.tasks.iter().zip(slots).all(|pair| match pair {
+                (Some(stored), Some(task)) => stored.is_same_as(task),
+                (stored, task) => stored.is_none() && task.is_none(),
+            })
     }
 
     pub fn into_sample(self, plan: Arc<Plan>, plan_number: u64) -> Result<Sample, &'static str> {
@@ -195,27 +215,23 @@ impl SampleLine {
             return Err(MISFIT);
         }
         for (index, reading) in sample.readings.iter_mut().enumerate() {
-            let of = |list: &[i64]| list.get(index).map_or(0, |nanos| nanos.cast_unsigned());
-            let at = self.at.wrapping_add(of(&self.lag));
-            let enabled = at.wrapping_sub(of(&self.off));
-            let (running, epoch) = (
-                enabled.wrapping_sub(of(&self.waited)),
-                self.epochs.get(index),
-            );
+            let at = self.at.wrapping_add(difference_at(&self.lag, index));
+            let enabled = at.wrapping_sub(difference_at(&self.off, index));
             *reading = Reading {
                 at,
                 enabled,
-                running,
-                epoch: epoch.copied().unwrap_or(0),
+                running: enabled.wrapping_sub(difference_at(&self.waited, index)),
+                epoch: self.epochs.get(index).copied().unwrap_or(0),
                 missing: None,
             };
         }
         for Absence { reading, why } in self.missing {
-            sample.readings.get_mut(reading).ok_or(MISFIT)?.missing =
-                why.or(Some(Missing::Unreadable));
+            let reading = sample.readings.get_mut(reading).ok_or(MISFIT)?;
+            reading.missing = Some(why.unwrap_or(Missing::Unreadable));
         }
-        (sample.unix_nanos, sample.at, sample.totals) = (self.time, self.at, self.totals);
-
+        sample.unix_nanos = self.time;
+        sample.at = self.at;
+        sample.totals = self.totals;
         Ok(sample)
     }
 }

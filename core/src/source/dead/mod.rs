@@ -287,11 +287,11 @@ fn is_dead_unit(
     listed: &[Listed],
     verdict: &impl Fn(&Event) -> Option<Missing>,
 ) -> bool {
-    let witnesses = pool_events(plan, group)
+    let others = pool_events(plan, group)
         .filter(|event| !trial::is_meter(event))
         .filter(|event| listed.iter().any(|listed| is_same(&listed.event, event)));
     group.scope > SharedBy::Cpu
-        && witnesses
+        && others
             .map(|event| verdict(event).is_some())
             .all_equal_value()
             == Ok(true)
