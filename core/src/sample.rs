@@ -108,6 +108,7 @@ pub enum Missing {
     CgroupRemoved,
     FewSamples,
     SamplesLost,
+    Unsampled,
     Throttled,
     NamedLate,
     /// The column says why.
@@ -154,6 +155,9 @@ impl Missing {
             Self::CgroupRemoved => "the cgroup was removed, and is counted again once it is back",
             Self::FewSamples => {
                 "under 30 samples to divide by; a longer run or a higher --rate gives more"
+            }
+            Self::Unsampled => {
+                "most of what was counted gave no samples, as under some hypervisors"
             }
             Self::SamplesLost => "samples came faster than they could be read; lower --rate",
             Self::Throttled => "the kernel paused the sampling; lower --rate",

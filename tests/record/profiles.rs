@@ -30,6 +30,8 @@ fn sampled(count: usize, mut step: impl FnMut(usize, &mut ProfileBuilder)) -> Ve
     let plan = Arc::new(Plan {
         profile: Some(ProfilePlan {
             detail: Detail::Lines,
+            // The hits are made up, and need not add up to the counts.
+            is_narrowed: true,
             events: vec![member("cycles"), member("instructions")],
         }),
         ..Plan::clone(&counted)
@@ -167,6 +169,23 @@ fn skipped_samples_lose_nothing_and_turns_and_losses_show() {
 }
 
 #[test]
+fn a_counter_that_never_interrupts_gives_no_zeros() {
+    let mut samples = sampled(21, |_, builder| hit_function(builder, "only", 2, 0));
+    let mut plan = Plan::clone(&samples[0].plan);
+    plan.profile.as_mut().unwrap().is_narrowed = false;
+    samples[0].plan = Arc::new(plan);
+    samples[20].plan = samples[0].plan.clone();
+    let frame = frame(&samples[0], &samples[20], Level::Function);
+    assert_eq!(
+        value(&frame, "only", "instructions"),
+        Err(Missing::Unsampled)
+    );
+    assert_eq!(value(&frame, "only", "ipc"), Err(Missing::Unsampled));
+    let cycles = frame.cell(row(&frame, "only"), "cycles").unwrap();
+    assert_eq!(cycles.partial, Some(Missing::Unsampled));
+}
+
+#[test]
 fn lines_have_shares_and_only_a_table_has_their_text() {
     let samples = sampled(2, |_, builder| {
         let function = builder.function("=look\u{1b}[2Jup", "/bin/program");
@@ -244,7 +263,7 @@ fn a_profile_that_does_not_fit_is_an_error() {
         (r#""hits":[50]"#, r#""hits":[]"#),
         (r#""back":1"#, r#""back":9"#),
         (r#""name":"only","#, r#""of":0,"file":"a","line":1,"#),
-        (r#""lines":true,"events":["#, r#""events":[[99,0],"#),
+        (r#""narrowed":true,"events":["#, r#""events":[[99,0],"#),
     ] {
         assert!(stored.contains(sound), "{sound}");
         let lines = stored.replace(sound, damaged);

@@ -12,14 +12,15 @@
 //! 1. `sums` takes each reading's difference, scales it for multiplexing, and adds it to its rows.
 //! 2. The graph is evaluated over each row's sums, which gives that row's [`Cell`]s.
 //!
-//! Where a plan samples, `hits` and `estimates` then add a row for each function or line. Those rows
-//! change with every interval, so each such frame has a layout of its own.
+//! Where a plan samples, `hits`, `estimator` and `estimates` then add a row for each function or line.
+//! Those rows change with every interval, so each such frame has its own layout.
 //!
 //! [`Totals`] adds up the sums of many intervals, and [`Repeats`] averages whole runs.
 
 mod controls;
 mod deriver;
 mod estimates;
+mod estimator;
 mod extent;
 mod feeds;
 mod formulas;

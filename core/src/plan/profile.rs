@@ -56,6 +56,8 @@ pub struct ProfilePlan {
     pub detail: Detail,
     /// The members that are sampled as well as counted. A profile numbers its events in this order.
     pub events: Vec<MemberId>,
+    /// It has only a part of the work that is counted.
+    pub is_narrowed: bool,
 }
 
 impl Event {

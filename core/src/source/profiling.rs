@@ -4,7 +4,7 @@ use pmctop_drivers::Obstacle;
 
 use super::backend::{Backend, Context, ProfileOrder, Profiler};
 use crate::Result;
-use crate::plan::ProfilePlan;
+use crate::plan::{Narrowing, ProfilePlan};
 use crate::profile::ProfileBuilder;
 use crate::sample::Sample;
 
@@ -37,6 +37,7 @@ impl Profiling {
         order.plan.profile = Some(ProfilePlan {
             detail: order.request.detail,
             events,
+            is_narrowed: order.request.only_in != Narrowing::default(),
         });
         self.profiler = Some(profiler);
         Ok(())

@@ -24,6 +24,8 @@ const MISFIT: &str = "a profile does not fit its plan";
 pub struct StoredProfilePlan {
     #[serde(default, skip_serializing_if = "is_default")]
     lines: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    narrowed: bool,
     /// Each event's group, and its place in that.
     events: Vec<(usize, usize)>,
 }
@@ -32,6 +34,7 @@ impl StoredProfilePlan {
     pub fn of(plan: &ProfilePlan) -> Self {
         Self {
             lines: plan.detail == Detail::Lines,
+            narrowed: plan.is_narrowed,
             events: plan.events.iter().map(|id| (id.group, id.member)).collect(),
         }
     }
@@ -39,6 +42,7 @@ impl StoredProfilePlan {
     pub fn into_plan(self) -> ProfilePlan {
         let events = self.events.into_iter();
         ProfilePlan {
+            is_narrowed: self.narrowed,
             detail: if self.lines {
                 Detail::Lines
             } else {
