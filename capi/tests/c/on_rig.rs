@@ -149,7 +149,8 @@ fn rig_pcms_example_works_unchanged_linked_swapped_in_and_through_dlopen() {
     let real = installed.compile("real.so", "$PREFIX/real.c -shared -Wl,-soname,libpcm.so");
     let swapped = installed.compile("swapped", &format!("{source} {real}"));
 
-    for (options, events) in [("--cpu haswell", INTEL), ("--cpu zen2", AMD)] {
+    // With SMT, Haswell's erratum splits these events into groups, which are read at different moments.
+    for (options, events) in [("--cpu haswell --smt 1", INTEL), ("--cpu zen2", AMD)] {
         let rig = Rig::new(options);
         let rates = events.rates(&rig);
         for (path, program) in [("", &linked), (&pcm, &opened), (&pcm, &swapped)] {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use pmctop_catalog::graph::Values;
 
-use super::formulas::Source;
+use super::formulas::CellOrigin;
 use super::hits::Hits;
 use super::sums::{NANOS_PER_SECOND, Sums};
 use super::{Cell, Frame, Grouping, Layout, Totals};
@@ -82,8 +82,8 @@ impl Deriver {
         let mut coverage = 1.0f64;
         for &(column, source) in &row_cells.sources {
             cells[column] = match source {
-                Source::Absent(missing) => Cell::absent(missing),
-                Source::CellFormula(formula) => {
+                CellOrigin::Absent(missing) => Cell::absent(missing),
+                CellOrigin::CellFormula(formula) => {
                     let formula = &layout.formulas.cells[formula];
                     coverage = coverage.min(sums.coverage(formula));
                     sums.cell(formula, self.values.get(formula.root))

@@ -11,7 +11,7 @@ use pmctop_catalog::formula::Operator;
 use pmctop_catalog::graph::{NodeId, Values};
 use pmctop_catalog::program::{Load, Step};
 
-use super::formulas::{CellFormula, CoreTypes, Formulas, FormulasBuilder, Leaf, Source};
+use super::formulas::{CellFormula, CellOrigin, CoreTypes, Formulas, FormulasBuilder, Leaf};
 use super::hits::{Hits, RowHits};
 use super::{Cell, Estimate, Level, Row, RowId};
 use crate::plan::{Kind, MemberId, Plan};
@@ -83,7 +83,7 @@ impl<'a> Estimator<'a> {
             seconds,
         };
         for (index, source) in sources.into_iter().enumerate() {
-            if let Source::CellFormula(formula) = source {
+            if let CellOrigin::CellFormula(formula) = source {
                 let column = estimator.sampled_column(index, formula);
                 estimator.columns.extend(column);
             }

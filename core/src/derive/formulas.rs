@@ -18,7 +18,7 @@ use crate::sample::Missing;
 
 /// Where a cell's value comes from.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Source {
+pub(super) enum CellOrigin {
     /// An index into [`Formulas::cells`].
     CellFormula(usize),
     Absent(Missing),
@@ -117,7 +117,7 @@ pub(super) struct FormulasBuilder<'a> {
     plan: &'a Plan,
     formulas: Formulas,
     graph: GraphBuilder<Leaf>,
-    sources: HashMap<(usize, CoreTypes), Source>,
+    sources: HashMap<(usize, CoreTypes), CellOrigin>,
     inputs: HashMap<Vec<usize>, Input>,
 }
 
@@ -140,26 +140,26 @@ impl<'a> FormulasBuilder<'a> {
     }
 
     /// Where a column's value comes from, in rows with these core types.
-    pub fn source(&mut self, column: usize, core_types: CoreTypes) -> Source {
+    pub fn source(&mut self, column: usize, core_types: CoreTypes) -> CellOrigin {
         if let Some(&known) = self.sources.get(&(column, core_types)) {
             return known;
         }
         let source = match self.cell_formula(&self.plan.columns[column], core_types) {
             Ok(formula) => {
                 self.formulas.cells.push(formula);
-                Source::CellFormula(self.formulas.cells.len() - 1)
+                CellOrigin::CellFormula(self.formulas.cells.len() - 1)
             }
-            Err(missing) => Source::Absent(missing),
+            Err(missing) => CellOrigin::Absent(missing),
         };
         self.sources.insert((column, core_types), source);
         source
     }
 
     /// The nodes that have to be evaluated for a row with these sources.
-    pub(crate) fn nodes_for(&self, sources: impl Iterator<Item = Source>) -> Vec<NodeId> {
+    pub(crate) fn nodes_for(&self, sources: impl Iterator<Item = CellOrigin>) -> Vec<NodeId> {
         let roots = sources.filter_map(|source| match source {
-            Source::CellFormula(formula) => Some(self.formulas.cells[formula].root),
-            Source::Absent(_) => None,
+            CellOrigin::CellFormula(formula) => Some(self.formulas.cells[formula].root),
+            CellOrigin::Absent(_) => None,
         });
         self.graph.graph().needed_for(roots)
     }

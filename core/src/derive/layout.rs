@@ -8,7 +8,7 @@ use pmctop_catalog::graph::NodeId;
 
 use super::extent::{ColumnExtent, Placement};
 use super::feeds::Feed;
-use super::formulas::{CoreTypes, Formulas, FormulasBuilder, Source};
+use super::formulas::{CellOrigin, CoreTypes, Formulas, FormulasBuilder};
 use super::rows::{Level, Row, RowTree, rows_of};
 use crate::machine::{Domain, SharedBy, domain};
 use crate::plan::Plan;
@@ -46,7 +46,7 @@ pub struct Layout {
 #[derive(Debug)]
 pub(super) struct RowCells {
     /// Each one's column, and where its value comes from.
-    pub sources: Vec<(usize, Source)>,
+    pub sources: Vec<(usize, CellOrigin)>,
     /// The part of the graph that they need.
     pub nodes: Vec<NodeId>,
 }
@@ -82,7 +82,7 @@ impl Layout {
     /// Rows with their columns, for a frame whose values are not from one pair of samples.
     pub(super) fn of_rows(plan: Arc<Plan>, rows: impl Iterator<Item = (Row, Vec<usize>)>) -> Self {
         let cells_of = |columns: Vec<usize>| {
-            let unfed = Source::Absent(Missing::Elsewhere);
+            let unfed = CellOrigin::Absent(Missing::Elsewhere);
             Arc::new(RowCells {
                 sources: columns.into_iter().map(|column| (column, unfed)).collect(),
                 nodes: Vec::new(),
@@ -119,10 +119,10 @@ impl Layout {
             .sources
             .iter()
             .any(|(_, source)| match *source {
-                Source::CellFormula(formula) => {
+                CellOrigin::CellFormula(formula) => {
                     group_sets[cells[formula].group_set].contains(&group)
                 }
-                Source::Absent(_) => false,
+                CellOrigin::Absent(_) => false,
             })
     }
 }
@@ -191,7 +191,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn sources_of(&mut self, row: &Row, columns: &[usize]) -> Vec<(usize, Source)> {
+    fn sources_of(&mut self, row: &Row, columns: &[usize]) -> Vec<(usize, CellOrigin)> {
         let cpus = row.cpus.iter().filter_map(|&id| self.plan.machine.cpu(id));
         let core_types = CoreTypes::of(cpus.clone());
         let mut sources = Vec::new();
@@ -207,7 +207,7 @@ impl<'a> Builder<'a> {
                         .contains(&(extent.widest, domain(cpu, extent.widest)))
                 });
             if is_lopsided {
-                sources.push((column, Source::Absent(Missing::PartOfDomain)));
+                sources.push((column, CellOrigin::Absent(Missing::PartOfDomain)));
             } else {
                 sources.push((column, self.formulas.source(column, core_types)));
             }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use pmctop_catalog::graph::{Graph, GraphBuilder, NodeId, Values};
 use pmctop_catalog::program::{Load, Program};
 
-use super::formulas::Source;
+use super::formulas::CellOrigin;
 use super::hits::Hits;
 use super::{Cell, ChangedControls, Deriver, Frame, Grouping, Layout, Row, RowId};
 use crate::plan::Column;
@@ -256,7 +256,7 @@ impl Totals {
                 let total = total.cells[place].get_or_insert_default();
                 total.coverage.add(cell.coverage.into(), frame.seconds);
                 match (source, cell.value) {
-                    (Source::CellFormula(number), Ok(_) | Err(Missing::DividedByZero)) => {
+                    (CellOrigin::CellFormula(number), Ok(_) | Err(Missing::DividedByZero)) => {
                         let formula = &layout.formulas.cells[number];
                         total.add(
                             self.programs.places[number],

@@ -39,7 +39,6 @@ pub struct Live {
     /// Absent in the source of a trial, which must see the counts as they are.
     dead: Option<DeadCounters>,
     profiling: Profiling,
-    follows_controls: bool,
 }
 
 impl Live {
@@ -56,7 +55,6 @@ impl Live {
             checks: None,
             dead: Some(DeadCounters::default()),
             profiling: Profiling::default(),
-            follows_controls: true,
         }
     }
 
@@ -101,14 +99,6 @@ impl Live {
                 .map(|trials| trials.of_all(definitions))
                 .unwrap_or_default())
         })
-    }
-
-    /// Whether samples have [`Sample::changes`], as they do by default. That takes a look at a file each second.
-    pub fn following_controls(self, follows_controls: bool) -> Self {
-        Self {
-            follows_controls,
-            ..self
-        }
     }
 
     /// The part of [`Source::sample`] that a region needs: no wall clock, and no look for a hotplug.
@@ -408,9 +398,7 @@ impl Source for Live {
 
     fn sample(&mut self, into: &mut Sample) -> Result<()> {
         into.number += 1;
-        if self.follows_controls {
-            into.changes = self.host.control_changes();
-        }
+        into.changes = self.host.control_changes();
         let start = self.read_at_one_time(into);
         let is_amiss = self.is_stale();
         if let Some(dead) = &mut self.dead {

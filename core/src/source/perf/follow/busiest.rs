@@ -3,7 +3,6 @@
 use std::io::ErrorKind;
 
 use pmctop_drivers::Obstacle;
-use pmctop_drivers::cpu_times::USER_TICK;
 
 use super::counters::Opener;
 use super::left_out::{Interval, LeftOutMeter, ScopeTime, Unfollowed};
@@ -58,6 +57,10 @@ struct ScopeReading {
     at: u64,
     cpu_time: Option<u64>,
 }
+
+/// The kernel stops a task's counters before the last of its exit. This much of that, in nanoseconds,
+/// is not worth a remark.
+const EXIT_TIME: u64 = 1_000_000;
 
 impl BusiestTasks {
     pub fn open(
@@ -148,8 +151,7 @@ impl BusiestTasks {
             let step = state.progress.step(&self.accounts, task, counters, is_look);
             in_rows += match step.outcome {
                 Outcome::Worked(cpu_time) if !self.is_on_some_cpus => cpu_time,
-                // Its account is gone. That was a tick behind the counters, and had its exit to come.
-                Outcome::Ended if step.counted > 0 => step.counted + USER_TICK,
+                Outcome::Ended if !self.is_on_some_cpus => step.counted + step.ahead + EXIT_TIME,
                 _ => step.counted,
             };
             state.is_leaving |= !matches!(step.outcome, Outcome::Worked(_));

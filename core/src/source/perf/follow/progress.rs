@@ -17,11 +17,15 @@ pub struct Progress {
     /// The CPU time at the last sample, by the counters and by the scheduler.
     counted: Option<u64>,
     cpu_time: Option<u64>,
+    /// How far the counters are ahead of the scheduler's account, which lags while a thread runs.
+    ahead: u64,
 }
 
 pub struct Step {
     /// The CPU time that its counters saw.
     pub counted: u64,
+    /// Earlier CPU time that its counters saw, and that no [`Outcome::Worked`] has had.
+    pub ahead: u64,
     pub outcome: Outcome,
 }
 
@@ -42,6 +46,7 @@ impl Progress {
             audit: None,
             counted: None,
             cpu_time: None,
+            ahead: 0,
         }
     }
 
@@ -62,7 +67,14 @@ impl Progress {
             Ok(cpu_time) => Outcome::Worked(growth(&mut self.cpu_time, cpu_time)),
             Err(outcome) => outcome,
         };
-        Step { counted, outcome }
+        if let Outcome::Worked(cpu_time) = outcome {
+            self.ahead = (self.ahead + counted).saturating_sub(cpu_time);
+        }
+        Step {
+            counted,
+            ahead: self.ahead,
+            outcome,
+        }
     }
 
     fn process_time(
