@@ -17,7 +17,7 @@ pub const LINES_COMMAND: &str = "source-lines";
 pub const MAX_CODES: usize = 1 << 16;
 const MAX_TEXT_BYTES: usize = 4 << 20;
 /// The most characters that are kept of a name, a path or a line of source. A C++ name can have 10,000.
-pub const MAX_NAME_CHARS: usize = 1024;
+pub(crate) const MAX_NAME_CHARS: usize = 1024;
 
 /// A function, or a line of one. Its texts are safe to show.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -89,7 +89,7 @@ impl Frame {
     }
 
     /// The rows before those of functions and lines.
-    pub fn counted_rows(&self) -> &[Row] {
+    pub(crate) fn counted_rows(&self) -> &[Row] {
         match &self.estimates {
             Some(estimates) => &self.layout.rows[..estimates.first_row],
             None => &self.layout.rows,
@@ -104,7 +104,7 @@ impl Frame {
     }
 
     /// Whether a row is sampled, and has less than [`MINOR_SHARE`] of every event.
-    pub fn is_minor(&self, row: usize) -> bool {
+    pub(crate) fn is_minor(&self, row: usize) -> bool {
         let columns = self.layout.columns_of(row);
         let mut shares = columns.filter_map(|column| self.estimate(row, column)?.share);
         self.layout.rows[row].code.is_some() && shares.all(|share| share < MINOR_SHARE)

@@ -72,7 +72,7 @@ impl<'a> ColumnExtent<'a> {
     }
 
     /// Whether a row, at a level that shows the column, has it. A box has only its own unit's.
-    pub fn covers(&self, row: &RowId) -> bool {
+    pub(crate) fn covers(&self, row: &RowId) -> bool {
         let RowId::Device { unit, number, .. } = row else {
             return true;
         };

@@ -59,7 +59,7 @@ fn value_text(frame: &Frame, row: usize, column: usize) -> String {
 
 impl CodeTable {
     /// One for each level at which the frame has sampled rows.
-    pub fn all_of(frame: &Frame) -> Vec<Self> {
+    pub(crate) fn all_of(frame: &Frame) -> Vec<Self> {
         if frame.estimates.is_none() {
             return Vec::new();
         }
@@ -145,7 +145,7 @@ impl CodeTable {
     }
 
     /// Appends it as aligned columns. Writing to memory cannot fail.
-    pub fn push_aligned(&self, out: &mut Vec<u8>) {
+    pub(crate) fn push_aligned(&self, out: &mut Vec<u8>) {
         let lines = || std::iter::once(&self.headings).chain(&self.rows);
         let widths: Vec<_> = (0..self.headings.len())
             .map(|column| lines().map(|line| line[column].width()).max().unwrap_or(0))

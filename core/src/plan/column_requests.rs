@@ -18,7 +18,7 @@ use crate::{Error, Result};
 
 /// The columns of a request, before their events have counters.
 #[derive(Default)]
-pub struct ColumnRequests {
+pub(crate) struct ColumnRequests {
     pub view: Option<ViewName>,
     pub columns: Vec<WantedColumn>,
     pub notes: Vec<String>,

@@ -104,7 +104,7 @@ impl<'a> MachineCatalog<'a> {
     }
 
     /// Whether a view is worth recommending: the CPU can serve it, with the counters that this host has.
-    pub fn offers_view(&self, name: &str) -> bool {
+    pub(crate) fn offers_view(&self, name: &str) -> bool {
         let mut check = |event: &Event| {
             self.in_tables(event)?;
             if self.lacks_counter(event) {
@@ -143,7 +143,7 @@ impl<'a> MachineCatalog<'a> {
     }
 
     /// Refuses an event that the family's tables do not give this CPU. No source is asked.
-    pub fn in_tables(&self, event: &Event) -> Result<(), Obstacle> {
+    pub(crate) fn in_tables(&self, event: &Event) -> Result<(), Obstacle> {
         let known = self.resolvers[event.core_type.unwrap_or(0)].is_in_tables(event);
         if known {
             Ok(())

@@ -139,7 +139,7 @@ pub struct Member {
 
 impl Member {
     /// An event that several instances would see is counted at just the first of them.
-    pub fn counts_at(&self, instance: &PmuInstance) -> bool {
+    pub(crate) fn counts_at(&self, instance: &PmuInstance) -> bool {
         self.scope <= instance.represents
             && self
                 .event
@@ -232,7 +232,7 @@ pub enum Subject<'a> {
 
 impl Plan {
     /// What each of a group's instances counts, in their order.
-    pub fn subjects<'a>(&'a self, group: &'a Group) -> impl Iterator<Item = Subject<'a>> {
+    pub(crate) fn subjects<'a>(&'a self, group: &'a Group) -> impl Iterator<Item = Subject<'a>> {
         group.instances.iter().enumerate().map(|(index, instance)| {
             // A plan for tasks that come and go gives every group one instance for each slot.
             if let Some((kind, _)) = self.target.slots() {

@@ -26,7 +26,7 @@ use crate::{Error, Result};
 type EventId = usize;
 
 /// Where the source would count each event. The source is asked about each only once.
-pub struct Offers<'a> {
+pub(crate) struct Offers<'a> {
     ask: &'a mut dyn FnMut(&Event) -> Result<Offer, Obstacle>,
     answers: Vec<Answer>,
 }

@@ -62,7 +62,7 @@ pub struct ProfilePlan {
 
 impl Event {
     /// Whether it happens in the code that is running, so that a function can have a share of it.
-    pub fn can_be_sampled(&self) -> bool {
+    pub(crate) fn can_be_sampled(&self) -> bool {
         let kind = self.kind();
         match kind.provider {
             Provider::Hardware => {

@@ -65,7 +65,7 @@ pub struct Busiest {
 }
 
 impl Busiest {
-    pub const MAX_FOLLOWED: usize = 32;
+    pub(crate) const MAX_FOLLOWED: usize = 32;
     /// The spare ones let a task start in the same sample in which another leaves.
     pub const SLOTS: usize = Self::MAX_FOLLOWED + 16;
 }
@@ -102,7 +102,7 @@ impl Target {
     }
 
     /// Whether its counters go with threads from CPU to CPU.
-    pub fn is_on_threads(&self) -> bool {
+    pub(crate) fn is_on_threads(&self) -> bool {
         matches!(self, Self::Thread { .. }) || matches!(self.slots(), Some((TaskKind::Process, _)))
     }
 
@@ -116,7 +116,7 @@ impl Target {
     }
 
     /// Whether it is worth waiting for while it cannot be counted. A cgroup may return, but a process cannot.
-    pub fn can_wait(&self) -> bool {
+    pub(crate) fn can_wait(&self) -> bool {
         !self.is_task() || self.cgroup().is_some()
     }
 

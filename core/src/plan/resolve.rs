@@ -54,7 +54,7 @@ impl Resolver<'_> {
         &self.core_types[self.core_type].name
     }
 
-    pub fn resolve(&self, spec: &Spec) -> Resolved {
+    pub(crate) fn resolve(&self, spec: &Spec) -> Resolved {
         self.follow(spec, 0)
     }
 

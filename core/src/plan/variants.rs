@@ -15,7 +15,7 @@ use super::{Column, Event, Kind, MachineCatalog, Resolver, Unresolved};
 use crate::{Error, Result};
 
 /// A column whose events have no counters yet.
-pub struct WantedColumn {
+pub(crate) struct WantedColumn {
     /// Without its bindings.
     pub column: Column,
     /// One for each core type.

@@ -12,7 +12,7 @@ const MAX_CORE_TYPES: usize = 8;
 /// Of one sample.
 const MAX_TOTALS: usize = 1 << 20;
 /// Rows times columns, which is what deriving and printing a frame take in memory.
-pub const MAX_CELLS: usize = 1 << 21;
+pub(crate) const MAX_CELLS: usize = 1 << 21;
 /// Of all formulas together, and of those times the rows, which is what a frame takes in time.
 const MAX_STEPS: usize = 1 << 22;
 const MAX_WORK: usize = 1 << 31;
@@ -92,7 +92,7 @@ pub fn check(plan: &Plan) -> Result<(), String> {
 }
 
 /// Whether a sample's tasks fit its plan.
-pub fn holds_tasks(plan: &Plan, tasks: &Tasks) -> bool {
+pub(crate) fn holds_tasks(plan: &Plan, tasks: &Tasks) -> bool {
     // A later release may follow more of the busiest.
     tasks.slots.len() <= plan.target.slots().map_or(0, |_| MAX_SLOTS)
         && tasks.losses.0.len() <= MAX_SLOTS
@@ -150,7 +150,7 @@ fn input_steps(program: &Program) -> usize {
 }
 
 /// The oldest version of the format that can hold a plan. Version 1 has each formula written out.
-pub fn version_for(plan: &Plan) -> u32 {
+pub(crate) fn version_for(plan: &Plan) -> u32 {
     let steps = programs(plan).map(|program| program.written_out_len() + input_steps(program));
     let steps = steps.fold(0, usize::saturating_add);
     let work = row_count(plan)

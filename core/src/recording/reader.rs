@@ -242,7 +242,7 @@ impl Recording {
     }
 
     /// The next sample worth trying after this one has failed.
-    pub fn after_damage(&mut self, number: u64) -> u64 {
+    pub(crate) fn after_damage(&mut self, number: u64) -> u64 {
         let mark = self
             .frames
             .first_mark(self.cursor.offset + 1, self.frames.length)

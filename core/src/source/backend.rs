@@ -51,7 +51,7 @@ impl<'a> Context<'a> {
     }
 
     /// Refuses a unit that counts hardware, when the target is some code.
-    pub fn require_cpus(&self, unit: &str) -> Result<(), Obstacle> {
+    pub(crate) fn require_cpus(&self, unit: &str) -> Result<(), Obstacle> {
         if self.target.is_task() {
             let cause = format!("a process or cgroup has no share of what `{unit}` counts");
             return Err(Obstacle::new(cause, "count the whole machine with -a"));
@@ -60,7 +60,11 @@ impl<'a> Context<'a> {
     }
 
     /// Refuses an event that none of a pool's free counters can count, and says who is in its way.
-    pub fn require_counter(&self, event: &Event, pool: &CounterPool) -> Result<(), Obstacle> {
+    pub(crate) fn require_counter(
+        &self,
+        event: &Event,
+        pool: &CounterPool,
+    ) -> Result<(), Obstacle> {
         let fits = |counters| assign(&pool.unit, counters, &[event]).is_some();
         if fits(&pool.free) {
             return Ok(());
@@ -88,7 +92,12 @@ impl<'a> Context<'a> {
     }
 
     /// A pool that takes any number of events.
-    pub fn unlimited(&self, backend_id: BackendId, name: &str, scope: SharedBy) -> CounterPool {
+    pub(crate) fn unlimited(
+        &self,
+        backend_id: BackendId,
+        name: &str,
+        scope: SharedBy,
+    ) -> CounterPool {
         let unit = Pmu {
             pmu: name.to_owned(),
             scope,
@@ -105,7 +114,7 @@ impl<'a> Context<'a> {
 }
 
 /// The pools that a backend has offered for the plan being made, each with what else it knows of it.
-pub struct Pools<T = ()>(Vec<KnownPool<T>>);
+pub(crate) struct Pools<T = ()>(Vec<KnownPool<T>>);
 
 struct KnownPool<T> {
     unit: String,
@@ -154,7 +163,7 @@ impl<T> Pools<T> {
 
 /// One of a backend's groups in the plan being opened.
 #[derive(Clone, Copy)]
-pub struct Assigned<'a> {
+pub(crate) struct Assigned<'a> {
     /// Its index in the plan.
     pub index: usize,
     pub group: &'a Group,
@@ -163,14 +172,14 @@ pub struct Assigned<'a> {
 
 /// How an attempt to open a plan's groups ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Opened {
+pub(crate) enum Opened {
     Counting,
     /// The backend learnt that less fits than it offered. Plan again.
     OfferedTooMuch,
 }
 
 /// How long each of some rivals for the same counters keeps them; `None` if there is no rivalry.
-pub fn turn_length(interval: Duration, rivals: usize) -> Option<Duration> {
+pub(crate) fn turn_length(interval: Duration, rivals: usize) -> Option<Duration> {
     if rivals < 2 {
         return None;
     }
@@ -190,7 +199,7 @@ pub trait Profiler: Send {
 
 /// What a backend is asked to sample.
 #[cfg_attr(not(feature = "profile"), expect(dead_code))]
-pub struct ProfileOrder<'a> {
+pub(crate) struct ProfileOrder<'a> {
     pub request: &'a ProfileRequest,
     /// Its groups are counting already. The backend adds a note for what it cannot sample.
     pub plan: &'a mut Plan,
@@ -199,7 +208,7 @@ pub struct ProfileOrder<'a> {
 }
 
 /// One way of counting. For each plan it is asked to `offer`, then to `open`, to `read` often, and to `close`.
-pub trait Backend: Send {
+pub(crate) trait Backend: Send {
     fn backend_id(&self) -> BackendId;
 
     /// Where this backend would count an event; `None` if such events are not its business.

@@ -37,13 +37,13 @@ impl Checks {
     }
 
     /// Whether the reading that began at `start` has taken so long that it should be taken again.
-    pub fn was_held_up(&mut self, start: Moment, clock: &Clock) -> bool {
+    pub(crate) fn was_held_up(&mut self, start: Moment, clock: &Clock) -> bool {
         let timing = self.timing.as_mut();
         timing.is_some_and(|timing| timing.was_held_up(start, clock.now()))
     }
 
     /// `is_amiss` says that a backend has seen the machine change.
-    pub fn look_for_hotplug(&mut self, sample: &mut Sample, host: &Host, is_amiss: bool) {
+    pub(crate) fn look_for_hotplug(&mut self, sample: &mut Sample, host: &Host, is_amiss: bool) {
         if let Some(hotplug) = &mut self.hotplug {
             hotplug.look(sample, &host.sysfs, is_amiss);
         }

@@ -11,7 +11,7 @@ const PERIOD: u64 = 900_000_000;
 const PERIOD_WITH_SPARE_CPUS: u64 = 45_000_000;
 
 /// Watches the list of online CPUs.
-pub struct Hotplug {
+pub(crate) struct Hotplug {
     online: WatchedFile,
     period: u64,
     next_look: u64,

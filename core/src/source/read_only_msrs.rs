@@ -21,7 +21,7 @@ const MAX_WATTS: f64 = 2000.0;
 const SLOWEST_UPDATE: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
-pub struct ReadOnlyMsrs {
+pub(crate) struct ReadOnlyMsrs {
     pools: Pools,
     running: Option<(Arc<dyn RegisterFile>, Clock)>,
     groups: Vec<OpenGroup>,

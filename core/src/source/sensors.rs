@@ -15,7 +15,7 @@ use crate::plan::{BackendId, CounterPool, Event, Offer, Plan};
 use crate::sample::{Missing, Reading, Sample};
 
 #[derive(Default)]
-pub struct Sensors {
+pub(crate) struct Sensors {
     /// With the file of each instance.
     pools: Pools<Vec<PathBuf>>,
     running: Option<Running>,

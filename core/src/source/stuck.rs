@@ -16,7 +16,7 @@ const NANOS_A_COUNT: u64 = 1000;
 /// Several of the scheduler's ticks.
 const MIN_BUSY: u64 = 40_000_000;
 
-pub struct StuckCounters {
+pub(crate) struct StuckCounters {
     /// Sorted by CPU.
     probes: Vec<StuckProbe>,
     times: Option<Box<dyn CpuTimes>>,

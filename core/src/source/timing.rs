@@ -12,7 +12,7 @@ const MIN_SLEEP: i64 = 250_000_000;
 
 /// Compares each sample's times with those of earlier ones.
 #[derive(Default)]
-pub struct Timing {
+pub(crate) struct Timing {
     /// When the last sample began.
     last: Option<Moment>,
     /// How long the slower samples take. It falls slowly, as a second try gains little on a machine that jitters.
@@ -21,7 +21,7 @@ pub struct Timing {
 
 /// Both clocks, at the start of a sample.
 #[derive(Clone, Copy)]
-pub struct Moment {
+pub(crate) struct Moment {
     pub at: u64,
     pub unix_nanos: i64,
 }
@@ -40,7 +40,7 @@ impl Moment {
 
 impl Timing {
     /// Whether the readings from `start` to `end` are too far apart to be one sample, as after a SIGSTOP.
-    pub fn was_held_up(&mut self, start: Moment, end: u64) -> bool {
+    pub(crate) fn was_held_up(&mut self, start: Moment, end: u64) -> bool {
         let took = end - start.at;
         let interval = self.last.map_or(0, |last| start.at - last.at);
         let usual = self.usual;
@@ -51,7 +51,7 @@ impl Timing {
     /// Whether the wall clock has run ahead since the last sample.
     ///
     /// In a suspend the steady clock stands still, while some counters run on and others are reset.
-    pub fn may_have_slept(&mut self, start: Moment, end: u64) -> bool {
+    pub(crate) fn may_have_slept(&mut self, start: Moment, end: u64) -> bool {
         let Some(last) = self.last.replace(start) else {
             return false;
         };
@@ -63,7 +63,7 @@ impl Timing {
 
 /// The readings of one sample that were slower than usual.
 #[derive(Default)]
-pub struct SlowTries {
+pub(crate) struct SlowTries {
     count: usize,
     fastest: Option<u64>,
 }
@@ -83,7 +83,10 @@ impl SlowTries {
 }
 
 /// Runs `read` until nothing interrupts it, so that the time that it gives is that of its readings.
-pub fn uninterrupted<E>(clock: &Clock, mut read: impl FnMut() -> Result<(), E>) -> Result<u64, E> {
+pub(crate) fn uninterrupted<E>(
+    clock: &Clock,
+    mut read: impl FnMut() -> Result<(), E>,
+) -> Result<u64, E> {
     let mut now = clock.now();
     for _ in 0..MAX_TRIES {
         read()?;

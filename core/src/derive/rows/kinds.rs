@@ -130,7 +130,7 @@ impl Level {
     }
 
     /// The row of this level that a CPU is in; `None` if its rows are not sets of CPUs.
-    pub fn row_of(self, cpu: &Cpu) -> Option<RowId> {
+    pub(crate) fn row_of(self, cpu: &Cpu) -> Option<RowId> {
         let socket = cpu.socket;
         Some(match self {
             Self::Machine => RowId::Machine,
@@ -224,7 +224,7 @@ pub(super) struct Naming {
 }
 
 impl RowId {
-    pub fn of_task(kind: TaskKind, task: &Task) -> Self {
+    pub(crate) fn of_task(kind: TaskKind, task: &Task) -> Self {
         match kind {
             TaskKind::Process => Self::Process(TaskId {
                 id: task.id,

@@ -9,7 +9,7 @@ use crate::derive::Layout;
 
 /// What a layout keeps to answer these questions.
 #[derive(Debug)]
-pub struct RowTree {
+pub(crate) struct RowTree {
     indices: HashMap<RowId, usize>,
     /// The children of each row. Only the monitor asks, so they are found when it does.
     children: OnceLock<Vec<Vec<usize>>>,
@@ -81,7 +81,11 @@ impl Layout {
 
     /// The rows of `level` that have something in common with this one: some of its CPUs, or for a
     /// task, what it holds or what holds it.
-    pub fn overlapping(&self, row: usize, level: Level) -> impl Iterator<Item = usize> + Clone {
+    pub(crate) fn overlapping(
+        &self,
+        row: usize,
+        level: Level,
+    ) -> impl Iterator<Item = usize> + Clone {
         let is_hardware = |level: Level| level.is_of_cpus() || level == Level::Box;
         let by_cpus = is_hardware(level) && is_hardware(self.rows[row].level);
         self.rows_at(level).filter(move |&other| {

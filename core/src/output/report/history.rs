@@ -73,7 +73,7 @@ impl Series {
 
 /// Evenly spaced values of one cell, and the doubts about any of its values.
 #[derive(Default)]
-pub struct CellHistory {
+pub(crate) struct CellHistory {
     values: Vec<f64>,
     /// How often `values` has been halved. One value in two to this power is kept.
     halvings: u32,
@@ -111,7 +111,7 @@ impl CellHistory {
     }
 }
 
-pub struct RowHistory {
+pub(crate) struct RowHistory {
     pub label: String,
     /// One for each series.
     pub cells: Vec<CellHistory>,

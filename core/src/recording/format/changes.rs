@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::sample::ControlChange;
 
 #[derive(Serialize, Deserialize)]
-pub struct ChangesLine {
+pub(crate) struct ChangesLine {
     changes: Vec<StoredChange>,
 }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
-pub struct EndLine {
+pub(crate) struct EndLine {
     pub end: End,
 }
 

@@ -197,7 +197,7 @@ const WORDS: [(&str, Step); 14] = [
 ];
 
 /// An operator's word is the one that formulas have for it.
-pub fn step_word(step: &Step) -> String {
+pub(crate) fn step_word(step: &Step) -> String {
     match step {
         Step::Number(number) => format!("{number:?}"),
         Step::Load(Load::Count(input)) => format!("count:{input}"),

@@ -14,13 +14,14 @@ mod target;
 
 use std::io;
 
-pub use changes::ChangesLine;
-pub use end::{CommandEnd, End, EndLine};
-pub use formula::step_word;
-pub use plan::PlanLine;
+pub(crate) use changes::ChangesLine;
+pub(crate) use end::EndLine;
+pub use end::{CommandEnd, End};
+pub(crate) use formula::step_word;
+pub(crate) use plan::PlanLine;
 use pmctop_catalog::name::excerpt;
-pub use profile::{MAX_CHAIN, ProfileWriter};
-pub use sample::SampleLine;
+pub(crate) use profile::{MAX_CHAIN, ProfileWriter};
+pub(crate) use sample::SampleLine;
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -36,7 +37,7 @@ pub struct Header {
 }
 
 impl Header {
-    pub fn of_version(version: u32) -> Self {
+    pub(crate) fn of_version(version: u32) -> Self {
         Self {
             pmctop_recording: version,
             written_by: format!("pmctop {}", env!("CARGO_PKG_VERSION")),
@@ -47,7 +48,7 @@ impl Header {
 
 /// A line's first key tells its kind, so that seeking parses nothing.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum LineKind {
+pub(crate) enum LineKind {
     Header,
     Plan,
     Changes,

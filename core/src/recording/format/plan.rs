@@ -17,7 +17,7 @@ use crate::plan::{BackendId, Event, Group, GroupLocation, Member, Plan, PmuInsta
 use crate::recording::limits;
 
 #[derive(Serialize, Deserialize)]
-pub struct PlanLine {
+pub(crate) struct PlanLine {
     /// Its number in the file.
     pub plan: u64,
     family: String,
@@ -113,7 +113,7 @@ impl PlanLine {
         }
     }
 
-    pub fn into_plan(self) -> Result<Plan, String> {
+    pub(crate) fn into_plan(self) -> Result<Plan, String> {
         let mut groups = Vec::new();
         for stored in self.groups {
             groups.push(stored.into_group_after(groups.last())?);

@@ -12,7 +12,7 @@ use crate::plan::{Detail, MemberId, Plan, ProfilePlan};
 use crate::profile::{Code, EventState, Line, MAX_CODES, Profile, Tally, safe_text};
 
 /// The most samples between a sample and the whole profile that it builds on.
-pub const MAX_CHAIN: u64 = 1024;
+pub(crate) const MAX_CHAIN: u64 = 1024;
 /// A whole profile is due once the additions since the last are this many times its size.
 const ADDITIONS_FOR_WHOLE: usize = 8;
 /// Codes with hits times events and columns, which is what a frame of them takes in memory.
@@ -21,7 +21,7 @@ const MAX_CELLS: usize = 1 << 23;
 const MISFIT: &str = "a profile does not fit its plan";
 
 #[derive(Serialize, Deserialize)]
-pub struct StoredProfilePlan {
+pub(crate) struct StoredProfilePlan {
     #[serde(default, skip_serializing_if = "is_default")]
     lines: bool,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -39,7 +39,7 @@ impl StoredProfilePlan {
         }
     }
 
-    pub fn into_plan(self) -> ProfilePlan {
+    pub(crate) fn into_plan(self) -> ProfilePlan {
         let events = self.events.into_iter();
         ProfilePlan {
             is_narrowed: self.narrowed,
@@ -56,7 +56,7 @@ impl StoredProfilePlan {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct StoredProfile {
+pub(crate) struct StoredProfile {
     /// How many samples back the last whole profile is. It is 0 for a whole one.
     #[serde(default, skip_serializing_if = "is_default")]
     pub back: u64,
@@ -206,7 +206,7 @@ impl StoredProfile {
     }
 
     /// The profile that results. `profile` is that of the sample before, or empty if this is whole.
-    pub fn add_to(self, mut profile: Profile, plan: &Plan) -> Result<Profile, &'static str> {
+    pub(crate) fn add_to(self, mut profile: Profile, plan: &Plan) -> Result<Profile, &'static str> {
         let event_count = plan.profile.as_ref().ok_or(MISFIT)?.events.len();
         let code_count = profile.entries.len() + self.codes.len();
         if self.events.len() != event_count
@@ -246,7 +246,7 @@ impl StoredProfile {
 
 /// Stores the profiles of one plan's samples, in their order.
 #[derive(Default)]
-pub struct ProfileWriter {
+pub(crate) struct ProfileWriter {
     last: Option<Arc<Profile>>,
     back: u64,
     whole_size: usize,

@@ -13,7 +13,7 @@ use crate::tasks::{LeftOut, Loss, LossCause, Losses, Task, Tasks};
 
 /// A reading's times are stored as differences, which are short. A list of zeros is left out.
 #[derive(Default, Serialize, Deserialize)]
-pub struct SampleLine {
+pub(crate) struct SampleLine {
     time: i64,
     #[serde(default, skip_serializing_if = "super::is_default")]
     plan: u64,
@@ -183,7 +183,11 @@ impl SampleLine {
             })
     }
 
-    pub fn into_sample(self, plan: Arc<Plan>, plan_number: u64) -> Result<Sample, &'static str> {
+    pub(crate) fn into_sample(
+        self,
+        plan: Arc<Plan>,
+        plan_number: u64,
+    ) -> Result<Sample, &'static str> {
         const MISFIT: &str = "a sample does not fit its plan";
         let mut sample = Sample::new(plan);
         sample.tasks = Tasks {

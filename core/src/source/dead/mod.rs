@@ -16,7 +16,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use itertools::Itertools;
 use pmctop_catalog::unit::{Pmu, SharedBy};
 use pmctop_catalog::unit_kind::Provider;
-pub use trial::Trials;
+pub(crate) use trial::Trials;
 use watch::Watch;
 
 use super::Host;
@@ -117,7 +117,7 @@ impl Verdicts {
 
 /// What one live source does about dead counters.
 #[derive(Default)]
-pub struct DeadCounters {
+pub(crate) struct DeadCounters {
     set_aside: Vec<SetAside>,
     /// The groups of the running plan that hold those events.
     unopened: Vec<(usize, Missing)>,
@@ -134,7 +134,7 @@ struct SetAside {
 
 impl DeadCounters {
     /// Prepares for a new request. If an event died in the last one, all are tried again.
-    pub fn renew(&mut self, host: &Host) {
+    pub(crate) fn renew(&mut self, host: &Host) {
         if self.is_stale {
             host.verdicts.forget();
         }
@@ -142,7 +142,7 @@ impl DeadCounters {
     }
 
     /// The offer to plan with: for an event that is set aside, one that takes no counter.
-    pub fn divert(&self, event: &Event, offer: Offer) -> Offer {
+    pub(crate) fn divert(&self, event: &Event, offer: Offer) -> Offer {
         if !self
             .set_aside
             .iter()
@@ -166,7 +166,12 @@ impl DeadCounters {
 
     /// Tries the doubtful events of a plan that is not yet open, and prepares to watch it.
     /// Gives false if that set more events aside, so that the plan must be made anew.
-    pub fn accepts(&mut self, plan: &Plan, definitions: &MachineCatalog, trials: &Trials) -> bool {
+    pub(crate) fn accepts(
+        &mut self,
+        plan: &Plan,
+        definitions: &MachineCatalog,
+        trials: &Trials,
+    ) -> bool {
         self.unopened.clear();
         self.watches.clear();
         self.are_cores_dead = false;
@@ -243,7 +248,7 @@ impl DeadCounters {
         self.set_aside.len() == earlier
     }
 
-    pub fn are_cores_dead(&self) -> bool {
+    pub(crate) fn are_cores_dead(&self) -> bool {
         self.are_cores_dead
     }
 

@@ -21,12 +21,12 @@ const PAUSE: Duration = Duration::from_millis(1);
 const PAUSES: usize = 5;
 const METER_PAUSES: usize = 100;
 
-pub fn is_meter(event: &Event) -> bool {
+pub(crate) fn is_meter(event: &Event) -> bool {
     event.kind().measure == ValueUnit::Joules
 }
 
 /// The means to try events for one source and target.
-pub struct Trials {
+pub(crate) struct Trials {
     pub host: Arc<Host>,
     pub catalog: Arc<Catalog>,
     pub choice: Choice,
@@ -35,7 +35,7 @@ pub struct Trials {
 
 impl Trials {
     /// The name of each listed event that is dead, and why.
-    pub fn of_all(&self, definitions: &MachineCatalog) -> Vec<(String, Missing)> {
+    pub(crate) fn of_all(&self, definitions: &MachineCatalog) -> Vec<(String, Missing)> {
         let machine = &self.host.machine;
         let is_in_doubt = |event: &Event| {
             let unit = event.unit_in(&self.catalog.hardware, &machine.core_types[0].name);
@@ -62,7 +62,7 @@ impl Trials {
     }
 
     /// Whether this is an event of a core that counts neither cycles nor instructions.
-    pub fn are_cores_dead(&self, event: &Event, definitions: &MachineCatalog) -> bool {
+    pub(crate) fn are_cores_dead(&self, event: &Event, definitions: &MachineCatalog) -> bool {
         let Some(core_type) = event.core_type else {
             return false;
         };

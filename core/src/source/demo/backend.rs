@@ -17,7 +17,7 @@ use crate::source::backend::{Assigned, Backend, Context, Opened, Pools};
 /// Totals are whole numbers, so small quantities are kept in billionths.
 const FINE: f64 = 1e-9;
 
-pub struct Simulated {
+pub(crate) struct Simulated {
     simulation: Arc<Simulation>,
     pools: Pools,
     /// Each group's index, and a feed for each of its totals.

@@ -23,7 +23,7 @@ use crate::sample::Sample;
 use crate::{Error, Result};
 
 #[derive(Default)]
-pub struct KperfCounters {
+pub(crate) struct KperfCounters {
     pools: Pools<Arc<Arranger>>,
     /// An event that was asked for in both modes will be counted in one.
     omits_kernel: bool,

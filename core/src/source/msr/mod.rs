@@ -26,7 +26,7 @@ use crate::sample::{Missing, Reading, Sample};
 use crate::{Error, Result};
 
 #[derive(Default)]
-pub struct MsrCounters {
+pub(crate) struct MsrCounters {
     pools: Pools<Arc<Vacancies>>,
     running: Option<(Journal, Clock)>,
     boxes: Vec<OpenBox>,

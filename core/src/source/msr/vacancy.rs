@@ -81,7 +81,7 @@ pub(crate) struct Turn<'a> {
 
 /// Where one group's members are among a box's turns.
 #[derive(Clone)]
-pub struct Seat {
+pub(crate) struct Seat {
     pub turn: usize,
     pub members: Range<usize>,
 }

@@ -13,7 +13,7 @@ use pmctop_drivers::sysfs::Sysfs;
 use super::user_mode::PROBE;
 use crate::machine::CpuId;
 
-pub struct NamedCgroup {
+pub(crate) struct NamedCgroup {
     pub file: Arc<File>,
     folder: PathBuf,
     id: Option<u32>,

@@ -29,7 +29,7 @@ const PATIENCE_A_GROUP: Duration = Duration::from_millis(15);
 const MAX_FALSE_ALARMS: u32 = 3;
 
 /// The calling thread.
-pub const OURSELVES: PerfTarget = PerfTarget::Thread {
+pub(crate) const OURSELVES: PerfTarget = PerfTarget::Thread {
     id: 0,
     with_children: false,
     from_exec: false,
@@ -61,7 +61,7 @@ impl Limit {
     }
 
     /// Learns from a refusal if it is about the group's size. Each event has opened by itself before.
-    pub fn learn_from(&mut self, refusal: &Refusal) -> bool {
+    pub(crate) fn learn_from(&mut self, refusal: &Refusal) -> bool {
         let is_about_size = matches!(
             refusal.error.kind(),
             ErrorKind::InvalidInput | ErrorKind::StorageFull | ErrorKind::ArgumentListTooLong
@@ -110,7 +110,7 @@ impl Limits {
         PATIENCE_A_GROUP * ((groups as u32 + 1) << doublings)
     }
 
-    pub fn open_sentinels(&self) -> Vec<Box<dyn PerfGroup>> {
+    pub(crate) fn open_sentinels(&self) -> Vec<Box<dyn PerfGroup>> {
         if self.false_alarms >= MAX_FALSE_ALARMS {
             return Vec::new();
         }

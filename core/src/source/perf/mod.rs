@@ -51,7 +51,7 @@ use crate::plan::{BackendId, Event, Offer, Plan, PmuInstance};
 use crate::sample::Sample;
 
 #[derive(Default)]
-pub struct PerfEvents {
+pub(crate) struct PerfEvents {
     /// The MSR source is in use, so the units that it programs are not the kernel's to touch.
     is_beside_registers: bool,
     /// Known once a task has been asked for.
@@ -89,7 +89,7 @@ fn is_online(context: &Context, instance: &PmuInstance) -> bool {
 }
 
 impl PerfEvents {
-    pub fn beside_registers() -> Self {
+    pub(crate) fn beside_registers() -> Self {
         Self {
             is_beside_registers: true,
             ..Self::default()

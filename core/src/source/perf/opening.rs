@@ -38,7 +38,7 @@ fn events_of(group: &Group) -> Vec<&Event> {
 
 impl Opening<'_> {
     /// Whether the pool's groups are small enough, as far as that can be known before they are opened.
-    pub fn sizes_fit(&mut self, opener: &PoolOpener) -> bool {
+    pub(crate) fn sizes_fit(&mut self, opener: &PoolOpener) -> bool {
         let pool = opener.pool;
         let half = usize::from(pool.unit.counters / 2);
         if opener.shares_counters_with_sibling() && pool.preferred_size.general > half {
@@ -74,7 +74,7 @@ impl Opening<'_> {
     }
 
     /// The pool's groups, as a tracker opens them on each thread or CPU of a task.
-    pub fn task_events(&self, opener: &PoolOpener) -> Vec<TaskEvents> {
+    pub(crate) fn task_events(&self, opener: &PoolOpener) -> Vec<TaskEvents> {
         let mut all = Vec::new();
         for &Assigned { index, group, .. } in &opener.groups {
             let events = events_of(group);
