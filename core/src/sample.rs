@@ -105,6 +105,7 @@ pub enum Missing {
     NotFollowed,
     CameOrWent,
     Detached,
+    Unchecked,
     CgroupRemoved,
     FewSamples,
     SamplesLost,
@@ -121,6 +122,7 @@ impl From<LossCause> for Missing {
     fn from(cause: LossCause) -> Self {
         match cause {
             LossCause::Detached => Self::Detached,
+            LossCause::Unchecked => Self::Unchecked,
             LossCause::CgroupRemoved => Self::CgroupRemoved,
             LossCause::Unknown => Self::Interrupted,
         }
@@ -151,6 +153,9 @@ impl Missing {
             }
             Self::Detached => {
                 "some CPU time was not counted, as of a set-user-ID or unreadable program"
+            }
+            Self::Unchecked => {
+                "the process ended before its last interval could be checked for uncounted CPU time"
             }
             Self::CgroupRemoved => "the cgroup was removed, and is counted again once it is back",
             Self::FewSamples => {

@@ -85,6 +85,8 @@ pub struct Loss {
 pub enum LossCause {
     /// The kernel took the counters off a process.
     Detached,
+    /// A process was reaped, and nothing shows that it had its counters to the end.
+    Unchecked,
     CgroupRemoved,
     /// One that a later release has recorded.
     #[serde(other)]

@@ -2,11 +2,13 @@
 
 use std::fs::File;
 use std::io;
+use std::process::{Child, Command};
 use std::sync::Arc;
 use std::time::Duration;
 
 use crate::Obstacle;
 use crate::perf::{Perf, PerfTarget};
+use crate::processes::{Spent, Stat};
 use crate::sampling::{Mapping, Rings};
 use crate::sysfs::Sysfs;
 
@@ -21,6 +23,22 @@ pub fn explain_perf_refusal(_: &Sysfs, _: &io::Error, _: &PerfTarget) -> Option<
 pub fn rings() -> Option<Box<dyn Rings>> {
     None
 }
+
+pub fn spawn_helper(command: &mut Command) -> io::Result<Child> {
+    command.spawn()
+}
+
+pub fn adopt_orphans() {}
+
+pub fn is_orphan_of(_: u32, _: u32, _: &Stat) -> bool {
+    false
+}
+
+pub fn spent_by_reaped_orphans() -> Spent {
+    Spent::NOTHING
+}
+
+pub fn reap_orphans(_: u32) {}
 
 fn unsupported<T>() -> io::Result<T> {
     Err(io::ErrorKind::Unsupported.into())

@@ -39,6 +39,30 @@ pub struct Spent {
     pub page_faults: u64,
 }
 
+impl Spent {
+    pub const NOTHING: Self = Self {
+        cpu_time: 0,
+        system_time: 0,
+        page_faults: 0,
+    };
+
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            cpu_time: self.cpu_time + other.cpu_time,
+            system_time: self.system_time + other.system_time,
+            page_faults: self.page_faults + other.page_faults,
+        }
+    }
+
+    pub fn since(self, earlier: Self) -> Self {
+        Self {
+            cpu_time: self.cpu_time.saturating_sub(earlier.cpu_time),
+            system_time: self.system_time.saturating_sub(earlier.system_time),
+            page_faults: self.page_faults.saturating_sub(earlier.page_faults),
+        }
+    }
+}
+
 /// One of the flags in a `stat` file.
 const PF_EXITING: u64 = 4;
 

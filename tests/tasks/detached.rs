@@ -62,6 +62,8 @@ fn root_ordinary_commands_are_not_marked() {
         "./load forks 10 20000",
         "sh -c 'for n in $(seq 100); do ./load loop 1; done'",
         "sh -c '(./load burn 100 &); ./load burn 30'",
+        "sh -c '(./load burn 100 &) | cat'",
+        "sh -c 'for n in $(seq 50); do (./load loop 1 &); done | cat'",
         "sh -c 'for n in 1 2 3; do ./load burn 60 & done; wait'",
     ] {
         for interval in ["", "-I 20"] {
@@ -73,6 +75,85 @@ fn root_ordinary_commands_are_not_marked() {
                 assert_eq!(mark(&frame["rows"][0]), None, "{command} {interval}");
             }
         }
+    }
+}
+
+#[test]
+#[ignore = "needs root"]
+fn root_an_orphan_that_no_sample_finds_is_checked() {
+    let as_root = format!("{} && $PMCTOP", programs("nobody", 4755));
+    let as_user = format!("{} && {AS_NOBODY}", programs("root", 711));
+    for start in [as_root, as_user] {
+        // `cat` ends when the orphan does.
+        let output = shell(&format!(
+            "{start} {STAT} -I 1h -- sh -c '(./hidden burn 150 &) | cat; ./load burn 50'"
+        ));
+        let frame = &report(&output)[0];
+        assert!(is_detached(&frame["rows"][0]), "{frame}");
+    }
+}
+
+#[test]
+#[ignore = "needs root"]
+fn root_orphans_are_reaped_and_not_waited_for() {
+    // A zombie still takes signals, so the loop ends only once the orphan has been reaped.
+    let command = "sleep 0.05; id=$(true & echo $!); while kill -0 $id; do sleep 0.01; done; \
+        sleep 60 >&- 2>&- & echo $! >daemon; exit 7";
+    // With `-n`, the command outlasts the counting.
+    for options in ["-I 1h", "-I 10 -n 1"] {
+        let output = shell(&format!(
+            "timeout 20 $PMCTOP {STAT} {options} -- sh -c '{command}'; echo $?; kill $(cat daemon) && echo alive"
+        ));
+        assert_eq!(stdout(&output), "7\nalive\n", "{options}");
+    }
+}
+
+#[test]
+#[ignore = "needs root"]
+fn root_a_child_that_is_not_the_commands_is_no_loss() {
+    let output = shell(&format!(
+        "mkfifo pipe; {} burn 100 >pipe & exec $PMCTOP {STAT} -- sh -c 'cat pipe; sleep 0.05'",
+        load().display()
+    ));
+    assert_eq!(mark(&report(&output)[0]["rows"][0]), None);
+}
+
+/// The last row of `-p` for a process that runs `work`, and is reaped before the next sample.
+fn last_row_of_reaped(work: &str, parent_then: &str) -> Value {
+    let script = format!(
+        "{} && {{ bash -c 'echo $$; read; {work}' <&0 & {parent_then}; }}",
+        programs("nobody", 4755)
+    );
+    let folder = tempfile::tempdir().unwrap();
+    let mut parent = Process::start(Command::new("bash").args(["-c", &script]).current_dir(&folder));
+    let id = parent.line().unwrap();
+    let mut stat = Process::start(&mut pmctop(&format!("{STAT} -I 50 -p {id}")));
+    stat.frame();
+    let signal_stat = |name: &str| {
+        assert!(shell(&format!("kill -{name} {}", stat.id())).status.success());
+    };
+    signal_stat("STOP");
+    parent.say();
+    let reaped = format!("timeout 20 sh -c 'while kill -0 {id}; do sleep 0.01; done'");
+    assert!(shell(&reaped).status.success());
+    signal_stat("CONT");
+    // If it was stopped in the middle of a sample, the frame before the last has the mark.
+    let frames = std::iter::from_fn(|| stat.line());
+    let rows = frames.map(|line| serde_json::from_str::<Value>(&line).unwrap()["rows"][0].take());
+    rows.max_by_key(|row| mark(row).is_some()).unwrap()
+}
+
+#[test]
+#[ignore = "needs root"]
+fn root_a_reaped_process_is_whole_or_says_that_it_is_unchecked() {
+    let ordinary = last_row_of_reaped("./load burn 50; exec ./load burn 100", "wait; read");
+    assert_eq!(mark(&ordinary), None, "{ordinary}");
+
+    let ignore_children = "exec env --ignore-signal=CHLD sleep 60";
+    for parent_then in ["wait; read", ignore_children] {
+        let row = last_row_of_reaped("./load burn 30; exec ./hidden burn 200", parent_then);
+        let is_unchecked = mark(&row).is_some_and(|why| why.contains("could be checked"));
+        assert!(is_unchecked, "{parent_then}: {row}");
     }
 }
 

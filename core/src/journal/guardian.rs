@@ -18,11 +18,11 @@ impl Guardian {
     /// Returns once the guardian of this journal is ready.
     pub fn start(journal: &str) -> io::Result<Self> {
         let mut command = os::detached_self()?;
-        let mut child = command
+        command
             .args([GUARDIAN_COMMAND, journal])
             .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()?;
+            .stdout(Stdio::piped());
+        let mut child = os::spawn_helper(&mut command)?;
         let mut answer = [0];
         let heard = child
             .stdout

@@ -147,8 +147,8 @@ impl Held {
 }
 
 /// Whether a child has ended, without reaping it. It is also true if there is no such child; reaping then gives the error.
-fn has_ended(id: libc::pid_t, options: libc::c_int) -> bool {
-    let options = options | libc::WEXITED | libc::WNOWAIT;
+fn has_ended(id: libc::pid_t) -> bool {
+    let options = libc::WNOHANG | libc::WEXITED | libc::WNOWAIT;
     // SAFETY: all zeros is a valid siginfo_t, and the call only fills it in.
     let mut info: libc::siginfo_t = unsafe { std::mem::zeroed() };
     // SAFETY: as above.
@@ -193,15 +193,18 @@ impl Running {
                 Ok(true) => drop(wake_ups.read(&mut [0; 64])),
                 _ => {}
             }
-            if has_ended(self.0, libc::WNOHANG) {
+            crate::os::reap_orphans(self.0 as u32);
+            if has_ended(self.0) {
                 return true;
             }
         }
     }
 
-    pub fn wait(self) -> io::Result<Ended> {
+    pub fn wait(mut self) -> io::Result<Ended> {
         // It is reaped only once signals no longer go to its id, which could then be another's.
-        while !has_ended(self.0, 0) {}
+        while !has_ended(self.0) {
+            self.ends_by(Instant::now() + Duration::from_secs(1));
+        }
         note_end();
         RUNNING.store(0, SeqCst);
         let mut status = 0;
@@ -222,7 +225,7 @@ impl Running {
 /// Wakes the waiter, and notes the command's end even if the waiter is stuck in a write.
 pub(super) fn look_for_end() {
     let id = RUNNING.load(SeqCst);
-    if id != 0 && has_ended(id, libc::WNOHANG) {
+    if id != 0 && has_ended(id) {
         note_end();
     }
     if let Some(wake_ups) = WAKE_UPS.get() {

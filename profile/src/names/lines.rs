@@ -57,7 +57,7 @@ pub(super) fn ask(helper: Helper, file: &File, ranges: &[Range<u64>]) -> Option<
             .stdin(file.try_clone().ok()?)
             .stdout(Stdio::piped())
             .stderr(Stdio::null());
-        let mut child = command.spawn().ok()?;
+        let mut child = os::spawn_helper(&mut command).ok()?;
         let output = BufReader::new(child.stdout.take()?.take(MAX_ANSWER_BYTES));
         let answer: serde_json::Result<Vec<Span>> = serde_json::from_reader(output);
         let _ = child.wait();

@@ -114,6 +114,8 @@ impl CommandLine {
     ) -> Result<CommandStream> {
         let mut request = counting.request.clone();
         if request.target == Target::COMMAND {
+            // Their CPU time is needed to check the counts.
+            os::adopt_orphans();
             request.target = Target::Thread {
                 id: held.id(),
                 with_children: true,

@@ -62,6 +62,7 @@ fn fault(missing: Missing) -> Option<&'static str> {
         Missing::Interrupted => r#"reason="interrupted""#,
         Missing::CgroupRemoved => r#"reason="cgroup_removed""#,
         Missing::Detached => r#"reason="detached""#,
+        Missing::Unchecked => r#"reason="unchecked""#,
         _ => return None,
     })
 }

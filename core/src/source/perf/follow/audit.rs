@@ -8,7 +8,7 @@
 //! allows for such overhead, as far as the scheduler's accounts show signs of it.
 
 use pmctop_drivers::cpu_times::USER_TICK;
-use pmctop_drivers::processes::Stat;
+use pmctop_drivers::processes::{Spent, Stat};
 
 // These are in nanoseconds. Each cost is above what was measured in a KVM guest, where such work is slow.
 
@@ -58,11 +58,16 @@ impl Usage {
         self.lag += lag.of_running_thread * stat.threads.min(lag.cpus);
     }
 
+    /// Adds the work of processes that have been reaped.
+    pub(crate) fn add_reaped(&mut self, spent: Spent) {
+        self.cpu_time += spent.cpu_time;
+        self.system_time += spent.system_time;
+        self.page_faults += spent.page_faults;
+    }
+
     /// Adds the work of the children that a process has waited for.
     pub(crate) fn add_ended_children(&mut self, stat: &Stat) {
-        self.cpu_time += stat.children.cpu_time;
-        self.system_time += stat.children.system_time;
-        self.page_faults += stat.children.page_faults;
+        self.add_reaped(stat.children);
         if stat.children.page_faults > 0 {
             // Their user and system times are each rounded down.
             self.lag += 2 * USER_TICK;

@@ -8,7 +8,7 @@ use crate::plan::Target;
 use crate::source::Clock;
 use crate::source::backend::Context;
 use crate::source::perf::user_mode::PROBE;
-use crate::tasks::{LossCause, Losses, Tasks};
+use crate::tasks::{Losses, Tasks};
 
 pub(crate) struct CommandAudit {
     id: u32,
@@ -65,8 +65,8 @@ impl CommandAudit {
             self.tree.audit(&self.accounts, &round, counted, recount);
             self.rounds.end(self.tree.processes());
         }
-        if self.tree.is_losing() {
-            self.losses.add(0, LossCause::Detached);
+        if let Some(cause) = self.tree.take_loss() {
+            self.losses.add(0, cause);
         }
         tasks.losses.clone_from(&self.losses);
     }

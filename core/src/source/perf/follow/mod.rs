@@ -6,6 +6,7 @@ mod command;
 mod counters;
 mod left_out;
 mod named;
+mod parent;
 mod progress;
 mod scanner;
 mod slots;

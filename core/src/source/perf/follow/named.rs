@@ -9,7 +9,7 @@ use crate::plan::Plan;
 use crate::sample::Sample;
 use crate::source::Clock;
 use crate::source::perf::fit::OURSELVES;
-use crate::tasks::{LossCause, Task, Tasks};
+use crate::tasks::{Task, Tasks};
 
 /// The least time between two looks at whether they still live, in nanoseconds.
 const LOOK_PERIOD: u64 = 45_000_000;
@@ -81,8 +81,8 @@ impl NamedProcesses {
             self.rounds.end(processes.sum());
         }
         for (slot, followed) in self.slots.numbered() {
-            if followed.state.is_losing() {
-                self.tasks.losses.add(slot, LossCause::Detached);
+            if let Some(cause) = followed.state.take_loss() {
+                self.tasks.losses.add(slot, cause);
             }
         }
         self.slots.name_in(&mut self.tasks);

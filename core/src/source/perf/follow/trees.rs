@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
+use pmctop_drivers::os;
 use pmctop_drivers::perf::Perf;
 use pmctop_drivers::processes::Stat;
 use pmctop_drivers::sysfs::Sysfs;
 
 use super::audit::{Audit, Lag, Usage};
+use super::parent::Parent;
+use crate::tasks::LossCause;
 
 /// The least time between two audits, in nanoseconds like the next two.
 const MIN_PERIOD: u64 = 45_000_000;
@@ -129,8 +132,21 @@ struct Member {
     started: Option<u64>,
 }
 
+/// The process that a tree has grown from.
+enum Root {
+    /// Our own child. Its orphans come to us.
+    Command(u32),
+    /// Another's child, which may be reaped at any time.
+    Named { id: u32, parent: Option<Parent> },
+    /// It was named, and has had its last audit.
+    Ended,
+}
+
 /// A process, and the descendants that have inherited its counters.
 pub(crate) struct ProcessTree {
+    root: Root,
+    /// The root was reaped, and nothing shows that its last work was counted.
+    is_end_unchecked: bool,
     /// The living ones, each parent before its children.
     members: Vec<Member>,
     /// Children from before the counters were opened. They are not counted, yet their CPU time is
@@ -144,6 +160,8 @@ pub(crate) struct ProcessTree {
 impl ProcessTree {
     pub(crate) fn of_held_command(id: u32, cpu_time: u64) -> Self {
         Self {
+            root: Root::Command(id),
+            is_end_unchecked: false,
             members: vec![Member { id, started: None }],
             older_children: Vec::new(),
             opened_at: 0,
@@ -155,6 +173,8 @@ impl ProcessTree {
     pub(crate) fn of_running_process(id: u32, started: u64, everyone: &[Process]) -> Self {
         let started = Some(started);
         Self {
+            root: Root::Named { id, parent: None },
+            is_end_unchecked: false,
             members: vec![Member { id, started }],
             older_children: Vec::new(),
             opened_at: everyone.last().map_or(0, |newest| newest.stat.started),
@@ -166,8 +186,20 @@ impl ProcessTree {
         self.members.len() + self.older_children.len()
     }
 
+    /// Why the sample that is being taken must be marked, if it must.
+    pub(crate) fn take_loss(&mut self) -> Option<LossCause> {
+        let is_end_unchecked = std::mem::take(&mut self.is_end_unchecked);
+        if self.is_losing() {
+            Some(LossCause::Detached)
+        } else if is_end_unchecked {
+            Some(LossCause::Unchecked)
+        } else {
+            None
+        }
+    }
+
     /// Whether the last audit found that work was missed.
-    pub(crate) fn is_losing(&self) -> bool {
+    fn is_losing(&self) -> bool {
         self.audit.is_some_and(|audit| audit.is_losing())
     }
 
@@ -180,10 +212,31 @@ impl ProcessTree {
         recount: impl FnOnce() -> Option<u64>,
     ) {
         self.adopt(&round.new);
-        let Some(mut usage) = (0..ATTEMPTS).find_map(|_| self.read_usage(accounts)) else {
+        let mut usage = (0..ATTEMPTS).find_map(|_| self.read_usage(accounts));
+        if let Some(usage) = &mut usage {
+            usage.starts = round.starts;
+        }
+        if let Root::Named { id, parent } = &self.root
+            && !self.members.iter().any(|member| member.id == *id)
+        {
+            let bound = parent.as_ref().and_then(|parent| parent.bound_on_child(&accounts.sysfs));
+            self.is_end_unchecked = true;
+            if let (Some(mut audit), Some(mut usage), Some(bound)) = (self.audit, usage, bound) {
+                usage.add_reaped(bound);
+                audit.check(counted, usage, recount);
+                // What is too much may be the work of the parent's other children.
+                self.is_end_unchecked = audit.is_losing();
+            }
+            self.root = Root::Ended;
+            if !self.is_losing() {
+                // The descendants that live on are audited from here.
+                self.audit = usage.map(|usage| Audit::new(counted, usage));
+            }
+            return;
+        }
+        let Some(usage) = usage else {
             return;
         };
-        usage.starts = round.starts;
         match &mut self.audit {
             Some(audit) => audit.check(counted, usage, recount),
             None => self.audit = Some(Audit::new(counted, usage)),
@@ -193,7 +246,11 @@ impl ProcessTree {
     fn adopt(&mut self, new: &[Process]) {
         for Process { id, stat } in new {
             let is_member = |id| self.members.iter().any(|member| member.id == id);
-            if !is_member(stat.parent) || is_member(*id) || self.older_children.contains(id) {
+            if is_member(*id) || self.older_children.contains(id) {
+                continue;
+            }
+            let is_orphan = matches!(self.root, Root::Command(command) if os::is_orphan_of(command, *id, stat));
+            if !is_orphan && !is_member(stat.parent) {
                 continue;
             }
             if stat.started <= self.opened_at {
@@ -208,7 +265,11 @@ impl ProcessTree {
     /// `None` if a process has gone, since its time may have moved to a parent that was read already.
     fn read_usage(&mut self, accounts: &Accounts) -> Option<Usage> {
         let mut usage = Usage::default();
+        if let Root::Command(_) = self.root {
+            usage.add_reaped(os::spent_by_reaped_orphans());
+        }
         let mut is_steady = true;
+        let mut named_stat = None;
         self.members.retain(|member| {
             let cpu_time = accounts.perf.process_time(member.id);
             let stat = accounts.sysfs.process_stat(member.id);
@@ -220,6 +281,12 @@ impl ProcessTree {
             is_steady &= is_same && !stat.is_being_reaped;
             usage.add_process(cpu_time, &stat, accounts.lag);
             usage.add_ended_children(&stat);
+            if is_same && matches!(self.root, Root::Named { id, .. } if id == member.id) {
+                if stat.is_being_reaped {
+                    return false;
+                }
+                named_stat = Some(stat);
+            }
             is_same
         });
         let older_children = self.older_children.len();
@@ -231,6 +298,16 @@ impl ProcessTree {
             self.audit = None;
             return None;
         }
-        is_steady.then_some(usage)
+        if !is_steady {
+            return None;
+        }
+        if let (Root::Named { parent, .. }, Some(stat)) = (&mut self.root, named_stat) {
+            if stat.is_dead {
+                self.root = Root::Ended;
+            } else {
+                *parent = Parent::of(&stat, &accounts.sysfs);
+            }
+        }
+        Some(usage)
     }
 }
