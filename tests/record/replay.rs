@@ -176,6 +176,11 @@ fn a_replay_gives_the_recorded_host_a_verdict_and_word_of_a_cut() {
     std::fs::write(folder.path().join("a"), [&bytes[..], &bytes[..5]].concat()).unwrap();
     let cut = crate::commands::run_in(folder.path(), "stat --replay a");
     assert!(crate::common::stderr(&cut).contains("a: the recording was cut short"));
+    for format in ["json", "csv", "markdown", "html"] {
+        let arguments = format!("stat --replay a --format {format}");
+        let cut = crate::common::stdout(&crate::commands::run_in(folder.path(), &arguments));
+        assert!(cut.contains("a: the recording was cut short"), "{cut}");
+    }
 }
 
 #[test]

@@ -125,12 +125,20 @@ fn last_row_of_reaped(work: &str, parent_then: &str) -> Value {
         programs("nobody", 4755)
     );
     let folder = tempfile::tempdir().unwrap();
-    let mut parent = Process::start(Command::new("bash").args(["-c", &script]).current_dir(&folder));
+    let mut parent = Process::start(
+        Command::new("bash")
+            .args(["-c", &script])
+            .current_dir(&folder),
+    );
     let id = parent.line().unwrap();
     let mut stat = Process::start(&mut pmctop(&format!("{STAT} -I 50 -p {id}")));
     stat.frame();
     let signal_stat = |name: &str| {
-        assert!(shell(&format!("kill -{name} {}", stat.id())).status.success());
+        assert!(
+            shell(&format!("kill -{name} {}", stat.id()))
+                .status
+                .success()
+        );
     };
     signal_stat("STOP");
     parent.say();

@@ -19,6 +19,8 @@ pub struct Replay {
     pub load: Vec<PathBuf>,
     /// Leave out samples, to make intervals of about this length.
     pub interval: Option<Duration>,
+    /// Added to the notes of each plan, so that every output has them.
+    pub notes: Vec<String>,
 }
 
 /// Turns recorded samples, given in order, into those that a [`Replay`] asks for.
@@ -59,10 +61,17 @@ const MAX_PASSED_OVER: u64 = 4;
 impl Replay {
     /// The plan as it is shown.
     pub fn plan(&self, recorded: &Arc<Plan>) -> Result<Arc<Plan>> {
-        if self.selection == Selection::default() && self.load.is_empty() {
-            return Ok(recorded.clone());
+        let mut shown = if self.selection == Selection::default() && self.load.is_empty() {
+            recorded.clone()
+        } else {
+            Arc::new(rebind(recorded, &self.selection, &self.load)?)
+        };
+        if !self.notes.is_empty() {
+            Arc::make_mut(&mut shown)
+                .notes
+                .extend_from_slice(&self.notes);
         }
-        rebind(recorded, &self.selection, &self.load).map(Arc::new)
+        Ok(shown)
     }
 
     /// The first plan that can serve the selection, as it is shown; or else why the first cannot.

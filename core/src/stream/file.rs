@@ -6,7 +6,7 @@ use super::{Capabilities, SampleStream, telling_refusal_once};
 use crate::Result;
 use crate::plan::Plan;
 use crate::recording::{Recording, Replay};
-use crate::sampler::{Consumer, Update};
+use crate::sampler::Consumer;
 
 /// A recording, and how it is to be shown.
 pub struct FileStream {
@@ -41,12 +41,9 @@ impl SampleStream for FileStream {
     }
 
     fn play(&mut self, consumer: &mut Consumer) -> Result<()> {
-        for doubt in self.recording.ending().doubts() {
-            let note = format!("{}: {doubt}", self.recording.name());
-            if consumer(Update::Note(note)).is_break() {
-                return Ok(());
-            }
-        }
+        let name = self.recording.name();
+        let doubts = self.recording.ending().doubts().into_iter();
+        self.replay.notes = doubts.map(|doubt| format!("{name}: {doubt}")).collect();
         self.replay
             .run(&mut self.recording, telling_refusal_once(consumer))
     }

@@ -10,7 +10,9 @@ mod rings;
 
 pub use cpus::{cpu_times, run_on, topology};
 pub use msr::{registers, write_obstacle};
-pub use orphans::{adopt_orphans, is_orphan_of, reap_orphans, spawn_helper, spent_by_reaped_orphans};
+pub use orphans::{
+    adopt_orphans, is_orphan_of, reap_orphans, spawn_helper, spent_by_reaped_orphans,
+};
 pub use perf::perf;
 pub use perf_refusals::explain_perf_refusal;
 pub use process_files::{ProcessFiles, limit_own_resources, open_mapped_file, stdin_file};

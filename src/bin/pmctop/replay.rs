@@ -51,7 +51,7 @@ pub fn settings(selection: Selection, load: &[std::path::PathBuf]) -> Replay {
     Replay {
         selection,
         load: paths,
-        interval: None,
+        ..Replay::default()
     }
 }
 

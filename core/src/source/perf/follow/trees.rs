@@ -219,7 +219,9 @@ impl ProcessTree {
         if let Root::Named { id, parent } = &self.root
             && !self.members.iter().any(|member| member.id == *id)
         {
-            let bound = parent.as_ref().and_then(|parent| parent.bound_on_child(&accounts.sysfs));
+            let bound = parent
+                .as_ref()
+                .and_then(|parent| parent.bound_on_child(&accounts.sysfs));
             self.is_end_unchecked = true;
             if let (Some(mut audit), Some(mut usage), Some(bound)) = (self.audit, usage, bound) {
                 usage.add_reaped(bound);
@@ -249,7 +251,8 @@ impl ProcessTree {
             if is_member(*id) || self.older_children.contains(id) {
                 continue;
             }
-            let is_orphan = matches!(self.root, Root::Command(command) if os::is_orphan_of(command, *id, stat));
+            let is_orphan =
+                matches!(self.root, Root::Command(command) if os::is_orphan_of(command, *id, stat));
             if !is_orphan && !is_member(stat.parent) {
                 continue;
             }
