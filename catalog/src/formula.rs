@@ -31,10 +31,12 @@ pub enum Operator {
     AtLeast,
     Equal,
     Unequal,
+    And,
+    Or,
 }
 
 impl Operator {
-    /// NaN stands for a missing value, and spreads.
+    /// NaN stands for a missing value, and spreads, unless one side of `and` or `or` decides alone.
     #[inline]
     pub fn apply(self, a: f64, b: f64) -> f64 {
         match self {
@@ -43,6 +45,8 @@ impl Operator {
             Self::Multiply => a * b,
             Self::Divide if b == 0.0 => f64::NAN,
             Self::Divide => a / b,
+            Self::And if a == 0.0 || b == 0.0 => 0.0,
+            Self::Or if a.abs() > 0.0 || b.abs() > 0.0 => 1.0,
             _ if a.is_nan() || b.is_nan() => f64::NAN,
             Self::Min => a.min(b),
             Self::Max => a.max(b),
@@ -52,6 +56,8 @@ impl Operator {
             Self::AtLeast => (a >= b).into(),
             Self::Equal => (a == b).into(),
             Self::Unequal => (a != b).into(),
+            Self::And => 1.0,
+            Self::Or => 0.0,
         }
     }
 }
@@ -68,6 +74,10 @@ pub enum Expr<'a> {
 }
 
 impl<'a> Expr<'a> {
+    pub(crate) fn binary(operator: Operator, a: Self, b: Self) -> Self {
+        Self::Binary(operator, Box::new([a, b]))
+    }
+
     /// Every name that the formula uses, in both branches of each `if`.
     pub fn names(&self) -> Vec<&'a str> {
         let (mut names, mut pending) = (Vec::new(), vec![self]);
@@ -142,6 +152,31 @@ impl<'a> Grammar<'a> {
     }
 
     fn formula(&self, input: &mut &'a str, depth: usize) -> Parsed<Expr<'a>> {
+        let mut expr = self.conjunction(input, depth)?;
+        while keyword("or", input) {
+            expr = Expr::binary(Operator::Or, expr, self.conjunction(input, depth)?);
+        }
+        Ok(expr)
+    }
+
+    fn conjunction(&self, input: &mut &'a str, depth: usize) -> Parsed<Expr<'a>> {
+        let mut expr = self.negation(input, depth)?;
+        while keyword("and", input) {
+            expr = Expr::binary(Operator::And, expr, self.negation(input, depth)?);
+        }
+        Ok(expr)
+    }
+
+    fn negation(&self, input: &mut &'a str, depth: usize) -> Parsed<Expr<'a>> {
+        // Past the limit, the first operand reports the depth.
+        if depth <= MAX_NESTING && keyword("not", input) {
+            let negated = self.negation(input, depth + 1)?;
+            return Ok(Expr::binary(Operator::Equal, negated, Expr::Number(0.0)));
+        }
+        self.comparison(input, depth)
+    }
+
+    fn comparison(&self, input: &mut &'a str, depth: usize) -> Parsed<Expr<'a>> {
         let comparison = alt((
             infix!("<=", 1, AtMost),
             infix!(">=", 1, AtLeast),
@@ -178,9 +213,7 @@ impl<'a> Grammar<'a> {
         }
         let mut name = (
             one_of(|c: char| c.is_ascii_alphabetic() || c == '_'),
-            take_while(0.., |c: char| {
-                c.is_ascii_alphanumeric() || c == '_' || c == '.'
-            }),
+            take_while(0.., continues_name),
         )
             .take();
         let expr = if symbol('-', input)? {
@@ -254,6 +287,22 @@ impl<'a> Grammar<'a> {
     }
 }
 
+fn continues_name(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_' || c == '.'
+}
+
+/// Takes the word `wanted` if it comes next, whole.
+pub(crate) fn keyword(wanted: &str, input: &mut &str) -> bool {
+    let Some((word, rest)) = input.trim_start().split_at_checked(wanted.len()) else {
+        return false;
+    };
+    let is_next = word.eq_ignore_ascii_case(wanted) && !rest.starts_with(continues_name);
+    if is_next {
+        *input = rest;
+    }
+    is_next
+}
+
 /// Takes `wanted` if it comes next.
 fn symbol(wanted: char, input: &mut &str) -> Parsed<bool> {
     opt(delimited(multispace0, wanted, multispace0))
@@ -291,6 +340,12 @@ mod tests {
         );
         assert!(
             parse(&"-".repeat(2000))
+                .unwrap_err()
+                .message
+                .contains("nests deeper")
+        );
+        assert!(
+            parse(&"not ".repeat(2000))
                 .unwrap_err()
                 .message
                 .contains("nests deeper")

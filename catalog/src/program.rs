@@ -368,6 +368,13 @@ mod tests {
             ("min(a, b, 5) + max(a, 1e1)", 14.0),
             ("if(a > b + 1, twice / seconds, 1 / zero)", 6.0),
             ("if(a <= b, 1, 2)", 2.0),
+            ("a > 5 and b > 5", 0.0),
+            ("a > 5 or b > 5 and zero", 1.0),
+            ("(a > 5 OR b > 5) and zero", 0.0),
+            ("not a < 5 and not(zero)", 1.0),
+            ("a and -b", 1.0),
+            ("a / zero > 1 or a > 1", 1.0),
+            ("a / zero > 1 and a < 1", 0.0),
         ] {
             assert_eq!(value(text), expected, "{text}");
         }
@@ -380,6 +387,9 @@ mod tests {
             "min(1, a / zero)",
             "max(zero / zero, 1)",
             "if(a / zero > 1, 1, 2)",
+            "a / zero > 1 or a < 1",
+            "a / zero > 1 and a > 1",
+            "not a / zero",
         ] {
             assert!(value(text).is_nan(), "{text}");
         }

@@ -179,7 +179,7 @@ impl FormulaReader {
     }
 }
 
-const WORDS: [(&str, Step); 14] = [
+const WORDS: [(&str, Step); 16] = [
     ("+", Step::Apply(Operator::Add)),
     ("-", Step::Apply(Operator::Subtract)),
     ("*", Step::Apply(Operator::Multiply)),
@@ -192,6 +192,8 @@ const WORDS: [(&str, Step); 14] = [
     (">=", Step::Apply(Operator::AtLeast)),
     ("==", Step::Apply(Operator::Equal)),
     ("!=", Step::Apply(Operator::Unequal)),
+    ("and", Step::Apply(Operator::And)),
+    ("or", Step::Apply(Operator::Or)),
     ("if", Step::Select),
     ("seconds", Step::Load(Load::Seconds)),
 ];
