@@ -50,6 +50,7 @@ pub fn check(hardware: &[CpuModel], known: &[&File], files: &[File]) -> Result<(
         checker.formulas();
         checker.fallbacks();
         checker.views();
+        checker.tree_nodes();
     }
     for target in &targets {
         target.find_rivals(files, &mut problems);
@@ -350,8 +351,46 @@ impl<'a> Checker<'a, '_> {
         None
     }
 
-    fn views(&mut self) {
+    /// The mistake in a name that should be a metric's, if no CPU that the file is for has that metric.
+    fn unknown_metric(&self, name: &str) -> Option<String> {
         let is_metric = |target: &Target, name: &str| target.names.metric(name).is_some();
+        let is_known = self.targets.iter().any(|target| is_metric(target, name));
+        if is_known || self.targets.is_empty() {
+            return None;
+        }
+        Some(self.unknown("metric", name, is_metric))
+    }
+
+    fn tree_nodes(&mut self) {
+        for (_, metric) in self.file.definitions.metrics.iter() {
+            if self.has_enough() {
+                return;
+            }
+            if let Some(parent) = &metric.parent
+                && let Some(message) = self.unknown_metric(parent)
+            {
+                self.report(parent, |_| parent.mistake(message));
+            }
+            if let Some(threshold) = &metric.threshold
+                && let Some(mistake) = self.mistake_in_threshold(threshold)
+            {
+                self.report(threshold, |_| mistake);
+            }
+        }
+    }
+
+    fn mistake_in_threshold(&self, threshold: &str) -> Option<Mistake> {
+        let names = match formula::parse(threshold) {
+            Ok(parsed) => parsed.names(),
+            Err(mistake) => return Some(mistake),
+        };
+        names.into_iter().find_map(|name| {
+            let message = self.unknown_metric(name)?;
+            Some(Mistake::new(message, span_of(name, threshold)))
+        })
+    }
+
+    fn views(&mut self) {
         let definitions = &self.file.definitions;
         for (name, _) in definitions
             .views
@@ -370,12 +409,11 @@ impl<'a> Checker<'a, '_> {
             .iter()
             .flat_map(|(_, verdict)| verdict.clues.iter().chain([verdict]));
         for metric in in_views.chain(verdicts.map(|verdict| &verdict.metric)) {
-            if !self.targets.is_empty()
-                && !self.targets.iter().any(|target| is_metric(target, metric))
-            {
-                self.report(metric, |checker| {
-                    metric.mistake(checker.unknown("metric", metric, is_metric))
-                });
+            if self.has_enough() {
+                return;
+            }
+            if let Some(message) = self.unknown_metric(metric) {
+                self.report(metric, |_| metric.mistake(message));
             }
         }
     }

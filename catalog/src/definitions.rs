@@ -192,6 +192,16 @@ pub struct Metric {
     pub per_type: Option<bool>,
     /// It measures work done and not trouble, so the worst row has the lowest value.
     pub higher_is_better: Option<bool>,
+    /// The metric that this one explains a part of, in the top-down tree.
+    pub parent: Option<Text>,
+    /// A formula over the values of metrics, in base units. It is true when this one matters.
+    pub threshold: Option<Text>,
+    /// It counts some of the same time as its siblings, so its size does not rank it among them.
+    pub overlaps: Option<bool>,
+    /// Events whose samples lie in the code that causes it. The first that can be sampled is used.
+    pub sample_with: Option<Vec<String>>,
+    /// What to try when it matters.
+    pub advice: Option<String>,
 }
 
 impl Metric {
@@ -207,6 +217,11 @@ impl Metric {
             about: self.about.or_else(|| earlier.about.clone()),
             per_type: self.per_type.or(earlier.per_type),
             higher_is_better: self.higher_is_better.or(earlier.higher_is_better),
+            parent: self.parent.or_else(|| earlier.parent.clone()),
+            threshold: self.threshold.or_else(|| earlier.threshold.clone()),
+            overlaps: self.overlaps.or(earlier.overlaps),
+            sample_with: self.sample_with.or_else(|| earlier.sample_with.clone()),
+            advice: self.advice.or_else(|| earlier.advice.clone()),
         }
     }
 

@@ -14,6 +14,10 @@ use crate::program::{CompileError, Meaning, Program, TermCache};
 use crate::yaml::{Short, Text};
 
 #[derive(Clone, Debug)]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "a box would cost each metric an allocation at the start"
+)]
 pub enum Item<'a> {
     Event(&'a Short<Event>),
     Term(&'a str),

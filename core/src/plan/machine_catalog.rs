@@ -74,6 +74,12 @@ impl<'a> MachineCatalog<'a> {
             .collect()
     }
 
+    /// The metric above this one in the top-down tree.
+    pub fn parent_of(&self, metric: &str) -> Option<&str> {
+        let (_, definition) = self.definition(metric)?;
+        definition.parent.as_deref()
+    }
+
     /// The views that the CPU can serve by our tables, the default one first.
     pub fn offered_views(&self) -> Vec<OfferedView> {
         let offer = |(name, view): (&str, View)| {

@@ -150,6 +150,7 @@ fn differences(plan: &Plan, built_in: &Resolver, conditions: Conditions) -> File
             about: Some(column.about.clone()),
             per_type: Some(column.per_type),
             higher_is_better: Some(column.higher_is_better),
+            ..Metric::default()
         };
         found
             .metrics

@@ -5,6 +5,8 @@ metrics:
     formula: (backend_slots - allocation_slots) / topdown_slots
     unit: fraction
     per_type: true
+    parent: backend_bound
+    threshold: resource_bound > 0.2
     about: Back-end slots that an E-core lost to a full queue or buffer, mostly while waiting for memory.
 
 views:

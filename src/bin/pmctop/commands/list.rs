@@ -136,6 +136,7 @@ fn metrics(definitions: &MachineCatalog) -> Listing {
             json!(metric.formula),
             json!(metric.about),
             json!(metric.uncertain),
+            json!(definitions.parent_of(&metric.name)),
         ]
     };
     Listing {
@@ -147,8 +148,9 @@ fn metrics(definitions: &MachineCatalog) -> Listing {
             "formula",
             "about",
             "uncertain",
+            "parent",
         ],
-        in_table: &["name", "title", "unit", "about"],
+        in_table: &["name", "title", "unit", "parent", "about"],
         records: definitions
             .offered_metrics()
             .into_iter()
