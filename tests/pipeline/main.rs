@@ -13,6 +13,7 @@ mod cache_line;
 mod common;
 #[cfg(target_os = "linux")]
 mod dead;
+mod demo_tasks;
 mod doubts;
 #[cfg(target_os = "linux")]
 mod drivers;

@@ -50,6 +50,15 @@ impl<'a> Context<'a> {
         instances(self.machine, self.cpus(core_type), scope)
     }
 
+    /// The instances of a unit that can count tasks: one for each task, or else for each domain.
+    pub(crate) fn places(&self, core_type: Option<usize>, scope: SharedBy) -> Vec<PmuInstance> {
+        match self.target.slots() {
+            Some((_, slots)) => vec![PmuInstance::TASK; slots],
+            None if self.target.is_on_threads() => vec![PmuInstance::TASK],
+            None => self.instances(core_type, scope),
+        }
+    }
+
     /// Refuses a unit that counts hardware, when the target is some code.
     pub(crate) fn require_cpus(&self, unit: &str) -> Result<(), Obstacle> {
         if self.target.is_task() {
@@ -198,7 +207,6 @@ pub trait Profiler: Send {
 }
 
 /// What a backend is asked to sample.
-#[cfg_attr(not(feature = "profile"), expect(dead_code))]
 pub(crate) struct ProfileOrder<'a> {
     pub request: &'a ProfileRequest,
     /// Its groups are counting already. The backend adds a note for what it cannot sample.

@@ -119,12 +119,20 @@ impl Live {
 
     /// Why this source can count only whole CPUs, if that is so.
     pub fn why_no_tasks(&self) -> Option<String> {
-        (self.kind != Kind::Perf).then(|| {
+        (!matches!(self.kind, Kind::Perf | Kind::Simulated)).then(|| {
             format!(
                 "the {} source cannot tell processes apart",
                 self.kind.name()
             )
         })
+    }
+
+    /// Why it cannot count a command that pmctop starts, if that is so.
+    pub fn why_no_commands(&self) -> Option<String> {
+        match self.kind {
+            Kind::Simulated => Some(super::demo::NO_REAL_PROGRAMS.to_owned()),
+            _ => self.why_no_tasks(),
+        }
     }
 
     /// Whether it sets counters that would outlast the process, unless they are put back.

@@ -11,6 +11,8 @@ use crate::plan::{BackendId, Event, Offer, Plan};
 use crate::sample::{Missing, Reading, Sample};
 use crate::{Error, Result};
 
+pub(super) const ONLY_FOR_CPUS: &str = "the scheduler's times are for whole CPUs";
+
 #[derive(Default)]
 pub struct Os {
     pools: Pools,
@@ -55,9 +57,7 @@ impl Backend for Os {
             ))));
         }
         if context.target.is_task() {
-            return Some(Err(Obstacle::without_fix(
-                "the scheduler's times are for whole CPUs",
-            )));
+            return Some(Err(Obstacle::without_fix(ONLY_FOR_CPUS)));
         }
         let pool = self.pools.get(event, || {
             Ok((

@@ -102,7 +102,7 @@ impl Session {
             ));
         }
         if request.target == Target::Machine && !options.all {
-            match self.source().why_no_tasks() {
+            match self.source().why_no_commands() {
                 None => request.target = Target::COMMAND,
                 Some(why) => tell(format_args!(
                     "{why}, so this counts the whole machine, as -a does"

@@ -1,4 +1,5 @@
-//! Simulates the units that have no registers of ours, such as the kernel's software events.
+//! Simulates the units that have no registers of ours, such as the kernel's software events, and all
+//! counting of processes and cgroups.
 
 use std::sync::Arc;
 
@@ -8,11 +9,15 @@ use pmctop_catalog::unit_kind::Provider;
 use pmctop_drivers::Obstacle;
 
 use super::Simulation;
-use super::rates::{Feed, Key};
+use super::placement::Thread;
+use super::profiler::SimulatedProfiler;
+use super::rates::{Feed, Key, Rates};
+use super::subjects::Subjects;
 use crate::Result;
-use crate::plan::{BackendId, CounterPool, Event, Member, Offer, Plan, PmuInstance};
-use crate::sample::{Reading, Sample};
-use crate::source::backend::{Assigned, Backend, Context, Opened, Pools};
+use crate::plan::{BackendId, CounterPool, Event, Group, Offer, Plan, PmuInstance};
+use crate::sample::{Missing, Reading, Sample};
+use crate::source::backend::{Assigned, Backend, Context, Opened, Pools, ProfileOrder, Profiler};
+use crate::source::os::ONLY_FOR_CPUS;
 
 /// Totals are whole numbers, so small quantities are kept in billionths.
 const FINE: f64 = 1e-9;
@@ -20,8 +25,19 @@ const FINE: f64 = 1e-9;
 pub(crate) struct Simulated {
     simulation: Arc<Simulation>,
     pools: Pools,
-    /// Each group's index, and a feed for each of its totals.
-    groups: Vec<(usize, Vec<Feed>)>,
+    /// Empty unless the target is a task.
+    subjects: Subjects,
+    counters: Vec<Counters>,
+}
+
+/// One instance of a group.
+struct Counters {
+    group: usize,
+    instance: usize,
+    /// For each member, the feeds that add up to its total.
+    members: Vec<Vec<Feed>>,
+    /// A task's counters run only while it does, so these add up to their time.
+    task_time: Option<Vec<Feed>>,
 }
 
 impl Simulated {
@@ -29,16 +45,68 @@ impl Simulated {
         Self {
             simulation,
             pools: Pools::default(),
-            groups: Vec::new(),
+            subjects: Subjects::default(),
+            counters: Vec::new(),
         }
+    }
+
+    /// The threads that an instance counts; `None` for a slot that holds no task.
+    fn threads_at(&self, context: &Context, group: &Group, index: usize) -> Option<Vec<&Thread>> {
+        let all = self.subjects.threads.iter();
+        let Some((kind, _)) = context.target.slots() else {
+            let cpu = group.instances[index].cpu;
+            let on_cpu = all.filter(|thread| cpu.is_none_or(|cpu| cpu == thread.cpu));
+            return Some(on_cpu.collect());
+        };
+        let id = self.subjects.in_slot(index)?.id;
+        Some(all.filter(|thread| thread.task(kind).id == id).collect())
     }
 }
 
-/// A pool that takes any number of events, with an instance for each of the unit's boxes.
-fn pool(context: &Context, event: &Event) -> Result<CounterPool, Obstacle> {
-    if context.target.is_task() {
-        return Err(Obstacle::new("the demo has no processes", "add -a"));
+/// Whether a thread's CPU is of a core type. Every CPU is of `None`.
+fn runs_on(context: &Context, thread: &Thread, core_type: Option<usize>) -> bool {
+    let own = context.machine.cpu(thread.cpu).map(|cpu| cpu.core_type);
+    core_type.is_none() || core_type == own
+}
+
+fn time_of(thread: &Thread) -> Feed {
+    Feed::busy_time(thread.cpu).part(thread.share)
+}
+
+/// A thread's part of an event; `None` if that is an event of another core type.
+pub(super) fn feed_of(
+    rates: &mut Rates,
+    context: &Context,
+    unit: &Pmu,
+    event: &Event,
+    thread: &Thread,
+) -> Option<Feed> {
+    if !runs_on(context, thread, event.core_type) {
+        return None;
     }
+    if event.is_clock() {
+        return Some(time_of(thread));
+    }
+    let key = Key::of(event, context.unit_of(event));
+    let feed = rates.feed(context.hardware, unit, &key, event.privilege, thread.cpu);
+    Some(feed.part(thread.share))
+}
+
+/// Refuses for a task what the kernel would.
+fn require_share(context: &Context, event: &Event) -> Result<(), Obstacle> {
+    let provider = event.kind().provider;
+    if context.target.is_task() && provider == Provider::Scheduler {
+        return Err(Obstacle::without_fix(ONLY_FOR_CPUS));
+    }
+    let is_of_cores = event.core_type.is_some() && event.scope.is_none();
+    if is_of_cores || provider == Provider::Kernel {
+        return Ok(());
+    }
+    context.require_cpus(&event.unit)
+}
+
+/// A pool that takes any number of events, with an instance for each of the unit's boxes.
+fn pool(context: &Context, event: &Event) -> CounterPool {
     let mut unit = context.unit_of(event).cloned().unwrap_or_else(|| Pmu {
         pmu: event.unit.clone(),
         scope: match event.kind().provider {
@@ -49,20 +117,20 @@ fn pool(context: &Context, event: &Event) -> Result<CounterPool, Obstacle> {
     });
     let boxes = super::machine::boxes(context.hardware, &unit);
     let mut instances = Vec::new();
-    for instance in context.instances(event.core_type, unit.scope) {
+    for instance in context.places(event.core_type, unit.scope) {
         instances.extend((0..boxes).map(|number| PmuInstance {
             box_number: unit.boxed.then_some(number),
             ..instance
         }));
     }
     unit.counters = 0;
-    Ok(CounterPool::new(
+    CounterPool::new(
         BackendId::Simulated,
         unit,
         context.machine,
         event.core_type,
         instances,
-    ))
+    )
 }
 
 impl Backend for Simulated {
@@ -72,10 +140,14 @@ impl Backend for Simulated {
 
     fn offer(&mut self, context: &Context, event: &Event) -> Option<Result<Offer, Obstacle>> {
         let ours = context.unit_of(event);
-        if ours.is_some_and(|unit| unit.registers.is_some() && event.is_raw()) {
+        let has_registers = ours.is_some_and(|unit| unit.registers.is_some() && event.is_raw());
+        if has_registers && !context.target.is_task() {
             return None;
         }
-        let pool = self.pools.get(event, || Ok((pool(context, event)?, ())));
+        if let Err(obstacle) = require_share(context, event) {
+            return Some(Err(obstacle));
+        }
+        let pool = self.pools.get(event, || Ok((pool(context, event), ())));
         let kind = event.kind();
         let scale = if kind.is_gauge || kind.measure != ValueUnit::Count {
             FINE
@@ -89,48 +161,80 @@ impl Backend for Simulated {
     }
 
     fn open(&mut self, context: &Context, groups: &[Assigned]) -> Result<Opened> {
+        if context.target.is_task() {
+            self.subjects = Subjects::of(context.machine, context.target)?;
+        }
         let rates = &mut self.simulation.state().rates;
         for &Assigned { index, group, pool } in groups {
-            let mut feeds = Vec::new();
-            for instance in &group.instances {
-                let cpu = instance.cpu.unwrap_or_default();
-                for Member { event, .. } in &group.members {
-                    let key = Key::of(event, context.unit_of(event));
-                    feeds.push(rates.feed(
-                        context.hardware,
-                        &pool.unit,
-                        &key,
-                        event.privilege,
-                        cpu,
-                    ));
+            for (instance, place) in group.instances.iter().enumerate() {
+                let mut counters = Counters {
+                    group: index,
+                    instance,
+                    members: Vec::new(),
+                    task_time: None,
+                };
+                let events = group.members.iter().map(|member| &member.event);
+                if !context.target.is_task() {
+                    let cpu = place.cpu.unwrap_or_default();
+                    for event in events {
+                        let key = Key::of(event, context.unit_of(event));
+                        let feed =
+                            rates.feed(context.hardware, &pool.unit, &key, event.privilege, cpu);
+                        counters.members.push(vec![feed]);
+                    }
+                } else if let Some(mut threads) = self.threads_at(context, group, instance) {
+                    threads.retain(|thread| runs_on(context, thread, group.core_type));
+                    counters.task_time = Some(threads.iter().copied().map(time_of).collect());
+                    for event in events {
+                        let feed = |thread| feed_of(rates, context, &pool.unit, event, thread);
+                        let feeds = threads.iter().copied().filter_map(feed);
+                        counters.members.push(feeds.collect());
+                    }
                 }
+                self.counters.push(counters);
             }
-            self.groups.push((index, feeds));
         }
         Ok(Opened::Counting)
+    }
+
+    fn start_profiler(
+        &mut self,
+        context: &Context,
+        order: &mut ProfileOrder,
+    ) -> Option<Result<Box<dyn Profiler>, Obstacle>> {
+        let started = Subjects::of(context.machine, context.target).map(|subjects| {
+            SimulatedProfiler::start(&self.simulation, context, order, subjects.threads)
+        });
+        Some(started.map(|profiler| Box::new(profiler) as _))
     }
 
     fn read(&mut self, plan: &Plan, into: &mut Sample) {
         let rates = &mut self.simulation.state().rates;
         let now = self.simulation.clock.now();
-        for (index, feeds) in &self.groups {
-            let group = &plan.groups[*index];
-            into.readings[group.reading(0)..][..group.instances.len()]
-                .fill(Reading::continuous(now, 0));
-            let totals = &mut into.totals[group.totals(0).start..];
-            for ((total, feed), member) in totals
-                .iter_mut()
-                .zip(feeds)
-                .zip(group.members.iter().cycle())
+        let mut sum =
+            |feeds: &[Feed]| -> f64 { feeds.iter().map(|feed| rates.read(feed, now).total).sum() };
+        for counters in &self.counters {
+            let group = &plan.groups[counters.group];
+            let reading = &mut into.readings[group.reading(counters.instance)];
+            *reading = Reading::continuous(now, 0);
+            if counters.members.is_empty() {
+                *reading = Reading::absent(Missing::NotFollowed);
+            } else if let Some(feeds) = &counters.task_time {
+                reading.enabled = sum(feeds) as u64;
+                reading.running = reading.enabled;
+            }
+            let totals = &mut into.totals[group.totals(counters.instance)];
+            for ((total, feeds), member) in
+                totals.iter_mut().zip(&counters.members).zip(&group.members)
             {
-                *total = (rates.read(feed, now).total / member.scale) as u64;
+                *total = (sum(feeds) / member.scale) as u64;
             }
         }
+        into.tasks.clone_from(&self.subjects.tasks);
     }
 
     fn close(&mut self) -> Result<()> {
-        self.pools = Default::default();
-        self.groups.clear();
+        *self = Self::new(self.simulation.clone());
         Ok(())
     }
 }

@@ -3,13 +3,20 @@
 //! `scene` says what each CPU is doing, and `rates` turns that into a running total for any event.
 //! `registers` shows those totals as counters, `controls` adds the switches, and `backend` gives the events
 //! that have no registers. `machine` makes up the topology.
+//!
+//! `placement` puts the threads of some `programs` on the CPUs, and `subjects` finds those of a target.
+//! `backend` gives each thread its share of its CPU's counts, and `profiler` gives each line its share of those.
 
 mod backend;
 mod controls;
 mod machine;
+mod placement;
+mod profiler;
+mod programs;
 mod rates;
 mod registers;
 mod scene;
+mod subjects;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -17,6 +24,7 @@ pub(super) use backend::Simulated;
 use pmctop_catalog::family::CpuModel;
 use rates::Rates;
 pub use scene::{Activity, Scene};
+pub(super) use subjects::NO_REAL_PROGRAMS;
 
 use super::Clock;
 use crate::Result;

@@ -11,7 +11,7 @@ use pmctop_catalog::program::{Load, Meaning, Program};
 use pmctop_catalog::spec::Privilege;
 use pmctop_catalog::unit::{Pmu, SharedBy};
 
-use super::Scene;
+use super::{Activity, Scene};
 use crate::catalog::Catalog;
 use crate::machine::{Cpu, CpuId, Machine};
 use crate::plan::{Event, MachineCatalog, Resolver};
@@ -33,6 +33,19 @@ const INPUTS: [&str; 7] = [
 /// The formula of an event that has none.
 const UNLISTED: &str = "0.001 * instructions";
 const USER_SHARE: f64 = 0.9;
+
+/// The values of [`INPUTS`].
+fn inputs(activity: Activity, speed: DemoEffect) -> [f64; INPUTS.len()] {
+    [
+        activity.load,
+        activity.memory,
+        activity.branchy,
+        activity.frontend,
+        activity.fp,
+        speed.ipc,
+        speed.clock,
+    ]
+}
 
 /// Tells events apart by no more than a register or the kernel would know of them.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -103,6 +116,22 @@ pub struct Feed {
     weight: f64,
 }
 
+impl Feed {
+    /// The nanoseconds for which a CPU is busy.
+    pub fn busy_time(cpu: CpuId) -> Self {
+        Self {
+            // The load is the first of the inputs.
+            nodes: vec![(cpu.0 as usize, 0)],
+            weight: 1e9,
+        }
+    }
+
+    pub fn part(mut self, share: f64) -> Self {
+        self.weight *= share;
+        self
+    }
+}
+
 /// The formulas of one core type. Each node comes after those that it uses.
 #[derive(Default)]
 struct Graph {
@@ -139,6 +168,18 @@ impl Graph {
             entry.or_insert((name.to_owned(), event.scope));
         }
         graph
+    }
+
+    /// Adds the rates of further nodes to those of the first ones, until there are `count`.
+    fn evaluate(&self, rates: &mut Vec<f64>, count: usize, stack: &mut Vec<f64>) {
+        while rates.len() < count {
+            let (program, inputs) = &self.nodes[rates.len() - INPUTS.len()];
+            let rate = program.evaluate(stack, |load| match load {
+                Load::Count(input) => rates[inputs[input]],
+                _ => 1.0,
+            });
+            rates.push(rate.max(0.0));
+        }
     }
 
     fn node_of_event(&mut self, key: &Key, share: f64) -> usize {
@@ -280,6 +321,24 @@ impl Rates {
         }
     }
 
+    /// What a CPU is doing at a time.
+    pub fn activity(&self, cpu: CpuId, now: u64) -> Activity {
+        let cpu = &self.machine.cpus[cpu.0 as usize];
+        self.scene.activity(&self.machine, cpu, now as f64 * 1e-9)
+    }
+
+    /// How fast a feed would grow if its CPUs did something else.
+    pub fn rate_at(&mut self, feed: &Feed, activity: Activity) -> f64 {
+        let mut sum = 0.0;
+        for &(cpu, node) in &feed.nodes {
+            let mut rates = inputs(activity, self.speeds[cpu]).to_vec();
+            let graph = &self.graphs[self.machine.cpus[cpu].core_type];
+            graph.evaluate(&mut rates, node + 1, &mut self.stack);
+            sum += rates[node];
+        }
+        sum * feed.weight
+    }
+
     /// Changes a CPU's speed from this moment on, leaving its totals where they are.
     pub(crate) fn set_speed(&mut self, cpu: CpuId, speed: DemoEffect, now: u64) {
         let index = cpu.0 as usize;
@@ -298,32 +357,16 @@ impl Rates {
     fn catch_up(&mut self, index: usize, tick: u64) -> &Tally {
         let cpu = &self.machine.cpus[index];
         let tally = &mut self.tallies[index];
-        let nodes = &self.graphs[cpu.core_type].nodes;
+        let graph = &self.graphs[cpu.core_type];
         loop {
             if tally.rates.is_empty() {
                 let now =
                     self.scene
                         .activity(&self.machine, cpu, (tally.tick * TICK) as f64 * 1e-9);
-                tally.rates.extend([
-                    now.load,
-                    now.memory,
-                    now.branchy,
-                    now.frontend,
-                    now.fp,
-                    self.speeds[index].ipc,
-                    self.speeds[index].clock,
-                ]);
+                tally.rates.extend(inputs(now, self.speeds[index]));
             }
-            for (program, inputs) in &nodes[tally.rates.len() - INPUTS.len()..] {
-                let rate = program.evaluate(&mut self.stack, |load| {
-                    if let Load::Count(input) = load {
-                        tally.rates[inputs[input]]
-                    } else {
-                        1.0
-                    }
-                });
-                tally.rates.push(rate.max(0.0));
-            }
+            let count = INPUTS.len() + graph.nodes.len();
+            graph.evaluate(&mut tally.rates, count, &mut self.stack);
             tally.totals.resize(tally.rates.len(), 0.0);
             if tally.tick >= tick {
                 return tally;

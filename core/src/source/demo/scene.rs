@@ -50,6 +50,17 @@ impl Scene {
         &machine.cpus[machine.cpus.len() * 3 / 4]
     }
 
+    /// Whether a CPU is memory bound throughout the story.
+    pub(super) fn is_thrashing(machine: &Machine, cpu: &Cpu) -> bool {
+        let l3 = Self::thrashing_cpu(machine).l3;
+        Self::is_slowest(machine, cpu) || (cpu.l3 == l3 && l3 != Self::branchy_cpu(machine).l3)
+    }
+
+    /// Whether a CPU is of the one core that is worse off than the rest of that L3.
+    pub(super) fn is_slowest(machine: &Machine, cpu: &Cpu) -> bool {
+        cpu.first_thread == Self::thrashing_cpu(machine).first_thread
+    }
+
     pub fn activity(&self, machine: &Machine, cpu: &Cpu, seconds: f64) -> Activity {
         match *self {
             Self::Steady(activity) => activity,
@@ -81,20 +92,21 @@ impl Scene {
             frontend: 0.06 + 0.08 * own(7) + 0.25 * decoding,
             fp: 0.7 * computing * own(8),
         };
-        let thrashing = Self::thrashing_cpu(machine);
-        let branchy = Self::branchy_cpu(machine);
-        let is_thrashing = if thrashing.l3 == branchy.l3 {
-            cpu.first_thread == thrashing.first_thread
-        } else {
-            cpu.l3 == thrashing.l3
-        };
-        if cpu.id == branchy.id {
+        if cpu.id == Self::branchy_cpu(machine).id {
             activity = Activity {
                 load: 0.97,
                 branchy: 0.88 + 0.1 * jitter,
                 ..activity
             };
-        } else if is_thrashing || Self::SPIKE.contains(&(seconds % Self::SPIKE_PERIOD)) {
+        } else if Self::is_slowest(machine, cpu) {
+            activity = Activity {
+                load: 0.93 + 0.06 * jitter,
+                memory: 0.96 + 0.04 * wave(7.0, own(5)),
+                ..activity
+            };
+        } else if Self::is_thrashing(machine, cpu)
+            || Self::SPIKE.contains(&(seconds % Self::SPIKE_PERIOD))
+        {
             activity = Activity {
                 load: 0.93 + 0.06 * jitter,
                 memory: 0.8 + 0.12 * wave(7.0, own(5)),

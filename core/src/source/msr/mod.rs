@@ -143,6 +143,10 @@ impl Backend for MsrCounters {
     }
 
     fn offer(&mut self, context: &Context, event: &Event) -> Option<Result<Offer, Obstacle>> {
+        // The demo counts its tasks without registers.
+        if context.machine.simulated && context.target.is_task() {
+            return None;
+        }
         let unit = context
             .unit_of(event)
             .filter(|unit| unit.registers.is_some())?;

@@ -184,11 +184,7 @@ fn own_instances(
     scope: SharedBy,
     unit_number: u32,
 ) -> Vec<KernelInstance> {
-    let places = match context.target.slots() {
-        Some((_, slots)) => vec![PmuInstance::TASK; slots],
-        None if context.target.is_on_threads() => vec![PmuInstance::TASK],
-        None => context.instances(core_type, scope),
-    };
+    let places = context.places(core_type, scope);
     let unit_number = Some(unit_number);
     places
         .into_iter()
