@@ -1,4 +1,4 @@
-//! The processes or cgroups that a sample counts.
+//! The processes, threads or cgroups that a sample counts.
 //!
 //! A plan for them has a fixed number of slots. A slot holds one task at a time, and is one instance of
 //! every group. So tasks can come and go without a new plan.
@@ -13,20 +13,37 @@ use serde::{Deserialize, Serialize};
 pub enum TaskKind {
     Process,
     Cgroup,
+    Thread,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Task {
-    /// A pid, or a cgroup's inode number.
+/// A pid or a thread id, with the start time that tells it from a later use of the number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TaskId {
     pub id: u32,
-    /// When a process started, in the scheduler's ticks since boot. It tells a process from a later
+    pub started: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Task {
+    /// A pid, a thread id, or a cgroup's inode number.
+    pub id: u32,
+    /// When a process or thread started, in the scheduler's ticks since boot. It tells a process from a later
     /// one that got the same pid. It is 0 for a cgroup, and in a recording that does not have it.
     pub started: u64,
     /// Any text at all: its owner chose it.
     pub name: String,
+    /// The process of a thread. Other tasks have none.
+    pub process: Option<TaskId>,
 }
 
 impl Task {
+    pub fn task_id(&self) -> TaskId {
+        TaskId {
+            id: self.id,
+            started: self.started,
+        }
+    }
+
     /// Whether the two are one task, which may have changed its name.
     pub fn is_same_as(&self, other: &Self) -> bool {
         self.id == other.id && self.started == other.started
@@ -42,7 +59,7 @@ pub struct Tasks {
     pub losses: Losses,
     /// The cgroup that the user named has been removed. A new plan counts it once it is back.
     pub is_cgroup_removed: bool,
-    /// The processes that the user named are gone, so this is the last sample.
+    /// The processes or threads that the user named are gone, so this is the last sample.
     pub have_ended: bool,
 }
 

@@ -63,6 +63,14 @@ impl Spent {
     }
 }
 
+/// What a thread's `schedstat` file says, in nanoseconds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Schedule {
+    pub ran: u64,
+    /// On a run queue: it was ready, and another had the CPU. A wait is added once it ends.
+    pub waited: u64,
+}
+
 /// One of the flags in a `stat` file.
 const PF_EXITING: u64 = 4;
 
@@ -139,6 +147,24 @@ impl Sysfs {
     /// Of one thread. A process's own `stat` would add up all of its threads first.
     pub fn thread_stat(&self, process: u32, thread: u32) -> Option<Stat> {
         Stat::parse(&self.lossy_text(format!("proc/{process}/task/{thread}/stat"))?)
+    }
+
+    /// Absent if the thread has gone, or the kernel keeps no such account.
+    pub fn thread_schedule(&self, process: u32, thread: u32) -> Option<Schedule> {
+        let line = self.lossy_text(format!("proc/{process}/task/{thread}/schedstat"))?;
+        let mut numbers = line.split_ascii_whitespace().map(|word| word.parse().ok());
+        Some(Schedule {
+            ran: numbers.next()??,
+            waited: numbers.next()??,
+        })
+    }
+
+    /// A thread's CPU time in nanoseconds. Only its own process may read a thread's clock.
+    pub fn thread_time(&self, process: u32, thread: u32) -> Option<u64> {
+        match self.thread_schedule(process, thread) {
+            Some(schedule) if schedule.ran > 0 => Some(schedule.ran),
+            _ => Some(self.thread_stat(process, thread)?.own.cpu_time),
+        }
     }
 
     /// Of all of a process's threads together.

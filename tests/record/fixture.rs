@@ -69,9 +69,9 @@ fn targets() -> [Target; 5] {
             cpus: cpus.clone(),
         },
         Target::Busiest(Busiest {
-            kind: TaskKind::Process,
             cpus,
             within: Some(name),
+            ..Busiest::all(TaskKind::Process)
         }),
     ]
 }

@@ -133,9 +133,9 @@ pub fn of_cgroups(names: &[Option<&str>]) -> Vec<Sample> {
     let like = Sample::new(Arc::new(plan));
     let sample = |(name, second): (&Option<&str>, u64)| {
         let task = name.map(|name| Task {
-            started: 0,
             id: name.len() as u32,
             name: name.to_owned(),
+            ..Task::default()
         });
         let tasks = Tasks {
             slots: [task].into(),

@@ -5,6 +5,9 @@
 //   load churn             for ever: starts threads, each of which touches 50 pages and runs the loop a million times
 //   load faults T PAGES    with T threads waiting, for each line of input: each of them, and T new
 //                          ones, touch PAGES fresh pages and spin for a while; then prints a line
+//   load team T PAGES      with threads worker-1 to worker-T waiting, for each line of input: worker-N touches
+//                          N times PAGES fresh pages; then prints a line
+//   load brief T PAGES     one after another, threads brief-1 to brief-T touch PAGES + N pages and end
 //   load burn MS           spins until it has used MS milliseconds of CPU time
 //   load trickle           for ever: spins for 1 ms in each 20
 //   load forks N PAGES     touches PAGES pages; then starts N processes and N threads that do nothing
@@ -78,6 +81,47 @@ static void faults(long threads) {
     }
 }
 
+static void take_name(const char *word, void *number) {
+    char name[16];
+    snprintf(name, sizeof name, "%s-%d", word, (int)(long)number);
+    prctl(PR_SET_NAME, name);
+}
+
+static void *worker(void *number) {
+    take_name("worker", number);
+    for (;;) {
+        pthread_barrier_wait(&barrier);
+        pthread_barrier_wait(&barrier);
+        touch((long)number * pages);
+    }
+}
+
+static void team(long threads) {
+    pthread_t thread;
+    char line[16];
+    pthread_barrier_init(&barrier, NULL, threads + 1);
+    for (long n = 1; n <= threads; n++) pthread_create(&thread, NULL, worker, (void *)n);
+    pthread_barrier_wait(&barrier);
+    for (puts("ready"); fgets(line, sizeof line, stdin); puts("done")) {
+        pthread_barrier_wait(&barrier);
+        pthread_barrier_wait(&barrier);
+    }
+}
+
+static void *brief_thread(void *number) {
+    take_name("brief", number);
+    touch(pages + (long)number);
+    return NULL;
+}
+
+static void brief(long threads) {
+    for (long n = 1; n <= threads; n++) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, brief_thread, (void *)n);
+        pthread_join(thread, NULL);
+    }
+}
+
 static long cpu_microseconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
@@ -144,6 +188,8 @@ int main(int count, char **words) {
     else if (!strcmp(words[1], "spin")) for (;;) loop(1000000000);
     else if (!strcmp(words[1], "churn")) for (;;) run_new_threads(2);
     else if (!strcmp(words[1], "faults")) faults(first);
+    else if (!strcmp(words[1], "team")) team(first);
+    else if (!strcmp(words[1], "brief")) brief(first);
     else if (!strcmp(words[1], "burn")) burn(first);
     else if (!strcmp(words[1], "trickle")) trickle();
     else if (!strcmp(words[1], "forks")) forks(first);

@@ -21,3 +21,4 @@ mod targets;
 #[allow(dead_code, reason = "the monitor's own tests use the rest")]
 #[path = "../tui/terminal.rs"]
 mod terminal;
+mod threads;

@@ -38,12 +38,13 @@ pub use deriver::{Deriver, IntervalFrames};
 pub use estimates::{Estimate, Estimates, MINOR_SHARE};
 pub use layout::{Grouping, Layout};
 pub use repeats::{Repeats, Spread};
-pub use rows::{Level, Row, RowId, TaskId};
+pub use rows::{Level, Row, RowId};
 pub use totals::Totals;
 
 use crate::plan::{Column, Plan};
 use crate::sample::Missing;
 use crate::tasks::LeftOut;
+pub use crate::tasks::TaskId;
 
 /// The values of one interval.
 #[derive(Clone, Debug)]

@@ -11,6 +11,7 @@ use super::{FrameWriter, PerLayout, push_number, push_time};
 use crate::derive::{ChangedControl, Frame, Layout, Row, Spread};
 use crate::escape::{csv_fields, push_csv_field};
 use crate::plan::{Column, Kind, Plan};
+use crate::tasks::TaskKind;
 
 const BEFORE_VALUES: [&str; 6] = ["time", "seconds", "scope", "id", "name", "socket"];
 const AFTER_VALUES: [&str; 3] = ["coverage", "source", "remarks"];
@@ -21,6 +22,8 @@ pub struct Csv {
     header: Option<Vec<Column>>,
     /// The header has the columns of functions and lines.
     is_sampled: bool,
+    /// The header has a column for each thread's process.
+    has_pids: bool,
     prepared: PerLayout<Prepared>,
     /// The `time` and `seconds` of the frame being written.
     stamp: Vec<u8>,
@@ -101,7 +104,14 @@ fn header_names(frame: &Frame) -> Vec<String> {
         add_unique(&mut names, "function".to_owned(), "_");
         add_unique(&mut names, "module".to_owned(), "_");
     }
+    if is_of_threads(frame.plan()) {
+        add_unique(&mut names, "pid".to_owned(), "_");
+    }
     names
+}
+
+fn is_of_threads(plan: &Plan) -> bool {
+    plan.target.task_kind() == Some(TaskKind::Thread)
 }
 
 fn add_unique(names: &mut Vec<String>, mut name: String, suffix: &str) {
@@ -243,6 +253,7 @@ impl FrameWriter for Csv {
             out.extend(csv_fields(header_names(frame).iter().map(String::as_str)));
             out.push(b'\n');
             self.is_sampled = frame.estimates.is_some();
+            self.has_pids = is_of_threads(frame.plan());
             frame.plan().columns.clone()
         });
         let prepared = self
@@ -276,6 +287,12 @@ impl FrameWriter for Csv {
             }
             if self.is_sampled {
                 push_estimates(out, frame, row, prepared, header);
+            }
+            if self.has_pids {
+                out.push(b',');
+                if let Some(pid) = frame.layout.rows[row].id.pid_of_thread() {
+                    push_number(out, pid.into(), ValueUnit::Count);
+                }
             }
             out.push(b'\n');
         }

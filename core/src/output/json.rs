@@ -84,6 +84,9 @@ fn row_head(row: &Row) -> Vec<u8> {
     if let Some(socket) = &row.socket {
         push_member(&mut out, "socket", socket);
     }
+    if let Some(pid) = row.id.pid_of_thread() {
+        push_member(&mut out, "pid", &pid);
+    }
     if let Some(code) = &row.code {
         if row.level == Level::Line {
             push_member(&mut out, "function", &*code.function);

@@ -46,6 +46,8 @@ pub enum Target {
     },
     /// These processes, each with all its threads and the children that it starts from now on.
     Processes(Vec<u32>),
+    /// These running threads, each by itself.
+    Threads(Vec<u32>),
     /// A cgroup and those under it, on each CPU.
     Cgroup {
         name: String,
@@ -54,20 +56,44 @@ pub enum Target {
     Busiest(Busiest),
 }
 
-/// The busiest processes or leaf cgroups, as they come and go.
+/// The busiest processes, threads or leaf cgroups, as they come and go.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Busiest {
     pub kind: TaskKind,
-    /// Processes that run on these CPUs, each counted wherever it runs; or cgroups' work on them.
+    /// Tasks that run on these CPUs, each counted wherever it runs; or cgroups' work on them.
     pub cpus: Option<NumberList>,
     /// Only those in this cgroup.
     pub within: Option<String>,
+    /// Only the threads of these processes, unless there are none. Idle ones then have rows too.
+    pub processes: Vec<u32>,
 }
 
 impl Busiest {
-    pub(crate) const MAX_FOLLOWED: usize = 32;
+    /// The busiest on the whole machine.
+    pub fn all(kind: TaskKind) -> Self {
+        Self {
+            kind,
+            cpus: None,
+            within: None,
+            processes: Vec::new(),
+        }
+    }
+
+    pub fn threads_of(processes: Vec<u32>) -> Self {
+        Self {
+            processes,
+            ..Self::all(TaskKind::Thread)
+        }
+    }
+
+    pub fn max_followed(&self) -> usize {
+        if self.processes.is_empty() { 32 } else { 128 }
+    }
+
     /// The spare ones let a task start in the same sample in which another leaves.
-    pub const SLOTS: usize = Self::MAX_FOLLOWED + 16;
+    pub fn slots(&self) -> usize {
+        self.max_followed() + 16
+    }
 }
 
 impl Target {
@@ -86,9 +112,8 @@ impl Target {
     /// The busiest tasks of a kind: on the whole machine, or on some CPUs.
     pub fn busiest(kind: TaskKind, cpus: Option<NumberList>) -> Self {
         Self::Busiest(Busiest {
-            kind,
             cpus,
-            within: None,
+            ..Busiest::all(kind)
         })
     }
 
@@ -96,14 +121,23 @@ impl Target {
     pub fn slots(&self) -> Option<(TaskKind, usize)> {
         match self {
             Self::Processes(ids) => Some((TaskKind::Process, ids.len())),
-            Self::Busiest(busiest) => Some((busiest.kind, Busiest::SLOTS)),
+            Self::Threads(ids) => Some((TaskKind::Thread, ids.len())),
+            Self::Busiest(busiest) => Some((busiest.kind, busiest.slots())),
             _ => None,
         }
     }
 
+    /// The kind of task that its frames have rows for, if they have any.
+    pub fn task_kind(&self) -> Option<TaskKind> {
+        self.slots().map(|(kind, _)| kind)
+    }
+
     /// Whether its counters go with threads from CPU to CPU.
     pub(crate) fn is_on_threads(&self) -> bool {
-        matches!(self, Self::Thread { .. }) || matches!(self.slots(), Some((TaskKind::Process, _)))
+        match self.slots() {
+            Some((kind, _)) => kind != TaskKind::Cgroup,
+            None => matches!(self, Self::Thread { .. }),
+        }
     }
 
     /// The cgroup that the user named.

@@ -76,6 +76,10 @@ pub struct CountOptions {
     #[arg(short, long = "pid", value_name = "PID,...", value_delimiter = ',', conflicts_with_all = ["cpus", "all", "cgroup"],
         value_parser = clap::value_parser!(u32).range(1..=i64::from(i32::MAX)))]
     pub pids: Vec<u32>,
+    /// These threads, each by itself
+    #[arg(short, long = "tid", value_name = "TID,...", value_delimiter = ',', conflicts_with_all = ["cpus", "all", "cgroup", "pids"],
+        value_parser = clap::value_parser!(u32).range(1..=i64::from(i32::MAX)))]
+    pub tids: Vec<u32>,
     /// This cgroup and those under it, as in system.slice/cron.service
     #[arg(short = 'G', long, value_name = "CGROUP")]
     pub cgroup: Option<String>,
@@ -88,7 +92,7 @@ pub struct CountOptions {
     /// Stop after this many intervals
     #[arg(short = 'n', long, value_name = "COUNT", value_parser = clap::value_parser!(u64).range(1..))]
     pub count: Option<u64>,
-    /// What a row is: cpu, core, l3, node, socket, type, machine, process, cgroup, function or line [default: cpu]
+    /// What a row is: cpu, core, l3, node, socket, type, machine, process, thread, cgroup, function or line [default: cpu]
     #[arg(long, value_name = "LEVEL", value_parser = parse_level)]
     pub by: Option<Level>,
     /// With --by function or line: the samples a second on each busy CPU [default: 4000]
@@ -109,12 +113,22 @@ impl CountOptions {
     }
 
     fn target(&self) -> Target {
+        if !self.tids.is_empty() {
+            return Target::Threads(self.tids.clone());
+        }
+        if !self.pids.is_empty() && self.level() == Level::Thread {
+            return Target::Busiest(Busiest::threads_of(self.pids.clone()));
+        }
         if !self.pids.is_empty() {
             return Target::Processes(self.pids.clone());
         }
         let cpus = self.cpus.clone();
         match (self.level().task_kind(), self.cgroup.clone()) {
-            (Some(kind), within) => Target::Busiest(Busiest { kind, cpus, within }),
+            (Some(kind), within) => Target::Busiest(Busiest {
+                cpus,
+                within,
+                ..Busiest::all(kind)
+            }),
             (None, Some(name)) => Target::Cgroup { name, cpus },
             (None, None) => cpus.map_or(Target::Machine, Target::Cpus),
         }
@@ -130,12 +144,14 @@ impl CountOptions {
             .profile
             .as_ref()
             .map(|profile| Level::of_detail(profile.detail));
-        let of_tasks = plan.target.slots().map(|(kind, _)| Level::of_tasks(kind));
+        let of_tasks = plan.target.task_kind().map(Level::of_tasks);
         self.by.or(of_code).or(of_tasks).unwrap_or(Level::Cpu)
     }
 
     pub fn level(&self) -> Level {
-        self.by.unwrap_or(if self.pids.is_empty() {
+        self.by.unwrap_or(if !self.tids.is_empty() {
+            Level::Thread
+        } else if self.pids.is_empty() {
             Level::Cpu
         } else {
             Level::Process

@@ -64,12 +64,17 @@ pub fn counted(plan: &Plan) -> String {
         Target::Processes(ids) => {
             format!("process {}", ids.iter().copied().collect::<NumberList>())
         }
+        Target::Threads(ids) => format!("thread {}", ids.iter().copied().collect::<NumberList>()),
+        Target::Busiest(Busiest { processes, .. }) if !processes.is_empty() => {
+            let processes: NumberList = processes.iter().copied().collect();
+            format!("the threads of process {processes}")
+        }
         Target::Cgroup { name, .. } => format!("the cgroup {name}"),
-        Target::Busiest(Busiest {
-            kind: TaskKind::Process,
-            ..
-        }) => "the busiest processes".to_owned(),
-        Target::Busiest(_) => "the busiest cgroups".to_owned(),
+        Target::Busiest(busiest) => match busiest.kind {
+            TaskKind::Thread => "the busiest threads".to_owned(),
+            TaskKind::Process => "the busiest processes".to_owned(),
+            TaskKind::Cgroup => "the busiest cgroups".to_owned(),
+        },
     };
     if plan.is_user_only() {
         format!("{whose}, user mode only")
@@ -84,7 +89,7 @@ pub fn check_level(plan: &Plan, level: Option<Level>) -> Result<(), Error> {
         let why = "the recorded machine reports no L3; try --by socket";
         return Err(Error::Usage(why.to_owned()));
     }
-    let recorded_tasks = plan.target.slots().map(|(kind, _)| kind);
+    let recorded_tasks = plan.target.task_kind();
     let wanted_tasks = level.and_then(Level::task_kind);
     let recorded_detail = plan.profile.as_ref().map(|profile| profile.detail);
     let lacks_code = match level.and_then(Level::detail) {
@@ -106,8 +111,9 @@ pub fn open_stream(
     source: &SourceOptions,
     output: &OutputOptions,
 ) -> Result<Box<dyn SampleStream>> {
-    if count.cpus.is_some() || count.cgroup.is_some() || !count.pids.is_empty() {
-        let why = "a recording shows what it counted; give -C, -p or -G to `pmctop record`";
+    let names_tasks = count.cgroup.is_some() || !count.pids.is_empty() || !count.tids.is_empty();
+    if count.cpus.is_some() || names_tasks {
+        let why = "a recording shows what it counted; give -C, -p, -t or -G to `pmctop record`";
         return Err(Error::Usage(why.to_owned()).into());
     }
     let replay = Replay {

@@ -95,7 +95,7 @@ impl Session {
     /// What to count while a command runs: the command, unless the options or the source rule that out.
     pub fn request_for_command(&self, options: &CountOptions) -> Request {
         let mut request = options.request();
-        if matches!(request.target, Target::Busiest(_)) && !options.all {
+        if matches!(request.target, Target::Busiest(_)) && !options.all && options.pids.is_empty() {
             tell(format_args!(
                 "--by {} follows the whole machine, as -a does",
                 options.level().name()
@@ -132,11 +132,21 @@ impl Session {
             && !is_sampled
             && !matches!(
                 options.level(),
-                Level::Process | Level::Type | Level::Machine
+                Level::Thread | Level::Process | Level::Type | Level::Machine
             )
         {
-            let why = "a process is counted wherever it runs, so with -p the levels are line, function, process, type and machine; \
+            let why = "a process is counted wherever it runs, so with -p the levels are line, function, thread, process, type and machine; \
                 for CPUs and caches, count its cgroup with -G, or leave out -p";
+            return Err(Error::Usage(why.to_owned()).into());
+        }
+        if !options.tids.is_empty()
+            && !is_sampled
+            && !matches!(
+                options.level(),
+                Level::Thread | Level::Type | Level::Machine
+            )
+        {
+            let why = "a thread is counted wherever it runs, so with -t the levels are line, function, thread, type and machine";
             return Err(Error::Usage(why.to_owned()).into());
         }
         if options.level() == Level::L3 && !self.host.machine.has_l3() {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use crate::machine::{Cpu, CpuId, Machine, SharedBy};
 use crate::plan::Detail;
-use crate::tasks::{Task, TaskKind};
+use crate::tasks::{Task, TaskId, TaskKind};
 
 /// A kind of row. Outputs call it the row's `scope`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -88,6 +88,7 @@ impl Level {
     /// What its rows are, if they are tasks. Such rows need a target of their own.
     pub fn task_kind(self) -> Option<TaskKind> {
         match self {
+            Self::Thread => Some(TaskKind::Thread),
             Self::Process => Some(TaskKind::Process),
             Self::Cgroup => Some(TaskKind::Cgroup),
             _ => None,
@@ -114,6 +115,7 @@ impl Level {
     /// The level whose rows are tasks of this kind.
     pub fn of_tasks(kind: TaskKind) -> Self {
         match kind {
+            TaskKind::Thread => Self::Thread,
             TaskKind::Process => Self::Process,
             TaskKind::Cgroup => Self::Cgroup,
         }
@@ -204,13 +206,6 @@ pub enum RowId {
     Line(u32),
 }
 
-/// A pid or a thread id, with the start time that tells it from a later use of the number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct TaskId {
-    pub id: u32,
-    pub started: u64,
-}
-
 /// What outputs give as the `id` of the CPUs with no L3. It is -1, which no cache has.
 const NO_L3: u32 = u32::MAX;
 
@@ -226,10 +221,11 @@ pub(super) struct Naming {
 impl RowId {
     pub(crate) fn of_task(kind: TaskKind, task: &Task) -> Self {
         match kind {
-            TaskKind::Process => Self::Process(TaskId {
-                id: task.id,
-                started: task.started,
-            }),
+            TaskKind::Thread => Self::Thread {
+                process: task.process.unwrap_or(task.task_id()),
+                thread: task.task_id(),
+            },
+            TaskKind::Process => Self::Process(task.task_id()),
             TaskKind::Cgroup => Self::Cgroup(task.name.as_str().into()),
         }
     }
@@ -249,6 +245,14 @@ impl RowId {
             Self::Thread { .. } => Level::Thread,
             Self::Function(_) => Level::Function,
             Self::Line(_) => Level::Line,
+        }
+    }
+
+    /// The pid of a thread's process.
+    pub fn pid_of_thread(&self) -> Option<u32> {
+        match self {
+            Self::Thread { process, .. } => Some(process.id),
+            _ => None,
         }
     }
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use kinds::Naming;
-pub use kinds::{Level, RowId, TaskId};
+pub use kinds::{Level, RowId};
 pub(super) use tree::RowTree;
 
 use crate::machine::{Cpu, CpuId, Machine, SharedBy};

@@ -180,6 +180,7 @@ pub(crate) fn row_labels(row: &Row, plan: &Plan) -> String {
             (row.level != Level::Machine).then(|| row.number.to_string()),
         ),
         ("name", row.name.clone()),
+        ("pid", row.id.pid_of_thread().map(|pid| pid.to_string())),
         ("socket", socket.map(|socket| socket.to_string())),
         ("cgroup", cgroup),
     ];

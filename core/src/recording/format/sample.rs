@@ -9,7 +9,7 @@ use super::profile::StoredProfile;
 use crate::plan::Plan;
 use crate::recording::limits;
 use crate::sample::{Missing, Reading, Sample};
-use crate::tasks::{LeftOut, Loss, LossCause, Losses, Task, Tasks};
+use crate::tasks::{LeftOut, Loss, LossCause, Losses, Task, TaskId, Tasks};
 
 /// A reading's times are stored as differences, which are short. A list of zeros is left out.
 #[derive(Default, Serialize, Deserialize)]
@@ -59,6 +59,9 @@ struct StoredTask {
     #[serde(default, skip_serializing_if = "super::is_default")]
     started: u64,
     name: String,
+    /// Of a thread: its process's id and start time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    process: Option<(u32, u64)>,
 }
 
 impl StoredTask {
@@ -68,14 +71,24 @@ impl StoredTask {
 }
 
 impl From<Task> for StoredTask {
-    fn from(Task { id, started, name }: Task) -> Self {
-        Self { id, started, name }
+    fn from(task: Task) -> Self {
+        Self {
+            id: task.id,
+            started: task.started,
+            name: task.name,
+            process: task.process.map(|process| (process.id, process.started)),
+        }
     }
 }
 
 impl From<StoredTask> for Task {
-    fn from(StoredTask { id, started, name }: StoredTask) -> Self {
-        Self { id, started, name }
+    fn from(stored: StoredTask) -> Self {
+        Self {
+            id: stored.id,
+            started: stored.started,
+            name: stored.name,
+            process: stored.process.map(|(id, started)| TaskId { id, started }),
+        }
     }
 }
 

@@ -20,6 +20,9 @@ pub(crate) enum StoredTarget {
     Processes {
         ids: Vec<u32>,
     },
+    Threads {
+        ids: Vec<u32>,
+    },
     Cgroup {
         cgroup: String,
         cpus: Option<NumberList>,
@@ -27,6 +30,11 @@ pub(crate) enum StoredTarget {
     BusiestProcesses {
         cgroup: Option<String>,
         cpus: Option<NumberList>,
+    },
+    BusiestThreads {
+        cgroup: Option<String>,
+        cpus: Option<NumberList>,
+        processes: Vec<u32>,
     },
     BusiestCgroups {
         cgroup: Option<String>,
@@ -49,12 +57,19 @@ impl From<Target> for StoredTarget {
                 from_exec,
             },
             Target::Processes(ids) => Self::Processes { ids },
+            Target::Threads(ids) => Self::Threads { ids },
             Target::Cgroup { name, cpus } => Self::Cgroup { cgroup: name, cpus },
             Target::Busiest(Busiest {
                 kind,
                 cpus,
                 within: cgroup,
+                processes,
             }) => match kind {
+                TaskKind::Thread => Self::BusiestThreads {
+                    cgroup,
+                    cpus,
+                    processes,
+                },
                 TaskKind::Process => Self::BusiestProcesses { cgroup, cpus },
                 TaskKind::Cgroup => Self::BusiestCgroups { cgroup, cpus },
             },
@@ -64,7 +79,13 @@ impl From<Target> for StoredTarget {
 
 impl From<StoredTarget> for Target {
     fn from(stored: StoredTarget) -> Self {
-        let busiest = |kind, within, cpus| Self::Busiest(Busiest { kind, cpus, within });
+        let busiest = |kind, within, cpus| {
+            Self::Busiest(Busiest {
+                cpus,
+                within,
+                ..Busiest::all(kind)
+            })
+        };
         match stored {
             StoredTarget::Machine { cpus } => cpus.map_or(Self::Machine, Self::Cpus),
             StoredTarget::Thread {
@@ -77,6 +98,16 @@ impl From<StoredTarget> for Target {
                 from_exec,
             },
             StoredTarget::Processes { ids } => Self::Processes(ids),
+            StoredTarget::Threads { ids } => Self::Threads(ids),
+            StoredTarget::BusiestThreads {
+                cgroup,
+                cpus,
+                processes,
+            } => Self::Busiest(Busiest {
+                cpus,
+                within: cgroup,
+                ..Busiest::threads_of(processes)
+            }),
             StoredTarget::Cgroup { cgroup, cpus } => Self::Cgroup { name: cgroup, cpus },
             StoredTarget::BusiestProcesses { cgroup, cpus } => {
                 busiest(TaskKind::Process, cgroup, cpus)

@@ -24,6 +24,7 @@ impl Thread {
     /// This thread, or the process or the cgroup that it is in.
     pub fn task(&self, kind: TaskKind) -> Task {
         let (id, name) = match kind {
+            TaskKind::Thread => (self.id, self.program.name.to_owned()),
             TaskKind::Process => (self.program.pid, self.program.name.to_owned()),
             TaskKind::Cgroup => (self.program.cgroup_id, self.program.cgroup.to_owned()),
         };
@@ -31,6 +32,7 @@ impl Thread {
             id,
             started: 0,
             name,
+            process: (kind == TaskKind::Thread).then(|| self.task(TaskKind::Process).task_id()),
         }
     }
 

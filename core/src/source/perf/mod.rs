@@ -49,6 +49,7 @@ use super::backend::{Assigned, Backend, Context, Opened, Pools};
 use crate::Result;
 use crate::plan::{BackendId, Event, Offer, Plan, PmuInstance};
 use crate::sample::Sample;
+use crate::tasks::TaskKind;
 
 #[derive(Default)]
 pub(crate) struct PerfEvents {
@@ -252,8 +253,12 @@ impl Backend for PerfEvents {
             user_mode::relabel(plan);
         }
         if let Some(cpus) = plan.target.cpu_list() {
+            let tasks = match plan.target.task_kind() {
+                Some(TaskKind::Thread) => "threads",
+                _ => "processes",
+            };
             plan.notes.push(format!(
-                "these processes run on CPU {cpus}; each is counted wherever it runs"
+                "these {tasks} run on CPU {cpus}; each is counted wherever it runs"
             ));
         }
     }

@@ -201,6 +201,10 @@ fn subject(context: &Context, only_in: &Narrowing) -> Result<Subject, Obstacle> 
         } => Subject::Command(id),
         &Target::Thread { id, .. } => Subject::Threads(vec![id]),
         Target::Processes(ids) => Subject::Processes(ids.clone()),
+        Target::Threads(ids) => Subject::Threads(ids.clone()),
+        Target::Busiest(busiest) if !busiest.processes.is_empty() => {
+            Subject::Processes(busiest.processes.clone())
+        }
         Target::Machine | Target::Cpus(_) | Target::Cgroup { .. } | Target::Busiest(_) => {
             Subject::Machine
         }

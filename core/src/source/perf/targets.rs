@@ -33,7 +33,12 @@ impl Targets {
                     from_exec,
                 });
             }
-            Target::Processes(_) => return Ok(OURSELVES),
+            Target::Processes(_)
+            | Target::Threads(_)
+            | Target::Busiest(Busiest {
+                kind: TaskKind::Thread,
+                ..
+            }) => return Ok(OURSELVES),
             Target::Busiest(Busiest {
                 kind: TaskKind::Process,
                 ..

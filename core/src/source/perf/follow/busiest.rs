@@ -1,20 +1,20 @@
-//! Follows the busiest processes or cgroups, as they come and go.
+//! Follows the busiest processes, threads or cgroups, as they come and go.
 
 use std::io::ErrorKind;
 
 use pmctop_drivers::Obstacle;
 
+use super::accounts::Accounts;
 use super::counters::Opener;
 use super::left_out::{Interval, LeftOutMeter, ScopeTime, Unfollowed};
 use super::progress::{Outcome, Progress};
 use super::scanner::{Candidate, TaskScanner};
 use super::slots::{Followed, Slots};
-use super::trees::Accounts;
 use crate::plan::{Busiest, Plan};
 use crate::sample::Sample;
 use crate::source::Clock;
 use crate::source::backend::Context;
-use crate::tasks::Tasks;
+use crate::tasks::{Task, Tasks};
 
 /// The most descriptors for all the tasks, unless half the file limit is less.
 const MAX_DESCRIPTORS: usize = 32_768;
@@ -41,6 +41,9 @@ pub(crate) struct BusiestTasks {
     scanner: TaskScanner,
     slots: Slots<Stay>,
     tasks: Tasks,
+    /// The processes whose threads these are, if the user named any.
+    named: Vec<Task>,
+    max_followed: usize,
     descriptor_budget: usize,
     looked_at: u64,
     /// The user chose CPUs, so the scheduler's account of a task is of more than the scope.
@@ -69,9 +72,18 @@ impl BusiestTasks {
         accounts: Accounts,
         scope: &Busiest,
     ) -> Result<Self, Obstacle> {
-        let mut scanner = TaskScanner::new(scope, accounts.clone())?;
+        let named = named_processes(&opener, &accounts, &scope.processes)?;
+        let resolved = Busiest {
+            processes: named.iter().map(|process| process.id).collect(),
+            ..scope.clone()
+        };
+        let mut scanner = TaskScanner::new(resolved, accounts.clone())?;
         scanner.look();
-        let scope_time = ScopeTime::open(context, scanner.named_cgroup());
+        let scope_time = if named.is_empty() {
+            ScopeTime::open(context, scanner.named_cgroup())
+        } else {
+            Some(ScopeTime::of_processes(accounts.perf.clone(), &named))
+        };
         let half_the_limit = accounts.sysfs.file_limit().map(|limit| limit / 2);
         let clock = context.host.clock.clone();
         Ok(Self {
@@ -80,8 +92,10 @@ impl BusiestTasks {
             looked_at: clock.now(),
             clock,
             scanner,
-            slots: Slots::new(Busiest::SLOTS),
+            slots: Slots::new(scope.slots()),
             tasks: Tasks::default(),
+            named,
+            max_followed: scope.max_followed(),
             descriptor_budget: MAX_DESCRIPTORS.min(half_the_limit.unwrap_or(usize::MAX)),
             is_on_some_cpus: scope.cpus.is_some(),
             meter: LeftOutMeter::new(scope_time.as_ref().is_some_and(ScopeTime::is_exact)),
@@ -103,6 +117,8 @@ impl BusiestTasks {
         for slot in &mut self.slots.followed {
             slot.take_if(|followed| followed.state.is_leaving);
         }
+        let is_alive = |process| self.accounts.is_alive(process);
+        self.tasks.have_ended = !self.named.is_empty() && !self.named.iter().any(is_alive);
         let is_look = self.clock.now() - self.looked_at >= LOOK_PERIOD;
         let unfollowed = if is_look {
             self.look()
@@ -169,22 +185,27 @@ impl BusiestTasks {
         let elapsed = (now - self.looked_at).max(1);
         self.looked_at = now;
         let least_active = elapsed.div_ceil(ACTIVE_ONE_IN);
+        let least_followed = if self.named.is_empty() {
+            least_active
+        } else {
+            0
+        };
         for (_, Followed { task, state, .. }) in self.slots.numbered() {
-            if self.scanner.busy(task.id) >= least_active {
+            if self.scanner.busy(task.id) >= least_followed {
                 state.active_at = now;
             }
             state.is_leaving =
                 now - state.active_at > MAX_IDLE || self.scanner.worked_outside(task.id);
         }
 
-        let mut candidates = self.scanner.busiest_first(least_active);
+        let mut candidates = self.scanner.busiest_first(least_followed);
         candidates.retain(|candidate| !self.slots.has(candidate.id));
-        let had_no_row = unfollowed(&candidates, elapsed);
+        let had_no_row = unfollowed(&candidates, elapsed, least_active);
         for &candidate in &candidates {
             self.consider(candidate);
         }
         candidates.retain(|candidate| !self.slots.has(candidate.id));
-        self.passed_over = unfollowed(&candidates, elapsed);
+        self.passed_over = unfollowed(&candidates, elapsed, least_active);
         had_no_row
     }
 
@@ -197,7 +218,7 @@ impl BusiestTasks {
             .slots
             .iter()
             .filter(|followed| !followed.state.is_leaving);
-        let is_full = staying.count() >= Busiest::MAX_FOLLOWED;
+        let is_full = staying.count() >= self.max_followed;
         let displaced = self.clearly_less_busy_than(candidate);
         if is_full && displaced.is_none() {
             return;
@@ -213,6 +234,7 @@ impl BusiestTasks {
         let folder = self.scanner.folder(task.id);
         let opened = match folder {
             Some(folder) => self.opener.cgroup(folder, budget),
+            None if task.process.is_some() => self.opener.threads(&[task.id], budget),
             None => self.opener.process(task.id, budget),
         };
         let needs_room = match opened {
@@ -229,6 +251,7 @@ impl BusiestTasks {
             Err(error) if error.kind() == ErrorKind::QuotaExceeded => {
                 let needed = match folder {
                     Some(_) => self.opener.descriptors_for_cgroup(),
+                    None if task.process.is_some() => self.opener.descriptors_for_threads(1),
                     None => {
                         let threads = self.accounts.sysfs.threads(task.id).len();
                         self.opener.descriptors_for_threads(threads)
@@ -264,10 +287,33 @@ impl BusiestTasks {
     }
 }
 
-fn unfollowed(candidates: &[Candidate], elapsed: u64) -> Unfollowed {
-    let busy: u64 = candidates.iter().map(|candidate| candidate.busy).sum();
+/// Finds the processes that the user named, and refuses one whose threads may not be counted.
+fn named_processes(
+    opener: &Opener,
+    accounts: &Accounts,
+    ids: &[u32],
+) -> Result<Vec<Task>, Obstacle> {
+    let mut named = Vec::new();
+    for &given in ids {
+        let process = accounts.living_process(given)?;
+        // Its first thread may have ended, and is then not found.
+        if let Err(error) = opener.threads(&[process.id], usize::MAX)
+            && error.kind() != ErrorKind::NotFound
+        {
+            return Err(accounts.explain_refusal(&process, &error));
+        }
+        if !named.contains(&process) {
+            named.push(process);
+        }
+    }
+    Ok(named)
+}
+
+fn unfollowed(candidates: &[Candidate], elapsed: u64, least_active: u64) -> Unfollowed {
+    let times = candidates.iter().map(|candidate| candidate.busy);
+    let active = times.filter(|&busy| busy >= least_active);
     Unfollowed {
-        tasks: candidates.len() as u32,
-        cpus: busy as f64 / elapsed as f64,
+        tasks: active.clone().count() as u32,
+        cpus: active.sum::<u64>() as f64 / elapsed as f64,
     }
 }

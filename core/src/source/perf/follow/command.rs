@@ -3,7 +3,8 @@
 use pmctop_catalog::spec::Privilege;
 use pmctop_drivers::perf::{PerfEvent, PerfGroup, PerfTarget};
 
-use super::trees::{Accounts, AuditRounds, ProcessTree};
+use super::accounts::Accounts;
+use super::trees::{AuditRounds, ProcessTree};
 use crate::plan::Target;
 use crate::source::Clock;
 use crate::source::backend::Context;

@@ -1,4 +1,4 @@
-//! The counters of one process or cgroup: each group on each thread or CPU, added up.
+//! The counters of one process, thread or cgroup: each group on each thread or CPU, added up.
 
 use std::collections::HashSet;
 use std::fs::File;
@@ -38,8 +38,15 @@ impl TaskEvents {
 pub(crate) struct Opener {
     pub sysfs: Sysfs,
     pub groups: Vec<TaskEvents>,
-    /// A process's counters take in the children that it starts from now on.
-    pub with_children: bool,
+    pub heirs: Heirs,
+}
+
+/// Who inherits a thread's counters, among those that it starts from now on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Heirs {
+    Nobody,
+    Threads,
+    ThreadsAndChildren,
 }
 
 pub(crate) struct TaskCounters {
@@ -133,21 +140,21 @@ impl Opener {
         self.threads(&self.sysfs.threads(id), budget)
     }
 
-    fn threads(&self, threads: &[u32], budget: usize) -> io::Result<TaskCounters> {
+    /// Opens the groups on just these threads, with at most `budget` descriptors.
+    pub fn threads(&self, threads: &[u32], budget: usize) -> io::Result<TaskCounters> {
         let descriptors = self.descriptors_for_threads(threads.len());
         if descriptors > budget {
             return Err(ErrorKind::QuotaExceeded.into());
         }
         let mut copies: Vec<Vec<_>> = self.groups.iter().map(|_| Vec::new()).collect();
         for &id in threads {
-            let target = if self.with_children {
-                PerfTarget::Thread {
+            let target = match self.heirs {
+                Heirs::Threads => PerfTarget::ThreadAndLaterThreads(id),
+                heirs => PerfTarget::Thread {
                     id,
-                    with_children: true,
+                    with_children: heirs == Heirs::ThreadsAndChildren,
                     from_exec: false,
-                }
-            } else {
-                PerfTarget::ThreadAndLaterThreads(id)
+                },
             };
             for (number, group) in self.groups.iter().enumerate() {
                 match group.perf.open(&group.events, &target) {

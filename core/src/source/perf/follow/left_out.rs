@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use pmctop_drivers::cpu_times::{CpuTimes, USER_TICK};
-use pmctop_drivers::perf::{PerfGroup, PerfTarget};
+use pmctop_drivers::perf::{Perf, PerfGroup, PerfTarget};
 use pmctop_drivers::{cgroups, os};
 
 use crate::machine::CpuId;
 use crate::source::backend::Context;
 use crate::source::perf::user_mode::PROBE;
-use crate::tasks::LeftOut;
+use crate::tasks::{LeftOut, Task};
 
 /// The CPU time of everything that could have a row.
 pub(crate) enum ScopeTime {
@@ -21,6 +21,11 @@ pub(crate) enum ScopeTime {
         chosen: Option<Vec<CpuId>>,
     },
     Cgroup(PathBuf),
+    Processes {
+        perf: Arc<dyn Perf>,
+        /// Each one's latest CPU time, which stands once it has gone.
+        times: Vec<(u32, u64)>,
+    },
     /// A cgroup's own account is of all CPUs together, so it gets a counter on each chosen one.
     CgroupOnCpus(Vec<Box<dyn PerfGroup>>),
 }
@@ -56,6 +61,11 @@ impl ScopeTime {
         }
     }
 
+    pub fn of_processes(perf: Arc<dyn Perf>, processes: &[Task]) -> Self {
+        let times = processes.iter().map(|process| (process.id, 0)).collect();
+        Self::Processes { perf, times }
+    }
+
     /// A running total in nanoseconds.
     pub fn read(&mut self) -> Option<u64> {
         match self {
@@ -72,6 +82,12 @@ impl ScopeTime {
                 outcome.ok().map(|()| total)
             }
             Self::Cgroup(folder) => cgroups::cpu_time(folder),
+            Self::Processes { perf, times } => {
+                for (id, time) in &mut *times {
+                    *time = perf.process_time(*id).unwrap_or(0).max(*time);
+                }
+                Some(times.iter().map(|(_, time)| time).sum())
+            }
             Self::CgroupOnCpus(counters) => counters
                 .iter_mut()
                 .map(|counter| Some(counter.read().ok()?.enabled))
@@ -81,7 +97,7 @@ impl ScopeTime {
 
     /// Whether it is from the same account as the CPU time of each task, and so adds up exactly.
     pub fn is_exact(&self) -> bool {
-        matches!(self, Self::Cgroup(_))
+        matches!(self, Self::Cgroup(_) | Self::Processes { .. })
     }
 }
 

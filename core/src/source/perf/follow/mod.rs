@@ -1,33 +1,38 @@
 //! Keeps tasks in a plan's slots, and checks their counts against the scheduler's accounts.
 
+mod accounts;
 mod audit;
 mod busiest;
 mod command;
 mod counters;
 mod left_out;
 mod named;
+mod named_threads;
 mod parent;
 mod progress;
 mod scanner;
 mod slots;
 mod trees;
 
+use accounts::Accounts;
 use audit::Lag;
 use busiest::BusiestTasks;
 pub(crate) use command::CommandAudit;
-use counters::Opener;
 pub(crate) use counters::TaskEvents;
+use counters::{Heirs, Opener};
 use named::NamedProcesses;
+use named_threads::NamedThreads;
 use pmctop_drivers::Obstacle;
-use trees::Accounts;
 
 use crate::plan::{Plan, Target};
 use crate::sample::Sample;
 use crate::source::backend::Context;
+use crate::tasks::TaskKind;
 
 /// Counts a target that has slots.
 pub(crate) enum TaskTracker {
     Named(Box<NamedProcesses>),
+    Threads(Box<NamedThreads>),
     Busiest(Box<BusiestTasks>),
 }
 
@@ -43,14 +48,23 @@ impl TaskTracker {
         let opener = Opener {
             sysfs: accounts.sysfs.clone(),
             groups,
-            // Among the busiest, each child has a row of its own.
-            with_children: matches!(context.target, Target::Processes(_)),
+            heirs: match context.target {
+                Target::Processes(_) => Heirs::ThreadsAndChildren,
+                // Among the busiest, each child has a row of its own.
+                target if target.task_kind() == Some(TaskKind::Process) => Heirs::Threads,
+                _ => Heirs::Nobody,
+            },
         };
         Ok(match context.target {
             Target::Processes(ids) => {
                 let clock = context.host.clock.clone();
                 let named = NamedProcesses::open(opener, accounts, clock, ids)?;
                 Some(Self::Named(Box::new(named)))
+            }
+            Target::Threads(ids) => {
+                let clock = context.host.clock.clone();
+                let named = NamedThreads::open(opener, accounts, clock, ids)?;
+                Some(Self::Threads(Box::new(named)))
             }
             Target::Busiest(scope) => {
                 let busiest = BusiestTasks::open(context, opener, accounts, scope)?;
@@ -70,6 +84,7 @@ impl TaskTracker {
     pub fn read(&mut self, plan: &Plan, into: &mut Sample) -> bool {
         match self {
             Self::Named(named) => named.read(plan, into),
+            Self::Threads(named) => named.read(plan, into),
             Self::Busiest(busiest) => busiest.read(plan, into),
         }
     }

@@ -1,14 +1,14 @@
 //! Follows the processes that `-p` names, each with the children that it starts.
 
-use pmctop_drivers::{Obstacle, os};
+use pmctop_drivers::Obstacle;
 
+use super::accounts::Accounts;
 use super::counters::Opener;
 use super::slots::Slots;
-use super::trees::{Accounts, AuditRounds, ProcessTree, Round};
+use super::trees::{AuditRounds, ProcessTree, Round};
 use crate::plan::Plan;
 use crate::sample::Sample;
 use crate::source::Clock;
-use crate::source::perf::fit::OURSELVES;
 use crate::tasks::{Task, Tasks};
 
 /// The least time between two looks at whether they still live, in nanoseconds.
@@ -33,14 +33,13 @@ impl NamedProcesses {
     ) -> Result<Self, Obstacle> {
         let mut opened: Vec<(Task, _)> = Vec::new();
         for &given in ids {
-            let task = living_process(&accounts, given)
-                .ok_or_else(|| Obstacle::without_fix(format!("there is no process {given}")))?;
+            let task = accounts.living_process(given)?;
             if opened.iter().any(|(known, _)| known.id == task.id) {
                 continue;
             }
             let counters = opener
                 .process(task.id, usize::MAX)
-                .map_err(|error| explain(&accounts, task.id, &error))?;
+                .map_err(|error| accounts.explain_refusal(&task, &error))?;
             opened.push((task, counters));
         }
         let rounds = AuditRounds::new(accounts.sysfs.last_pid().unwrap_or(0), clock.now());
@@ -113,28 +112,5 @@ impl NamedProcesses {
                 .state
                 .audit(&self.accounts, round, counted, || counters.recount());
         }
-    }
-}
-
-/// The process that has a thread with this id.
-fn living_process(accounts: &Accounts, thread: u32) -> Option<Task> {
-    let id = accounts.sysfs.process_of(thread)?;
-    let stat = accounts.sysfs.thread_stat(id, id)?;
-    if stat.is_dead {
-        return None;
-    }
-    Some(Task {
-        id,
-        started: stat.started,
-        name: stat.name,
-    })
-}
-
-fn explain(accounts: &Accounts, id: u32, error: &std::io::Error) -> Obstacle {
-    let known = os::explain_perf_refusal(&accounts.sysfs, error, &OURSELVES);
-    let Obstacle { cause, fix } = known.unwrap_or_else(|| Obstacle::without_fix(error.to_string()));
-    Obstacle {
-        cause: format!("cannot count process {id}: {cause}"),
-        fix,
     }
 }

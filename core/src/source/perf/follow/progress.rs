@@ -1,16 +1,16 @@
-//! What became of one of the busiest tasks between two samples, by the scheduler's accounts.
+//! What became of a followed task between two samples, by the scheduler's accounts.
 
 use std::path::{Path, PathBuf};
 
 use pmctop_drivers::cgroups;
 
+use super::accounts::Accounts;
 use super::audit::{Audit, Usage};
 use super::counters::TaskCounters;
-use super::trees::Accounts;
 use crate::tasks::{LossCause, Task};
 
 pub struct Progress {
-    /// Absent for a process.
+    /// Absent for a process or a thread.
     cgroup: Option<PathBuf>,
     /// Absent for a cgroup, and until a process's first sample.
     audit: Option<Audit>,
@@ -84,7 +84,7 @@ impl Progress {
         counters: &mut TaskCounters,
         is_look: bool,
     ) -> Result<u64, Outcome> {
-        let cpu_time = accounts.perf.process_time(task.id).ok_or(Outcome::Ended)?;
+        let cpu_time = accounts.cpu_time(task).ok_or(Outcome::Ended)?;
         let counted = counters.cpu_time();
         if !is_look
             && self
@@ -93,7 +93,7 @@ impl Progress {
         {
             return Ok(cpu_time);
         }
-        let stat = accounts.sysfs.process_stat(task.id).ok_or(Outcome::Ended)?;
+        let stat = accounts.stat(task).ok_or(Outcome::Ended)?;
         if stat.started != task.started {
             // Another process has its pid now.
             return Err(Outcome::Ended);

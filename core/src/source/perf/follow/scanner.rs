@@ -1,14 +1,14 @@
 //! Who has used the CPUs since the last look, by the scheduler's own accounts.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use pmctop_catalog::numbers::NumberList;
 use pmctop_drivers::Obstacle;
 use pmctop_drivers::cgroups::{self, Hierarchy};
 
-use super::trees::Accounts;
+use super::accounts::Accounts;
 use crate::plan::Busiest;
 use crate::source::perf::cgroup;
 use crate::tasks::{Task, TaskKind};
@@ -21,6 +21,8 @@ pub(crate) struct TaskScanner {
     known: HashMap<u32, Known>,
     /// The CPU time of each thread of the active processes, to see which of them ran.
     thread_times: HashMap<u32, u64>,
+    /// Where the tasks are threads, the CPU time of each process.
+    process_times: HashMap<u32, u64>,
     looks: u64,
 }
 
@@ -42,6 +44,8 @@ struct Known {
     refused: Option<u64>,
     /// A cgroup has one.
     folder: Option<PathBuf>,
+    /// A thread has one.
+    process: Option<u32>,
 }
 
 /// A task, with its CPU time between the last two looks.
@@ -67,17 +71,18 @@ impl Subtree {
 }
 
 impl TaskScanner {
-    pub fn new(scope: &Busiest, accounts: Accounts) -> Result<Self, Obstacle> {
+    pub fn new(scope: Busiest, accounts: Accounts) -> Result<Self, Obstacle> {
         let mut subtree = None;
         if scope.kind == TaskKind::Cgroup || scope.within.is_some() {
-            subtree = Some(Subtree::find(scope, &accounts)?);
+            subtree = Some(Subtree::find(&scope, &accounts)?);
         }
         Ok(Self {
-            scope: scope.clone(),
+            scope,
             accounts,
             subtree,
             known: HashMap::new(),
             thread_times: HashMap::new(),
+            process_times: HashMap::new(),
             looks: 0,
         })
     }
@@ -103,16 +108,53 @@ impl TaskScanner {
                     }
                 }
             }
+            (TaskKind::Thread, _) => {
+                self.note_threads();
+                self.leave_out_tasks_outside();
+            }
             _ => {
                 for id in self.accounts.sysfs.processes() {
                     if let Some(cpu_time) = self.accounts.perf.process_time(id) {
                         self.note(id, cpu_time);
                     }
                 }
-                self.leave_out_processes_outside();
+                self.leave_out_tasks_outside();
             }
         }
         self.known.retain(|_, known| known.look == self.looks);
+    }
+
+    /// After the first look, only the threads of the processes that have worked are read.
+    fn note_threads(&mut self) {
+        let processes = if self.scope.processes.is_empty() {
+            self.accounts.sysfs.processes()
+        } else {
+            self.scope.processes.clone()
+        };
+        let earlier_times = std::mem::take(&mut self.process_times);
+        let mut idle = HashSet::new();
+        for process in processes {
+            let Some(cpu_time) = self.accounts.perf.process_time(process) else {
+                continue;
+            };
+            self.process_times.insert(process, cpu_time);
+            if earlier_times.get(&process) == Some(&cpu_time) {
+                idle.insert(process);
+                continue;
+            }
+            for thread in self.accounts.sysfs.threads(process) {
+                if let Some(cpu_time) = self.accounts.sysfs.thread_time(process, thread) {
+                    self.note(thread, cpu_time).process = Some(process);
+                }
+            }
+        }
+        for known in self.known.values_mut() {
+            if known.process.is_some_and(|process| idle.contains(&process)) {
+                known.busy = 0;
+                known.look = self.looks;
+                known.worked_outside = false;
+            }
+        }
     }
 
     fn note(&mut self, id: u32, cpu_time: u64) -> &mut Known {
@@ -133,7 +175,7 @@ impl TaskScanner {
         known
     }
 
-    fn leave_out_processes_outside(&mut self) {
+    fn leave_out_tasks_outside(&mut self) {
         let earlier_times = std::mem::take(&mut self.thread_times);
         let top = self
             .subtree
@@ -149,13 +191,19 @@ impl TaskScanner {
                 is_inside = own.is_some_and(|own| Path::new(&own).starts_with(top));
             }
             if is_inside && let Some(cpus) = &self.scope.cpus {
-                is_inside = ran_on(
-                    &self.accounts,
-                    id,
-                    cpus,
-                    &earlier_times,
-                    &mut self.thread_times,
-                );
+                is_inside = match known.process {
+                    Some(process) => {
+                        let stat = self.accounts.sysfs.thread_stat(process, id);
+                        stat.is_some_and(|stat| cpus.contains(stat.last_cpu.0))
+                    }
+                    None => ran_on(
+                        &self.accounts,
+                        id,
+                        cpus,
+                        &earlier_times,
+                        &mut self.thread_times,
+                    ),
+                };
             }
             if !is_inside {
                 known.busy = 0;
@@ -169,7 +217,7 @@ impl TaskScanner {
         self.known.get(&id).map_or(0, |known| known.busy)
     }
 
-    /// Whether a process has worked, but in another cgroup or on other CPUs.
+    /// Whether a task has worked, but in another cgroup or on other CPUs.
     pub(crate) fn worked_outside(&self, id: u32) -> bool {
         self.known
             .get(&id)
@@ -195,22 +243,17 @@ impl TaskScanner {
 
     /// Who has this id now. Absent if it has ended, or the kernel has refused to count it.
     pub fn identify(&self, id: u32) -> Option<Task> {
-        let task = match (self.folder(id), &self.subtree) {
-            (Some(folder), Some(subtree)) => Task {
+        let known = self.known.get(&id)?;
+        let task = match (&known.folder, &self.subtree, known.process) {
+            (Some(folder), Some(subtree), _) => Task {
                 id,
-                started: 0,
                 name: subtree.hierarchy.name(folder),
+                ..Task::default()
             },
-            _ => {
-                let stat = self.accounts.sysfs.thread_stat(id, id)?;
-                Task {
-                    id,
-                    started: stat.started,
-                    name: stat.name,
-                }
-            }
+            (_, _, Some(process)) => self.accounts.thread(process, id)?,
+            _ => self.accounts.process(id)?,
         };
-        if self.known.get(&id)?.refused == Some(task.started) {
+        if known.refused == Some(task.started) {
             return None;
         }
         Some(task)

@@ -1,13 +1,10 @@
 //! Audits processes that are counted together with their descendants.
 
-use std::sync::Arc;
-
 use pmctop_drivers::os;
-use pmctop_drivers::perf::Perf;
 use pmctop_drivers::processes::Stat;
-use pmctop_drivers::sysfs::Sysfs;
 
-use super::audit::{Audit, Lag, Usage};
+use super::accounts::Accounts;
+use super::audit::{Audit, Usage};
 use super::parent::Parent;
 use crate::tasks::LossCause;
 
@@ -21,14 +18,6 @@ const PERIOD_PER_PROCESS: u64 = 2_000_000;
 const MAX_PIDS_TRIED: u32 = 2048;
 /// How often to start again on a tree whose processes exit while it is being read.
 const ATTEMPTS: usize = 4;
-
-/// Where the scheduler's accounts are read.
-#[derive(Clone)]
-pub(crate) struct Accounts {
-    pub perf: Arc<dyn Perf>,
-    pub sysfs: Sysfs,
-    pub lag: Lag,
-}
 
 pub struct Process {
     id: u32,

@@ -29,7 +29,7 @@ fn children_of(focus: Focus) -> Children {
         return Children::InFrame(tier);
     }
     match (level, layout.children(focus.row)) {
-        (Level::Process, []) => Children::None,
+        (Level::Process | Level::Thread, []) => Children::None,
         (_, [child, ..]) if !level.is_of_cpus() => Children::InFrame(layout.rows[*child].level),
         _ => Children::ToCount(TaskKind::Process),
     }
@@ -129,7 +129,11 @@ fn tasks_of(view: &ViewState, focus: Focus, kind: TaskKind) -> Busiest {
         Target::Busiest(busiest) => busiest.within.clone(),
         _ => None,
     };
-    Busiest { kind, cpus, within }
+    Busiest {
+        cpus,
+        within,
+        ..Busiest::all(kind)
+    }
 }
 
 /// Leaves the busiest tasks for the CPUs that they run on, or else groups the CPUs in the next way.
