@@ -31,6 +31,31 @@ pub struct Sample {
     pub tasks: Tasks,
     /// The hits in each function or line so far, where the plan samples.
     pub profile: Option<Arc<Profile>>,
+    /// Samples of other plans that were taken with this one, at most one for each [`Track`].
+    pub beside: Vec<Sample>,
+}
+
+/// One of the series of samples that a stream can carry at once. Each has plans of its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Track {
+    /// What was asked for, which is in every sample.
+    #[default]
+    Main,
+    /// The busiest processes or cgroups.
+    Tasks,
+    /// Sampled functions.
+    Functions,
+}
+
+impl Track {
+    /// The track on which samples of this plan go beside others.
+    pub fn beside(plan: &Plan) -> Self {
+        if plan.profile.is_some() {
+            Self::Functions
+        } else {
+            Self::Tasks
+        }
+    }
 }
 
 /// A control got a value on some CPUs.
@@ -194,7 +219,33 @@ impl Sample {
             changes: Arc::default(),
             tasks: Tasks::default(),
             profile: None,
+            beside: Vec::new(),
         }
+    }
+
+    /// This sample, or the one beside it that is on this track.
+    pub fn on(&self, track: Track) -> Option<&Self> {
+        if track == Track::Main {
+            return Some(self);
+        }
+        let mut beside = self.beside.iter();
+        beside.find(|other| Track::beside(&other.plan) == track)
+    }
+
+    /// The sample beside this one for a source to fill in. A new plan takes the place of its track's last.
+    pub(crate) fn beside_for(&mut self, plan: &Arc<Plan>) -> &mut Self {
+        let is_of_plan = |other: &Self| Arc::ptr_eq(&other.plan, plan);
+        let index = self.beside.iter().position(is_of_plan).unwrap_or_else(|| {
+            self.end_track(Track::beside(plan));
+            self.beside.push(Self::new(plan.clone()));
+            self.beside.len() - 1
+        });
+        &mut self.beside[index]
+    }
+
+    pub(crate) fn end_track(&mut self, track: Track) {
+        self.beside
+            .retain(|other| Track::beside(&other.plan) != track);
     }
 
     /// The start of a sum of differences.
@@ -264,5 +315,12 @@ impl Sample {
         self.changes = other.changes.clone();
         self.tasks.clone_from(&other.tasks);
         self.profile.clone_from(&other.profile);
+        if self.beside.len() == other.beside.len() {
+            for (own, others) in self.beside.iter_mut().zip(&other.beside) {
+                own.copy_from(others);
+            }
+        } else {
+            self.beside.clone_from(&other.beside);
+        }
     }
 }

@@ -92,6 +92,11 @@ pub trait PerfGroup: Send {
     /// One system call, and no allocation.
     fn read(&mut self) -> io::Result<GroupReading<'_>>;
 
+    /// Takes it off the counters, or puts it back. While it is paused, its enabled time stands still.
+    fn set_paused(&mut self, _is_paused: bool) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
     /// As of the last read, the time that its threads ran on other core types, which is not in `enabled`.
     fn time_on_other_types(&self) -> u64 {
         0

@@ -11,6 +11,9 @@ use crate::common::{Rig, assert_close, json_lines, number, objects, pmctop, rows
 const SCRIPT: &str = r#"
     set -e
     $PMCTOP record -o run.pmc -e instructions -M ipc -I 200 -n 2
+    sh -c 'while :; do :; done' & spinner=$!
+    $PMCTOP record -o both.pmc --with process -I 300 -n 2
+    kill $spinner
     $PMCTOP serve --listen 127.0.0.1:9762 -e instructions -M ipc --by cpu -I 200 & server=$!
     until exec 3<>/dev/tcp/127.0.0.1/9762; do sleep 0.1; done 2>/dev/null
     printf 'GET /metrics HTTP/1.0\r\nHost: localhost\r\n\r\n' >&3
@@ -68,6 +71,28 @@ fn check_recording(rig: &Rig, truth: &Truth) {
             );
         }
     }
+}
+
+/// The overview fills the counters, and a CPU's groups come before a process's unless they are paused.
+fn check_machine_with_processes(rig: &Rig, truth: &Truth) {
+    let replay = |level: &str| {
+        let mut replay = pmctop(&format!("stat -I 1h --by {level} --format json --replay"));
+        json_lines(&replay.arg(rig.path("both.pmc")).output().unwrap()).remove(0)
+    };
+    let machine = replay("cpu");
+    for (cpu, row) in rows(&machine, "cpu").iter().enumerate() {
+        let rate = number(&row["counts"]["instructions"]) / number(&machine["seconds"]);
+        let what = "instructions beside processes";
+        assert_close(rate, truth.instructions[cpu], 0.07, what);
+        assert!(number(&row["coverage"]) < 0.9, "{row}");
+    }
+    let processes = replay("process");
+    let all = rows(&processes, "process");
+    let spinner = all.iter().find(|row| row["name"] == "sh").unwrap();
+    let ipc = number(&spinner["metrics"]["ipc"]);
+    let [one, other] = [truth.ipc(0), truth.ipc(1)];
+    assert!((0.98 * one.min(other)..1.02 * one.max(other)).contains(&ipc));
+    assert!(number(&spinner["coverage"]) > 0.05, "{spinner}");
 }
 
 fn check_scrape(rig: &Rig, truth: &Truth) {
@@ -145,6 +170,7 @@ fn check(machine: &str) {
     );
     let truth = Truth::new(&rig);
     check_recording(&rig, &truth);
+    check_machine_with_processes(&rig, &truth);
     check_scrape(&rig, &truth);
     check_comparison(&rig);
     check_verification(&rig);

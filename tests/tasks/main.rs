@@ -16,6 +16,7 @@ mod helpers;
 mod launcher;
 mod links;
 mod pipes;
+mod recorder;
 mod restarts;
 mod targets;
 #[allow(dead_code, reason = "the monitor's own tests use the rest")]

@@ -19,7 +19,7 @@ pub use format::CommandEnd;
 pub use reader::Recording;
 pub use rebind::{built_in_catalog, rebind};
 pub(crate) use replay::Player;
-pub use replay::Replay;
+pub use replay::{Replay, no_such_rows};
 pub use summary::{Quantity, Span, Summarizer, Summary};
 pub use writer::Writer;
 

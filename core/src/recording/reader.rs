@@ -7,17 +7,16 @@ use std::io::{self, Read, Seek};
 use std::path::Path;
 use std::sync::{Arc, Weak};
 
-use serde::de::DeserializeOwned;
-
 use super::format::{
-    ChangesLine, End, EndLine, Header, LineKind, MAX_CHAIN, PlanLine, SampleLine, parse,
+    BesidePlanLine, ChangesLine, End, EndLine, Header, LineKind, MAX_CHAIN, PlanLine, SampleLine,
+    parse,
 };
 use super::frames::{Found, Frames, MARK_AFTER_LINE_BYTES, MAX_LINE_BYTES, Mark};
 use super::index::Index;
 use super::{Ending, VERSION};
 use crate::plan::Plan;
 use crate::profile::Profile;
-use crate::sample::{ControlChange, Sample};
+use crate::sample::{ControlChange, Sample, Track};
 use crate::{Error, Result};
 
 /// An open recording. Opening it, and finding a sample, bisect the file; reading in order just goes on.
@@ -298,11 +297,11 @@ impl Recording {
                         LineKind::Header => {
                             return Err(io::Error::other("another recording starts there"));
                         }
-                        LineKind::Plan => self.cursor.plan_offset = self.cursor.offset,
+                        LineKind::Plan(Track::Main) => self.cursor.plan_offset = self.cursor.offset,
                         LineKind::Changes => self.cursor.changes_offset = self.cursor.offset,
                         LineKind::Sample => self.cursor.samples += 1,
                         LineKind::End => self.end = Some(parse::<EndLine>(&self.frames.line)?.end),
-                        LineKind::Unknown => {}
+                        LineKind::Plan(_) | LineKind::Unknown => {}
                     }
                 }
             }
@@ -313,7 +312,7 @@ impl Recording {
 
     fn read(&mut self, number: u64) -> io::Result<Sample> {
         let line = self.sample_line(number)?;
-        let back = line.profile.as_ref().map_or(0, |profile| profile.back);
+        let back = line.profile_back();
         if back > MAX_CHAIN.min(number) {
             return Err(io::Error::other("a profile builds on one too far back"));
         }
@@ -345,7 +344,19 @@ impl Recording {
 
     /// The sample in the line last read.
     fn sample_of(&mut self, mut line: SampleLine) -> io::Result<Sample> {
-        let (plan, plan_number) = self.plan(self.cursor.plan_offset)?;
+        let mut beside = Vec::new();
+        for other in std::mem::take(&mut line.beside) {
+            if other.plan_offset == self.cursor.plan_offset || beside.len() == 2 {
+                return Err(io::Error::other("a sample has a wrong one beside it"));
+            }
+            beside.push(self.one_sample_of(other.plan_offset, other)?);
+        }
+        let main = self.one_sample_of(self.cursor.plan_offset, line)?;
+        Ok(Sample { beside, ..main })
+    }
+
+    fn one_sample_of(&mut self, plan_offset: u64, mut line: SampleLine) -> io::Result<Sample> {
+        let (plan, plan_number) = self.plan(plan_offset)?;
         let profile = self.profile_of(&mut line, &plan)?;
         let sample = line
             .into_sample(plan, plan_number)
@@ -377,10 +388,11 @@ impl Recording {
         Ok(Some(profile))
     }
 
-    fn line_at<T: DeserializeOwned>(&mut self, offset: u64, kind: LineKind) -> io::Result<T> {
+    /// Reads a line that a sample refers to.
+    fn kind_of_line_at(&mut self, offset: u64) -> io::Result<LineKind> {
         match self.frames.read(offset)?.0 {
-            Found::Line if LineKind::of(&self.frames.line) == kind => parse(&self.frames.line),
-            _ => Err(io::Error::other("a line that the sample needs is missing")),
+            Found::Line => Ok(LineKind::of(&self.frames.line)),
+            _ => Err(missing_line()),
         }
     }
 
@@ -389,11 +401,11 @@ impl Recording {
             return Ok(Arc::default());
         }
         if self.changes.0 != offset {
-            self.changes = (
-                offset,
-                self.line_at::<ChangesLine>(offset, LineKind::Changes)?
-                    .into_changes(),
-            );
+            if self.kind_of_line_at(offset)? != LineKind::Changes {
+                return Err(missing_line());
+            }
+            let line: ChangesLine = parse(&self.frames.line)?;
+            self.changes = (offset, line.into_changes());
         }
         Ok(self.changes.1.clone())
     }
@@ -406,11 +418,21 @@ impl Recording {
         {
             return Ok(held);
         }
-        let line: PlanLine = self.line_at(offset, LineKind::Plan)?;
+        let line: PlanLine = match self.kind_of_line_at(offset)? {
+            LineKind::Plan(Track::Main) => parse(&self.frames.line)?,
+            LineKind::Plan(_) => match parse(&self.frames.line)? {
+                BesidePlanLine::Tasks(line) | BesidePlanLine::Functions(line) => line,
+            },
+            _ => return Err(missing_line()),
+        };
         let number = line.plan;
         let plan = Arc::new(line.into_plan().map_err(io::Error::other)?);
         self.plans.retain(|_, (plan, _)| plan.strong_count() > 0);
         self.plans.insert(offset, (Arc::downgrade(&plan), number));
         Ok((plan, number))
     }
+}
+
+fn missing_line() -> io::Error {
+    io::Error::other("a line that the sample needs is missing")
 }

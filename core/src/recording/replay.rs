@@ -6,8 +6,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Recording, rebind};
+use crate::derive::Level;
 use crate::plan::{Plan, Selection};
-use crate::sample::Sample;
+use crate::sample::{Sample, Track};
 use crate::sampler::{Consumer, Update};
 use crate::{Error, Result};
 
@@ -21,6 +22,7 @@ pub struct Replay {
     pub interval: Option<Duration>,
     /// Added to the notes of each plan, so that every output has them.
     pub notes: Vec<String>,
+    pub track: Track,
 }
 
 /// Turns recorded samples, given in order, into those that a [`Replay`] asks for.
@@ -59,6 +61,15 @@ struct Position {
 const MAX_PASSED_OVER: u64 = 4;
 
 impl Replay {
+    /// Chooses the track that has the rows of a level, in a recording with this main plan.
+    pub fn choose_track(&mut self, main: &Plan, level: Option<Level>) {
+        self.track = match level {
+            Some(level) if level.detail().is_some() && main.profile.is_none() => Track::Functions,
+            Some(level) if level.task_kind().is_some() && !main.target.is_task() => Track::Tasks,
+            _ => Track::Main,
+        };
+    }
+
     /// The plan as it is shown.
     pub fn plan(&self, recorded: &Arc<Plan>) -> Result<Arc<Plan>> {
         let mut shown = if self.selection == Selection::default() && self.load.is_empty() {
@@ -79,12 +90,17 @@ impl Replay {
         let mut number = 0;
         let mut first_error = None;
         loop {
-            match recording.sample(number).map(|sample| sample.plan.clone()) {
-                Ok(recorded) => match self.plan(&recorded) {
+            let found = recording.sample(number);
+            match found.map(|sample| Some(sample.on(self.track)?.plan.clone())) {
+                Ok(None) => {
+                    first_error.get_or_insert_with(no_such_rows);
+                    number += 1;
+                }
+                Ok(Some(recorded)) => match self.plan(&recorded) {
                     Ok(plan) => return Ok(plan),
                     Err(error) => {
                         first_error.get_or_insert(error);
-                        number = first_after_plan(recording, number, &recorded);
+                        number = self.first_after_plan(recording, number, &recorded);
                     }
                 },
                 Err(error) if number >= recording.len() => return Err(first_error.unwrap_or(error)),
@@ -134,6 +150,15 @@ impl Replay {
         }
         player.end_stretch(consume)
     }
+
+    /// The number of the first sample after those of a plan.
+    fn first_after_plan(&self, recording: &mut Recording, number: u64, plan: &Arc<Plan>) -> u64 {
+        let last = recording.last_where(number, None, |sample| {
+            let on_track = sample.on(self.track);
+            on_track.is_some_and(|sample| Arc::ptr_eq(&sample.plan, plan))
+        });
+        last.unwrap_or(number) + 1
+    }
 }
 
 impl<'a> Player<'a> {
@@ -149,6 +174,10 @@ impl<'a> Player<'a> {
 
     /// Takes the next sample, and gives it to the consumer if it ends an interval.
     pub(crate) fn take(&mut self, sample: &Sample, consume: &mut Consumer) -> ControlFlow<()> {
+        let Some(sample) = sample.on(self.replay.track) else {
+            self.recorded = None;
+            return self.end_stretch(consume);
+        };
         let is_same_plan = |plan| Arc::ptr_eq(plan, &sample.plan);
         if !self.recorded.as_ref().is_some_and(is_same_plan) {
             self.end_stretch(consume)?;
@@ -184,8 +213,9 @@ impl<'a> Player<'a> {
     fn next_needed(&mut self, recording: &mut Recording, number: u64) -> u64 {
         match (&mut self.stretch, &self.recorded) {
             (Some(stretch), _) if stretch.needs_every_sample() => number + 1,
+            (Some(_), _) if self.replay.track != Track::Main => number + 1,
             (Some(stretch), Some(plan)) => stretch.skip_early(recording, number, plan) + 1,
-            (None, Some(refused)) => first_after_plan(recording, number, refused),
+            (None, Some(refused)) => self.replay.first_after_plan(recording, number, refused),
             (_, None) => number + 1,
         }
     }
@@ -264,8 +294,8 @@ impl Stretch {
     }
 }
 
-/// The number of the first sample after those of a plan.
-fn first_after_plan(recording: &mut Recording, number: u64, plan: &Arc<Plan>) -> u64 {
-    let last = recording.last_where(number, None, |sample| Arc::ptr_eq(&sample.plan, plan));
-    last.unwrap_or(number) + 1
+/// The error for a level at which a recording has no rows.
+pub fn no_such_rows() -> Error {
+    let why = "the recording has no such rows; give that --by or --with to `pmctop record`";
+    Error::Usage(why.to_owned())
 }

@@ -7,13 +7,14 @@ use serde::Serialize;
 use zstd::bulk::Compressor;
 
 use super::format::{
-    ChangesLine, CommandEnd, End, EndLine, Header, PlanLine, ProfileWriter, SampleLine,
+    BesidePlanLine, ChangesLine, CommandEnd, End, EndLine, Header, PlanLine, ProfileWriter,
+    SampleLine,
 };
 use super::frames::{MARK_AFTER_FILE_BYTES, MARK_AFTER_LINE_BYTES, MAX_LINE_BYTES, Mark, too_long};
 use super::limits;
 use crate::escape::push_json;
 use crate::plan::Plan;
-use crate::sample::{ControlChange, Sample};
+use crate::sample::{ControlChange, Sample, Track};
 
 /// Each sample goes out whole, in one write, so a crash loses none.
 ///
@@ -21,14 +22,21 @@ use crate::sample::{ControlChange, Sample};
 pub struct Writer<W> {
     out: W,
     encoder: Encoder,
-    /// The last plan, and its number.
-    plan: Option<(Arc<Plan>, u64)>,
+    /// The last plan of each track.
+    plans: [Option<WrittenPlan>; 3],
     changes: Arc<[ControlChange]>,
     sample: SampleLine,
     profiles: ProfileWriter,
     /// What a mark would say after the bytes that have gone out.
     here: Mark,
     last_mark_offset: u64,
+}
+
+#[derive(Clone)]
+struct WrittenPlan {
+    plan: Arc<Plan>,
+    number: u64,
+    offset: u64,
 }
 
 struct Encoder {
@@ -92,7 +100,7 @@ impl<W: Write> Writer<W> {
                 pending: Vec::new(),
                 line_bytes_since_mark: 0,
             },
-            plan: None,
+            plans: Default::default(),
             changes: Arc::default(),
             sample: SampleLine::default(),
             profiles: ProfileWriter::default(),
@@ -113,30 +121,68 @@ impl<W: Write> Writer<W> {
             self.last_mark_offset = self.here.offset;
             self.encoder.line_bytes_since_mark = 0;
         }
-        let number = match &self.plan {
-            Some((plan, number)) if Arc::ptr_eq(plan, &sample.plan) => *number,
-            earlier => {
-                let number = earlier.as_ref().map_or(0, |(_, number)| number + 1);
-                // What could not be read back is refused now.
-                limits::check(&sample.plan).map_err(io::Error::other)?;
-                self.here.plan_offset = self.next_offset();
-                self.encoder.push(&PlanLine::of(&sample.plan, number))?;
-                self.plan = Some((sample.plan.clone(), number));
-                self.profiles = ProfileWriter::default();
-                number
-            }
-        };
+        let main = self.plan_on(Track::Main, &sample.plan)?;
+        self.here.plan_offset = main.offset;
         if self.changes != sample.changes {
             self.here.changes_offset = self.next_offset();
             self.encoder.push(&ChangesLine::of(&sample.changes))?;
             self.changes = sample.changes.clone();
         }
-        self.sample.set(sample, number);
-        self.sample.profile = self.profiles.next(sample.profile.as_ref());
+        self.sample.set(sample, main.number);
+        self.sample
+            .beside
+            .resize_with(sample.beside.len(), SampleLine::default);
+        for (index, other) in sample.beside.iter().enumerate() {
+            let written = self.plan_on(Track::beside(&other.plan), &other.plan)?;
+            let line = &mut self.sample.beside[index];
+            line.set(other, written.number);
+            line.plan_offset = written.offset;
+        }
+        self.set_profile(sample);
         self.encoder.push(&self.sample)?;
         self.send()?;
         self.here.samples += 1;
         Ok(())
+    }
+
+    /// Writes a plan, unless it is the last one of its track.
+    fn plan_on(&mut self, track: Track, plan: &Arc<Plan>) -> io::Result<WrittenPlan> {
+        let number = match &self.plans[track as usize] {
+            Some(last) if Arc::ptr_eq(&last.plan, plan) => return Ok(last.clone()),
+            Some(last) => last.number + 1,
+            None => 0,
+        };
+        // What could not be read back is refused now.
+        limits::check(plan).map_err(io::Error::other)?;
+        let offset = self.next_offset();
+        let line = PlanLine::of(plan, number);
+        match track {
+            Track::Main => self.encoder.push(&line)?,
+            Track::Tasks => self.encoder.push(&BesidePlanLine::Tasks(line))?,
+            Track::Functions => self.encoder.push(&BesidePlanLine::Functions(line))?,
+        }
+        if plan.profile.is_some() {
+            self.profiles = ProfileWriter::default();
+        }
+        let written = WrittenPlan {
+            plan: plan.clone(),
+            number,
+            offset,
+        };
+        Ok(self.plans[track as usize].insert(written).clone())
+    }
+
+    /// Gives the line the profile of whichever track has one.
+    fn set_profile(&mut self, sample: &Sample) {
+        self.sample.profile = None;
+        let mut sampled = (&mut self.sample.profile, sample.profile.as_ref());
+        for (line, other) in self.sample.beside.iter_mut().zip(&sample.beside) {
+            line.profile = None;
+            if other.profile.is_some() {
+                sampled = (&mut line.profile, other.profile.as_ref());
+            }
+        }
+        *sampled.0 = self.profiles.next(sampled.1);
     }
 
     /// Marks the recording as whole, and says how its command ended if it had one. No sample may follow.

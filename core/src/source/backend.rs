@@ -265,4 +265,12 @@ pub(crate) trait Backend: Send {
     }
 
     fn upkeep(&mut self) {}
+
+    /// Whether its groups on the cores leave too few counters for the same events on a thread.
+    fn crowds_out_threads(&self, _plan: &Plan) -> bool {
+        false
+    }
+
+    /// Takes its groups off the cores' counters, or puts them back. The pause lowers their coverage.
+    fn pause_cores(&mut self, _is_paused: bool) {}
 }

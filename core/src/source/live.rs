@@ -316,6 +316,18 @@ impl Live {
         self.profiling.start(&mut self.backends, &context, order)
     }
 
+    /// Whether the running plan leaves too few of the cores' counters for the same events on a thread.
+    pub(super) fn crowds_out_threads(&self, plan: &Plan) -> bool {
+        let mut backends = self.backends.iter();
+        backends.any(|backend| backend.crowds_out_threads(plan))
+    }
+
+    pub(super) fn pause_cores(&mut self, is_paused: bool) {
+        for &backend in &self.opened {
+            self.backends[backend].pause_cores(is_paused);
+        }
+    }
+
     /// Makes the source stale if a CPU came or went, where [`read`](Self::read) takes the samples.
     pub fn look_for_hotplug_now(&mut self, latest: &mut Sample) {
         latest.at = self.host.clock.now();

@@ -21,6 +21,7 @@ mod sensors;
 mod stuck;
 mod target_news;
 mod timing;
+mod with_tasks;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -30,6 +31,7 @@ pub use clock::Clock;
 pub use host::Host;
 pub use live::{Live, unknown_cpu_note};
 pub(crate) use target_news::TargetNews;
+pub use with_tasks::WithTasks;
 
 use crate::Result;
 use crate::catalog::Catalog;

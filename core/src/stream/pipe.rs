@@ -9,8 +9,9 @@ use std::thread;
 use std::time::Duration;
 
 use super::{FileStream, SampleStream, telling_refusal_once};
+use crate::derive::Level;
 use crate::plan::Plan;
-use crate::recording::{Player, Recording, Replay};
+use crate::recording::{Player, Recording, Replay, no_such_rows};
 use crate::sample::Sample;
 use crate::sampler::{Command, Consumer, SamplerHandle};
 use crate::{Error, Result};
@@ -34,12 +35,18 @@ enum Arrival {
 
 impl PipeStream {
     /// Waits for the first sample. Messages call the pipe `name`.
-    pub fn open(pipe: impl Read + Send + 'static, name: &str, replay: Replay) -> Result<Self> {
+    pub fn open(
+        pipe: impl Read + Send + 'static,
+        name: &str,
+        mut replay: Replay,
+        level: Option<Level>,
+    ) -> Result<Self> {
         let mut recording = Recording::from_pipe(pipe, name)?;
         let Some(first) = recording.next_from_pipe()? else {
             return Err(Error::Recording(format!("{name} has no samples")));
         };
-        let plan = replay.plan(&first.plan)?;
+        replay.choose_track(&first.plan, level);
+        let plan = replay.plan(&first.on(replay.track).ok_or_else(no_such_rows)?.plan)?;
         // A slow consumer holds the writer up, and does not fill our memory.
         let (sender, arrivals) = mpsc::sync_channel(1);
         let (handle, commands) = SamplerHandle::channel();

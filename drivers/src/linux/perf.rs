@@ -205,6 +205,19 @@ impl Kernel {
 }
 
 impl PerfGroup for Group {
+    fn set_paused(&mut self, is_paused: bool) -> io::Result<()> {
+        let request = if is_paused {
+            sys::ioctls::DISABLE
+        } else {
+            sys::ioctls::ENABLE
+        };
+        // SAFETY: the descriptor is open, and these requests take no pointer.
+        if unsafe { request(self.files[0].as_raw_fd(), 0) } < 0 {
+            return Err(io::Error::last_os_error());
+        }
+        Ok(())
+    }
+
     fn read(&mut self) -> io::Result<GroupReading<'_>> {
         let (leader, size) = (self.files[0].as_raw_fd(), size_of_val(&self.buffer[..]));
         let mut attempts = 0;

@@ -13,6 +13,7 @@ use anyhow::{Context, Result};
 use pmctop_core::derive::{Frame, Grouping, Totals};
 use pmctop_core::plan::{Plan, Request, Target};
 use pmctop_core::sampler::{Command, Consumer, Sampler, Update};
+use pmctop_core::source::Source;
 use pmctop_core::stream::{self, FileStream, Notice, SampleStream};
 pub use pmctop_drivers::launch::Ended;
 use pmctop_drivers::launch::Launch;
@@ -112,6 +113,17 @@ impl CommandLine {
         session: &Session,
         counting: &Counting,
     ) -> Result<CommandStream> {
+        self.count_on(Box::new(session.source()), held, session, counting)
+    }
+
+    /// The same, on a source that adds to the session's own.
+    pub fn count_on(
+        &self,
+        source: Box<dyn Source>,
+        held: os::Held,
+        session: &Session,
+        counting: &Counting,
+    ) -> Result<CommandStream> {
         let mut request = counting.request.clone();
         if request.target == Target::COMMAND {
             // Their CPU time is needed to check the counts.
@@ -122,11 +134,10 @@ impl CommandLine {
                 from_exec: true,
             };
         }
-        let source = session.source();
-        if source.changes_machine() {
+        if session.source().changes_machine() {
             shutdown::fail_on_signals()?;
         }
-        let sampler = Sampler::start(Box::new(source), request, counting.interval)?;
+        let sampler = Sampler::start(source, request, counting.interval)?;
         Ok(CommandStream {
             command: self.clone(),
             sampler: sampler.with_short_first_turns(),

@@ -15,6 +15,7 @@ mod shutdown;
 mod sink;
 mod tui;
 mod verify;
+mod with;
 
 use std::io::Write;
 use std::process::ExitCode;

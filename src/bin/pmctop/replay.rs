@@ -9,7 +9,7 @@ use pmctop::Error;
 use pmctop_catalog::numbers::NumberList;
 use pmctop_core::derive::Level;
 use pmctop_core::plan::{Busiest, Detail, Plan, Selection, Target};
-use pmctop_core::recording::{Recording, Replay};
+use pmctop_core::recording::{Recording, Replay, no_such_rows};
 use pmctop_core::stream::{FileStream, PipeStream, SampleStream};
 use pmctop_core::tasks::TaskKind;
 
@@ -52,6 +52,14 @@ pub fn settings(selection: Selection, load: &[std::path::PathBuf]) -> Replay {
         selection,
         load: paths,
         ..Replay::default()
+    }
+}
+
+/// Has a replay play the track with the rows of this level.
+pub fn choose_track(replay: &mut Replay, recording: &mut Recording, level: Option<Level>) {
+    // Playing tells of a first sample that cannot be read.
+    if let Ok(first) = recording.sample(0) {
+        replay.choose_track(&first.plan, level);
     }
 }
 
@@ -98,8 +106,7 @@ pub fn check_level(plan: &Plan, level: Option<Level>) -> Result<(), Error> {
         None => false,
     };
     if lacks_code || wanted_tasks.is_some() && wanted_tasks != recorded_tasks {
-        let why = "the recording has no such rows; give that --by to `pmctop record`";
-        return Err(Error::Usage(why.to_owned()));
+        return Err(no_such_rows());
     }
     Ok(())
 }
@@ -116,21 +123,23 @@ pub fn open_stream(
         let why = "a recording shows what it counted; give -C, -p, -t or -G to `pmctop record`";
         return Err(Error::Usage(why.to_owned()).into());
     }
-    let replay = Replay {
+    let mut replay = Replay {
         interval: count.interval,
         ..settings(count.selection.get(), &source.load)
     };
     let stream: Box<dyn SampleStream> = if path == Path::new("-") {
         refuse_terminal(&io::stdin())?;
         refuse_overwriting(same_file::Handle::stdin(), "on stdin", output)?;
-        Box::new(PipeStream::open(io::stdin(), "stdin", replay)?)
+        Box::new(PipeStream::open(io::stdin(), "stdin", replay, count.by)?)
     } else if path.is_file() || path.is_dir() {
-        Box::new(FileStream::new(open(path, output)?, replay)?)
+        let mut recording = open(path, output)?;
+        choose_track(&mut replay, &mut recording, count.by);
+        Box::new(FileStream::new(recording, replay)?)
     } else {
         let name = path.display().to_string();
         let pipe = File::open(path).with_context(|| format!("cannot open {name}"))?;
         refuse_terminal(&pipe)?;
-        Box::new(PipeStream::open(pipe, &name, replay)?)
+        Box::new(PipeStream::open(pipe, &name, replay, count.by)?)
     };
     check_level(stream.first_plan(), count.by)?;
     Ok(stream)

@@ -18,12 +18,14 @@ pub(crate) use changes::ChangesLine;
 pub(crate) use end::EndLine;
 pub use end::{CommandEnd, End};
 pub(crate) use formula::step_word;
-pub(crate) use plan::PlanLine;
+pub(crate) use plan::{BesidePlanLine, PlanLine};
 use pmctop_catalog::name::excerpt;
 pub(crate) use profile::{MAX_CHAIN, ProfileWriter};
 pub(crate) use sample::SampleLine;
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::sample::Track;
 
 #[derive(Serialize, Deserialize)]
 pub struct Header {
@@ -50,7 +52,7 @@ impl Header {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum LineKind {
     Header,
-    Plan,
+    Plan(Track),
     Changes,
     Sample,
     End,
@@ -61,7 +63,9 @@ impl LineKind {
     pub fn of(line: &[u8]) -> Self {
         match line.splitn(3, |&byte| byte == b'"').nth(1) {
             Some(b"pmctop_recording") => Self::Header,
-            Some(b"plan") => Self::Plan,
+            Some(b"plan") => Self::Plan(Track::Main),
+            Some(b"tasks_plan") => Self::Plan(Track::Tasks),
+            Some(b"functions_plan") => Self::Plan(Track::Functions),
             Some(b"changes") => Self::Changes,
             Some(b"time") => Self::Sample,
             Some(b"end") => Self::End,

@@ -34,6 +34,15 @@ pub(crate) struct PlanLine {
     profile: Option<StoredProfilePlan>,
 }
 
+/// The plan of samples that go beside others. Its key names the track, and older releases pass over it.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum BesidePlanLine {
+    #[serde(rename = "tasks_plan")]
+    Tasks(PlanLine),
+    #[serde(rename = "functions_plan")]
+    Functions(PlanLine),
+}
+
 #[derive(Serialize, Deserialize)]
 struct StoredView {
     name: String,

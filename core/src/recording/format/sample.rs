@@ -16,7 +16,10 @@ use crate::tasks::{LeftOut, Loss, LossCause, Losses, Task, TaskId, Tasks};
 pub(crate) struct SampleLine {
     time: i64,
     #[serde(default, skip_serializing_if = "super::is_default")]
-    plan: u64,
+    pub plan: u64,
+    /// Of a sample beside another: where in the file its plan is.
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub plan_offset: u64,
     at: u64,
     /// When each reading was taken, less `at`.
     #[serde(default, skip_serializing_if = "is_zeros")]
@@ -44,6 +47,8 @@ pub(crate) struct SampleLine {
     totals: Vec<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub profile: Option<StoredProfile>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub beside: Vec<SampleLine>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -144,6 +149,13 @@ impl SampleLine {
         self.totals.clone_from(&sample.totals);
         self.set_readings(&sample.readings);
         self.set_tasks(&sample.tasks);
+    }
+
+    /// How many samples earlier the last whole profile is. Only one track of a line has a profile.
+    pub fn profile_back(&self) -> u64 {
+        let mut lines = std::iter::once(self).chain(&self.beside);
+        let profile = lines.find_map(|line| line.profile.as_ref());
+        profile.map_or(0, |profile| profile.back)
     }
 
     fn set_readings(&mut self, readings: &[Reading]) {

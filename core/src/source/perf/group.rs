@@ -7,6 +7,7 @@ use std::time::Duration;
 use pmctop_drivers::perf::PerfGroup;
 
 use super::fit::{Limit, Limits, Sentinel};
+use crate::plan::assign::assign;
 use crate::plan::{CounterPool, GroupSize, Plan};
 use crate::sample::{Missing, Reading, Sample};
 use crate::source::Clock;
@@ -48,6 +49,11 @@ pub(super) struct Counting {
     read_at: u64,
     /// Its enabled time when it was last seen to run.
     ran_at: u64,
+    is_paused: bool,
+    /// It has been paused since the last reading.
+    was_paused: bool,
+    /// The time of all pauses. The kernel leaves it out of the enabled time, and a sample has it in.
+    paused_time: u64,
 }
 
 pub(super) struct OnCpu {
@@ -68,6 +74,9 @@ impl Counting {
             on_cpu,
             last: Reading::default(),
             ran_at: 0,
+            is_paused: false,
+            was_paused: false,
+            paused_time: 0,
         }
     }
 
@@ -91,6 +100,10 @@ impl Counting {
         let passed = now - self.read_at;
         let counted = found.enabled.saturating_sub(self.last.enabled);
         self.read_at = now;
+        let was_paused = std::mem::replace(&mut self.was_paused, self.is_paused);
+        if was_paused {
+            self.paused_time += passed.saturating_sub(counted);
+        }
         self.last = Reading {
             at: match &self.on_cpu {
                 Some(on_cpu) => on_cpu.opened_at + found.enabled,
@@ -103,11 +116,23 @@ impl Counting {
         };
         // If its enabled time fell behind our clock, its CPU may have gone offline within this interval.
         // A second read tells. The two clocks may differ by 0.5% and a millisecond without that.
-        let has_lagged = passed > counted + counted / 200 + 1_000_000;
+        let has_lagged = !was_paused && passed > counted + counted / 200 + 1_000_000;
         if self.on_cpu.is_some() && has_lagged && self.clock_stands_still() {
             return Err(Missing::Offline);
         }
-        Ok(self.last)
+        Ok(Reading {
+            at: self.last.at + self.paused_time,
+            enabled: self.last.enabled + self.paused_time,
+            ..self.last
+        })
+    }
+
+    fn set_paused(&mut self, is_paused: bool) {
+        // If the kernel refuses, the times of the next reading still say how long the group ran.
+        if is_paused != self.is_paused && self.file.set_paused(is_paused).is_ok() {
+            self.is_paused = is_paused;
+            self.was_paused = true;
+        }
     }
 
     fn clock_stands_still(&mut self) -> bool {
@@ -158,6 +183,14 @@ impl OpenGroup {
         plan_holds
     }
 
+    pub fn set_paused(&mut self, is_paused: bool) {
+        for instance in &mut self.instances {
+            if let State::Counting(counting) = &mut instance.state {
+                counting.set_paused(is_paused);
+            }
+        }
+    }
+
     /// The instances that have had no turn since `start`, once they have waited long enough.
     fn starved(&mut self, start: u64, clock: &Clock) -> Vec<Sentinel> {
         let deadline = start + self.patience.as_nanos() as u64;
@@ -169,6 +202,20 @@ impl OpenGroup {
         }
         starved
     }
+}
+
+/// Whether each core's counters can hold all of its groups twice over.
+pub(super) fn fit_twice(groups: &[OpenGroup], plan: &Plan) -> bool {
+    let pools = groups.chunk_by(|one, next| Arc::ptr_eq(&one.pool, &next.pool));
+    let mut of_cores = pools.filter(|of_pool| of_pool[0].pool.core_type.is_some());
+    of_cores.all(|of_pool| {
+        let members = of_pool
+            .iter()
+            .flat_map(|own| &plan.groups[own.index].members);
+        let events: Vec<_> = members.map(|member| &member.event).collect();
+        let pool = &of_pool[0].pool;
+        assign(&pool.unit, &pool.free, &events.repeat(2)).is_some()
+    })
 }
 
 /// Finds out at once whether a rival holds a counter that a group needs, so that no interval is lost to it.

@@ -311,6 +311,18 @@ impl Backend for PerfEvents {
         }
     }
 
+    fn crowds_out_threads(&self, plan: &Plan) -> bool {
+        !group::fit_twice(&self.attempt.groups, plan)
+    }
+
+    fn pause_cores(&mut self, is_paused: bool) {
+        for group in &mut self.attempt.groups {
+            if group.pool.core_type.is_some() {
+                group.set_paused(is_paused);
+            }
+        }
+    }
+
     fn close(&mut self) -> Result<()> {
         self.attempt = Attempt::default();
         Ok(())

@@ -193,6 +193,10 @@ struct SeatedGroup {
 }
 
 impl PerfGroup for SeatedGroup {
+    fn set_paused(&mut self, is_paused: bool) -> io::Result<()> {
+        self.file.set_paused(is_paused)
+    }
+
     fn read(&mut self) -> io::Result<GroupReading<'_>> {
         let reading = self.file.read()?;
         // Hotplug has broken the group up, which the caller sees from the missing counts.

@@ -7,12 +7,14 @@ use std::process::ExitCode;
 use anyhow::Result;
 use pmctop::Error;
 use pmctop_core::recording::{CommandEnd, Writer};
+use pmctop_core::sampler::Sampler;
 use pmctop_core::stream::SampleStream;
 
 use crate::launch::CommandLine;
 use crate::options::{CountOptions, SourceOptions};
 use crate::session::Session;
 use crate::sink::{FileRules, Sink, flow_after_write, tell};
+use crate::with::WithOption;
 use crate::{run, shutdown};
 
 #[derive(clap::Args)]
@@ -29,6 +31,8 @@ pub struct Record {
     force: bool,
     #[command(flatten)]
     count: CountOptions,
+    #[command(flatten)]
+    with: WithOption,
     #[command(flatten)]
     source: SourceOptions,
     #[command(flatten)]
@@ -55,7 +59,10 @@ impl Record {
         }
         let session = Session::open(&self.source)?;
         shutdown::end_on_signals()?;
-        let mut sampler = session.sampler(&self.count)?;
+        session.check_level(&self.count)?;
+        let request = self.count.request();
+        let source = self.with.source(&session, &request)?;
+        let mut sampler = Sampler::start(source, request, self.count.interval())?;
         let recorded = self.record(&mut sampler)?;
         Ok(self.finish(recorded, None)?.status())
     }
@@ -64,7 +71,8 @@ impl Record {
         let held = self.command.hold()?;
         let session = Session::open(&self.source)?;
         let counting = session.counting_for_command(&self.count)?;
-        let mut stream = self.command.count(held, &session, &counting)?;
+        let source = self.with.source(&session, &counting.request)?;
+        let mut stream = self.command.count_on(source, held, &session, &counting)?;
         let recorded = self.record(&mut stream);
         let outlived_counting = !stream.has_ended();
         let ended = stream.wait()?;

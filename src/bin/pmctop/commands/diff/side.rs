@@ -42,6 +42,8 @@ impl Side {
     ) -> Result<Self> {
         let name = recording.name().to_owned();
         let in_file = || format!("in {name}");
+        let mut settings = settings.clone();
+        replay::choose_track(&mut settings, &mut recording, level);
         let plan = settings.first_plan(&mut recording).with_context(in_file)?;
         replay::check_level(&plan, level)?;
 
