@@ -13,6 +13,9 @@ pub use pmctop_profile::answer_line_query;
 /// The hidden command of `pmctop` that calls `answer_line_query`.
 pub const LINES_COMMAND: &str = "source-lines";
 
+/// The function of the time in which a CPU had nothing to do.
+pub(crate) const IDLE: &str = "[idle]";
+
 /// These bound a run's memory and a recording's lines. Code past either shares one row.
 pub const MAX_CODES: usize = 1 << 16;
 const MAX_TEXT_BYTES: usize = 4 << 20;
@@ -26,6 +29,16 @@ pub struct Code {
     /// The path of the file that holds it, or a word such as `[kernel]`.
     pub module: Arc<str>,
     pub line: Option<Line>,
+}
+
+impl Code {
+    /// The size of its names. A line shares those of its function.
+    fn text_bytes(&self) -> usize {
+        match &self.line {
+            Some(line) => line.file.len(),
+            None => self.function.len() + self.module.len(),
+        }
+    }
 }
 
 /// A line of source code.
@@ -120,6 +133,23 @@ impl Profile {
         let tallies = Vec::new();
         self.entries.push(Arc::new(Entry { code, tallies }));
         (self.entries.len() - 1) as u32
+    }
+
+    /// Roughly the memory that it does not share with the profile before it.
+    pub(crate) fn own_bytes(&self, earlier: Option<&Self>) -> usize {
+        // What an `Arc` and the allocator add to each allocation.
+        const OVERHEAD: usize = 32;
+        let mut bytes = size_of_val(&self.entries[..]);
+        for (id, entry) in self.entries.iter().enumerate() {
+            let before = earlier.and_then(|earlier| earlier.entries.get(id));
+            if !before.is_some_and(|before| Arc::ptr_eq(before, entry)) {
+                bytes += size_of::<Entry>() + size_of_val(&entry.tallies[..]) + 2 * OVERHEAD;
+            }
+            if !before.is_some_and(|before| Arc::ptr_eq(&before.code, &entry.code)) {
+                bytes += size_of::<Code>() + entry.code.text_bytes() + 3 * OVERHEAD;
+            }
+        }
+        bytes
     }
 
     /// The hits that an earlier profile of this plan lacks, in the order of the table.
@@ -218,10 +248,7 @@ impl ProfileBuilder {
         if let Some(&id) = self.ids.get(&code) {
             return id;
         }
-        self.text_bytes += match &code.line {
-            Some(line) => line.file.len(),
-            None => code.function.len() + code.module.len(),
-        };
+        self.text_bytes += code.text_bytes();
         let code = Arc::new(code);
         let id = self.totals().push(code.clone());
         self.ids.insert(code, id);

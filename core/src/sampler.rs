@@ -87,6 +87,8 @@ impl Timer {
 pub struct Sampler {
     source: Box<dyn Source>,
     request: Request,
+    /// The run ends with the tasks of this one. Those of a later request may end, and the run goes on.
+    first_request: Request,
     sample: Sample,
     /// When the next sample is due. Its period is the interval.
     timer: Timer,
@@ -125,6 +127,7 @@ impl Sampler {
         let (handle, commands) = SamplerHandle::channel();
         Ok(Self {
             source,
+            first_request: request.clone(),
             request,
             columns_at_start: shown_columns(&plan),
             sample: Sample::new(plan),
@@ -238,8 +241,11 @@ impl Sampler {
             Command::Request(request) => {
                 let mut flow = ControlFlow::Continue(());
                 if let Err(error) = self.restart(Some(request)) {
-                    self.replan()?;
+                    let can_go_on = self.go_on_after_refusal()?;
                     flow = consume(Update::Refused(error));
+                    if !can_go_on {
+                        return Ok(ControlFlow::Break(()));
+                    }
                 }
                 self.timer.due = Instant::now();
                 self.intervals_begun = 0;
@@ -305,6 +311,18 @@ impl Sampler {
         }
     }
 
+    /// Counts the current request again, or the first one if its tasks are gone. False if those are gone too.
+    fn go_on_after_refusal(&mut self) -> Result<bool> {
+        let mut outcome = self.replan().map(drop);
+        if matches!(outcome, Err(Error::Unavailable(_))) {
+            outcome = self.restart(Some(self.first_request.clone()));
+        }
+        match outcome {
+            Err(Error::Unavailable(_)) => Ok(false),
+            other => other.map(|()| true),
+        }
+    }
+
     /// Takes the first sample of a new plan, or tells once why there is none.
     fn renew(&mut self, consume: &mut Consumer) -> Result<ControlFlow<()>> {
         let has_told = self.lacks_columns;
@@ -323,7 +341,7 @@ impl Sampler {
             return Ok(ControlFlow::Break(()));
         }
         let flow = consume(Update::Sample(&self.sample));
-        if self.sample.tasks.have_ended {
+        if self.sample.tasks.have_ended && self.request.target == self.first_request.target {
             return Ok(ControlFlow::Break(()));
         }
         Ok(flow)

@@ -1,7 +1,10 @@
 //! One sentence on what limits a row, by the `verdicts` in the definitions.
 
+mod blame;
+
 use std::fmt;
 
+use blame::Blame;
 use itertools::Itertools;
 use pmctop_catalog::definitions::{File, ValueUnit, Verdict as Definition};
 use pmctop_catalog::name::{Folded, excerpt, same, suggestion};
@@ -212,6 +215,20 @@ impl Verdicts {
         if self.is_idle(frame, row) {
             return None;
         }
+        // Where no rule has anything to say, a profile still tells where the time goes.
+        self.judge_by_rules(frame, row).or_else(|| {
+            let (culprit, ending) = Blame::for_time(frame, row)?.says(frame, blame::OF_TIME)?;
+            let plan = frame.plan();
+            Some(Verdict {
+                sentence: clean(&(ending + ".")),
+                metric: plan.columns[plan.clock_column()?].name.clone(),
+                culprit: Some(culprit),
+                next_view: None,
+            })
+        })
+    }
+
+    fn judge_by_rules(&self, frame: &Frame, row: usize) -> Option<Verdict> {
         let mixes_types = |class: &Opening| {
             let cell = frame.cell(row, &class.metric);
             cell.is_some_and(|cell| cell.value == Err(Missing::MixedTypes))
@@ -256,7 +273,13 @@ impl Verdicts {
         let mut sentence = fill(opening.says.as_deref()?, frame, row)? + place;
         let mut culprit = None;
         let mut next_view = opening.next_view.as_ref();
-        for clue in &opening.clues {
+        let mut clues = &opening.clues[..];
+        if let Some((code, ending)) = blame::ending(frame, row, clues) {
+            sentence = format!("{sentence}: {ending}");
+            culprit = Some(code);
+            clues = &[];
+        }
+        for clue in clues {
             if let Some(worst) = self.worst(frame, row, clue)
                 && let Some(says) = &clue.says
                 && let Some(ending) = fill(says, frame, worst)
@@ -322,6 +345,9 @@ impl Verdicts {
 
     /// The row furthest past a clue's threshold, at the clue's level or the nearest above it that has the metric.
     fn worst(&self, frame: &Frame, row: usize, clue: &Clue) -> Option<usize> {
+        if clue.at.detail().is_some() {
+            return None;
+        }
         let own = frame.layout.rows[row].level;
         let finer = Level::all().filter(|&level| {
             !level.is_finer_than(clue.at) && level.is_finer_than(own) && level != Level::Type

@@ -8,6 +8,12 @@ verdicts:
     says: Front-end bound, {frontend_bound}
     next: [topdown2, fetch, l1, tlb]
     clues:
+      - &mispredicting-code
+        metric: branch_mpki
+        above: 5
+        at: function
+        says: "`{row}` has {share} of the mispredicts"
+      - {metric: frontend_bound, above: 0, at: function, says: "`{row}` has {share} of the front-end stalls"}
       - &mispredicts
         metric: branch_mpki
         above: 5
@@ -18,13 +24,19 @@ verdicts:
     work: *work
     says: Bad speculation, {bad_speculation}
     next: [branches]
-    clues: [*mispredicts]
+    clues: [*mispredicting-code, *mispredicts]
   backend:
     metric: backend_bound
     work: *work
     says: Back-end bound, {backend_bound}
     next: [topdown2, l2, memory]
     clues:
+      - &l3-missing-code
+        metric: l3_mpki
+        above: 3
+        at: function
+        says: "`{row}` has {share} of the L3 misses"
+      - {metric: backend_bound, above: 0, at: function, says: "`{row}` has {share} of the back-end stalls"}
       - &l3-misses
         metric: l3_mpki
         above: 3
@@ -51,14 +63,17 @@ verdicts:
     says: Memory heavy, {l3_mpki} L3 misses in 1,000 instructions
     otherwise: Not memory heavy, {l3_mpki} L3 misses in 1,000 instructions
     next: [memory, l3]
-    clues: [*l3-misses]
+    clues: [*l3-missing-code, *l3-misses]
   cache:
     metric: llc_mpki
     above: 5
     says: Cache heavy, {llc_mpki} misses in 1,000 instructions
     next: [l2, l1]
+    clues:
+      - {metric: llc_mpki, above: 0, at: function, says: "`{row}` has {share} of the cache misses"}
   branchy:
     metric: branch_mpki
     above: 5
     says: Branch heavy, {branch_mpki} mispredicts in 1,000 instructions
     next: [branches]
+    clues: [*mispredicting-code]

@@ -1,7 +1,7 @@
 //! The sentence on what limits a row.
 
 use pmctop_core::derive::{Frame, Grouping, Level};
-use pmctop_core::plan::MachineCatalog;
+use pmctop_core::plan::{Detail, MachineCatalog, ProfileRequest, Request, Target};
 use pmctop_core::source::demo::{Activity, Scene};
 use pmctop_core::verdict::{Verdict, Verdicts, unknown_levels};
 
@@ -180,4 +180,44 @@ fn a_misspelt_level_loads_with_a_warning() {
         warnings[0].ends_with("`sockt`; did you mean `socket`?"),
         "{warnings:?}"
     );
+}
+
+#[test]
+fn it_names_the_code_with_the_most_of_the_event_or_else_of_the_time() {
+    for (family, view_name, event, words) in [
+        ("icelake", "overview", "l3_misses", "L3 misses"),
+        ("zen4", "overview", "backend_slots", "back-end stalls"),
+        ("zen4", "system", "task_clock", "time"),
+    ] {
+        let request = Request {
+            target: Target::Processes(vec![4121]),
+            profile: Some(ProfileRequest::new(Detail::Functions)),
+            ..view(view_name)
+        };
+        let mut run = Run::demo(family, None, Scene::Story);
+        let frame = run.frame(&request, Grouping::By(Level::Function));
+        let verdict = judge(&run, &frame, 0).unwrap();
+        let (_, ending) = verdict.sentence.split_once("`lookup` has ").unwrap();
+        let (share, rest) = ending.split_once('%').unwrap();
+        assert_eq!(rest, format!(" of the {words}."));
+        let of_total = value(&frame, verdict.culprit.unwrap(), event) / value(&frame, 0, event);
+        assert!((share.parse::<f64>().unwrap() - 100.0 * of_total).abs() < 1.0);
+    }
+}
+
+#[test]
+fn a_function_that_is_sampled_alone_is_not_blamed_for_the_total() {
+    let mut profile = ProfileRequest::new(Detail::Lines);
+    profile.only_in.function = Some("score".to_owned());
+    let request = Request {
+        target: Target::Processes(vec![4121]),
+        profile: Some(profile),
+        ..view("overview")
+    };
+    let mut run = Run::demo("zen4", None, Scene::Story);
+    let frame = run.frame(&request, Grouping::Everywhere);
+    let of_total = judge(&run, &frame, 0).unwrap().sentence;
+    assert!(!of_total.contains('`'), "{of_total}");
+    let of_function = judge(&run, &frame, rows_at(&frame, Level::Function)[0]).unwrap();
+    assert!(of_function.sentence.contains("`rank.c:19` has"));
 }

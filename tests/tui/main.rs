@@ -6,6 +6,7 @@
 mod columns;
 #[path = "../common/mod.rs"]
 mod common;
+mod drill;
 mod habits;
 mod interruptions;
 mod leaving;

@@ -118,9 +118,12 @@ impl Terminal {
         self.master.resize(size(shape)).unwrap();
     }
 
+    pub fn process_id(&self) -> u32 {
+        self.child.process_id().unwrap()
+    }
+
     pub fn signal(&self, name: &str) {
-        let id = self.child.process_id().unwrap().to_string();
-        crate::common::signal(name, id);
+        crate::common::signal(name, self.process_id().to_string());
     }
 
     pub fn screen(&self) -> &vt100::Screen {

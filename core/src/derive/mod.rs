@@ -13,7 +13,8 @@
 //! 2. The graph is evaluated over each row's sums, which gives that row's [`Cell`]s.
 //!
 //! Where a plan samples, `hits`, `estimator` and `estimates` then add a row for each function or line.
-//! Those rows change with every interval, so each such frame has its own layout.
+//! Those rows change with every interval, so each such frame has its own layout. `shares` says
+//! which of them are behind a value.
 //!
 //! [`Totals`] adds up the sums of many intervals, and [`Repeats`] averages whole runs.
 
@@ -28,6 +29,7 @@ mod hits;
 mod layout;
 mod repeats;
 mod rows;
+mod shares;
 mod sums;
 mod totals;
 

@@ -144,13 +144,17 @@ impl History {
             sample, interval, ..
         } = &self.entries[index];
         let raw = size_of_val(&sample.totals[..]) + size_of_val(&sample.readings[..]);
+        let before = self.entries[..index].last();
+        let earlier_profile = before.and_then(|before| before.sample.profile.as_deref());
+        let profile = sample.profile.as_ref();
+        let of_profile = profile.map_or(0, |profile| profile.own_bytes(earlier_profile));
         let Some(interval) = interval else {
             // The first sample of a plan is charged for the plan, which is about twice its size.
-            return 3 * raw;
+            return 3 * raw + of_profile;
         };
-        let mut bytes = raw + size_of_val(&*interval.values);
+        let mut bytes = raw + of_profile + size_of_val(&*interval.values);
         // Likewise, a table is charged to the first interval that uses it.
-        let earlier = self.entries[index - 1].interval.as_ref();
+        let earlier = before.and_then(|before| before.interval.as_ref());
         if !earlier.is_some_and(|earlier| Arc::ptr_eq(&earlier.table, &interval.table)) {
             bytes += interval.table.bytes();
         }

@@ -8,7 +8,8 @@ use crate::derive::{Cell, Deriver, Frame, Grouping, Layout, Level, Row};
 use crate::plan::Column;
 use crate::sample::Sample;
 
-/// A layout without the columns that are only inputs. A column's number here is its place among the rest.
+/// A layout without the columns that are only inputs, unless they are sampled. A column's number here
+/// is its place among the rest.
 pub struct Table {
     pub layout: Arc<Layout>,
     pub columns: Vec<TableColumn>,
@@ -37,7 +38,8 @@ impl Table {
         let mut columns = Vec::new();
         for (index, levels) in levels.into_iter().enumerate() {
             let column = &layout.plan.columns[index];
-            if column.is_shown() {
+            let is_sampled = layout.plan.profile.is_some() && layout.plan.is_shared_out(column);
+            if column.is_shown() || is_sampled {
                 columns.push(TableColumn {
                     index,
                     grows: column.scaling() == Scaling::Amount,
@@ -58,6 +60,14 @@ impl Table {
 
     pub fn find_column(&self, name: &str) -> Option<usize> {
         (0..self.columns.len()).find(|&column| self.column(column).name == name)
+    }
+
+    /// The count that tells which code is behind a column: the event that makes it worse, or else the time.
+    pub fn cause_of(&self, column: usize) -> Option<usize> {
+        let plan = &self.layout.plan;
+        let cause = plan.cause_of(self.columns[column].index);
+        let cause = cause.or_else(|| plan.clock_column())?;
+        self.columns.iter().position(|own| own.index == cause)
     }
 
     /// Roughly the memory that it and its layout take.

@@ -158,3 +158,20 @@ fn a_joined_interval_has_all_the_work_that_its_parts_left_out() {
     history.insert(samples);
     assert_eq!(cpu_seconds(&history), 40.0);
 }
+
+#[test]
+fn profiles_count_towards_the_limit_on_memory() {
+    const CODES: usize = 60_000;
+    let mut builder = crate::profile::ProfileBuilder::default();
+    for number in 0..CODES {
+        builder.function(&number.to_string(), "");
+    }
+    let mut history = History::default();
+    for mut sample in run(&[("instructions", 150)]) {
+        // A copy has a pointer for each code, which makes 72 MB in all.
+        sample.profile = Some(Arc::new(builder.totals().clone()));
+        history.insert([sample]);
+    }
+    assert!(history.samples().len() * CODES * size_of::<usize>() < MAX_BYTES);
+    assert_eq!(history.span(), 0..150 * SECOND);
+}

@@ -140,6 +140,15 @@ impl Target {
         }
     }
 
+    /// Whether it is some particular processes or threads, and so ends when they do.
+    pub fn names_tasks(&self) -> bool {
+        match self {
+            Self::Thread { .. } | Self::Processes(_) | Self::Threads(_) => true,
+            Self::Busiest(busiest) => !busiest.processes.is_empty(),
+            Self::Machine | Self::Cpus(_) | Self::Cgroup { .. } => false,
+        }
+    }
+
     /// The cgroup that the user named.
     pub fn cgroup(&self) -> Option<&str> {
         match self {

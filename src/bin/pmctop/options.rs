@@ -7,7 +7,7 @@ use clap::Args;
 use pmctop_catalog::numbers::NumberList;
 use pmctop_core::derive::Level;
 use pmctop_core::output::Format;
-use pmctop_core::plan::{Busiest, Plan, ProfileRequest, Request, Selection, Target};
+use pmctop_core::plan::{Busiest, Detail, Plan, ProfileRequest, Request, Selection, Target};
 use pmctop_core::sampler::MIN_INTERVAL;
 use pmctop_core::source::Choice;
 
@@ -98,6 +98,9 @@ pub struct CountOptions {
     /// With --by function or line: the samples a second on each busy CPU [default: 4000]
     #[arg(long, value_name = "N", conflicts_with = "replay", value_parser = clap::value_parser!(u32).range(1..=100_000))]
     pub rate: Option<u32>,
+    /// They are the monitor's, which may start sampling at any time and must not wait long for names.
+    #[arg(skip)]
+    pub is_for_screen: bool,
 }
 
 impl CountOptions {
@@ -105,11 +108,19 @@ impl CountOptions {
         Request {
             selection: self.selection.get(),
             target: self.target(),
-            profile: self.level().detail().map(|detail| ProfileRequest {
-                rate: self.rate.unwrap_or(ProfileRequest::DEFAULT_RATE),
-                ..ProfileRequest::new(detail)
-            }),
+            profile: self.level().detail().map(|detail| self.sampling(detail)),
         }
+    }
+
+    pub fn sampling(&self, detail: Detail) -> ProfileRequest {
+        // Two first intervals and their waits must fit in half a second.
+        const PATIENCE_OF_SCREEN: Duration = Duration::from_millis(150);
+        let mut request = ProfileRequest::new(detail);
+        request.rate = self.rate.unwrap_or(request.rate);
+        if self.is_for_screen {
+            request.patience = PATIENCE_OF_SCREEN;
+        }
+        request
     }
 
     fn target(&self) -> Target {

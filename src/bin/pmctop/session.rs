@@ -124,7 +124,7 @@ impl Session {
     /// Refuses a `--by` that can have no rows.
     pub fn check_level(&self, options: &CountOptions) -> Result<()> {
         let is_sampled = options.level().detail().is_some();
-        if options.rate.is_some() && !is_sampled {
+        if options.rate.is_some() && !is_sampled && !options.is_for_screen {
             let why = "--rate goes with --by function or --by line; -I sets the interval";
             return Err(Error::Usage(why.to_owned()).into());
         }

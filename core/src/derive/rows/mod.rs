@@ -14,7 +14,7 @@ pub(super) use tree::RowTree;
 
 use crate::machine::{Cpu, CpuId, Machine, SharedBy};
 use crate::plan::Plan;
-use crate::profile::Code;
+use crate::profile::{Code, IDLE};
 use crate::tasks::{Task, TaskKind};
 
 /// One line of a frame: some CPUs, a device or a task.
@@ -51,6 +51,13 @@ impl Row {
             label: naming.label,
             code: None,
         }
+    }
+
+    /// Whether it is the row of code that holds idle CPUs' time.
+    pub fn is_idle_time(&self) -> bool {
+        self.code
+            .as_ref()
+            .is_some_and(|code| &*code.function == IDLE)
     }
 
     pub(super) fn of_code(id: RowId, code: Arc<Code>, machine: &Machine) -> Self {

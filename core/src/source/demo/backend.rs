@@ -18,6 +18,7 @@ use crate::plan::{BackendId, CounterPool, Event, Group, Offer, Plan, PmuInstance
 use crate::sample::{Missing, Reading, Sample};
 use crate::source::backend::{Assigned, Backend, Context, Opened, Pools, ProfileOrder, Profiler};
 use crate::source::os::ONLY_FOR_CPUS;
+use crate::tasks::LeftOut;
 
 /// Totals are whole numbers, so small quantities are kept in billionths.
 const FINE: f64 = 1e-9;
@@ -231,6 +232,14 @@ impl Backend for Simulated {
             }
         }
         into.tasks.clone_from(&self.subjects.tasks);
+        let unfollowed = &self.subjects.unfollowed;
+        if !unfollowed.is_empty() {
+            let load = |thread: &Thread| rates.activity(thread.cpu, now).load * thread.share;
+            into.tasks.left_out = Some(LeftOut {
+                tasks: unfollowed.len() as u32,
+                cpus: unfollowed.iter().map(load).sum::<f64>() as f32,
+            });
+        }
     }
 
     fn close(&mut self) -> Result<()> {

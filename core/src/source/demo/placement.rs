@@ -14,6 +14,8 @@ const FIRST_THREAD_ID: u32 = 10_000;
 #[derive(Clone, Copy)]
 pub struct Thread {
     pub id: u32,
+    /// Its place among the threads of its process.
+    number: usize,
     pub program: &'static Program,
     pub cpu: CpuId,
     /// Of its CPU's work.
@@ -24,7 +26,10 @@ impl Thread {
     /// This thread, or the process or the cgroup that it is in.
     pub fn task(&self, kind: TaskKind) -> Task {
         let (id, name) = match kind {
-            TaskKind::Thread => (self.id, self.program.name.to_owned()),
+            TaskKind::Thread => (
+                self.id,
+                format!("{}-{}", self.program.thread_name, self.number),
+            ),
             TaskKind::Process => (self.program.pid, self.program.name.to_owned()),
             TaskKind::Cgroup => (self.program.cgroup_id, self.program.cgroup.to_owned()),
         };
@@ -34,6 +39,13 @@ impl Thread {
             name,
             process: (kind == TaskKind::Thread).then(|| self.task(TaskKind::Process).task_id()),
         }
+    }
+
+    /// Whether it is on one of the CPUs that the story is about.
+    pub fn is_of_story(&self, machine: &Machine) -> bool {
+        let is_thrashing = |cpu| Scene::is_thrashing(machine, cpu);
+        self.cpu == Scene::branchy_cpu(machine).id
+            || machine.cpu(self.cpu).is_some_and(is_thrashing)
     }
 
     /// Whether it is in this cgroup, or in one under it.
@@ -76,6 +88,7 @@ pub fn threads(machine: &Machine) -> Vec<Thread> {
                     0 => program.pid,
                     _ => FIRST_THREAD_ID + threads.len() as u32,
                 },
+                number: *number,
                 program,
                 cpu: cpu.id,
                 share,

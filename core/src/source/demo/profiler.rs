@@ -8,7 +8,7 @@ use super::placement::Thread;
 use super::programs::{Function, Line};
 use super::rates::{Feed, Rates};
 use crate::plan::{Detail, MemberId, ProfileRequest};
-use crate::profile::{ProfileBuilder, Tally};
+use crate::profile::{IDLE, ProfileBuilder, Tally};
 use crate::source::backend::{Context, ProfileOrder, Profiler};
 
 /// What decides a line's share of an event.
@@ -199,7 +199,7 @@ impl Profiler for SimulatedProfiler {
             }
             let idle = self.idling_cpus as f64 * elapsed as f64 - counted;
             if event.cause == Cause::Time && idle >= period as f64 {
-                let id = into.function("[idle]", "[kernel]");
+                let id = into.function(IDLE, "[kernel]");
                 into.totals()
                     .add(id, number, Tally::of(idle as u64 / period, period));
             }

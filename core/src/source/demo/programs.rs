@@ -9,6 +9,8 @@ use super::Activity;
 pub struct Program {
     pub pid: u32,
     pub name: &'static str,
+    /// Its threads have this name, and a number.
+    pub thread_name: &'static str,
     pub cgroup: &'static str,
     /// What stands for the cgroup's inode number.
     pub cgroup_id: u32,
@@ -92,6 +94,7 @@ const LIBC: &str = "/usr/lib/libc.so.6";
 pub static SEARCH: Program = Program {
     pid: 4121,
     name: "search",
+    thread_name: "query",
     cgroup: "/kubepods.slice/kubepods-burstable.slice/kubepods-burstable-pod5ea2c401_7b1e_4c55_9d30_6f0a8c1d2e3b.slice/cri-containerd-5ea2c4019f3b7d6e8a0c1f2b3d4e5f60718293a4b5c6d7e8f9012a3b4c5d6e7f.scope",
     cgroup_id: 8101,
     functions: &[
@@ -124,6 +127,7 @@ pub static SEARCH: Program = Program {
 pub static REINDEX: Program = Program {
     pid: 5307,
     name: "reindex",
+    thread_name: "scan",
     cgroup: "/kubepods.slice/kubepods-besteffort.slice/kubepods-besteffort-podba7c4e02_31d8_4a6f_8e52_0c9b7a6d5e4f.slice/cri-containerd-ba7c4e02d1c0b9a8f7e6d5c4b3a291807f6e5d4c3b2a19080f1e2d3c4b5a6978.scope",
     cgroup_id: 8230,
     functions: &[
@@ -142,6 +146,7 @@ pub static REINDEX: Program = Program {
 pub static LOGSHIP: Program = Program {
     pid: 913,
     name: "logship",
+    thread_name: "parser",
     cgroup: "/system.slice/logship.service",
     cgroup_id: 2417,
     functions: &[
@@ -161,6 +166,7 @@ pub static LOGSHIP: Program = Program {
 pub static SHOP: Program = Program {
     pid: 3864,
     name: "shop",
+    thread_name: "worker",
     cgroup: "/kubepods.slice/kubepods-burstable.slice/kubepods-burstable-pod0d5f1c03_9a42_4b7d_a1c6_2e8f3b4a5c6d.slice/cri-containerd-0d5f1c03a1b2c3d4e5f60718293a4b5c6d7e8f90a1b2c3d4e5f6071829304b5c.scope",
     cgroup_id: 7954,
     functions: &[
@@ -183,6 +189,7 @@ pub static SHOP: Program = Program {
 pub static ORDERS: Program = Program {
     pid: 1288,
     name: "orders-db",
+    thread_name: "session",
     cgroup: "/system.slice/orders-db.service",
     cgroup_id: 2630,
     functions: &[

@@ -7,7 +7,7 @@ use pmctop_drivers::Obstacle;
 use super::placement::{Thread, threads};
 use crate::machine::Machine;
 use crate::plan::Target;
-use crate::tasks::{Task, Tasks};
+use crate::tasks::{Task, TaskKind, Tasks};
 
 /// Why a command or a region cannot be counted.
 pub const NO_REAL_PROGRAMS: &str = "the demo cannot count a real program";
@@ -18,6 +18,8 @@ pub struct Subjects {
     pub threads: Vec<Thread>,
     /// Who is in each of the target's slots. That never changes.
     pub tasks: Tasks,
+    /// Those of the threads that found no slot.
+    pub unfollowed: Vec<Thread>,
 }
 
 impl Subjects {
@@ -32,24 +34,31 @@ impl Subjects {
         }
         match target {
             Target::Thread { .. } => return Err(Obstacle::new(NO_REAL_PROGRAMS, "add -a")),
-            Target::Processes(ids) => {
-                threads.retain(|thread| ids.contains(&thread.program.pid));
-                let is_known = |&&id: &&u32| threads.iter().any(|own| own.program.pid == id);
-                if let Some(id) = ids.iter().find(|id| !is_known(id)) {
-                    let cause = format!("the demo has no process {id}");
-                    return Err(Obstacle::new(cause, "`--by process` shows those it has"));
-                }
+            Target::Processes(ids) => keep_named(&mut threads, TaskKind::Process, ids)?,
+            Target::Threads(ids) => keep_named(&mut threads, TaskKind::Thread, ids)?,
+            Target::Busiest(busiest) if !busiest.processes.is_empty() => {
+                keep_named(&mut threads, TaskKind::Process, &busiest.processes)?
             }
             _ => keep_those_on_cpus(&mut threads, target),
         }
         let mut tasks = Tasks::default();
+        let mut unfollowed = Vec::new();
         if let Some((kind, slots)) = target.slots() {
+            // The story's own programs are the busiest, so they get their rows first.
+            threads.sort_by_key(|thread| !thread.is_of_story(machine));
             let all = threads.iter().map(|thread| thread.task(kind));
             let mut followed: Vec<_> = all.unique_by(|task| task.id).map(Some).collect();
             followed.resize(slots, None);
+            let has_slot = |id| followed.iter().flatten().any(|task| task.id == id);
+            unfollowed = threads.clone();
+            unfollowed.retain(|thread| !has_slot(thread.task(kind).id));
             tasks.slots = followed.into();
         }
-        Ok(Self { threads, tasks })
+        Ok(Self {
+            threads,
+            tasks,
+            unfollowed,
+        })
     }
 
     /// The task in a slot, if there is one.
@@ -58,13 +67,28 @@ impl Subjects {
     }
 }
 
+fn keep_named(threads: &mut Vec<Thread>, kind: TaskKind, ids: &[u32]) -> Result<(), Obstacle> {
+    threads.retain(|thread| ids.contains(&thread.task(kind).id));
+    for &id in ids {
+        if !threads.iter().any(|thread| thread.task(kind).id == id) {
+            let word = match kind {
+                TaskKind::Thread => "thread",
+                _ => "process",
+            };
+            let fix = format!("`--by {word}` shows those it has");
+            return Err(Obstacle::new(format!("the demo has no {word} {id}"), fix));
+        }
+    }
+    Ok(())
+}
+
 /// A process that runs on the chosen CPUs is counted wherever it runs, and a cgroup only there.
 fn keep_those_on_cpus(threads: &mut Vec<Thread>, target: &Target) {
     let Some(cpus) = target.cpu_list() else {
         return;
     };
     let is_there = |thread: &Thread| cpus.contains(thread.cpu.0);
-    if target.is_on_threads() {
+    if target.task_kind() == Some(TaskKind::Process) {
         let there = threads.iter().filter(|thread| is_there(thread));
         let pids: Vec<_> = there.map(|thread| thread.program.pid).unique().collect();
         threads.retain(|thread| pids.contains(&thread.program.pid));

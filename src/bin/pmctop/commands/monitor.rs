@@ -43,6 +43,7 @@ impl Monitor {
     pub fn run(mut self) -> Result<ExitCode> {
         let mut config = Config::read()?;
         config.theme = Some(Palette::choose(self.theme, config.theme));
+        self.count.is_for_screen = true;
         let mut session = None;
         let stream = if let Some(path) = &self.source.replay {
             shutdown::end_on_panic();

@@ -96,7 +96,9 @@ pub fn others(app: &App, focus: Focus, canvas: &mut Canvas, area: &mut Rect) {
     const MAX_HEIGHT: u16 = 22;
     const MIN_WIDTH: u16 = 40;
     const MAIN_HEIGHT: u16 = 13;
-    let count = cells(focus.table.columns.len() - 1);
+    let mut columns = app.navigation.view.columns(focus.table);
+    columns.retain(|&column| column != focus.column);
+    let count = cells(columns.len());
     let max_across = (area.width / MIN_WIDTH).max(1);
     let down =
         (area.height.saturating_sub(MAIN_HEIGHT) / MIN_HEIGHT).min(count.div_ceil(max_across));
@@ -105,7 +107,7 @@ pub fn others(app: &App, focus: Focus, canvas: &mut Canvas, area: &mut Rect) {
     }
     let height = (area.height * 3 / 5 / down).clamp(MIN_HEIGHT, MAX_HEIGHT);
     let mut grid = area.cut_bottom(down * height);
-    let mut columns = (0..focus.table.columns.len()).filter(|&column| column != focus.column);
+    let mut columns = columns.into_iter();
     let mut left = count.min(down * max_across);
     for rows_left in (1..=down).rev() {
         let mut strip = grid.cut_top(grid.height / rows_left);

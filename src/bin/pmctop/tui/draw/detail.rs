@@ -74,6 +74,7 @@ impl Details {
                 details.add_figure(&count.name, number, theme);
             }
         }
+        details.add_sampling(focus, theme);
         let length = span_text((frame.seconds * 1e9) as u64);
         details.add_figure(
             "coverage",
@@ -94,6 +95,28 @@ impl Details {
             details.add_figure("charted", format!("{least} to {most}"), theme);
         }
         details
+    }
+
+    /// What stands behind the value of a function or a line, and where that code is.
+    fn add_sampling(&mut self, focus: Focus, theme: &Theme) {
+        let Some(code) = &focus.table.row(focus.row).code else {
+            return;
+        };
+        let index = focus.table.columns[focus.column].index;
+        if let Some(estimate) = focus.shown.frame.estimate(focus.row, index) {
+            if let Some(hits) = estimate.hits {
+                self.add_figure("samples", hits.to_string(), theme);
+            }
+            if let Some(margin) = estimate.margin {
+                let margin = value_text(margin, focus.table.column(focus.column).measure);
+                self.add_figure("95% margin", format!("±{margin}"), theme);
+            }
+        }
+        let place = match &code.line {
+            Some(line) => format!("{} at {}:{}", code.function, line.file, line.number),
+            None => format!("{} in {}", code.function, code.module),
+        };
+        self.add_paragraph(&place, theme.faint);
     }
 
     pub fn add_paragraph(&mut self, text: &str, style: Style) {

@@ -32,6 +32,22 @@ const LIVE: &[(&str, &str, Action)] = &[
     ("+-", "interval", Action::Interval(1)),
 ];
 
+/// Among tasks and code, which have no map and no tree.
+const DRILLED: &[(&str, &str, Action)] = &[
+    ("Enter", "drill down", Action::Enter),
+    ("←→", "column", Action::Columns(1)),
+    ("w", "worst", Action::WorstFirst),
+    ("d", "details", Action::Details),
+    ("f", "functions", Action::Functions),
+    ("Space", "pause", Action::Pause),
+    ("e", "export", Action::Snapshot),
+    ("v", "views", Action::PickView),
+    ("s", "sort", Action::Sort),
+    ("/", "filter", Action::Filter),
+    ("a", "add column", Action::AddColumn),
+    ("+-", "interval", Action::Interval(1)),
+];
+
 const PAUSED: &[(&str, &str, Action)] = &[
     ("Space", "resume", Action::Pause),
     ("[ ]", "step", Action::Step(-1)),
@@ -70,6 +86,8 @@ pub fn keys(app: &App, canvas: &mut Canvas, mut line: Rect) {
     }
     let hints = if app.timeline.is_paused() {
         PAUSED
+    } else if app.plan().profile.is_some() || app.plan().target.task_kind().is_some() {
+        DRILLED
     } else {
         LIVE
     };

@@ -1,9 +1,11 @@
 //! How a table's width is shared among the labels, the columns, the bar and the sparklines.
 
 use pmctop_catalog::definitions::ValueUnit;
-use pmctop_core::plan::Column;
+use pmctop_core::derive::Level;
+use pmctop_core::plan::{Column, Kind};
 
 use super::canvas::{cells, width};
+use super::code;
 use super::theme::Theme;
 use super::topdown::Bar;
 use crate::tui::state::app::App;
@@ -25,6 +27,10 @@ pub struct Grid {
     pub bar: Option<Bar>,
     pub bar_width: u16,
     pub sparkline: u16,
+    /// Lines have their source text in place of the bar and the sparkline.
+    pub source: u16,
+    /// Its cells are shares, and values with margins.
+    pub is_of_code: bool,
 }
 
 pub struct GridColumn {
@@ -46,13 +52,18 @@ impl Grid {
             bar: None,
             bar_width: 0,
             sparkline: 0,
+            source: 0,
+            is_of_code: app.navigation.view.shows_code(focus.table),
         };
         let mut left = room.saturating_sub(grid.label);
-        if room >= 50 {
+        if app.navigation.view.level_in(focus.table) == Level::Line {
+            grid.source = left * 3 / 5;
+            left = left.saturating_sub(GAP + grid.source);
+        } else if room >= grid.room_for_sparkline() {
             grid.sparkline = MIN_SPARKLINE;
             left -= GAP + MIN_SPARKLINE;
         }
-        if room >= 60 {
+        if room >= 60 && grid.source == 0 {
             grid.bar = Bar::of(&app.requests.screen.bar, focus.table, theme);
         }
         if grid.bar.is_some() {
@@ -74,13 +85,19 @@ impl Grid {
         grid
     }
 
+    /// Margins take room, and say more about a function than its history does.
+    fn room_for_sparkline(&self) -> u16 {
+        if self.is_of_code { 110 } else { 50 }
+    }
+
     /// The headlines and the first column of each shared unit; then the others; and last those that the bar shows anyway.
     fn by_importance(&self, app: &App, focus: Focus) -> Vec<usize> {
         let screen = &app.requests.screen;
         let columns = &focus.table.columns;
         let is_about_bar =
             screen.bar_view.is_some() && screen.bar_view.as_deref() == app.plan().view_name();
-        let mut order: Vec<_> = (0..columns.len()).collect();
+        let view = &app.navigation.view;
+        let mut order = view.columns(focus.table);
         order.sort_by_cached_key(|&column| {
             let repeats_bar =
                 !is_about_bar && self.bar.as_ref().is_some_and(|bar| bar.shows(column));
@@ -91,6 +108,16 @@ impl Grid {
                     .all(|earlier| earlier.levels.first() != finest);
             (repeats_bar, !leads)
         });
+        if self.is_of_code {
+            // The chosen column and the event behind it come first, and the other inputs last.
+            let sorted = view.order(focus.table).map(|(column, _)| column);
+            order.sort_by_key(|&column| match focus.table.column(column).kind {
+                _ if column == focus.column || Some(column) == sorted => 0,
+                Kind::Event => 1,
+                Kind::Metric => 2,
+                Kind::Input => 3,
+            });
+        }
         order
     }
 
@@ -98,7 +125,7 @@ impl Grid {
     fn take_columns(&mut self, focus: Focus, order: &[usize], spacing: u16, mut room: u16) -> u16 {
         self.columns.clear();
         for &number in order {
-            let width = column_width(focus.table.column(number)) + spacing;
+            let width = column_width(focus.table.column(number), self.is_of_code) + spacing;
             if width + self.change > room && !self.columns.is_empty() {
                 break;
             }
@@ -111,6 +138,10 @@ impl Grid {
 
     /// Gives spare room to the columns, then to the bar, and the rest to the sparkline.
     fn spread(&mut self, mut spare: u16) {
+        if self.source > 0 {
+            self.source += spare;
+            return;
+        }
         let padding = (spare / 3 / cells(self.columns.len())).min(4);
         for column in &mut self.columns {
             column.width += padding;
@@ -128,8 +159,10 @@ impl Grid {
 }
 
 fn label_width(app: &App, focus: Focus, room: u16) -> u16 {
-    let widest = if app.plan().target.slots().is_some() {
-        // Tasks come and go, and their names must not shift the columns.
+    let widest = if app.navigation.view.level_in(focus.table) == Level::Line {
+        (room / 6).clamp(18, 32)
+    } else if app.plan().target.task_kind().is_some() || app.plan().profile.is_some() {
+        // Tasks and functions come and go, and their names must not shift the columns.
         (room / 4).clamp(23, 48)
     } else {
         focus
@@ -150,12 +183,18 @@ fn label_width(app: &App, focus: Focus, room: u16) -> u16 {
 }
 
 /// The room that a column's values need. It does not depend on them, so nothing shifts.
-fn column_width(column: &Column) -> u16 {
-    let values = match column.measure {
+fn column_width(column: &Column, is_of_code: bool) -> u16 {
+    let mut values = match column.measure {
         ValueUnit::BytesPerSecond => 9,
         ValueUnit::Hertz | ValueUnit::Seconds | ValueUnit::Bytes | ValueUnit::Joules => 8,
         ValueUnit::Fraction | ValueUnit::Watts => 6,
         _ => 5,
     };
-    values.max(width(&column.heading()).min(24))
+    let mut heading = width(&column.heading());
+    if is_of_code {
+        values = code::values_width(column.kind, values);
+        // One of them always has the arrow of the order.
+        heading = heading.saturating_add(1);
+    }
+    values.max(heading.min(24))
 }

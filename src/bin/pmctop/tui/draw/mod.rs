@@ -2,6 +2,7 @@
 
 mod canvas;
 mod chart;
+mod code;
 mod control_panel;
 mod detail;
 mod effect;

@@ -7,6 +7,7 @@ use super::{control_panel, detail};
 use crate::tui::input::bindings::{BINDINGS, Binding};
 use crate::tui::state::app::App;
 use crate::tui::state::overlay::{Overlay, Picker, Picking, Question, Scroll};
+use crate::tui::state::perf_command;
 
 /// `area` is all between the header with its banner, and the key bar.
 pub fn draw(app: &App, overlay: &Overlay, canvas: &mut Canvas, mut area: Rect) {
@@ -92,6 +93,9 @@ fn details(app: &App, scroll: &Scroll, canvas: &mut Canvas, area: Rect) {
         canvas.theme,
         area.width.min(WIDTH).saturating_sub(4),
     );
+    text.lines.push(detail::Line::default());
+    text.add_paragraph("For call stacks:", canvas.theme.faint);
+    text.add_paragraph(&perf_command::of(app, focus), canvas.theme.text);
     for note in app.notes() {
         text.lines.push(detail::Line::default());
         text.add_paragraph(&note, canvas.theme.warning);

@@ -12,6 +12,7 @@ use crate::tui::state::navigation::Focus;
 use crate::tui::state::view_state::DisplayMode;
 
 const MIN_CHART: u16 = 7;
+const CODE_LINES_STEP: usize = 8;
 const DETAIL_WIDTH: u16 = 44;
 
 /// What drawing remembers from frame to frame.
@@ -81,8 +82,12 @@ impl Screen {
             let map = heat::Map::fit(app, focus, area, for_charts);
             map.draw(app, focus, canvas, cut_upper(&mut area, map.height()))
         } else {
-            let wanted = cells(app.navigation.lines.len() + table::FRAME_LINES)
-                .min(area.height - for_charts);
+            let mut lines = app.navigation.lines.len();
+            if app.navigation.view.shows_code(focus.table) {
+                // These rows come and go with each interval, and the chart should stay where it is.
+                lines = (lines + 1).next_multiple_of(CODE_LINES_STEP);
+            }
+            let wanted = cells(lines + table::FRAME_LINES).min(area.height - for_charts);
             table::draw(
                 app,
                 focus,

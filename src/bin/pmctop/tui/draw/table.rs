@@ -8,6 +8,7 @@ use ratatui::layout::Rect;
 use ratatui::style::{Modifier, Style};
 
 use super::canvas::{Canvas, Cut, Panel, cells, scroll_to, width};
+use super::code;
 use super::grid::{GAP, Grid};
 use super::sparkline::Scale;
 use crate::tui::input::action::Action;
@@ -45,8 +46,12 @@ pub fn frame(app: &App, focus: Focus, canvas: &mut Canvas, area: Rect) -> Panel 
     if let Some(cpus) = target.cpu_list() {
         text += &format!("on CPU {cpus} ");
     }
-    if let Some(row) = &view.within {
+    if !view.trail.is_empty() && (*target == view.request.target || app.requests.is_recording()) {
+        text += &format!("in {} ", view.trail.join(" › "));
+    } else if let Some(row) = &view.within {
         text += &format!("in {} ", row.label);
+    } else if target.names_tasks() && view.shows_code(focus.table) {
+        text += &format!("of {} ", crate::replay::counted(app.plan()));
     }
     if !view.filter.is_empty() {
         text += &format!("· /{} ", view.filter);
@@ -75,6 +80,9 @@ pub fn draw(app: &App, focus: Focus, canvas: &mut Canvas, area: Rect, first: &mu
         );
     }
     let rows = Rows::start(app, focus, canvas, &mut panel);
+    if app.navigation.lines.is_empty() && rows.grid.is_of_code {
+        canvas.text(&mut panel.inside.cut_top(1), why_no_code(app), theme.faint);
+    }
     let room = panel.inside.height;
     let all = app.navigation.lines.len();
     *first = scroll_to(*first, focus.line.unwrap_or(0), room.into(), all);
@@ -98,6 +106,17 @@ pub fn draw(app: &App, focus: Focus, canvas: &mut Canvas, area: Rect, first: &mu
     room
 }
 
+fn why_no_code(app: &App) -> &'static str {
+    let history = &app.timeline.history;
+    let last = history.samples_in(history.current_times()).next_back();
+    let profile = last.and_then(|sample| sample.profile.as_ref());
+    if profile.is_some_and(|profile| profile.is_behind) {
+        "Reading names…"
+    } else {
+        "No samples here in this interval"
+    }
+}
+
 /// Draws rows on one grid.
 pub struct Rows<'a> {
     app: &'a App,
@@ -112,7 +131,7 @@ impl<'a> Rows<'a> {
         if let Some(bar) = &grid.bar {
             bar.legend(canvas, &mut panel.bottom);
         }
-        let hidden = focus.table.columns.len() - grid.columns.len();
+        let hidden = app.navigation.view.columns(focus.table).len() - grid.columns.len();
         if hidden > 0 {
             canvas.text_right(
                 &mut panel.top,
@@ -138,6 +157,7 @@ impl<'a> Rows<'a> {
     fn headings(&self, canvas: &mut Canvas, mut line: Rect) {
         let Self { app, focus, grid } = self;
         let theme = canvas.theme;
+        let order = app.navigation.view.order(focus.table);
         line.cut_left(grid.label);
         for column in &grid.columns {
             let mut place = line.cut_left(column.width);
@@ -148,14 +168,10 @@ impl<'a> Rows<'a> {
             } else {
                 theme.faint
             };
-            let arrow = match app
-                .navigation
-                .view
-                .is_highest_first(focus.table, column.number)
-            {
-                Some(true) => "▼",
-                Some(false) => "▲",
-                None => "",
+            let arrow = match order {
+                Some((sorted, true)) if sorted == column.number => "▼",
+                Some((sorted, false)) if sorted == column.number => "▲",
+                _ => "",
             };
             let heading = focus.table.column(column.number).heading();
             canvas.text_right(&mut place, &format!("{arrow}{heading}"), style);
@@ -166,6 +182,7 @@ impl<'a> Rows<'a> {
             canvas.text(&mut line.cut_left(grid.bar_width), "Top-down", theme.faint);
         }
         line.cut_left(GAP);
+        canvas.text(&mut line.cut_left(grid.source), "Source", theme.faint);
         let mut heading = focus.table.column(focus.column).heading();
         if width(&heading).saturating_add(width(" history")) <= grid.sparkline {
             heading += " history";
@@ -208,6 +225,13 @@ impl<'a> Rows<'a> {
             bar.draw(focus.shown, line.row, canvas, rest.cut_left(grid.bar_width));
         }
         rest.cut_left(GAP);
+        if grid.source > 0 {
+            let cell = Focus {
+                row: line.row,
+                ..*focus
+            };
+            code::source(self.app, cell, canvas, rest.cut_left(grid.source));
+        }
         let area = rest.cut_left(grid.sparkline);
         if !area.is_empty() {
             for (x, value) in (area.x..area.right()).rev().zip(self.recent(line.row)) {
@@ -231,7 +255,11 @@ impl<'a> Rows<'a> {
             };
             canvas.text(&mut place, fold, canvas.theme.accent);
         }
-        canvas.text(&mut place, &self.focus.table.row(line.row).label, style);
+        canvas.text(
+            &mut place,
+            code::label(self.focus.table.row(line.row)),
+            style,
+        );
     }
 
     fn values(&self, canvas: &mut Canvas, rest: &mut Rect, row: usize, plain: Style) {
@@ -240,7 +268,16 @@ impl<'a> Rows<'a> {
         let mut text = String::new();
         for column in &grid.columns {
             let cell = focus.shown.cell(row, column.number);
-            cell_text(cell, focus.table.column(column.number), &mut text);
+            let place = Focus {
+                row,
+                column: column.number,
+                ..*focus
+            };
+            if grid.is_of_code {
+                code::value_text(app, place, &mut text);
+            } else {
+                cell_text(cell, focus.table.column(column.number), &mut text);
+            }
             let style = match cell.value {
                 Err(_) => theme.faint,
                 Ok(_) if cell.out_of_range => theme.danger,
@@ -250,12 +287,7 @@ impl<'a> Rows<'a> {
             };
             canvas.text_right(&mut rest.cut_left(column.width), &text, style);
             if let Some(baseline) = &app.timeline.baseline {
-                let cell = Focus {
-                    row,
-                    column: column.number,
-                    ..*focus
-                };
-                change(baseline, cell, canvas, rest.cut_left(grid.change));
+                change(baseline, place, canvas, rest.cut_left(grid.change));
             }
         }
     }

@@ -29,6 +29,7 @@ pub enum Action {
     Toggle(DisplayMode),
     Enter,
     Tasks(TaskKind),
+    Functions,
     Back,
     Filter,
     Details,
@@ -97,6 +98,7 @@ pub fn perform(app: &mut App, targets: &Targets, action: Action) -> Result<()> {
         Action::Toggle(mode) => drill::toggle_mode(app, mode),
         Action::Enter => drill::enter(app)?,
         Action::Tasks(kind) => drill::show_tasks(app, kind)?,
+        Action::Functions => drill::show_functions(app)?,
         Action::Back => drill::back(app),
         Action::Filter => {
             let text = app.navigation.view.filter.clone();

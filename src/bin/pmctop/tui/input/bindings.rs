@@ -36,7 +36,7 @@ pub const BINDINGS: [(&str, &[Binding]); 4] = {
             bind("g G", "first, last row", &[(Char('g'), Rows(isize::MIN)), (Char('G'), Rows(isize::MAX)), (Key::Home, Rows(isize::MIN)), (Key::End, Rows(isize::MAX))]),
             bind("← → h l", "choose a column", &[(Key::Left, Columns(-1)), (Key::Right, Columns(1)), (Char('h'), Columns(-1)), (Char('l'), Columns(1))]),
             bind("Enter Esc", "drill down; go back", &[(Key::Enter, Enter), (Key::Esc, Back), (Key::Backspace, Back)]),
-            bind("p P", "its processes, cgroups", &[(Char('p'), Tasks(TaskKind::Process)), (Char('P'), Tasks(TaskKind::Cgroup))]),
+            bind("p P f", "procs, cgroups, functions", &[(Char('p'), Tasks(TaskKind::Process)), (Char('P'), Tasks(TaskKind::Cgroup)), (Char('f'), Functions)]),
             bind("/", "filter rows", &[(Char('/'), Filter)]),
             bind("s w", "sort; worst first", &[(Char('s'), Sort), (Char('w'), WorstFirst)]),
             bind("b", "by CPU, core, L3, socket", &[(Char('b'), Regroup)]),

@@ -17,7 +17,7 @@ use super::chrome::Chrome;
 use super::controls;
 use super::navigation::{Focus, Navigation};
 use super::playback::Playback;
-use super::requests::Requests;
+use super::requests::{Requests, has_rows_of};
 use super::timeline::Timeline;
 use super::view_state::ViewState;
 use crate::options::CountOptions;
@@ -43,11 +43,16 @@ impl App {
         config: Config,
     ) -> Self {
         let interval = session.is_some().then(|| options.interval());
-        let requests = Requests::new(stream, session, options.request());
-        let view = ViewState::new(options.request(), options.level());
+        let requests = Requests::new(stream, session, options);
+        let mut view = ViewState::new(
+            options.request(),
+            options.level(),
+            requests.screen.lead_metric(),
+        );
+        view.follows_worst = requests.plan.profile.is_some();
         Self {
             timeline: Timeline::new(interval),
-            navigation: Navigation::new(view, requests.screen.lead_metric()),
+            navigation: Navigation::new(view),
             requests,
             chrome: Chrome::new(config.theme.unwrap_or(Palette::Auto)),
             verdict: None,
@@ -84,6 +89,9 @@ impl App {
         {
             self.navigation.note_countable();
         }
+        if sample.tasks.have_ended && sample.plan.target == self.requests.first_target {
+            self.requests.end("the processes have ended".to_owned());
+        }
         let newest = self.timeline.history.samples().next_back();
         let has_new_controls =
             sample.changes.len() != newest.map_or(0, |newest| newest.changes.len());
@@ -109,12 +117,14 @@ impl App {
         match notice {
             // The screen always has the notes of the plan that it shows.
             Notice::PlanNote(_) => return false,
+            // The sample that follows says whose tasks they were.
+            Notice::TasksEnded => return false,
             Notice::Note(note) => self.chrome.tell(note),
+            Notice::Refused(_) if self.navigation.pass_over_ended() => self.send_request(),
             Notice::Refused(error) => {
                 self.navigation.return_to_countable();
                 self.chrome.report(Err(error.into()));
             }
-            Notice::TasksEnded => self.requests.end("the processes have ended".to_owned()),
         }
         self.refresh();
         true
@@ -146,6 +156,12 @@ impl App {
 
     /// A row that is well on average may have an L3, or be in one, that is not.
     fn find_verdict(&self, focus: Focus) -> Option<(usize, Verdict)> {
+        let view = &self.navigation.view;
+        if view.shows_code(focus.table) {
+            // It is on what holds the rows, and names the one that is to blame.
+            let row = view.holder_of_code(focus.table).unwrap_or(Layout::TOTAL);
+            return Some((row, self.judge(row)?));
+        }
         let layout = &focus.table.layout;
         let mut rows = vec![focus.row];
         if focus.row == Layout::TOTAL {
@@ -168,6 +184,8 @@ impl App {
         let mut notes = Vec::new();
         if let Some(why) = self.requests.why_ended() {
             notes.push(format!("{why}; the history stays until you quit"));
+        } else if self.have_tasks_ended() {
+            notes.push("what was chosen has ended; Esc goes back".to_owned());
         } else if let Some(name) = self.awaited_cgroup() {
             notes.push(format!("nothing is counted until cgroup `{name}` returns"));
         }
@@ -176,6 +194,20 @@ impl App {
         }
         notes.extend_from_slice(&self.plan().notes);
         notes
+    }
+
+    /// Whether the process or thread that is being counted is gone.
+    pub fn have_tasks_ended(&self) -> bool {
+        let newest = self.timeline.history.samples().next_back();
+        !self.requests.is_recording() && newest.is_some_and(|newest| newest.tasks.have_ended)
+    }
+
+    /// Whether the screen still has other rows than those that were asked for.
+    pub fn awaits_rows(&self) -> bool {
+        let request = &self.navigation.view.request;
+        self.requests.sampler().is_ok()
+            && self.timeline.history.is_following()
+            && !has_rows_of(self.plan(), request)
     }
 
     /// The cgroup of `-G`, for as long as it is removed. A file has nothing to wait for.

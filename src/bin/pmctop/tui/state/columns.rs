@@ -148,19 +148,23 @@ fn spec_of(selection: &Selection, name: &str) -> String {
 
 pub fn remove_chosen(app: &mut App) {
     let Some(focus) = app.focus() else { return };
-    if focus.table.columns.len() == 1 {
-        return app.chrome.tell("The last column stays");
+    if focus.table.column(focus.column).kind == Kind::Input {
+        return app.chrome.tell("A metric needs this count");
     }
     let mut kept = Selection::default();
     for number in (0..focus.table.columns.len()).filter(|&number| number != focus.column) {
         let column = focus.table.column(number);
         match column.kind {
             Kind::Metric => kept.metrics.push(column.name.clone()),
-            _ => kept.events.push(spec_of(
+            Kind::Input => {}
+            Kind::Event => kept.events.push(spec_of(
                 &app.navigation.view.request.selection,
                 &column.name,
             )),
         }
+    }
+    if kept == Selection::default() {
+        return app.chrome.tell("The last column stays");
     }
     app.navigation.view.request.selection = kept;
     app.chrome

@@ -1,13 +1,16 @@
 //! Enter and Esc: from a row to its children, or to the request that gives them, and back.
+//!
+//! The path goes from the machine through its CPUs to a process, a thread, a function and a line.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use pmctop_core::derive::{Layout, Level, RowId};
-use pmctop_core::plan::{Busiest, Selection, Target};
+use pmctop_core::plan::{Busiest, Detail, ProfileRequest, Request, Selection, Target};
 use pmctop_core::tasks::TaskKind;
 
 use super::app::App;
 use super::navigation::{Focus, Navigation};
 use super::overlay::{Overlay, Scroll};
+use super::scope;
 use super::view_state::{DisplayMode, ViewState, tiers};
 
 /// What lies under a row.
@@ -16,21 +19,41 @@ enum Children {
     InFrame(Level),
     /// Tasks of this kind, which another request must count.
     ToCount(TaskKind),
+    Functions,
+    Lines,
     None,
 }
 
 /// A new kind of row that needs a request of its own gets an arm here.
-fn children_of(focus: Focus) -> Children {
+fn children_of(app: &App, focus: Focus) -> Children {
     let layout = &focus.table.layout;
-    let level = focus.table.row(focus.row).level;
+    match app.navigation.view.level_in(focus.table) {
+        Level::Line => return Children::None,
+        Level::Function => return Children::Lines,
+        _ => {}
+    }
+    let target = &layout.plan.target;
+    let row = focus.table.row(focus.row);
+    if target.task_kind().is_some() {
+        return match (row.level, target.task_kind()) {
+            (Level::Cgroup, _) | (_, Some(TaskKind::Cgroup)) => {
+                Children::ToCount(TaskKind::Process)
+            }
+            (Level::Process, _) => Children::ToCount(TaskKind::Thread),
+            _ => Children::Functions,
+        };
+    }
+    let is_whole = focus.row == Layout::TOTAL && app.navigation.view.mode != DisplayMode::Tree;
+    if is_whole && app.requests.check_tasks().is_ok() {
+        return Children::ToCount(TaskKind::Process);
+    }
     // A level that only repeats its neighbour is passed over, as a core with one CPU is.
     let mut below = tiers(focus.table).into_iter();
     if let Some(tier) = below.find(|&tier| layout.parts(focus.row, tier).next().is_some()) {
         return Children::InFrame(tier);
     }
-    match (level, layout.children(focus.row)) {
-        (Level::Process | Level::Thread, []) => Children::None,
-        (_, [child, ..]) if !level.is_of_cpus() => Children::InFrame(layout.rows[*child].level),
+    match layout.children(focus.row) {
+        [child, ..] if !row.level.is_of_cpus() => Children::InFrame(layout.rows[*child].level),
         _ => Children::ToCount(TaskKind::Process),
     }
 }
@@ -44,25 +67,30 @@ pub fn next_view(app: &App) -> Option<&str> {
     }
     let focus = app.focus()?;
     let opens = focus.row == Layout::TOTAL
-        || match children_of(focus) {
-            Children::InFrame(_) => false,
-            Children::ToCount(_) => app.requests.check_tasks().is_err(),
-            Children::None => true,
+        || match children_of(app, focus) {
+            Children::ToCount(_) | Children::Functions => app.requests.check_tasks().is_err(),
+            Children::InFrame(_) | Children::Lines | Children::None => false,
         };
     opens.then_some(view)
 }
 
 pub fn enter(app: &mut App) -> Result<()> {
+    // The rows on the screen are about to go, and the user has not seen those that the key is meant for.
+    if app.awaits_rows() {
+        return Ok(());
+    }
     if let Some(view) = next_view(app).map(str::to_owned) {
         app.navigation.remember();
         app.navigation.open_view(&view);
         return Ok(());
     }
-    match app.focus().map(children_of) {
+    match app.focus().map(|focus| children_of(app, focus)) {
         Some(Children::InFrame(level)) => {
             app.navigate(|navigation, focus| show_children(navigation, focus, level))
         }
         Some(Children::ToCount(kind)) => show_tasks(app, kind)?,
+        Some(Children::Functions) => show_functions(app)?,
+        Some(Children::Lines) => show_lines(app)?,
         Some(Children::None) => app.chrome.overlay = Some(Overlay::Details(Scroll::default())),
         None => {}
     }
@@ -94,54 +122,130 @@ fn show_children(navigation: &mut Navigation, focus: Focus, level: Level) {
     }
 }
 
+/// Fails with the reason if nothing inside the chosen row can be counted.
+fn check_inside(app: &App) -> Result<()> {
+    app.requests.check_tasks()?;
+    let is_gone = app.have_tasks_ended() && app.plan().target == app.requests.plan.target;
+    ensure!(!is_gone, "it has ended, so nothing in it can be counted");
+    Ok(())
+}
+
+/// Goes to the rows of another request, and stays on the worst of them. The column stays the same.
+fn descend(navigation: &mut Navigation, focus: Focus, request: Request, level: Level) {
+    // Esc comes back to the row that was left, even if another is the worst by then.
+    navigation.choose_row(focus, focus.row);
+    navigation.remember();
+    let from = &navigation.view;
+    let mut view = ViewState::new(request, level, &from.default_column);
+    view.follows_worst = true;
+    view.column = from.column.clone();
+    if level.detail().is_none() {
+        view.sort = Some(focus.worst_first());
+    }
+    if view.request.target.names_tasks() || level == Level::Line {
+        view.trail.clone_from(&from.trail);
+        let row = focus.table.row(focus.row);
+        if matches!(row.level, Level::Process | Level::Thread | Level::Function) {
+            view.trail.push(row.label.clone());
+        }
+    }
+    navigation.view = view;
+    if level != Level::Line {
+        navigation.choose_column(focus, focus.column);
+    }
+}
+
 /// Counts the busiest tasks of the chosen row, with the worst in the chosen column first.
 pub fn show_tasks(app: &mut App, kind: TaskKind) -> Result<()> {
-    app.requests.check_tasks()?;
+    match kind {
+        TaskKind::Thread => check_inside(app)?,
+        _ => app.requests.check_tasks()?,
+    }
     app.navigate(|navigation, focus| {
-        let mut request = navigation.view.request.clone();
-        request.target = Target::Busiest(tasks_of(&navigation.view, focus, kind));
+        let request = Request {
+            selection: navigation.view.request.selection.clone(),
+            target: Target::Busiest(scope::tasks_of(&navigation.view, focus, kind)),
+            profile: None,
+        };
         if request != navigation.view.request {
-            navigation.remember();
-            navigation.view = ViewState::new(request, Level::of_tasks(kind));
-            navigation.view.sort = Some(focus.worst_first());
-            navigation.choose_column(focus, focus.column);
+            descend(navigation, focus, request, Level::of_tasks(kind));
         }
     });
     Ok(())
 }
 
-fn tasks_of(view: &ViewState, focus: Focus, kind: TaskKind) -> Busiest {
-    let chosen = focus.table.row(focus.row);
-    let target = &view.request.target;
-    let is_hardware = focus.row != Layout::TOTAL && chosen.level.task_kind().is_none();
-    let hardware = if is_hardware {
-        Some(chosen)
-    } else {
-        view.within.as_ref()
-    };
-    let cpus = match hardware {
-        Some(row) => Some(row.cpus.iter().map(|cpu| cpu.0).collect()),
-        None => target.cpu_list().cloned(),
-    };
-    let within = match target {
-        _ if chosen.level == Level::Cgroup => chosen.name.clone(),
-        Target::Cgroup { name, .. } => Some(name.clone()),
-        Target::Busiest(busiest) => busiest.within.clone(),
-        _ => None,
-    };
-    Busiest {
-        cpus,
-        within,
-        ..Busiest::all(kind)
+/// Samples the chosen row.
+pub fn show_functions(app: &mut App) -> Result<()> {
+    if app.plan().profile.is_some() {
+        // Lines know their functions, unless they are those of one.
+        let is_narrowed = app.navigation.view.within.is_some();
+        if is_narrowed {
+            app.navigation.back();
+        } else {
+            app.navigation.view.level = Level::Function;
+        }
+        return Ok(());
     }
+    check_inside(app)?;
+    let profile = Some(app.requests.sampling.clone());
+    app.navigate(|navigation, focus| {
+        let request = Request {
+            selection: navigation.view.request.selection.clone(),
+            target: scope::target_of(&navigation.view, focus),
+            profile,
+        };
+        descend(navigation, focus, request, Level::Function);
+    });
+    Ok(())
 }
 
-/// Leaves the busiest tasks for the CPUs that they run on, or else groups the CPUs in the next way.
+/// Shows the lines of the chosen function, or on the total, of all.
+fn show_lines(app: &mut App) -> Result<()> {
+    let Some(focus) = app.focus() else {
+        return Ok(());
+    };
+    let function = focus.line.map(|_| focus.table.row(focus.row).clone());
+    let mut request = app.navigation.view.request.clone();
+    let sampled = app.plan().profile.as_ref().map(|profile| profile.detail);
+    if sampled != Some(Detail::Lines) {
+        let why = "the recording has no lines; give --by line to `pmctop record`";
+        ensure!(!app.requests.is_recording(), why);
+        check_inside(app)?;
+        // Only the one function's debug information is read, which is far quicker than all.
+        let mut profile = ProfileRequest {
+            detail: Detail::Lines,
+            ..app.requests.sampling.clone()
+        };
+        profile.only_in.function = function.as_ref().and_then(|row| row.name.clone());
+        request.target = app.plan().target.clone();
+        request.profile = Some(profile);
+    }
+    app.navigate(|navigation, focus| {
+        descend(navigation, focus, request, Level::Line);
+        navigation.view.within = function;
+    });
+    Ok(())
+}
+
+/// Leaves code for what was sampled, and the busiest tasks for the CPUs that they run on.
+/// Otherwise it groups the CPUs in the next way.
 pub fn regroup(app: &mut App) {
+    if app.plan().profile.is_some() && app.requests.is_recording() {
+        return app.chrome.tell("This recording is shown by its code");
+    }
     let view = &mut app.navigation.view;
+    if view.request.profile.is_some() {
+        let request = Request {
+            profile: None,
+            ..view.request.clone()
+        };
+        *view = ViewState::new(request, Level::Cpu, &view.default_column);
+        return;
+    }
     let Target::Busiest(Busiest { cpus, within, .. }) = view.request.target.clone() else {
         return app.navigate(Navigation::regroup);
     };
+    view.trail.clear();
     view.request.target = match within {
         Some(name) => Target::Cgroup { name, cpus },
         None => cpus.map_or(Target::Machine, Target::Cpus),
@@ -152,10 +256,9 @@ pub fn regroup(app: &mut App) {
 
 /// Shows the tree or the map, or if that is shown, the table.
 pub fn toggle_mode(app: &mut App, mode: DisplayMode) {
-    if app
-        .focus()
-        .is_some_and(|focus| tiers(focus.table).is_empty())
-    {
+    if app.focus().is_some_and(|focus| {
+        tiers(focus.table).is_empty() || app.navigation.view.shows_code(focus.table)
+    }) {
         return app
             .chrome
             .tell("These rows are not CPUs, so they have no tree and no map");

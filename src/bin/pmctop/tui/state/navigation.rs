@@ -17,8 +17,6 @@ pub struct Navigation {
     pub lines: Vec<Line>,
     /// The tab that was last tried.
     pub last_tab: Option<usize>,
-    /// The column that is chosen until the user chooses one.
-    default_column: String,
     /// The last view that could be counted, and the length of the back stack then.
     countable: (ViewState, usize),
 }
@@ -51,14 +49,13 @@ impl Focus<'_> {
 }
 
 impl Navigation {
-    pub fn new(view: ViewState, default_column: &str) -> Self {
+    pub fn new(view: ViewState) -> Self {
         Self {
             countable: (view.clone(), 0),
             view,
             back_stack: Vec::new(),
             lines: Vec::new(),
             last_tab: None,
-            default_column: default_column.to_owned(),
         }
     }
 
@@ -69,15 +66,12 @@ impl Navigation {
         }
         let wanted = table.layout.find(&self.view.row);
         let line = self.lines.iter().position(|line| Some(line.row) == wanted);
-        let column = table
-            .find_column(&self.view.column)
-            .or_else(|| table.find_column(&self.default_column));
         Some(Focus {
             shown,
             table,
             line,
             row: line.map_or(Layout::TOTAL, |line| self.lines[line].row),
-            column: column.unwrap_or(0),
+            column: self.view.chosen_column(table),
         })
     }
 
@@ -91,7 +85,9 @@ impl Navigation {
             && let Some(focus) = self.focus(shown)
         {
             let worst = match self.view.mode {
-                DisplayMode::Table => self.lines.first().map(|line| line.row),
+                // An idle CPU's time is a row of code, and the user is not after that one.
+                DisplayMode::Table => (self.lines.iter().map(|line| line.row))
+                    .find(|&row| !focus.table.row(row).is_idle_time()),
                 DisplayMode::Map => self.worst_row(focus),
                 DisplayMode::Tree => None,
             };
@@ -127,11 +123,12 @@ impl Navigation {
     }
 
     pub fn move_column(&mut self, focus: Focus, by: isize) {
-        let count = focus.table.columns.len() as isize;
-        self.choose_column(
-            focus,
-            (focus.column as isize + by).rem_euclid(count) as usize,
-        );
+        let columns = self.view.columns(focus.table);
+        let from = columns.iter().position(|&column| column == focus.column);
+        let to = (from.unwrap_or(0) as isize + by).checked_rem_euclid(columns.len() as isize);
+        if let Some(to) = to {
+            self.choose_column(focus, columns[to as usize]);
+        }
     }
 
     /// Highest first, lowest first, then unsorted.
@@ -249,7 +246,20 @@ impl Navigation {
         self.countable = (self.view.clone(), self.back_stack.len());
     }
 
-    /// Goes back to the last view that was, after the sampler has refused another.
+    /// Goes further back if the user was going back to tasks that have ended since. False otherwise.
+    pub fn pass_over_ended(&mut self) -> bool {
+        let was_going_back = self.back_stack.len() < self.countable.1;
+        if was_going_back
+            && self.view.request.target.names_tasks()
+            && let Some(view) = self.back_stack.pop()
+        {
+            self.view = view;
+            return true;
+        }
+        false
+    }
+
+    /// Goes back to the last view that was counted, after the sampler has refused another.
     pub fn return_to_countable(&mut self) {
         let (view, depth) = &self.countable;
         self.view = view.clone();

@@ -7,12 +7,15 @@ use anyhow::{Context, Result, bail};
 use pmctop_catalog::definitions::{File, Screen};
 use pmctop_catalog::name::same;
 use pmctop_core::catalog::Catalog;
-use pmctop_core::plan::{MachineCatalog, OfferedView, Plan, Request, Selection};
+use pmctop_core::plan::{
+    Detail, MachineCatalog, OfferedView, Plan, ProfileRequest, Request, Selection, Target,
+};
 use pmctop_core::sampler::{Command, SamplerHandle};
 use pmctop_core::stream::SampleStream;
 use pmctop_core::verdict::Verdicts;
 
 use super::playback::Playback;
+use crate::options::CountOptions;
 use crate::session::Session;
 
 const NOT_LIVE: &str = "that needs a live machine, and this is a recording";
@@ -21,6 +24,10 @@ pub struct Requests {
     /// The newest plan.
     pub plan: Arc<Plan>,
     pub last_sent: Request,
+    /// The stream ends when the tasks of this do.
+    pub first_target: Target,
+    /// How to sample, once the user gets as far as functions.
+    pub sampling: ProfileRequest,
     /// Which tabs and columns come first.
     pub screen: Screen,
     /// The machine that is counted, unless this is a recording.
@@ -38,7 +45,12 @@ pub struct Requests {
 }
 
 impl Requests {
-    pub fn new(stream: &dyn SampleStream, session: Option<Session>, request: Request) -> Self {
+    pub fn new(
+        stream: &dyn SampleStream,
+        session: Option<Session>,
+        options: &CountOptions,
+    ) -> Self {
+        let request = options.request();
         let plan = stream.first_plan().clone();
         let catalog = match &session {
             Some(session) => session.catalog.clone(),
@@ -58,8 +70,10 @@ impl Requests {
         }
         Self {
             screen: catalog.screen(),
+            first_target: plan.target.clone(),
             plan,
             last_sent: request,
+            sampling: options.sampling(Detail::Functions),
             session,
             sampler,
             catalog,
@@ -169,11 +183,18 @@ impl Requests {
             .metrics
             .iter()
             .flat_map(|list| list.split(','));
-        request.target == plan.target
+        has_rows_of(plan, request)
             && metrics.all(|name| {
                 plan.columns
                     .iter()
                     .any(|column| same(&column.name, name.trim()))
             })
     }
+}
+
+/// Whether a plan counts the target of a request, and samples it as finely.
+pub fn has_rows_of(plan: &Plan, request: &Request) -> bool {
+    let sampled = plan.profile.as_ref().map(|profile| profile.detail);
+    let wanted = request.profile.as_ref().map(|profile| profile.detail);
+    plan.target == request.target && sampled == wanted
 }

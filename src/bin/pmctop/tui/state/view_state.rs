@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use pmctop_core::derive::{Layout, Level, Row, RowId};
 use pmctop_core::history::{Table, TableFrame};
-use pmctop_core::plan::Request;
+use pmctop_core::plan::{Detail, Request};
 use pmctop_core::sample::Missing;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,10 +29,14 @@ pub struct ViewState {
     pub level: Level,
     /// The row that was drilled into.
     pub within: Option<Row>,
+    /// The names of the process, the thread and the function that led here.
+    pub trail: Vec<String>,
     pub row: RowId,
     /// The chosen row is whichever is worst, until the user chooses one.
     pub follows_worst: bool,
     pub column: String,
+    /// The column that is chosen where there is none of that name.
+    pub default_column: String,
     pub sort: Option<Sort>,
     pub filter: String,
     /// The tree's rows that the user has folded or unfolded.
@@ -84,34 +88,81 @@ pub fn tiers(table: &Table) -> Vec<Level> {
 }
 
 impl ViewState {
-    pub fn new(request: Request, level: Level) -> Self {
+    pub fn new(request: Request, level: Level, default_column: &str) -> Self {
         Self {
             request,
             mode: DisplayMode::Table,
             level,
             within: None,
+            trail: Vec::new(),
             row: RowId::Machine,
             follows_worst: false,
             column: String::new(),
+            default_column: default_column.to_owned(),
             sort: None,
             filter: String::new(),
             toggled: HashSet::new(),
         }
     }
 
-    /// If rows are sorted by this column, whether the highest comes first.
+    /// The column that rows are sorted by, and whether the highest comes first. Until the user sorts
+    /// code, that with the most of the event behind the chosen column does.
+    pub fn order(&self, table: &Table) -> Option<(usize, bool)> {
+        if let Some(sort) = &self.sort {
+            return Some((table.find_column(&sort.column)?, sort.highest_first));
+        }
+        if !self.shows_code(table) {
+            return None;
+        }
+        Some((table.cause_of(self.chosen_column(table))?, true))
+    }
+
+    /// If the user has sorted by this column, whether the highest comes first.
     pub fn is_highest_first(&self, table: &Table, column: usize) -> Option<bool> {
         let sort = self.sort.as_ref()?;
         (sort.column == table.column(column).name).then_some(sort.highest_first)
     }
 
-    fn sort_column(&self, table: &Table) -> Option<usize> {
-        table.find_column(&self.sort.as_ref()?.column)
+    /// The columns that can be chosen. A function lacks some metrics, and a line has only counts.
+    pub fn columns(&self, table: &Table) -> Vec<usize> {
+        let level = self.level_in(table);
+        let mut columns: Vec<_> = (0..table.columns.len()).collect();
+        if self.shows_code(table) && table.size(level) > 0 {
+            columns.retain(|&column| table.columns[column].levels.contains(&level));
+        }
+        columns
+    }
+
+    /// The chosen column, or if these rows lack it, the count behind it.
+    pub fn chosen_column(&self, table: &Table) -> usize {
+        let named = table.find_column(&self.column);
+        let column = named.or_else(|| table.find_column(&self.default_column));
+        let column = column.unwrap_or(0);
+        if !self.shows_code(table) || self.columns(table).contains(&column) {
+            return column;
+        }
+        table.cause_of(column).unwrap_or(column)
+    }
+
+    /// Whether a table's rows are functions or lines.
+    pub fn shows_code(&self, table: &Table) -> bool {
+        self.level_in(table).detail().is_some()
+    }
+
+    /// The function whose lines are shown, if they are those of one and it has a row in this interval.
+    pub fn holder_of_code(&self, table: &Table) -> Option<usize> {
+        if self.level_in(table) != Level::Line {
+            return None;
+        }
+        if table.layout.plan.profile.as_ref()?.is_narrowed && self.within.is_none() {
+            return table.layout.rows_at(Level::Function).next();
+        }
+        table.layout.find(&self.within.as_ref()?.id)
     }
 
     /// The mode that a table can be shown in: the past, or a recording, may hold other rows.
     pub fn mode_in(&self, table: &Table) -> DisplayMode {
-        if self.mode == DisplayMode::Table || tiers(table).is_empty() {
+        if self.mode == DisplayMode::Table || tiers(table).is_empty() || self.shows_code(table) {
             DisplayMode::Table
         } else {
             self.mode
@@ -120,9 +171,17 @@ impl ViewState {
 
     /// The level that a table can be shown at, likewise.
     pub fn level_in(&self, table: &Table) -> Level {
-        match table.layout.plan.target.slots() {
-            Some((kind, _)) if self.level != Level::Machine => Level::of_tasks(kind),
-            _ if self.level.task_kind().is_some() => Level::Cpu,
+        let plan = &table.layout.plan;
+        if let Some(profile) = &plan.profile {
+            let wants_lines = self.level == Level::Line || profile.is_narrowed;
+            return match profile.detail {
+                Detail::Lines if wants_lines => Level::Line,
+                _ => Level::Function,
+            };
+        }
+        match plan.target.task_kind() {
+            Some(kind) if self.level != Level::Machine => Level::of_tasks(kind),
+            _ if self.level.task_kind().is_some() || self.level.detail().is_some() => Level::Cpu,
             _ => self.level,
         }
     }
@@ -154,12 +213,15 @@ impl ViewState {
         {
             rows.extend(layout.rows_at(level));
         }
-        if let Some(outer) = self
-            .within
-            .as_ref()
-            .and_then(|within| layout.find(&within.id))
-        {
-            rows.retain(|&row| layout.holds(outer, row));
+        if let Some(within) = &self.within {
+            match (layout.find(&within.id), levels) {
+                // The past may hold other rows than those that were drilled into.
+                (_, [Level::Function]) => {}
+                (Some(outer), _) => rows.retain(|&row| layout.holds(outer, row)),
+                // The function did not run in this interval.
+                (None, [Level::Line]) if within.level == Level::Function => rows.clear(),
+                (None, _) => {}
+            }
         }
         if !self.filter.is_empty() {
             let filter = self.filter.to_lowercase();
@@ -172,6 +234,11 @@ impl ViewState {
     fn table_rows(&self, shown: &TableFrame) -> Vec<usize> {
         let table = &*shown.table;
         let chosen = self.level_in(table);
+        if self.shows_code(table) {
+            let mut rows = self.rows_at(table, &[chosen]);
+            self.sort(shown, &mut rows);
+            return rows;
+        }
         let mut levels = Vec::new();
         for column in 0..table.columns.len() {
             levels.extend(nearest_level(table, column, chosen));
@@ -185,8 +252,8 @@ impl ViewState {
         // The only row of a level would repeat the total.
         levels.retain(|&level| level == chosen || table.size(level) > 1);
         let sorted_level = self
-            .sort_column(table)
-            .and_then(|column| nearest_level(table, column, chosen));
+            .order(table)
+            .and_then(|(column, _)| nearest_level(table, column, chosen));
         levels.sort_by_key(|&level| {
             let group = match level {
                 _ if Some(level) == sorted_level => 0,
@@ -253,10 +320,9 @@ impl ViewState {
 
     /// Rows without a value go last.
     fn sort(&self, shown: &TableFrame, rows: &mut [usize]) {
-        let Some(column) = self.sort_column(&shown.table) else {
+        let Some((column, highest_first)) = self.order(&shown.table) else {
             return;
         };
-        let highest_first = self.sort.as_ref().is_some_and(|sort| sort.highest_first);
         rows.sort_by(
             |&a, &b| match (shown.value(a, column), shown.value(b, column)) {
                 (Some(a), Some(b)) if highest_first => b.total_cmp(&a),
