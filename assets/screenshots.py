@@ -6,6 +6,7 @@
 Needs Pillow, pyte and DejaVu Sans Mono (Debian: python3-pil python3-pyte fonts-dejavu-core).
 """
 
+import copy
 import fcntl
 import os
 import pty
@@ -22,8 +23,11 @@ import pyte
 from PIL import Image, ImageDraw, ImageFont
 
 HERE = Path(__file__).resolve().parent
-# A name, the arguments, the size, and steps: seconds to wait, or keys.
+# A name, the arguments, the size, and steps: seconds to wait, keys, or KEEP to put the screen above the later ones.
+KEEP = None
 SHOTS = [
+    ("drill-down", "--demo icelake:16 -I 500 --rate 40000 --theme dark", (132, 15),
+     [1, "p", 4, KEEP, "\r", 1, "lll\r", 4, KEEP, "\r", 2]),
     ("overview", "--demo zen4:32 -I 250 --theme dark", (132, 36), [30]),
     ("heat-map", "--demo zen4:768 --theme dark", (80, 24), [3, "lm", 1]),
     ("tree", "--demo zen4:256 -I 250 --theme light", (120, 32), [22, "tw<", 1]),
@@ -37,7 +41,8 @@ BRAILLE = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)]
 
 
 def run(program, arguments, size, steps, **environment):
-    """The screen after the steps."""
+    """The screens that were kept, and the one after the steps."""
+    kept = []
     screen = pyte.Screen(*size)
     stream = pyte.ByteStream(screen)
     master, slave = pty.openpty()
@@ -49,6 +54,9 @@ def run(program, arguments, size, steps, **environment):
     )
     try:
         for step in steps:
+            if step is KEEP:
+                kept.append(copy.deepcopy(screen))
+                continue
             if isinstance(step, str):
                 os.write(master, step.encode())
                 continue
@@ -60,7 +68,7 @@ def run(program, arguments, size, steps, **environment):
     finally:
         child.kill()
         child.wait()
-    return screen
+    return [*kept, screen]
 
 
 def draw_cell(pen, x, y, cell, ink):
@@ -99,12 +107,19 @@ def picture(screen, colours):
     return image
 
 
+def stacked(images):
+    whole = Image.new("RGB", (images[0].width, sum(image.height for image in images)))
+    for number, image in enumerate(images):
+        whole.paste(image, (0, number * image.height))
+    return whole
+
+
 def main():
     program = sys.argv[1] if len(sys.argv) > 1 else HERE.parent / "target/release/pmctop"
     with ThreadPoolExecutor() as pool:
-        screens = list(pool.map(lambda shot: run(program, *shot[1:]), SHOTS))
-    for (name, arguments, *_), screen in zip(SHOTS, screens):
-        image = picture(screen, LIGHT if "light" in arguments else DARK)
+        results = list(pool.map(lambda shot: run(program, *shot[1:]), SHOTS))
+    for (name, arguments, *_), screens in zip(SHOTS, results):
+        image = stacked([picture(screen, LIGHT if "light" in arguments else DARK) for screen in screens])
         image.quantize(dither=Image.Dither.NONE).save(HERE / f"{name}.png", optimize=True)
 
 

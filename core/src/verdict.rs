@@ -4,7 +4,6 @@ mod blame;
 
 use std::fmt;
 
-use blame::Blame;
 use itertools::Itertools;
 use pmctop_catalog::definitions::{File, ValueUnit, Verdict as Definition};
 use pmctop_catalog::name::{Folded, excerpt, same, suggestion};
@@ -212,20 +211,22 @@ impl Verdicts {
 
     /// `None` where there is nothing to say, or nothing that can be trusted.
     pub fn judge(&self, frame: &Frame, row: usize) -> Option<Verdict> {
+        self.judge_with_count(frame, row, None)
+    }
+
+    /// The same. Where no rule has anything to say, a profile still tells which code has the most of
+    /// the count in this column, or with none, of the time.
+    pub fn judge_with_count(
+        &self,
+        frame: &Frame,
+        row: usize,
+        column: Option<usize>,
+    ) -> Option<Verdict> {
         if self.is_idle(frame, row) {
             return None;
         }
-        // Where no rule has anything to say, a profile still tells where the time goes.
-        self.judge_by_rules(frame, row).or_else(|| {
-            let (culprit, ending) = Blame::for_time(frame, row)?.says(frame, blame::OF_TIME)?;
-            let plan = frame.plan();
-            Some(Verdict {
-                sentence: clean(&(ending + ".")),
-                metric: plan.columns[plan.clock_column()?].name.clone(),
-                culprit: Some(culprit),
-                next_view: None,
-            })
-        })
+        self.judge_by_rules(frame, row)
+            .or_else(|| blame::alone(frame, row, column))
     }
 
     fn judge_by_rules(&self, frame: &Frame, row: usize) -> Option<Verdict> {

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 use std::process::Command;
+use std::sync::Arc;
 
+use pmctop_core::recording::{Recording, Writer};
 use tempfile::tempdir;
 
 use crate::common::PMCTOP;
@@ -32,10 +34,8 @@ fn enter_leads_to_the_slow_line_and_esc_leads_back() {
     let mut terminal = wide(folder.path(), "--demo icelake -I 500");
     terminal.wait_for("total");
     terminal.press("p");
-    terminal.wait_for("search 4121");
-    terminal.press("/search\r");
     wait_for_first(&mut terminal, "by process", "search");
-    terminal.press("G").press(ENTER);
+    terminal.press(ENTER);
     wait_for_first(&mut terminal, "by thread in search 4121", "query-");
     terminal.press(ENTER);
     wait_for_first(
@@ -69,10 +69,9 @@ fn enter_leads_to_the_slow_line_and_esc_leads_back() {
         .wait_for("perf record -g -e cpu/config=0x3c/ -t ");
     terminal.press(ESC);
 
-    for title in ["by function", "by thread", "by process"] {
+    for title in ["by function", "by thread", "by process", "by cpu"] {
         terminal.press(ESC).wait_for(title);
     }
-    terminal.press(ESC).press(ESC).wait_for("by cpu");
 }
 
 #[test]
@@ -83,11 +82,31 @@ fn the_chosen_column_says_which_event_the_code_is_sorted_by() {
     wait_for_first(&mut terminal, "by function of process 4121", "lookup");
     terminal.press(RIGHT);
     wait_for_first(&mut terminal, "▼page_faults", "add_result");
+    terminal.wait_for("% of the page faults.");
     terminal.press(ENTER);
     wait_for_first(&mut terminal, "by line in add_result", "results.c:28");
     terminal
         .press("d")
         .wait_for("perf record -g -e page-faults -p 4121 -- sleep 10");
+}
+
+#[test]
+fn the_total_leads_to_processes_and_any_row_to_its_functions() {
+    let folder = tempdir().unwrap();
+    let mut terminal = wide(folder.path(), "--demo -M ipc,branch_mpki -I 250");
+    terminal.wait_for("total");
+    terminal.press(RIGHT).press("wf");
+    wait_for_first(&mut terminal, "by function on CPU 10 ", "parse_line");
+    terminal.press("d").wait_for(" -C 10 -- sleep 10");
+    terminal.press(ESC).press(ESC).wait_for("by cpu");
+    terminal.press("gP");
+    wait_for_first(&mut terminal, "by cgroup", "");
+    terminal.press("f").wait_for("parse_line");
+    terminal.press("d").wait_for(" -a -G /system.slice/");
+
+    let mut terminal = wide(folder.path(), "--demo -M busy");
+    terminal.wait_for("total");
+    terminal.press(ENTER).wait_for("by process");
 }
 
 #[test]
@@ -103,14 +122,45 @@ fn a_ratio_has_its_margin_or_is_withheld() {
     terminal.press(DOWN).wait_for("IPC: under 30 samples");
 }
 
+/// Records the demo's slow program as `LEVEL.pmc`.
+fn record(folder: &Path, level: &str) {
+    let arguments = format!("record --demo -p 4121 --by {level} -I 200 -n 2 -o {level}.pmc");
+    let mut command = Command::new(PMCTOP);
+    command.args(arguments.split(' ')).current_dir(folder);
+    assert!(command.output().unwrap().status.success());
+}
+
+#[test]
+fn lost_and_throttled_samples_are_marked_and_blame_nobody() {
+    let folder = tempdir().unwrap();
+    record(folder.path(), "function");
+    let mut recording = Recording::open(&folder.path().join("function.pmc")).unwrap();
+    let mut samples: Vec<_> = (0..3)
+        .map(|number| recording.sample(number).unwrap().clone())
+        .collect();
+    Arc::make_mut(samples[1].profile.as_mut().unwrap()).lost = 5;
+    let last = Arc::make_mut(samples[2].profile.as_mut().unwrap());
+    (last.lost, last.throttled) = (5, 1);
+    let file = std::fs::File::create(folder.path().join("doubtful.pmc")).unwrap();
+    let mut writer = Writer::new(file, [&*samples[0].plan]).unwrap();
+    for sample in &samples {
+        writer.write(sample).unwrap();
+    }
+    drop(writer);
+
+    let mut terminal = wide(folder.path(), "--replay doubtful.pmc");
+    terminal.wait_for("PAUSED");
+    let screen = terminal.wait_for("the kernel paused the sampling");
+    assert!(row(&screen, "lookup").unwrap()[0].starts_with('~'));
+    assert!(!screen.contains("`lookup`"), "{screen}");
+    terminal.press("[").wait_for("samples came faster than");
+}
+
 #[test]
 fn a_recording_goes_as_deep_as_it_was_made() {
     let folder = tempdir().unwrap();
     for level in ["line", "function"] {
-        let arguments = format!("record --demo -p 4121 --by {level} -I 200 -n 2 -o {level}.pmc");
-        let mut record = Command::new(PMCTOP);
-        let record = record.args(arguments.split(' ')).current_dir(&folder);
-        assert!(record.output().unwrap().status.success());
+        record(folder.path(), level);
     }
     let mut terminal = wide(folder.path(), "--replay line.pmc");
     wait_for_first(&mut terminal, "by function", "lookup");

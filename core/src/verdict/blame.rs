@@ -2,15 +2,16 @@
 
 use itertools::Itertools;
 
-use super::{Clue, fill};
+use super::{Clue, Verdict, fill};
 use crate::derive::{Frame, Layout, Level};
+use crate::output::text::clean;
 
 /// With fewer samples of an event, the largest share may well be chance.
 const MIN_HITS: u64 = 30;
 /// Work that is spread more thinly than this has no culprit.
 const MIN_SHARE: f64 = 0.1;
 
-pub(super) const OF_TIME: &str = "`{row}` has {share} of the time";
+const OF_TIME: &str = "`{row}` has {share} of the time";
 
 /// The code that is to blame for a row's state, and the words on it. The first clue on code that the
 /// row passes says for which event, and with none it is for the time.
@@ -21,12 +22,34 @@ pub(super) fn ending(frame: &Frame, row: usize, clues: &[Clue]) -> Option<(usize
         clue.test.excess_in(frame, row)?;
         Blame::for_metric(frame, row, &clue.test.metric)?.says(frame, clue.says.as_deref()?)
     });
-    by_clue.or_else(|| Blame::for_time(frame, row)?.says(frame, OF_TIME))
+    let clock = frame.plan().clock_column();
+    by_clue.or_else(|| Blame::for_count(frame, row, clock?)?.says(frame, OF_TIME))
+}
+
+/// A verdict that only names the code with the most of a count, or with no `column`, of the time.
+pub(super) fn alone(frame: &Frame, row: usize, column: Option<usize>) -> Option<Verdict> {
+    frame.estimates.as_ref()?;
+    let clock = frame.plan().clock_column();
+    let column = column.or(clock)?;
+    let name = &frame.plan().columns[column].name;
+    let blame = Blame::for_count(frame, row, column)?;
+    let (culprit, words) = if Some(column) == clock {
+        blame.says(frame, OF_TIME)?
+    } else {
+        let (culprit, words) = blame.says(frame, "`{row}` has {share} of the ")?;
+        (culprit, words + &name.replace('_', " "))
+    };
+    Some(Verdict {
+        sentence: clean(&(words + ".")),
+        metric: name.clone(),
+        culprit: Some(culprit),
+        next_view: None,
+    })
 }
 
 /// A function or a line, and its share of a count.
 #[derive(Clone, Copy)]
-pub(super) struct Blame {
+struct Blame {
     row: usize,
     share: f64,
 }
@@ -38,11 +61,6 @@ impl Blame {
         let mut columns = plan.columns.iter();
         let column = columns.position(|own| pmctop_catalog::name::same(&own.name, metric))?;
         Self::for_count(frame, holder, plan.cause_of(column)?)
-    }
-
-    pub fn for_time(frame: &Frame, holder: usize) -> Option<Self> {
-        frame.estimates.as_ref()?;
-        Self::for_count(frame, holder, frame.plan().clock_column()?)
     }
 
     fn for_count(frame: &Frame, holder: usize, column: usize) -> Option<Self> {
@@ -74,7 +92,7 @@ impl Blame {
     }
 
     /// Its row, and a rule's text on it.
-    pub fn says(self, frame: &Frame, template: &str) -> Option<(usize, String)> {
+    fn says(self, frame: &Frame, template: &str) -> Option<(usize, String)> {
         let template = template.replace("{share}", &format!("{:.0}%", 100.0 * self.share));
         Some((self.row, fill(&template, frame, self.row)?))
     }

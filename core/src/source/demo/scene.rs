@@ -50,15 +50,29 @@ impl Scene {
         &machine.cpus[machine.cpus.len() * 3 / 4]
     }
 
-    /// Whether a CPU is memory bound throughout the story.
-    pub(super) fn is_thrashing(machine: &Machine, cpu: &Cpu) -> bool {
-        let l3 = Self::thrashing_cpu(machine).l3;
-        Self::is_slowest(machine, cpu) || (cpu.l3 == l3 && l3 != Self::branchy_cpu(machine).l3)
+    /// Whether a whole L3 is memory bound in the story, and not just one core.
+    fn has_thrashing_l3(machine: &Machine) -> bool {
+        Self::thrashing_cpu(machine).l3 != Self::branchy_cpu(machine).l3
     }
 
-    /// Whether a CPU is of the one core that is worse off than the rest of that L3.
+    /// Whether a CPU is memory bound throughout the story.
+    pub(super) fn is_thrashing(machine: &Machine, cpu: &Cpu) -> bool {
+        let thrashing = Self::thrashing_cpu(machine);
+        if Self::has_thrashing_l3(machine) {
+            cpu.l3 == thrashing.l3
+        } else {
+            cpu.first_thread == thrashing.first_thread
+        }
+    }
+
+    /// Whether a CPU is worse off still: one core of that L3, or else one thread of that core.
     pub(super) fn is_slowest(machine: &Machine, cpu: &Cpu) -> bool {
-        cpu.first_thread == Self::thrashing_cpu(machine).first_thread
+        let thrashing = Self::thrashing_cpu(machine);
+        if Self::has_thrashing_l3(machine) {
+            cpu.first_thread == thrashing.first_thread
+        } else {
+            cpu.id == thrashing.id
+        }
     }
 
     pub fn activity(&self, machine: &Machine, cpu: &Cpu, seconds: f64) -> Activity {

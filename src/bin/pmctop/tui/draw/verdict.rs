@@ -22,6 +22,13 @@ pub fn draw(app: &App, focus: Focus, canvas: &mut Canvas, area: &mut Rect, room:
     let theme = canvas.theme;
     let mut sentence = match &app.verdict {
         Some((Layout::TOTAL, verdict)) => verdict.sentence.clone(),
+        // A task's name is too long to be said twice.
+        Some((row, verdict))
+            if verdict.culprit == Some(*row)
+                && focus.table.row(*row).level.task_kind().is_some() =>
+        {
+            verdict.sentence.clone()
+        }
         Some((row, verdict)) => format!("{}: {}", focus.table.row(*row).label, verdict.sentence),
         None => String::new(),
     };

@@ -160,7 +160,11 @@ impl App {
         if view.shows_code(focus.table) {
             // It is on what holds the rows, and names the one that is to blame.
             let row = view.holder_of_code(focus.table).unwrap_or(Layout::TOTAL);
-            return Some((row, self.judge(row)?));
+            let cause = focus.table.cause_of(focus.column);
+            let count = cause.map(|cause| focus.table.columns[cause].index);
+            let verdicts = self.requests.verdicts();
+            let verdict = verdicts.judge_with_count(&focus.shown.frame, row, count)?;
+            return Some((row, verdict));
         }
         let layout = &focus.table.layout;
         let mut rows = vec![focus.row];

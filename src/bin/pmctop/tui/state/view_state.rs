@@ -127,8 +127,9 @@ impl ViewState {
     pub fn columns(&self, table: &Table) -> Vec<usize> {
         let level = self.level_in(table);
         let mut columns: Vec<_> = (0..table.columns.len()).collect();
-        if self.shows_code(table) && table.size(level) > 0 {
-            columns.retain(|&column| table.columns[column].levels.contains(&level));
+        let is_in_rows = |&column: &usize| table.columns[column].levels.contains(&level);
+        if self.shows_code(table) && columns.iter().any(is_in_rows) {
+            columns.retain(is_in_rows);
         }
         columns
     }
