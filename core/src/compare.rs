@@ -1,21 +1,22 @@
-//! An A/B test of controls: the order of its runs, and what their results show.
+//! An A/B test of controls or commands: the order of its runs, and what their results show.
 
 use std::fmt::Write;
 
 use pmctop_catalog::definitions::ValueUnit;
+use pmctop_catalog::name::same;
 
 use crate::derive::{Cell, Frame, Level};
-use crate::plan::Column;
+use crate::plan::{Column, Kind};
 use crate::sample::Missing;
-use crate::statistics::{Interval, Summary, confidence_among};
+use crate::statistics::{Accumulator, Interval, Summary, confidence_among};
 
 /// The name of the metric that is a run's length.
-pub(crate) const RUN_TIME: &str = "seconds";
+pub const RUN_TIME: &str = "seconds";
 /// The verdict rests on run time. Other metrics get into it only on evidence this many times
 /// stronger, so that together they add just 1% to its 5% of false alarms.
-const STRICTER: usize = 5;
+pub(crate) const STRICTER: usize = 5;
 /// A smaller change of a metric is left to the table, however certain it is.
-const WORTH_TELLING: f64 = 0.005;
+pub(crate) const WORTH_TELLING: f64 = 0.005;
 
 /// The side of each run. Every round has each side once, in an order of its own, so drift falls on all alike.
 pub fn schedule(sides: usize, rounds: usize, seed: u64) -> Vec<usize> {
@@ -36,41 +37,46 @@ pub struct Measurement {
     pub value: Result<f64, Missing>,
     /// `!` for a value outside its range, `?` for one that rests on an undocumented or unreliable event.
     pub doubt: Option<char>,
+    /// The share of the run for which its events were on the counters.
+    pub coverage: f32,
+    /// Absent if neither way is known to be the better one.
+    pub higher_is_better: Option<bool>,
 }
 
 impl Measurement {
-    /// A run's length, and its metrics for the whole machine, or for each core type where they differ by type.
-    pub fn all_in(frame: &Frame) -> Vec<Self> {
-        let mut all = vec![Self {
-            metric: RUN_TIME.to_owned(),
-            measure: ValueUnit::Seconds,
-            value: Ok(frame.seconds),
+    /// A cost that is not in doubt.
+    pub fn plain(metric: &str, measure: ValueUnit, value: f64) -> Self {
+        Self {
+            metric: metric.to_owned(),
+            measure,
+            value: Ok(value),
             doubt: None,
-        }];
-        for (index, column) in frame.plan().columns.iter().enumerate() {
-            if !column.is_shown() {
-                continue;
-            }
-            let is_by_type = rows_at(frame, Level::Machine).any(|row| {
-                matches!(
-                    frame.cells(row)[index].value,
-                    Err(Missing::MixedTypes | Missing::NotOnThisType)
-                )
-            });
-            let level = if is_by_type {
-                Level::Type
-            } else {
-                Level::Machine
-            };
-            for row in rows_at(frame, level) {
-                let metric = match &frame.layout.rows[row].name {
-                    Some(core_type) if is_by_type => format!("{}/{core_type}", column.name),
-                    _ => column.name.clone(),
-                };
-                all.push(Self::of_cell(metric, &frame.cells(row)[index], column));
-            }
+            coverage: 1.0,
+            higher_is_better: Some(false),
         }
-        all
+    }
+
+    /// A column's value for the whole machine, or for each core type where it differs by type.
+    pub fn of_column(frame: &Frame, index: usize) -> impl Iterator<Item = Self> {
+        let column = &frame.plan().columns[index];
+        let is_by_type = rows_at(frame, Level::Machine).any(|row| {
+            matches!(
+                frame.cells(row)[index].value,
+                Err(Missing::MixedTypes | Missing::NotOnThisType)
+            )
+        });
+        let level = if is_by_type {
+            Level::Type
+        } else {
+            Level::Machine
+        };
+        rows_at(frame, level).map(move |row| {
+            let metric = match &frame.layout.rows[row].name {
+                Some(core_type) if is_by_type => format!("{}/{core_type}", column.name),
+                _ => column.name.clone(),
+            };
+            Self::of_cell(metric, &frame.cells(row)[index], column)
+        })
     }
 
     fn of_cell(metric: String, cell: &Cell, column: &Column) -> Self {
@@ -87,6 +93,12 @@ impl Measurement {
             // Part of a value cannot be compared with the whole of another.
             value: cell.partial.map_or(cell.value, Err),
             doubt,
+            coverage: cell.coverage,
+            // A rate may rise just because the run is shorter, but more of a count is more work.
+            higher_is_better: match column.kind {
+                Kind::Metric => column.higher_is_better.then_some(true),
+                Kind::Event | Kind::Input => Some(false),
+            },
         }
     }
 }
@@ -96,18 +108,93 @@ fn rows_at(frame: &Frame, level: Level) -> impl Iterator<Item = usize> {
     (0..rows.len()).filter(move |&row| rows[row].level == level)
 }
 
-/// Each run's measurements.
-pub type Runs = Vec<Vec<Measurement>>;
+/// What the runs of one side have measured. Its size does not depend on their number.
+#[derive(Clone, Debug, Default)]
+pub struct Runs(Vec<Series>);
 
-/// What turning a control off does to one metric.
+/// The measurements of one metric.
+#[derive(Clone, Debug)]
+pub struct Series {
+    pub metric: String,
+    pub measure: ValueUnit,
+    pub doubt: Option<char>,
+    higher_is_better: Option<bool>,
+    values: Accumulator,
+    /// Why some run had no value.
+    lacks: Option<Missing>,
+}
+
+impl Runs {
+    pub fn add(&mut self, measurement: Measurement) {
+        let known = self
+            .0
+            .iter()
+            .position(|own| own.metric == measurement.metric);
+        let index = known.unwrap_or(self.0.len());
+        if known.is_none() {
+            self.0.push(Series {
+                metric: measurement.metric,
+                measure: measurement.measure,
+                doubt: None,
+                higher_is_better: measurement.higher_is_better,
+                values: Accumulator::default(),
+                lacks: None,
+            });
+        }
+        let series = &mut self.0[index];
+        series.doubt = worst([series.doubt, measurement.doubt]);
+        match measurement.value {
+            Ok(value) => series.values.add(value),
+            Err(missing) => _ = series.lacks.get_or_insert(missing),
+        }
+    }
+
+    /// Adds a run's length, and the columns that a table of it would show.
+    pub fn add_run(&mut self, seconds: f64, frame: &Frame) {
+        self.add(Measurement::plain(RUN_TIME, ValueUnit::Seconds, seconds));
+        for (index, column) in frame.plan().columns.iter().enumerate() {
+            if column.is_shown() {
+                Measurement::of_column(frame, index).for_each(|found| self.add(found));
+            }
+        }
+    }
+
+    /// In the order in which they were first measured.
+    pub fn series(&self) -> &[Series] {
+        &self.0
+    }
+
+    pub fn find(&self, metric: &str) -> Option<&Series> {
+        let exact = self.0.iter().find(|own| own.metric == metric);
+        exact.or_else(|| self.0.iter().find(|own| same(&own.metric, metric)))
+    }
+}
+
+/// The doubt that matters most.
+fn worst(doubts: [Option<char>; 2]) -> Option<char> {
+    doubts.into_iter().flatten().min()
+}
+
+impl Series {
+    /// A metric that one run lacks has no mean: the runs that are left would not be a fair sample.
+    pub fn summary(&self) -> Result<Summary, Missing> {
+        match self.lacks {
+            Some(missing) => Err(missing),
+            None => self.values.summary().ok_or(Missing::Unavailable),
+        }
+    }
+}
+
+/// How one side differs from its reference in one metric.
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub metric: String,
     pub measure: ValueUnit,
     pub doubt: Option<char>,
-    pub on: Option<Summary>,
-    pub off: Option<Summary>,
-    /// Off ÷ on − 1, or why there is none.
+    pub higher_is_better: Option<bool>,
+    pub reference: Option<Summary>,
+    pub own: Option<Summary>,
+    /// Its own mean ÷ the reference's − 1, or why there is none.
     pub change: Result<Interval, &'static str>,
     pub is_significant: bool,
 }
@@ -121,36 +208,15 @@ pub struct Effect {
     among: usize,
 }
 
-fn differs(on: Option<Summary>, off: Option<Summary>, confidence: f64) -> bool {
-    on.zip(off)
-        .and_then(|(on, off)| off.minus(&on, confidence))
-        .is_some_and(|difference| !difference.contains(0.0))
-}
-
-fn measurements<'a>(
-    runs: &'a Runs,
-    metric: &'a str,
-) -> impl Iterator<Item = Option<&'a Measurement>> {
-    runs.iter()
-        .map(move |run| run.iter().find(|found| found.metric == metric))
-}
-
-/// A metric that one run lacks has no mean: the runs that are left would not be a fair sample.
-fn summarise(runs: &Runs, metric: &str) -> Result<Summary, Missing> {
-    let values = measurements(runs, metric)
-        .map(|found| found.map_or(Err(Missing::Unavailable), |found| found.value));
-    Summary::of(&values.collect::<Result<Vec<_>, _>>()?).ok_or(Missing::Unavailable)
-}
-
 /// Compares each control's runs with those that had all on. The one whose loss slows the command most comes first.
 pub fn rank(on: &Runs, offs: &[(String, Runs)]) -> Vec<Effect> {
     let confidence = confidence_among(offs.len());
-    let metrics = on.first().map(Vec::as_slice).unwrap_or_default();
     let mut effects = Vec::new();
     for (control, off) in offs {
-        let findings = metrics
-            .iter()
-            .map(|metric| Finding::of(metric, on, off, confidence));
+        let findings = on.series().iter().map(|series| {
+            let own = off.find(&series.metric);
+            Finding::of(series, Some(series), own, confidence)
+        });
         effects.push(Effect {
             control: control.clone(),
             findings: findings.collect(),
@@ -163,34 +229,53 @@ pub fn rank(on: &Runs, offs: &[(String, Runs)]) -> Vec<Effect> {
 
 impl Finding {
     /// Compares the two sides on the metric that `example` measures.
-    fn of(example: &Measurement, on_runs: &Runs, off_runs: &Runs, confidence: f64) -> Self {
-        let metric = &example.metric;
-        let doubt = measurements(on_runs, metric)
-            .chain(measurements(off_runs, metric))
-            .filter_map(|found| found?.doubt)
-            .min();
-        let on = summarise(on_runs, metric);
-        let off = summarise(off_runs, metric);
-        let change = match (on, off) {
-            (Ok(on), Ok(off)) => off
-                .change_from(&on, confidence)
-                .ok_or("with all on it cannot be told from zero"),
+    pub(crate) fn of(
+        example: &Series,
+        reference: Option<&Series>,
+        own: Option<&Series>,
+        confidence: f64,
+    ) -> Self {
+        let doubt = worst([reference, own].map(|side| side?.doubt));
+        let [reference, own] =
+            [reference, own].map(|side| side.map_or(Err(Missing::Unavailable), Series::summary));
+        let change = match (reference, own) {
+            (Ok(reference), Ok(own)) => own
+                .change_from(&reference, confidence)
+                .ok_or("what it is compared with cannot be told from zero"),
             (Err(missing), _) | (_, Err(missing)) => Err(missing.reason()),
         };
-        Self {
-            metric: metric.clone(),
+        let mut finding = Self {
+            metric: example.metric.clone(),
             measure: example.measure,
             doubt,
-            on: on.ok(),
-            off: off.ok(),
+            higher_is_better: example.higher_is_better,
+            reference: reference.ok(),
+            own: own.ok(),
             change,
-            is_significant: differs(on.ok(), off.ok(), confidence),
-        }
+            is_significant: false,
+        };
+        finding.is_significant = finding.differs(confidence);
+        finding
+    }
+
+    /// Whether its own mean is the larger.
+    pub fn has_risen(&self) -> bool {
+        self.own.map(|own| own.mean) > self.reference.map(|other| other.mean)
+    }
+
+    /// The interval of its own mean less the reference's.
+    pub(crate) fn difference(&self, confidence: f64) -> Option<Interval> {
+        self.own?.minus(&self.reference?, confidence)
+    }
+
+    pub(crate) fn differs(&self, confidence: f64) -> bool {
+        self.difference(confidence)
+            .is_some_and(|difference| !difference.contains(0.0))
     }
 
     /// The change in a few words, if it is certain and large enough for a verdict.
     fn clear_change(&self, confidence: f64) -> Option<String> {
-        if self.doubt.is_some() || !differs(self.on, self.off, confidence) {
+        if self.doubt.is_some() || !self.differs(confidence) {
             return None;
         }
         match self.change {
@@ -214,7 +299,7 @@ pub fn percent(change: f64) -> String {
 
 impl Effect {
     fn seconds_when_off(&self) -> f64 {
-        let run_time = self.findings.first().and_then(|time| time.off);
+        let run_time = self.findings.first().and_then(|time| time.own);
         run_time.map_or(0.0, |off| off.mean)
     }
 
@@ -266,16 +351,15 @@ mod tests {
     fn noisy(random: &mut fastrand::Rng, scale: f64, noise: f64) -> Runs {
         let mut measurement = |metric: &str| {
             let skewed: f64 = (0..4).map(|_| -(1.0 - random.f64()).ln()).sum::<f64>() / 2.0 - 2.0;
-            Measurement {
-                metric: metric.to_owned(),
-                measure: ValueUnit::Ratio,
-                value: Ok(scale * (1.0 + noise * skewed)),
-                doubt: None,
-            }
+            Measurement::plain(metric, ValueUnit::Ratio, scale * (1.0 + noise * skewed))
         };
-        (0..10)
-            .map(|_| [RUN_TIME, "a", "b", "c"].map(&mut measurement).to_vec())
-            .collect()
+        let mut runs = Runs::default();
+        for _ in 0..10 {
+            for metric in [RUN_TIME, "a", "b", "c"] {
+                runs.add(measurement(metric));
+            }
+        }
+        runs
     }
 
     fn share(mut holds: impl FnMut(&mut fastrand::Rng) -> bool) -> f64 {
@@ -337,10 +421,13 @@ mod tests {
     fn a_metric_that_one_run_lacks_is_absent() {
         let random = &mut fastrand::Rng::with_seed(1);
         let mut off = noisy(random, 2.0, 0.01);
-        off[3][1].value = Err(Missing::Stolen);
+        off.add(Measurement {
+            value: Err(Missing::Stolen),
+            ..Measurement::plain("a", ValueUnit::Ratio, 0.0)
+        });
         let found = &rank(&noisy(random, 1.0, 0.01), &[("x".to_owned(), off)])[0].findings[1];
         assert_eq!(
-            (found.off, found.change, found.is_significant),
+            (found.own, found.change, found.is_significant),
             (None, Err(Missing::Stolen.reason()), false)
         );
     }

@@ -3,6 +3,8 @@
 //! This crate is not a stable interface, and may change in any release. Programs should depend on
 //! `pmctop`. Each module imports only those before it in the table of `docs/architecture.md`.
 
+#[cfg(feature = "recording")]
+pub mod bench;
 pub mod catalog;
 pub mod compare;
 pub mod control;

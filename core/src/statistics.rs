@@ -90,6 +90,20 @@ impl Summary {
         accumulator.summary()
     }
 
+    /// The summary of the same measurements, each times `factor`.
+    pub(crate) fn times(&self, factor: f64) -> Self {
+        Self {
+            count: self.count,
+            mean: self.mean * factor,
+            variance: self.variance.map(|variance| variance * factor * factor),
+        }
+    }
+
+    /// Half the width of the mean's interval, at the usual level.
+    pub fn margin(&self) -> Option<f64> {
+        Some(self.interval(CONFIDENCE)?.margin())
+    }
+
     /// The square of the mean's standard error.
     fn squared_error(&self) -> Option<f64> {
         Some(self.variance? / self.count as f64)

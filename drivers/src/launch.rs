@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::io;
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Launch<'a> {
@@ -12,6 +13,8 @@ pub struct Launch<'a> {
     pub as_root: bool,
     /// It reads nothing, and its stdout is thrown away.
     pub is_quiet: bool,
+    /// Its stderr is thrown away.
+    pub hides_errors: bool,
 }
 
 impl Launch<'_> {
@@ -25,8 +28,29 @@ impl Launch<'_> {
         if self.is_quiet {
             command.stdin(Stdio::null()).stdout(Stdio::null());
         }
+        if self.hides_errors {
+            command.stderr(Stdio::null());
+        }
         Ok(command)
     }
+}
+
+/// Splits a command into words, as a POSIX shell would. `None` if a quote is not closed.
+pub fn split_words(command: &str) -> Option<Vec<OsString>> {
+    // On Windows a backslash is part of a path.
+    let escaped = command.replace('\\', "\\\\");
+    let words = shlex::split(if cfg!(windows) { &escaped } else { command })?;
+    Some(words.into_iter().map(OsString::from).collect())
+}
+
+/// The words that have the system's shell run a command.
+pub fn shell_words(command: &str) -> Vec<OsString> {
+    let [shell, option] = if cfg!(windows) {
+        ["cmd", "/C"]
+    } else {
+        ["sh", "-c"]
+    };
+    [shell, option, command].map(OsString::from).to_vec()
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,6 +59,26 @@ pub struct Ended {
     pub status: u8,
     /// We were asked to end while it ran, and left the asking to it. Start nothing more.
     pub was_interrupted: bool,
+    pub usage: Usage,
+}
+
+/// What a command took, from `exec` to its end.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    pub wall_time: Duration,
+    /// Absent on Windows, whose account of a process leaves out its children.
+    pub resources: Option<Resources>,
+}
+
+/// The kernel's account of a command, with the children that it waited for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Resources {
+    pub user_time: Duration,
+    pub system_time: Duration,
+    /// The most bytes that any one of its processes had in memory.
+    pub peak_memory: u64,
+    /// Its process had that much before `exec`, so the program itself may have needed less.
+    pub is_peak_a_bound: bool,
 }
 
 impl Ended {

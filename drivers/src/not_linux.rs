@@ -1,5 +1,6 @@
 //! The answers of Windows and macOS to what only Linux has.
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::io;
 use std::process::{Child, Command};
@@ -7,6 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::Obstacle;
+use crate::launch::Launch;
 use crate::perf::{Perf, PerfTarget};
 use crate::processes::{Spent, Stat};
 use crate::sampling::{Mapping, Rings};
@@ -26,6 +28,36 @@ pub fn rings() -> Option<Box<dyn Rings>> {
 
 pub fn spawn_helper(command: &mut Command) -> io::Result<Child> {
     command.spawn()
+}
+
+/// Starts the same commands many times, each as any other command is started.
+pub struct Launcher {
+    commands: Vec<Vec<OsString>>,
+    /// All but the words.
+    manner: Launch<'static>,
+}
+
+impl Launcher {
+    /// The commands may differ only in their words.
+    pub fn new(launches: &[Launch]) -> io::Result<Self> {
+        let first = launches.first().ok_or(io::ErrorKind::InvalidInput)?;
+        Ok(Self {
+            commands: launches.iter().map(|own| own.words.to_vec()).collect(),
+            manner: Launch {
+                words: &[],
+                as_root: first.as_root,
+                is_quiet: first.is_quiet,
+                hides_errors: first.hides_errors,
+            },
+        })
+    }
+
+    pub fn hold(&mut self, index: usize) -> io::Result<crate::os::Held> {
+        crate::os::hold(Launch {
+            words: &self.commands[index],
+            ..self.manner
+        })
+    }
 }
 
 pub fn adopt_orphans() {}

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Cell, Frame};
 use crate::sample::Missing;
-use crate::statistics::{Accumulator, CONFIDENCE, Summary};
+use crate::statistics::Accumulator;
 
 /// How far the means of a frame can be trusted. Each margin is half a confidence interval.
 #[derive(Clone, Debug)]
@@ -33,10 +33,6 @@ struct CellRuns {
     coverage: Accumulator,
     /// The first reason why a run had no value, or only part of one.
     lacks: Option<Missing>,
-}
-
-fn margin_of(summary: Summary) -> Option<f64> {
-    Some(summary.interval(CONFIDENCE)?.margin())
 }
 
 fn mean_of(values: &Accumulator) -> f64 {
@@ -99,7 +95,7 @@ impl Repeats {
         let mut margins = Vec::new();
         for ((cell, sums), column) in mean.cells.iter_mut().zip(&self.cells).zip(columns) {
             let summary = sums.values.summary();
-            margins.push(summary.and_then(margin_of));
+            margins.push(summary.and_then(|summary| summary.margin()));
             if let Some(summary) = summary {
                 let mut lacks = sums.lacks;
                 if summary.count < self.count {
@@ -112,7 +108,7 @@ impl Repeats {
         mean.seconds = mean_of(&self.seconds);
         mean.spread = Some(Arc::new(Spread {
             runs: self.count,
-            seconds_margin: self.seconds.summary().and_then(margin_of),
+            seconds_margin: self.seconds.summary().and_then(|summary| summary.margin()),
             margins,
         }));
         mean

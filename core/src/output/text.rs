@@ -94,7 +94,7 @@ pub(crate) fn margin_text(frame: &Frame, row: usize, column: usize) -> Option<St
     ))
 }
 
-pub(super) fn relative_margin(margin: f64, mean: f64) -> String {
+pub fn relative_margin(margin: f64, mean: f64) -> String {
     let share = if margin == 0.0 {
         0.0
     } else {

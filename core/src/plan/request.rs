@@ -98,11 +98,16 @@ impl Busiest {
 
 impl Target {
     /// A command that is yet to be started, with its children. The launcher fills in its id.
-    pub const COMMAND: Self = Self::Thread {
-        id: 0,
-        with_children: true,
-        from_exec: true,
-    };
+    pub const COMMAND: Self = Self::command(0);
+
+    /// A command that is held before `exec`, with its children.
+    pub const fn command(id: u32) -> Self {
+        Self::Thread {
+            id,
+            with_children: true,
+            from_exec: true,
+        }
+    }
 
     /// Whether this is some code, and not some hardware.
     pub fn is_task(&self) -> bool {

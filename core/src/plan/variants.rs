@@ -42,6 +42,10 @@ impl MachineCatalog<'_> {
             .find_map(|resolver| resolver.names.metric(name))
     }
 
+    pub fn has_metric(&self, name: &str) -> bool {
+        self.definition(name).is_some()
+    }
+
     pub(super) fn metric(&self, wanted: &str, task: bool, check: Check) -> Result<WantedColumn> {
         let (name, metric) = self
             .definition(wanted)

@@ -15,7 +15,7 @@ mod summary;
 mod writer;
 
 pub use ending::Ending;
-pub use format::CommandEnd;
+pub use format::{CommandEnd, Run};
 pub use reader::Recording;
 pub use rebind::{built_in_catalog, rebind};
 pub(crate) use replay::Player;

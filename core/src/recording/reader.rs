@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read, Seek};
+use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, Weak};
 
 use super::format::{
-    BesidePlanLine, ChangesLine, End, EndLine, Header, LineKind, MAX_CHAIN, PlanLine, SampleLine,
+    BesidePlanLine, ChangesLine, End, EndLine, Header, LineKind, MAX_CHAIN, PlanLine, Run, RunLine, SampleLine,
     parse,
 };
 use super::frames::{Found, Frames, MARK_AFTER_LINE_BYTES, MAX_LINE_BYTES, Mark};
@@ -202,6 +203,28 @@ impl Recording {
         Ok(&self.current.insert(current).1)
     }
 
+    /// The runs of a benchmark, each with the numbers of its samples. Other recordings have none.
+    pub fn runs(&mut self) -> Result<Vec<(Run, Range<u64>)>> {
+        let mut runs = Vec::new();
+        let mut samples = 0..0;
+        let mut offset = self.start.offset;
+        loop {
+            let (found, next) = self.frames.read(offset).map_err(|why| self.damaged(why))?;
+            offset = next;
+            match (found, LineKind::of(&self.frames.line)) {
+                (Found::End, _) => return Ok(runs),
+                (Found::Line, LineKind::Sample) => samples.end += 1,
+                (Found::Line, LineKind::Run) => {
+                    let line: RunLine =
+                        parse(&self.frames.line).map_err(|why| self.damaged(why))?;
+                    runs.push((line.run, samples.clone()));
+                    samples.start = samples.end;
+                }
+                _ => {}
+            }
+        }
+    }
+
     /// The number of the last sample taken no later than `at` on the steady clock, or else 0.
     pub fn sample_at(&mut self, at: u64, guess: Option<u64>) -> Result<u64> {
         self.last_where(0, guess, |sample| sample.at <= at)
@@ -301,7 +324,7 @@ impl Recording {
                         LineKind::Changes => self.cursor.changes_offset = self.cursor.offset,
                         LineKind::Sample => self.cursor.samples += 1,
                         LineKind::End => self.end = Some(parse::<EndLine>(&self.frames.line)?.end),
-                        LineKind::Plan(_) | LineKind::Unknown => {}
+                        LineKind::Plan(_) | LineKind::Run | LineKind::Unknown => {}
                     }
                 }
             }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use zstd::bulk::Compressor;
 
 use super::format::{
-    BesidePlanLine, ChangesLine, CommandEnd, End, EndLine, Header, PlanLine, ProfileWriter,
+    BesidePlanLine, ChangesLine, CommandEnd, End, EndLine, Header, PlanLine, ProfileWriter, Run, RunLine,
     SampleLine,
 };
 use super::frames::{MARK_AFTER_FILE_BYTES, MARK_AFTER_LINE_BYTES, MAX_LINE_BYTES, Mark, too_long};
@@ -183,6 +183,12 @@ impl<W: Write> Writer<W> {
             }
         }
         *sampled.0 = self.profiles.next(sampled.1);
+    }
+
+    /// Says that the samples since the last such line are one run of a benchmark.
+    pub fn end_run(&mut self, run: &Run) -> io::Result<()> {
+        self.encoder.push(&RunLine { run: run.clone() })?;
+        self.send()
     }
 
     /// Marks the recording as whole, and says how its command ended if it had one. No sample may follow.

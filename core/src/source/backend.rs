@@ -179,6 +179,16 @@ pub(crate) struct Assigned<'a> {
     pub pool: &'a Arc<CounterPool>,
 }
 
+impl<'a> Assigned<'a> {
+    /// One backend's groups, given the pool of each of the plan's.
+    pub fn all_to(backend: BackendId, plan: &'a Plan, pools: &'a [Arc<CounterPool>]) -> Vec<Self> {
+        let all = plan.groups.iter().zip(pools).enumerate();
+        all.map(|(index, (group, pool))| Self { index, group, pool })
+            .filter(|assigned| assigned.group.backend_id == backend)
+            .collect()
+    }
+}
+
 /// How an attempt to open a plan's groups ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Opened {
@@ -232,6 +242,11 @@ pub(crate) trait Backend: Send {
 
     /// Starts counting its groups. Those of one pool come one after another.
     fn open(&mut self, context: &Context, groups: &[Assigned]) -> Result<Opened>;
+
+    /// Counts these groups of its open plan on the context's command, in place of the last one.
+    fn move_to_command(&mut self, _context: &Context, _groups: &[Assigned]) -> Result<Opened> {
+        Ok(Opened::Counting)
+    }
 
     /// Starts sampling a plan that is open; `None` if this backend cannot sample.
     fn start_profiler(

@@ -35,6 +35,8 @@ pub struct Live {
     backends: Vec<Box<dyn Backend>>,
     /// The indices of the backends that have a part in the running plan. A sample calls only these.
     opened: Vec<usize>,
+    /// The pool of each of the running plan's groups.
+    pools: Vec<Arc<plan::CounterPool>>,
     checks: Option<Checks>,
     /// Absent in the source of a trial, which must see the counts as they are.
     dead: Option<DeadCounters>,
@@ -52,6 +54,7 @@ impl Live {
             kind,
             backends,
             opened: Vec::new(),
+            pools: Vec::new(),
             checks: None,
             dead: Some(DeadCounters::default()),
             profiling: Profiling::default(),
@@ -253,6 +256,7 @@ impl Live {
                         return self.stop().and(Err(error));
                     }
                     self.watch(definitions, &plan);
+                    self.pools = pools;
                     return Ok(Arc::new(plan));
                 }
                 Err(error) => return self.stop().and(Err(error)),
@@ -272,15 +276,7 @@ impl Live {
             target: &plan.target,
         };
         for (number, backend) in self.backends.iter_mut().enumerate() {
-            let all = plan
-                .groups
-                .iter()
-                .zip(pools)
-                .enumerate()
-                .map(|(index, (group, pool))| Assigned { index, group, pool });
-            let groups: Vec<_> = all
-                .filter(|assigned| assigned.group.backend_id == backend.backend_id())
-                .collect();
+            let groups = Assigned::all_to(backend.backend_id(), plan, pools);
             if groups.is_empty() {
                 continue;
             }
@@ -290,6 +286,27 @@ impl Live {
             self.opened.push(number);
         }
         Ok(Opened::Counting)
+    }
+
+    /// Counts the running plan, which is for [`Target::COMMAND`], on this held command and no longer on
+    /// the last. That is far cheaper than a new plan. The groups with the indices in `resting` are left out.
+    pub fn move_to_command(&mut self, plan: &Plan, id: u32, resting: &[usize]) -> Result<()> {
+        let context = Context {
+            host: &self.host,
+            machine: &self.machine,
+            hardware: &self.catalog.hardware,
+            target: &Target::command(id),
+        };
+        for &number in &self.opened {
+            let backend = &mut self.backends[number];
+            let mut groups = Assigned::all_to(backend.backend_id(), plan, &self.pools);
+            groups.retain(|group| !resting.contains(&group.index));
+            if backend.move_to_command(&context, &groups)? == Opened::OfferedTooMuch {
+                let cause = "the kernel no longer takes the events that it counted in earlier runs";
+                return Err(Obstacle::without_fix(cause).into());
+            }
+        }
+        Ok(())
     }
 
     /// Starts sampling an open plan, if the request asks for that.

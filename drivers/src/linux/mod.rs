@@ -1,6 +1,7 @@
 //! Linux's system calls.
 
 mod cpus;
+mod launcher;
 mod msr;
 mod orphans;
 mod perf;
@@ -9,6 +10,7 @@ mod process_files;
 mod rings;
 
 pub use cpus::{cpu_times, run_on, topology};
+pub use launcher::Launcher;
 pub use msr::{registers, write_obstacle};
 pub use orphans::{
     adopt_orphans, is_orphan_of, reap_orphans, spawn_helper, spent_by_reaped_orphans,

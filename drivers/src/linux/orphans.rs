@@ -41,6 +41,11 @@ pub fn spawn_helper(command: &mut Command) -> io::Result<Child> {
     Ok(child)
 }
 
+/// The same, for a child that was forked before any command ran.
+pub(super) fn note_helper(id: u32) {
+    children().helpers.push(id);
+}
+
 /// Makes us the parent of the orphans of the command that is about to run. Waiting for it reaps them.
 pub fn adopt_orphans() {
     let mut children = children();

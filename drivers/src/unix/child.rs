@@ -4,8 +4,8 @@ use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::AsRawFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, ExitStatus};
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicI32, AtomicU64, Ordering::SeqCst};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use uzers::os::unix::UserExt;
@@ -13,6 +13,7 @@ use uzers::os::unix::UserExt;
 use super::caller::groups_of;
 use super::checked;
 use super::signals::{SelfPipe, fork_catching, tell_of_answer};
+use super::start::{Start, steady_time};
 use super::user::{FIRST_FILE_LIMIT, sudo_caller};
 use crate::interruption::{self, check_wanted, leave_request};
 use crate::launch::{Ended, Launch};
@@ -20,23 +21,41 @@ use crate::launch::{Ended, Launch};
 const REQUESTS_TO_END: [i32; 4] = [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM];
 const MESSAGES: [i32; 2] = [libc::SIGUSR1, libc::SIGUSR2];
 
+/// What a held process waits to read.
+pub(crate) const GO: u32 = u32::MAX;
+
 /// The id of the command that gets our signals, or 0.
 static RUNNING: AtomicI32 = AtomicI32::new(0);
 /// When the last command was first seen to have ended, by [`interruption::now_millis`]; 0 while it runs.
 static ENDED_AT_MILLIS: AtomicU64 = AtomicU64::new(0);
+/// The same, in nanoseconds by [`steady_time`].
+static ENDED_AT_NANOS: AtomicU64 = AtomicU64::new(0);
 /// It gets a byte whenever a child of ours may have ended.
 static WAKE_UPS: OnceLock<SelfPipe> = OnceLock::new();
 
 /// A process that has not run its program yet. If this is dropped, it never does.
 pub struct Held {
     id: libc::pid_t,
-    gate: PipeWriter,
-    /// It closes at `exec`, or else gives the error's number.
-    failure: PipeReader,
+    gate: Arc<PipeWriter>,
+    report: Report,
+}
+
+/// Where we learn whether `exec` has succeeded.
+pub(crate) enum Report {
+    /// The pipe closes at `exec`, or else gives a failed [`Start`].
+    AtOnce(PipeReader),
+    /// The pipe gives a [`Start`] either way. It is read only after the run, as waiting for its writer
+    /// could make us late to see the end of a short command.
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
+    AfterRun(Arc<PipeReader>),
 }
 
 /// A command that gets our signals until it ends.
-pub struct Running(libc::pid_t);
+pub struct Running {
+    id: libc::pid_t,
+    report: Report,
+    released_at: Duration,
+}
 
 struct Caller {
     user: libc::uid_t,
@@ -69,15 +88,18 @@ fn caller_for(command: &mut Command) -> Option<Caller> {
     })
 }
 
-pub fn hold(launch: Launch) -> io::Result<Held> {
-    let mut command = launch.command()?;
+/// Sets the command's environment, and gives the step that its process must take before `exec`.
+pub(crate) fn take_identity(
+    launch: Launch,
+    command: &mut Command,
+) -> impl Fn() -> io::Result<()> + Send + Sync + use<> {
     let caller = if launch.as_root {
         None
     } else {
-        caller_for(&mut command)
+        caller_for(command)
     };
     let file_limit = FIRST_FILE_LIMIT.get().copied();
-    let prepare = move || {
+    move || {
         // SAFETY: each pointer is to a live value of the given length.
         unsafe {
             if let Some(Caller {
@@ -95,54 +117,75 @@ pub fn hold(launch: Launch) -> io::Result<Held> {
             }
         }
         Ok(())
-    };
-    // SAFETY: the closure makes only system calls.
-    unsafe { command.pre_exec(prepare) };
-    let (mut gate_reader, gate) = io::pipe()?;
-    let (failure, mut failure_writer) = io::pipe()?;
+    }
+}
+
+/// Forks, and has the signals that are meant for a command passed on from now on.
+///
+/// # Safety
+/// The child may do only what is safe after a fork.
+pub(crate) unsafe fn fork_for_command() -> io::Result<libc::pid_t> {
     if WAKE_UPS.get().is_none() {
         let pipe = SelfPipe::new()?;
         WAKE_UPS.get_or_init(|| pipe);
     }
+    // SAFETY: the caller answers for it.
+    unsafe { fork_catching(REQUESTS_TO_END.into_iter().chain(MESSAGES)) }
+}
+
+pub fn hold(launch: Launch) -> io::Result<Held> {
+    let mut command = launch.command()?;
+    let become_caller = take_identity(launch, &mut command);
+    // SAFETY: the closure makes only system calls.
+    unsafe { command.pre_exec(become_caller) };
+    let (mut gate_reader, gate) = io::pipe()?;
+    let (failure, mut failure_writer) = io::pipe()?;
     // `spawn` would return only after `exec`, and so need a thread of its own.
     // SAFETY: the child never returns. Beside system calls it may allocate, which the C library keeps
     // working across a fork, and read the environment, whose lock no thread of ours takes to write.
-    let id = unsafe { fork_catching(REQUESTS_TO_END.into_iter().chain(MESSAGES)) }?;
+    let id = unsafe { fork_for_command() }?;
     if id == 0 {
         drop(gate);
-        if gate_reader.read_exact(&mut [0]).is_ok() {
-            let error = command.exec().raw_os_error().unwrap_or(libc::EINVAL);
+        if gate_reader.read_exact(&mut GO.to_ne_bytes()).is_ok() {
             // Nobody may be left to hear of it.
-            let _ = failure_writer.write_all(&error.to_ne_bytes());
+            let _ = failure_writer.write_all(&Start::failed(&command.exec()).bytes());
         }
         // SAFETY: it only ends the process.
         unsafe { libc::_exit(1) }
     }
-    Ok(Held { id, gate, failure })
+    Ok(Held::new(id, Arc::new(gate), Report::AtOnce(failure)))
 }
 
 impl Held {
+    pub(crate) fn new(id: libc::pid_t, gate: Arc<PipeWriter>, report: Report) -> Self {
+        Self { id, gate, report }
+    }
+
     pub fn id(&self) -> u32 {
         self.id as u32
     }
 
-    /// Lets it run its program. Fails if there is no such program, or we have been asked to end.
-    pub fn release(mut self) -> io::Result<Running> {
+    /// Lets it run its program. Fails if we have been asked to end. If there is no such program, either
+    /// this fails, or for a process from a launcher, [`Running::wait`] does.
+    pub fn release(self) -> io::Result<Running> {
         ENDED_AT_MILLIS.store(0, SeqCst);
+        ENDED_AT_NANOS.store(0, SeqCst);
         RUNNING.store(self.id, SeqCst);
         check_wanted().inspect_err(|_| RUNNING.store(0, SeqCst))?;
+        let running = Running {
+            id: self.id,
+            report: self.report,
+            released_at: steady_time(),
+        };
         // If it was killed while held, its status will say so.
-        let _ = self.gate.write_all(&[1]);
-        let running = Running(self.id);
-        let mut error_number = [0; 4];
-        if self.failure.read_exact(&mut error_number).is_err() {
-            // The pipe closed with nothing in it, so `exec` has succeeded.
-            return Ok(running);
+        let _ = (&*self.gate).write_all(&GO.to_ne_bytes());
+        if let Report::AtOnce(pipe) = &running.report
+            && let Ok(failure) = Start::read_from(pipe)
+        {
+            running.wait()?;
+            return Err(io::Error::from_raw_os_error(failure.error));
         }
-        running.wait()?;
-        Err(io::Error::from_raw_os_error(i32::from_ne_bytes(
-            error_number,
-        )))
+        Ok(running)
     }
 }
 
@@ -193,8 +236,9 @@ impl Running {
                 Ok(true) => drop(wake_ups.read(&mut [0; 64])),
                 _ => {}
             }
-            crate::os::reap_orphans(self.0 as u32);
-            if has_ended(self.0) {
+            crate::os::reap_orphans(self.id as u32);
+            if has_ended(self.id) {
+                note_end();
                 return true;
             }
         }
@@ -202,14 +246,27 @@ impl Running {
 
     pub fn wait(mut self) -> io::Result<Ended> {
         // It is reaped only once signals no longer go to its id, which could then be another's.
-        while !has_ended(self.0) {
+        while !has_ended(self.id) {
             self.ends_by(Instant::now() + Duration::from_secs(1));
         }
         note_end();
         RUNNING.store(0, SeqCst);
         let mut status = 0;
-        // SAFETY: the call only fills in the status.
-        checked(unsafe { libc::waitpid(self.0, &mut status, 0) })?;
+        // SAFETY: all zeros is a valid rusage. The call only fills in that and the status.
+        let account = unsafe {
+            let mut account: libc::rusage = std::mem::zeroed();
+            checked(libc::wait4(self.id, &mut status, 0, &mut account))?;
+            account
+        };
+        let mut start = match &self.report {
+            Report::AtOnce(_) => Start::default(),
+            Report::AfterRun(pipe) => Start::read_from(pipe)?,
+        };
+        if start.error != 0 {
+            return Err(io::Error::from_raw_os_error(start.error));
+        }
+        start.at = start.at.max(self.released_at);
+        let ended_at = Duration::from_nanos(ENDED_AT_NANOS.load(SeqCst));
         let status = ExitStatus::from_raw(status);
         Ok(Ended {
             status: status
@@ -218,6 +275,7 @@ impl Running {
             // Ctrl-C may end the command before our own copy of the signal is handled.
             was_interrupted: interruption::status().is_some()
                 || status.signal() == Some(libc::SIGINT),
+            usage: start.usage(ended_at, &account),
         })
     }
 }
@@ -235,6 +293,7 @@ pub(super) fn look_for_end() {
 
 fn note_end() {
     // Only the first time counts.
+    let _ = ENDED_AT_NANOS.compare_exchange(0, steady_time().as_nanos() as u64, SeqCst, SeqCst);
     let _ = ENDED_AT_MILLIS.compare_exchange(0, interruption::now_millis(), SeqCst, SeqCst);
     tell_if_answered();
 }

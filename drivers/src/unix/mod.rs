@@ -1,10 +1,11 @@
 //! What Linux and macOS do alike.
 
 mod caller;
-mod child;
+pub(crate) mod child;
 mod files;
 mod guardian;
-mod signals;
+pub(crate) mod signals;
+pub(crate) mod start;
 mod terminal;
 mod user;
 

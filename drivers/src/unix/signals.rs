@@ -138,7 +138,7 @@ fn catch(signals: impl IntoIterator<Item = i32>) {
     }
 }
 
-fn all_signals() -> libc::sigset_t {
+pub(crate) fn all_signals() -> libc::sigset_t {
     // SAFETY: all zeros is a valid set, which the call fills in.
     unsafe {
         let mut all = std::mem::zeroed();
@@ -148,7 +148,7 @@ fn all_signals() -> libc::sigset_t {
 }
 
 /// Sets the signals that this thread blocks. Gives those that it did.
-fn replace_mask(mask: libc::sigset_t) -> libc::sigset_t {
+pub(crate) fn replace_mask(mask: libc::sigset_t) -> libc::sigset_t {
     let mut old = mask;
     // SAFETY: both sets are live values.
     unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, &mask, &mut old) };

@@ -10,7 +10,7 @@ use windows::Win32::Foundation::{HANDLE, STATUS_CONTROL_C_EXIT, WAIT_TIMEOUT};
 use windows::Win32::System::Threading::WaitForSingleObject;
 
 use crate::interruption::{self, check_wanted, leave_request};
-use crate::launch::{Ended, Launch};
+use crate::launch::{Ended, Launch, Usage};
 
 /// Statuses are as on Unix, where Ctrl-C has this number.
 const SIGINT: u8 = 2;
@@ -21,7 +21,12 @@ static IS_RUNNING: AtomicBool = AtomicBool::new(false);
 pub struct Held(Command);
 
 /// A command to which Ctrl-C is left until it has been waited for.
-pub struct Running(Child);
+pub struct Running {
+    child: Child,
+    started: Instant,
+    /// When it was first seen to have ended.
+    ended: Option<Instant>,
+}
 
 pub fn hold(launch: Launch) -> io::Result<Held> {
     super::console::catch_events()?;
@@ -37,9 +42,14 @@ impl Held {
     /// Lets it run its program. Fails if there is no such program, or we have been asked to end.
     pub fn release(mut self) -> io::Result<Running> {
         check_wanted()?;
+        let started = Instant::now();
         let child = self.0.spawn()?;
         IS_RUNNING.store(true, Ordering::SeqCst);
-        Ok(Running(child))
+        Ok(Running {
+            child,
+            started,
+            ended: None,
+        })
     }
 }
 
@@ -50,8 +60,12 @@ impl Running {
             let left = deadline.saturating_duration_since(Instant::now());
             let millis = left.as_nanos().div_ceil(1_000_000).min(86_400_000) as u32;
             // SAFETY: the child owns the handle, and outlives the call.
-            let has_ended = unsafe { WaitForSingleObject(HANDLE(self.0.as_raw_handle()), millis) }
-                != WAIT_TIMEOUT;
+            let has_ended =
+                unsafe { WaitForSingleObject(HANDLE(self.child.as_raw_handle()), millis) }
+                    != WAIT_TIMEOUT;
+            if has_ended {
+                self.ended.get_or_insert_with(Instant::now);
+            }
             if has_ended || Instant::now() >= deadline {
                 return has_ended;
             }
@@ -59,7 +73,8 @@ impl Running {
     }
 
     pub fn wait(mut self) -> io::Result<Ended> {
-        let status = self.0.wait();
+        let status = self.child.wait();
+        let ended = self.ended.unwrap_or_else(Instant::now);
         IS_RUNNING.store(false, Ordering::SeqCst);
         let code = status?.code().unwrap_or(-1);
         let by_ctrl_c = code == STATUS_CONTROL_C_EXIT.0;
@@ -71,6 +86,10 @@ impl Running {
                 u8::try_from(code).unwrap_or(u8::MAX)
             },
             was_interrupted: interruption::status().is_some() || by_ctrl_c,
+            usage: Usage {
+                wall_time: ended - self.started,
+                resources: None,
+            },
         })
     }
 }

@@ -9,19 +9,17 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
-use pmctop_core::derive::{Frame, Grouping, Totals};
+use anyhow::Result;
 use pmctop_core::plan::{Plan, Request, Target};
 use pmctop_core::sampler::{Command, Consumer, Sampler, Update};
 use pmctop_core::source::Source;
-use pmctop_core::stream::{self, FileStream, Notice, SampleStream};
+use pmctop_core::stream::{FileStream, SampleStream};
 pub use pmctop_drivers::launch::Ended;
 use pmctop_drivers::launch::Launch;
 use pmctop_drivers::{interruption, os};
 
 use crate::session::Session;
 use crate::shutdown;
-use crate::sink::tell;
 
 // A command to run.
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -36,6 +34,9 @@ pub struct CommandLine {
     /// Give it no input, and throw its stdout away.
     #[arg(skip)]
     pub is_quiet: bool,
+    /// Throw its stderr away.
+    #[arg(skip)]
+    pub hides_errors: bool,
 }
 
 /// A command that never started.
@@ -79,7 +80,7 @@ impl CommandLine {
             .join(" ")
     }
 
-    fn not_started(&self, error: io::Error) -> NotStarted {
+    pub fn not_started(&self, error: io::Error) -> NotStarted {
         let program = self.words.first().cloned().unwrap_or_default();
         NotStarted {
             program: program.to_string_lossy().into_owned(),
@@ -87,23 +88,29 @@ impl CommandLine {
         }
     }
 
-    /// Makes its process, which waits for [`count`](Self::count). Call it early, while there is little memory to copy.
-    pub fn hold(&self) -> Result<os::Held, NotStarted> {
-        let launch = Launch {
+    pub fn launch(&self) -> Launch<'_> {
+        Launch {
             words: &self.words,
             as_root: self.as_root,
             is_quiet: self.is_quiet,
-        };
-        os::hold(launch).map_err(|error| self.not_started(error))
+            hides_errors: self.hides_errors,
+        }
+    }
+
+    /// Makes its process, which waits for [`count`](Self::count). Call it early, while there is little memory to copy.
+    pub fn hold(&self) -> Result<os::Held, NotStarted> {
+        os::hold(self.launch()).map_err(|error| self.not_started(error))
     }
 
     /// Runs it to its end, counting nothing.
     pub fn run(&self) -> Result<Ended> {
-        let running = self
-            .hold()?
-            .release()
-            .map_err(|error| self.not_started(error))?;
-        running.wait().context("cannot wait for the command")
+        self.run_held(self.hold()?)
+    }
+
+    /// The same, in a process that is held for it.
+    pub fn run_held(&self, held: os::Held) -> Result<Ended> {
+        let ended = held.release().and_then(os::Running::wait);
+        Ok(ended.map_err(|error| self.not_started(error))?)
     }
 
     /// Opens the counters. The command starts when the stream plays.
@@ -128,11 +135,7 @@ impl CommandLine {
         if request.target == Target::COMMAND {
             // Their CPU time is needed to check the counts.
             os::adopt_orphans();
-            request.target = Target::Thread {
-                id: held.id(),
-                with_children: true,
-                from_exec: true,
-            };
+            request.target = Target::command(held.id());
         }
         if session.source().changes_machine() {
             shutdown::fail_on_signals()?;
@@ -146,37 +149,6 @@ impl CommandLine {
                 ..Process::default()
             }),
         })
-    }
-
-    /// Runs it to its end, and gives one frame for its whole life. The caller tells the plan's notes.
-    pub fn total(
-        &self,
-        session: &Session,
-        request: &Request,
-        grouping: Grouping,
-    ) -> Result<(Ended, Frame)> {
-        // Sources see wraps by themselves; these samples are for hotplug, theft and new tasks.
-        let counting = Counting {
-            request: request.clone(),
-            interval: Duration::from_secs(1),
-        };
-        let mut stream = self.count(self.hold()?, session, &counting)?;
-        let mut totals = Totals::new(grouping);
-        let tell_events = |notice| {
-            if !matches!(notice, Notice::PlanNote(_)) {
-                tell(notice);
-            }
-        };
-        let consumed = stream::consume(&mut stream, None, tell_events, |sample| {
-            totals.add(sample);
-            anyhow::Ok(ControlFlow::Continue(()))
-        });
-        let ended = stream.wait()?;
-        consumed?;
-        let frame = totals
-            .finish()
-            .context("the counting ended before the command began")?;
-        Ok((ended, frame))
     }
 }
 
@@ -244,12 +216,12 @@ impl CommandStream {
         let never_ran = Ended {
             status: 1,
             was_interrupted: true,
+            ..Ended::default()
         };
         let unreaped = process.running.or(process.exited);
         let ended = process.ended.or_else(|| unreaped.map(os::Running::wait));
-        ended
-            .unwrap_or(Ok(never_ran))
-            .context("cannot wait for the command")
+        let ended = ended.unwrap_or(Ok(never_ran));
+        Ok(ended.map_err(|error| self.command.not_started(error))?)
     }
 }
 

@@ -41,7 +41,7 @@ impl Listing {
     pub fn render(&self, format: Format) -> Result<Vec<u8>> {
         let mut out = Vec::new();
         match format {
-            Format::Table => self.table(&mut out)?,
+            Format::Table => out.extend(self.table().bytes()),
             Format::Markdown | Format::Html => {
                 return Err(pmctop::Error::Usage(
                     "only `stat` writes that format; use table, csv or json".to_owned(),
@@ -76,34 +76,77 @@ impl Listing {
         Ok(out)
     }
 
-    fn table(&self, out: &mut Vec<u8>) -> Result<()> {
+    fn table(&self) -> String {
         let shown: Vec<_> = self
             .in_table
             .iter()
             .filter_map(|wanted| self.keys.iter().position(|key| key == wanted))
             .collect();
-        let mut lines = vec![
-            self.in_table
-                .iter()
-                .map(|key| key.to_uppercase())
-                .collect::<Vec<_>>(),
-        ];
-        lines.extend(self.records.iter().map(|record| {
-            shown
-                .iter()
-                .map(|&key| clean(&text(&record[key])))
-                .collect()
-        }));
-        let widths: Vec<_> = (0..shown.len())
-            .map(|n| lines.iter().map(|line| line[n].width()).max().unwrap_or(0))
-            .collect();
-        for line in &lines {
-            let padded = line
-                .iter()
-                .zip(&widths)
-                .map(|(cell, width)| format!("{cell}{}", " ".repeat(width - cell.width() + 2)));
-            writeln!(out, "{}", padded.collect::<String>().trim_end())?;
+        let headings = self.in_table.iter().map(|key| key.to_uppercase().into());
+        let mut lines = vec![headings.collect()];
+        for record in &self.records {
+            lines.push(shown.iter().map(|&key| text(&record[key]).into()).collect());
         }
-        Ok(())
+        aligned(&lines, false)
     }
+}
+
+/// One cell of a table.
+#[derive(Clone)]
+pub struct Field {
+    pub text: String,
+    pub colour: Option<Colour>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Colour {
+    Good,
+    Bad,
+    Neutral,
+}
+
+impl Colour {
+    pub fn is_wanted() -> bool {
+        std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+    }
+
+    fn paint(self, text: &str) -> String {
+        let code = match self {
+            Self::Good => 32,
+            Self::Bad => 31,
+            Self::Neutral => 36,
+        };
+        format!("\x1b[1;{code}m{text}\x1b[0m")
+    }
+}
+
+impl From<String> for Field {
+    fn from(text: String) -> Self {
+        Self { text, colour: None }
+    }
+}
+
+/// Lines of equally many cells, in columns.
+pub fn aligned(lines: &[Vec<Field>], is_coloured: bool) -> String {
+    let mut widths = vec![0; lines.first().map_or(0, Vec::len)];
+    for line in lines {
+        for (width, field) in widths.iter_mut().zip(line) {
+            *width = clean(&field.text).width().max(*width);
+        }
+    }
+    let mut table = String::new();
+    for line in lines {
+        let mut padded = String::new();
+        for (field, width) in line.iter().zip(&widths) {
+            let text = clean(&field.text);
+            match field.colour {
+                Some(colour) if is_coloured => padded += &colour.paint(&text),
+                _ => padded += &text,
+            }
+            padded += &" ".repeat(width - text.width() + 2);
+        }
+        table += padded.trim_end();
+        table.push('\n');
+    }
+    table
 }

@@ -3,13 +3,16 @@
 mod background;
 mod commands;
 mod consent;
+mod findings;
 mod http;
 mod launch;
 mod listing;
 mod options;
 mod printer;
+mod progress;
 mod replay;
 mod run;
+mod runner;
 mod session;
 mod shutdown;
 mod sink;

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use pmctop_core::plan::Column;
 use pmctop_core::sample::Sample;
 use pmctop_core::stream::{self, NamedColumns, SampleStream};
 
@@ -20,6 +21,24 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// Tells of each named column that was never counted, unless the plan's notes have given the cause.
+    pub fn of<'a>(never_counted: impl Iterator<Item = &'a Column>, intervals: u64) -> Self {
+        let mut lacks_named = false;
+        for column in never_counted {
+            lacks_named = true;
+            if column.unavailable.is_none() {
+                tell(format_args!(
+                    "{} was never counted, as its counters did not work",
+                    column.name
+                ));
+            }
+        }
+        Self {
+            intervals,
+            lacks_named,
+        }
+    }
+
     pub fn status(self) -> ExitCode {
         self.status_after_command(0)
     }
@@ -57,19 +76,5 @@ pub fn consume(
         named.take(sample);
         take(sample)
     })?;
-    let mut lacks_named = false;
-    for column in named.never_counted() {
-        lacks_named = true;
-        // For the others, the plan's notes have given the cause.
-        if column.unavailable.is_none() {
-            tell(format_args!(
-                "{} was never counted, as its counters did not work",
-                column.name
-            ));
-        }
-    }
-    Ok(Outcome {
-        intervals,
-        lacks_named,
-    })
+    Ok(Outcome::of(named.never_counted(), intervals))
 }

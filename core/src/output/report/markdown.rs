@@ -8,7 +8,7 @@ use crate::output::text::{clean, timestamp};
 
 pub struct Markdown;
 
-fn escape(text: &str) -> String {
+pub fn escape(text: &str) -> String {
     let mut escaped = String::new();
     for c in clean(text).chars() {
         if "\\`*_[]<>|~&#".contains(c) {

@@ -3,7 +3,7 @@
 mod chart;
 mod history;
 mod html;
-mod markdown;
+pub mod markdown;
 
 pub use html::Html;
 pub use markdown::Markdown;

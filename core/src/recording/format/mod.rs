@@ -9,6 +9,7 @@ mod formula;
 mod machine;
 mod plan;
 mod profile;
+mod run;
 mod sample;
 mod target;
 
@@ -21,6 +22,8 @@ pub(crate) use formula::step_word;
 pub(crate) use plan::{BesidePlanLine, PlanLine};
 use pmctop_catalog::name::excerpt;
 pub(crate) use profile::{MAX_CHAIN, ProfileWriter};
+pub use run::Run;
+pub(crate) use run::RunLine;
 pub(crate) use sample::SampleLine;
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -55,6 +58,7 @@ pub(crate) enum LineKind {
     Plan(Track),
     Changes,
     Sample,
+    Run,
     End,
     Unknown,
 }
@@ -68,6 +72,7 @@ impl LineKind {
             Some(b"functions_plan") => Self::Plan(Track::Functions),
             Some(b"changes") => Self::Changes,
             Some(b"time") => Self::Sample,
+            Some(b"run") => Self::Run,
             Some(b"end") => Self::End,
             _ => Self::Unknown,
         }

@@ -73,6 +73,9 @@ struct Attempt {
     lacks_counter: bool,
     clock: Option<Clock>,
     groups: Vec<OpenGroup>,
+    /// The groups as they were before the first move to another command. They count nothing, but while
+    /// they are open the kernel need not patch its code and reserve the counters anew for each run.
+    first_groups: Option<Vec<OpenGroup>>,
     /// In place of `groups`, for a target with slots.
     tracker: Option<TaskTracker>,
     command_audit: Option<CommandAudit>,
@@ -190,7 +193,8 @@ impl PerfEvents {
                 .map(|own| own.group.members.len() * own.group.instances.len())
                 .sum(),
         };
-        if !openers.iter().all(|opener| opening.sizes_fit(opener)) {
+        let have_fitted = attempt.first_groups.is_some();
+        if !have_fitted && !openers.iter().all(|opener| opening.sizes_fit(opener)) {
             return Ok(Opened::OfferedTooMuch);
         }
         if context.target.slots().is_some() {
@@ -269,6 +273,12 @@ impl Backend for PerfEvents {
             Some(perf) => self.open_all(context, perf, groups),
             None => Ok(Opened::Counting),
         }
+    }
+
+    fn move_to_command(&mut self, context: &Context, groups: &[Assigned]) -> Result<Opened> {
+        let last_groups = std::mem::take(&mut self.attempt.groups);
+        self.attempt.first_groups.get_or_insert(last_groups);
+        self.open(context, groups)
     }
 
     #[cfg(feature = "profile")]

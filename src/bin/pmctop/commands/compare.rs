@@ -1,27 +1,25 @@
 //! `pmctop compare`
 
-use std::io::{self, IsTerminal, Write};
+use std::io::Write;
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use itertools::Itertools;
 use pmctop::Error;
-use pmctop_core::compare::{self, Effect, Finding, Measurement, Runs, percent};
+use pmctop_core::compare::{self, Effect, Finding, Runs, percent};
 use pmctop_core::control::{Control, Controls, Form, Proposal, Setting, Value};
 use pmctop_core::derive::{Grouping, Level};
 use pmctop_core::output::Format;
-use pmctop_core::output::text::{clean, human};
-use pmctop_core::plan::{Plan, Request};
-use pmctop_core::statistics::Summary;
-use pmctop_core::stream::NamedColumns;
+use pmctop_core::output::text::clean;
 use serde_json::json;
 
 use crate::consent::Consent;
+use crate::findings::{change_values, mean_text};
 use crate::launch::{CommandLine, Ended};
 use crate::listing::Listing;
 use crate::options::{CountOptions, OutputOptions, SelectionOptions, SourceOptions};
+use crate::progress::Progress;
+use crate::runner::{Commands, Runner};
 use crate::session::Session;
 use crate::shutdown;
 use crate::sink::{Sink, tell};
@@ -72,10 +70,12 @@ struct Side {
 
 /// How a series of runs ended.
 enum Series {
-    /// It holds the plan of the first run.
-    Complete(Arc<Plan>),
+    Complete,
     /// A run failed or was disturbed, so that there is no result.
-    Spoiled { why: String, status: u8 },
+    Spoiled {
+        why: String,
+        status: u8,
+    },
 }
 
 impl<'a> Trial<'a> {
@@ -150,47 +150,8 @@ impl Side {
         Self {
             label,
             proposal,
-            runs: Runs::new(),
+            runs: Runs::default(),
         }
-    }
-}
-
-/// A bar on the terminal, rubbed out when dropped.
-struct Progress {
-    total: usize,
-    started: Instant,
-}
-
-impl Progress {
-    fn draw(line: &str) {
-        if io::stderr().is_terminal() {
-            let room =
-                crossterm::terminal::size().map_or(80, |(columns, _)| columns.max(20).into()) - 1;
-            let _ = write!(io::stderr(), "\r\x1b[K{line:.room$}\r");
-        }
-    }
-
-    fn show(&self, done: usize, doing: &str) {
-        const WIDTH: usize = 24;
-        let each = self.started.elapsed().checked_div(done as u32);
-        let left = each.map(|each| {
-            format!(
-                ", {:.0} s left",
-                each.as_secs_f64() * (self.total - done) as f64
-            )
-        });
-        let bar = "#".repeat(WIDTH * done / self.total);
-        Self::draw(&format!(
-            "[{bar:-<WIDTH$}] {done}/{} {doing}{}",
-            self.total,
-            left.unwrap_or_default()
-        ));
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        Self::draw("");
     }
 }
 
@@ -204,6 +165,7 @@ impl Compare {
         // A format that cannot be written is refused before the runs, not after.
         report(&[], self.output.format, false)?;
         self.command.is_quiet = true;
+        let commands = Commands::new(vec![self.command.clone()])?;
         let session = Session::open(&self.source)?;
         let controls = Controls::new(session.host.clone());
         let trial = Trial::new(&controls, &self.controls)?;
@@ -221,69 +183,51 @@ impl Compare {
         let sink = Sink::beside_command(self.output.output.as_deref())?;
         shutdown::fail_on_signals()?;
 
-        let series = self.run_series(&session, &controls, &request, &mut sides)?;
+        let mut runner = Runner::new(commands, &session, request)?;
+        let series = self.run_series(&mut runner, &controls, &mut sides)?;
         session.host.restore()?;
-        let plan = match series {
-            Series::Complete(plan) => plan,
-            Series::Spoiled { why, status } => {
-                tell(format_args!("{why}. There is no result"));
-                return Ok(status.into());
-            }
-        };
+        if let Series::Spoiled { why, status } = series {
+            tell(format_args!("{why}. There is no result"));
+            return Ok(status.into());
+        }
         let all_on = sides.remove(0);
         let names = trial.cases.into_iter().map(|(name, _)| name);
         let offs: Vec<_> = names.zip(sides.into_iter().map(|side| side.runs)).collect();
         self.print(
             &compare::rank(&all_on.runs, &offs),
-            plan.machine.simulated,
+            session.host.machine.simulated,
             sink,
         )?;
-        let named = NamedColumns::new(&request.selection, &plan);
-        if named.never_counted().next().is_some() {
-            return Ok(ExitCode::FAILURE);
-        }
-        Ok(ExitCode::SUCCESS)
+        Ok(runner.outcome().status())
     }
 
     /// Runs the command once to warm up, and then `--runs` times on each side, in shuffled rounds.
     fn run_series(
         &self,
-        session: &Session,
+        runner: &mut Runner,
         controls: &Controls,
-        request: &Request,
         sides: &mut [Side],
     ) -> Result<Series> {
         let order = compare::schedule(sides.len(), self.runs as usize, fastrand::u64(..));
-        let progress = Progress {
-            total: order.len() + 1,
-            started: Instant::now(),
-        };
-        let mut first_plan = None;
+        let mut progress = Progress::new(order.len() + 1);
         for (done, &side) in [0].iter().chain(&order).enumerate() {
             let side = &mut sides[side];
             let is_warm_up = done == 0;
             progress.show(done, if is_warm_up { "warm-up" } else { &side.label });
             controls.apply(&side.proposal)?;
-            let (ended, frame) =
-                self.command
-                    .total(session, request, Grouping::By(Level::Machine))?;
+            let (ended, frame) = runner.total(0, Grouping::By(Level::Machine))?;
             if let Some(cause) = why_spoiled(&ended, controls, &side.proposal)? {
                 return Ok(Series::Spoiled {
                     why: format!("run {} ({}) is spoiled: {cause}", done + 1, side.label),
                     status: ended.failure(),
                 });
             }
-            if is_warm_up {
-                Progress::draw("");
-                frame.plan().notes.iter().for_each(tell);
-                first_plan = Some(frame.plan().clone());
-            } else {
-                side.runs.push(Measurement::all_in(&frame));
+            if !is_warm_up {
+                side.runs
+                    .add_run(ended.usage.wall_time.as_secs_f64(), &frame);
             }
         }
-        first_plan
-            .map(Series::Complete)
-            .context("the command never ran")
+        Ok(Series::Complete)
     }
 
     fn print(&self, effects: &[Effect], is_simulated: bool, mut sink: Sink) -> Result<()> {
@@ -373,37 +317,25 @@ fn report(effects: &[Effect], format: Format, is_simulated: bool) -> Result<Vec<
 }
 
 /// The values of the keys from `on` to `significant`.
-fn values_for_programs(finding: &Finding) -> [serde_json::Value; 6] {
-    let change = finding.change.ok();
-    [
-        json!(finding.on.map(|side| side.mean)),
-        json!(finding.off.map(|side| side.mean)),
-        json!(change.map(|change| change.value)),
-        json!(change.map(|change| change.low)),
-        json!(change.map(|change| change.high)),
-        json!(finding.is_significant),
-    ]
+fn values_for_programs(finding: &Finding) -> Vec<serde_json::Value> {
+    let means = [finding.reference, finding.own].map(|side| json!(side.map(|side| side.mean)));
+    let change = change_values(finding, |share| share);
+    [&means[..], &change, &[json!(finding.is_significant)]].concat()
 }
 
 /// The same values, as text with units.
-fn values_for_people(finding: &Finding) -> [serde_json::Value; 6] {
-    let mean_text = |side: Summary| {
-        let mut text: String = finding.doubt.into_iter().collect();
-        human(side.mean, finding.measure, &mut text);
-        text
-    };
-    let change = finding.change.ok();
+fn values_for_people(finding: &Finding) -> Vec<serde_json::Value> {
+    let sides = [finding.reference, finding.own];
+    let means = sides.map(|side| json!(side.map(|side| mean_text(finding, side))));
     let significant = match finding.change {
         Err(reason) => format!("- ({reason})"),
         Ok(_) if finding.is_significant => "yes".to_owned(),
         Ok(_) => "no".to_owned(),
     };
     [
-        json!(finding.on.map(mean_text)),
-        json!(finding.off.map(mean_text)),
-        json!(change.map(|change| percent(change.value))),
-        json!(change.map(|change| percent(change.low))),
-        json!(change.map(|change| percent(change.high))),
-        json!(significant),
+        &means[..],
+        &change_values(finding, percent),
+        &[json!(significant)],
     ]
+    .concat()
 }

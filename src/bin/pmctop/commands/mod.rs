@@ -1,5 +1,6 @@
 //! The command line. Each command has a file, with its options and its examples.
 
+mod bench;
 mod check;
 mod compare;
 mod controls;
@@ -40,6 +41,8 @@ pub struct Cli {
 enum Command {
     /// Print each interval, or a command's totals
     Stat(stat::Stat),
+    /// Run commands many times, say how they differ and why, and gate CI on it
+    Bench(bench::Bench),
     /// Keep samples in a file, to read back with --replay
     Record(record::Record),
     /// Compare two recordings, metric by metric
@@ -82,6 +85,7 @@ impl Cli {
         match self.command {
             None => self.monitor.run(),
             Some(Command::Stat(command)) => command.run(),
+            Some(Command::Bench(command)) => command.run(),
             Some(Command::Record(command)) => command.run(),
             Some(Command::Diff(command)) => command.run(),
             Some(Command::Serve(command)) => command.run(),

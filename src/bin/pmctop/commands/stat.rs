@@ -14,6 +14,7 @@ use pmctop_drivers::interruption;
 use crate::launch::{CommandLine, CommandStream, Counting, Ended};
 use crate::options::{CountOptions, OutputOptions, SourceOptions, offer_replay};
 use crate::printer::{Intervals, Printer};
+use crate::runner::{Commands, NO_FRAME, Runner};
 use crate::session::Session;
 use crate::sink::{Sink, tell};
 use crate::{replay, run, shutdown};
@@ -87,13 +88,7 @@ impl Stat {
         finished.map(|()| outcome)
     }
 
-    fn run_command(&self) -> Result<ExitCode> {
-        if self.repeat.is_some() && self.count.level().detail().is_some() {
-            let why = "-r gives no functions or lines; one run has their margins, and a higher --rate narrows them";
-            return Err(Error::Usage(why.to_owned()).into());
-        }
-        let held = self.command.hold()?;
-        let session = Session::open(&self.source)?;
+    fn counting(&self, session: &Session) -> Result<Counting> {
         let counting = session.counting_for_command(&self.count)?;
         let is_of_cpus = |level: Level| {
             level.detail().is_none() && !matches!(level, Level::Type | Level::Machine)
@@ -101,40 +96,61 @@ impl Stat {
         if counting.request.target == Target::COMMAND && self.count.by.is_some_and(is_of_cpus) {
             tell("a command is counted wherever it runs; -a gives rows for the whole machine");
         }
+        Ok(counting)
+    }
+
+    fn run_command(&self) -> Result<ExitCode> {
+        if let Some(repeat) = self.repeat {
+            return self.repeat_command(repeat);
+        }
+        let held = self.command.hold()?;
+        let session = Session::open(&self.source)?;
+        let counting = self.counting(&session)?;
         let mut stream = self.command.count(held, &session, &counting)?;
         if self.count.interval.is_none() && self.count.count.is_none() {
-            return self.print_command_totals(stream, &session, &counting);
+            return self.print_command_totals(stream, &session);
         }
         let printed = self.print_intervals(&mut stream, self.count.level(), Some(&session));
         let ended = stream.wait()?;
         Ok(printed?.status_after_command(ended.status))
     }
 
-    /// Prints one frame: for the command's whole life, or with `-r` the mean of its runs.
+    /// Prints one frame, for the command's whole life.
     fn print_command_totals(
         &self,
         mut stream: CommandStream,
         session: &Session,
-        counting: &Counting,
     ) -> Result<ExitCode> {
         let printer = self.printer(Some(session))?;
-        interruption::set_in_series(self.repeat.is_some());
         let mut totals = Totals::new(Grouping::By(self.count.level()));
         let outcome = run::consume(&mut stream, &self.count, |sample| {
             totals.add(sample);
             Ok(ControlFlow::Continue(()))
         });
-        let mut ended = stream.wait()?;
+        let ended = stream.wait()?;
         let outcome = outcome?;
-        let mut frame = totals
-            .finish()
-            .context("what was to be counted ended before the command began")?;
-        if let Some(repeat) = self.repeat {
-            frame = self.mean_of_runs(session, counting, repeat, frame, &mut ended);
-        }
-        let verdict = verdict(session, &frame);
-        interruption::set_in_series(false);
+        let frame = totals.finish().context(NO_FRAME)?;
         // Nothing more is written, so it does not matter whether the reader has gone.
+        let _ = printer.print_only(&frame, verdict(session, &frame).as_deref())?;
+        Ok(outcome.status_after_command(ended.status))
+    }
+
+    /// Prints one frame, with the mean of the command's runs.
+    fn repeat_command(&self, repeat: u32) -> Result<ExitCode> {
+        if self.count.level().detail().is_some() {
+            let why = "-r gives no functions or lines; one run has their margins, and a higher --rate narrows them";
+            return Err(Error::Usage(why.to_owned()).into());
+        }
+        let commands = Commands::new(vec![self.command.clone()])?;
+        let session = Session::open(&self.source)?;
+        let mut runner = Runner::new(commands, &session, self.counting(&session)?.request)?;
+        let printer = self.printer(Some(&session))?;
+        interruption::set_in_series(true);
+        let (mut ended, first) = runner.total(0, Grouping::By(self.count.level()))?;
+        let frame = self.mean_of_runs(&mut runner, repeat, first, &mut ended);
+        let outcome = runner.outcome();
+        let verdict = verdict(&session, &frame);
+        interruption::set_in_series(false);
         let _ = printer.print_only(&frame, verdict.as_deref())?;
         Ok(outcome.status_after_command(ended.status))
     }
@@ -142,8 +158,7 @@ impl Stat {
     /// Adds the other runs to the first. `ended` becomes the first failure, or the interruption.
     fn mean_of_runs(
         &self,
-        session: &Session,
-        counting: &Counting,
+        runner: &mut Runner,
         repeat: u32,
         first: Frame,
         ended: &mut Ended,
@@ -157,7 +172,7 @@ impl Stat {
         }
         let mut failures = u32::from(ended.status != 0);
         while runs.count() < repeat as usize && !ended.was_interrupted {
-            let run = self.command.total(session, &counting.request, grouping);
+            let run = runner.total(0, grouping);
             if run.is_err() && interruption::status().is_some() {
                 ended.was_interrupted = true;
                 break;

@@ -11,8 +11,12 @@ use crate::source::backend::Context;
 use crate::source::perf::user_mode::PROBE;
 use crate::tasks::{Losses, Tasks};
 
+/// In fewer nanoseconds than this, a command cannot have missed more than the audit allows for.
+const TOO_SHORT: u64 = 3_000_000;
+
 pub(crate) struct CommandAudit {
     id: u32,
+    opened_at: u64,
     accounts: Accounts,
     clock: Clock,
     /// It is opened like the plan's groups, and is enabled whichever core type the command runs on.
@@ -47,6 +51,7 @@ impl CommandAudit {
         let clock = context.host.clock.clone();
         Some(Self {
             id,
+            opened_at: clock.now(),
             task_clock: accounts.perf.open(&[event], &target).ok()?,
             accounts,
             rounds: AuditRounds::new(id, clock.now()),
@@ -58,6 +63,9 @@ impl CommandAudit {
 
     /// The last sample must be taken before the command is reaped, while its accounts are still there.
     pub fn mark(&mut self, tasks: &mut Tasks) {
+        if self.clock.now() - self.opened_at < TOO_SHORT {
+            return;
+        }
         let counted = self.task_clock.read().map_or(0, |reading| reading.enabled);
         let has_begun = counted > 0;
         if has_begun && (self.rounds.is_due(self.clock.now()) || self.has_exited()) {
