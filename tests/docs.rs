@@ -41,7 +41,7 @@ const PLACEHOLDERS: [(&str, &str); 12] = [
 ];
 
 /// Text may name these without the arguments that they need.
-const NEED_ARGUMENTS: [&str; 5] = ["check", "compare", "diff", "record", "start"];
+const NEED_ARGUMENTS: [&str; 6] = ["bench", "check", "compare", "diff", "record", "start"];
 
 #[derive(Default)]
 struct Page {
@@ -167,7 +167,7 @@ fn commands() -> BTreeMap<String, String> {
 
 /// Makes what the examples name, and gives the command with stand-ins for what cannot be made.
 fn prepare(command: &str, folder: &Path, recording: &Path) -> String {
-    for program in ["bench", "make", "sudo"].map(|name| folder.join(name)) {
+    for program in ["bench", "make", "sudo", "old", "new"].map(|name| folder.join(name)) {
         fs::write(&program, "#!/bin/sh\n").unwrap();
         fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
     }
@@ -210,6 +210,10 @@ fn prepare(command: &str, folder: &Path, recording: &Path) -> String {
     let line = words.join(" ");
     match words.get(1) {
         _ if words.contains(&"--help") => line,
+        // The two stand-ins are one program, but on the rig counts follow time, so a gate may fail.
+        Some(&"bench") if words.contains(&"--baseline") => {
+            format!("pmctop bench --runs 2 --save main.bench ./old && ({line} || [ $? = 3 ])")
+        }
         Some(&"start") => format!("{line} && pmctop stop"),
         Some(&"stop") => format!("pmctop start cycles && {line}"),
         _ => line,

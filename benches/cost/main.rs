@@ -1,6 +1,6 @@
 //! pmctop's own cost beside its peers', as ratios from one run: `sudo -E cargo bench --bench cost [-- PART...]`.
 //!
-//! It needs Linux, root, perf, btop, htop, strace, GNU time and prometheus-node-exporter. With `PMCTOP_FLOOR` naming a sampler that does
+//! It needs Linux, root, perf, hyperfine, btop, htop, strace, GNU time and prometheus-node-exporter. With `PMCTOP_FLOOR` naming a sampler that does
 //! the bare minimum, that is measured too; docs/cost.md gives its command line.
 
 #![allow(
@@ -8,6 +8,7 @@
     reason = "a benchmark that cannot run should stop"
 )]
 
+mod bench;
 mod measure;
 mod recordings;
 mod scaling;
@@ -16,7 +17,7 @@ mod screens;
 mod streaming;
 mod wide;
 
-const PARTS: [(&str, fn()); 11] = [
+const PARTS: [(&str, fn()); 12] = [
     ("busy", streaming::busy),
     ("idle", streaming::idle),
     ("calls", streaming::system_calls),
@@ -27,6 +28,7 @@ const PARTS: [(&str, fn()); 11] = [
     ("scaling", scaling::by_cpu_count),
     ("recordings", recordings::by_length),
     ("scrapes", scrapes::by_size),
+    ("bench", bench::targets),
     ("wide", wide::everything_else),
 ];
 

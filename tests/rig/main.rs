@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod bench;
 #[path = "../common/mod.rs"]
 mod common;
 mod first_run;

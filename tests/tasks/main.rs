@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod background;
+mod bench;
 mod busiest;
 mod commands;
 #[path = "../common/mod.rs"]

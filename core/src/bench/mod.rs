@@ -18,7 +18,7 @@ pub use tally::{AT_MOST, CPU_TIME, OWN_METRICS, PEAK_MEMORY, SCALED, Tally};
 pub use times::{Histograms, outliers};
 pub use turns::resting_groups;
 
-use crate::compare::Finding;
+use crate::compare::{Finding, Series};
 use crate::statistics::confidence_among;
 
 /// How many runs each command gets in each turn, where the user has not said.
@@ -92,6 +92,13 @@ pub fn compare(
                 Err(missing) => finding.change = Err(missing.reason()),
                 Ok(_) if theirs.is_none() => finding.change = Err(why_none),
                 Ok(_) => {}
+            }
+            // Two bounds say nothing of each other, and would pass any gate.
+            let is_bound = |side: &Series| side.doubt == Some(AT_MOST);
+            if is_bound(series) && theirs.is_some_and(is_bound) {
+                finding.change = Err("both peaks are too small to measure");
+                finding.reference = None;
+                finding.is_significant = false;
             }
             findings.push(finding);
         }

@@ -13,7 +13,7 @@ use crate::statistics::{Interval, confidence_among};
 /// A count is the same if its whole interval is within this change.
 const SAME: f64 = 0.01;
 /// A cause must be able to account for this share of the change in time.
-const ENOUGH: f64 = 0.25;
+const ENOUGH: f64 = 0.5;
 
 /// An event that takes time.
 struct Cause {
@@ -39,7 +39,7 @@ const CAUSES: [Cause; 11] = [
     cause(
         &["page_faults", "faults", "minor_faults"],
         "page faults",
-        5e-6,
+        4e-6,
     ),
     cause(&["major_faults"], "major faults", 10e-3),
     cause(&["context_switches", "cs"], "context switches", 20e-6),
@@ -78,7 +78,7 @@ impl Comparison {
         let time = self.findings.first()?;
         let Ok(change) = time.change else {
             return Some(format!(
-                "{own} varies too much in time to compare; try more --runs."
+                "The times vary too much to compare {own}; try more --runs."
             ));
         };
         if !time.is_significant {
@@ -96,10 +96,16 @@ impl Comparison {
         } else {
             ("slower", change.low, change.high)
         };
+        // "90% faster" is a tenth of the time, which is easy to misread.
+        let factor = match 1.0 + change.value {
+            ratio @ ..0.5 => format!(", or {:.1} times as fast", 1.0 / ratio),
+            ratio @ 2.0.. => format!(", taking {ratio:.1} times as long"),
+            _ => String::new(),
+        };
         let why = time.difference(confidence_among(self.among));
         let why = why.and_then(|seconds| self.why(seconds));
         Some(format!(
-            "{own} is {}% {word}{than} ({} to {}%){}.",
+            "{own} is {}% {word}{than} ({} to {}%){factor}{}.",
             size(change.value),
             size(least),
             size(most),

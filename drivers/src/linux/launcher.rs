@@ -65,6 +65,8 @@ impl Launcher {
                 answers: helpers_answers,
                 first_mask,
             };
+            // If this fails, more peaks are marked as being only a bound.
+            let _ = shrink();
             // It ends when pmctop does, so nobody is left to hear why.
             let _ = helper.serve(&programs, redirect(*first).and_then(|()| become_caller()));
             // SAFETY: it only ends the process.
@@ -140,6 +142,38 @@ fn redirect(launch: Launch) -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+/// Unmaps the code and constants that the helper has touched so far. It needs few of them again.
+///
+/// The kernel takes the helper's peak memory for each command's first, which would hide a small program's.
+fn shrink() -> io::Result<()> {
+    let mappings = std::fs::read_to_string("/proc/self/smaps")?;
+    let mut unchanged = Vec::new();
+    let mut read_only = None;
+    for line in mappings.lines() {
+        let mut words = line.split_whitespace();
+        match (words.next(), words.next()) {
+            (Some(range), Some("r--p" | "r-xp")) if line.contains('/') => {
+                let address = |text| usize::from_str_radix(text, 16).ok();
+                read_only = range
+                    .split_once('-')
+                    .and_then(|(start, end)| address(start).zip(address(end)));
+            }
+            // The loader has written to some mappings that are read-only now, and those must stay.
+            (Some("Anonymous:"), Some("0")) => unchanged.extend(read_only.take()),
+            (Some("Anonymous:"), _) => read_only = None,
+            _ => {}
+        }
+    }
+    drop(mappings);
+    let mut peak = File::options().write(true).open("/proc/self/clear_refs")?;
+    for (start, end) in unchanged {
+        // SAFETY: each page is just a view of its file, and comes back the same when it is next used.
+        unsafe { libc::madvise(start as *mut c_void, end - start, libc::MADV_DONTNEED) };
+    }
+    // This sets the peak to what is left.
+    peak.write_all(b"5")
 }
 
 struct Helper {

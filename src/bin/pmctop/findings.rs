@@ -1,5 +1,6 @@
 //! The cells that `bench` and `compare` show for a [`Finding`].
 
+use pmctop_catalog::definitions::ValueUnit;
 use pmctop_core::compare::Finding;
 use pmctop_core::output::text::human;
 use pmctop_core::statistics::Summary;
@@ -8,7 +9,13 @@ use serde_json::{Value, json};
 /// One side's mean with its unit, after the mark of any doubt.
 pub fn mean_text(finding: &Finding, side: Summary) -> String {
     let mut text: String = finding.doubt.into_iter().collect();
-    human(side.mean, finding.measure, &mut text);
+    // A mean of 0.4 events is not shown as 0.
+    let has_fraction = side.mean.abs() < 10.0 && side.mean.fract() != 0.0;
+    let measure = match finding.measure {
+        ValueUnit::Count if has_fraction => ValueUnit::Ratio,
+        measure => measure,
+    };
+    human(side.mean, measure, &mut text);
     text
 }
 
