@@ -211,7 +211,7 @@ fn prepare(command: &str, folder: &Path, recording: &Path) -> String {
     match words.get(1) {
         _ if words.contains(&"--help") => line,
         // The two stand-ins are one program, but on the rig counts follow time, so a gate may fail.
-        Some(&"bench") if words.contains(&"--baseline") => {
+        Some(&"bench") if words.contains(&"--baseline") || words.contains(&"--fail-if") => {
             format!("pmctop bench --runs 2 --save main.bench ./old && ({line} || [ $? = 3 ])")
         }
         Some(&"start") => format!("{line} && pmctop stop"),

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::common::{Rig, assert_close, json_lines, number};
 
-/// Nine events take three turns on Haswell's four counters. The metric needs two of those turns.
+/// Nine events take three turns on Skylake's four counters. The metric needs two of those turns.
 const EVENTS: [&str; 9] = [
     "c4", "c5", "4f2e", "412e", "01c2", "01d1", "02d1", "04d1", "08d1",
 ];
@@ -12,7 +12,7 @@ const EVENTS: [&str; 9] = [
 #[test]
 #[ignore = "needs the virtual PMU"]
 fn rig_events_that_do_not_fit_are_spread_over_runs_and_not_scaled() {
-    let rig = Rig::new("--cpu haswell --cores 1 --smt 2");
+    let rig = Rig::new("--cpu skylake --cores 1 --smt 2");
     let named = EVENTS.map(|config| format!("r{config}")).join(",");
     let definitions = "events: {a: rc4, b: rc5, c: r4f2e, d: r412e, e: r01c2}\nmetrics: {wide: a + b + c + d + e}";
     std::fs::write(rig.path("wide.yaml"), definitions).unwrap();

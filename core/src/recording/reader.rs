@@ -9,8 +9,8 @@ use std::path::Path;
 use std::sync::{Arc, Weak};
 
 use super::format::{
-    BesidePlanLine, ChangesLine, End, EndLine, Header, LineKind, MAX_CHAIN, PlanLine, Run, RunLine, SampleLine,
-    parse,
+    BesidePlanLine, ChangesLine, End, EndLine, Header, LineKind, MAX_CHAIN, PlanLine, Run, RunLine,
+    SampleLine, parse,
 };
 use super::frames::{Found, Frames, MARK_AFTER_LINE_BYTES, MAX_LINE_BYTES, Mark};
 use super::index::Index;

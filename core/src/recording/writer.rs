@@ -7,8 +7,8 @@ use serde::Serialize;
 use zstd::bulk::Compressor;
 
 use super::format::{
-    BesidePlanLine, ChangesLine, CommandEnd, End, EndLine, Header, PlanLine, ProfileWriter, Run, RunLine,
-    SampleLine,
+    BesidePlanLine, ChangesLine, CommandEnd, End, EndLine, Header, PlanLine, ProfileWriter, Run,
+    RunLine, SampleLine,
 };
 use super::frames::{MARK_AFTER_FILE_BYTES, MARK_AFTER_LINE_BYTES, MAX_LINE_BYTES, Mark, too_long};
 use super::limits;
