@@ -60,10 +60,9 @@ impl Measurement {
     pub fn of_column(frame: &Frame, index: usize) -> impl Iterator<Item = Self> {
         let column = &frame.plan().columns[index];
         let is_by_type = rows_at(frame, Level::Machine).any(|row| {
-            matches!(
-                frame.cells(row)[index].value,
-                Err(Missing::MixedTypes | Missing::NotOnThisType)
-            )
+            let cell = frame.cells(row)[index];
+            let lack = cell.value.err().or(cell.partial);
+            matches!(lack, Some(Missing::MixedTypes | Missing::NotOnThisType))
         });
         let level = if is_by_type {
             Level::Type

@@ -14,10 +14,11 @@ const EVENTS: [&str; 9] = [
 fn rig_events_that_do_not_fit_are_spread_over_runs_and_not_scaled() {
     let rig = Rig::new("--cpu skylake --cores 1 --smt 2");
     let named = EVENTS.map(|config| format!("r{config}")).join(",");
-    let definitions = "events: {a: rc4, b: rc5, c: r4f2e, d: r412e, e: r01c2}\nmetrics: {wide: a + b + c + d + e}";
+    let definitions = "events: {a: rc4, b: rc5, c: r4f2e, d: r412e, e: r01c2, z: r08d1}
+metrics: {wide: a + b + c + d + e, first: a / time(a), last: z / time(z)}";
     std::fs::write(rig.path("wide.yaml"), definitions).unwrap();
     let bench = format!(
-        "taskset -c 0 $PMCTOP bench --runs 2 --load wide.yaml -M wide -e {named},task-clock --format json 'sleep 0.02'"
+        "taskset -c 0 $PMCTOP bench --runs 2 --load wide.yaml -M wide,first,last -e {named} --format json 'sleep 0.02'"
     );
     let script = format!("{bench} --save runs && {bench} --baseline runs >again");
     let records = json_lines(&rig.script(&script).output().unwrap());
@@ -33,7 +34,12 @@ fn rig_events_that_do_not_fit_are_spread_over_runs_and_not_scaled() {
             .all(|record| record["doubt"] != "*" && record["missing"].is_null())
     );
 
-    // A saved run has only one of the groups, for all of its time, and so at the event's true rate.
+    for (metric, config) in [("first", "0xc4"), ("last", "0x08d1")] {
+        let rate = rig.rates("cpu", config)[0].1;
+        assert_close(number(&find(&records, metric)["mean"]), rate, 0.01, metric);
+    }
+
+    // A saved run has only one of the groups, and the baseline gives the same means again.
     let replay = crate::common::pmctop("stat --format json --replay")
         .arg(rig.path("runs"))
         .output();
@@ -44,16 +50,9 @@ fn rig_events_that_do_not_fit_are_spread_over_runs_and_not_scaled() {
         let counts = frames.iter().map(|frame| &frame["rows"][0]["counts"]);
         let counted: Vec<_> = counts.filter(|counts| counts[&name].is_number()).collect();
         assert_eq!(counted.len(), 2, "{name}");
-        let sum = |name: &str| {
-            counted
-                .iter()
-                .map(|counts| number(&counts[name]))
-                .sum::<f64>()
-        };
-        let rate = rig.rates("cpu", &format!("0x{config}"))[0].1;
-        assert_close(sum(&name) / sum("task-clock") * 1e9, rate, 0.02, &name);
+        let sum: f64 = counted.iter().map(|counts| number(&counts[&name])).sum();
         let mean = &find(&records, &name)["mean"];
-        assert_close(number(mean), sum(&name) / 2.0, 1e-9, &name);
+        assert_close(number(mean), sum / 2.0, 1e-9, &name);
         assert_eq!(&find(&again, &name)["reference"], mean);
     }
     let parts = EVENTS[..5]

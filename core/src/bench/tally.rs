@@ -9,7 +9,7 @@ use crate::compare::{Measurement, RUN_TIME, Runs, Series};
 use crate::derive::{Deriver, Frame, Grouping, Level, Totals};
 use crate::plan::{Kind, Plan};
 use crate::recording::Run;
-use crate::sample::Sample;
+use crate::sample::{Missing, Sample};
 
 /// The name of the metric that is a run's user and system time.
 pub const CPU_TIME: &str = "cpu_seconds";
@@ -203,6 +203,9 @@ fn add_columns(runs: &mut Runs, frame: &Frame, mut is_new: impl FnMut(usize) -> 
             continue;
         }
         for mut measurement in Measurement::of_column(frame, index) {
+            if measurement.value == Err(Missing::NotOnThisType) {
+                continue;
+            }
             if measurement.value.is_ok() && measurement.coverage < WHOLE_RUN {
                 measurement.doubt.get_or_insert(SCALED);
             }

@@ -1,6 +1,7 @@
 //! The cells that `bench` and `compare` show for a [`Finding`].
 
 use pmctop_catalog::definitions::ValueUnit;
+use pmctop_core::bench::AT_MOST;
 use pmctop_core::compare::Finding;
 use pmctop_core::output::text::human;
 use pmctop_core::statistics::Summary;
@@ -8,7 +9,12 @@ use serde_json::{Value, json};
 
 /// One side's mean with its unit, after the mark of any doubt.
 pub fn mean_text(finding: &Finding, side: Summary) -> String {
-    let mut text: String = finding.doubt.into_iter().collect();
+    // Where just one side is a bound, it is the lower one.
+    let is_higher = finding.change.is_ok() && (Some(side) == finding.own) == finding.has_risen();
+    let mark = finding
+        .doubt
+        .filter(|&mark| !(mark == AT_MOST && is_higher));
+    let mut text: String = mark.into_iter().collect();
     // A mean of 0.4 events is not shown as 0.
     let has_fraction = side.mean.abs() < 10.0 && side.mean.fract() != 0.0;
     let measure = match finding.measure {

@@ -173,7 +173,7 @@ impl Bench {
     }
 }
 
-/// On a hybrid CPU, a gate may name the value of one core type, as in `ipc/P`.
+/// On a hybrid CPU, a gate may name the value of one core type, as in `retiring/p`.
 fn without_core_type<'a>(name: &'a str, plan: &Plan) -> &'a str {
     let core_types = &plan.machine.core_types;
     match name.rsplit_once('/') {
