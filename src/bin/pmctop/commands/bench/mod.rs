@@ -3,6 +3,7 @@
 mod report;
 mod series;
 mod setup;
+mod table;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
