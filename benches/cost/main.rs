@@ -9,6 +9,7 @@
 )]
 
 mod bench;
+mod drill;
 mod measure;
 mod recordings;
 mod scaling;
@@ -17,7 +18,7 @@ mod screens;
 mod streaming;
 mod wide;
 
-const PARTS: [(&str, fn()); 12] = [
+const PARTS: [(&str, fn()); 13] = [
     ("busy", streaming::busy),
     ("idle", streaming::idle),
     ("calls", streaming::system_calls),
@@ -25,6 +26,7 @@ const PARTS: [(&str, fn()); 12] = [
     ("start", streaming::start_up),
     ("memory", streaming::memory),
     ("screens", screens::frames),
+    ("drill", drill::beside_perf_top),
     ("scaling", scaling::by_cpu_count),
     ("recordings", recordings::by_length),
     ("scrapes", scrapes::by_size),

@@ -25,6 +25,17 @@ pub struct Screen {
 impl Screen {
     /// Starts a program, and waits for its first frame.
     pub fn open(line: &str) -> Self {
+        // Each draws this last: a box's corner, or htop's key bar.
+        let end = if line.starts_with("htop") {
+            "Quit"
+        } else {
+            "╯"
+        };
+        Self::open_until(line, end)
+    }
+
+    /// Starts a program, and waits for the first frame that has this text.
+    pub fn open_until(line: &str, end: &str) -> Self {
         let config = tempfile::tempdir().unwrap();
         std::fs::create_dir(config.path().join("btop")).unwrap();
         std::fs::write(
@@ -58,12 +69,6 @@ impl Screen {
         });
         let (start, child) = (Instant::now(), pty.slave.spawn_command(command).unwrap());
         drop(pty.slave);
-        // Each draws this last: a box's corner, or htop's key bar.
-        let end = if line.starts_with("htop") {
-            "Quit"
-        } else {
-            "╯"
-        };
         let (drawn, _) = output
             .iter()
             .find(|(_, bytes)| String::from_utf8_lossy(bytes).contains(end))
@@ -79,6 +84,10 @@ impl Screen {
         }
     }
 
+    pub fn pid(&self) -> u32 {
+        self.child.process_id().unwrap()
+    }
+
     fn press(&self, keys: &str) -> Instant {
         let pressed = Instant::now();
         self.keyboard
@@ -91,7 +100,7 @@ impl Screen {
     /// The microseconds of CPU a frame. A demo's sampler is left out, as it is mostly the simulator.
     pub fn frame_micros(&self) -> f64 {
         micros_each(
-            self.child.process_id().unwrap(),
+            self.pid(),
             self.is_demo.then_some("sampler"),
             Duration::from_millis(100),
             20,
@@ -182,7 +191,7 @@ pub fn frames() {
         &contenders,
         &medians(&screens, 7, Screen::frame_micros),
     );
-    let peaks = screens.map(|screen| peak_mebibytes(screen.child.process_id().unwrap()));
+    let peaks = screens.map(|screen| peak_mebibytes(screen.pid()));
     report("peak, with history full", "MiB", &contenders, &peaks);
     report(
         "first frame",

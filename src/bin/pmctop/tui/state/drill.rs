@@ -176,10 +176,12 @@ pub fn show_tasks(app: &mut App, kind: TaskKind) -> Result<()> {
 
 /// Samples the chosen row.
 pub fn show_functions(app: &mut App) -> Result<()> {
+    if app.awaits_rows() {
+        return Ok(());
+    }
     if app.plan().profile.is_some() {
-        // Lines know their functions, unless they are those of one.
-        let is_narrowed = app.navigation.view.within.is_some();
-        if is_narrowed {
+        // The lines of one function were reached from the list of functions, and all lines give that list.
+        if app.navigation.view.within.is_some() {
             app.navigation.back();
         } else {
             app.navigation.view.level = Level::Function;
