@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use pmctop_core::catalog::{Catalog, built_in};
 use pmctop_core::derive::{Deriver, Frame, Grouping, Level};
-use pmctop_core::plan::{MachineCatalog, Request, Selection};
+use pmctop_core::plan::{MachineCatalog, Request, Selection, Target};
 use pmctop_core::sample::{Missing, Sample};
 use pmctop_core::source::demo::{Activity, Scene, Simulation};
 use pmctop_core::source::{Choice, Clock, Host, Live, Source};
@@ -72,10 +72,13 @@ fn run_every_view(catalog: &Arc<Catalog>, faults: &mut BTreeSet<String>) {
     let host = Arc::new(Host::simulated(simulation));
     assert_eq!(host.machine.core_types.len(), catalog.hardware.cores.len());
     let mut source = Live::new(host.clone(), catalog.clone(), Choice::Auto);
-    for view in MachineCatalog::new(catalog, &host.machine, None).offered_views() {
+    let definitions = MachineCatalog::new(catalog, &host.machine, None);
+    for view in definitions.offered_views() {
         let place = format!("{} {}", catalog.hardware.full_name(), view.name);
+        let tasks = definitions.tasks_of_view(&view.name);
         let request = Request {
             selection: Selection::view(&view.name),
+            target: tasks.map_or(Target::Machine, |kind| Target::busiest(kind, None)),
             ..Request::default()
         };
         let plan = source
@@ -102,7 +105,12 @@ fn run_every_view(catalog: &Arc<Catalog>, faults: &mut BTreeSet<String>) {
             }
             source.sample(&mut later).unwrap();
             let frame = deriver.derive(&earlier, &later).unwrap();
-            for name in &view.metrics {
+            // Tasks have no share in the counters of a shared unit.
+            let is_counted = |name: &&String| {
+                let cell = frame.cell(0, name);
+                tasks.is_none() || cell.is_some_and(|cell| cell.value != Err(Missing::Unavailable))
+            };
+            for name in view.metrics.iter().filter(is_counted) {
                 faults
                     .extend(fault_in(frame, name).map(|fault| format!("{place}: {name} {fault}")));
             }

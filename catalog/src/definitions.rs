@@ -277,10 +277,21 @@ pub struct View {
     /// The view is offered if the CPU can serve one of these. Empty for any of its metrics.
     #[serde(default)]
     pub needs: Vec<Text>,
+    /// Its rows unless the user chooses others, where those are not CPUs.
+    pub by: Option<ViewRows>,
 }
 
-/// A rule of one of three kinds. One with no threshold is a top-down class, and the largest class is named.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum ViewRows {
+    Cgroup,
+    Process,
+}
+
+/// A rule of one of four kinds. One with no threshold is a top-down class, and the largest class is named.
 /// One with a threshold and `says` is named when it passes. One with a threshold alone silences the verdict when it passes.
+/// One with a `lead` names the process or cgroup that has far more than the others, and comes before all of those.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
@@ -303,6 +314,10 @@ pub struct Verdict {
     /// For a class on a hybrid CPU, the busiest core type is judged: that with the most of the first of these that is counted.
     #[serde(default)]
     pub work: Vec<String>,
+    /// The highest row must have this many times as much as the next. Its texts are about that row, and have its `{share}`.
+    pub lead: Option<f64>,
+    /// For a rule with a `lead`, the one view in which it holds.
+    pub view: Option<String>,
 }
 
 /// Definitions, and where they came from.

@@ -16,6 +16,8 @@ pub enum Provider {
     Scheduler,
     /// The driver of a sensor.
     Sensor,
+    /// The CPU's cache and bandwidth monitoring, through Linux's resctrl.
+    Resctrl,
 }
 
 /// The facts about one unit.
@@ -83,6 +85,21 @@ const KINDS: &[UnitKind] = &[
         ..COUNTERS
     },
     UnitKind {
+        name: "resctrl_l3",
+        provider: Provider::Resctrl,
+        measure: ValueUnit::Ratio,
+        is_gauge: true,
+        events: &["llc_occupancy"],
+        ..COUNTERS
+    },
+    UnitKind {
+        name: "resctrl_mbm",
+        provider: Provider::Resctrl,
+        measure: ValueUnit::Bytes,
+        events: &["mbm_total_bytes", "mbm_local_bytes"],
+        ..COUNTERS
+    },
+    UnitKind {
         name: "thermal",
         measure: ValueUnit::Ratio,
         is_gauge: true,
@@ -134,6 +151,9 @@ impl UnitKind {
 
     /// Whether pmctop reads it from the operating system, with no counter of any kind.
     pub fn is_system(&self) -> bool {
-        matches!(self.provider, Provider::Scheduler | Provider::Sensor)
+        matches!(
+            self.provider,
+            Provider::Scheduler | Provider::Sensor | Provider::Resctrl
+        )
     }
 }

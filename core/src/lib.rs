@@ -14,6 +14,7 @@ mod error;
 pub mod escape;
 pub mod history;
 pub mod journal;
+pub mod labels;
 pub mod machine;
 pub mod output;
 pub mod plan;

@@ -137,6 +137,12 @@ pub enum Missing {
     Unsampled,
     Throttled,
     NamedLate,
+    NoMonitoringId,
+    SharedGroup,
+    NotMonitored,
+    Unassigned,
+    TooManyGroups,
+    OtherNamespace,
     /// The column says why.
     Unavailable,
     /// The value belongs to rows of another level.
@@ -192,6 +198,14 @@ impl Missing {
             Self::SamplesLost => "samples came faster than they could be read; lower --rate",
             Self::Throttled => "the kernel paused the sampling; lower --rate",
             Self::NamedLate => "some samples waited for their names, and are in a later interval",
+            Self::NoMonitoringId => "resctrl has no monitoring id left for another group",
+            Self::SharedGroup => {
+                "its threads are in another program's resctrl group, together with other work"
+            }
+            Self::NotMonitored => "resctrl says that the value is Unavailable",
+            Self::Unassigned => "resctrl has no bandwidth counter left for its group",
+            Self::TooManyGroups => "resctrl has more groups than the CPU has bandwidth counters",
+            Self::OtherNamespace => "its threads are outside pmctop's PID namespace",
             Self::Unavailable => "it cannot be counted here",
             Self::Elsewhere => "it is counted at another level",
         }

@@ -32,6 +32,8 @@ pub struct Task {
     pub started: u64,
     /// Any text at all: its owner chose it.
     pub name: String,
+    /// The name by which people know a cgroup, where that is not its path.
+    pub label: Option<String>,
     /// The process of a thread. Other tasks have none.
     pub process: Option<TaskId>,
 }

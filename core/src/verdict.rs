@@ -1,10 +1,12 @@
 //! One sentence on what limits a row, by the `verdicts` in the definitions.
 
 mod blame;
+mod leaders;
 
 use std::fmt;
 
 use itertools::Itertools;
+use leaders::Leader;
 use pmctop_catalog::definitions::{File, ValueUnit, Verdict as Definition};
 use pmctop_catalog::name::{Folded, excerpt, same, suggestion};
 
@@ -46,6 +48,8 @@ pub struct Verdicts {
     symptoms: Vec<Symptom>,
     /// Reasons to say nothing, such as an idle CPU.
     silencers: Vec<Test>,
+    /// For the total of some tasks: the first that has something to say comes before all others.
+    leaders: Vec<Leader>,
 }
 
 /// A metric and the threshold that it may pass.
@@ -196,6 +200,10 @@ impl Verdicts {
         let mut verdicts = Self::default();
         // The strongest file comes first, so its rule replaces any other of that name.
         for (_, rule) in rules.unique_by(|(name, _)| Folded(name)) {
+            if let Some(leader) = Leader::of(rule) {
+                verdicts.leaders.push(leader);
+                continue;
+            }
             match Test::of(rule) {
                 None => verdicts.classes.push(Opening::of(rule, catalog)),
                 Some(test) if rule.says.is_none() => verdicts.silencers.push(test),
@@ -230,6 +238,11 @@ impl Verdicts {
     }
 
     fn judge_by_rules(&self, frame: &Frame, row: usize) -> Option<Verdict> {
+        if row == Layout::TOTAL
+            && let Some(verdict) = self.leader(frame)
+        {
+            return Some(verdict);
+        }
         let mixes_types = |class: &Opening| {
             let cell = frame.cell(row, &class.metric);
             cell.is_some_and(|cell| cell.value == Err(Missing::MixedTypes))
@@ -240,6 +253,11 @@ impl Verdicts {
         let busiest = self.busiest_type(frame, row)?;
         let place = format!(" on the {}", frame.layout.rows[busiest].label);
         self.judge_one_type(frame, busiest, &place)
+    }
+
+    /// The sentence on the task that has the most, in a view that has such a rule.
+    pub fn leader(&self, frame: &Frame) -> Option<Verdict> {
+        self.leaders.iter().find_map(|leader| leader.judge(frame))
     }
 
     /// The row of the core type that did the most of this row's work.

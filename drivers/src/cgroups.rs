@@ -49,7 +49,7 @@ impl Hierarchy {
             return Ok(folder);
         }
         let fix = format!(
-            "name a folder of {}, as `--by cgroup` does",
+            "give a label that `--by cgroup` shows, or a folder of {}",
             self.root.display()
         );
         Err(Obstacle::new(format!("there is no cgroup `{name}`"), fix))
@@ -71,12 +71,22 @@ impl Hierarchy {
 
 /// The cgroups at or under `folder` that have none under them.
 pub fn leaves(folder: &Path) -> Vec<PathBuf> {
-    let (mut unvisited, mut leaves) = (vec![folder.to_owned()], Vec::new());
+    let mut leaves = Vec::new();
+    visit(folder, |folder, is_leaf| {
+        if is_leaf {
+            leaves.push(folder);
+        }
+    });
+    leaves
+}
+
+/// Calls `each` with every cgroup at or under `folder`, and whether it is a leaf.
+pub fn visit(folder: &Path, mut each: impl FnMut(PathBuf, bool)) {
+    let mut unvisited = vec![folder.to_owned()];
     while let Some(folder) = unvisited.pop() {
         // A folder has two links, and one more for each folder in it. That spares listing each leaf's many files.
-        if identify(&folder).is_ok_and(|(_, links)| links == 2) {
-            leaves.push(folder);
-        } else {
+        let is_leaf = identify(&folder).is_ok_and(|(_, links)| links == 2);
+        if !is_leaf {
             let entries = std::fs::read_dir(&folder).into_iter().flatten().flatten();
             unvisited.extend(
                 entries
@@ -84,8 +94,25 @@ pub fn leaves(folder: &Path) -> Vec<PathBuf> {
                     .map(|e| e.path()),
             );
         }
+        each(folder, is_leaf);
     }
-    leaves
+}
+
+/// The threads of a cgroup of the unified hierarchy, and of those under it. One that is outside the caller's
+/// PID namespace has the id 0.
+pub fn threads(folder: &Path) -> Vec<u32> {
+    let mut threads = Vec::new();
+    visit(folder, |folder, _| {
+        let listed = std::fs::read_to_string(folder.join("cgroup.threads")).unwrap_or_default();
+        threads.extend(listed.lines().flat_map(str::parse::<u32>));
+    });
+    threads
+}
+
+/// Whether a cgroup of the unified hierarchy, or one under it, has a process.
+pub fn is_populated(folder: &Path) -> bool {
+    let events = std::fs::read_to_string(folder.join("cgroup.events"));
+    events.is_ok_and(|events| events.lines().any(|line| line == "populated 1"))
 }
 
 /// Whether this is the machine's root cgroup, and not only the root of a container's view.

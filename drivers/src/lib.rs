@@ -23,6 +23,7 @@ pub mod perf;
 pub mod processes;
 pub mod processor_groups;
 pub mod registers;
+pub mod resctrl;
 pub mod sampling;
 pub mod sysfs;
 pub mod topology;

@@ -106,6 +106,10 @@ pub fn open_mapped_file(_: u32, _: &Mapping) -> io::Result<File> {
     unsupported()
 }
 
+pub fn open_plain_file(_: &std::path::Path) -> io::Result<File> {
+    unsupported()
+}
+
 pub fn stdin_file() -> io::Result<File> {
     unsupported()
 }

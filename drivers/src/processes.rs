@@ -71,6 +71,8 @@ pub struct Schedule {
     pub waited: u64,
 }
 
+/// The kernel cuts the name of a process to this.
+const MAX_NAME_BYTES: usize = 15;
 /// One of the flags in a `stat` file.
 const PF_EXITING: u64 = 4;
 
@@ -170,6 +172,34 @@ impl Sysfs {
     /// Of all of a process's threads together.
     pub fn process_stat(&self, process: u32) -> Option<Stat> {
         Stat::parse(&self.lossy_text(format!("proc/{process}/stat"))?)
+    }
+
+    /// The words that a process was started with, as it has left them. A kernel thread has none.
+    pub fn command_line(&self, process: u32) -> Vec<String> {
+        let text = self.lossy_text(format!("proc/{process}/cmdline"));
+        let text = text.unwrap_or_default();
+        let words = text.trim_end_matches('\0').split_terminator('\0');
+        words.map(str::to_owned).collect()
+    }
+
+    /// The living processes of a program, other than the caller.
+    pub fn processes_named(&self, program: &str) -> Vec<u32> {
+        // The kernel keeps only the start of a long name. A script's comes after its interpreter's.
+        let has_whole_name = |id| {
+            let words = self.command_line(id);
+            let mut names = words.iter().take(2).map(|word| Path::new(word).file_name());
+            names.any(|name| name == Some(program.as_ref()))
+        };
+        let is_its = |&id: &u32| {
+            let Some(stat) = self.thread_stat(id, id) else {
+                return false;
+            };
+            let is_cut = stat.name.len() == MAX_NAME_BYTES && program.starts_with(&stat.name);
+            !stat.is_dead && (stat.name == program || is_cut && has_whole_name(id))
+        };
+        let mut ids = self.processes();
+        ids.retain(|id| *id != std::process::id() && is_its(id));
+        ids
     }
 
     /// The id that the kernel last gave to a process or a thread.

@@ -20,19 +20,20 @@ impl WatchedFile {
     /// Whether its text may differ from that at the last call.
     pub fn has_changed(&mut self) -> bool {
         let (mut text, mut hasher) = ([0; 4096], DefaultHasher::new());
-        let now = self.read(&mut text).ok().map(|length| {
+        let now = read_from_start(&self.file, &mut text).ok().map(|length| {
             hasher.write(&text[..length]);
             hasher.finish()
         });
         std::mem::replace(&mut self.last, now) != now || now.is_none()
     }
+}
 
-    fn read(&self, text: &mut [u8]) -> io::Result<usize> {
-        #[cfg(unix)]
-        return std::os::unix::fs::FileExt::read_at(&self.file, text, 0);
-        #[cfg(windows)]
-        return std::os::windows::fs::FileExt::seek_read(&self.file, text, 0);
-    }
+/// Reads an open file anew, in one system call.
+pub(crate) fn read_from_start(file: &File, text: &mut [u8]) -> io::Result<usize> {
+    #[cfg(unix)]
+    return std::os::unix::fs::FileExt::read_at(file, text, 0);
+    #[cfg(windows)]
+    return std::os::windows::fs::FileExt::seek_read(file, text, 0);
 }
 
 #[derive(Clone, Debug)]

@@ -31,6 +31,9 @@ demo:
   dram_read_lines: 1.1 * l3_misses
   dram_write_lines: 0.35 * l3_misses
   local_dram_fills: 0.7 * l3_misses
+  memory_bytes: 64 * (dram_read_lines + dram_write_lines)
+  local_memory_bytes: 0.93 * memory_bytes
+  l3_byte_seconds: scene_load * (1.0e5 + 2.2e6 * scene_memory * scene_memory)
   remote_dram_fills: 0.05 * l3_misses
 
   dtlb_misses: l1d_accesses * (0.002 + 0.04 * scene_memory)

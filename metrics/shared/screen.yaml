@@ -2,7 +2,7 @@ default_view: {usual: overview, without_counters: system}
 
 screen:
   # The views that most CPUs have.
-  tabs: [overview, topdown, branches, l2, l3, memory, tlb, flops, power, system]
+  tabs: [overview, topdown, branches, l2, l3, memory, tlb, flops, power, system, neighbours]
   headlines: [ipc, l3_hitrate]
   bar:
     - {metric: retiring, label: retiring}

@@ -16,6 +16,8 @@ mod functions;
 mod helpers;
 mod launcher;
 mod links;
+mod names;
+mod neighbours;
 mod pipes;
 mod recorder;
 mod restarts;

@@ -10,6 +10,7 @@ mod drill;
 mod habits;
 mod interruptions;
 mod leaving;
+mod neighbours;
 mod questions;
 mod terminal;
 mod time;

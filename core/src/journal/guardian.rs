@@ -6,10 +6,11 @@ use std::process::{Child, Stdio};
 
 use pmctop_drivers::os;
 
-use super::store::Folder;
+use super::store::{self, Folder};
 
 /// The hidden command that a program with a guardian must answer, by calling [`wait_for_guarded`].
 pub const GUARDIAN_COMMAND: &str = "guardian";
+pub(super) const GROUPS_EXTENSION: &str = "groups";
 const READY: [u8; 1] = *b"R";
 
 pub(super) struct Guardian(Child);
@@ -47,6 +48,11 @@ impl Guardian {
     }
 }
 
+/// Whether the journal with this name is one of resctrl groups, and not of registers.
+pub fn is_of_groups(journal: &str) -> bool {
+    Path::new(journal).extension() == Some(GROUPS_EXTENSION.as_ref())
+}
+
 /// In the guardian: says that it is ready, and returns when the journal's process is dead.
 pub fn wait_for_guarded(folder: &Path, journal: &str) -> io::Result<()> {
     os::name_process("pmc-guardian");
@@ -56,6 +62,10 @@ pub fn wait_for_guarded(folder: &Path, journal: &str) -> io::Result<()> {
     // A dying process closes its files one by one, so the pipe may end while its lock is still held.
     // Recovery would then take it for alive, so the lock is awaited too.
     let _ = io::copy(&mut io::stdin(), &mut io::sink());
-    Folder(folder.to_owned()).file(journal).wait_until_dead();
+    if is_of_groups(journal) {
+        store::wait_for_lock(&folder.join(journal));
+    } else {
+        Folder(folder.to_owned()).file(journal).wait_until_dead();
+    }
     Ok(())
 }

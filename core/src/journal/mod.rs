@@ -4,9 +4,10 @@
 //! `store` saves the entries in a file of this process. Only then may the bits be written. They go back
 //! when the journal closes. If the process is killed, its `guardian` or the next pmctop puts them back
 //! from the file, through `recovery`. `limits` says which bits a file may name, and `history` tells every
-//! pmctop when a control changed.
+//! pmctop when a control changed. `groups` does the like for resctrl's groups, which need no register.
 
 mod entry;
+mod groups;
 mod guardian;
 mod history;
 mod limits;
@@ -21,8 +22,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 
 pub use entry::{Claim, Purpose};
 use entry::{Entry, Outcome};
+pub(crate) use groups::GroupJournal;
+pub use groups::recover_groups;
 use guardian::Guardian;
-pub use guardian::{GUARDIAN_COMMAND, wait_for_guarded};
+pub use guardian::{GUARDIAN_COMMAND, is_of_groups, wait_for_guarded};
 pub use history::History;
 pub use limits::Limits;
 use pmctop_catalog::unit::Register;

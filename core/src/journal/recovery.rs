@@ -38,6 +38,7 @@ impl Recovery {
 pub struct Recovered {
     pub controls: Vec<ControlChange>,
     pub counters: bool,
+    pub resctrl_groups: usize,
 }
 
 /// The controls that any pmctop has changed and not put back. `limits` is called only if there is a journal.
@@ -147,6 +148,7 @@ impl Journal {
                 .restored
                 .iter()
                 .any(|entry| !entry.claim.is_control()),
+            resctrl_groups: 0,
         })
     }
 }

@@ -40,23 +40,17 @@ impl JournalFile {
         self.name().split('-').next().unwrap_or_default().to_owned()
     }
 
-    fn open_lock(&self) -> io::Result<File> {
-        os::open_private(&self.0.with_extension("lock"), false)
-    }
-
     /// Marks the journal's process as alive, until the file is dropped.
     pub fn lock(&self) -> io::Result<File> {
         lock(&self.0.with_extension("lock"))
     }
 
     fn is_locked(&self) -> bool {
-        self.open_lock()
-            .is_ok_and(|lock| lock.try_lock_shared().is_err())
+        is_locked(&self.0.with_extension("lock"))
     }
 
     pub(crate) fn wait_until_dead(&self) {
-        // With no lock, there is nobody to wait for.
-        let _ = self.open_lock().and_then(|lock| lock.lock_shared());
+        wait_for_lock(&self.0.with_extension("lock"));
     }
 
     /// Fails with a message that names the file and the fix.
@@ -115,7 +109,16 @@ fn remove(path: &Path) -> io::Result<()> {
     }
 }
 
-fn lock(path: &Path) -> io::Result<File> {
+pub(super) fn is_locked(path: &Path) -> bool {
+    os::open_private(path, false).is_ok_and(|lock| lock.try_lock_shared().is_err())
+}
+
+pub(super) fn wait_for_lock(path: &Path) {
+    // With no lock, there is nobody to wait for.
+    let _ = os::open_private(path, false).and_then(|lock| lock.lock_shared());
+}
+
+pub(super) fn lock(path: &Path) -> io::Result<File> {
     let file = os::open_private(path, true)?;
     file.lock()?;
     Ok(file)

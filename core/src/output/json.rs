@@ -81,6 +81,9 @@ fn row_head(row: &Row) -> Vec<u8> {
     if let Some(name) = &row.name {
         push_member(&mut out, "name", name);
     }
+    if row.level.task_kind().is_some() || row.level == Level::Box {
+        push_member(&mut out, "label", &row.label);
+    }
     if let Some(socket) = &row.socket {
         push_member(&mut out, "socket", socket);
     }

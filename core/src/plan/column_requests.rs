@@ -9,6 +9,7 @@ use itertools::Itertools;
 use pmctop_catalog::definitions::View;
 use pmctop_catalog::name::{Folded, excerpt, same, suggestion};
 use pmctop_catalog::spec::{self, Spec};
+use pmctop_catalog::unit_kind::Provider;
 use pmctop_drivers::Obstacle;
 
 use super::profile::clock_for;
@@ -37,6 +38,12 @@ impl ColumnRequests {
                 !v.companions.is_empty(),
             )
         })
+    }
+
+    fn has_only_resctrl(&self) -> bool {
+        let events = self.columns.iter().flat_map(WantedColumn::events);
+        let mut providers = events.map(|event| event.kind().provider);
+        providers.all_equal_value() == Ok(Provider::Resctrl)
     }
 
     fn has(&self, name: &str, is_metric: bool) -> bool {
@@ -95,6 +102,17 @@ impl<'a> MachineCatalog<'a> {
             self.add_clock(&mut wanted, &request.target, check)?;
         }
         explain_unavailable(&mut wanted)?;
+        if wanted.has_only_resctrl() {
+            // Tasks are found and followed by their counters, so each needs one.
+            let shown = wanted.columns.len();
+            self.add_clock(&mut wanted, &request.target, check)?;
+            for clock in &mut wanted.columns[shown..] {
+                if let Some(obstacle) = &clock.column.unavailable {
+                    return Err(obstacle.clone().into());
+                }
+                clock.column.kind = Kind::Input;
+            }
+        }
         add_inputs(&mut wanted, self.resolvers.len());
         Ok(wanted)
     }

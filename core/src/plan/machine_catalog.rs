@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use pmctop_catalog::definitions::View;
+use pmctop_catalog::definitions::{View, ViewRows};
 use pmctop_catalog::name::{Folded, same};
 use pmctop_catalog::namespace::Conditions;
+use pmctop_catalog::unit_kind::Provider;
 use pmctop_drivers::Obstacle;
 use pmctop_drivers::kernel_units::KernelUnits;
 
@@ -13,6 +14,7 @@ use super::assign::assign;
 use super::{Column, Event, FreeCounters, Resolver, ViewName};
 use crate::catalog::Catalog;
 use crate::machine::Machine;
+use crate::tasks::TaskKind;
 
 /// A catalog's names, as they are on each core type of one machine.
 pub struct MachineCatalog<'a> {
@@ -109,6 +111,15 @@ impl<'a> MachineCatalog<'a> {
         views
     }
 
+    /// The kind of task that a view has for its rows, if it is not about CPUs.
+    pub fn tasks_of_view(&self, wanted: &str) -> Option<TaskKind> {
+        let (_, view) = self.views(&|name| same(name, wanted)).pop()?;
+        Some(match view.by? {
+            ViewRows::Cgroup => TaskKind::Cgroup,
+            ViewRows::Process => TaskKind::Process,
+        })
+    }
+
     /// Whether a view is worth recommending: the CPU can serve it, with the counters that this host has.
     pub(crate) fn offers_view(&self, name: &str) -> bool {
         let mut check = |event: &Event| {
@@ -148,10 +159,16 @@ impl<'a> MachineCatalog<'a> {
         }
     }
 
+    /// No table says which CPUs have resctrl, but it counts at the L3, and so takes a family with L3 events.
+    fn may_have_resctrl(&self) -> bool {
+        let mut resolvers = self.resolvers.iter();
+        resolvers.any(|resolver| resolver.names.get("l3_misses").is_some())
+    }
+
     /// Refuses an event that the family's tables do not give this CPU. No source is asked.
     pub(crate) fn in_tables(&self, event: &Event) -> Result<(), Obstacle> {
         let known = self.resolvers[event.core_type.unwrap_or(0)].is_in_tables(event);
-        if known {
+        if known && (event.kind().provider != Provider::Resctrl || self.may_have_resctrl()) {
             Ok(())
         } else {
             Err(Obstacle::without_fix(format!("this CPU has no {event}")))

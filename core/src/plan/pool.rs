@@ -22,6 +22,7 @@ pub enum BackendId {
     ReadOnlyMsrs,
     Os,
     Sensors,
+    Resctrl,
     Simulated,
     Kperf,
     /// Nobody: its events are known to stay at 0, so it is not opened.

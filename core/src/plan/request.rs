@@ -53,6 +53,11 @@ pub enum Target {
         name: String,
         cpus: Option<NumberList>,
     },
+    /// Several cgroups, each with those under it and on all of these CPUs together.
+    Cgroups {
+        names: Vec<String>,
+        cpus: Option<NumberList>,
+    },
     Busiest(Busiest),
 }
 
@@ -127,6 +132,8 @@ impl Target {
         match self {
             Self::Processes(ids) => Some((TaskKind::Process, ids.len())),
             Self::Threads(ids) => Some((TaskKind::Thread, ids.len())),
+            // The second slot of each is for the cgroup that replaces it.
+            Self::Cgroups { names, .. } => Some((TaskKind::Cgroup, 2 * names.len())),
             Self::Busiest(busiest) => Some((busiest.kind, busiest.slots())),
             _ => None,
         }
@@ -150,7 +157,7 @@ impl Target {
         match self {
             Self::Thread { .. } | Self::Processes(_) | Self::Threads(_) => true,
             Self::Busiest(busiest) => !busiest.processes.is_empty(),
-            Self::Machine | Self::Cpus(_) | Self::Cgroup { .. } => false,
+            Self::Machine | Self::Cpus(_) | Self::Cgroup { .. } | Self::Cgroups { .. } => false,
         }
     }
 
@@ -165,14 +172,16 @@ impl Target {
 
     /// Whether it is worth waiting for while it cannot be counted. A cgroup may return, but a process cannot.
     pub(crate) fn can_wait(&self) -> bool {
-        !self.is_task() || self.cgroup().is_some()
+        !self.is_task() || self.cgroup().is_some() || matches!(self, Self::Cgroups { .. })
     }
 
     /// The CPUs that the user chose.
     pub fn cpu_list(&self) -> Option<&NumberList> {
         match self {
             Self::Cpus(list) => Some(list),
-            Self::Cgroup { cpus, .. } | Self::Busiest(Busiest { cpus, .. }) => cpus.as_ref(),
+            Self::Cgroup { cpus, .. }
+            | Self::Cgroups { cpus, .. }
+            | Self::Busiest(Busiest { cpus, .. }) => cpus.as_ref(),
             _ => None,
         }
     }

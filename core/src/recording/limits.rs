@@ -103,7 +103,8 @@ pub(crate) fn holds_tasks(plan: &Plan, tasks: &Tasks) -> bool {
             .slots
             .iter()
             .flatten()
-            .all(|task| task.name.len() <= MAX_TASK_NAME_BYTES)
+            .flat_map(|task| task.label.iter().chain([&task.name]))
+            .all(|name| name.len() <= MAX_TASK_NAME_BYTES)
 }
 
 /// Whether the plan has each of these.

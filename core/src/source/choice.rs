@@ -8,6 +8,7 @@ use super::msr::MsrCounters;
 use super::os::Os;
 use super::perf::PerfEvents;
 use super::read_only_msrs::ReadOnlyMsrs;
+use super::resctrl::ResctrlGroups;
 use super::sensors::Sensors;
 
 /// The value of `--source`.
@@ -69,6 +70,8 @@ impl Kind {
                 Box::<Os>::default(),
                 Box::<Sensors>::default(),
                 Box::<PerfEvents>::default(),
+                // It reads the tasks that perf has put in the sample.
+                Box::<ResctrlGroups>::default(),
                 Box::<ReadOnlyMsrs>::default(),
             ],
             Self::Msr => vec![

@@ -3,19 +3,23 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+use pmctop_drivers::cgroups::Hierarchy;
 use pmctop_drivers::kernel_units::KernelUnits;
 use pmctop_drivers::kperf::{Client, Kperf};
 use pmctop_drivers::perf::Perf;
 use pmctop_drivers::registers::RegisterFile;
+use pmctop_drivers::resctrl::Resctrl;
 use pmctop_drivers::sysfs::Sysfs;
 use pmctop_drivers::{Obstacle, os};
 
 use super::Clock;
 use super::dead::Verdicts;
-use super::demo::Simulation;
-use crate::journal::{self, History, Journal, Limits, Recovery};
+use super::demo::{self, Simulation};
+use crate::journal::{self, GroupJournal, History, Journal, Limits, Recovery};
+use crate::labels::find_cgroup;
 use crate::machine::{CpuId, Identity, Machine};
 use crate::sample::ControlChange;
+use crate::tasks::TaskId;
 use crate::{Result, catalog};
 
 pub struct Host {
@@ -30,6 +34,7 @@ pub struct Host {
     pub simulation: Option<Arc<Simulation>>,
     registers: OnceLock<Result<Arc<dyn RegisterFile>, Obstacle>>,
     journal: OnceLock<Result<Journal, Obstacle>>,
+    group_journal: Arc<GroupJournal>,
     history: OnceLock<Arc<History>>,
     has_guardian: bool,
     pub(super) verdicts: Verdicts,
@@ -58,6 +63,7 @@ impl Host {
             simulation: None,
             registers: OnceLock::new(),
             journal: OnceLock::new(),
+            group_journal: Arc::default(),
             history: OnceLock::new(),
             has_guardian: false,
             verdicts: Verdicts::default(),
@@ -214,8 +220,49 @@ impl Host {
             .map_err(Clone::clone)
     }
 
-    /// Puts back every register that this process changed, and refuses later writes. Any thread may call it.
+    /// The way to make resctrl groups.
+    pub(super) fn group_journal(&self, resctrl: &Resctrl) -> Result<Arc<GroupJournal>> {
+        self.group_journal.open(resctrl, self.has_guardian)?;
+        Ok(self.group_journal.clone())
+    }
+
+    /// The pids of a program.
+    pub fn processes_named(&self, program: &str) -> Vec<u32> {
+        match self.simulation {
+            Some(_) => demo::processes_named(&self.machine, program),
+            None => self.sysfs.processes_named(program),
+        }
+    }
+
+    /// The words that a process was started with, if it still runs and has any.
+    pub fn command_line(&self, process: TaskId) -> Option<Vec<String>> {
+        if self.simulation.is_some() {
+            return None;
+        }
+        let words = self.sysfs.command_line(process.id);
+        // This comes second, so that the words cannot be those of a later process with the pid.
+        let stat = self.sysfs.thread_stat(process.id, process.id)?;
+        (stat.started == process.started && !words.is_empty()).then_some(words)
+    }
+
+    /// The path of the real cgroup with this path or label.
+    pub fn cgroup_path(&self, name: &str) -> Option<String> {
+        if self.simulation.is_some() {
+            return None;
+        }
+        let hierarchy = Hierarchy::find(&self.sysfs).ok()?;
+        let folder = find_cgroup(&self.sysfs, &hierarchy, name).ok()?;
+        Some(hierarchy.name(&folder))
+    }
+
+    /// Undoes all that this process changed, and refuses later changes. Any thread may call it.
     pub fn restore(&self) -> Result<()> {
+        let registers = self.restore_registers();
+        let groups = self.group_journal.close();
+        registers.and(groups)
+    }
+
+    fn restore_registers(&self) -> Result<()> {
         self.kperf()
             .map_or(Ok(()), |client| client.close())
             .map_err(super::kperf::not_restored)?;

@@ -14,6 +14,7 @@ use super::checks::Checks;
 use super::choice::{Choice, Kind};
 use super::dead::{DeadCounters, Trials};
 use super::hotplug;
+use super::labelling::Labelling;
 use super::profiling::Profiling;
 use super::timing::{Moment, SlowTries};
 use super::{Host, Source};
@@ -41,6 +42,7 @@ pub struct Live {
     /// Absent in the source of a trial, which must see the counts as they are.
     dead: Option<DeadCounters>,
     profiling: Profiling,
+    labelling: Labelling,
 }
 
 impl Live {
@@ -58,6 +60,7 @@ impl Live {
             checks: None,
             dead: Some(DeadCounters::default()),
             profiling: Profiling::default(),
+            labelling: Labelling::default(),
         }
     }
 
@@ -443,6 +446,9 @@ impl Source for Live {
         }
         if let Some(checks) = &mut self.checks {
             checks.apply(into, start, &self.host, is_amiss);
+        }
+        if !self.machine.simulated {
+            self.labelling.apply(&self.host.sysfs, into);
         }
         // This comes last, as it may wait for names.
         self.profiling.read(into);

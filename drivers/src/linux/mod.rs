@@ -17,7 +17,9 @@ pub use orphans::{
 };
 pub use perf::perf;
 pub use perf_refusals::explain_perf_refusal;
-pub use process_files::{ProcessFiles, limit_own_resources, open_mapped_file, stdin_file};
+pub use process_files::{
+    ProcessFiles, limit_own_resources, open_mapped_file, open_plain_file, stdin_file,
+};
 pub use rings::rings;
 
 pub use crate::not_macos::*;

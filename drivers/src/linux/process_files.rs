@@ -5,6 +5,7 @@ use std::fs::{File, OpenOptions};
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, FromRawFd};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::path::Path;
 use std::time::Duration;
 
 use crate::sampling::Mapping;
@@ -28,7 +29,7 @@ fn refused() -> io::Error {
 }
 
 /// Names a file without opening it, which for a device could do something.
-fn handle(path: &str) -> io::Result<File> {
+fn handle(path: impl AsRef<Path>) -> io::Result<File> {
     OpenOptions::new()
         .read(true)
         .custom_flags(libc::O_PATH)
@@ -48,10 +49,15 @@ fn open_plain(handle: &File) -> io::Result<File> {
         .open(format!("/proc/self/fd/{}", handle.as_raw_fd()))
 }
 
+/// Opens a path at which someone may have put a pipe or a device.
+pub fn open_plain_file(path: &Path) -> io::Result<File> {
+    open_plain(&handle(path)?)
+}
+
 impl ProcessFiles {
     /// Of a process that is running.
     pub fn of(process: u32) -> io::Result<Self> {
-        let root = handle(&format!("/proc/{process}/root"))?;
+        let root = handle(format!("/proc/{process}/root"))?;
         let status = std::fs::read(format!("/proc/{process}/status"))?;
         let status = String::from_utf8_lossy(&status);
         let numbers = |key: &str| -> Vec<u32> {
@@ -154,10 +160,7 @@ pub fn open_mapped_file(process: u32, mapping: &Mapping) -> io::Result<File> {
             .metadata()
             .is_ok_and(|found| found.ino() == mapping.inode)
     };
-    let found = candidates
-        .iter()
-        .flat_map(|path| handle(path))
-        .find(is_mapped);
+    let found = candidates.iter().flat_map(handle).find(is_mapped);
     open_plain(&found.ok_or(io::ErrorKind::NotFound)?)
 }
 

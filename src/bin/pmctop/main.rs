@@ -7,6 +7,7 @@ mod findings;
 mod http;
 mod launch;
 mod listing;
+mod names;
 mod options;
 mod printer;
 mod progress;

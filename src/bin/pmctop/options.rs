@@ -72,17 +72,17 @@ pub struct CountOptions {
     /// Only these CPUs, as in 0-3,8
     #[arg(short = 'C', long, value_name = "LIST")]
     pub cpus: Option<NumberList>,
-    /// These processes: all their threads, and the children that they start
-    #[arg(short, long = "pid", value_name = "PID,...", value_delimiter = ',', conflicts_with_all = ["cpus", "all", "cgroup"],
-        value_parser = clap::value_parser!(u32).range(1..=i64::from(i32::MAX)))]
-    pub pids: Vec<u32>,
+    /// These processes, by pid or program name: all their threads, and the children that they start
+    #[arg(short, long = "pid", value_name = "PID,...", value_delimiter = ',', conflicts_with_all = ["cpus", "all", "cgroups"],
+        value_parser = parse_process)]
+    pub processes: Vec<Process>,
     /// These threads, each by itself
-    #[arg(short, long = "tid", value_name = "TID,...", value_delimiter = ',', conflicts_with_all = ["cpus", "all", "cgroup", "pids"],
+    #[arg(short, long = "tid", value_name = "TID,...", value_delimiter = ',', conflicts_with_all = ["cpus", "all", "cgroups", "processes"],
         value_parser = clap::value_parser!(u32).range(1..=i64::from(i32::MAX)))]
     pub tids: Vec<u32>,
-    /// This cgroup and those under it, as in system.slice/cron.service
-    #[arg(short = 'G', long, value_name = "CGROUP")]
-    pub cgroup: Option<String>,
+    /// These cgroups and those under them, by path or label, as in cron.service
+    #[arg(short = 'G', long = "cgroup", value_name = "CGROUP,...")]
+    pub cgroups: Vec<String>,
     /// The whole machine, while CMD runs
     #[arg(short, long)]
     pub all: bool,
@@ -127,14 +127,19 @@ impl CountOptions {
         if !self.tids.is_empty() {
             return Target::Threads(self.tids.clone());
         }
-        if !self.pids.is_empty() && self.level() == Level::Thread {
-            return Target::Busiest(Busiest::threads_of(self.pids.clone()));
-        }
-        if !self.pids.is_empty() {
-            return Target::Processes(self.pids.clone());
+        if !self.processes.is_empty() {
+            let pids = self.processes.iter().filter_map(Process::id).collect();
+            return match self.level() {
+                Level::Thread => Target::Busiest(Busiest::threads_of(pids)),
+                _ => Target::Processes(pids),
+            };
         }
         let cpus = self.cpus.clone();
-        match (self.level().task_kind(), self.cgroup.clone()) {
+        if self.cgroups.len() > 1 {
+            let names = self.cgroups.clone();
+            return Target::Cgroups { names, cpus };
+        }
+        match (self.level().task_kind(), self.cgroups.first().cloned()) {
             (Some(kind), within) => Target::Busiest(Busiest {
                 cpus,
                 within,
@@ -162,11 +167,42 @@ impl CountOptions {
     pub fn level(&self) -> Level {
         self.by.unwrap_or(if !self.tids.is_empty() {
             Level::Thread
-        } else if self.pids.is_empty() {
-            Level::Cpu
-        } else {
+        } else if !self.processes.is_empty() {
             Level::Process
+        } else if self.cgroups.len() > 1 {
+            Level::Cgroup
+        } else {
+            Level::Cpu
         })
+    }
+}
+
+/// One value of `-p`.
+#[derive(Clone, Debug)]
+pub enum Process {
+    Id(u32),
+    /// It stands for all of that program's processes, until `Session::resolve` has found them.
+    Program(String),
+}
+
+impl Process {
+    pub fn id(&self) -> Option<u32> {
+        match self {
+            Self::Id(id) => Some(*id),
+            Self::Program(_) => None,
+        }
+    }
+}
+
+fn parse_process(text: &str) -> Result<Process, &'static str> {
+    let text = text.trim();
+    let digits = text.strip_prefix(['+', '-']).unwrap_or(text);
+    if !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Ok(Process::Program(text.to_owned()));
+    }
+    match text.parse::<i32>() {
+        Ok(id) if id > 0 => Ok(Process::Id(id.cast_unsigned())),
+        _ => Err("give a pid from 1 to 2147483647, or a program's name"),
     }
 }
 

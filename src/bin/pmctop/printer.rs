@@ -11,7 +11,7 @@ use pmctop_core::output::{Format, FrameWriter, Judge};
 use pmctop_core::plan::{Kind, MachineCatalog, Plan};
 use pmctop_core::recording::built_in_catalog;
 use pmctop_core::sample::Sample;
-use pmctop_core::verdict::Verdicts;
+use pmctop_core::verdict::{Verdict, Verdicts};
 
 use crate::sink::Sink;
 
@@ -23,6 +23,8 @@ pub struct Printer {
     sink: Sink,
     format: Format,
     writer: Box<dyn FrameWriter>,
+    /// Names the task that stands out in an interval.
+    leader: Judge,
     /// What is about to be written. Its memory serves every frame.
     bytes: Vec<u8>,
 }
@@ -31,11 +33,12 @@ impl Printer {
     /// Verdicts follow the rules in `catalog`, or without one, the built-in rules for the frames' machine.
     pub fn new(sink: Sink, format: Format, catalog: Option<Arc<Catalog>>) -> Self {
         let mut writer = format.writer();
-        writer.set_judge(judge(catalog));
+        writer.set_judge(judge(catalog.clone(), |rules, frame| rules.judge(frame, 0)));
         Self {
             sink,
             format,
             writer,
+            leader: judge(catalog, Verdicts::leader),
             bytes: Vec::new(),
         }
     }
@@ -43,6 +46,13 @@ impl Printer {
     /// Breaks when the reader has gone.
     pub fn print(&mut self, frame: &Frame) -> Result<ControlFlow<()>> {
         self.writer.write(frame, &mut self.bytes);
+        if self.format == Format::Table
+            && frame.plan().target.task_kind().is_some()
+            && let Some(sentence) = (self.leader)(frame)
+        {
+            self.writer.conclude(&sentence, &mut self.bytes);
+            self.bytes.push(b'\n');
+        }
         self.send()
     }
 
@@ -69,7 +79,10 @@ impl Printer {
 }
 
 /// The rules are read at the first call, so a format with no verdicts does not pay for them.
-fn judge(mut catalog: Option<Arc<Catalog>>) -> Judge {
+fn judge(
+    mut catalog: Option<Arc<Catalog>>,
+    ask: fn(&Verdicts, &Frame) -> Option<Verdict>,
+) -> Judge {
     let mut verdicts = None;
     Box::new(move |frame| {
         let verdicts = verdicts.get_or_insert_with(|| {
@@ -77,7 +90,7 @@ fn judge(mut catalog: Option<Arc<Catalog>>) -> Judge {
             let catalog = catalog.get_or_insert_with(|| Arc::new(built_in_catalog(plan)));
             Verdicts::new(&MachineCatalog::new(catalog, &plan.machine, None))
         });
-        Some(verdicts.judge(frame, 0)?.sentence)
+        Some(ask(verdicts, frame)?.sentence)
     })
 }
 

@@ -78,6 +78,7 @@ pub fn counted(plan: &Plan) -> String {
             format!("the threads of process {processes}")
         }
         Target::Cgroup { name, .. } => format!("the cgroup {name}"),
+        Target::Cgroups { names, .. } => format!("the cgroups {}", names.join(", ")),
         Target::Busiest(busiest) => match busiest.kind {
             TaskKind::Thread => "the busiest threads".to_owned(),
             TaskKind::Process => "the busiest processes".to_owned(),
@@ -118,7 +119,8 @@ pub fn open_stream(
     source: &SourceOptions,
     output: &OutputOptions,
 ) -> Result<Box<dyn SampleStream>> {
-    let names_tasks = count.cgroup.is_some() || !count.pids.is_empty() || !count.tids.is_empty();
+    let names_tasks =
+        !count.cgroups.is_empty() || !count.processes.is_empty() || !count.tids.is_empty();
     if count.cpus.is_some() || names_tasks {
         let why = "a recording shows what it counted; give -C, -p, -t or -G to `pmctop record`";
         return Err(Error::Usage(why.to_owned()).into());

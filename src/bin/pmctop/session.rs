@@ -95,7 +95,10 @@ impl Session {
     /// What to count while a command runs: the command, unless the options or the source rule that out.
     pub fn request_for_command(&self, options: &CountOptions) -> Request {
         let mut request = options.request();
-        if matches!(request.target, Target::Busiest(_)) && !options.all && options.pids.is_empty() {
+        if matches!(request.target, Target::Busiest(_))
+            && !options.all
+            && options.processes.is_empty()
+        {
             tell(format_args!(
                 "--by {} follows the whole machine, as -a does",
                 options.level().name()
@@ -128,7 +131,7 @@ impl Session {
             let why = "--rate goes with --by function or --by line; -I sets the interval";
             return Err(Error::Usage(why.to_owned()).into());
         }
-        if !options.pids.is_empty()
+        if !options.processes.is_empty()
             && !is_sampled
             && !matches!(
                 options.level(),
@@ -147,6 +150,15 @@ impl Session {
             )
         {
             let why = "a thread is counted wherever it runs, so with -t the levels are line, function, thread, type and machine";
+            return Err(Error::Usage(why.to_owned()).into());
+        }
+        if options.cgroups.len() > 1
+            && !matches!(
+                options.level(),
+                Level::Cgroup | Level::Type | Level::Machine
+            )
+        {
+            let why = "with several cgroups the levels are cgroup, type and machine; for the others, name one";
             return Err(Error::Usage(why.to_owned()).into());
         }
         if options.level() == Level::L3 && !self.host.machine.has_l3() {

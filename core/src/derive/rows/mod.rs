@@ -199,13 +199,22 @@ fn task_rows(plan: &Plan, kind: TaskKind, tasks: &[Option<Task>]) -> Vec<Row> {
     let mut rows = Vec::new();
     for task in tasks.iter().flatten() {
         let id = RowId::of_task(kind, task);
-        let naming = Naming {
-            number: task.id,
-            ..id.naming(&plan.machine, &task.name)
-        };
+        let mut naming = id.naming(&plan.machine, &task.name);
+        naming.number = task.id;
+        if let Some(label) = &task.label {
+            naming.label.clone_from(label);
+        }
         rows.push(Row::new(id, naming, cpus.clone()));
     }
     rows.sort_by(|a, b| a.id.cmp(&b.id));
     rows.dedup_by(|a, b| a.id == b.id);
+    // Two cgroups can have one label, as a container and the one that it replaces do.
+    let labels = rows.iter().map(|row| &row.label);
+    let shared: Vec<_> = labels.duplicates().cloned().collect();
+    for row in &mut rows {
+        if shared.contains(&row.label) {
+            row.label = format!("{} ({})", row.label, row.number);
+        }
+    }
     rows
 }

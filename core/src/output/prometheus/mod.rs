@@ -63,6 +63,12 @@ fn fault(missing: Missing) -> Option<&'static str> {
         Missing::CgroupRemoved => r#"reason="cgroup_removed""#,
         Missing::Detached => r#"reason="detached""#,
         Missing::Unchecked => r#"reason="unchecked""#,
+        Missing::NoMonitoringId => r#"reason="no_monitoring_id""#,
+        Missing::SharedGroup => r#"reason="shared_group""#,
+        Missing::NotMonitored => r#"reason="not_monitored""#,
+        Missing::Unassigned => r#"reason="unassigned""#,
+        Missing::TooManyGroups => r#"reason="too_many_groups""#,
+        Missing::OtherNamespace => r#"reason="other_namespace""#,
         _ => return None,
     })
 }

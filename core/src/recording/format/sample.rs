@@ -64,6 +64,8 @@ struct StoredTask {
     #[serde(default, skip_serializing_if = "super::is_default")]
     started: u64,
     name: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    label: Option<String>,
     /// Of a thread: its process's id and start time.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     process: Option<(u32, u64)>,
@@ -71,7 +73,10 @@ struct StoredTask {
 
 impl StoredTask {
     fn is_same_as(&self, task: &Task) -> bool {
-        self.id == task.id && self.started == task.started && self.name == task.name
+        self.id == task.id
+            && self.started == task.started
+            && self.name == task.name
+            && self.label == task.label
     }
 }
 
@@ -81,6 +86,7 @@ impl From<Task> for StoredTask {
             id: task.id,
             started: task.started,
             name: task.name,
+            label: task.label,
             process: task.process.map(|process| (process.id, process.started)),
         }
     }
@@ -92,6 +98,7 @@ impl From<StoredTask> for Task {
             id: stored.id,
             started: stored.started,
             name: stored.name,
+            label: stored.label,
             process: stored.process.map(|(id, started)| TaskId { id, started }),
         }
     }

@@ -27,6 +27,10 @@ pub(crate) enum StoredTarget {
         cgroup: String,
         cpus: Option<NumberList>,
     },
+    Cgroups {
+        cgroups: Vec<String>,
+        cpus: Option<NumberList>,
+    },
     BusiestProcesses {
         cgroup: Option<String>,
         cpus: Option<NumberList>,
@@ -59,6 +63,10 @@ impl From<Target> for StoredTarget {
             Target::Processes(ids) => Self::Processes { ids },
             Target::Threads(ids) => Self::Threads { ids },
             Target::Cgroup { name, cpus } => Self::Cgroup { cgroup: name, cpus },
+            Target::Cgroups { names, cpus } => Self::Cgroups {
+                cgroups: names,
+                cpus,
+            },
             Target::Busiest(Busiest {
                 kind,
                 cpus,
@@ -109,6 +117,10 @@ impl From<StoredTarget> for Target {
                 ..Busiest::threads_of(processes)
             }),
             StoredTarget::Cgroup { cgroup, cpus } => Self::Cgroup { name: cgroup, cpus },
+            StoredTarget::Cgroups { cgroups, cpus } => Self::Cgroups {
+                names: cgroups,
+                cpus,
+            },
             StoredTarget::BusiestProcesses { cgroup, cpus } => {
                 busiest(TaskKind::Process, cgroup, cpus)
             }

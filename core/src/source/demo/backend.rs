@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use pmctop_catalog::definitions::ValueUnit;
 use pmctop_catalog::unit::{Pmu, SharedBy};
-use pmctop_catalog::unit_kind::Provider;
+use pmctop_catalog::unit_kind::{Provider, UnitKind};
 use pmctop_drivers::Obstacle;
 
 use super::Simulation;
@@ -18,6 +18,7 @@ use crate::plan::{BackendId, CounterPool, Event, Group, Offer, Plan, PmuInstance
 use crate::sample::{Missing, Reading, Sample};
 use crate::source::backend::{Assigned, Backend, Context, Opened, Pools, ProfileOrder, Profiler};
 use crate::source::os::ONLY_FOR_CPUS;
+use crate::source::resctrl;
 use crate::tasks::LeftOut;
 
 /// Totals are whole numbers, so small quantities are kept in billionths.
@@ -99,6 +100,9 @@ fn require_share(context: &Context, event: &Event) -> Result<(), Obstacle> {
     if context.target.is_task() && provider == Provider::Scheduler {
         return Err(Obstacle::without_fix(ONLY_FOR_CPUS));
     }
+    if provider == Provider::Resctrl {
+        return resctrl::slots_for(context.target).map(drop);
+    }
     let is_of_cores = event.core_type.is_some() && event.scope.is_none();
     if is_of_cores || provider == Provider::Kernel {
         return Ok(());
@@ -150,7 +154,9 @@ impl Backend for Simulated {
         }
         let pool = self.pools.get(event, || Ok((pool(context, event), ())));
         let kind = event.kind();
-        let scale = if kind.is_gauge || kind.measure != ValueUnit::Count {
+        let scale = if kind.provider == Provider::Resctrl {
+            1.0
+        } else if kind.is_gauge || kind.measure != ValueUnit::Count {
             FINE
         } else {
             1.0
@@ -185,7 +191,10 @@ impl Backend for Simulated {
                     }
                 } else if let Some(mut threads) = self.threads_at(context, group, instance) {
                     threads.retain(|thread| runs_on(context, thread, group.core_type));
-                    counters.task_time = Some(threads.iter().copied().map(time_of).collect());
+                    // resctrl counts whether or not a task runs.
+                    if UnitKind::of(&group.unit).provider != Provider::Resctrl {
+                        counters.task_time = Some(threads.iter().copied().map(time_of).collect());
+                    }
                     for event in events {
                         let feed = |thread| feed_of(rates, context, &pool.unit, event, thread);
                         let feeds = threads.iter().copied().filter_map(feed);

@@ -24,7 +24,7 @@ pub(super) use backend::Simulated;
 use pmctop_catalog::family::CpuModel;
 use rates::Rates;
 pub use scene::{Activity, Scene};
-pub(super) use subjects::NO_REAL_PROGRAMS;
+pub(super) use subjects::{NO_REAL_PROGRAMS, processes_named};
 
 use super::Clock;
 use crate::Result;

@@ -37,6 +37,7 @@ impl Thread {
             id,
             started: 0,
             name,
+            label: (kind == TaskKind::Cgroup).then(|| self.program.label.to_owned()),
             process: (kind == TaskKind::Thread).then(|| self.task(TaskKind::Process).task_id()),
         }
     }

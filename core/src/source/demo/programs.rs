@@ -12,6 +12,8 @@ pub struct Program {
     /// Its threads have this name, and a number.
     pub thread_name: &'static str,
     pub cgroup: &'static str,
+    /// The name by which people know the cgroup.
+    pub label: &'static str,
     /// What stands for the cgroup's inode number.
     pub cgroup_id: u32,
     pub functions: &'static [Function],
@@ -96,6 +98,7 @@ pub static SEARCH: Program = Program {
     name: "search",
     thread_name: "query",
     cgroup: "/kubepods.slice/kubepods-burstable.slice/kubepods-burstable-pod5ea2c401_7b1e_4c55_9d30_6f0a8c1d2e3b.slice/cri-containerd-5ea2c4019f3b7d6e8a0c1f2b3d4e5f60718293a4b5c6d7e8f9012a3b4c5d6e7f.scope",
+    label: "store/search-6c9d7-x2k4p/search",
     cgroup_id: 8101,
     functions: &[
         function("lookup", "/app/search", "/src/search/index.c", &[
@@ -129,6 +132,7 @@ pub static REINDEX: Program = Program {
     name: "reindex",
     thread_name: "scan",
     cgroup: "/kubepods.slice/kubepods-besteffort.slice/kubepods-besteffort-podba7c4e02_31d8_4a6f_8e52_0c9b7a6d5e4f.slice/cri-containerd-ba7c4e02d1c0b9a8f7e6d5c4b3a291807f6e5d4c3b2a19080f1e2d3c4b5a6978.scope",
+    label: "batch/reindex-29471/reindex",
     cgroup_id: 8230,
     functions: &[
         function("copy_segment", "/app/reindex", "/src/reindex/segment.c", &[
@@ -148,6 +152,7 @@ pub static LOGSHIP: Program = Program {
     name: "logship",
     thread_name: "parser",
     cgroup: "/system.slice/logship.service",
+    label: "logship.service",
     cgroup_id: 2417,
     functions: &[
         function("parse_line", "/usr/bin/logship", "/src/logship/parse.c", &[
@@ -168,6 +173,7 @@ pub static SHOP: Program = Program {
     name: "shop",
     thread_name: "worker",
     cgroup: "/kubepods.slice/kubepods-burstable.slice/kubepods-burstable-pod0d5f1c03_9a42_4b7d_a1c6_2e8f3b4a5c6d.slice/cri-containerd-0d5f1c03a1b2c3d4e5f60718293a4b5c6d7e8f90a1b2c3d4e5f6071829304b5c.scope",
+    label: "store/shop-5f8b4-m8zq1/shop",
     cgroup_id: 7954,
     functions: &[
         function("shop::page::render", "/app/shop", "/src/shop/page.rs", &[
@@ -191,6 +197,7 @@ pub static ORDERS: Program = Program {
     name: "orders-db",
     thread_name: "session",
     cgroup: "/system.slice/orders-db.service",
+    label: "orders-db.service",
     cgroup_id: 2630,
     functions: &[
         function("btree_descend", "/usr/bin/orders-db", "/src/orders-db/btree.c", &[

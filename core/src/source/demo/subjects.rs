@@ -5,6 +5,7 @@ use pmctop_catalog::name::excerpt;
 use pmctop_drivers::Obstacle;
 
 use super::placement::{Thread, threads};
+use crate::labels::known_as;
 use crate::machine::Machine;
 use crate::plan::Target;
 use crate::tasks::{Task, TaskKind, Tasks};
@@ -26,11 +27,15 @@ impl Subjects {
     pub fn of(machine: &Machine, target: &Target) -> Result<Self, Obstacle> {
         let mut threads = threads(machine);
         if let Some(name) = target.cgroup() {
-            threads.retain(|thread| thread.is_in(name));
-            if threads.is_empty() {
-                let cause = format!("the demo has no cgroup `{}`", excerpt(name));
-                return Err(Obstacle::new(cause, "`--by cgroup` shows those it has"));
-            }
+            let path = find_cgroup(&threads, name)?;
+            threads.retain(|thread| thread.is_in(&path));
+        }
+        if let Target::Cgroups { names, .. } = target {
+            let paths: Vec<_> = names
+                .iter()
+                .map(|name| find_cgroup(&threads, name))
+                .try_collect()?;
+            threads.retain(|thread| paths.iter().any(|path| thread.is_in(path)));
         }
         match target {
             Target::Thread { .. } => return Err(Obstacle::new(NO_REAL_PROGRAMS, "add -a")),
@@ -80,6 +85,33 @@ fn keep_named(threads: &mut Vec<Thread>, kind: TaskKind, ids: &[u32]) -> Result<
         }
     }
     Ok(())
+}
+
+/// The path of the cgroup with this path or label.
+fn find_cgroup(threads: &[Thread], name: &str) -> Result<String, Obstacle> {
+    if threads.iter().any(|thread| thread.is_in(name)) {
+        return Ok(name.to_owned());
+    }
+    let labelled: Vec<_> = threads
+        .iter()
+        .map(|thread| (thread.program.label, thread.program.cgroup))
+        .unique()
+        .map(|(label, path)| (label.to_owned(), path.to_owned()))
+        .collect();
+    match known_as(name, &labelled)[..] {
+        [(_, path)] => Ok(path.clone()),
+        _ => {
+            let cause = format!("the demo has no cgroup `{}`", excerpt(name));
+            Err(Obstacle::new(cause, "`--by cgroup` shows those it has"))
+        }
+    }
+}
+
+/// The pids of a simulated program.
+pub fn processes_named(machine: &Machine, name: &str) -> Vec<u32> {
+    let programs = threads(machine).into_iter().map(|thread| thread.program);
+    let named = programs.filter(|program| program.name == name);
+    named.map(|program| program.pid).unique().collect()
 }
 
 /// A process that runs on the chosen CPUs is counted wherever it runs, and a cgroup only there.

@@ -1,4 +1,4 @@
-//! The one cgroup that `-G` names, which may be removed and made again.
+//! A cgroup that `-G` names by its path or its label, which may be removed and made again.
 
 use std::fs::File;
 use std::io::ErrorKind;
@@ -11,12 +11,18 @@ use pmctop_drivers::perf::{Perf, PerfTarget};
 use pmctop_drivers::sysfs::Sysfs;
 
 use super::user_mode::PROBE;
+use crate::labels::find_cgroup;
 use crate::machine::CpuId;
+use crate::tasks::Task;
 
 pub(crate) struct NamedCgroup {
     pub file: Arc<File>,
-    folder: PathBuf,
+    /// As the user gave it.
+    pub name: String,
+    pub folder: PathBuf,
     id: Option<u32>,
+    sysfs: Sysfs,
+    hierarchy: Hierarchy,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,7 +35,8 @@ pub(crate) enum CgroupState {
 
 impl NamedCgroup {
     pub fn open(sysfs: &Sysfs, name: &str) -> Result<Self, Obstacle> {
-        let folder = Hierarchy::find(sysfs)?.folder(name)?;
+        let hierarchy = Hierarchy::find(sysfs)?;
+        let folder = find_cgroup(sysfs, &hierarchy, name)?;
         // The id is taken first. If the cgroup is replaced in between, the first sample then says so.
         let id = cgroups::id(&folder);
         let file = File::open(&folder).map_err(|error| {
@@ -39,12 +46,32 @@ impl NamedCgroup {
             file: Arc::new(file),
             id,
             folder,
+            name: name.to_owned(),
+            sysfs: sysfs.clone(),
+            hierarchy,
         })
+    }
+
+    pub fn task(&self) -> Task {
+        Task {
+            id: self.id.unwrap_or_default(),
+            name: self.hierarchy.name(&self.folder),
+            ..Task::default()
+        }
+    }
+
+    /// Whether the two are the same, or one is under the other.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.folder.starts_with(&other.folder) || other.folder.starts_with(&self.folder)
     }
 
     /// The counters of a removed cgroup say nothing of that, and read zero for ever.
     pub fn state(&self) -> CgroupState {
         match cgroups::id(&self.folder) {
+            // A container that is started again keeps its label, and may get another path.
+            None if find_cgroup(&self.sysfs, &self.hierarchy, &self.name).is_ok() => {
+                CgroupState::Replaced
+            }
             None => CgroupState::Removed,
             id if id == self.id => CgroupState::Present,
             _ => CgroupState::Replaced,

@@ -47,7 +47,7 @@ use units::KernelPool;
 use super::Clock;
 use super::backend::{Assigned, Backend, Context, Opened, Pools};
 use crate::Result;
-use crate::plan::{BackendId, Event, Offer, Plan, PmuInstance};
+use crate::plan::{BackendId, Event, Offer, Plan, PmuInstance, Target};
 use crate::sample::Sample;
 use crate::tasks::TaskKind;
 
@@ -203,6 +203,10 @@ impl PerfEvents {
             // Its processes are counted without it, but its removal must still be seen.
             if let Some(name) = context.target.cgroup() {
                 attempt.targets.open_cgroup(context, name)?;
+            }
+            // Of several cgroups, the first stood in for all in the trials. The tracker watches each.
+            if matches!(context.target, Target::Cgroups { .. }) {
+                attempt.targets.cgroup = None;
             }
             return Ok(Opened::Counting);
         }

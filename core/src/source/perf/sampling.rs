@@ -205,6 +205,10 @@ fn subject(context: &Context, only_in: &Narrowing) -> Result<Subject, Obstacle> 
         Target::Busiest(busiest) if !busiest.processes.is_empty() => {
             Subject::Processes(busiest.processes.clone())
         }
+        Target::Cgroups { .. } => {
+            let cause = "several cgroups cannot be sampled at once";
+            return Err(Obstacle::new(cause, "name one with -G"));
+        }
         Target::Machine | Target::Cpus(_) | Target::Cgroup { .. } | Target::Busiest(_) => {
             Subject::Machine
         }

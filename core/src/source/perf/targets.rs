@@ -45,6 +45,7 @@ impl Targets {
             }) => return Ok(PerfTarget::ThreadAndLaterThreads(0)),
             Target::Busiest(Busiest { within, .. }) => within.as_deref().unwrap_or("/"),
             Target::Cgroup { name, .. } => name,
+            Target::Cgroups { names, .. } => names.first().map_or("/", String::as_str),
         };
         let folder = self.open_cgroup(context, name)?.file.clone();
         Ok(PerfTarget::Cgroup(folder, cpu))

@@ -1,5 +1,6 @@
 //! Puts back what a pmctop that died left changed: its guardian does so at once, and any start as root does later.
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -18,18 +19,38 @@ pub struct Guardian {
 impl Guardian {
     pub fn run(self) -> Result<ExitCode> {
         // Whatever could fail comes before `wait_for_guarded`, which tells the guarded process to go ahead.
-        let journal = Host::detect()?.open_journal()?;
+        let of_registers = if journal::is_of_groups(&self.journal) {
+            None
+        } else {
+            Some(Host::detect()?.open_journal()?)
+        };
         let folder = os::state_folder()?;
         journal::wait_for_guarded(&folder, &self.journal)
             .context("the guardian cannot reach its ward")?;
-        journal.recover(Recovery::Abandoned)?;
+        match of_registers {
+            Some(journal) => drop(journal.recover(Recovery::Abandoned)?),
+            None => drop(journal::recover_groups(&folder)?),
+        }
         Ok(ExitCode::SUCCESS)
     }
 }
 
-/// Opens the journal only if there is something to put back.
 pub fn recover(what: Recovery) -> Result<Recovered, Error> {
-    if !os::known_state_folder().is_some_and(|folder| what.is_due(&folder)) {
+    let Some(folder) = os::known_state_folder() else {
+        return Ok(Recovered::default());
+    };
+    // A failure of one must not keep the other from being tried.
+    let groups = journal::recover_groups(&folder);
+    let registers = recover_registers(what, &folder)?;
+    Ok(Recovered {
+        resctrl_groups: groups?,
+        ..registers
+    })
+}
+
+/// Opens the journal only if there is something to put back.
+fn recover_registers(what: Recovery, folder: &Path) -> Result<Recovered, Error> {
+    if !what.is_due(folder) {
         return Ok(Recovered::default());
     }
     let not_restored =
@@ -43,11 +64,14 @@ pub fn describe(recovered: &Recovered) -> impl Iterator<Item = String> {
     let counters = recovered
         .counters
         .then(|| "stopped the counters that were left running".to_owned());
+    let groups = (recovered.resctrl_groups > 0)
+        .then(|| "removed the resctrl groups that were left".to_owned());
     recovered
         .controls
         .iter()
         .map(|change| format!("restored {change}"))
         .chain(counters)
+        .chain(groups)
 }
 
 pub fn recover_at_start() {

@@ -73,15 +73,18 @@ impl Monitor {
     /// Starts counting, with the config file's view and interval where the options give none.
     fn start_sampler(&mut self, session: &Session, config: &Config) -> Result<Sampler> {
         self.count.interval = self.count.interval.or(config.interval);
-        let mut sampler = match &config.view {
-            Some(view) if self.count.request().selection == Selection::default() => {
-                self.count.selection.view = Some(view.clone());
-                let started = session.sampler(&self.count);
-                started.with_context(|| {
-                    format!("with the view `{view}` from {}", config.path.display())
-                })?
-            }
-            _ => session.sampler(&self.count)?,
+        let mut from_config = None;
+        if self.count.selection.get() == Selection::default() {
+            from_config = config.view.as_ref();
+            self.count.selection.view = from_config.cloned();
+        }
+        session.resolve(&mut self.count)?;
+        let started = session.sampler(&self.count);
+        let mut sampler = match from_config {
+            Some(view) => started.with_context(|| {
+                format!("with the view `{view}` from {}", config.path.display())
+            })?,
+            None => started?,
         };
         // The intervals that -n asks for are whole ones.
         if self.count.count.is_none() {

@@ -48,7 +48,7 @@ struct Recorded {
 }
 
 impl Record {
-    pub fn run(self) -> Result<ExitCode> {
+    pub fn run(mut self) -> Result<ExitCode> {
         if self.is_to_stdout() && (io::stdout().is_terminal() || self.command.is_given()) {
             let name = self.output.display();
             let why = format!("-o {name} needs a pipe or a file of its own; name a file");
@@ -58,6 +58,7 @@ impl Record {
             return self.record_command();
         }
         let session = Session::open(&self.source)?;
+        session.resolve(&mut self.count)?;
         shutdown::end_on_signals()?;
         session.check_level(&self.count)?;
         let request = self.count.request();
@@ -67,9 +68,10 @@ impl Record {
         Ok(self.finish(recorded, None)?.status())
     }
 
-    fn record_command(&self) -> Result<ExitCode> {
+    fn record_command(&mut self) -> Result<ExitCode> {
         let held = self.command.hold()?;
         let session = Session::open(&self.source)?;
+        session.resolve(&mut self.count)?;
         let counting = session.counting_for_command(&self.count)?;
         let source = self.with.source(&session, &counting.request)?;
         let mut stream = self.command.count_on(source, held, &session, &counting)?;

@@ -70,12 +70,13 @@ impl Shared {
 }
 
 impl Serve {
-    pub fn run(self) -> Result<ExitCode> {
+    pub fn run(mut self) -> Result<ExitCode> {
         if self.count.level().detail().is_some() {
             let why = "`serve` has no series for functions or lines; use `stat` or `record`";
             return Err(pmctop::Error::Usage(why.to_owned()).into());
         }
         let session = Session::open(&self.source)?;
+        session.resolve(&mut self.count)?;
         shutdown::end_on_signals()?;
         let listener = TcpListener::bind(self.listen).with_context(|| {
             format!(

@@ -46,7 +46,7 @@ pub struct Stat {
 }
 
 impl Stat {
-    pub fn run(self) -> Result<ExitCode> {
+    pub fn run(mut self) -> Result<ExitCode> {
         if self.command.is_given() {
             return self.run_command();
         }
@@ -56,6 +56,7 @@ impl Stat {
             return Ok(self.print_intervals(&mut *stream, level, None)?.status());
         }
         let session = Session::open(&self.source)?;
+        session.resolve(&mut self.count)?;
         shutdown::end_on_signals()?;
         let mut sampler = session.sampler(&self.count)?;
         Ok(self
@@ -99,12 +100,13 @@ impl Stat {
         Ok(counting)
     }
 
-    fn run_command(&self) -> Result<ExitCode> {
+    fn run_command(&mut self) -> Result<ExitCode> {
         if let Some(repeat) = self.repeat {
             return self.repeat_command(repeat);
         }
         let held = self.command.hold()?;
         let session = Session::open(&self.source)?;
+        session.resolve(&mut self.count)?;
         let counting = self.counting(&session)?;
         let mut stream = self.command.count(held, &session, &counting)?;
         if self.count.interval.is_none() && self.count.count.is_none() {
@@ -136,13 +138,14 @@ impl Stat {
     }
 
     /// Prints one frame, with the mean of the command's runs.
-    fn repeat_command(&self, repeat: u32) -> Result<ExitCode> {
+    fn repeat_command(&mut self, repeat: u32) -> Result<ExitCode> {
         if self.count.level().detail().is_some() {
             let why = "-r gives no functions or lines; one run has their margins, and a higher --rate narrows them";
             return Err(Error::Usage(why.to_owned()).into());
         }
         let commands = Commands::new(vec![self.command.clone()])?;
         let session = Session::open(&self.source)?;
+        session.resolve(&mut self.count)?;
         let mut runner = Runner::new(commands, &session, self.counting(&session)?.request)?;
         let printer = self.printer(Some(&session))?;
         interruption::set_in_series(true);

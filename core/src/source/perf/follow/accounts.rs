@@ -40,6 +40,7 @@ impl Accounts {
             started: stat.started,
             name: stat.name,
             process: Some(self.process(process)?.task_id()),
+            ..Task::default()
         })
     }
 

@@ -7,6 +7,7 @@ mod command;
 mod counters;
 mod left_out;
 mod named;
+mod named_cgroups;
 mod named_threads;
 mod parent;
 mod progress;
@@ -21,6 +22,7 @@ pub(crate) use command::CommandAudit;
 pub(crate) use counters::TaskEvents;
 use counters::{Heirs, Opener};
 use named::NamedProcesses;
+use named_cgroups::NamedCgroups;
 use named_threads::NamedThreads;
 use pmctop_drivers::Obstacle;
 
@@ -33,6 +35,7 @@ use crate::tasks::TaskKind;
 pub(crate) enum TaskTracker {
     Named(Box<NamedProcesses>),
     Threads(Box<NamedThreads>),
+    Cgroups(Box<NamedCgroups>),
     Busiest(Box<BusiestTasks>),
 }
 
@@ -66,6 +69,10 @@ impl TaskTracker {
                 let named = NamedThreads::open(opener, accounts, clock, ids)?;
                 Some(Self::Threads(Box::new(named)))
             }
+            Target::Cgroups { names, .. } => {
+                let named = NamedCgroups::open(opener, context.host.clock.clone(), names)?;
+                Some(Self::Cgroups(Box::new(named)))
+            }
             Target::Busiest(scope) => {
                 let busiest = BusiestTasks::open(context, opener, accounts, scope)?;
                 Some(Self::Busiest(Box::new(busiest)))
@@ -85,6 +92,7 @@ impl TaskTracker {
         match self {
             Self::Named(named) => named.read(plan, into),
             Self::Threads(named) => named.read(plan, into),
+            Self::Cgroups(named) => named.read(plan, into),
             Self::Busiest(busiest) => busiest.read(plan, into),
         }
     }

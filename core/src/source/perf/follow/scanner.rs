@@ -9,6 +9,7 @@ use pmctop_drivers::Obstacle;
 use pmctop_drivers::cgroups::{self, Hierarchy};
 
 use super::accounts::Accounts;
+use crate::labels::find_cgroup;
 use crate::plan::Busiest;
 use crate::source::perf::cgroup;
 use crate::tasks::{Task, TaskKind};
@@ -62,7 +63,8 @@ impl Subtree {
             let cause = "perf_event is on cgroups of version 1, which do not say how busy they are";
             return Err(Obstacle::new(cause, "name one with -G, and leave out --by"));
         }
-        let top = hierarchy.folder(scope.within.as_deref().unwrap_or("/"))?;
+        let name = scope.within.as_deref().unwrap_or("/");
+        let top = find_cgroup(&accounts.sysfs, &hierarchy, name)?;
         if scope.kind == TaskKind::Cgroup {
             cgroup::require_controller(&*accounts.perf, &accounts.sysfs, &top)?;
         }

@@ -6,6 +6,7 @@ use super::canvas::{Canvas, Cut, cells, scroll_to, width};
 use super::{control_panel, detail};
 use crate::tui::input::bindings::{BINDINGS, Binding};
 use crate::tui::state::app::App;
+use crate::tui::state::identity;
 use crate::tui::state::overlay::{Overlay, Picker, Picking, Question, Scroll};
 use crate::tui::state::perf_command;
 
@@ -93,6 +94,11 @@ fn details(app: &App, scroll: &Scroll, canvas: &mut Canvas, area: Rect) {
         canvas.theme,
         area.width.min(WIDTH).saturating_sub(4),
     );
+    if let Some((heading, whole)) = identity::of(app, focus) {
+        text.lines.push(detail::Line::default());
+        text.add_paragraph(heading, canvas.theme.faint);
+        text.add_paragraph(&whole, canvas.theme.text);
+    }
     text.lines.push(detail::Line::default());
     text.add_paragraph("For call stacks:", canvas.theme.faint);
     text.add_paragraph(&perf_command::of(app, focus), canvas.theme.text);

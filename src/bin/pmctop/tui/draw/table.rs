@@ -2,6 +2,7 @@
 
 use pmctop_catalog::definitions::ValueUnit;
 use pmctop_core::derive::{Layout, Level};
+use pmctop_core::labels::shorten;
 use pmctop_core::output::text::cell_text;
 use pmctop_core::plan::{Busiest, Target};
 use ratatui::layout::Rect;
@@ -41,7 +42,11 @@ pub fn frame(app: &App, focus: Focus, canvas: &mut Canvas, area: Rect) -> Panel 
         within: Some(name), ..
     }) = target
     {
-        text += &format!("in {name} ");
+        let entered = view
+            .cgroup
+            .iter()
+            .find(|row| row.name.as_ref() == Some(name));
+        text += &format!("in {} ", entered.map_or(name, |row| &row.label));
     }
     if let Some(cpus) = target.cpu_list() {
         text += &format!("on CPU {cpus} ");
@@ -122,6 +127,21 @@ pub struct Rows<'a> {
     app: &'a App,
     focus: Focus<'a>,
     grid: Grid,
+    /// The first row of the tasks, and from there on each one's label as it fits the grid.
+    task_labels: (usize, Vec<String>),
+}
+
+/// Tasks' labels often start and end alike, so each is cut with an eye on the others.
+fn task_labels(layout: &Layout, room: u16) -> (usize, Vec<String>) {
+    let Some(kind) = layout.plan.target.task_kind() else {
+        return (0, Vec::new());
+    };
+    let rows = layout.rows_at(Level::of_tasks(kind));
+    let labels = layout.rows[rows.clone()].iter().map(|row| &*row.label);
+    (
+        rows.start,
+        shorten(&labels.collect::<Vec<_>>(), room.into()),
+    )
 }
 
 impl<'a> Rows<'a> {
@@ -139,7 +159,12 @@ impl<'a> Rows<'a> {
                 canvas.theme.faint,
             );
         }
-        let rows = Self { app, focus, grid };
+        let rows = Self {
+            task_labels: task_labels(&focus.table.layout, grid.label),
+            app,
+            focus,
+            grid,
+        };
         rows.headings(canvas, panel.inside.cut_top(1));
         let scale = rows
             .recent(Layout::TOTAL)
@@ -155,7 +180,9 @@ impl<'a> Rows<'a> {
     }
 
     fn headings(&self, canvas: &mut Canvas, mut line: Rect) {
-        let Self { app, focus, grid } = self;
+        let Self {
+            app, focus, grid, ..
+        } = self;
         let theme = canvas.theme;
         let order = app.navigation.view.order(focus.table);
         line.cut_left(grid.label);
@@ -255,15 +282,22 @@ impl<'a> Rows<'a> {
             };
             canvas.text(&mut place, fold, canvas.theme.accent);
         }
-        canvas.text(
-            &mut place,
-            code::label(self.focus.table.row(line.row)),
-            style,
-        );
+        let (first_task, of_tasks) = &self.task_labels;
+        let of_task = line
+            .row
+            .checked_sub(*first_task)
+            .and_then(|task| of_tasks.get(task));
+        let label = match of_task {
+            Some(label) => label,
+            None => code::label(self.focus.table.row(line.row)),
+        };
+        canvas.text(&mut place, label, style);
     }
 
     fn values(&self, canvas: &mut Canvas, rest: &mut Rect, row: usize, plain: Style) {
-        let Self { app, focus, grid } = self;
+        let Self {
+            app, focus, grid, ..
+        } = self;
         let theme = canvas.theme;
         let mut text = String::new();
         for column in &grid.columns {

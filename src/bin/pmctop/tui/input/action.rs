@@ -34,6 +34,7 @@ pub enum Action {
     Filter,
     Details,
     PickView,
+    Neighbours,
     Views(isize),
     View(usize),
     AddColumn,
@@ -109,6 +110,7 @@ pub fn perform(app: &mut App, targets: &Targets, action: Action) -> Result<()> {
             let picker = Picker::of_views(app.views(), app.view_index().unwrap_or(0));
             app.chrome.overlay = Some(Overlay::Picker(picker));
         }
+        Action::Neighbours => app.show_neighbours()?,
         Action::Views(by) => app.step_tab(by),
         Action::View(index) => app.open_tab(index),
         Action::AddColumn => {

@@ -44,6 +44,7 @@ pub const BINDINGS: [(&str, &[Binding]); 4] = {
         ]),
         ("Count", &[
             bind("v Tab 1-9", "choose a view", &[(Char('v'), PickView), (Key::Tab, Views(1)), (Key::BackTab, Views(-1))]),
+            bind("n", "find the noisy neighbour", &[(Char('n'), Neighbours)]),
             bind("d", "formula, counts and notes", &[(Char('d'), Details)]),
             bind("a x", "add, remove a column", &[(Char('a'), AddColumn), (Char('x'), RemoveColumn)]),
             bind("V", "save the columns as a view", &[(Char('V'), SaveView)]),

@@ -86,7 +86,7 @@ fn in_picker(app: &mut App, picker: &mut Picker, key: KeyEvent) -> Result<Outcom
     match key.code {
         KeyCode::Esc => {}
         KeyCode::Enter => match (picker.picking, picker.item(picker.chosen)) {
-            (Picking::View, Some(item)) => app.navigation.open_view(&item.name),
+            (Picking::View, Some(item)) => app.open_view(&item.name),
             (Picking::View, None) => return Ok(Outcome::Stay),
             (Picking::Column, item) => {
                 let message =

@@ -20,6 +20,7 @@ use super::playback::Playback;
 use super::requests::{Requests, has_rows_of};
 use super::timeline::Timeline;
 use super::view_state::ViewState;
+use super::views;
 use crate::options::CountOptions;
 use crate::session::Session;
 use crate::tui::config::{Config, Palette};
@@ -50,6 +51,11 @@ impl App {
             requests.screen.lead_metric(),
         );
         view.follows_worst = requests.plan.profile.is_some();
+        if requests.plan.target.task_kind().is_some()
+            && let Some(name) = requests.plan.view_name()
+        {
+            view.is_ranked = requests.definitions().tasks_of_view(name).is_some();
+        }
         Self {
             timeline: Timeline::new(interval),
             navigation: Navigation::new(view),
@@ -268,9 +274,23 @@ impl App {
             .position(|view| pmctop_catalog::name::same(&view.name, name))
     }
 
+    pub fn open_view(&mut self, name: &str) {
+        views::open(&mut self.navigation, &self.requests, name);
+    }
+
+    /// Opens the view that ranks the containers. Esc comes back.
+    pub fn show_neighbours(&mut self) -> Result<()> {
+        let name = views::of_tasks(&self.requests, self.timeline.playback.as_ref())?;
+        if self.navigation.view.request.selection.view.as_ref() != Some(&name) {
+            self.navigation.remember();
+            self.open_view(&name);
+        }
+        Ok(())
+    }
+
     pub fn open_tab(&mut self, index: usize) {
         if let Some(name) = self.views().get(index).map(|view| view.name.clone()) {
-            self.navigation.open_view(&name);
+            self.open_view(&name);
             self.navigation.last_tab = Some(index);
         }
     }

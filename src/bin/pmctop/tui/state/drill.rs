@@ -81,7 +81,7 @@ pub fn enter(app: &mut App) -> Result<()> {
     }
     if let Some(view) = next_view(app).map(str::to_owned) {
         app.navigation.remember();
-        app.navigation.open_view(&view);
+        app.open_view(&view);
         return Ok(());
     }
     match app.focus().map(|focus| children_of(app, focus)) {
@@ -125,8 +125,20 @@ fn show_children(navigation: &mut Navigation, focus: Focus, level: Level) {
 /// Fails with the reason if nothing inside the chosen row can be counted.
 fn check_inside(app: &App) -> Result<()> {
     app.requests.check_tasks()?;
+    check_one_cgroup(app)?;
     let is_gone = app.have_tasks_ended() && app.plan().target == app.requests.plan.target;
     ensure!(!is_gone, "it has ended, so nothing in it can be counted");
+    Ok(())
+}
+
+/// Nothing counts the tasks or the code of several cgroups at once.
+fn check_one_cgroup(app: &App) -> Result<()> {
+    let is_on_total = app.focus().is_some_and(|focus| focus.row == Layout::TOTAL);
+    let has_several = matches!(app.plan().target, Target::Cgroups { .. });
+    ensure!(
+        !(is_on_total && has_several),
+        "choose one of the cgroups first"
+    );
     Ok(())
 }
 
@@ -139,6 +151,10 @@ fn descend(navigation: &mut Navigation, focus: Focus, request: Request, level: L
     let mut view = ViewState::new(request, level, &from.default_column);
     view.follows_worst = true;
     view.column = from.column.clone();
+    view.cgroup = match focus.table.row(focus.row) {
+        row if row.level == Level::Cgroup => Some(row.clone()),
+        _ => from.cgroup.clone(),
+    };
     if level.detail().is_none() {
         view.sort = Some(focus.worst_first());
     }
@@ -157,6 +173,7 @@ fn descend(navigation: &mut Navigation, focus: Focus, request: Request, level: L
 
 /// Counts the busiest tasks of the chosen row, with the worst in the chosen column first.
 pub fn show_tasks(app: &mut App, kind: TaskKind) -> Result<()> {
+    check_one_cgroup(app)?;
     match kind {
         TaskKind::Thread => check_inside(app)?,
         _ => app.requests.check_tasks()?,
@@ -248,6 +265,7 @@ pub fn regroup(app: &mut App) {
         return app.navigate(Navigation::regroup);
     };
     view.trail.clear();
+    view.is_ranked = false;
     view.request.target = match within {
         Some(name) => Target::Cgroup { name, cpus },
         None => cpus.map_or(Target::Machine, Target::Cpus),

@@ -5,6 +5,7 @@ use pmctop_catalog::spec::Privilege;
 use pmctop_core::plan::{CORE, Event, Target};
 
 use super::app::App;
+use super::identity::cgroup_path;
 use super::navigation::Focus;
 use super::scope;
 
@@ -27,7 +28,7 @@ pub fn of(app: &App, focus: Focus) -> String {
             let cpus = target.cpu_list();
             let mut place = cpus.map_or("-a".to_owned(), |cpus| format!("-C {cpus}"));
             if let Some(name) = target.cgroup() {
-                place += &format!(" -G {}", quoted(name));
+                place += &format!(" -G {}", quoted(&cgroup_path(app, name)));
             }
             format!("{place} {FOR_A_WHILE}")
         }

@@ -38,9 +38,15 @@ pub struct ViewState {
     /// The column that is chosen where there is none of that name.
     pub default_column: String,
     pub sort: Option<Sort>,
+    /// Until the user chooses otherwise, the first column is the chosen one and ranks the rows.
+    pub is_ranked: bool,
     pub filter: String,
     /// The tree's rows that the user has folded or unfolded.
     pub toggled: HashSet<RowId>,
+    /// The cgroup's row that was drilled into, for its label.
+    pub cgroup: Option<Row>,
+    /// Where the user was, if the view has brought rows of its own.
+    pub before_own_rows: Option<Box<ViewState>>,
 }
 
 /// A row's place on the screen.
@@ -100,8 +106,11 @@ impl ViewState {
             column: String::new(),
             default_column: default_column.to_owned(),
             sort: None,
+            is_ranked: false,
             filter: String::new(),
             toggled: HashSet::new(),
+            cgroup: None,
+            before_own_rows: None,
         }
     }
 
@@ -112,7 +121,7 @@ impl ViewState {
             return Some((table.find_column(&sort.column)?, sort.highest_first));
         }
         if !self.shows_code(table) {
-            return None;
+            return (self.is_ranked && !table.columns.is_empty()).then_some((0, true));
         }
         Some((table.cause_of(self.chosen_column(table))?, true))
     }
@@ -136,8 +145,10 @@ impl ViewState {
 
     /// The chosen column, or if these rows lack it, the count behind it.
     pub fn chosen_column(&self, table: &Table) -> usize {
-        let named = table.find_column(&self.column);
-        let column = named.or_else(|| table.find_column(&self.default_column));
+        let mut column = table.find_column(&self.column);
+        if !self.is_ranked {
+            column = column.or_else(|| table.find_column(&self.default_column));
+        }
         let column = column.unwrap_or(0);
         if !self.shows_code(table) || self.columns(table).contains(&column) {
             return column;

@@ -1,0 +1,282 @@
+//! Keeps one task's threads, and no others, in resctrl groups, and adds up what those groups count.
+//!
+//! A thread is in one group, and a write takes it from its owner without an error. So a thread is moved only
+//! if it is in no monitor group, or in one of ours. Our group is made under the thread's own control group,
+//! which keeps its cache allocation and its owner's numbers as they were.
+
+use std::ops::Range;
+
+use pmctop_drivers::resctrl::GroupName;
+
+use super::groups::{Group, Groups};
+use super::members::Members;
+use super::meter::Metered;
+use crate::sample::{Missing, Reading};
+use crate::source::Clock;
+use crate::tasks::Task;
+
+pub(super) struct Watch {
+    pub task: Task,
+    /// Why its groups do not stand for the task, as the last look found.
+    pub missing: Option<Missing>,
+    /// The next look lists its groups' threads.
+    pub is_audit_due: bool,
+    groups: Vec<Group>,
+    /// The threads that were seen in those groups, in order.
+    placed: Vec<u32>,
+    /// One for each quantity.
+    totals: Vec<Total>,
+    read_at: u64,
+    epoch: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Total {
+    count: u64,
+    /// Why the last read gave nothing.
+    missing: Option<Missing>,
+}
+
+impl Watch {
+    pub fn new(task: Task, groups: &Groups, now: u64) -> Self {
+        Self {
+            task,
+            missing: None,
+            is_audit_due: false,
+            groups: Vec::new(),
+            placed: Vec::new(),
+            totals: vec![Total::default(); groups.quantities.len()],
+            read_at: now,
+            epoch: groups.new_epoch(),
+        }
+    }
+
+    /// Lets go of its groups. The next look finds it others.
+    pub fn start_anew(&mut self, groups: &Groups) {
+        for group in self.groups.drain(..) {
+            groups.remove(&group.name);
+        }
+        self.placed.clear();
+        self.missing = Some(Missing::Interrupted);
+        self.void_interval(groups);
+    }
+
+    fn void_interval(&mut self, groups: &Groups) {
+        self.epoch = groups.new_epoch();
+    }
+
+    /// Voids the interval that ends now, if one of these groups is its own.
+    pub fn void_interval_if_in(&mut self, spoiled: &[GroupName], groups: &Groups) {
+        if self.groups.iter().any(|own| spoiled.contains(&own.name)) {
+            self.void_interval(groups);
+        }
+    }
+
+    /// Adds what its groups have counted since the last read.
+    pub fn read(&mut self, groups: &Groups, clock: &Clock) {
+        let now = clock.now();
+        let nanos = now - std::mem::replace(&mut self.read_at, now);
+        let mut has_restarted = false;
+        let mut has_lost_group = false;
+        for (number, quantity) in groups.quantities.iter().enumerate() {
+            let total = &mut self.totals[number];
+            total.missing = None;
+            for group in &mut self.groups {
+                match group.meters[number].read() {
+                    Ok(Metered::Bytes(bytes)) => {
+                        total.count = total.count.wrapping_add(quantity.growth(bytes, nanos));
+                    }
+                    Ok(Metered::Absent(missing)) => total.missing = Some(missing),
+                    Ok(Metered::Restarted) => has_restarted = true,
+                    Err(_) => has_lost_group = true,
+                }
+            }
+        }
+        if has_lost_group {
+            self.start_anew(groups);
+        } else if has_restarted {
+            self.void_interval(groups);
+        }
+    }
+
+    /// The reading of some quantities, whose totals it writes.
+    pub fn reading(&self, quantities: Range<usize>, into: &mut [u64]) -> Reading {
+        let totals = &self.totals[quantities];
+        if let Some(missing) = self.missing.or(totals.iter().find_map(|own| own.missing)) {
+            return Reading::absent(missing);
+        }
+        for (count, total) in into.iter_mut().zip(totals) {
+            *count = total.count;
+        }
+        Reading::continuous(self.read_at, self.epoch)
+    }
+
+    /// Brings its groups up to date with its threads. Gives the other groups of ours that held some of them,
+    /// and so have counted work that is not theirs.
+    pub fn look(
+        &mut self,
+        groups: &mut Groups,
+        members: &Members,
+        clock: &Clock,
+    ) -> Vec<GroupName> {
+        let threads = members.threads(&self.task);
+        let is_new = self.groups.is_empty();
+        let mut spoiled = Vec::new();
+        self.missing = None;
+        if threads.first() == Some(&0) {
+            self.missing = Some(Missing::OtherNamespace);
+        } else if let Err(missing) = self.drop_strangers(groups, members, &threads) {
+            self.start_anew(groups);
+            self.missing = Some(missing);
+        } else if let Err(missing) = self.place_all(groups, members, &threads, &mut spoiled) {
+            self.missing = Some(missing);
+        } else if self.groups.iter().any(|group| group.is_shared) {
+            self.missing = Some(Missing::SharedGroup);
+        }
+        if is_new && !self.groups.is_empty() {
+            // Its first interval starts only now that all of its threads are in place.
+            self.read(groups, clock);
+            self.void_interval(groups);
+        }
+        spoiled
+    }
+
+    /// Finds the threads that have left the task, and in an audit those that only inherited its groups.
+    fn drop_strangers(
+        &mut self,
+        groups: &mut Groups,
+        members: &Members,
+        threads: &[u32],
+    ) -> Result<(), Missing> {
+        let is_listed = |thread: &u32| threads.binary_search(thread).is_ok();
+        let mut gone = self.placed.iter().filter(|thread| !is_listed(thread));
+        let has_left = gone.any(|&thread| members.is_stranger(&self.task, thread));
+        self.placed.retain(is_listed);
+        if !std::mem::take(&mut self.is_audit_due) && !has_left {
+            return Ok(());
+        }
+        let mut held = Vec::new();
+        for group in &mut self.groups {
+            held.extend(audit(group, &self.task, groups, members, threads)?);
+        }
+        held.sort_unstable();
+        // A thread that someone has taken from us is placed again, in that owner's group.
+        self.placed
+            .retain(|thread| held.binary_search(thread).is_ok());
+        Ok(())
+    }
+
+    /// Sees to it that each thread is in one of its groups.
+    fn place_all(
+        &mut self,
+        groups: &mut Groups,
+        members: &Members,
+        threads: &[u32],
+        spoiled: &mut Vec<GroupName>,
+    ) -> Result<(), Missing> {
+        let mut outcome = Ok(());
+        let earlier = self.placed.len();
+        for &thread in threads {
+            if self.placed[..earlier].binary_search(&thread).is_ok() {
+                continue;
+            }
+            // A thread that has ended is in no group.
+            let Some(name) = groups.resctrl.group_of(thread) else {
+                continue;
+            };
+            if self.groups.iter().any(|own| own.name == name) {
+                self.placed.push(thread);
+            } else if name.monitor.is_empty() || groups.is_ours(&name) {
+                outcome = self.take(groups, thread, &name);
+                if !name.monitor.is_empty() && !spoiled.contains(&name) {
+                    spoiled.push(name);
+                }
+            } else {
+                outcome = self.borrow(groups, members, threads, name);
+            }
+            if outcome.is_err() {
+                break;
+            }
+        }
+        self.placed.sort_unstable();
+        outcome
+    }
+
+    /// Moves a thread from `from` to our group under the same control group.
+    fn take(&mut self, groups: &Groups, thread: u32, from: &GroupName) -> Result<(), Missing> {
+        let is_its = |own: &Group| own.entrance.is_some() && own.name.control == from.control;
+        if !self.groups.iter().any(is_its) {
+            self.add(groups.make(&from.control)?)?;
+            // Making a group takes long enough for the thread to have got an owner.
+            if groups.resctrl.group_of(thread).as_ref() != Some(from) {
+                return Ok(());
+            }
+        }
+        let own = self.groups.iter_mut().find(|own| is_its(own));
+        let entrance = own.and_then(|own| own.entrance.as_mut());
+        if entrance.is_some_and(|entrance| entrance.admit(thread).is_ok()) {
+            self.placed.push(thread);
+        } else if groups.resctrl.group_of(thread).as_ref() == Some(from) {
+            // It has neither ended nor gone elsewhere, so the kernel has refused it.
+            return Err(Missing::Unreadable);
+        }
+        Ok(())
+    }
+
+    /// Starts reading someone else's group, which holds some of its threads.
+    fn borrow(
+        &mut self,
+        groups: &mut Groups,
+        members: &Members,
+        threads: &[u32],
+        name: GroupName,
+    ) -> Result<(), Missing> {
+        let mut group = groups.borrow(name)?;
+        audit(&mut group, &self.task, groups, members, threads)?;
+        // What the threads did there until now is lost.
+        self.void_interval(groups);
+        self.add(group)
+    }
+
+    /// Counts a group from now on.
+    fn add(&mut self, mut group: Group) -> Result<(), Missing> {
+        let mut outcome = Ok(());
+        for (meter, total) in group.meters.iter_mut().zip(&mut self.totals) {
+            match meter.read() {
+                Ok(Metered::Absent(missing)) => total.missing = Some(missing),
+                Ok(Metered::Bytes(_) | Metered::Restarted) => {}
+                Err(_) => outcome = Err(Missing::Unreadable),
+            }
+        }
+        self.groups.push(group);
+        outcome
+    }
+}
+
+/// Lists a group's threads. Strangers leave a group of ours, and make someone else's a shared one.
+fn audit(
+    group: &mut Group,
+    task: &Task,
+    groups: &mut Groups,
+    members: &Members,
+    threads: &[u32],
+) -> Result<Vec<u32>, Missing> {
+    let listed = groups.resctrl.threads(&group.name);
+    let listed = listed.map_err(|_| Missing::Interrupted)?;
+    let mut strangers = listed.iter().copied().filter(|&thread| {
+        threads.binary_search(&thread).is_err() && members.is_stranger(task, thread)
+    });
+    if group.entrance.is_none() {
+        let is_its = |thread: &u32| threads.binary_search(thread).is_ok();
+        if !threads.is_empty() && !listed.iter().any(is_its) {
+            // Its owner uses it for something else now.
+            return Err(Missing::Interrupted);
+        }
+        group.is_shared = strangers.next().is_some() || groups.resctrl.has_cpus(&group.name);
+    } else if !members.keeps_heirs() {
+        for stranger in strangers {
+            groups.evict(stranger, &group.name)?;
+        }
+    }
+    Ok(listed)
+}
