@@ -124,6 +124,7 @@ fn keys(file: &File) -> impl Iterator<Item = (&'static str, &Text)> {
         .chain(of("value", &all.metrics.0));
     values
         .chain(of("fallback", &all.fallbacks.0))
+        .chain(of("group", &all.groups.0))
         .chain(of("view", &all.views.0))
         .chain(of("demo", &all.demo.0))
 }
@@ -408,7 +409,9 @@ impl<'a> Checker<'a, '_> {
             .verdicts
             .iter()
             .flat_map(|(_, verdict)| verdict.clues.iter().chain([verdict]));
-        for metric in in_views.chain(verdicts.map(|verdict| &verdict.metric)) {
+        let in_groups = definitions.groups.iter().flat_map(|(_, metrics)| metrics);
+        let in_verdicts = verdicts.map(|verdict| &verdict.metric);
+        for metric in in_views.chain(in_groups).chain(in_verdicts) {
             if self.has_enough() {
                 return;
             }

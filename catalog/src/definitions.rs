@@ -22,6 +22,8 @@ pub struct DefinitionFile {
     pub metrics: Entries<Short<Metric>>,
     /// Other formulas for an event, term or metric, tried in order where the host cannot count it.
     pub fallbacks: Entries<Vec<Text>>,
+    /// Names that `-M` takes for several metrics at once. A metric of the same name comes first.
+    pub groups: Entries<Vec<Text>>,
     /// Lists of metrics.
     pub views: Entries<View>,
     /// How to say in one sentence what limits the CPU.
@@ -147,6 +149,9 @@ pub struct Event {
     /// Why an event of a vendor's table is listed but must not be counted.
     #[serde(skip)]
     pub refused: Option<String>,
+    /// It was made up for a vendor's formula, and is not listed.
+    #[serde(skip)]
+    pub is_helper: bool,
 }
 
 impl Event {
@@ -190,6 +195,8 @@ pub struct Metric {
     pub about: Option<String>,
     /// The metric means something else on each core type.
     pub per_type: Option<bool>,
+    /// With SMT it holds only for both threads of a core together, so a CPU's row does not have it.
+    pub whole_core: Option<bool>,
     /// It measures work done and not trouble, so the worst row has the lowest value.
     pub higher_is_better: Option<bool>,
     /// The metric that this one explains a part of, in the top-down tree.
@@ -216,6 +223,7 @@ impl Metric {
             range: self.range.or(earlier_range),
             about: self.about.or_else(|| earlier.about.clone()),
             per_type: self.per_type.or(earlier.per_type),
+            whole_core: self.whole_core.or(earlier.whole_core),
             higher_is_better: self.higher_is_better.or(earlier.higher_is_better),
             parent: self.parent.or_else(|| earlier.parent.clone()),
             threshold: self.threshold.or_else(|| earlier.threshold.clone()),

@@ -12,7 +12,7 @@ use crate::problem::Mistake;
 /// The longest formula, in bytes.
 pub const MAX_LENGTH: usize = 65_536;
 /// The most numbers, names and brackets in a formula, which bounds the depth of its tree.
-const MAX_OPERANDS: usize = 8192;
+pub(crate) const MAX_OPERANDS: usize = 8192;
 /// The deepest nesting of brackets and signs.
 pub const MAX_NESTING: usize = 32;
 
@@ -36,6 +36,38 @@ pub enum Operator {
 }
 
 impl Operator {
+    /// How a formula writes it.
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Add => "+",
+            Self::Subtract => "-",
+            Self::Multiply => "*",
+            Self::Divide => "/",
+            Self::Min => "min",
+            Self::Max => "max",
+            Self::Less => "<",
+            Self::AtMost => "<=",
+            Self::Greater => ">",
+            Self::AtLeast => ">=",
+            Self::Equal => "==",
+            Self::Unequal => "!=",
+            Self::And => "and",
+            Self::Or => "or",
+        }
+    }
+
+    /// More for an operator that holds its operands more tightly. `None` for a function.
+    pub fn binding_power(self) -> Option<u8> {
+        match self {
+            Self::Min | Self::Max => None,
+            Self::Or => Some(0),
+            Self::And => Some(1),
+            Self::Add | Self::Subtract => Some(3),
+            Self::Multiply | Self::Divide => Some(4),
+            _ => Some(2),
+        }
+    }
+
     /// NaN stands for a missing value, and spreads, unless one side of `and` or `or` decides alone.
     #[inline]
     pub fn apply(self, a: f64, b: f64) -> f64 {

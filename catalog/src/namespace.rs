@@ -192,6 +192,11 @@ impl<'a> Namespace<'a> {
             .collect()
     }
 
+    /// Every group with its metrics, those of the strongest file first.
+    pub fn groups(&self) -> impl Iterator<Item = (&'a str, &'a Vec<Text>)> {
+        self.files().flat_map(|file| file.definitions.groups.iter())
+    }
+
     /// The files that apply, the strongest first.
     pub fn files(&self) -> impl Iterator<Item = &'a File> {
         self.files.iter().rev().copied()

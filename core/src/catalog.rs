@@ -1,19 +1,23 @@
 //! The definitions for one CPU: the built-in ones, with the user's laid over them.
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use pmctop_catalog::bundle::Bundle;
 use pmctop_catalog::check;
 use pmctop_catalog::control::{Control, Feature};
 use pmctop_catalog::definitions::{DefaultView, DefinitionFile, Event, File, Screen};
 use pmctop_catalog::family::{CpuModel, Model, Vendor};
-use pmctop_catalog::load::{Loaded, Loader};
+use pmctop_catalog::load::{Loaded, Loader, Precedence};
+use pmctop_catalog::name::same;
 use pmctop_catalog::namespace::Namespace;
+use pmctop_catalog::problem::Problem;
 use pmctop_catalog::yaml::{Entries, Short, Text};
 use pmctop_drivers::kperf::{DatabaseEvent, Kperf};
 use pmctop_drivers::os;
 
 use crate::machine::{Identity, Machine};
+use crate::tables::Search;
 use crate::{Error, Result};
 
 /// The index of everything in `metrics/`.
@@ -65,6 +69,8 @@ pub struct Catalog {
     /// The built-in files, then the user's in the order loaded.
     pub files: Vec<File>,
     model: Model,
+    /// The installed tables, once a name has needed them. They lie between the built-in files and the user's.
+    tables: OnceLock<Vec<File>>,
 }
 
 impl Catalog {
@@ -75,6 +81,7 @@ impl Catalog {
             files: bundle.files(Some(&hardware)),
             hardware,
             model: identity.model(),
+            tables: OnceLock::new(),
         };
         match os::kperf() {
             Some(Ok(kperf)) => catalog.with_database(&kperf),
@@ -118,6 +125,7 @@ impl Catalog {
         Ok(Self {
             files: bundle.demo_files(&hardware),
             model: hardware.models.first(),
+            tables: OnceLock::new(),
             hardware,
         })
     }
@@ -128,16 +136,74 @@ impl Catalog {
             return Ok(());
         }
         let families = built_in().all_hardware();
-        let mut loader = Loader {
-            model: self.model,
-            hardware: &self.hardware,
-            families: &families,
-            loaded: Loaded::default(),
-        };
+        let mut loader = Loader::new(self.model, &self.hardware, &families);
         // A message quotes the line with the mistake, so under sudo a file must be one that the caller can read.
         os::as_caller(|| paths.iter().try_for_each(|path| loader.read(path)))
             .map_err(Error::doing("act as sudo's caller"))??;
-        self.extend(loader.loaded, &families)
+        if loader.lacks_events() {
+            self.load_tables()?;
+        }
+        let known: Vec<_> = self.all_files().collect();
+        let loaded = loader.finish(&known, Precedence::OverBuiltIn);
+        self.extend(loaded, &families)
+    }
+
+    /// The CPU as vendors' tables know it.
+    pub fn model(&self) -> Model {
+        self.model
+    }
+
+    /// Reads the installed tables, unless that has been done, and gives them. [`Self::names`] then has their names.
+    pub fn load_tables(&self) -> Result<&[File]> {
+        if let Some(tables) = self.tables.get() {
+            return Ok(tables);
+        }
+        let tables = self.search_tables(None)?;
+        Ok(self.tables.get_or_init(|| tables))
+    }
+
+    /// What to tell one whose name for an event or metric is unknown. `what` is the word that `list` takes.
+    pub(crate) fn where_to_look(&self, what: &str) -> String {
+        let search = format!("`pmctop list {what} PATTERN` searches the known ones.");
+        if self.load_tables().is_ok_and(|tables| !tables.is_empty()) {
+            return search;
+        }
+        format!(
+            "{search} For more, run `pmctop tables update`, or --load a vendor's table: \
+             github.com/intel/perfmon, or tools/perf/pmu-events in Linux's source"
+        )
+    }
+
+    /// Looks for one event in the installed tables, without loading the rest.
+    pub(crate) fn event_in_tables(
+        &self,
+        name: &str,
+        core_type: &str,
+    ) -> Result<Option<Event>, Problem> {
+        if self.tables.get().is_some() {
+            return Ok(None);
+        }
+        let files = self.search_tables(Some(name))?;
+        let names = Namespace::new(&self.hardware, core_type, &files);
+        let found = names.events().find(|(known, ..)| same(known, name));
+        Ok(found.map(|(_, event, _)| event.clone()))
+    }
+
+    fn search_tables(&self, only: Option<&str>) -> Result<Vec<File>, Problem> {
+        let known: Vec<_> = self.files.iter().filter(|file| file.built_in).collect();
+        let search = Search {
+            model: self.model,
+            hardware: &self.hardware,
+            known: &known,
+            families: || built_in().all_hardware(),
+            only,
+        };
+        search.run()
+    }
+
+    /// The installed tables come first, so that every file of the user's wins over them.
+    fn all_files(&self) -> impl Iterator<Item = &File> {
+        self.tables.get().into_iter().flatten().chain(&self.files)
     }
 
     /// Checks definitions against every family that they are for, and adds them.
@@ -161,12 +227,18 @@ impl Catalog {
     ) -> Result<()> {
         if !definitions.is_empty() {
             let built_in = built_in().files(None);
-            let known: Vec<_> = built_in
-                .iter()
-                .chain(self.files.iter().filter(|file| !file.built_in))
-                .chain(&tables)
-                .collect();
-            check::check(families, &known, &definitions)?;
+            let check = || {
+                let own = self.all_files().filter(|file| !file.built_in);
+                let known: Vec<_> = built_in.iter().chain(own).chain(&tables).collect();
+                check::check(families, &known, &definitions)
+            };
+            // A name that is unknown so far may be one of the installed tables'.
+            if let Err(problem) = check() {
+                if self.load_tables()?.is_empty() {
+                    return Err(problem.into());
+                }
+                check()?;
+            }
         }
         self.files.extend(tables.into_iter().chain(definitions));
         Ok(())
@@ -198,6 +270,6 @@ impl Catalog {
     }
 
     pub fn names(&self, core_type: &str) -> Namespace<'_> {
-        Namespace::new(&self.hardware, core_type, &self.files)
+        Namespace::new(&self.hardware, core_type, self.all_files())
     }
 }

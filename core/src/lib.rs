@@ -27,6 +27,7 @@ pub mod source;
 pub mod statistics;
 #[cfg(feature = "recording")]
 pub mod stream;
+pub mod tables;
 pub mod tasks;
 pub mod verdict;
 

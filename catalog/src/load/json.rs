@@ -1,32 +1,17 @@
 //! The JSON of Intel's perfmon and of Linux's pmu-events, which share their keys.
 
-use std::borrow::Cow;
-use std::fmt;
-
-use serde::de::{MapAccess, Visitor};
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 use serde_json::Value;
 
-use super::{MAX_EVENTS, Row};
-use crate::name::{excerpt, is_valid};
+use super::metrics::intel::{self, IntelMetric};
+use super::metrics::{perf, placed_filter};
+use super::record::{Complaint, Record};
+use super::{MAX_EVENTS, Row, Table};
+use crate::name::{excerpt, is_valid, same};
 use crate::numbers::parse_number;
 use crate::problem::{Mistake, Problem};
 use crate::unit::HYBRID_TYPES;
 
-/// The keys that decide what is counted. A near miss of one is a mistake, as ignoring it would count something else.
-const ENCODING_KEYS: [&str; 11] = [
-    "EventName",
-    "EventCode",
-    "UMask",
-    "UMaskExt",
-    "CounterMask",
-    "Invert",
-    "EdgeDetect",
-    "AnyThread",
-    "MSRIndex",
-    "MSRValue",
-    "Unit",
-];
 /// Offcore response, load latency and front end: the registers that perf_event's `config1` stands for.
 const FILTER_REGISTERS: [u64; 4] = [0x1a6, 0x1a7, 0x3f6, 0x3f7];
 /// Keys of a core event, and their lowest bit and width in its config.
@@ -63,47 +48,30 @@ const UNITS: [(&str, &str); 8] = [
     ("umcpmc", "amd_umc"),
 ];
 
-/// One object, with its keys as they came, so that a repeated one shows.
-struct Record<'a>(Vec<(Cow<'a, str>, Value)>);
-
-#[derive(Deserialize)]
-struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
-
-impl<'de: 'a, 'a> Deserialize<'de> for Record<'a> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Keys;
-
-        impl<'de> Visitor<'de> for Keys {
-            type Value = Record<'de>;
-
-            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                f.write_str("an event")
-            }
-
-            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Record<'de>, A::Error> {
-                let entries = std::iter::from_fn(|| map.next_entry().transpose())
-                    .map(|entry| entry.map(|(Key(key), value)| (key, value)));
-                entries.collect::<Result<_, _>>().map(Record)
-            }
-        }
-        deserializer.deserialize_map(Keys)
-    }
-}
-
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 struct IntelFile<'a> {
-    #[serde(rename = "Events", alias = "events", alias = "EVENTS", default, borrow)]
+    #[serde(rename = "Events", alias = "events", alias = "EVENTS", borrow)]
     events: Vec<Record<'a>>,
+    #[serde(rename = "Metrics", alias = "metrics", alias = "METRICS")]
+    metrics: Vec<IntelMetric>,
+    /// Default retire latencies, by event.
+    #[serde(rename = "Data")]
+    latencies: Value,
 }
 
-pub fn rows(path: &str, text: &str) -> Result<Vec<Row>, Problem> {
-    let is_list = text.trim_start().starts_with('[');
-    let records = if is_list {
-        serde_json::from_str(text)
-    } else {
-        serde_json::from_str(text).map(|file: IntelFile| file.events)
-    };
-    let records: Vec<Record> = records.map_err(|error| {
+/// What reading a file depends on, beside its text.
+#[derive(Clone, Copy)]
+pub struct Options<'a> {
+    /// The texts of Linux's files for the whole architecture, to which `ArchStdEvent` refers.
+    pub standard: &'a [String],
+    /// The one event to read, if not everything is wanted.
+    pub only: Option<&'a str>,
+    pub is_arm: bool,
+}
+
+pub fn parse<'a, T: Deserialize<'a>>(path: &str, text: &'a str) -> Result<T, Problem> {
+    serde_json::from_str(text).map_err(|error| {
         let at = text
             .split_inclusive('\n')
             .take(error.line().saturating_sub(1))
@@ -111,17 +79,57 @@ pub fn rows(path: &str, text: &str) -> Result<Vec<Row>, Problem> {
             .sum::<usize>()
             + error.column().saturating_sub(1);
         Mistake::new(excerpt(&error.to_string()), at..at + 1).in_file(path, text)
-    })?;
+    })
+}
+
+/// Gives each record with an `ArchStdEvent` the keys of the standard event or metric of that name.
+fn inherit(records: &mut [Record], standard: &[String]) {
+    let lists = standard
+        .iter()
+        .flat_map(|text| serde_json::from_str::<Vec<Record>>(text));
+    let mut by_name = foldhash::HashMap::default();
+    for record in lists.flatten() {
+        let name = format!("{}{}", record.text("EventName"), record.text("MetricName"));
+        by_name.insert(name.to_ascii_lowercase(), record);
+    }
+    for record in records {
+        if let Some(standard) = by_name.get(&record.text("ArchStdEvent").to_ascii_lowercase()) {
+            record.inherit(standard);
+        }
+    }
+}
+
+pub fn table(path: &str, text: &str, options: Options) -> Result<Table, Problem> {
+    let mut table = Table::default();
+    let mut records: Vec<Record> = if text.trim_start().starts_with('[') {
+        parse(path, text)?
+    } else {
+        let file: IntelFile = parse(path, text)?;
+        Table::check_size(path, file.metrics.len())?;
+        table.metrics = intel::metrics(&file.metrics);
+        for (event, latency) in file.latencies.as_object().into_iter().flatten() {
+            let mean = latency["MEAN"].as_f64();
+            table
+                .latencies
+                .extend(mean.map(|mean| (event.clone(), mean)));
+        }
+        file.events
+    };
+    if !options.standard.is_empty() {
+        inherit(&mut records, options.standard);
+    }
     if records.len() > MAX_EVENTS {
         return Err(Problem::with(
             path,
             format!("the file has more than {MAX_EVENTS} events"),
         ));
     }
-    let mut rows = Vec::new();
     let mut known_keys = Vec::new();
     for record in &records {
         let name = record.text("EventName");
+        if options.only.is_some_and(|only| !same(only, &name)) {
+            continue;
+        }
         let problem = |(message, marked): Complaint| {
             let find = |from: usize, word: &str| {
                 text[from..]
@@ -135,85 +143,26 @@ pub fn rows(path: &str, text: &str) -> Result<Vec<Row>, Problem> {
             Mistake::new(message, at..at + marked.len()).in_file(path, text)
         };
         record.check_keys(&mut known_keys).map_err(problem)?;
-        // Linux's files list metrics among the events.
         if !name.is_empty() {
-            rows.push(record.row(&name).map_err(problem)?);
+            table
+                .rows
+                .push(record.row(&name, options.is_arm).map_err(problem)?);
+            if let Ok(mean) = record.text("RetirementLatencyMean").parse::<f64>()
+                && mean.is_finite()
+            {
+                table.latencies.push((name.to_string(), mean));
+            }
+        } else if !record.text("MetricExpr").is_empty() {
+            // Linux's files list metrics among the events.
+            table.metrics.push(perf::metric(record));
         }
     }
-    Ok(rows)
+    Table::check_size(path, table.metrics.len())?;
+    Ok(table)
 }
 
-/// A message, and the key or value to point at.
-type Complaint = (String, String);
-
 impl Record<'_> {
-    fn text(&self, key: &str) -> Cow<'_, str> {
-        match self
-            .0
-            .iter()
-            .find(|(known, _)| known.trim().eq_ignore_ascii_case(key))
-            .map(|(_, value)| value)
-        {
-            Some(Value::String(text)) if !["null", "na"].contains(&text.trim()) => {
-                text.trim().into()
-            }
-            None | Some(Value::Null | Value::String(_)) => "".into(),
-            Some(other) => other.to_string().into(),
-        }
-    }
-
-    /// The first of a key's numbers, or 0.
-    fn number(&self, key: &str, width: u32) -> Result<u64, Complaint> {
-        let text = self.text(key);
-        let complaint = |what: &str| {
-            (
-                format!("`{}` is {what} for {key}", excerpt(&text)),
-                text.to_string(),
-            )
-        };
-        let first = text.split(',').next().filter(|first| !first.is_empty());
-        let number = first
-            .map_or(Some(0), parse_number)
-            .ok_or_else(|| complaint("not a number"))?;
-        if number.checked_shr(width).unwrap_or(0) == 0 {
-            Ok(number)
-        } else {
-            Err(complaint("too wide"))
-        }
-    }
-
-    fn check_keys(&self, known: &mut Vec<String>) -> Result<(), Complaint> {
-        if self.0.len() > 256 {
-            return Err(("the event has more than 256 keys".to_owned(), String::new()));
-        }
-        for (index, (key, _)) in self.0.iter().enumerate() {
-            if self.0[..index]
-                .iter()
-                .any(|(earlier, _)| earlier.eq_ignore_ascii_case(key))
-            {
-                return Err((
-                    format!("the event has `{}` twice", excerpt(key)),
-                    key.to_string(),
-                ));
-            }
-            if known.len() < 256 && !known.iter().any(|known| known == key) {
-                let lower = excerpt(key.trim()).to_ascii_lowercase();
-                if let Some(meant) = ENCODING_KEYS
-                    .iter()
-                    .find(|meant| strsim::osa_distance(&lower, &meant.to_ascii_lowercase()) == 1)
-                {
-                    return Err((
-                        format!("unknown key `{}`; did you mean `{meant}`?", excerpt(key)),
-                        key.to_string(),
-                    ));
-                }
-                known.push(key.to_string());
-            }
-        }
-        Ok(())
-    }
-
-    fn row(&self, name: &str) -> Result<Row, Complaint> {
+    fn row(&self, name: &str, is_arm: bool) -> Result<Row, Complaint> {
         if !is_valid(name) {
             return Err((
                 format!("`{}` is not a name", excerpt(name)),
@@ -226,7 +175,17 @@ impl Record<'_> {
             .find(|known| known.unit == unit)
             .map(|known| known.name);
         let is_of_core = core_type.is_some() || unit.is_empty() || unit == "cpu";
-        let mut row = if is_of_core {
+        let mut row = if !self.text("Compat").is_empty() && is_valid(&unit) {
+            // The kernel names such an event exactly where the unit's model has it.
+            Row::new(name, format!("{unit}/{name}/"))
+        } else if is_of_core && is_arm {
+            Row::new(
+                name,
+                format!("cpu/config={:#x}/", self.number("EventCode", 16)?),
+            )
+        } else if !self.text("ArchStdEvent").is_empty() {
+            Row::new(name, name.to_owned()).refuse("is an event of another architecture")
+        } else if is_of_core {
             self.core_row(name)?
         } else {
             self.uncore_row(name, &unit)?
@@ -332,14 +291,12 @@ impl Record<'_> {
         );
         // Linux's files give a filter as ready-made fields.
         let is_ready = filter.contains('=') && !filter.contains('/');
-        let row = Row::new(
-            name,
-            if is_ready {
-                format!("{pmu}/{fields},{filter}/")
-            } else {
-                format!("{pmu}/{fields}/")
-            },
-        );
+        if let Some(config1) = filter.strip_prefix("config1=").and_then(parse_number) {
+            fields += &format!(",config1={:#x}", placed_filter(&pmu, config1));
+        } else if is_ready {
+            fields += &format!(",{filter}");
+        }
+        let row = Row::new(name, format!("{pmu}/{fields}/"));
         Ok(if self.text("CounterType") == "FREERUN" {
             row.refuse("is a free-running counter; use the kernel's name for it")
         } else if !filter.is_empty() && !is_ready && !has_masks && value == 0 {

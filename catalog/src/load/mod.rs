@@ -1,16 +1,24 @@
-//! Reads what `--load` names: our YAML, perf-cpp's CSV, Intel's and Linux's JSON, and trees of those.
+//! Reads what `--load` names: our YAML, perf-cpp's CSV, Intel's, Linux's and Arm's JSON, and trees of those.
 
+mod arm;
 mod csv;
+mod finish;
 mod json;
-mod mapfile;
+pub mod mapfile;
+mod metrics;
+mod midr;
+mod record;
 
 use std::path::Path;
 
 use indexmap::IndexMap;
 
+use self::arm::ArmFile;
+pub use self::finish::Precedence;
+use self::metrics::VendorMetric;
 use crate::definitions::{DefinitionFile, Event, File};
-use crate::family::{CpuModel, Model};
-use crate::name::same;
+use crate::family::{CpuModel, Model, Vendor};
+use crate::name::{Folded, excerpt, same};
 use crate::problem::Problem;
 use crate::yaml::{self, Entries, Short, Text};
 
@@ -18,6 +26,8 @@ use crate::yaml::{self, Entries, Short, Text};
 pub const MAX_FILES: usize = 4096;
 /// The most events in one table.
 pub const MAX_EVENTS: usize = 100_000;
+/// The most metrics in one table.
+pub const MAX_METRICS: usize = 4096;
 
 /// One event of a vendor's table.
 struct Row {
@@ -47,20 +57,59 @@ impl Row {
     }
 }
 
+/// What one of a vendor's files holds.
+#[derive(Default)]
+struct Table {
+    rows: Vec<Row>,
+    metrics: Vec<VendorMetric>,
+    /// The mean retire latencies of events, for formulas to use where nobody measures them.
+    latencies: Vec<(String, f64)>,
+}
+
+impl Table {
+    fn check_size(path: &str, metrics: usize) -> Result<(), Problem> {
+        if metrics > MAX_METRICS {
+            return Err(Problem::with(
+                path,
+                format!("the file has more than {MAX_METRICS} metrics"),
+            ));
+        }
+        Ok(())
+    }
+
+    fn is_empty(&self) -> bool {
+        self.rows.is_empty() && self.metrics.is_empty() && self.latencies.is_empty()
+    }
+
+    fn refuse(&mut self, why: &str) {
+        let rows = std::mem::take(&mut self.rows);
+        self.rows = rows.into_iter().map(|row| row.refuse(why)).collect();
+        for metric in &mut self.metrics {
+            metric.refused = Some(why.to_owned());
+        }
+        self.latencies.clear();
+    }
+}
+
 #[derive(Default)]
 pub struct Loaded {
     /// Files in our own form, yet to be checked.
     pub definitions: Vec<File>,
-    /// Vendors' tables, as files of events.
+    /// Vendors' tables, as files of events and of metrics.
     pub tables: Vec<File>,
 }
 
 pub struct Loader<'a> {
-    pub model: Model,
-    pub hardware: &'a CpuModel,
+    model: Model,
+    hardware: &'a CpuModel,
     /// Every family, to tell whose table a file is.
-    pub families: &'a [CpuModel],
-    pub loaded: Loaded,
+    families: &'a [CpuModel],
+    /// The one event to read, if not everything is wanted.
+    only: Option<&'a str>,
+    loaded: Loaded,
+    /// Each file's path and metrics. They wait for the events and metrics of the other files.
+    metrics: Vec<(String, Vec<VendorMetric>)>,
+    latencies: Vec<(String, f64)>,
 }
 
 fn extension(path: &Path) -> String {
@@ -78,9 +127,38 @@ fn may_be_file(path: &Path) -> bool {
     }
 }
 
-impl Loader<'_> {
+impl<'a> Loader<'a> {
+    pub fn new(model: Model, hardware: &'a CpuModel, families: &'a [CpuModel]) -> Self {
+        Self {
+            model,
+            hardware,
+            families,
+            only: None,
+            loaded: Loaded::default(),
+            metrics: Vec::new(),
+            latencies: Vec::new(),
+        }
+    }
+
+    /// Makes it read just the event of this name from vendors' JSON, which takes a fraction of the time.
+    pub fn only(self, event: Option<&'a str>) -> Self {
+        Self {
+            only: event,
+            ..self
+        }
+    }
+
     /// Reads a file, or the files in a folder. Of a tree with a `mapfile.csv`, reads only this CPU's.
     pub fn read(&mut self, path: &Path) -> Result<(), Problem> {
+        self.walk(path, true)
+    }
+
+    /// Reads a path that was found in a folder. A file of another kind, or for another CPU, is then no mistake.
+    pub fn find(&mut self, path: &Path) -> Result<(), Problem> {
+        self.walk(path, false)
+    }
+
+    fn walk(&mut self, path: &Path, is_named: bool) -> Result<(), Problem> {
         let mut entries = walkdir::WalkDir::new(path).sort_by_file_name().into_iter();
         for _ in 0..MAX_FILES {
             let Some(entry) = entries.next() else {
@@ -91,7 +169,7 @@ impl Loader<'_> {
                 None => Problem::with(path.display(), error),
             })?;
             let found = entry.path();
-            let is_named = entry.depth() == 0;
+            let is_named = is_named && entry.depth() == 0;
             if found.join(mapfile::NAME).is_file() {
                 entries.skip_current_dir();
                 self.read_tree(&found.join(mapfile::NAME))?;
@@ -112,14 +190,9 @@ impl Loader<'_> {
     }
 
     fn read_tree(&mut self, map: &Path) -> Result<(), Problem> {
-        for (path, core_type) in mapfile::tables(map, self.model)? {
-            let name = path.display().to_string();
-            let text = yaml::read_text(&path)?;
-            self.add_table(
-                name.clone(),
-                json::rows(&name, &text)?,
-                core_type.as_deref(),
-            );
+        for (path, core_type) in mapfile::tables(map, self.model, self.only.is_none())? {
+            let table = self.read_json(&path, &yaml::read_text(&path)?, false)?;
+            self.add_table(path.display().to_string(), table, core_type);
         }
         Ok(())
     }
@@ -127,11 +200,21 @@ impl Loader<'_> {
     /// `is_named` tells a file that the user named from one found in a folder.
     fn read_file(&mut self, path: &Path, is_named: bool) -> Result<(), Problem> {
         let name = path.display().to_string();
+        // Intel keeps the metrics of the parts with on-package memory beside the usual ones, under the same names.
+        if !is_named && last_part(path).contains("hbm_metrics") {
+            return Ok(());
+        }
         let text = yaml::read_text(path)?;
-        let (rows, core_type) = match &*extension(path) {
-            "json" => (json::rows(&name, &text)?, None),
-            // The kernel gives raw events to the performance cores.
-            "csv" | "tsv" | "txt" => (csv::rows(&name, &text)?, Some("p")),
+        let (table, core_type) = match &*extension(path) {
+            "json" => (self.read_json(path, &text, is_named)?, None),
+            "csv" | "tsv" | "txt" => {
+                let table = Table {
+                    rows: csv::rows(&name, &text)?,
+                    ..Table::default()
+                };
+                // The kernel gives raw events to the performance cores.
+                (table, Some("p"))
+            }
             _ => {
                 let definitions = yaml::parse(&name, &text)?;
                 self.loaded.definitions.push(File {
@@ -143,15 +226,57 @@ impl Loader<'_> {
                 return Ok(());
             }
         };
-        if rows.is_empty() && is_named {
-            return Err(Problem::with(name, "the file holds no events"));
+        if table.is_empty() && is_named {
+            return Err(Problem::with(
+                name,
+                "the file holds no events and no metrics",
+            ));
         }
-        self.add_lone_table(path, rows, core_type);
+        self.add_lone_table(path, table, core_type);
         Ok(())
     }
 
+    fn read_json(&self, path: &Path, text: &str, is_named: bool) -> Result<Table, Problem> {
+        let name = path.display().to_string();
+        if let Some(only) = self.only
+            && !Folded(text)
+                .to_string()
+                .contains(&format!("\"{}\"", Folded(only)))
+        {
+            return Ok(Table::default());
+        }
+        let is_arm = self.model.vendor == Vendor::Arm;
+        let Some(file) = ArmFile::parse(&name, text)? else {
+            let mut standard = Vec::new();
+            if text.contains("\"ArchStdEvent\"") {
+                standard = mapfile::standard_texts(path)?;
+            }
+            let options = json::Options {
+                standard: &standard,
+                only: self.only,
+                is_arm,
+            };
+            return json::table(&name, text, options);
+        };
+        let product = &file.product_configuration;
+        // Where the system does not say which Arm core this is, the user's word is taken.
+        if product.describes(self.model) || is_named && is_arm && self.model.model == 0 {
+            return file.table(&name);
+        }
+        // Arm's files lie in one folder, with no map.
+        if !is_named {
+            return Ok(Table::default());
+        }
+        let mut table = file.table(&name)?;
+        let core = excerpt(&product.product_name);
+        table.refuse(&format!(
+            "is from {name}, a table for another CPU or revision ({core})"
+        ));
+        Ok(table)
+    }
+
     /// Adds a table that came without a mapfile, so that only its name can say whose it is.
-    fn add_lone_table(&mut self, path: &Path, rows: Vec<Row>, usual_core_type: Option<&str>) {
+    fn add_lone_table(&mut self, path: &Path, mut table: Table, usual_core_type: Option<&str>) {
         let hardware = self.hardware;
         let name = path.display().to_string();
         let owners = self.owners(path);
@@ -163,29 +288,37 @@ impl Loader<'_> {
             }
             None => usual_core_type,
         };
-        let mut checked = Vec::new();
-        for row in rows {
-            let lacks_core_type = hardware.cores.len() > 1
-                && core_type.or(row.core_type).is_none()
-                && row.event.spec.starts_with("cpu/");
-            checked.push(match owners.first() {
-                Some(other) if ours.is_none() && hardware.is_exact() => row.refuse(format_args!(
-                    "is from {name}, a table for {}, and this CPU is {}",
-                    other.family, hardware.name
-                )),
-                _ if lacks_core_type => row.refuse(format_args!(
-                    "is from {name}, which does not say its core type; load the tree with its mapfile"
-                )),
-                _ => row,
-            });
+        if let (Some(other), None) = (owners.first(), ours)
+            && hardware.is_exact()
+        {
+            let (theirs, own) = (&other.family, &hardware.name);
+            table.refuse(&format!(
+                "is from {name}, a table for {theirs}, and this CPU is {own}"
+            ));
+        } else if hardware.cores.len() > 1 && core_type.is_none() {
+            let why = format!(
+                "is from {name}, which does not say its core type; load the tree with its mapfile"
+            );
+            for row in std::mem::take(&mut table.rows) {
+                let lacks_type = row.core_type.is_none() && row.event.spec.starts_with("cpu/");
+                table
+                    .rows
+                    .push(if lacks_type { row.refuse(&why) } else { row });
+            }
+            for metric in &mut table.metrics {
+                if metric.core_type.is_none() && metric.name.starts_with("tma_") {
+                    metric.refused = Some(why.clone());
+                }
+            }
         }
-        self.add_table(name, checked, core_type);
+        self.add_table(name, table, core_type);
     }
 
     /// The families that have a table with the name of this file or of its folder.
     fn owners(&self, path: &Path) -> Vec<Owner> {
         let names = [
             last_part(path),
+            events_file_of(&last_part(path)),
             path.parent().map(last_part).unwrap_or_default(),
         ];
         let is_this = |table: &str| {
@@ -214,11 +347,21 @@ impl Loader<'_> {
     }
 
     /// Adds a file for each core type that the rows are for.
-    fn add_table(&mut self, path: String, rows: Vec<Row>, core_type: Option<&str>) {
+    fn add_table(&mut self, path: String, mut table: Table, core_type: Option<&str>) {
         let is_hybrid = self.hardware.cores.len() > 1;
         let usual_core_type = if is_hybrid { core_type } else { None };
+        for metric in &mut table.metrics {
+            metric.core_type = metric
+                .core_type
+                .take()
+                .or(usual_core_type.map(str::to_owned));
+        }
+        if !table.metrics.is_empty() {
+            self.metrics.push((path.clone(), table.metrics));
+        }
+        self.latencies.extend(table.latencies);
         let mut parts: IndexMap<Option<&str>, Vec<_>> = IndexMap::new();
-        for row in rows {
+        for row in table.rows {
             let events = parts.entry(row.core_type.or(usual_core_type)).or_default();
             events.push((Text::at(row.name, 0), Short::new(row.event)));
         }
@@ -255,4 +398,23 @@ struct Owner {
 fn last_part(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default();
     name.to_string_lossy().into_owned()
+}
+
+/// The name of Intel's file of core events that goes with a file of metrics or latencies.
+fn events_file_of(name: &str) -> String {
+    let mut stem = name.trim_end_matches(".json").to_owned();
+    for word in [
+        "hbm_metrics",
+        "_metrics",
+        "_retire_latency",
+        "_perf",
+        "_core",
+    ] {
+        stem = stem.replace(word, "");
+    }
+    if name.contains("_metrics") || name.contains("_retire_latency") {
+        format!("{stem}_core.json")
+    } else {
+        name.to_owned()
+    }
 }

@@ -58,9 +58,14 @@ impl<'a> ColumnExtent<'a> {
             .clone()
             .map(|&id| Boxes::of(&plan.groups[id.group], plan.member(id)));
         let lacks_a_type = bindings.len() < column.bindings.len();
+        let finest = if column.needs_whole_core {
+            SharedBy::Core
+        } else {
+            SharedBy::Cpu
+        };
         Self {
             narrowest: scopes.clone().min().unwrap_or_default(),
-            widest: scopes.max().unwrap_or_default(),
+            widest: scopes.max().unwrap_or_default().max(finest),
             boxes: boxes.all_equal_value().ok().flatten(),
             has_inputs: inputs.clone().next().is_some(),
             is_of_cores: inputs

@@ -81,15 +81,8 @@ impl<'a> MachineCatalog<'a> {
             None if *selection == Selection::default() => self.default_view(task, check)?,
             None => ColumnRequests::default(),
         };
-        for name in selection
-            .metrics
-            .iter()
-            .flat_map(|list| list.split(','))
-            .map(str::trim)
-        {
-            if !wanted.has(name, true) {
-                wanted.columns.push(self.metric(name, task, check)?);
-            }
+        for name in selection.metric_names() {
+            self.add_metrics(&mut wanted, name, task, check)?;
         }
         for list in &selection.events {
             let sets = spec::parse_list(list)
@@ -201,6 +194,26 @@ impl<'a> MachineCatalog<'a> {
             columns,
             notes: Vec::new(),
         })
+    }
+
+    /// Adds one metric, or those of a group.
+    fn add_metrics(
+        &self,
+        wanted: &mut ColumnRequests,
+        name: &str,
+        task: bool,
+        check: Check,
+    ) -> Result<()> {
+        let members = self.metrics_named(name);
+        if members.is_empty() {
+            return Err(self.unknown_metric(name));
+        }
+        for member in members {
+            if !wanted.has(member, true) {
+                wanted.columns.push(self.metric(member, task, check)?);
+            }
+        }
+        Ok(())
     }
 
     /// A profile always has a clock, which tells the busiest code.

@@ -46,6 +46,9 @@ fn defined(
     definition: &definitions::Event,
     file: &File,
 ) -> Option<EventInfo> {
+    if definition.is_helper {
+        return None;
+    }
     // What does not belong to a core type is listed once, with the first.
     let is_first_type = resolver.core_type == 0;
     if let Ok(event) = resolver.encode(definition) {

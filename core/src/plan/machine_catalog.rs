@@ -12,6 +12,7 @@ use pmctop_drivers::kernel_units::KernelUnits;
 
 use super::assign::assign;
 use super::{Column, Event, FreeCounters, Resolver, ViewName};
+use crate::Result;
 use crate::catalog::Catalog;
 use crate::machine::Machine;
 use crate::tasks::TaskKind;
@@ -43,6 +44,7 @@ impl<'a> MachineCatalog<'a> {
         let resolver = |core_type: usize| {
             let names = catalog.names(&core_types[core_type].name);
             Resolver {
+                catalog,
                 hardware: &catalog.hardware,
                 names,
                 kernel,
@@ -59,7 +61,56 @@ impl<'a> MachineCatalog<'a> {
         }
     }
 
-    /// All metrics that the CPU can serve by our tables.
+    /// The same definitions, with the installed tables if one of these metrics or groups is unknown without them.
+    pub fn with_tables_for<'n>(self, names: impl IntoIterator<Item = &'n str>) -> Result<Self> {
+        let mut names = names.into_iter();
+        if names.all(|name| !self.metrics_named(name).is_empty()) {
+            return Ok(self);
+        }
+        self.with_tables()
+    }
+
+    /// The same definitions, with all names of the installed tables.
+    pub fn with_tables(self) -> Result<Self> {
+        self.catalog.load_tables()?;
+        Ok(Self::new(
+            self.catalog,
+            self.machine,
+            self.resolvers[0].kernel,
+        ))
+    }
+
+    /// The metric of this name, or else the members of the group. Empty if it is neither.
+    pub fn metrics_named<'n>(&'n self, name: &'n str) -> Vec<&'n str> {
+        if self.definition(name).is_some() {
+            return vec![name];
+        }
+        let of_each_type = self.resolvers.iter().filter_map(|resolver| {
+            let mut groups = resolver.names.groups();
+            groups.find(|(group, _)| same(group, name))
+        });
+        let members = of_each_type.flat_map(|(_, members)| members);
+        members
+            .map(|member| &**member)
+            .filter(|member| self.definition(member).is_some())
+            .unique_by(|member| Folded(member))
+            .collect()
+    }
+
+    /// The groups that a metric is in, and its other names.
+    pub fn groups_of(&self, metric: &str) -> Vec<&str> {
+        let groups = self
+            .resolvers
+            .iter()
+            .flat_map(|resolver| resolver.names.groups());
+        groups
+            .filter(|(_, members)| members.iter().any(|member| same(member, metric)))
+            .map(|(group, _)| group)
+            .unique_by(|group| Folded(group))
+            .collect()
+    }
+
+    /// All metrics that the CPU can serve by our tables, or with units that only the kernel describes.
     pub fn offered_metrics(&self) -> Vec<Column> {
         let entries = self
             .resolvers
@@ -68,8 +119,18 @@ impl<'a> MachineCatalog<'a> {
         let names = entries
             .map(|entry| entry.name)
             .unique_by(|name| Folded(name));
-        let columns =
-            names.filter_map(|name| self.metric(name, false, &mut |e| self.in_tables(e)).ok());
+        let mut check = |event: &Event| {
+            let resolver = &self.resolvers[event.core_type.unwrap_or(0)];
+            let is_ours = event
+                .unit_in(resolver.hardware, resolver.type_name())
+                .is_some();
+            // An event of any other unit was resolved with the kernel's help, so the kernel has that unit.
+            if !is_ours && event.config.is_some() {
+                return Ok(());
+            }
+            self.in_tables(event)
+        };
+        let columns = names.filter_map(|name| self.metric(name, false, &mut check).ok());
         columns
             .map(|wanted| wanted.column)
             .filter(|column| column.unavailable.is_none())

@@ -171,6 +171,8 @@ pub struct Column {
     /// It rests on an event that no vendor documents.
     pub uncertain: bool,
     pub per_type: bool,
+    /// It holds only for both threads of a core together.
+    pub needs_whole_core: bool,
     pub higher_is_better: bool,
     /// It was asked of one core type, as in `cpu_core/cycles/`, so the others are not missing from it.
     pub is_of_one_type: bool,

@@ -24,6 +24,12 @@ pub struct Selection {
 }
 
 impl Selection {
+    /// Each name in the lists of metrics.
+    pub fn metric_names(&self) -> impl Iterator<Item = &str> {
+        let names = self.metrics.iter().flat_map(|list| list.split(','));
+        names.map(str::trim)
+    }
+
     pub fn view(name: &str) -> Self {
         Self {
             view: Some(name.to_owned()),

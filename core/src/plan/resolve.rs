@@ -1,7 +1,7 @@
 //! Turns the text of an event into an [`Event`], for one core type.
 //!
-//! A name is looked for among the user's files, the built-in definitions, the kernel's names and
-//! libpfm4's, in that order. Each of those gives another spec, and in the end a spec of the form
+//! A name is looked for among the user's files, the built-in definitions, the kernel's names, the
+//! installed tables and libpfm4's names, in that order. Each of those gives another spec, and in the end a spec of the form
 //! `unit/field=value/`, which the `fields` module encodes.
 
 mod fields;
@@ -16,12 +16,11 @@ use pmctop_drivers::libpfm::Libpfm;
 use pmctop_drivers::perf::FIXED_TYPES;
 
 use super::{CORE, Event};
+use crate::catalog::Catalog;
 use crate::machine::CoreType;
 
 /// The longest chain of names that stand for other names.
 const MAX_ALIASES: usize = 16;
-const WHERE_TABLES_ARE: &str = "`pmctop list events PATTERN` searches the known ones. For more, install libpfm4, or --load \
-    a vendor's table: github.com/intel/perfmon, or tools/perf/pmu-events in Linux's source";
 
 /// Why a spec gave no event.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,6 +37,7 @@ type Resolved = Result<Event, Unresolved>;
 
 /// Resolves specs for one core type.
 pub struct Resolver<'a> {
+    pub(super) catalog: &'a Catalog,
     pub hardware: &'a CpuModel,
     pub names: Namespace<'a>,
     /// Absent for a CPU other than the one that we run on.
@@ -94,6 +94,7 @@ impl Resolver<'_> {
     pub(crate) fn defined_names(&self) -> impl Iterator<Item = &str> {
         self.names
             .events()
+            .filter(|(_, event, _)| !event.is_helper)
             .flat_map(|(name, event, _)| self.vendor_name(event).into_iter().chain([name]))
     }
 
@@ -118,8 +119,9 @@ impl Resolver<'_> {
                     |obstacle| format!("; {obstacle}"),
                 );
                 format!(
-                    "unknown event `{}`{near}\n{WHERE_TABLES_ARE}",
-                    excerpt(name)
+                    "unknown event `{}`{near}\n{}",
+                    excerpt(name),
+                    self.catalog.where_to_look("events")
                 )
             }
         }
@@ -155,20 +157,36 @@ impl Resolver<'_> {
         (self.by_definition(name, depth))
             .or_else(|| Some(self.raw(CORE, [spec::raw_config(name)?, 0], name)))
             .or_else(|| self.by_kernel(name))
+            .or_else(|| self.by_installed_table(name))
             .or_else(|| self.by_libpfm(name))
             .unwrap_or_else(|| Err(Unresolved::Unknown(name.to_owned())))
     }
 
     fn by_definition(&self, name: &str, depth: usize) -> Option<Resolved> {
-        let definition = self.definition(name)?;
-        Some(match &definition.refused {
+        Some(self.follow_definition(name, self.definition(name)?, depth))
+    }
+
+    fn by_installed_table(&self, name: &str) -> Option<Resolved> {
+        match self.catalog.event_in_tables(name, self.type_name()) {
+            Ok(found) => Some(self.follow_definition(name, &found?, MAX_ALIASES)),
+            Err(problem) => Some(Err(Unresolved::Invalid(problem.0))),
+        }
+    }
+
+    fn follow_definition(
+        &self,
+        name: &str,
+        definition: &definitions::Event,
+        depth: usize,
+    ) -> Resolved {
+        match &definition.refused {
             Some(why) => Err(Unresolved::Absent(why.clone())),
             None if depth > MAX_ALIASES => Err(Unresolved::Invalid(format!(
                 "the event `{}` is defined through itself",
                 excerpt(name)
             ))),
             None => self.encode_at(definition, depth + 1),
-        })
+        }
     }
 
     /// What a definition would count, whether or not it may.

@@ -76,25 +76,28 @@ impl MachineCatalog<'_> {
             measure: metric.unit.unwrap_or_default(),
             range: metric.valid_range(),
             per_type: metric.per_type.unwrap_or(false),
+            needs_whole_core: metric.whole_core == Some(true) && self.machine.has_smt() && !task,
             higher_is_better: metric.higher_is_better.unwrap_or(false),
             ..column(name, Kind::Metric, &variants)
         };
         Ok(WantedColumn { column, variants })
     }
 
-    fn unknown_metric(&self, name: &str) -> Error {
+    pub(super) fn unknown_metric(&self, name: &str) -> Error {
         let resolver = &self.resolvers[0];
         let known = resolver
             .names
             .entries()
             .map(|entry| entry.name)
-            .filter(|name| resolver.names.metric(name).is_some());
+            .filter(|name| resolver.names.metric(name).is_some())
+            .chain(resolver.names.groups().map(|(group, _)| group));
         Error::Usage(match resolver.definition(name) {
             Some(_) => format!("`{name}` is an event, not a metric; use -e {name}"),
             None => format!(
-                "unknown metric `{}`{}",
+                "unknown metric `{}`{}\n{}",
                 excerpt(name),
-                suggestion(name, known)
+                suggestion(name, known),
+                self.catalog.where_to_look("metrics")
             ),
         })
     }
@@ -117,7 +120,10 @@ impl MachineCatalog<'_> {
                     Ok(CoreTypeFormula::elapsed(resolver, &word))
                 }
                 Err(Unresolved::Unknown(word)) if no_type_knows_it => {
-                    return Err(Error::Usage(resolver.unknown(&word)));
+                    // The installed tables have more names to suggest.
+                    let all =
+                        Self::new(self.catalog, self.machine, resolver.kernel).with_tables()?;
+                    return Err(Error::Usage(all.resolvers[0].unknown(&word)));
                 }
                 Err(Unresolved::Unknown(word)) => Err(Obstacle::without_fix(format!(
                     "this core type has no `{word}`"
@@ -205,6 +211,7 @@ pub(super) fn column(
         range: [0.0, f64::MAX],
         uncertain: events.any(|event| event.uncertain),
         per_type: false,
+        needs_whole_core: false,
         higher_is_better: false,
         is_of_one_type: false,
         bindings: Vec::new(),

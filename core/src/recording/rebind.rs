@@ -37,7 +37,8 @@ pub fn rebind(plan: &Plan, selection: &Selection, load: &[PathBuf]) -> Result<Pl
         .collect();
     catalog.files.extend(recorded);
     catalog.load(load)?;
-    let mut definitions = MachineCatalog::new(&catalog, &plan.machine, None);
+    let mut definitions = MachineCatalog::new(&catalog, &plan.machine, None)
+        .with_tables_for(selection.metric_names())?;
     for resolver in &mut definitions.resolvers {
         let inputs = inputs(plan, resolver.core_type).map(|(column, name, event)| {
             (
@@ -149,6 +150,7 @@ fn differences(plan: &Plan, built_in: &Resolver, conditions: Conditions) -> File
             range: Some(column.range),
             about: Some(column.about.clone()),
             per_type: Some(column.per_type),
+            whole_core: Some(column.needs_whole_core),
             higher_is_better: Some(column.higher_is_better),
             ..Metric::default()
         };
@@ -237,7 +239,7 @@ impl<'a> RecordedTerms<'a> {
 
 /// A formula that compiles to this program, for a recording that has its steps and not its text.
 fn infix(program: &Program) -> Option<String> {
-    const TIGHTEST: u8 = 3;
+    const TIGHTEST: u8 = u8::MAX;
     // Each part, and how tightly it holds together.
     let mut stack: Vec<(String, u8)> = Vec::new();
     let within = |(part, power): (String, u8), least| {
@@ -264,11 +266,7 @@ fn infix(program: &Program) -> Option<String> {
                 (format!("{word}({})", parts.join(", ")), TIGHTEST)
             }
             Step::Apply(operator) => {
-                let power = match operator {
-                    Operator::Multiply | Operator::Divide => 2,
-                    Operator::Add | Operator::Subtract => 1,
-                    _ => 0,
-                };
+                let power = operator.binding_power()?;
                 let right = within(stack.pop()?, power + 1);
                 (
                     format!("{} {word} {right}", within(stack.pop()?, power)),

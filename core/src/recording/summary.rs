@@ -367,6 +367,7 @@ fn run_time(frame: &Frame) -> Option<Summary> {
         range: [0.0, f64::MAX],
         uncertain: false,
         per_type: false,
+        needs_whole_core: false,
         higher_is_better: false,
         is_of_one_type: false,
         bindings: Vec::new(),

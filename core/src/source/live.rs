@@ -180,9 +180,10 @@ impl Live {
         let host = self.host.clone();
         let catalog = self.catalog.clone();
         let machine = self.machine.clone();
+        let definitions = MachineCatalog::new(&catalog, &machine, host.kernel.as_ref());
         work(
             self,
-            &MachineCatalog::new(&catalog, &machine, host.kernel.as_ref()),
+            &definitions.with_tables_for(request.selection.metric_names())?,
         )
     }
 

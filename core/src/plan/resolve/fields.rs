@@ -152,6 +152,14 @@ impl Resolver<'_> {
             return Err(Unresolved::Invalid(message));
         }
         let kernels = unit.in_kernel.as_ref().and_then(|unit| unit.event(word));
+        if unit.is_core
+            && kernels.is_none()
+            && depth < MAX_ALIASES
+            && let Some(Ok(listed)) = self.by_installed_table(word)
+            && listed.unit == CORE
+        {
+            return Ok(listed);
+        }
         let mut event = Event {
             config: kernels.map(|event| event.config),
             kernel_scale: kernels.map(|event| event.scale),

@@ -24,6 +24,8 @@ pub(crate) struct StoredColumn {
     #[serde(default, skip_serializing_if = "is_default")]
     per_type: bool,
     #[serde(default, skip_serializing_if = "is_default")]
+    whole_core: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
     higher_is_better: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     of_one_type: bool,
@@ -53,6 +55,7 @@ impl StoredColumn {
                 .map(|end| Some(column.range[end]).filter(|&bound| bound != UNBOUNDED[end])),
             uncertain: column.uncertain,
             per_type: column.per_type,
+            whole_core: column.needs_whole_core,
             higher_is_better: column.higher_is_better,
             of_one_type: column.is_of_one_type,
             bindings: column
@@ -82,6 +85,7 @@ impl StoredColumn {
             range: [0, 1].map(|end| self.range[end].unwrap_or(UNBOUNDED[end])),
             uncertain: self.uncertain,
             per_type: self.per_type,
+            needs_whole_core: self.whole_core,
             higher_is_better: self.higher_is_better,
             is_of_one_type: self.of_one_type,
             bindings: bindings.collect::<Result<_, _>>()?,

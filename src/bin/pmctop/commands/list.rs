@@ -47,6 +47,9 @@ impl List {
             demo: self.family.or(self.source.demo.clone()),
             ..self.source
         })?;
+        if matches!(self.what, What::Metrics | What::Events) {
+            session.catalog.load_tables()?;
+        }
         let definitions = session.definitions();
         let mut listing = match self.what {
             What::Families => families(),
