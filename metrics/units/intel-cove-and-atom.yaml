@@ -50,15 +50,16 @@ golden-cove: &golden-cove
       choices: [{register: 0x1a6, config: 0x012a}, {register: 0x1a7, config: 0x012b}]
     - *latency
     - {events: "0xc6", umasks: "0x01", bits: 0x7fff1f, choices: *frontend}
-    - &unknown-branches {events: "0xad", umasks: "0x40", bits: 0x7, choices: *frontend}
-    - &microcode {events: "0xc2", umasks: "0x04", bits: 0x8, choices: *frontend}
+    # The register holds one value for all of these, however few of its bits each sets.
+    - &unknown-branches {events: "0xad", umasks: "0x40", bits: 0x7fff1f, choices: *frontend}
+    - &microcode {events: "0xc2", umasks: "0x04", bits: 0x7fff1f, choices: *frontend}
 
 redwood-cove:
   <<: *golden-cove
   filters:
     - *offcore
     - *latency
-    - &frontend-causes {events: "0xc6", umasks: "0x02", bits: 0x9, choices: *frontend}
+    - &frontend-causes {events: "0xc6", umasks: "0x02", bits: 0x7fff1f, choices: *frontend}
     - &frontend-delays {events: "0xc6", umasks: "0x03", bits: 0x7fff1f, choices: *frontend}
     - *unknown-branches
     - *microcode
@@ -87,7 +88,7 @@ lion-cove: &lion-cove
     - *latency
     - *frontend-causes
     - *frontend-delays
-    - {<<: *unknown-branches, bits: 0xf}
+    - *unknown-branches
     - *microcode
 
 goldmont-plus-core: &atom
@@ -158,7 +159,7 @@ coyote-cove:
     - *latency
     - *frontend-causes
     - *frontend-delays
-    - {<<: *unknown-branches, bits: 0xf}
+    - *unknown-branches
     - *microcode
 
 tremont:

@@ -11,6 +11,7 @@ mod mistakes;
 mod models;
 mod parsers;
 mod tables;
+mod vendor_metrics;
 mod vendor_names;
 
 use std::path::PathBuf;

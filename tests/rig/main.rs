@@ -9,6 +9,7 @@ mod first_run;
 mod hosts;
 mod peers;
 mod rates;
+mod vendor_metrics;
 mod views;
 
 /// The CPUs that every part is checked on.

@@ -143,6 +143,12 @@ impl<'a> MachineCatalog<'a> {
         definition.parent.as_deref()
     }
 
+    /// The formula that is true when this metric matters.
+    pub fn threshold_of(&self, metric: &str) -> Option<&str> {
+        let (_, definition) = self.definition(metric)?;
+        definition.threshold.as_deref()
+    }
+
     /// The views that the CPU can serve by our tables, the default one first.
     pub fn offered_views(&self) -> Vec<OfferedView> {
         let offer = |(name, view): (&str, View)| {

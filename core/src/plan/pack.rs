@@ -7,20 +7,23 @@
 //! 2. Otherwise the sets are placed, largest first, each in the group that it adds the fewest events to.
 //!    An event that two sets need may so get a copy in two groups.
 //! 3. A set that fits no group is split up, and its events fill the gaps. Events in braces are never split.
+//! 4. If that takes many groups, the sets are placed anew in other orders, in search of fewer.
 //!
 //! [`assign`] decides what fits. It knows which counters can take which events.
 
-use std::cmp::Reverse;
+mod packer;
+
 use std::sync::Arc;
 
 use itertools::Itertools;
 use pmctop_catalog::unit::SLOTS;
 use pmctop_drivers::Obstacle;
 
+use self::packer::Packer;
 use super::assign::assign;
 use super::column_requests::ColumnRequests;
-use super::{CounterPool, Event, Group, GroupLocation, GroupSize, Member, Offer};
-use crate::{Error, Result};
+use super::{CounterPool, Event, Group, GroupLocation, Member, Offer};
+use crate::Result;
 
 /// An index into [`Offers::answers`].
 type EventId = usize;
@@ -110,11 +113,7 @@ impl<'a> Offers<'a> {
         let mut groups = Vec::new();
         let mut their_pools = Vec::new();
         for pool in pools {
-            let packer = Packer {
-                answers: &self.answers,
-                pool,
-                groups: Vec::new(),
-            };
+            let packer = Packer::new(&self.answers, pool);
             for events in packer.pack(self.parts_in(pool, &sets))? {
                 groups.push(self.group_after(groups.last(), pool, &events));
                 their_pools.push(pool.clone());
@@ -176,98 +175,4 @@ fn leader_of(event: &Event, pool: &CounterPool) -> Option<Event> {
         counters: None,
         ..event.clone()
     })
-}
-
-/// Makes the groups of one pool.
-struct Packer<'a> {
-    answers: &'a [Answer],
-    pool: &'a CounterPool,
-    groups: Vec<Vec<EventId>>,
-}
-
-impl Packer<'_> {
-    fn pack(mut self, mut sets: Vec<Set>) -> Result<Vec<Vec<EventId>>> {
-        let all: Vec<_> = sets.iter().flat_map(|set| set.events.clone()).collect();
-        if self.place(&all) {
-            return Ok(self.groups);
-        }
-        sets.sort_by_key(|set| Reverse(set.events.len()));
-        let mut loose = Vec::new();
-        for set in sets {
-            if self.place(&set.events) {
-                continue;
-            }
-            if !set.is_required {
-                loose.extend(set.events);
-            } else if !self.place_oversized(&set.events) {
-                return Err(braces_do_not_fit(&set));
-            }
-        }
-        for event in loose {
-            if !self.place(&[event]) {
-                self.place_oversized(&[event]);
-            }
-        }
-        Ok(self.groups)
-    }
-
-    /// Adds the events to the group that grows least by them, or else to a new one. False if they fit neither.
-    fn place(&mut self, events: &[EventId]) -> bool {
-        let size = self.pool.preferred_size;
-        let best = (0..self.groups.len())
-            .filter_map(|index| Some((index, self.joined(&self.groups[index], events, size)?)))
-            .min_by_key(|(index, joined)| joined.len() - self.groups[*index].len());
-        if let Some((index, joined)) = best {
-            self.groups[index] = joined;
-        } else if let Some(alone) = self.joined(&[], events, size) {
-            self.groups.push(alone);
-        } else {
-            return false;
-        }
-        true
-    }
-
-    /// Gives events that cannot be split a group above the preferred size. It runs once a rival leaves room.
-    fn place_oversized(&mut self, events: &[EventId]) -> bool {
-        let Some(alone) = self.joined(&[], events, GroupSize::ANY) else {
-            return false;
-        };
-        if !self.groups.contains(&alone) {
-            self.groups.push(alone);
-        }
-        true
-    }
-
-    /// The group with these events added, if all can then count at once within `size`.
-    fn joined(
-        &self,
-        group: &[EventId],
-        added: &[EventId],
-        size: GroupSize,
-    ) -> Option<Vec<EventId>> {
-        let mut joined = group.to_vec();
-        for &id in added {
-            if let Some(leader) = self.answers[id].leader {
-                joined.retain(|&other| other != leader);
-                joined.insert(0, leader);
-            }
-            if !joined.contains(&id) {
-                joined.push(id);
-            }
-        }
-        let events: Vec<_> = joined.iter().map(|&id| &self.answers[id].event).collect();
-        let assignments = assign(&self.pool.unit, &self.pool.free, &events)?;
-        let arbiter = self.pool.arbiter.as_ref();
-        let fits = GroupSize::of(&assignments).is_within(size)
-            && arbiter.is_none_or(|arbiter| arbiter.fits(&events));
-        fits.then_some(joined)
-    }
-}
-
-fn braces_do_not_fit(set: &Set) -> Error {
-    let count = set.events.iter().unique().count();
-    Error::Unavailable(Obstacle::new(
-        format!("{count} events in braces do not fit the free counters at once"),
-        "leave out the braces, and they take turns",
-    ))
 }

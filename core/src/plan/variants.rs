@@ -3,6 +3,7 @@
 //! The same name can mean other events on each core type of a hybrid. So a column has a variant for
 //! each core type: a formula over resolved events, or the reason why that type cannot count it.
 
+use itertools::Itertools;
 use pmctop_catalog::definitions::{Metric, ValueUnit};
 use pmctop_catalog::name::{excerpt, same, suggestion};
 use pmctop_catalog::namespace::{Conditions, time_unit};
@@ -69,13 +70,14 @@ impl MachineCatalog<'_> {
                 }
             }
         }
+        let per_type = metric.per_type == Some(true) && !share_if_outside_cores(&mut variants);
         let column = Column {
             title: metric.title.clone().unwrap_or_else(|| name.to_owned()),
             about: metric.about.clone().unwrap_or_default(),
             formula: chosen_formula.unwrap_or(&metric.formula).to_owned(),
             measure: metric.unit.unwrap_or_default(),
             range: metric.valid_range(),
-            per_type: metric.per_type.unwrap_or(false),
+            per_type,
             needs_whole_core: metric.whole_core == Some(true) && self.machine.has_smt() && !task,
             higher_is_better: metric.higher_is_better.unwrap_or(false),
             ..column(name, Kind::Metric, &variants)
@@ -174,18 +176,34 @@ impl CoreTypeFormula {
     }
 }
 
+/// Vendors list a hybrid's power and memory metrics under one core type, but no row of a type could show them.
+/// So a formula that counts nothing on a core becomes that of every type. Says whether it did.
+fn share_if_outside_cores(variants: &mut [Result<CoreTypeFormula, Obstacle>]) -> bool {
+    let Ok(only) = variants.iter().flatten().exactly_one() else {
+        return false;
+    };
+    if only.events.iter().any(|event| event.core_type.is_some()) {
+        return false;
+    }
+    let shared = Ok(only.clone());
+    variants.fill(shared);
+    true
+}
+
 /// Whether a spec asks for the time, as `-e ms` does. `word` is the name that no event has.
 fn is_time(spec: &Spec, word: &str) -> bool {
     matches!(spec.form, Form::Name(_)) && (same(word, "seconds") || time_unit(word).is_some())
 }
 
-/// Why no core type can count a column, if none can. A reason that comes with a fix is preferred.
+/// Why no core type can count a column, if none can. A reason that comes with a fix is preferred,
+/// and then that of the first type, which has the most metrics.
 fn why_unavailable(variants: &[Result<CoreTypeFormula, Obstacle>]) -> Option<Obstacle> {
     if variants.iter().any(Result::is_ok) {
         return None;
     }
     let obstacles = variants.iter().filter_map(|variant| variant.as_ref().err());
     obstacles
+        .rev()
         .max_by_key(|obstacle| obstacle.fix.is_some())
         .cloned()
 }

@@ -155,12 +155,15 @@ fn starts_like_number(text: &str) -> bool {
 /// The bytes of the number or name that starts the text. A backslash makes the next character part of it.
 fn word_length(text: &str) -> usize {
     let mut previous = ' ';
+    let mut is_in_fields = false;
     for (at, c) in text.char_indices() {
+        is_in_fields ^= c == '@';
         let is_sign_of_exponent =
             "+-".contains(c) && "eE".contains(previous) && starts_like_number(text);
         let belongs = c.is_ascii_alphanumeric()
             || "_.:@#[]\\".contains(c)
             || previous == '\\'
+            || is_in_fields && c == '='
             || is_sign_of_exponent;
         if !belongs {
             return at;

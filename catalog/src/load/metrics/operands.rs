@@ -429,7 +429,7 @@ impl<'a> Operands<'a> {
 
 /// The name as our grammar can hold it. A hyphen is the same as `_` in every name.
 pub fn as_formula_name(name: &str) -> String {
-    let name = name.replace(['-', ':', '='], "_");
+    let name = name.replace(['-', ':', '='], "_").replace('%', "percent");
     if name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') {
         name
     } else {

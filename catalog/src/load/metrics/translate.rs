@@ -36,7 +36,7 @@ pub fn translate<'a>(
     context: &Context<'a>,
     metrics: impl Iterator<Item = (usize, &'a VendorMetric)>,
 ) -> IndexMap<usize, DefinitionFile> {
-    let valid = metrics.filter(|(_, metric)| is_valid(&metric.name));
+    let valid = metrics.filter(|(_, metric)| is_valid(&as_formula_name(&metric.name)));
     let metrics = Metrics {
         names: context.names,
         // Of two with one name, the later is kept.
@@ -88,7 +88,8 @@ struct Metrics<'a> {
 impl Metrics<'_> {
     fn get(&self, name: &str) -> Option<&VendorMetric> {
         let all: &IndexMap<Folded, (usize, &VendorMetric), RandomState> = &self.all;
-        all.get(&Folded(name)).map(|(_, metric)| *metric)
+        all.get(&Folded(&name.replace('\\', "")))
+            .map(|(_, metric)| *metric)
     }
 
     /// A vendor's metric never takes a name that is built in, or an event's. It is then `vendor.NAME`.
@@ -134,7 +135,7 @@ impl Metrics<'_> {
                 .filter(|pair| own.clone().any(|own| pair.contains(&own)));
             let names = metric.groups.iter().map(String::as_str).chain(own.clone());
             for name in names.chain(synonyms.flatten().copied()) {
-                if !same(name, &member) && is_valid(name) {
+                if !same(name, &member) && is_valid(&name.replace('%', "_")) {
                     let members = groups.entry(Folded(name)).or_default();
                     if members.last() != Some(&member) {
                         members.push(member.clone());

@@ -140,6 +140,8 @@ fn metrics(definitions: &MachineCatalog) -> Listing {
             json!(metric.about),
             json!(metric.uncertain),
             json!(definitions.parent_of(&metric.name)),
+            json!(definitions.threshold_of(&metric.name)),
+            json!(definitions.groups_of(&metric.name)),
         ]
     };
     Listing {
@@ -152,6 +154,8 @@ fn metrics(definitions: &MachineCatalog) -> Listing {
             "about",
             "uncertain",
             "parent",
+            "threshold",
+            "groups",
         ],
         in_table: &["name", "title", "unit", "parent", "about"],
         records: definitions
