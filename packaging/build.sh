@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Builds a .deb, a Linux tarball and a Windows zip into target/dist. Needs dpkg-dev, zip, and for
 # Windows what .ci/packages/windows.txt lists. PROFILE=dev builds quickly, for testing.
+# The vendors' tables are downloaded, unless TABLES_FROM names a folder or URL that has them.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 umask 022
@@ -27,6 +28,7 @@ linux_tree() { # ROOT PREFIX LIBDIR
     gzip -9n "$prefix"/share/man/man1/*.1
     manual "$prefix/share/doc/pmctop"
     install -D -m 644 -t "$prefix/share/pmctop" assets/*.json
+    cp -r "$stage/tables" "$prefix/share/pmctop/"
     mkdir -p "$prefix/lib/systemd/system"
     sed "s|/usr/bin/pmctop|$2/bin/pmctop|" assets/pmctop.service >"$prefix/lib/systemd/system/pmctop.service"
     DESTDIR=$1 PREFIX=$2 LIBDIR=$3 BUILD=$target/$built sh capi/install.sh
@@ -34,6 +36,7 @@ linux_tree() { # ROOT PREFIX LIBDIR
 
 cargo build --locked --profile "$profile" -p pmctop
 cargo build --locked --profile "$profile" -p pmctop-capi
+"$target/$built/pmctop" tables update --all --to "$stage/tables" ${TABLES_FROM:+--from "$TABLES_FROM"}
 
 linux_tree "$stage/tar" /usr/local /usr/local/lib
 tar -C "$stage/tar/usr/local" --owner 0 --group 0 -I "gzip -$level" -cf "$dist/pmctop-$version-linux-$(uname -m).tar.gz" bin include lib share
@@ -42,7 +45,11 @@ root=$stage/debian/pmctop
 linux_tree "$root" /usr "/usr/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)"
 # Debian's zsh looks here.
 mv "$root/usr/share/zsh/site-functions" "$root/usr/share/zsh/vendor-completions"
-cat LICENSE-MIT >"$root/usr/share/doc/pmctop/copyright"
+{
+    cat LICENSE-MIT
+    echo
+    echo "Each folder in /usr/share/pmctop/tables holds a vendor's tables, under the licence that is in it."
+} >"$root/usr/share/doc/pmctop/copyright"
 install -d "$root/DEBIAN"
 echo "activate-noawait ldconfig" >"$root/DEBIAN/triggers"
 touch "$stage/debian/control"
@@ -56,6 +63,7 @@ Section: devel
 Priority: optional
 Installed-Size: $(du -sk "$root/usr" | cut -f1)
 Depends: $libraries, libpfm4
+Suggests: curl
 Description: live terminal monitor of CPU performance counters
  Shows IPC, hitrates, bandwidth and power for each CPU, cache and socket.
  Includes a Prometheus exporter, and a C library that measures regions of code.

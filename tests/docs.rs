@@ -207,6 +207,18 @@ fn prepare(command: &str, folder: &Path, recording: &Path) -> String {
     if words.get(1) == Some(&"serve") && !words.contains(&"--listen") {
         words.insert(2, "--listen 127.0.0.1:0");
     }
+    // No test may use the network, so a download is given the vendors' tables in a folder.
+    if words.get(1..3) == Some(&["tables", "update"]) {
+        symlink(
+            common::shared().join("vendor-events"),
+            folder.join("vendors"),
+        )
+        .unwrap();
+        match words.iter().position(|&word| word == "--from") {
+            Some(option) => words[option + 1] = "vendors",
+            None => words.extend(["--from", "vendors"]),
+        }
+    }
     let line = words.join(" ");
     match words.get(1) {
         _ if words.contains(&"--help") => line,

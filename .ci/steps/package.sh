@@ -14,16 +14,17 @@ runs_alone() { # PROGRAM
         - "$checkout" "$1" "$(git rev-parse --short=10 HEAD)"
 }
 
-PROFILE=dev packaging/build.sh
+TABLES_FROM=${PMCTOP_SHARED:-$checkout/../shared}/vendor-events PROFILE=dev packaging/build.sh
 unzip -l target/dist/pmctop-*.zip | grep -F pmctop/pmctop.exe
 tar -xf target/dist/pmctop-*.tar.gz -C "$scratch"
 runs_alone "$scratch/bin/pmctop"
+XDG_CONFIG_HOME=$scratch "$scratch/bin/pmctop" tables --family skylake | grep -F "$scratch/share/pmctop/tables/intel/"
 
 dpkg -i target/dist/pmctop_*.deb
 trap 'dpkg -P pmctop; rm -rf "$scratch"' EXIT
 runs_alone /usr/bin/pmctop
 for file in man1/pmctop-stat.1.gz completions/pmctop _pmctop pmctop.fish pmctop.h libpmctop.so.0 pmctop.pc \
-    pmctop.service grafana-dashboard.json; do
+    pmctop.service grafana-dashboard.json tables/intel/LICENSE tables/amd/GPL-2.0 tables/arm/LICENSE.md; do
     dpkg -L pmctop | grep "/$file\$" >/dev/null || { echo "The package lacks $file."; exit 1; }
 done
 

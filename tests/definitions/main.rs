@@ -7,10 +7,12 @@ mod common;
 mod encodings;
 mod fallbacks;
 mod generated;
+mod installed;
 mod mistakes;
 mod models;
 mod parsers;
 mod tables;
+mod update;
 mod vendor_metrics;
 mod vendor_names;
 

@@ -16,6 +16,7 @@ mod source_lines;
 mod start;
 mod stat;
 mod stop;
+mod tables;
 mod verify;
 
 use std::process::ExitCode;
@@ -55,6 +56,8 @@ enum Command {
     Stop(stop::Stop),
     /// List families, or this CPU's views, metrics or events
     List(list::List),
+    /// Show which of the vendors' tables this CPU has, or download them
+    Tables(tables::Tables),
     /// Show the CPU, its topology and counters, and what is unavailable and why
     Info(info::Info),
     /// Validate definition files, for every family that they name
@@ -92,6 +95,7 @@ impl Cli {
             Some(Command::Start(command)) => command.run(),
             Some(Command::Stop(command)) => command.run(),
             Some(Command::List(command)) => command.run(),
+            Some(Command::Tables(command)) => command.run(),
             Some(Command::Info(command)) => command.run(),
             Some(Command::Check(command)) => command.run(),
             Some(Command::Verify(command)) => command.run(),
