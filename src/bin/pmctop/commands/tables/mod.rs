@@ -11,6 +11,7 @@ use anyhow::Result;
 use itertools::Itertools;
 use pmctop_catalog::definitions::File;
 use pmctop_core::catalog::Catalog;
+use pmctop_core::source::Host;
 use serde_json::{Value, json};
 
 use crate::listing::Listing;
@@ -44,7 +45,7 @@ enum Action {
 fn catalog(family: Option<&str>) -> Result<Catalog> {
     Ok(match family {
         Some(family) => Catalog::for_family(family)?,
-        None => Catalog::for_cpu(&pmctop_drivers::cpuid::identify()),
+        None => Catalog::for_cpu(&Host::detect()?.machine.identity),
     })
 }
 
