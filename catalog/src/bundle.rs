@@ -94,7 +94,7 @@ impl<'a> Bundle<'a> {
     pub fn candidates(&self, cpu: Model) -> impl Iterator<Item = CpuModel> {
         let mut fitting = Vec::new();
         for entry in &self.cpus {
-            if let Some(fit) = entry.models.fit(cpu.vendor, cpu.family, cpu.model) {
+            if let Some(fit) = entry.models.fit(cpu) {
                 fitting.push((fit, entry));
             }
         }

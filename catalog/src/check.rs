@@ -408,7 +408,7 @@ impl<'a> Checker<'a, '_> {
         let verdicts = definitions
             .verdicts
             .iter()
-            .flat_map(|(_, verdict)| verdict.clues.iter().chain([verdict]));
+            .flat_map(|(_, verdict)| verdict.clues.iter().chain(&verdict.parts).chain([verdict]));
         let in_groups = definitions.groups.iter().flat_map(|(_, metrics)| metrics);
         let in_verdicts = verdicts.map(|verdict| &verdict.metric);
         for metric in in_views.chain(in_groups).chain(in_verdicts) {

@@ -28,6 +28,8 @@ pub struct DefinitionFile {
     pub views: Entries<View>,
     /// How to say in one sentence what limits the CPU.
     pub verdicts: Entries<Verdict>,
+    /// What to try when a node of the tree matters, for those whose own definitions do not say.
+    pub advice: Entries<String>,
     /// Events that are dead, and not rare, if they stay at 0.
     pub never_zero: NeverZero,
     /// Each event's rate a second on one simulated CPU.
@@ -287,6 +289,9 @@ pub struct View {
     pub needs: Vec<Text>,
     /// Its rows unless the user chooses others, where those are not CPUs.
     pub by: Option<ViewRows>,
+    /// Makes it a tree, of these metrics and all below them. It takes the first list whose first metric can be counted.
+    #[serde(default)]
+    pub roots: Vec<Vec<String>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -317,6 +322,9 @@ pub struct Verdict {
     /// What may explain it. The first whose threshold some row passes ends the sentence.
     #[serde(default)]
     pub clues: Vec<Verdict>,
+    /// For a class, the rules of its children in the tree. In a view that has only those, they add up to it.
+    #[serde(default)]
+    pub parts: Vec<Verdict>,
     /// For a clue, the level of the rows to look at: `cpu` if left out.
     pub at: Option<String>,
     /// For a class on a hybrid CPU, the busiest core type is judged: that with the most of the first of these that is counted.
@@ -339,6 +347,11 @@ pub struct File {
 }
 
 impl File {
+    /// Whether it was made from another format, such as a vendor's, and not written as definitions.
+    pub fn is_table(&self) -> bool {
+        !self.built_in && self.text.is_empty()
+    }
+
     /// Whether it holds what one core changed, and so wins over the files that it is included with.
     pub fn is_revision(&self) -> bool {
         self.built_in && self.path.contains("/revisions/")

@@ -72,11 +72,12 @@ pub struct Models {
     pub vendor: Vendor,
     pub family: Option<u32>,
     pub models: Option<NumberList>,
+    pub steppings: Option<NumberList>,
     pub variant: Option<String>,
     pub units: Vec<String>,
 }
 
-/// One CPU, as CPUID numbers it.
+/// One CPU, as CPUID numbers it. For Arm, these are MIDR's implementer, part, and variant and revision.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Model {
     pub vendor: Vendor,
@@ -97,18 +98,23 @@ impl Models {
             vendor: self.vendor,
             family: self.family.unwrap_or(0),
             model,
-            stepping: 0,
+            stepping: self
+                .steppings
+                .as_ref()
+                .and_then(NumberList::first)
+                .unwrap_or(0),
         }
     }
 
     /// How closely these fit a CPU, if they do: more is closer.
-    pub fn fit(&self, vendor: Vendor, family: u32, model: u32) -> Option<u8> {
-        let fits = (self.vendor == vendor || self.vendor == Vendor::Any)
-            && self.family.is_none_or(|wanted| wanted == family)
-            && self
-                .models
-                .as_ref()
-                .is_none_or(|models| models.contains(model));
+    pub fn fit(&self, cpu: Model) -> Option<u8> {
+        let allows = |list: &Option<NumberList>, number| {
+            list.as_ref().is_none_or(|list| list.contains(number))
+        };
+        let fits = (self.vendor == cpu.vendor || self.vendor == Vendor::Any)
+            && self.family.is_none_or(|wanted| wanted == cpu.family)
+            && allows(&self.models, cpu.model)
+            && allows(&self.steppings, cpu.stepping);
         if !fits {
             return None;
         }

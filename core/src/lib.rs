@@ -29,6 +29,7 @@ pub mod statistics;
 pub mod stream;
 pub mod tables;
 pub mod tasks;
+pub mod tree;
 pub mod verdict;
 
 pub use error::{Error, Result};

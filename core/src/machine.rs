@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use pmctop_catalog::family::Vendor;
-use pmctop_catalog::numbers::NumberList;
+use pmctop_catalog::numbers::{NumberList, parse_number};
 pub use pmctop_catalog::unit::SharedBy;
 pub use pmctop_drivers::cpuid::Identity;
 use pmctop_drivers::sysfs::Sysfs;
@@ -48,13 +48,26 @@ pub fn domain(cpu: &Cpu, scope: SharedBy) -> Domain {
     }
 }
 
+/// The Main ID Register of an Arm machine whose cores are all alike. Each kind of core has a run of
+/// CPU numbers, so the first and the last tell.
+fn common_midr(sysfs: &Sysfs, cpus: &[Cpu]) -> Option<u32> {
+    let midr = |cpu: &Cpu| {
+        let id = cpu.id;
+        let path = format!("sys/devices/system/cpu/cpu{id}/regs/identification/midr_el1");
+        parse_number(&sysfs.value::<String>(path)?)
+    };
+    let first = midr(cpus.iter().find(|cpu| cpu.online)?)?;
+    let last = midr(cpus.iter().rfind(|cpu| cpu.online)?)?;
+    (first == last).then_some(first as u32)
+}
+
 impl Machine {
     /// This machine.
     pub fn detect(sysfs: &Sysfs) -> Result<Self> {
         Self::with_identity(sysfs, cpuid::identify())
     }
 
-    pub fn with_identity(sysfs: &Sysfs, identity: Identity) -> Result<Self> {
+    pub fn with_identity(sysfs: &Sysfs, mut identity: Identity) -> Result<Self> {
         let mut topology = os::topology(sysfs, &identity).map_err(Error::doing("list the CPUs"))?;
         if identity.vendor == Vendor::Amd {
             let mut nodes = identity.amd_nodes();
@@ -65,6 +78,12 @@ impl Machine {
             topology.make_dies_of_nodes(nodes);
         }
         let Topology { cpus, core_types } = topology;
+        if identity.vendor == Vendor::Arm
+            && core_types.len() == 1
+            && let Some(midr) = common_midr(sysfs, &cpus)
+        {
+            identity.set_midr(midr);
+        }
         let cache_line = cpus.first().and_then(|cpu| {
             sysfs.value(format!(
                 "sys/devices/system/cpu/cpu{}/cache/index0/coherency_line_size",

@@ -19,7 +19,8 @@ pub struct Sample {
     pub at: u64,
     /// One more than that of the sample before it, so a consumer can tell that it has skipped some.
     pub number: u64,
-    /// It is inside one of a replay's longer intervals, and is given because tasks come and go there.
+    /// It does not end an interval. It is a look on the way down the tree, or a replay gives it because
+    /// tasks come and go there.
     pub is_mid_interval: bool,
     /// One for each instance of each group; see [`Group::reading`](crate::plan::Group::reading).
     pub readings: Vec<Reading>,
@@ -143,6 +144,8 @@ pub enum Missing {
     Unassigned,
     TooManyGroups,
     OtherNamespace,
+    OffPath,
+    Replanned,
     /// The column says why.
     Unavailable,
     /// The value belongs to rows of another level.
@@ -206,6 +209,8 @@ impl Missing {
             Self::Unassigned => "resctrl has no bandwidth counter left for its group",
             Self::TooManyGroups => "resctrl has more groups than the CPU has bandwidth counters",
             Self::OtherNamespace => "its threads are outside pmctop's PID namespace",
+            Self::OffPath => "it was counted only while the path to the bottleneck led to it",
+            Self::Replanned => "nothing is counted for a moment at each step down the tree",
             Self::Unavailable => "it cannot be counted here",
             Self::Elsewhere => "it is counted at another level",
         }
@@ -260,6 +265,14 @@ impl Sample {
     pub(crate) fn end_track(&mut self, track: Track) {
         self.beside
             .retain(|other| Track::beside(&other.plan) != track);
+    }
+
+    /// Says whether it ends an interval, and the samples beside it too.
+    pub(crate) fn set_mid_interval(&mut self, is_mid_interval: bool) {
+        self.is_mid_interval = is_mid_interval;
+        for other in &mut self.beside {
+            other.is_mid_interval = is_mid_interval;
+        }
     }
 
     /// The start of a sum of differences.

@@ -1,14 +1,18 @@
 //! Takes samples on an absolute timer, and takes a new plan when asked or when the machine changes.
 
+mod following;
+
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use crate::catalog::Catalog;
+use crate::derive::RowId;
 use crate::plan::{Plan, Request};
 use crate::sample::{Missing, Sample};
 use crate::source::{Source, TargetNews};
+use crate::tree::Follower;
 use crate::{Error, Result};
 
 /// The shortest interval.
@@ -16,12 +20,18 @@ pub const MIN_INTERVAL: Duration = Duration::from_millis(1);
 
 /// What a running stream of samples can be told to do.
 #[derive(Debug)]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "one is sent for a key press, and none is kept"
+)]
 pub enum Command {
     /// Count something else. If that cannot be done, the old request goes on.
     Request(Request),
     /// Use these definitions from the next plan on.
     Catalog(Arc<Catalog>),
     Interval(Duration),
+    /// In a tree, follow this row's bottleneck, or with none the total's.
+    FollowRow(Option<RowId>),
     /// Take a sample now, and then stop.
     Finish,
     Stop,
@@ -107,6 +117,9 @@ pub struct Sampler {
     /// It now counts fewer, as when others hold every counter, so each interval tries again.
     lacks_columns: bool,
     news: TargetNews,
+    follower: Follower,
+    /// When the follower wants a sample, if that is before the interval ends.
+    look_due: Option<Instant>,
 }
 
 fn shown_columns(plan: &Plan) -> usize {
@@ -140,6 +153,8 @@ impl Sampler {
             commands,
             lacks_columns: false,
             news: TargetNews::default(),
+            follower: Follower::default(),
+            look_due: None,
         })
     }
 
@@ -196,9 +211,11 @@ impl Sampler {
         // The first sample comes before any command, so that even a run that is finished at once has an interval.
         let mut step = self.end_interval(consume);
         while let Ok(ControlFlow::Continue(())) = step {
-            let deadline = self.next_deadline();
+            let mut deadline = self.next_deadline();
+            deadline = deadline.min(self.look_due.unwrap_or(deadline));
             step = match wait_until(&self.commands, deadline) {
                 Some(command) => self.obey(command, consume),
+                None if self.is_time_to_look() => self.look(consume),
                 None if Instant::now() < self.timer.due => {
                     self.do_upkeep();
                     continue;
@@ -238,7 +255,9 @@ impl Sampler {
                 self.timer.period = interval.max(MIN_INTERVAL);
                 self.timer.due = self.timer.due.min(Instant::now() + self.timer.period);
             }
-            Command::Request(request) => {
+            Command::FollowRow(row) => self.follow_row(row),
+            Command::Request(mut request) => {
+                self.keep_path_in(&mut request);
                 let mut flow = ControlFlow::Continue(());
                 if let Err(error) = self.restart(Some(request)) {
                     let can_go_on = self.go_on_after_refusal()?;
@@ -269,14 +288,23 @@ impl Sampler {
             now = Instant::now();
             self.timer.due = now;
         }
+        if self.follow_tree(consume)?.is_break() {
+            return Ok(ControlFlow::Break(()));
+        }
         match self.first_intervals.get(self.intervals_begun) {
             Some(&first) => self.timer.due = now + first.min(self.timer.period),
             None => self.timer.advance(now),
         }
         self.intervals_begun = self.intervals_begun.saturating_add(1);
-        let interval = self.timer.due.saturating_duration_since(now);
-        self.upkeep = self.source.upkeep_period(interval).map(Timer::starting_now);
+        self.set_upkeep(now);
         Ok(ControlFlow::Continue(()))
+    }
+
+    /// Groups that take turns must each have had some by the next sample.
+    fn set_upkeep(&mut self, now: Instant) {
+        let next_sample = self.timer.due.min(self.look_due.unwrap_or(self.timer.due));
+        let wait = next_sample.saturating_duration_since(now);
+        self.upkeep = self.source.upkeep_period(wait).map(Timer::starting_now);
     }
 
     /// Starts counting a new request, or else the current one again.
@@ -334,7 +362,17 @@ impl Sampler {
     }
 
     fn take_sample(&mut self, consume: &mut Consumer) -> Result<ControlFlow<()>> {
+        self.take_sample_within(false, consume)
+    }
+
+    fn take_sample_within(
+        &mut self,
+        is_mid_interval: bool,
+        consume: &mut Consumer,
+    ) -> Result<ControlFlow<()>> {
         self.source.sample(&mut self.sample)?;
+        self.sample
+            .set_mid_interval(is_mid_interval && !self.sample.tasks.have_ended);
         if let Some(note) = self.news.of(&self.sample)
             && consume(Update::Note(note)).is_break()
         {

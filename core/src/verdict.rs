@@ -2,17 +2,19 @@
 
 mod blame;
 mod leaders;
+mod levels;
 
 use std::fmt;
 
 use itertools::Itertools;
 use leaders::Leader;
+use levels::Views;
 use pmctop_catalog::definitions::{File, ValueUnit, Verdict as Definition};
 use pmctop_catalog::name::{Folded, excerpt, same, suggestion};
 
 use crate::derive::{Frame, Layout, Level};
 use crate::output::text::{clean, human};
-use crate::plan::MachineCatalog;
+use crate::plan::{MachineCatalog, Plan};
 use crate::sample::Missing;
 
 /// A value that was on the counters for less of the interval than this is too thin to judge by.
@@ -71,7 +73,10 @@ struct Opening {
     metric: String,
     says: Option<String>,
     next_view: Option<String>,
+    /// Where to go from the view that `next_view` names, if no part says better.
+    later_view: Option<String>,
     clues: Vec<Clue>,
+    parts: Vec<Opening>,
     /// What tells how much work a core type did: the first of these that a frame has.
     work: Vec<String>,
 }
@@ -116,26 +121,27 @@ impl Test {
 }
 
 impl Opening {
-    fn of(rule: &Definition, catalog: &MachineCatalog) -> Self {
-        let next_view = |rule: &Definition| {
-            rule.next
-                .iter()
-                .find(|view| catalog.offers_view(view))
-                .cloned()
-        };
+    fn of(rule: &Definition, views: &Views) -> Self {
         let clues = rule.clues.iter().filter_map(|clue| {
             Some(Clue {
                 test: Test::of(clue)?,
                 at: level_of(clue).unwrap_or(Level::Cpu),
                 says: clue.says.clone(),
-                next_view: next_view(clue),
+                next_view: views.after(clue).next(),
             })
         });
+        let mut next = views.after(rule);
         Self {
             metric: rule.metric.to_string(),
             says: rule.says.clone(),
-            next_view: next_view(rule),
+            next_view: next.next(),
+            later_view: if views.may_be_tree() { next.next() } else { None },
             clues: clues.collect(),
+            parts: rule
+                .parts
+                .iter()
+                .map(|part| Self::of(part, views))
+                .collect(),
             work: rule.work.clone(),
         }
     }
@@ -192,6 +198,15 @@ fn highest<T>(scored: impl IntoIterator<Item = (f64, T)>) -> Option<T> {
 
 impl Verdicts {
     pub fn new(catalog: &MachineCatalog) -> Self {
+        Self::with_views(catalog, &Views::new(catalog, None))
+    }
+
+    /// For the frames of just one plan, which is quicker to prepare.
+    pub fn for_plan(catalog: &MachineCatalog, plan: &Plan) -> Self {
+        Self::with_views(catalog, &Views::new(catalog, Some(plan)))
+    }
+
+    fn with_views(catalog: &MachineCatalog, views: &Views) -> Self {
         let files = catalog
             .resolvers
             .iter()
@@ -205,11 +220,11 @@ impl Verdicts {
                 continue;
             }
             match Test::of(rule) {
-                None => verdicts.classes.push(Opening::of(rule, catalog)),
+                None => verdicts.classes.push(Opening::of(rule, views)),
                 Some(test) if rule.says.is_none() => verdicts.silencers.push(test),
                 Some(test) => verdicts.symptoms.push(Symptom {
                     test,
-                    opening: Opening::of(rule, catalog),
+                    opening: Opening::of(rule, views),
                     otherwise: rule.otherwise.clone(),
                 }),
             }
@@ -233,6 +248,9 @@ impl Verdicts {
         if self.is_idle(frame, row) {
             return None;
         }
+        if frame.plan().is_tree() {
+            return self.judge_tree(frame, row);
+        }
         self.judge_by_rules(frame, row)
             .or_else(|| blame::alone(frame, row, column))
     }
@@ -244,13 +262,15 @@ impl Verdicts {
             return Some(verdict);
         }
         let mixes_types = |class: &Opening| {
-            let cell = frame.cell(row, &class.metric);
-            cell.is_some_and(|cell| cell.value == Err(Missing::MixedTypes))
+            let rules = std::iter::once(class).chain(&class.parts);
+            let mut cells = rules.filter_map(|rule| frame.cell(row, &rule.metric));
+            cells.any(|cell| cell.value == Err(Missing::MixedTypes))
         };
         if !self.classes.iter().any(mixes_types) {
             return self.judge_one_type(frame, row, "");
         }
-        let busiest = self.busiest_type(frame, row)?;
+        let measures: Vec<_> = self.classes.iter().flat_map(|class| &class.work).collect();
+        let busiest = frame.busiest_type(row, &measures)?;
         let place = format!(" on the {}", frame.layout.rows[busiest].label);
         self.judge_one_type(frame, busiest, &place)
     }
@@ -258,22 +278,6 @@ impl Verdicts {
     /// The sentence on the task that has the most, in a view that has such a rule.
     pub fn leader(&self, frame: &Frame) -> Option<Verdict> {
         self.leaders.iter().find_map(|leader| leader.judge(frame))
-    }
-
-    /// The row of the core type that did the most of this row's work.
-    fn busiest_type(&self, frame: &Frame, row: usize) -> Option<usize> {
-        let layout = &frame.layout;
-        let level = layout.rows[row].level;
-        // The core types' rows add up every task, so they speak for one only if it is alone.
-        let is_lone_task = level.task_kind().is_some() && layout.rows_at(level).len() == 1;
-        let whole = if is_lone_task { Layout::TOTAL } else { row };
-        let measures = self.classes.iter().flat_map(|class| &class.work);
-        highest(layout.overlapping(whole, Level::Type).map(|core_type| {
-            let work = measures
-                .clone()
-                .find_map(|name| value(frame, core_type, name));
-            (work.unwrap_or(0.0), core_type)
-        }))
     }
 
     fn judge_one_type(&self, frame: &Frame, row: usize, place: &str) -> Option<Verdict> {
@@ -315,20 +319,6 @@ impl Verdicts {
             culprit,
             next_view: next_view.filter(|next| !is_in_view(frame, next)).cloned(),
         })
-    }
-
-    /// Each class that the row has, with its share; `None` if one of them cannot be trusted.
-    fn class_shares(&self, frame: &Frame, row: usize) -> Option<Vec<(f64, &Opening)>> {
-        let mut shares = Vec::new();
-        for class in &self.classes {
-            match frame.cell(row, &class.metric).map(|cell| cell.value) {
-                None
-                | Some(Err(Missing::Elsewhere | Missing::Unavailable | Missing::NotOnThisType)) => {
-                }
-                Some(_) => shares.push((value(frame, row, &class.metric)?, class)),
-            }
-        }
-        Some(shares)
     }
 
     /// Whoever opens a symptom's own view has asked its question, and is told "no" too, unless one part says yes.

@@ -44,6 +44,13 @@ impl Identity {
         }
     }
 
+    /// Takes the numbers of an Arm core from its Main ID Register.
+    pub fn set_midr(&mut self, midr: u32) {
+        self.family = midr >> 24;
+        self.model = midr >> 4 & 0xfff;
+        self.stepping = midr >> 16 & 0xf0 | midr & 0xf;
+    }
+
     pub fn is_x86_64(&self) -> bool {
         self.leaf(0x8000_0001)[3] >> 29 & 1 == 1
     }

@@ -11,7 +11,8 @@ include:
   all: [haswell-to-skylake, sandybridge-to-skylake, core-events/broadwell,
         core-events/haswell-to-broadwell, core-events/ivybridge-to-skylake,
         core-events/move-elimination, core-events/sandybridge-to-broadwell, flops/avx,
-        flops/execution-events, flops/retired, flops/views]
+        flops/execution-events, flops/retired, flops/views, level2/mispredicts,
+        level2/sandybridge-to-broadwell, level2/ivybridge-and-broadwell]
   client: [dram/sandybridge-client, uncore/arb, uncore/client-slices, uncore/clock, uncore/slices]
   server: [core-events/broadwell-server, dram/sandybridge-server]
 tables:

@@ -8,7 +8,8 @@ include:
   all: [haswell-to-skylake, sandybridge-to-skylake, core-events/haswell, core-events/haswell-ep,
         core-events/haswell-to-broadwell, core-events/ivybridge-to-skylake,
         core-events/move-elimination, core-events/sandybridge-to-broadwell, dram/sandybridge-server,
-        uncore/clock, uncore/server-queues, uncore/server-rings, uncore/slices]
+        uncore/clock, uncore/server-queues, uncore/server-rings, uncore/slices, level2/mispredicts,
+        level2/sandybridge-to-broadwell, level2/haswell]
 tables:
   cpu: intel/HSX/events/haswellx_core.json
   uncore_cbox: intel/HSX/events/haswellx_uncore.json

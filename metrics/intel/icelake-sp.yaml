@@ -7,7 +7,7 @@ units: [x86-clocks, intel-server-energy, intel-thermal, intel-core-idle, intel-p
 include:
   all: [cove-and-atom, core-events/l3-references, cove/icelake-l2, cove/remote-loads,
         cove/since-sunny-cove, cove/slots, cove/sunny-cove, dram/icelake-sp, dram/since-icelake-sp,
-        flops/avx512]
+        flops/avx512, level2/mispredicts, level2/skylake-to-tigerlake, level2/sunny-cove]
 tables:
   cpu: intel/ICX/events/icelakex_core.json
   uncore_imc: intel/ICX/events/icelakex_uncore.json

@@ -6,7 +6,8 @@ units: [x86-clocks, intel-energy, intel-thermal, intel-core-idle, intel-package-
         kernel-client-imc]
 include:
   all: [cove-and-atom, core-events/l3-references, cove/cache-references, cove/icelake-l2,
-        cove/since-sunny-cove, cove/slots, cove/sunny-cove, dram/icelake-client, flops/avx512]
+        cove/since-sunny-cove, cove/slots, cove/sunny-cove, dram/icelake-client, flops/avx512,
+        level2/mispredicts, level2/skylake-to-tigerlake, level2/sunny-cove]
 tables:
   cpu: intel/ICL/events/icelake_core.json
 libpfm4: {all: icl}

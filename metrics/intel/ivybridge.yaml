@@ -9,7 +9,8 @@ include:
   all: [sandybridge-to-skylake, core-events/ivybridge, core-events/ivybridge-to-skylake,
         core-events/move-elimination, core-events/sandybridge-to-broadwell,
         core-events/sandybridge-to-ivybridge, flops/avx, flops/executed, flops/execution-events,
-        flops/views]
+        flops/views, level2/mispredicts, level2/sandybridge-to-broadwell,
+        level2/ivybridge-and-broadwell]
   client: [dram/sandybridge-client, uncore/arb, uncore/client-slices, uncore/client-snoop-events,
            uncore/clock, uncore/slices]
   server: [core-events/ivybridge-server, dram/sandybridge-server]

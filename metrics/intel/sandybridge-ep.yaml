@@ -8,7 +8,8 @@ include:
   all: [sandybridge-ep, sandybridge-to-skylake, core-events/sandybridge,
         core-events/sandybridge-to-broadwell, core-events/sandybridge-to-ivybridge,
         dram/sandybridge-server, flops/avx, flops/executed, flops/execution-events, flops/views,
-        uncore/clock, uncore/server-queues, uncore/server-rings, uncore/slices]
+        uncore/clock, uncore/server-queues, uncore/server-rings, uncore/slices, level2/mispredicts,
+        level2/sandybridge-to-broadwell, level2/sandybridge]
 tables:
   cpu: intel/JKT/events/Jaketown_core.json
   uncore_cbox: intel/JKT/events/Jaketown_uncore.json

@@ -8,7 +8,8 @@ include:
   all: [sandybridge-to-skylake, core-events/sandybridge, core-events/sandybridge-client,
         core-events/sandybridge-to-broadwell, core-events/sandybridge-to-ivybridge,
         dram/sandybridge-client, flops/avx, flops/executed, flops/execution-events, flops/views,
-        uncore/arb, uncore/client-slices, uncore/client-snoop-events, uncore/clock, uncore/slices]
+        uncore/arb, uncore/client-slices, uncore/client-snoop-events, uncore/clock, uncore/slices,
+        level2/mispredicts, level2/sandybridge-to-broadwell, level2/sandybridge]
 tables:
   cpu: intel/SNB/events/sandybridge_core.json
   uncore_cbox: intel/SNB/events/sandybridge_uncore.json

@@ -7,7 +7,7 @@ units: [x86-clocks, skylake-sp-energy, intel-thermal, intel-core-idle, intel-pac
 include:
   all: [haswell-to-skylake, sandybridge-to-skylake, skylake, core-events/ivybridge-to-skylake,
         core-events/skylake-sp, dram/sandybridge-server, flops/execution-events, flops/retired,
-        flops/views]
+        flops/views, level2/mispredicts, level2/skylake-to-tigerlake, level2/skylake]
 tables:
   cpu: intel/SKX/events/skylakex_core.json
   uncore_imc: intel/SKX/events/skylakex_uncore.json

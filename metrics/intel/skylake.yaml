@@ -9,7 +9,8 @@ units: [x86-clocks, intel-energy, intel-thermal, intel-core-idle, intel-package-
 include:
   all: [haswell-to-skylake, sandybridge-to-skylake, skylake, core-events/ivybridge-to-skylake,
         core-events/skylake-client, dram/sandybridge-client, flops/avx, flops/execution-events,
-        flops/retired, flops/views, uncore/arb, uncore/client-slices, uncore/clock, uncore/slices]
+        flops/retired, flops/views, uncore/arb, uncore/client-slices, uncore/clock, uncore/slices,
+        level2/mispredicts, level2/skylake-to-tigerlake, level2/skylake]
 tables:
   cpu: intel/SKL/events/skylake_core.json
   uncore_cbox: intel/SKL/events/skylake_uncore.json

@@ -6,7 +6,8 @@ units: [x86-clocks, intel-energy, intel-thermal, intel-core-idle, intel-package-
         tigerlake-imc]
 include:
   all: [cove-and-atom, core-events/l3-references, core-events/tigerlake, cove/cache-references,
-        cove/since-sunny-cove, cove/slots, cove/sunny-cove, dram/free-running, flops/avx512]
+        cove/since-sunny-cove, cove/slots, cove/sunny-cove, dram/free-running, flops/avx512,
+        level2/mispredicts, level2/skylake-to-tigerlake, level2/sunny-cove]
 tables:
   cpu: intel/TGL/events/tigerlake_core.json
 libpfm4: {all: icl}

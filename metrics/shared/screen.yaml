@@ -2,7 +2,7 @@ default_view: {usual: overview, without_counters: system}
 
 screen:
   # The views that most CPUs have.
-  tabs: [overview, topdown, branches, l2, l3, memory, tlb, flops, power, system, neighbours]
+  tabs: [overview, topdown, branches, l2, l3, memory, tlb, flops, power, system, tree, neighbours]
   headlines: [ipc, l3_hitrate]
   bar:
     - {metric: retiring, label: retiring}

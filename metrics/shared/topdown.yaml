@@ -7,6 +7,7 @@ metrics:
     unit: fraction
     per_type: true
     threshold: frontend_bound > 0.15
+    sample_with: [l1i_misses]
     about: Issue slots left empty because fetch and decode delivered nothing.
   bad_speculation:
     title: Bad spec
@@ -14,6 +15,7 @@ metrics:
     unit: fraction
     per_type: true
     threshold: bad_speculation > 0.15
+    sample_with: [branch_misses]
     about: Issue slots lost to work that was thrown away, and to recovering from it.
   backend_bound:
     title: Back end
@@ -21,6 +23,7 @@ metrics:
     unit: fraction
     per_type: true
     threshold: backend_bound > 0.2
+    sample_with: [cycles]
     about: Issue slots lost because memory or the execution units could take no more.
   retiring:
     title: Retiring
@@ -29,6 +32,7 @@ metrics:
     unit: fraction
     per_type: true
     threshold: retiring > 0.7
+    sample_with: [instructions]
     about: Issue slots that did work which was kept.
   smt_contention:
     title: SMT
@@ -36,6 +40,7 @@ metrics:
     unit: fraction
     per_type: true
     threshold: smt_contention > 0.2
+    sample_with: [cycles]
     about: Issue slots that went to the core's other thread.
   fetch_latency:
     title: Fetch lat
@@ -43,7 +48,7 @@ metrics:
     unit: fraction
     per_type: true
     parent: frontend_bound
-    threshold: fetch_latency > 0.1
+    threshold: fetch_latency > 0.1 and frontend_bound > 0.15
     about: "Front-end slots lost in cycles when nothing arrived: cache and TLB misses, resteers."
   fetch_bandwidth:
     title: Fetch BW
@@ -52,6 +57,7 @@ metrics:
     per_type: true
     parent: frontend_bound
     threshold: fetch_bandwidth > 0.2
+    sample_with: [cycles]
     about: Front-end slots lost in cycles when too little arrived.
   branch_mispredicts:
     title: Mispredict
@@ -59,7 +65,7 @@ metrics:
     unit: fraction
     per_type: true
     parent: bad_speculation
-    threshold: branch_mispredicts > 0.1
+    threshold: branch_mispredicts > 0.1 and bad_speculation > 0.15
     about: Slots lost to mispredicted branches.
   machine_clears:
     title: Clears
@@ -67,7 +73,8 @@ metrics:
     unit: fraction
     per_type: true
     parent: bad_speculation
-    threshold: machine_clears > 0.1
+    threshold: machine_clears > 0.1 and bad_speculation > 0.15
+    sample_with: [pipeline_restarts, clears, cycles]
     about: Slots lost to pipeline flushes other than branches, such as memory ordering.
   memory_bound:
     title: Memory
@@ -76,6 +83,7 @@ metrics:
     per_type: true
     parent: backend_bound
     threshold: memory_bound > 0.2
+    sample_with: [load_l2_misses, l2_misses, cache_misses]
     about: Back-end slots lost waiting for loads and stores.
   core_bound:
     title: Core
@@ -83,7 +91,7 @@ metrics:
     unit: fraction
     per_type: true
     parent: backend_bound
-    threshold: core_bound > 0.1
+    threshold: core_bound > 0.1 and backend_bound > 0.2
     about: Back-end slots lost to busy execution units and long dependency chains.
   heavy_operations:
     title: Heavy ops
@@ -103,6 +111,15 @@ metrics:
     about: Slots that retired simple instructions.
 
 views:
+  tree:
+    title: Top-down tree
+    about: Follows the bottleneck down the top-down tree, as deep as this CPU's tables go.
+    roots:
+      - [tma_frontend_bound, tma_bad_speculation, tma_backend_bound, tma_retiring]
+      - [frontend_bound, bad_speculation, backend_bound, retiring, smt_contention]
+      - [frontend_stalled, backend_stalled]
+    metrics: [busy, ipc]
+    needs: [fetch_latency]
   topdown:
     title: Top-down
     about: Where the pipeline's issue slots go.
@@ -113,4 +130,4 @@ views:
     about: Each top-down class, split in two.
     needs: [memory_bound]
     metrics: [fetch_latency, fetch_bandwidth, branch_mispredicts, machine_clears, memory_bound,
-              core_bound, heavy_operations, light_operations]
+              core_bound, heavy_operations, light_operations, smt_contention]

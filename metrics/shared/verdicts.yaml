@@ -1,12 +1,20 @@
 verdicts:
   idle: {metric: busy, below: 0.05}
 
-  # The top-down classes. The largest opens the sentence.
+  # The top-down classes. The largest opens the sentence. The way on is from a class to the tree, from
+  # there to the view of a part, and from the L2 through the L3 to memory for as long as each misses much.
   frontend:
     metric: frontend_bound
     work: &work [cycles, busy]
     says: Front-end bound, {frontend_bound}
-    next: [topdown2, fetch, l1, tlb]
+    next: [tree, fetch, l1, tlb]
+    parts:
+      - metric: fetch_latency
+        says: Front-end bound, most of all by fetch latency, {fetch_latency}
+        next: [fetch, l1, tlb]
+      - metric: fetch_bandwidth
+        says: Front-end bound, most of all by fetch bandwidth, {fetch_bandwidth}
+        next: [op-cache, e-frontend, fetch]
     clues:
       - &mispredicting-code
         metric: branch_mpki
@@ -24,12 +32,29 @@ verdicts:
     work: *work
     says: Bad speculation, {bad_speculation}
     next: [branches]
+    parts:
+      - metric: branch_mispredicts
+        says: Bad speculation, most of all by mispredicts, {branch_mispredicts}
+        next: [branches]
+      - metric: machine_clears
+        says: Bad speculation, most of all by machine clears, {machine_clears}
+        next: [e-speculation, locks]
     clues: [*mispredicting-code, *mispredicts]
   backend:
     metric: backend_bound
     work: *work
     says: Back-end bound, {backend_bound}
-    next: [topdown2, l2, memory]
+    next: [tree, l2, memory]
+    parts:
+      - metric: memory_bound
+        says: Back-end bound, most of all by memory, {memory_bound}
+        next: [l2, l1]
+      - metric: resource_bound
+        says: Back-end bound, most of all by full queues, {resource_bound}
+        next: [e-backend, l2]
+      - metric: core_bound
+        says: Back-end bound, most of all by the core, {core_bound}
+        next: [alu-ports, queue-stalls, flops, micro-ops]
     clues:
       - &l3-missing-code
         metric: l3_mpki
@@ -47,14 +72,20 @@ verdicts:
     metric: retiring
     work: *work
     says: Retiring, {retiring}
-    next: [flops, topdown]
+    next: [flops, micro-ops]
+    parts:
+      - metric: light_operations
+        says: Retiring, most of all simple instructions, {light_operations}
+        next: [flops, micro-ops]
+      - metric: heavy_operations
+        says: Retiring, most of all heavy operations, {heavy_operations}
+        next: [micro-ops]
     clues:
       - {metric: ipc, above: 0, at: machine, says: "the pipeline is doing useful work, at IPC {ipc}"}
   sharing:
     metric: smt_contention
     work: *work
     says: SMT contention, {smt_contention}
-    next: [topdown]
 
   # Where there is no top-down: the one furthest past its threshold.
   memory:
@@ -64,6 +95,11 @@ verdicts:
     otherwise: Not memory heavy, {l3_mpki} L3 misses in 1,000 instructions
     next: [memory, l3]
     clues: [*l3-missing-code, *l3-misses]
+  l2:
+    metric: l2_mpki
+    above: 10
+    says: L2 heavy, {l2_mpki} L2 misses in 1,000 instructions
+    next: [l3, memory]
   cache:
     metric: llc_mpki
     above: 5

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use pmctop_catalog::family::Vendor;
 use pmctop_catalog::unit::{ANY_THREAD, Pmu};
 use pmctop_core::catalog::built_in;
 use pmctop_core::plan::{
@@ -71,7 +72,10 @@ fn guest_lacks(event: &Event) -> bool {
 #[test]
 fn a_guest_has_level_1_and_a_clock_wherever_its_host_does() {
     let mut checked = 0;
-    for hardware in built_in().all_hardware() {
+    let mut all = built_in().all_hardware();
+    // `guest_lacks` describes x86.
+    all.retain(|hardware| hardware.models.vendor != Vendor::Arm);
+    for hardware in all {
         definitions_of(&hardware.full_name(), &[], |definitions| {
             let ref_cycles = definitions.resolvers[0].resolve_name("ref_cycles");
             let has_ref_cycles =

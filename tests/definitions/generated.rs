@@ -26,6 +26,63 @@ fn the_schema_is_current() {
     assert_current("assets/definitions.schema.json", &(schema + "\n"));
 }
 
+/// Each question, with the metrics of which a CPU needs one to answer it.
+const QUESTIONS: [(&str, &[&str]); 9] = [
+    ("Clock", &["frequency"]),
+    ("Branches", &["branch_mpki"]),
+    ("L1", &["l1d_mpki"]),
+    ("L2", &["l2_hitrate", "l2_mpki"]),
+    ("Last level", &["l3_hitrate", "l3_mpki", "llc_mpki"]),
+    ("DRAM", &["dram_bandwidth"]),
+    ("TLB", &["dtlb_mpki", "dtlb_walks_pki"]),
+    ("FLOPs", &["flops"]),
+    ("Power", &["package_power"]),
+];
+
+fn table_of_answers() -> String {
+    let headings = QUESTIONS.map(|(heading, _)| heading).join(" | ");
+    let mut table = format!(
+        "
+## What each CPU can answer
+
+This is what is built in. Top-down gives the deepest level; [tables](tree.md#how-deep-it-goes) take it further.
+`some` means some models of the family. A host may offer less: `pmctop info` says what, and why.
+
+| Family | Top-down | {headings} |
+|---|---|{}
+",
+        "---|".repeat(QUESTIONS.len())
+    );
+    for variants in built_in().all_hardware().chunk_by(|a, b| a.name == b.name) {
+        let offered: Vec<_> = (variants.iter())
+            .map(|variant| definitions_of(&variant.full_name(), &[], |all| all.offered_metrics()))
+            .collect();
+        let answer = |metrics: &[&str]| {
+            let mut of_variants = Vec::new();
+            for columns in &offered {
+                let mut found = columns.iter().filter(|own| metrics.contains(&&*own.name));
+                of_variants.push(found.next().is_some());
+            }
+            match (of_variants.contains(&true), of_variants.contains(&false)) {
+                (true, false) => "yes",
+                (true, true) => "some",
+                (false, _) => "",
+            }
+        };
+        let levels = [
+            ("fetch_latency", "2"),
+            ("backend_bound", "1"),
+            ("backend_stalled", "stalls"),
+        ];
+        let level = levels.iter().find(|(name, _)| !answer(&[name]).is_empty());
+        let level = level.map_or("", |(_, level)| level);
+        let answers = QUESTIONS.map(|(_, metrics)| answer(metrics)).join(" | ");
+        let name = &variants[0].name;
+        writeln!(table, "| [{name}](#{name}) | {level} | {answers} |").unwrap();
+    }
+    table
+}
+
 #[test]
 fn the_page_of_families_is_current() {
     let mut page = "# Families and their views
@@ -34,6 +91,7 @@ This page is generated from `metrics/`. No family has been checked on silicon: `
 that. `pmctop list views --family NAME` explains each view, and `pmctop --demo NAME` shows it.
 "
     .to_owned();
+    page += &table_of_answers();
     for hardware in built_in().all_hardware().chunk_by(|a, b| a.name == b.name) {
         let views = |hardware: &pmctop_catalog::family::CpuModel| {
             definitions_of(&hardware.full_name(), &[], |all| {

@@ -31,6 +31,7 @@ mod rows;
 mod topology;
 #[cfg(target_os = "linux")]
 mod totals;
+mod tree;
 mod verdicts;
 
 use std::sync::Arc;

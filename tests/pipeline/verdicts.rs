@@ -221,3 +221,64 @@ fn a_function_that_is_sampled_alone_is_not_blamed_for_the_total() {
     let of_function = judge(&run, &frame, rows_at(&frame, Level::Function)[0]).unwrap();
     assert!(of_function.sentence.contains("`rank.c:19` has"));
 }
+
+/// Each view that the verdicts lead to from `first`, with its sentence if it has one.
+fn chain(family: &str, activity: Activity, first: &str) -> Vec<(String, String)> {
+    let mut run = Run::demo(family, Some(8), Scene::Steady(activity));
+    let mut chain: Vec<(String, String)> = Vec::new();
+    let mut next = Some(first.to_owned());
+    while let Some(name) = next {
+        assert!(
+            chain.iter().all(|(seen, _)| *seen != name),
+            "{family} goes round: {chain:?}"
+        );
+        let mut request = view(&name);
+        request.selection.tree.depth = (name == "tree").then_some(2);
+        let frame = run.frame(&request, Grouping::Everywhere);
+        let verdict = judge(&run, &frame, 0);
+        next = verdict
+            .as_ref()
+            .and_then(|verdict| verdict.next_view.clone());
+        chain.push((name, verdict.map(|own| own.sentence).unwrap_or_default()));
+    }
+    chain
+}
+
+#[test]
+fn the_verdicts_lead_on_and_agree() {
+    let starved = Activity {
+        memory: 0.05,
+        frontend: 0.9,
+        ..THRASHING
+    };
+    for family in [
+        "zen4",
+        "skylake",
+        "icelake-sp",
+        "alderlake-n",
+        "neoverse-v3",
+    ] {
+        let views = |chain: &[(String, String)]| -> Vec<String> {
+            chain.iter().map(|(view, _)| view.clone()).collect()
+        };
+        let of_memory = chain(family, THRASHING, "topdown");
+        assert_eq!(views(&of_memory)[..2], ["topdown", "tree"], "{of_memory:?}");
+        assert!(
+            of_memory[0].1.starts_with("Back-end bound"),
+            "{of_memory:?}"
+        );
+        assert!(of_memory[1].1.contains(": backend_bound"), "{of_memory:?}");
+        if family != "alderlake-n" {
+            assert_eq!(
+                views(&of_memory)[2..],
+                ["l2", "l3", "memory"],
+                "{of_memory:?}"
+            );
+            assert!(of_memory[4].1.starts_with("Memory heavy"), "{of_memory:?}");
+        }
+        let of_fetch = chain(family, starved, "topdown2");
+        let says = "Front-end bound, most of all by fetch latency";
+        assert!(of_fetch[0].1.starts_with(says), "{family}: {of_fetch:?}");
+        assert!(["fetch", "l1"].contains(&&*of_fetch[1].0), "{of_fetch:?}");
+    }
+}

@@ -130,6 +130,7 @@ fn request(metrics: &str, events: &str, target: Target) -> Request {
             view: None,
             metrics: list(metrics),
             events: list(events),
+            ..Selection::default()
         },
         target,
         profile: None,

@@ -19,6 +19,7 @@ fn run(intervals: &[[u64; 2]]) -> Vec<Sample> {
         view: None,
         metrics: vec!["ipc".to_owned()],
         events: vec!["cycles".to_owned()],
+        ..Selection::default()
     };
     let mut sample = Demo::new("zen2", Some(2)).take(selection, 1).remove(0);
     let next = |counts: &[u64; 2]| {

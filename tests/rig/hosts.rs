@@ -60,7 +60,7 @@ fn rig_no_event_lands_on_a_forbidden_counter_of_an_unlisted_model() {
 #[ignore = "needs the virtual PMU"]
 fn rig_a_verdict_points_only_to_a_view_that_the_host_can_count() {
     for (host, next) in [
-        ("", "topdown2"),
+        ("", "tree"),
         ("--host guest", "l2"),
         ("--host unlisted", "l2"),
     ] {

@@ -47,6 +47,7 @@ pub(super) struct ColumnExtent<'a> {
     is_of_cores: bool,
     /// A row that mixes core types cannot have it.
     is_split_by_type: bool,
+    is_count: bool,
 }
 
 impl<'a> ColumnExtent<'a> {
@@ -71,6 +72,7 @@ impl<'a> ColumnExtent<'a> {
             is_of_cores: inputs
                 .clone()
                 .all(|id| plan.groups[id.group].core_type.is_some()),
+            is_count: column.kind != Kind::Metric,
             is_split_by_type: column.kind == Kind::Metric
                 && (lacks_a_type || differs_by_type(column, &bindings)),
         }
@@ -93,6 +95,8 @@ pub(super) struct Placement<'a> {
     grouping: Grouping,
     /// The counters go with tasks, so no count belongs to any one CPU.
     follows_tasks: bool,
+    /// Some metric needs the core types' rows. They then have the counts too, which tell the busiest type.
+    has_types: bool,
     /// The pairs for which each counter of that scope lies within one row of that level.
     nested: HashSet<(SharedBy, Level)>,
 }
@@ -109,6 +113,9 @@ impl<'a> Placement<'a> {
         Self {
             plan,
             grouping,
+            has_types: extents
+                .iter()
+                .any(|extent| extent.is_split_by_type && extent.has_inputs),
             follows_tasks: first_instances.any(|instance| instance.cpu.is_none()),
             nested: scopes
                 .cartesian_product(Level::ALL)
@@ -131,6 +138,7 @@ impl<'a> Placement<'a> {
                 _ => true,
             },
             Grouping::By(_) if level == Level::Type && extent.is_split_by_type => true,
+            Grouping::By(_) if level == Level::Type && self.has_types && extent.is_count => true,
             Grouping::By(chosen) if self.has_meaning(extent, chosen) => level == chosen,
             Grouping::By(_) if extent.boxes.is_some() => level == Level::Box,
             Grouping::By(_) => level == Level::of_counter(extent.widest),

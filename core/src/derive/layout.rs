@@ -168,7 +168,8 @@ impl<'a> Builder<'a> {
 
     fn add_level(&mut self, level: Level, tasks: &[Option<Task>]) {
         let is_shown = |extent| self.placement.shows(extent, level);
-        let columns: Vec<_> = self.extents.iter().positions(is_shown).collect();
+        let mut columns: Vec<_> = self.extents.iter().positions(is_shown).collect();
+        columns.retain(|&column| !self.plan.columns[column].is_resting());
         if columns.is_empty() {
             return;
         }

@@ -32,6 +32,7 @@ mod rows;
 mod shares;
 mod sums;
 mod totals;
+mod tree_totals;
 
 use std::sync::Arc;
 
@@ -165,6 +166,22 @@ impl Frame {
     /// The least running ÷ enabled among the row's groups.
     pub fn coverage(&self, row: usize) -> f64 {
         self.coverage[row]
+    }
+
+    /// The row of the core type that did the most of a row's work, by the first of `measures` that is counted.
+    pub fn busiest_type(&self, row: usize, measures: &[impl AsRef<str>]) -> Option<usize> {
+        let layout = &self.layout;
+        let level = layout.rows[row].level;
+        // The core types' rows add up every task, so they speak for one only if it is alone.
+        let is_lone_task = level.task_kind().is_some() && layout.rows_at(level).len() == 1;
+        let whole = if is_lone_task { Layout::TOTAL } else { row };
+        let work = |&core_type: &usize| {
+            let mut names = measures.iter();
+            let found = names.find_map(|name| self.cell(core_type, name.as_ref())?.value.ok());
+            found.unwrap_or(0.0)
+        };
+        let core_types = layout.overlapping(whole, Level::Type);
+        core_types.max_by(|a, b| work(a).total_cmp(&work(b)))
     }
 
     /// The cell of the metric or count with this name.

@@ -12,8 +12,9 @@ use pmctop_catalog::program::{Load, Program};
 
 use super::formulas::CellOrigin;
 use super::hits::Hits;
+use super::tree_totals::{after_moves, wake_nodes};
 use super::{Cell, ChangedControls, Deriver, Frame, Grouping, Layout, Row, RowId};
-use crate::plan::Column;
+use crate::plan::{Column, Plan};
 use crate::sample::{Missing, Sample};
 use crate::tasks::LeftOut;
 
@@ -22,8 +23,10 @@ pub struct Totals {
     deriver: Deriver,
     /// The first and the latest sample of the current stretch.
     stretch: Option<(Sample, Sample)>,
-    /// Its plan's columns are those of the result.
-    first_layout: Option<Arc<Layout>>,
+    /// The first plan, whose columns are those of the result. Nodes that later plans count are woken in it.
+    plan: Option<Arc<Plan>>,
+    /// The tree was followed through several plans.
+    has_moved_in_tree: bool,
     rows: Vec<RowTotal>,
     places: HashMap<RowId, usize>,
     programs: Programs,
@@ -157,7 +160,8 @@ impl Totals {
         Self {
             deriver: Deriver::new(grouping),
             stretch: None,
-            first_layout: None,
+            plan: None,
+            has_moved_in_tree: false,
             rows: Vec::new(),
             places: HashMap::new(),
             programs: Programs::default(),
@@ -216,11 +220,9 @@ impl Totals {
         };
         self.controls.include(frame.controls.list());
         let layout = &frame.layout;
-        let columns = &self
-            .first_layout
-            .get_or_insert_with(|| layout.clone())
-            .plan
-            .columns;
+        let plan = self.plan.get_or_insert_with(|| layout.plan.clone());
+        self.has_moved_in_tree |= wake_nodes(plan, &layout.plan);
+        let columns = &plan.columns;
         let place = |column: &Column| columns.iter().position(|first| first.is_same_as(column));
         let column_places: Vec<_> = layout.plan.columns.iter().map(place).collect();
         self.programs.learn(layout);
@@ -276,7 +278,7 @@ impl Totals {
         if let Some((first, latest)) = self.stretch.take() {
             self.fold_stretch(first, &latest);
         }
-        let plan = self.first_layout?.plan.clone();
+        let plan = self.plan?;
         self.rows
             .sort_by_key(|total| (Reverse(total.row.level.rank()), total.row.id.clone()));
         for row in &mut self.rows {
@@ -291,6 +293,10 @@ impl Totals {
         for row in &self.rows {
             for (total, column) in row.cells.iter().zip(&plan.columns) {
                 cells.push(match total {
+                    Some(total) if self.has_moved_in_tree => {
+                        let cell = total.cell(column, &mut evaluator);
+                        after_moves(cell, column, total.coverage.weight / row.coverage.weight)
+                    }
                     Some(total) => total.cell(column, &mut evaluator),
                     None => Cell::absent(Missing::Elsewhere),
                 });

@@ -58,6 +58,18 @@ fn value_text(frame: &Frame, row: usize, column: usize) -> String {
 }
 
 impl CodeTable {
+    /// With no rows yet. The tree's tables have this form too.
+    pub(super) fn new(headings: &[&str], name_columns: usize) -> Self {
+        Self {
+            headings: headings.iter().map(|&name| name.to_owned()).collect(),
+            rows: Vec::new(),
+            name_columns,
+            sources: Vec::new(),
+            footnotes: Footnotes::default(),
+            notes: Vec::new(),
+        }
+    }
+
     /// One for each level at which the frame has sampled rows.
     pub(crate) fn all_of(frame: &Frame) -> Vec<Self> {
         if frame.estimates.is_none() {
@@ -82,14 +94,7 @@ impl CodeTable {
             Level::Line => &["line", "function"],
             _ => &["function", "module"],
         };
-        let mut table = Self {
-            headings: names.iter().map(|&name| name.to_owned()).collect(),
-            rows: Vec::new(),
-            name_columns: names.len(),
-            sources: Vec::new(),
-            footnotes: Footnotes::default(),
-            notes: Vec::new(),
-        };
+        let mut table = Self::new(names, names.len());
         let headings = shown.iter().map(|&index| clean(&columns[index].heading()));
         table.headings.extend(headings);
         for row in rows.clone().filter(|&row| !frame.is_minor(row)) {
@@ -151,7 +156,7 @@ impl CodeTable {
             .map(|column| lines().map(|line| line[column].width()).max().unwrap_or(0))
             .collect();
         let sources = std::iter::once("").chain(self.sources.iter().map(String::as_str));
-        for (cells, source) in lines().zip(sources) {
+        for (cells, source) in lines().zip(sources.chain(std::iter::repeat(""))) {
             let mut line = String::new();
             for (column, text) in cells.iter().enumerate() {
                 let padding = " ".repeat(widths[column] - text.width());

@@ -9,6 +9,7 @@ use super::{FrameWriter, Judge, PerLayout, push_number, push_time};
 use crate::derive::{Cell, Frame, Layout, Level, Row};
 use crate::escape::push_json;
 use crate::plan::{Column, Kind, Plan};
+use crate::tree::Trees;
 
 #[derive(Default)]
 pub struct Json {
@@ -23,6 +24,7 @@ struct Prepared {
     row_heads: Vec<Vec<u8>>,
     /// Each column's name in quotes, and a colon.
     keys: Vec<Vec<u8>>,
+    trees: Option<Trees>,
 }
 
 impl Prepared {
@@ -31,6 +33,7 @@ impl Prepared {
             plan_members: plan_members(&layout.plan),
             row_heads: layout.rows.iter().map(row_head).collect(),
             keys: layout.plan.columns.iter().map(key).collect(),
+            trees: Trees::of(&layout.plan),
         }
     }
 }
@@ -243,6 +246,21 @@ impl RowWriter<'_> {
     }
 }
 
+/// The path to the total's bottleneck, and the share of the time for which each node was counted.
+fn push_tree(out: &mut Vec<u8>, frame: &Frame, trees: &Trees) {
+    let mut path = Vec::new();
+    let mut coverage = Map::new();
+    if let Some(tree) = trees.of_row(frame, Layout::TOTAL) {
+        let name = |node| &tree.column(node).name;
+        path.extend(tree.bottleneck().into_iter().map(name));
+        for node in tree.counted() {
+            coverage.insert(name(node).clone(), json!(tree.cell(node).coverage));
+        }
+    }
+    push_member(out, "bottleneck", &path);
+    push_member(out, "node_coverage", &coverage);
+}
+
 impl FrameWriter for Json {
     fn set_judge(&mut self, judge: Judge) {
         self.judge = Some(judge);
@@ -265,6 +283,9 @@ impl FrameWriter for Json {
         }
         let verdict = self.judge.as_mut().and_then(|judge| judge(frame));
         push_member(out, "verdict", &verdict);
+        if let Some(trees) = &prepared.trees {
+            push_tree(out, frame, trees);
+        }
         push_key(out, "rows");
         out.push(b'[');
         for (row, head) in prepared.row_heads.iter().enumerate() {

@@ -8,6 +8,7 @@ mod remarks;
 pub mod report;
 mod table;
 pub mod text;
+mod tree_table;
 
 use std::sync::Arc;
 

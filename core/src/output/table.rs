@@ -8,6 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use super::code_table::CodeTable;
 use super::remarks::{Footnote, Footnotes, controls_note, coverage_note, source_text};
 use super::text::{VALUE_WIDTH, cell_text, clean, exact, margin_text, relative_margin, timestamp};
+use super::tree_table::tree_tables;
 use super::{FrameWriter, PerLayout};
 use crate::derive::Frame;
 use crate::plan::Kind;
@@ -179,6 +180,15 @@ impl FrameWriter for Table {
         let prepared = self.prepared.get(&frame.layout, |_| Prepared::new(frame));
         let time = timestamp(frame.unix_nanos);
         let _ = writeln!(out, "{time:.3}  {:.3} s  {}", frame.seconds, prepared.title);
+        if let Some(tables) = tree_tables(frame) {
+            if let Some(note) = controls_note(frame.controls.list()) {
+                let _ = writeln!(out, "{}", clean(&note));
+            }
+            for table in tables.into_iter().chain(CodeTable::all_of(frame)) {
+                table.push_aligned(out);
+            }
+            return;
+        }
         let _ = writeln!(out, "{}", prepared.header);
         self.footnotes.0.clear();
         prepared.order_rows(frame, &mut self.row_order);

@@ -77,7 +77,7 @@ impl<'a> MachineCatalog<'a> {
         let selection = &request.selection;
         let task = request.target.is_task();
         let mut wanted = match &selection.view {
-            Some(name) => self.named_view(name, task, check)?,
+            Some(name) => self.selected_view(name, selection, task, check)?,
             None if *selection == Selection::default() => self.default_view(task, check)?,
             None => ColumnRequests::default(),
         };
@@ -130,7 +130,18 @@ impl<'a> MachineCatalog<'a> {
 
     pub(super) fn named_view(
         &self,
+        name: &str,
+        task: bool,
+        check: Check,
+    ) -> Result<ColumnRequests> {
+        self.selected_view(name, &Selection::default(), task, check)
+    }
+
+    /// The view of this name. If it is a tree, the selection says which nodes to count.
+    fn selected_view(
+        &self,
         wanted: &str,
+        selection: &Selection,
         task: bool,
         check: Check,
     ) -> Result<ColumnRequests> {
@@ -147,21 +158,30 @@ impl<'a> MachineCatalog<'a> {
                     excerpt(wanted)
                 ))
             })?;
-        self.view(name, &view, task, check)
+        self.view(name, &view, selection, task, check)
     }
 
     pub(super) fn view(
         &self,
         name: &str,
         view: &View,
+        selection: &Selection,
         task: bool,
         check: Check,
     ) -> Result<ColumnRequests> {
+        let mut columns = Vec::new();
+        if !view.roots.is_empty() {
+            columns = self.tree_columns(view, selection, task, check)?;
+        } else if selection.tree.depth.is_some() {
+            let why = format!("--depth goes with --view tree, and `{name}` is no tree");
+            return Err(Error::Usage(why));
+        }
         let names: Vec<&str> = view
             .metrics
             .iter()
             .map(|name| &**name)
             .filter(|name| self.definition(name).is_some())
+            .filter(|name| !columns.iter().any(|node| same(&node.column.name, name)))
             .unique_by(|name| Folded(name))
             .collect();
         // The metrics that the view needs come first, as without them the others would be worked out in vain.
@@ -171,10 +191,9 @@ impl<'a> MachineCatalog<'a> {
                 needed.insert(metric, self.metric(metric, task, check)?);
             }
         }
-        if needed.values().all(WantedColumn::is_unavailable) {
+        if columns.is_empty() && needed.values().all(WantedColumn::is_unavailable) {
             return Err(why_unserved(name, needed.values()).into());
         }
-        let mut columns = Vec::new();
         for metric in names {
             let wanted = match needed.swap_remove(metric) {
                 Some(wanted) => wanted,

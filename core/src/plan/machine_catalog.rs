@@ -11,7 +11,7 @@ use pmctop_drivers::Obstacle;
 use pmctop_drivers::kernel_units::KernelUnits;
 
 use super::assign::assign;
-use super::{Column, Event, FreeCounters, Resolver, ViewName};
+use super::{Column, Event, FreeCounters, Resolver, Selection, ViewName};
 use crate::Result;
 use crate::catalog::Catalog;
 use crate::machine::Machine;
@@ -153,11 +153,14 @@ impl<'a> MachineCatalog<'a> {
     pub fn offered_views(&self) -> Vec<OfferedView> {
         let offer = |(name, view): (&str, View)| {
             let wanted = self
-                .view(name, &view, false, &mut |event| self.in_tables(event))
+                .view(name, &view, &Selection::default(), false, &mut |event| {
+                    self.in_tables(event)
+                })
                 .ok()?;
             let metrics = wanted
                 .columns
                 .into_iter()
+                .filter(|wanted| !wanted.column.is_resting())
                 .map(|wanted| wanted.column.name)
                 .collect();
             let ViewName { name, title } = wanted.view?;
@@ -196,7 +199,18 @@ impl<'a> MachineCatalog<'a> {
             }
             Ok(())
         };
-        self.named_view(name, false, &mut check).is_ok()
+        match self.views(&|other| same(other, name)).pop() {
+            // Laying out a whole tree would slow every start.
+            Some((_, tree)) if !tree.roots.is_empty() => tree.needs.iter().any(|metric| {
+                let wanted = self.metric(metric, false, &mut check);
+                wanted.is_ok_and(|wanted| wanted.column.unavailable.is_none())
+            }),
+            Some((name, view)) => {
+                let selection = Selection::default();
+                self.view(name, &view, &selection, false, &mut check).is_ok()
+            }
+            None => false,
+        }
     }
 
     /// A guest lacks some of a core's counters, and so does a kernel that does not know the CPU.

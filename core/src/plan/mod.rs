@@ -17,6 +17,7 @@ mod profile;
 mod recorded;
 mod request;
 mod resolve;
+mod tree;
 mod variants;
 
 use std::ops::Range;
@@ -37,6 +38,7 @@ pub use profile::{Detail, Narrowing, ProfilePlan, ProfileRequest};
 pub use request::{Busiest, Request, Selection, Target};
 pub use resolve::{Resolver, Unresolved};
 use serde::{Deserialize, Serialize};
+pub use tree::{MAX_DEPTH, Place, TreeNode, TreeSelection};
 
 use crate::Result;
 use crate::machine::{Cpu, Machine, SharedBy};
@@ -180,12 +182,19 @@ pub struct Column {
     pub bindings: Vec<Option<Binding>>,
     /// Why no core type can.
     pub unavailable: Option<Obstacle>,
+    /// Present in a view that is a tree.
+    pub node: Option<TreeNode>,
 }
 
 impl Column {
     /// Whether a table has a column for it.
     pub fn is_shown(&self) -> bool {
-        self.kind != Kind::Input && self.unavailable.is_none()
+        self.kind != Kind::Input && self.unavailable.is_none() && !self.is_resting()
+    }
+
+    /// Whether it is a node of the tree that this plan does not count.
+    pub fn is_resting(&self) -> bool {
+        self.node.as_ref().is_some_and(|node| node.is_resting)
     }
 
     /// How its value changes with the length of the interval.
@@ -282,6 +291,10 @@ impl Plan {
             column.bindings.fill(None);
             column.unavailable = Some(obstacle);
         }
+    }
+
+    pub fn is_tree(&self) -> bool {
+        self.columns.iter().any(|column| column.node.is_some())
     }
 
     pub fn view_name(&self) -> Option<&str> {

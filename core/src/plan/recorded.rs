@@ -2,12 +2,16 @@
 
 use pmctop_drivers::Obstacle;
 
-use super::{Event, MachineCatalog, Plan, Request, Selection, bind};
+use super::{Event, MAX_DEPTH, MachineCatalog, Plan, Request, Selection, bind};
 use crate::Result;
 
 impl MachineCatalog<'_> {
     /// The plan with the selection's columns in place of its own. Its samples serve both.
-    pub fn over_recorded(&self, plan: &Plan, selection: Selection) -> Result<Plan> {
+    pub fn over_recorded(&self, plan: &Plan, mut selection: Selection) -> Result<Plan> {
+        // A tree shows every node that the recorded events allow.
+        if self.is_tree(&selection) {
+            selection.tree.depth = Some(MAX_DEPTH);
+        }
         let mut check = |event: &Event| {
             let mut members = plan.groups.iter().flat_map(|group| &group.members);
             if members.any(|member| member.event.counts_same_as(event)) {

@@ -2,7 +2,7 @@
 
 use pmctop_catalog::numbers::NumberList;
 
-use super::ProfileRequest;
+use super::{ProfileRequest, TreeSelection};
 use crate::machine::{Cpu, Machine};
 use crate::tasks::TaskKind;
 
@@ -21,6 +21,7 @@ pub struct Selection {
     pub metrics: Vec<String>,
     /// Lists, as `-e` takes them.
     pub events: Vec<String>,
+    pub tree: TreeSelection,
 }
 
 impl Selection {

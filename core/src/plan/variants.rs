@@ -234,5 +234,6 @@ pub(super) fn column(
         is_of_one_type: false,
         bindings: Vec::new(),
         unavailable: why_unavailable(variants),
+        node: None,
     }
 }

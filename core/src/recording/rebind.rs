@@ -53,7 +53,8 @@ pub fn rebind(plan: &Plan, selection: &Selection, load: &[PathBuf]) -> Result<Pl
         resolver.recorded = inputs.collect();
     }
     if *selection != Selection::default() {
-        return definitions.over_recorded(plan, selection.clone());
+        let rebound = definitions.over_recorded(plan, selection.clone())?;
+        return Ok(with_recorded_tree(rebound, plan));
     }
     let names = |kind| {
         shown(plan, kind)
@@ -64,11 +65,34 @@ pub fn rebind(plan: &Plan, selection: &Selection, load: &[PathBuf]) -> Result<Pl
         view: None,
         metrics: names(Kind::Metric),
         events: names(Kind::Event),
+        ..Selection::default()
     };
-    Ok(Plan {
+    let rebound = Plan {
         view: plan.view.clone(),
         ..definitions.over_recorded(plan, selection)?
-    })
+    };
+    Ok(with_recorded_tree(rebound, plan))
+}
+
+/// A recorded view is rebound as a flat list. If it was a tree, this puts its nodes back in their places.
+fn with_recorded_tree(mut rebound: Plan, recorded: &Plan) -> Plan {
+    if rebound.view_name() != recorded.view_name() {
+        return rebound;
+    }
+    let mut columns = Vec::new();
+    for old in recorded.columns.iter().filter(|old| old.node.is_some()) {
+        let found = rebound.columns.iter().position(|new| new.is_same_as(old));
+        let new = found.map(|index| rebound.columns.remove(index));
+        columns.push(match new {
+            Some(new) if old.is_shown() => Column {
+                node: old.node.clone(),
+                ..new
+            },
+            _ => old.clone(),
+        });
+    }
+    rebound.columns.splice(..0, columns);
+    rebound
 }
 
 fn shown(plan: &Plan, kind: Kind) -> impl Iterator<Item = &Column> {

@@ -372,6 +372,7 @@ fn run_time(frame: &Frame) -> Option<Summary> {
         is_of_one_type: false,
         bindings: Vec::new(),
         unavailable: None,
+        node: None,
     };
     let cell = Cell {
         value: Ok(frame.seconds),

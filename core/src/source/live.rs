@@ -7,6 +7,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use pmctop_catalog::family::Vendor;
 use pmctop_drivers::Obstacle;
 
 use super::backend::{Assigned, Backend, Context, Opened, ProfileOrder};
@@ -180,7 +181,10 @@ impl Live {
         let host = self.host.clone();
         let catalog = self.catalog.clone();
         let machine = self.machine.clone();
-        let definitions = MachineCatalog::new(&catalog, &machine, host.kernel.as_ref());
+        let mut definitions = MachineCatalog::new(&catalog, &machine, host.kernel.as_ref());
+        if definitions.is_tree(&request.selection) {
+            definitions = definitions.with_tables()?;
+        }
         work(
             self,
             &definitions.with_tables_for(request.selection.metric_names())?,
@@ -389,7 +393,8 @@ impl Live {
 /// What to tell the user of an x86 CPU that no family matches exactly.
 pub fn unknown_cpu_note(machine: &Machine, catalog: &Catalog) -> Option<String> {
     let Identity { family, model, .. } = machine.identity;
-    (!catalog.hardware.is_exact() && family != 0).then(|| {
+    let is_x86 = machine.identity.vendor != Vendor::Arm && family != 0;
+    (!catalog.hardware.is_exact() && is_x86).then(|| {
         format!("unknown CPU (family {family:#x}, model {model:#x}), so it gets the generic views; --load its vendor's event file for more")
     })
 }

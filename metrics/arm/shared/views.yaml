@@ -1,4 +1,4 @@
-# There is no top-down view: it needs each model's width, and corrections for its errata.
+# Top-down needs a model's width and corrections for its errata, so only the Neoverse families have it.
 # Only a task has a clock: whether cycles count while a core idles differs from model to model.
 metrics:
   branch_accuracy:
@@ -17,16 +17,23 @@ metrics:
     title: Front stall
     formula: frontend_stall_cycles / cycles
     unit: fraction
+    threshold: frontend_stalled > 0.15
+    sample_with: [frontend_stall_cycles]
     about: The share of cycles that issued nothing because the front end had nothing to give.
   backend_stalled:
     title: Back stall
     formula: backend_stall_cycles / cycles
     unit: fraction
+    threshold: backend_stalled > 0.2
+    sample_with: [backend_stall_cycles]
     about: The share of cycles that issued nothing because the back end could take nothing.
   backend_memory_stalled:
     title: Memory stall
     formula: memory_stall_cycles / cycles
     unit: fraction
+    parent: backend_stalled
+    threshold: backend_memory_stalled > 0.2
+    sample_with: [memory_stall_cycles]
     about: The share of cycles in which the back end stalled while a miss in the core's last cache was pending.
 
 views:

@@ -15,4 +15,4 @@ views:
     about: Each top-down class, split in two.
     needs: [fetch_latency]
     metrics: [fetch_latency, fetch_bandwidth, branch_mispredicts, machine_clears, memory_bound,
-              resource_bound, core_bound, heavy_operations, light_operations]
+              resource_bound, core_bound, heavy_operations, light_operations, retiring]

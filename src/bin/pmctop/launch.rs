@@ -233,10 +233,17 @@ impl SampleStream for CommandStream {
     fn play(&mut self, consumer: &mut Consumer) -> pmctop::Result<()> {
         let wait_until = |deadline| self.process.borrow_mut().wait_until(deadline);
         self.sampler.run_with(wait_until, |update| {
+            let mut process = self.process.borrow_mut();
             let Update::Sample(sample) = update else {
+                // A command that has just ended cannot be counted under a new plan, which is no news.
+                if matches!(update, Update::Refused(_))
+                    && process.wait_until(Instant::now()).is_some()
+                {
+                    process.reap_if_exited();
+                    return ControlFlow::Continue(());
+                }
                 return consumer(update);
             };
-            let mut process = self.process.borrow_mut();
             process.start_if_held()?;
             process.reap_if_exited();
             consumer(Update::Sample(sample))

@@ -7,7 +7,9 @@ use clap::Args;
 use pmctop_catalog::numbers::NumberList;
 use pmctop_core::derive::Level;
 use pmctop_core::output::Format;
-use pmctop_core::plan::{Busiest, Detail, Plan, ProfileRequest, Request, Selection, Target};
+use pmctop_core::plan::{
+    Busiest, Detail, MAX_DEPTH, Plan, ProfileRequest, Request, Selection, Target, TreeSelection,
+};
 use pmctop_core::sampler::MIN_INTERVAL;
 use pmctop_core::source::Choice;
 
@@ -46,6 +48,9 @@ pub struct SelectionOptions {
     /// These events, written as in perf
     #[arg(short, long, value_name = "EVENT,...")]
     pub events: Vec<String>,
+    /// With --view tree: count every node down to this level, and not just the path to the bottleneck
+    #[arg(long, value_name = "N", requires = "view", value_parser = clap::value_parser!(u8).range(1..=i64::from(MAX_DEPTH)))]
+    pub depth: Option<u8>,
 }
 
 impl SelectionOptions {
@@ -54,11 +59,16 @@ impl SelectionOptions {
             view,
             metrics,
             events,
+            depth,
         } = self.clone();
         Selection {
             view,
             metrics,
             events,
+            tree: TreeSelection {
+                depth,
+                ..TreeSelection::default()
+            },
         }
     }
 }

@@ -125,6 +125,10 @@ pub fn open_stream(
         let why = "a recording shows what it counted; give -C, -p, -t or -G to `pmctop record`";
         return Err(Error::Usage(why.to_owned()).into());
     }
+    if count.selection.depth.is_some() {
+        let why = "a recording shows the nodes that it counted; give --depth to `pmctop record`";
+        return Err(Error::Usage(why.to_owned()).into());
+    }
     let mut replay = Replay {
         interval: count.interval,
         ..settings(count.selection.get(), &source.load)

@@ -88,6 +88,11 @@ impl Session {
         MachineCatalog::new(&self.catalog, &self.host.machine, self.host.kernel.as_ref())
     }
 
+    /// Whether a request's view is a tree. One that names no view costs nothing to ask about.
+    pub fn is_tree(&self, request: &Request) -> bool {
+        request.selection.view.is_some() && self.definitions().is_tree(&request.selection)
+    }
+
     pub fn source(&self) -> Live {
         Live::new(self.host.clone(), self.catalog.clone(), self.choice)
     }

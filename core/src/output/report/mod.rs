@@ -11,6 +11,7 @@ pub use markdown::Markdown;
 use super::code_table::CodeTable;
 use super::remarks::{Footnotes, coverage_note, source_text};
 use super::text::{cell_text, margin_text};
+use super::tree_table::tree_tables;
 use crate::derive::Frame;
 use crate::machine::SharedBy;
 use crate::plan::Plan;
@@ -29,13 +30,18 @@ struct Grid {
 impl Grid {
     /// The counted rows, and then the functions or lines if there are any.
     fn all_of(frame: &Frame) -> Vec<Self> {
-        let of_code = CodeTable::all_of(frame).into_iter().map(|table| Self {
+        let grid_of = |table: CodeTable| Self {
             headings: table.headings,
             rows: table.rows,
             footnotes: table.footnotes,
             notes: table.notes,
-        });
-        std::iter::once(Self::of(frame)).chain(of_code).collect()
+        };
+        let mut grids = match tree_tables(frame) {
+            Some(tables) => tables.into_iter().map(grid_of).collect(),
+            None => vec![Self::of(frame)],
+        };
+        grids.extend(CodeTable::all_of(frame).into_iter().map(grid_of));
+        grids
     }
 
     fn of(frame: &Frame) -> Self {

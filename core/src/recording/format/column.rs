@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::formula::{FormulaReader, FormulaWriter, StoredBinding};
 use super::{if_known, is_default};
-use crate::plan::{Column, Kind};
+use crate::plan::{Column, Kind, TreeNode};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct StoredColumn {
@@ -32,6 +32,8 @@ pub(crate) struct StoredColumn {
     bindings: Vec<Option<StoredBinding>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     unavailable: Option<StoredObstacle>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    node: Option<TreeNode>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -67,6 +69,7 @@ impl StoredColumn {
                 .unavailable
                 .clone()
                 .map(|Obstacle { cause, fix }| StoredObstacle { cause, fix }),
+            node: column.node.clone(),
         }
     }
 
@@ -92,6 +95,7 @@ impl StoredColumn {
             unavailable: self
                 .unavailable
                 .map(|StoredObstacle { cause, fix }| Obstacle { cause, fix }),
+            node: self.node,
         })
     }
 }

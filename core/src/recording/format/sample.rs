@@ -44,6 +44,9 @@ pub(crate) struct SampleLine {
     cgroup_removed: bool,
     #[serde(default, skip_serializing_if = "super::is_default")]
     ended: bool,
+    /// It does not end an interval.
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    mid_interval: bool,
     totals: Vec<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub profile: Option<StoredProfile>,
@@ -153,6 +156,7 @@ impl SampleLine {
         self.time = sample.unix_nanos;
         self.plan = plan_number;
         self.at = sample.at;
+        self.mid_interval = sample.is_mid_interval;
         self.totals.clone_from(&sample.totals);
         self.set_readings(&sample.readings);
         self.set_tasks(&sample.tasks);
@@ -267,6 +271,7 @@ impl SampleLine {
         }
         sample.unix_nanos = self.time;
         sample.at = self.at;
+        sample.is_mid_interval = self.mid_interval;
         sample.totals = self.totals;
         Ok(sample)
     }

@@ -32,7 +32,7 @@ use std::sync::Arc;
 
 use cgroup::CgroupState;
 use fit::Limits;
-use follow::{CommandAudit, TaskTracker};
+use follow::{CommandAudit, Counted, Descendants, RunningCommand, TaskTracker};
 use group::OpenGroup;
 use hybrid::TypeClocks;
 use openers::PoolOpener;
@@ -60,6 +60,8 @@ pub(crate) struct PerfEvents {
     /// They last through the attempts at one plan.
     limits: Limits,
     attempt: Attempt,
+    /// What the last plan that gave a sample has left.
+    counted: Option<Counted>,
 }
 
 /// All that belongs to one plan.
@@ -78,6 +80,10 @@ struct Attempt {
     first_groups: Option<Vec<OpenGroup>>,
     /// In place of `groups`, for a target with slots.
     tracker: Option<TaskTracker>,
+    /// In place of `groups`, for a command that an earlier plan has counted.
+    running_command: Option<RunningCommand>,
+    /// The target, once it has been read.
+    read_target: Option<Target>,
     command_audit: Option<CommandAudit>,
     sentinels: Vec<Box<dyn PerfGroup>>,
     has_sentinel_run: bool,
@@ -197,9 +203,17 @@ impl PerfEvents {
         if !have_fitted && !openers.iter().all(|opener| opening.sizes_fit(opener)) {
             return Ok(Opened::OfferedTooMuch);
         }
+        self.counted.take_if(|last| last.target != *context.target);
+        let earlier = self.counted.as_ref().map(|last| last.descendants);
+        if let (&Target::Thread { id, .. }, Some(_)) = (context.target, earlier) {
+            let events = openers.iter().flat_map(|own| opening.task_events(own));
+            attempt.running_command = Some(RunningCommand::open(context, events.collect(), id)?);
+            attempt.command_audit = self.counted.as_mut().and_then(|last| last.audit.take());
+            return Ok(Opened::Counting);
+        }
         if context.target.slots().is_some() {
             let events = openers.iter().flat_map(|own| opening.task_events(own));
-            attempt.tracker = TaskTracker::open(context, events.collect())?;
+            attempt.tracker = TaskTracker::open(context, events.collect(), earlier)?;
             // Its processes are counted without it, but its removal must still be seen.
             if let Some(name) = context.target.cgroup() {
                 attempt.targets.open_cgroup(context, name)?;
@@ -219,7 +233,7 @@ impl PerfEvents {
             }
         }
         attempt.command_audit = CommandAudit::open(context);
-        // A new plan would lose a task's children, so a task keeps the groups that it has.
+        // A new plan would miss some of a task's work, so a task keeps the groups that it has.
         if context.target.is_task() {
             return Ok(Opened::Counting);
         }
@@ -306,6 +320,12 @@ impl Backend for PerfEvents {
         for group in &mut attempt.groups {
             attempt.is_stale |= !group.read(clock, plan, into);
         }
+        if attempt.read_target.is_none() {
+            attempt.read_target = Some(plan.target.clone());
+        }
+        if let Some(command) = &mut attempt.running_command {
+            command.read(plan, into);
+        }
         if let Some(tracker) = &mut attempt.tracker {
             attempt.is_stale |= !tracker.read(plan, into);
         }
@@ -338,7 +358,20 @@ impl Backend for PerfEvents {
     }
 
     fn close(&mut self) -> Result<()> {
-        self.attempt = Attempt::default();
+        let attempt = std::mem::take(&mut self.attempt);
+        let descendants = match attempt.read_target {
+            Some(Target::Thread {
+                from_exec: true, ..
+            }) => Some(Descendants::OfCommand),
+            _ => attempt.tracker.and_then(|tracker| tracker.descendants()),
+        };
+        if let (Some(target), Some(descendants)) = (attempt.read_target, descendants) {
+            self.counted = Some(Counted {
+                target,
+                descendants,
+                audit: attempt.command_audit,
+            });
+        }
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use pmctop::Error;
@@ -19,11 +20,15 @@ use crate::session::Session;
 use crate::sink::{Sink, tell};
 use crate::{replay, run, shutdown};
 
+/// How often the tree is checked against a command's work, where no interval is printed.
+const TREE_INTERVAL: Duration = Duration::from_millis(250);
+
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   pmctop stat -- make -j8
   pmctop stat -r 10 -e instructions,branch-misses -- ./bench
   pmctop stat --by function -- ./bench
+  pmctop stat --view tree -- ./bench
   sudo pmctop stat --by process -n 3
   sudo pmctop stat -G system.slice/postgresql.service --by machine
   sudo pmctop stat --view l3 --by l3 -n 5
@@ -107,9 +112,13 @@ impl Stat {
         let held = self.command.hold()?;
         let session = Session::open(&self.source)?;
         session.resolve(&mut self.count)?;
-        let counting = self.counting(&session)?;
+        let mut counting = self.counting(&session)?;
+        let gives_totals = self.count.interval.is_none() && self.count.count.is_none();
+        if gives_totals && session.is_tree(&counting.request) {
+            counting.interval = TREE_INTERVAL;
+        }
         let mut stream = self.command.count(held, &session, &counting)?;
-        if self.count.interval.is_none() && self.count.count.is_none() {
+        if gives_totals {
             return self.print_command_totals(stream, &session);
         }
         let printed = self.print_intervals(&mut stream, self.count.level(), Some(&session));
@@ -220,16 +229,12 @@ impl Stat {
     }
 }
 
-/// The sentence on what limits the total. It takes the counters of a core.
+/// The sentence on what limits the total. It takes the counters of a core, and a tree's table has it already.
 fn verdict(session: &Session, frame: &Frame) -> Option<String> {
-    if frame
-        .plan()
-        .groups
-        .iter()
-        .all(|group| group.core_type.is_none())
-    {
+    let plan = frame.plan();
+    if plan.is_tree() || plan.groups.iter().all(|group| group.core_type.is_none()) {
         return None;
     }
-    let verdict = Verdicts::new(&session.definitions()).judge(frame, 0)?;
+    let verdict = Verdicts::for_plan(&session.definitions(), frame.plan()).judge(frame, 0)?;
     Some(verdict.to_string())
 }

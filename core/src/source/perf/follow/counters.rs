@@ -119,16 +119,22 @@ impl Opener {
     /// A thread that starts meanwhile may have inherited all, some or none, and nothing says which.
     /// So this starts again until it sees no such thread, or only ones that soon end.
     pub fn process(&self, id: u32, budget: usize) -> io::Result<TaskCounters> {
-        for _ in 1..ATTEMPTS {
-            let threads = self.sysfs.threads(id);
+        self.family(id, budget, Vec::new)
+    }
+
+    /// The same, and also on the threads that `descendants` lists.
+    pub fn family(
+        &self,
+        id: u32,
+        budget: usize,
+        descendants: impl Fn() -> Vec<u32>,
+    ) -> io::Result<TaskCounters> {
+        let list = || [self.sysfs.threads(id), descendants()].concat();
+        for attempt in 1..3 * ATTEMPTS {
+            let threads = list();
             match self.threads(&threads, budget) {
                 Ok(counters) => {
-                    if self
-                        .sysfs
-                        .threads(id)
-                        .iter()
-                        .all(|now| threads.contains(now))
-                    {
+                    if attempt >= ATTEMPTS || list().iter().all(|now| threads.contains(now)) {
                         return Ok(counters);
                     }
                 }
@@ -137,7 +143,7 @@ impl Opener {
                 Err(error) => return Err(error),
             }
         }
-        self.threads(&self.sysfs.threads(id), budget)
+        self.threads(&list(), budget)
     }
 
     /// Opens the groups on just these threads, with at most `budget` descriptors.
@@ -160,6 +166,10 @@ impl Opener {
                 match group.perf.open(&group.events, &target) {
                     Ok(file) => copies[number].push(GroupCopy::new(file, number == 0)),
                     Err(refusal) if refusal.error.raw_os_error() == Some(ESRCH) => {}
+                    // A descendant may run a set-user-ID program, which nobody was counting either.
+                    Err(refusal)
+                        if refusal.error.kind() == ErrorKind::PermissionDenied
+                            && !copies[number].is_empty() => {}
                     Err(refusal) => return Err(refusal.error),
                 }
             }

@@ -11,6 +11,7 @@ mod named_cgroups;
 mod named_threads;
 mod parent;
 mod progress;
+mod resumed;
 mod scanner;
 mod slots;
 mod trees;
@@ -25,6 +26,7 @@ use named::NamedProcesses;
 use named_cgroups::NamedCgroups;
 use named_threads::NamedThreads;
 use pmctop_drivers::Obstacle;
+pub(crate) use resumed::{Counted, Descendants, RunningCommand};
 
 use crate::plan::{Plan, Target};
 use crate::sample::Sample;
@@ -40,8 +42,12 @@ pub(crate) enum TaskTracker {
 }
 
 impl TaskTracker {
-    /// Absent for a target that has no slots.
-    pub fn open(context: &Context, groups: Vec<TaskEvents>) -> Result<Option<Self>, Obstacle> {
+    /// Absent for a target that has no slots. `earlier` are those that the last plan counted with the same target.
+    pub fn open(
+        context: &Context,
+        groups: Vec<TaskEvents>,
+        earlier: Option<Descendants>,
+    ) -> Result<Option<Self>, Obstacle> {
         if context.target.slots().is_none() {
             return Ok(None);
         }
@@ -61,7 +67,7 @@ impl TaskTracker {
         Ok(match context.target {
             Target::Processes(ids) => {
                 let clock = context.host.clock.clone();
-                let named = NamedProcesses::open(opener, accounts, clock, ids)?;
+                let named = NamedProcesses::open(opener, accounts, clock, ids, earlier)?;
                 Some(Self::Named(Box::new(named)))
             }
             Target::Threads(ids) => {
@@ -79,6 +85,14 @@ impl TaskTracker {
             }
             _ => None,
         })
+    }
+
+    /// The descendants that it counts with its tasks, if it counts any.
+    pub(crate) fn descendants(&self) -> Option<Descendants> {
+        match self {
+            Self::Named(named) => Some(named.descendants),
+            _ => None,
+        }
     }
 
     pub(crate) fn settle(&mut self) {

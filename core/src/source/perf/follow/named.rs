@@ -4,6 +4,7 @@ use pmctop_drivers::Obstacle;
 
 use super::accounts::Accounts;
 use super::counters::Opener;
+use super::resumed::Descendants;
 use super::slots::Slots;
 use super::trees::{AuditRounds, ProcessTree, Round};
 use crate::plan::Plan;
@@ -15,6 +16,7 @@ use crate::tasks::{Task, Tasks};
 const LOOK_PERIOD: u64 = 45_000_000;
 
 pub(crate) struct NamedProcesses {
+    pub descendants: Descendants,
     opener: Opener,
     accounts: Accounts,
     clock: Clock,
@@ -30,6 +32,7 @@ impl NamedProcesses {
         accounts: Accounts,
         clock: Clock,
         ids: &[u32],
+        earlier: Option<Descendants>,
     ) -> Result<Self, Obstacle> {
         let mut opened: Vec<(Task, _)> = Vec::new();
         for &given in ids {
@@ -37,8 +40,10 @@ impl NamedProcesses {
             if opened.iter().any(|(known, _)| known.id == task.id) {
                 continue;
             }
+            let descendants =
+                || earlier.map_or_else(Vec::new, |own| own.threads(task.id, &accounts));
             let counters = opener
-                .process(task.id, usize::MAX)
+                .family(task.id, usize::MAX, descendants)
                 .map_err(|error| accounts.explain_refusal(&task, &error))?;
             opened.push((task, counters));
         }
@@ -49,7 +54,9 @@ impl NamedProcesses {
             let tree = ProcessTree::of_running_process(task.id, task.started, &everyone);
             slots.fill(slot, task, counters, tree);
         }
+        let now = everyone.last().map_or(0, |newest| newest.stat.started);
         let mut named = Self {
+            descendants: earlier.unwrap_or(Descendants::StartedAfter(now)),
             opener,
             accounts,
             looked_at: clock.now(),

@@ -20,8 +20,8 @@ const MAX_PIDS_TRIED: u32 = 2048;
 const ATTEMPTS: usize = 4;
 
 pub struct Process {
-    id: u32,
-    stat: Stat,
+    pub id: u32,
+    pub stat: Stat,
 }
 
 impl Accounts {
