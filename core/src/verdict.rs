@@ -135,7 +135,11 @@ impl Opening {
             metric: rule.metric.to_string(),
             says: rule.says.clone(),
             next_view: next.next(),
-            later_view: if views.may_be_tree() { next.next() } else { None },
+            later_view: if views.may_be_tree() {
+                next.next()
+            } else {
+                None
+            },
             clues: clues.collect(),
             parts: rule
                 .parts

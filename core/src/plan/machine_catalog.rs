@@ -207,7 +207,8 @@ impl<'a> MachineCatalog<'a> {
             }),
             Some((name, view)) => {
                 let selection = Selection::default();
-                self.view(name, &view, &selection, false, &mut check).is_ok()
+                self.view(name, &view, &selection, false, &mut check)
+                    .is_ok()
             }
             None => false,
         }
