@@ -63,7 +63,7 @@ pub fn stderr(output: &Output) -> String {
 /// Text with one object a line.
 pub fn objects(text: &str) -> Vec<Value> {
     text.lines()
-        .map(|line| serde_json::from_str(line).unwrap())
+        .map(|line| serde_json::from_str(line).unwrap_or_else(|error| panic!("{error}: {line:?}")))
         .collect()
 }
 

@@ -53,7 +53,7 @@ pub fn around(frame: &serde_json::Value) -> Duration {
     let end = SystemTime::from(end);
     let start = end - Duration::from_secs_f64(crate::common::number(&frame["seconds"]));
     // The watchers must have had time to wake from a stall just after the frame's end.
-    std::thread::sleep(SAMPLE);
+    std::thread::sleep(SAMPLE.saturating_sub(end.elapsed().unwrap_or_default()));
     let is_near = |stall: &Stall, sample: SystemTime| {
         stall.ended >= sample - SAMPLE && stall.ended - stall.length <= sample + SAMPLE
     };

@@ -30,7 +30,11 @@ is_tidy() { [ "$(grep -cE '"(changed|still_counting)": \[\]' /dev/vpmu/report)" 
 prefetchers() { rdmsr -a 0x1a4 | xargs; }
 mkfifo errors ready
 touch log
-start() { cat errors > log & reader=$!; "$PMCTOP" "$@" < /dev/null 2> errors & pid=$!; }
+start() {
+    cat errors > log & reader=$!
+    # The pipe is opened here, or a job that is killed before it opens it would leave the reader waiting.
+    exec 9> errors; "$PMCTOP" "$@" < /dev/null 2>&9 9>&- & pid=$!; exec 9>&-
+}
 finish() { wait "$pid"; status=$?; wait "$reader"; }
 guardian() { pgrep -P "$pid" -x pmc-guardian; }
 hold() {

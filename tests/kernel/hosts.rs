@@ -8,7 +8,9 @@ use crate::common::{Rig, assert_close, number, objects, rows, stderr};
 const TOLERANCE: f64 = 0.08;
 
 /// `step NAME ARGUMENTS` keeps the frames of a `pmctop stat`. `./spin SECONDS` keeps a CPU busy.
+/// Files are read while they grow, so they stay in the guest's own memory until the script ends.
 const PRELUDE: &str = r#"
+    results=$PWD; cd /dev/shm; trap 'cp * "$results"' EXIT
     step() { local name=$1; shift; $PMCTOP stat --format json -o $name.json "$@" 2> $name.err; }
     frames() { while [ "$(cat $1.json 2>/dev/null | wc -l)" -lt $2 ]; do sleep 0.3; done; }
     echo 'timeout $1 sh -c "while :; do :; done"; true' > spin; chmod +x spin
@@ -162,9 +164,11 @@ fn kernel_values_outlive_rivals_late_cgroup_times_and_debians_paranoia() {
         &format!(
             r#"taskset -pc 0 $$
             mkdir /sys/fs/cgroup/job
-            taskset -c 1 sh -c 'echo $$ > /sys/fs/cgroup/job/cgroup.procs; ./spin 0.5' &
-            sleep 0.05
-            step cgroup -G job -M frequency -I 150 -n 4; wait
+            taskset -c 1 sh -c 'echo $$ > /sys/fs/cgroup/job/cgroup.procs; while :; do :; done' & job=$!
+            until grep -q . /sys/fs/cgroup/job/cgroup.procs; do sleep 0.01; done
+            step cgroup -G job -M frequency -I 150 & counting=$!
+            frames cgroup 3; kill $job
+            frames cgroup $(($(wc -l < cgroup.json) + 2)); kill $(pgrep -P $counting); wait
 
             beside() {{
                 local name=$1 events=$2; shift 2
@@ -183,13 +187,15 @@ fn kernel_values_outlive_rivals_late_cgroup_times_and_debians_paranoia() {
         ),
     );
     let frames = boot.frames("cgroup");
-    // The kernel reports no time until the cgroup's work ends, in the third or fourth frame.
+    // The kernel reports no time until the cgroup's work ends, after the third frame.
     for frame in &frames[..3] {
         let clock = &frame["rows"][0]["metrics"]["frequency"];
         let found = clock.as_f64().unwrap_or(f64::NAN);
         assert_close(found, boot.rate("0x3c", 1), 0.02, &format!("{frame}"));
     }
-    assert!(frames[3]["rows"][0]["counts"]["cycles"].is_number());
+    for frame in &frames[3..] {
+        assert!(frame["rows"][0]["counts"]["cycles"].is_number(), "{frame}");
+    }
 
     let frames = boot.frames("slots");
     let retiring = |frame: &Value, cpu: usize| {

@@ -9,6 +9,8 @@ mod first_run;
 mod hosts;
 mod peers;
 mod rates;
+#[path = "../common/stalls.rs"]
+mod stalls;
 mod vendor_metrics;
 mod views;
 

@@ -3,6 +3,9 @@
 use serde_json::Value;
 
 use crate::common::{Rig, json_lines, number, rows};
+use crate::stalls;
+
+const TOLERANCE: f64 = 0.02;
 
 const MODELS: [&str; 14] = [
     "sandybridge",
@@ -50,7 +53,7 @@ fn run(rig: &Rig, views: &[&str], interval: &str) -> Vec<(String, [Option<Value>
         .collect()
 }
 
-/// A count on which the sources differ by more than 2%.
+/// A count on which the sources differ by more than the tolerance.
 fn difference(frames: &[Option<Value>; 2]) -> Option<String> {
     let [Some(perf), Some(msr)] = frames else {
         return None;
@@ -71,12 +74,13 @@ fn difference(frames: &[Option<Value>; 2]) -> Option<String> {
         .filter(|event| !event.ends_with("_time"));
     events.find_map(|event| {
         let (a, b) = (rate(perf, event)?, rate(msr, event)?);
-        let agree = (a - b).abs() <= 0.02 * a + 2.0;
+        let agree = (a - b).abs() <= TOLERANCE * a + 2.0;
         (!agree).then(|| format!("{event}: {a} from perf_event, {b} from the registers"))
     })
 }
 
 fn check(model: &str) {
+    stalls::watch();
     let rig = Rig::new(&format!("--cpu {model} --cores 2 --sockets 1"));
     let listed = json_lines(
         &rig.script("$PMCTOP list views --format json")
@@ -101,29 +105,51 @@ fn check(model: &str) {
         .any(|words| line.contains(words))
     };
     assert!(errors.lines().all(lacks_a_unit), "{model}: {errors}");
-    let ran = results
+    let unchecked: Vec<_> = results
         .iter()
-        .filter(|(_, frames)| frames.iter().all(Option::is_some))
-        .count();
-    assert!(
-        ran + 3 >= views.len() && ran >= 3,
-        "{model}: only {ran} of {} views ran",
-        views.len()
-    );
-    // A stall of the host can spoil so short an interval, but not every longer one too.
+        .filter(|(_, frames)| frames.iter().any(Option::is_none))
+        .map(|(view, _)| view.as_str())
+        .collect();
+    assert_eq!(unchecked, views_without_both_sources(model), "{model}");
+    // A stall matters less to a longer interval.
     for interval in ["500", "3000"] {
-        let doubtful: Vec<_> = results
+        let spoiled: Vec<_> = results
             .iter()
-            .filter(|(_, frames)| difference(frames).is_some())
+            .filter(|(view, frames)| was_spoiled_by_a_stall(&format!("{model}, {view}"), frames))
             .map(|(view, _)| &**view)
             .collect();
-        results = run(&rig, &doubtful, interval);
+        if spoiled.is_empty() {
+            return;
+        }
+        stalls::report_retry(&format!("{model}, views {}", spoiled.join(", ")));
+        results = run(&rig, &spoiled, interval);
     }
-    let differences: Vec<_> = results
-        .iter()
-        .filter_map(|(view, frames)| Some(format!("{view}: {}", difference(frames)?)))
-        .collect();
-    assert!(differences.is_empty(), "{model}: {differences:#?}");
+    for (view, frames) in &results {
+        assert_eq!(difference(frames), None, "{model}, {view}");
+    }
+}
+
+/// Whether the sources differ because the host stalled. If they differ otherwise, the test fails.
+fn was_spoiled_by_a_stall(what: &str, frames: &[Option<Value>; 2]) -> bool {
+    let Some(difference) = difference(frames) else {
+        return false;
+    };
+    let stalled_share =
+        |frame: &Value| stalls::around(frame).as_secs_f64() / number(&frame["seconds"]);
+    let share: f64 = frames.iter().flatten().map(stalled_share).sum();
+    assert!(share > TOLERANCE / 2.0, "{what}: {difference}");
+    true
+}
+
+/// The views that one source, or both, cannot count on a model of the virtual PMU.
+fn views_without_both_sources(model: &str) -> &'static [&'static str] {
+    match model {
+        // Only the registers can count it.
+        "zen2" | "zen3" => &["miss-buffers"],
+        // pmctop has no registers for this CPU's cache slices.
+        "alderlake --ecores 1" => &["slices"],
+        _ => &[],
+    }
 }
 
 #[test]

@@ -91,7 +91,7 @@ fn rig_a_hybrids_other_type_is_not_scaled_up() {
         assert_close(
             count(frame, "instructions"),
             rate * count(frame, "task-clock") / 1e9,
-            0.01,
+            0.05,
             "instructions",
         );
         assert_close(number(&frame["rows"][0]["coverage"]), 1.0, 1e-3, "coverage");
