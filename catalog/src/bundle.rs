@@ -8,11 +8,12 @@ use serde::{Deserialize, Serialize};
 use crate::control::ControlTable;
 use crate::definitions::{DefinitionFile, File};
 use crate::family::{CpuModel, Family, Model, Models, Vendor};
+use crate::lazy::Lazy;
 use crate::name::{excerpt, same, suggestion};
 use crate::problem::Problem;
 use crate::sources::Sources;
 use crate::unit::Pmu;
-use crate::yaml::Entries;
+use crate::yaml::{Entries, Short, Text};
 
 /// An index over encoded families, units and files.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -39,9 +40,18 @@ struct FileEntry<'a> {
     path: &'a str,
     /// The file's `families`, with spaces between them.
     families: &'a str,
-    /// All but the demo's rates, which a real machine has no use for.
-    definitions: Part,
+    outline: Part,
+    /// A real machine has no use for the demo's rates.
     demo: Part,
+}
+
+/// A file whose events and metrics are parts of their own, so that each is decoded only if it is used.
+#[derive(Serialize, Deserialize)]
+struct Outline<'a> {
+    #[serde(borrow)]
+    events: Vec<(&'a str, Part)>,
+    metrics: Vec<(&'a str, Part)>,
+    rest: DefinitionFile,
 }
 
 /// Where one encoded value starts among the parts.
@@ -54,13 +64,23 @@ impl Part {
         parts.extend(encode(value));
         part
     }
+
+    fn append_each<'a>(
+        parts: &mut Vec<u8>,
+        entries: &'a Entries<impl Serialize>,
+    ) -> Vec<(&'a str, Self)> {
+        entries
+            .iter()
+            .map(|(name, value)| (name, Self::append(parts, value)))
+            .collect()
+    }
 }
 
 fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_allocvec(value).expect("every definition type has a postcard form")
 }
 
-fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> T {
+pub(crate) fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> T {
     postcard::from_bytes(bytes).expect("the build encoded this with the same types")
 }
 
@@ -155,7 +175,9 @@ impl<'a> Bundle<'a> {
             family,
         }
     }
+}
 
+impl Bundle<'static> {
     /// The files for this hardware, or all for `None`, without their `demo` rates.
     pub fn files(&self, hardware: Option<&CpuModel>) -> Vec<File> {
         self.files
@@ -177,12 +199,27 @@ impl<'a> Bundle<'a> {
     }
 
     fn file(&self, entry: &FileEntry) -> File {
+        let outline: Outline = self.part(entry.outline);
         File {
             path: entry.path.to_owned(),
             text: String::new(),
             built_in: true,
-            definitions: self.part(entry.definitions),
+            definitions: DefinitionFile {
+                events: self.entries(outline.events),
+                metrics: self.entries(outline.metrics),
+                ..outline.rest
+            },
         }
+    }
+
+    fn entries<T>(&self, parts: Vec<(&'static str, Part)>) -> Entries<Short<T>> {
+        let entries = parts.into_iter().map(|(name, Part(start))| {
+            (
+                Text::at(name, 0),
+                Short(Lazy::encoded(&self.parts[start..])),
+            )
+        });
+        Entries(entries.collect())
     }
 }
 
@@ -216,14 +253,20 @@ pub fn compile(folder: &Path) -> Result<Vec<u8>, Problem> {
     }
     let families_of_files: Vec<_> = sources.files.iter().map(joined_families).collect();
     for (file, families) in sources.files.iter().zip(&families_of_files) {
-        let without_demo = DefinitionFile {
-            demo: Entries::default(),
-            ..file.definitions.clone()
+        let outline = Outline {
+            events: Part::append_each(&mut parts, &file.definitions.events),
+            metrics: Part::append_each(&mut parts, &file.definitions.metrics),
+            rest: DefinitionFile {
+                events: Entries::default(),
+                metrics: Entries::default(),
+                demo: Entries::default(),
+                ..file.definitions.clone()
+            },
         };
         bundle.files.push(FileEntry {
             path: &file.path,
             families,
-            definitions: Part::append(&mut parts, &without_demo),
+            outline: Part::append(&mut parts, &outline),
             demo: Part::append(&mut parts, &file.definitions.demo),
         });
     }

@@ -11,6 +11,7 @@ pub mod definitions;
 pub mod family;
 pub mod formula;
 pub mod graph;
+mod lazy;
 pub mod load;
 pub mod name;
 pub mod namespace;

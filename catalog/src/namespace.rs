@@ -108,7 +108,7 @@ impl<'a> Namespace<'a> {
         let definitions = &file.definitions;
         for (name, event) in definitions.events.iter() {
             // An event that a vendor's table must not count does not hide a usable one.
-            if event.refused.is_none() || self.get(name).is_none() {
+            if file.built_in || event.refused.is_none() || self.get(name).is_none() {
                 self.define(name, Item::Event(event), file);
             }
         }

@@ -14,6 +14,7 @@ use serde::de::{self, DeserializeOwned, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_saphyr::{Location, MessageFormatter, Spanned, UserMessageFormatter};
 
+use crate::lazy::Lazy;
 use crate::name::{printable, same, suggestion};
 use crate::problem::{Mistake, Problem};
 
@@ -230,16 +231,16 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Entries<T> {
 
 /// A map that may be written as just its main text.
 #[derive(Clone, Debug, Serialize)]
-#[serde(transparent)]
-pub struct Short<T>(T);
+#[serde(transparent, bound = "T: Serialize + DeserializeOwned")]
+pub struct Short<T>(pub(crate) Lazy<T>);
 
 impl<T> Short<T> {
     pub fn new(value: T) -> Self {
-        Self(value)
+        Self(value.into())
     }
 }
 
-impl<T> Deref for Short<T> {
+impl<T: DeserializeOwned> Deref for Short<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
@@ -279,7 +280,7 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for TextOrMap<T> {
 impl<'de, T: Deserialize<'de> + From<Text>> Deserialize<'de> for Short<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         if !deserializer.is_human_readable() {
-            return T::deserialize(deserializer).map(Self);
+            return T::deserialize(deserializer).map(Self::new);
         }
         let spanned = Spanned::<TextOrMap<T>>::deserialize(deserializer)?;
         Ok(Self::new(match spanned.value {
