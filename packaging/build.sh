@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds a .deb, a Linux tarball and a Windows zip into target/dist. Needs dpkg-dev, zip, and for
+# Builds a .deb, a Linux tarball and a Windows zip into target/dist. Needs dpkg-dev, zip, valgrind, and for
 # Windows what .ci/packages/windows.txt lists. PROFILE=dev builds quickly, for testing.
 # The vendors' tables are downloaded, unless TABLES_FROM names a folder or URL that has them.
 set -euo pipefail
@@ -34,7 +34,11 @@ linux_tree() { # ROOT PREFIX LIBDIR
     DESTDIR=$1 PREFIX=$2 LIBDIR=$3 BUILD=$target/$built sh capi/install.sh
 }
 
-cargo build --locked --profile "$profile" -p pmctop
+if [[ $profile == release && $(uname -m) == x86_64 ]]; then
+    packaging/build-ordered.sh
+else
+    cargo build --locked --profile "$profile" -p pmctop
+fi
 cargo build --locked --profile "$profile" -p pmctop-capi
 "$target/$built/pmctop" tables update --all --to "$stage/tables" ${TABLES_FROM:+--from "$TABLES_FROM"}
 

@@ -5,7 +5,11 @@ use std::time::{Duration, Instant};
 
 use wait4::Wait4;
 
-pub const PMCTOP: &str = env!("CARGO_BIN_EXE_pmctop");
+/// The program to measure: Cargo's build, unless `PMCTOP_PROGRAM` names another, such as a package's.
+pub const PMCTOP: &str = match option_env!("PMCTOP_PROGRAM") {
+    Some(program) => program,
+    None => env!("CARGO_BIN_EXE_pmctop"),
+};
 
 /// A command line, split at spaces. Its data goes to a file, as a user's would.
 pub fn command(line: &str) -> Command {
