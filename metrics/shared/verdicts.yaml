@@ -12,6 +12,9 @@ verdicts:
       - metric: fetch_latency
         says: Front-end bound, most of all by fetch latency, {fetch_latency}
         next: [fetch, l1, tlb]
+        parts:
+          - {metric: itlb_misses, next: [tlb]}
+          - {metric: branch_resteers, next: [branches]}
       - metric: fetch_bandwidth
         says: Front-end bound, most of all by fetch bandwidth, {fetch_bandwidth}
         next: [op-cache, e-frontend, fetch]
@@ -49,6 +52,12 @@ verdicts:
       - metric: memory_bound
         says: Back-end bound, most of all by memory, {memory_bound}
         next: [l2, l1]
+        # These are nodes of Intel's tables, without their `tma_`.
+        parts:
+          - {metric: l1_bound, next: [l1], parts: [{metric: dtlb_load, next: [tlb]}]}
+          - {metric: l3_bound, next: [l3]}
+          - {metric: dram_bound, next: [l3]}
+          - {metric: l3_miss_bound, next: [l3]}
       - metric: resource_bound
         says: Back-end bound, most of all by full queues, {resource_bound}
         next: [e-backend, l2]

@@ -11,6 +11,7 @@ mod habits;
 mod interruptions;
 mod leaving;
 mod neighbours;
+mod nodes;
 mod questions;
 mod terminal;
 mod time;

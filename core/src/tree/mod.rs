@@ -105,6 +105,9 @@ impl Trees {
     /// The tree of a row of one of the plan's frames. A row that mixes core types has that of its
     /// busiest type, and none if the frame does not tell the types apart.
     pub fn of_row<'a>(&'a self, frame: &'a Frame, row: usize) -> Option<RowTree<'a>> {
+        if !Arc::ptr_eq(&self.plan, frame.plan()) {
+            return None;
+        }
         let machine = &self.plan.machine;
         let core_type_of = |row: usize| {
             let cpus = frame.layout.rows[row].cpus.iter();
@@ -251,7 +254,7 @@ impl<'a> RowTree<'a> {
     }
 
     /// A node, and then those above it.
-    fn upwards(&self, node: usize) -> impl Iterator<Item = usize> {
+    pub fn upwards(&self, node: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(node), |&node| self.nodes[node].parent)
     }
 

@@ -50,6 +50,19 @@ const DRILLED: &[(&str, &str, Action)] = &[
     ("+-", "interval", Action::Interval(1)),
 ];
 
+const NODES: &[(&str, &str, Action)] = &[
+    ("Enter", "open", Action::Enter),
+    ("←→", "row", Action::Columns(1)),
+    ("f", "functions", Action::Functions),
+    ("p", "procs", Action::Tasks(TaskKind::Process)),
+    ("w", "worst row", Action::WorstFirst),
+    ("d", "details", Action::Details),
+    ("m", "map", Action::Toggle(DisplayMode::Map)),
+    ("Space", "pause", Action::Pause),
+    ("v", "views", Action::PickView),
+    ("e", "export", Action::Snapshot),
+];
+
 const PAUSED: &[(&str, &str, Action)] = &[
     ("Space", "resume", Action::Pause),
     ("[ ]", "step", Action::Step(-1)),
@@ -88,6 +101,8 @@ pub fn keys(app: &App, canvas: &mut Canvas, mut line: Rect) {
     }
     let hints = if app.timeline.is_paused() {
         PAUSED
+    } else if app.node_tree().is_some() {
+        NODES
     } else if app.plan().profile.is_some() || app.plan().target.task_kind().is_some() {
         DRILLED
     } else {

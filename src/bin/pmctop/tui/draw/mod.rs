@@ -10,6 +10,7 @@ mod footer;
 mod grid;
 mod header;
 mod heat;
+mod nodes;
 mod overlays;
 pub mod screen;
 mod sparkline;

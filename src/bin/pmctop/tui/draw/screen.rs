@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Cut, cells};
 use super::theme::{Theme, in_ascii};
-use super::{chart, detail, effect, footer, header, heat, overlays, table, verdict};
+use super::{chart, detail, effect, footer, header, heat, nodes, overlays, table, verdict};
 use crate::tui::input::action::Targets;
 use crate::tui::state::app::App;
 use crate::tui::state::navigation::Focus;
@@ -69,7 +69,8 @@ impl Screen {
         self.theme = Some(theme);
     }
 
-    fn body(&mut self, app: &App, focus: Focus, canvas: &mut Canvas, mut area: Rect) {
+    fn body(&mut self, app: &App, mut focus: Focus, canvas: &mut Canvas, mut area: Rect) {
+        let asked = focus;
         verdict::draw(app, focus, canvas, &mut area, &mut self.verdict);
         let for_charts = if area.height < 17 {
             0
@@ -81,6 +82,11 @@ impl Screen {
         self.targets.page = if app.navigation.view.mode_in(focus.table) == DisplayMode::Map {
             let map = heat::Map::fit(app, focus, area, for_charts);
             map.draw(app, focus, canvas, cut_upper(&mut area, map.height()))
+        } else if let Some((_, tree)) = app.node_tree() {
+            // The nodes have histories of their own, so here the chart gives way.
+            let upper = cut_upper(&mut area, nodes::height(&tree));
+            focus.row = tree.row;
+            nodes::draw(app, (asked, tree), canvas, upper, &mut self.first_line)
         } else {
             let mut lines = app.navigation.lines.len();
             if app.navigation.view.shows_code(focus.table) {
@@ -99,7 +105,9 @@ impl Screen {
         if area.is_empty() {
             return;
         }
-        chart::others(app, focus, canvas, &mut area);
+        if app.node_tree().is_none() {
+            chart::others(app, focus, canvas, &mut area);
+        }
         if area.width >= 110 {
             detail::draw(
                 app,

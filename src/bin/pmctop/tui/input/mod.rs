@@ -4,6 +4,7 @@ pub mod action;
 pub mod bindings;
 mod control_panel;
 mod editing;
+mod nodes;
 mod overlays;
 
 use action::{Action, Targets};
@@ -47,7 +48,8 @@ fn press(app: &mut App, targets: &Targets, key: KeyEvent) -> bool {
 fn act(app: &mut App, targets: &Targets, action: Option<Action>) -> bool {
     let Some(action) = action else { return false };
     app.chrome.message = None;
-    if let Err(error) = action::perform(app, targets, action) {
+    let in_tree = nodes::perform(app, targets, action);
+    if let Err(error) = in_tree.unwrap_or_else(|| action::perform(app, targets, action)) {
         app.chrome.report(Err(error));
     }
     app.refresh();

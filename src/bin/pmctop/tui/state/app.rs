@@ -10,6 +10,7 @@ use pmctop_core::plan::{OfferedView, Plan};
 use pmctop_core::sample::Sample;
 use pmctop_core::sampler::Command;
 use pmctop_core::stream::{FileStream, Notice, SampleStream};
+use pmctop_core::tree::{RowTree, Trees};
 use pmctop_core::verdict::Verdict;
 
 use super::baseline::Baseline;
@@ -33,6 +34,8 @@ pub struct App {
     pub chrome: Chrome,
     /// The verdict on the chosen row or on an L3 of it, with the row that it is on.
     pub verdict: Option<(usize, Verdict)>,
+    /// The top-down trees of the plan that is shown, if it has any.
+    trees: Option<Trees>,
 }
 
 impl App {
@@ -62,6 +65,7 @@ impl App {
             requests,
             chrome: Chrome::new(config.theme.unwrap_or(Palette::Auto)),
             verdict: None,
+            trees: None,
             config,
         }
     }
@@ -104,7 +108,7 @@ impl App {
         if has_new_controls {
             controls::update_live_banner(&self.requests, &mut self.chrome);
         }
-        if self.timeline.interval.is_none() {
+        if self.timeline.interval.is_none() && !sample.is_mid_interval {
             self.timeline.interval = gap.map(Duration::from_nanos);
         }
         let was_waiting = self.awaited_cgroup().is_some();
@@ -157,7 +161,42 @@ impl App {
             self.chrome.banner = controls::recorded_banner(&self.timeline.history);
         }
         self.navigation.refresh(self.timeline.history.current());
+        self.refresh_nodes();
         self.verdict = self.focus().and_then(|focus| self.find_verdict(focus));
+    }
+
+    fn refresh_nodes(&mut self) {
+        let Some(shown) = self.timeline.history.current() else {
+            return;
+        };
+        if Trees::cached(&mut self.trees, shown.frame.plan()).is_none() {
+            return;
+        }
+        // Until other rows come, the chosen column may be one of theirs.
+        if self.awaits_rows() {
+            return;
+        }
+        self.navigate_nodes(Navigation::keep_node);
+        if let Some((focus, _)) = self.node_tree() {
+            let row = focus.line.map(|_| focus.table.row(focus.row).id.clone());
+            self.requests.follow_row(row);
+        }
+    }
+
+    /// The chosen cell and its row's top-down tree, while that is what the screen shows.
+    pub fn node_tree(&self) -> Option<(Focus<'_>, RowTree<'_>)> {
+        let focus = self.focus()?;
+        Some((focus, tree_at(&self.trees, &self.navigation.view, focus)?))
+    }
+
+    /// Moves among the nodes, while they are shown.
+    pub fn navigate_nodes(&mut self, change: impl FnOnce(&mut Navigation, Focus, &RowTree)) {
+        let shown = self.timeline.history.current();
+        if let Some(focus) = shown.and_then(|shown| self.navigation.focus(shown))
+            && let Some(tree) = tree_at(&self.trees, &self.navigation.view, focus)
+        {
+            change(&mut self.navigation, focus, &tree);
+        }
     }
 
     /// A row that is well on average may have an L3, or be in one, that is not.
@@ -349,4 +388,16 @@ impl App {
         }
         self.refresh();
     }
+}
+
+fn tree_at<'a>(
+    trees: &'a Option<Trees>,
+    view: &ViewState,
+    focus: Focus<'a>,
+) -> Option<RowTree<'a>> {
+    let trees = trees.as_ref()?;
+    if !view.shows_nodes(focus.table) {
+        return None;
+    }
+    trees.of_row(&focus.shown.frame, focus.row)
 }

@@ -60,6 +60,9 @@ fn children_of(app: &App, focus: Focus) -> Children {
 
 /// The view that the verdict points to, if Enter opens it: on the total, or with nothing to drill into.
 pub fn next_view(app: &App) -> Option<&str> {
+    if app.node_tree().is_some() {
+        return None;
+    }
     let (_, verdict) = app.verdict.as_ref()?;
     let view = verdict.next_view.as_deref()?;
     if app.plan().view_name() == Some(view) || !app.views().iter().any(|tab| tab.name == view) {
@@ -205,11 +208,26 @@ pub fn show_functions(app: &mut App) -> Result<()> {
         }
         return Ok(());
     }
+    sample_row(app, app.navigation.view.request.selection.clone())
+}
+
+/// Samples one event in the chosen row, and puts the function with the most of it first.
+pub fn show_functions_of_event(app: &mut App, event: &str) -> Result<()> {
+    let selection = Selection {
+        events: vec![event.to_owned()],
+        ..Selection::default()
+    };
+    sample_row(app, selection)?;
+    event.clone_into(&mut app.navigation.view.column);
+    Ok(())
+}
+
+fn sample_row(app: &mut App, selection: Selection) -> Result<()> {
     check_inside(app)?;
     let profile = Some(app.requests.sampling.clone());
     app.navigate(|navigation, focus| {
         let request = Request {
-            selection: navigation.view.request.selection.clone(),
+            selection,
             target: scope::target_of(&navigation.view, focus),
             profile,
         };

@@ -14,6 +14,7 @@ pub mod effect;
 pub mod field;
 pub mod identity;
 pub mod navigation;
+pub mod nodes;
 pub mod overlay;
 pub mod perf_command;
 pub mod playback;

@@ -106,6 +106,7 @@ impl Navigation {
 
     pub fn choose_column(&mut self, focus: Focus, column: usize) {
         if column < focus.table.columns.len() {
+            self.view.follows_bottleneck = false;
             self.view
                 .column
                 .clone_from(&focus.table.column(column).name);
@@ -216,6 +217,7 @@ impl Navigation {
 
     pub fn open_view(&mut self, name: &str) {
         self.view.request.selection = Selection::view(name);
+        self.view.follows_bottleneck = true;
         self.last_tab = None;
     }
 

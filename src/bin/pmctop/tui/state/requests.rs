@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail};
 use pmctop_catalog::definitions::{File, Screen};
 use pmctop_catalog::name::same;
 use pmctop_core::catalog::Catalog;
+use pmctop_core::derive::RowId;
 use pmctop_core::plan::{
     Detail, MachineCatalog, OfferedView, Plan, ProfileRequest, Request, Selection, Target,
 };
@@ -36,6 +37,8 @@ pub struct Requests {
     sampler: Option<SamplerHandle>,
     catalog: Arc<Catalog>,
     why_ended: Option<String>,
+    /// The row whose bottleneck the sampler follows, if that is not the total.
+    followed_row: Option<RowId>,
     /// The view that the planner chose because the user named none.
     default_view: Option<String>,
     views: OnceCell<Vec<OfferedView>>,
@@ -78,6 +81,7 @@ impl Requests {
             sampler,
             catalog,
             why_ended: None,
+            followed_row: None,
             default_view,
             views: OnceCell::new(),
             verdicts: OnceCell::new(),
@@ -101,6 +105,15 @@ impl Requests {
             bail!("nothing more can be counted: {why}");
         }
         Ok(sampler)
+    }
+
+    pub fn follow_row(&mut self, row: Option<RowId>) {
+        if let Some(sampler) = &self.sampler
+            && row != self.followed_row
+        {
+            sampler.send(Command::FollowRow(row.clone()));
+            self.followed_row = row;
+        }
     }
 
     /// Takes note that no sample will follow. The first reason stands.

@@ -34,6 +34,8 @@ pub struct ViewState {
     pub row: RowId,
     /// The chosen row is whichever is worst, until the user chooses one.
     pub follows_worst: bool,
+    /// In the top-down tree the chosen column is the bottleneck, until the user chooses one.
+    pub follows_bottleneck: bool,
     pub column: String,
     /// The column that is chosen where there is none of that name.
     pub default_column: String,
@@ -103,6 +105,7 @@ impl ViewState {
             trail: Vec::new(),
             row: RowId::Machine,
             follows_worst: false,
+            follows_bottleneck: true,
             column: String::new(),
             default_column: default_column.to_owned(),
             sort: None,
@@ -159,6 +162,13 @@ impl ViewState {
     /// Whether a table's rows are functions or lines.
     pub fn shows_code(&self, table: &Table) -> bool {
         self.level_in(table).detail().is_some()
+    }
+
+    /// Whether the screen has the nodes of a top-down tree in place of the table.
+    pub fn shows_nodes(&self, table: &Table) -> bool {
+        table.layout.plan.is_tree()
+            && self.mode_in(table) == DisplayMode::Table
+            && !self.shows_code(table)
     }
 
     /// The function whose lines are shown, if they are those of one and it has a row in this interval.
