@@ -16,9 +16,10 @@ mod scaling;
 mod scrapes;
 mod screens;
 mod streaming;
+mod tables;
 mod wide;
 
-const PARTS: [(&str, fn()); 13] = [
+const PARTS: [(&str, fn()); 14] = [
     ("busy", streaming::busy),
     ("idle", streaming::idle),
     ("calls", streaming::system_calls),
@@ -31,6 +32,7 @@ const PARTS: [(&str, fn()); 13] = [
     ("recordings", recordings::by_length),
     ("scrapes", scrapes::by_size),
     ("bench", bench::targets),
+    ("tables", tables::by_need),
     ("wide", wide::everything_else),
 ];
 

@@ -79,11 +79,7 @@ impl Hardware {
     /// [`Error::Usage`](crate::Error::Usage) for an unknown name or a wrong field.
     /// [`Error::Unavailable`](crate::Error::Unavailable), with the cause and the fix, if it cannot be counted.
     pub fn check(&self, name: &str) -> Result<()> {
-        let is_metric = self
-            .definitions()
-            .resolvers
-            .iter()
-            .any(|of| of.names.metric(name).is_some());
+        let is_metric = self.definitions().has_metric(name)?;
         let mut selection = Selection::default();
         if is_metric {
             selection.metrics.push(name.to_owned());

@@ -10,6 +10,7 @@ const MAP: &str =
     "GenuineIntel-6-3C,V1,/events.json,core\nGenuineIntel-6-3C,V1,/metrics.json,metrics\n";
 const EVENTS: &str = r#"{"Events": [
   {"EventName": "MY.INSTRUCTIONS", "EventCode": "0xc0"},
+  {"BriefDescription": "Has {braces}", "EventName": "MY.BRACES", "EventCode": "0xc5"},
   {"EventName": "cycles", "EventCode": "0xc4"}]}"#;
 const METRICS: &str = r#"{"Metrics": [
   {"MetricName": "My_Share", "Category": "TMA", "Level": 1, "UnitOfMeasure": "percent", "MetricGroup": "Mine",
@@ -99,7 +100,7 @@ fn only_what_a_name_needs_is_read() {
     for arguments in [
         "",
         "-M ipc -e cycles",
-        "-e my.instructions",
+        "-e my.instructions,my.braces",
         "-e cpu/my.instructions,cmask=1/",
     ] {
         assert!(config.stat(arguments).status.success(), "{arguments}");

@@ -15,6 +15,7 @@ mod tables;
 mod update;
 mod vendor_metrics;
 mod vendor_names;
+mod vendor_tree;
 
 use std::path::PathBuf;
 

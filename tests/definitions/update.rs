@@ -82,7 +82,7 @@ fn peer_an_update_fetches_this_cpus_tables_once() {
             .iter()
             .all(|table| table["from"] == "Intel's perfmon of 2026-08-13")
     );
-    json("stat --demo skylake -I 5 -n 1 -M MEM_Latency -e L2_TRANS.L2_WB --format json");
+    json("stat --demo skylake -I 5 -n 1 -M MEM_Latency -e RTM_RETIRED.START --format json");
 }
 
 #[test]

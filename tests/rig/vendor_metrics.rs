@@ -108,6 +108,20 @@ fn rig_both_dialects_give_a_hybrid_the_same_values() {
     assert_agrees(&frame(&rig, "linux/x86", &names(&expected)), &expected);
 }
 
+/// The kernel refuses a group that has two values for one filter register, and the planner then splits all groups.
+#[test]
+#[ignore = "needs the virtual PMU and the vendors' tables"]
+fn rig_the_kernel_takes_every_group_of_the_whole_tree() {
+    let levels = "TopdownL1,TopdownL2,TopdownL3,TopdownL4,TopdownL5,TopdownL6";
+    let frame = frame(
+        &Rig::new("--cpu sapphirerapids --sockets 1 --cores 1"),
+        "intel",
+        levels,
+    );
+    let coverage = number(&rows(&frame, "machine")[0]["coverage"]);
+    assert!(coverage > 1.0 / 22.5, "{coverage}");
+}
+
 /// The rig's misses take 95 ns within a socket. Two sockets show a formula that adds up what it should average.
 #[test]
 #[ignore = "needs the virtual PMU and the vendors' tables"]
@@ -174,6 +188,10 @@ fn rig_formulas_that_are_wrong_as_written_give_the_right_value() {
 }
 
 /// Only formulas that have not changed since Debian 12's perf can be compared with it.
+///
+/// perf 7.3 agrees on the whole tree of Skylake and of Zen 4. On Sapphire Rapids it has other events for
+/// `lock_latency` and `split_loads`, and for `false_sharing` it does not apply its own formula's offcore value.
+/// toplev has version 5.1 of the tree, with other latencies than Intel's files of 5.2, and caps some nodes at 100%.
 #[test]
 #[ignore = "needs the virtual PMU, perf and the vendors' tables"]
 fn rig_vendors_metrics_agree_with_perf() {

@@ -82,6 +82,23 @@ pub fn parse<'a, T: Deserialize<'a>>(path: &str, text: &'a str) -> Result<T, Pro
     })
 }
 
+/// Where a file first has this name in quotes, in any letter case.
+pub fn find_name(text: &str, name: &str) -> Option<usize> {
+    let text = text.to_ascii_lowercase();
+    let typed = format!("\"{}\"", name.to_ascii_lowercase());
+    let place = text.find(&typed);
+    if place.is_none() && typed.contains('-') {
+        return text.find(&typed.replace('-', "_"));
+    }
+    place
+}
+
+/// The text between the nearest braces around a place.
+pub fn record_around(text: &str, place: usize) -> Option<&str> {
+    let (before, after) = text.split_at_checked(place)?;
+    text.get(before.rfind('{')?..=place + after.find('}')?)
+}
+
 /// Gives each record with an `ArchStdEvent` the keys of the standard event or metric of that name.
 fn inherit(records: &mut [Record], standard: &[String]) {
     let lists = standard

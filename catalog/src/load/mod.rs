@@ -4,6 +4,7 @@ mod arm;
 mod csv;
 mod finish;
 mod json;
+mod lone;
 pub mod mapfile;
 mod metrics;
 mod midr;
@@ -15,10 +16,11 @@ use indexmap::IndexMap;
 
 use self::arm::ArmFile;
 pub use self::finish::Precedence;
+use self::lone::last_part;
 use self::metrics::VendorMetric;
 use crate::definitions::{DefinitionFile, Event, File};
 use crate::family::{CpuModel, Model, Vendor};
-use crate::name::{Folded, excerpt, same};
+use crate::name::excerpt;
 use crate::problem::Problem;
 use crate::yaml::{self, Entries, Short, Text};
 
@@ -238,12 +240,12 @@ impl<'a> Loader<'a> {
 
     fn read_json(&self, path: &Path, text: &str, is_named: bool) -> Result<Table, Problem> {
         let name = path.display().to_string();
-        if let Some(only) = self.only
-            && !Folded(text)
-                .to_string()
-                .contains(&format!("\"{}\"", Folded(only)))
-        {
-            return Ok(Table::default());
+        let mut place = None;
+        if let Some(only) = self.only {
+            place = json::find_name(text, only);
+            if place.is_none() {
+                return Ok(Table::default());
+            }
         }
         let is_arm = self.model.vendor == Vendor::Arm;
         let Some(file) = ArmFile::parse(&name, text)? else {
@@ -256,7 +258,14 @@ impl<'a> Loader<'a> {
                 only: self.only,
                 is_arm,
             };
-            return json::table(&name, text, options);
+            // Parsing one record costs a small part of parsing the file. Braces in its description may spoil that.
+            let record = place.and_then(|place| json::record_around(text, place));
+            let short =
+                record.and_then(|record| json::table(&name, &format!("[{record}]"), options).ok());
+            return match short {
+                Some(table) if !table.rows.is_empty() => Ok(table),
+                _ => json::table(&name, text, options),
+            };
         };
         let product = &file.product_configuration;
         // Where the system does not say which Arm core this is, the user's word is taken.
@@ -273,77 +282,6 @@ impl<'a> Loader<'a> {
             "is from {name}, a table for another CPU or revision ({core})"
         ));
         Ok(table)
-    }
-
-    /// Adds a table that came without a mapfile, so that only its name can say whose it is.
-    fn add_lone_table(&mut self, path: &Path, mut table: Table, usual_core_type: Option<&str>) {
-        let hardware = self.hardware;
-        let name = path.display().to_string();
-        let owners = self.owners(path);
-        let ours = owners.iter().find(|owner| owner.family == hardware.name);
-        let core_type = match ours {
-            Some(owner) => {
-                let mut core_types = hardware.cores.iter().map(|(name, _)| &**name);
-                core_types.find(|name| *name == owner.table_of)
-            }
-            None => usual_core_type,
-        };
-        if let (Some(other), None) = (owners.first(), ours)
-            && hardware.is_exact()
-        {
-            let (theirs, own) = (&other.family, &hardware.name);
-            table.refuse(&format!(
-                "is from {name}, a table for {theirs}, and this CPU is {own}"
-            ));
-        } else if hardware.cores.len() > 1 && core_type.is_none() {
-            let why = format!(
-                "is from {name}, which does not say its core type; load the tree with its mapfile"
-            );
-            for row in std::mem::take(&mut table.rows) {
-                let lacks_type = row.core_type.is_none() && row.event.spec.starts_with("cpu/");
-                table
-                    .rows
-                    .push(if lacks_type { row.refuse(&why) } else { row });
-            }
-            for metric in &mut table.metrics {
-                if metric.core_type.is_none() && metric.name.starts_with("tma_") {
-                    metric.refused = Some(why.clone());
-                }
-            }
-        }
-        self.add_table(name, table, core_type);
-    }
-
-    /// The families that have a table with the name of this file or of its folder.
-    fn owners(&self, path: &Path) -> Vec<Owner> {
-        let names = [
-            last_part(path),
-            events_file_of(&last_part(path)),
-            path.parent().map(last_part).unwrap_or_default(),
-        ];
-        let is_this = |table: &str| {
-            let table = last_part(Path::new(table.trim()));
-            names.iter().any(|name| same(name, &table))
-        };
-        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        let stem = stem.replace(['-', '_'], "");
-        let mut owners = Vec::new();
-        for hardware in self.families {
-            let owner = |table_of: &str| Owner {
-                family: hardware.name.clone(),
-                table_of: table_of.to_owned(),
-            };
-            for (table_of, tables) in hardware.family.tables.iter() {
-                if tables.split(',').any(is_this) {
-                    owners.push(owner(table_of));
-                }
-            }
-            // perf-cpp names a table after its family, and lists the performance cores' events.
-            if same(&stem, &hardware.name.replace('-', "")) {
-                owners.push(owner("p"));
-            }
-        }
-        owners
     }
 
     /// Adds a file for each core type that the rows are for.
@@ -385,36 +323,5 @@ impl<'a> Loader<'a> {
                 },
             });
         }
-    }
-}
-
-/// A family that lists a table.
-struct Owner {
-    family: String,
-    /// The unit or core type whose events the table has.
-    table_of: String,
-}
-
-fn last_part(path: &Path) -> String {
-    let name = path.file_name().unwrap_or_default();
-    name.to_string_lossy().into_owned()
-}
-
-/// The name of Intel's file of core events that goes with a file of metrics or latencies.
-fn events_file_of(name: &str) -> String {
-    let mut stem = name.trim_end_matches(".json").to_owned();
-    for word in [
-        "hbm_metrics",
-        "_metrics",
-        "_retire_latency",
-        "_perf",
-        "_core",
-    ] {
-        stem = stem.replace(word, "");
-    }
-    if name.contains("_metrics") || name.contains("_retire_latency") {
-        format!("{stem}_core.json")
-    } else {
-        name.to_owned()
     }
 }

@@ -43,8 +43,14 @@ impl MachineCatalog<'_> {
             .find_map(|resolver| resolver.names.metric(name))
     }
 
-    pub fn has_metric(&self, name: &str) -> bool {
-        self.definition(name).is_some()
+    /// Tells a metric's name from an event's. Only a name that is neither so far makes it load the installed tables.
+    pub fn has_metric(&self, name: &str) -> Result<bool> {
+        let is_event = |resolver: &Resolver| resolver.definition(name).is_some();
+        if self.resolvers.iter().any(is_event) || name.contains(['/', ':']) {
+            return Ok(self.definition(name).is_some());
+        }
+        let again = Self::new(self.catalog, self.machine, self.resolvers[0].kernel);
+        Ok(again.with_tables_for([name])?.definition(name).is_some())
     }
 
     pub(super) fn metric(&self, wanted: &str, task: bool, check: Check) -> Result<WantedColumn> {

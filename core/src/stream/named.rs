@@ -73,8 +73,9 @@ fn is_named(column: &Column, selection: &Selection) -> bool {
         // With no `-e`, a replay has those that were named to `record`.
         Kind::Event => !selection.events.is_empty(),
         Kind::Metric => {
-            let mut names = selection.metrics.iter().flat_map(|list| list.split(','));
-            names.any(|name| same(name.trim(), &column.name))
+            // A vendor's own spelling of a metric is its title. A group, like a view, names no one metric.
+            let mut names = selection.metric_names();
+            names.any(|name| same(name, &column.name) || same(name, &column.title))
         }
         Kind::Input => false,
     }

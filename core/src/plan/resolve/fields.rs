@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use pmctop_catalog::family::Vendor;
 use pmctop_catalog::name::{excerpt, same, suggestion};
 use pmctop_catalog::numbers::{Config, Field};
 use pmctop_catalog::spec::{self, Term};
@@ -138,8 +139,15 @@ impl Resolver<'_> {
         has_fields: bool,
         depth: usize,
     ) -> Resolved {
+        // A built-in `cpu/NAME/` asks the kernel, which knows whether this core has the event. No table may answer for it.
+        let may_be_in_table = depth == 0 || has_fields;
+        let is_from_table = self
+            .names
+            .get(word)
+            .is_some_and(|entry| entry.file.is_table());
         if unit.is_core
             && depth < MAX_ALIASES
+            && (may_be_in_table || !is_from_table || self.hardware.models.vendor != Vendor::Arm)
             && let Some(Ok(defined)) = self.by_definition(word, depth + 1)
             && defined.unit == CORE
             && defined.named.is_none()
@@ -153,6 +161,7 @@ impl Resolver<'_> {
         }
         let kernels = unit.in_kernel.as_ref().and_then(|unit| unit.event(word));
         if unit.is_core
+            && may_be_in_table
             && kernels.is_none()
             && depth < MAX_ALIASES
             && let Some(Ok(listed)) = self.by_installed_table(word)

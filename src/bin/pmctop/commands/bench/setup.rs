@@ -96,7 +96,7 @@ impl Bench {
             if columns.any(|own| same(own, name)) || OWN_METRICS.iter().any(|own| same(own, name)) {
                 continue;
             }
-            if session.definitions().has_metric(name) {
+            if session.definitions().has_metric(name)? {
                 gated.metrics.push(name.to_owned());
             } else {
                 gated.events.push(name.to_owned());

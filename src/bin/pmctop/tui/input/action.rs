@@ -114,7 +114,7 @@ pub fn perform(app: &mut App, targets: &Targets, action: Action) -> Result<()> {
         Action::Views(by) => app.step_tab(by),
         Action::View(index) => app.open_tab(index),
         Action::AddColumn => {
-            let picker = Picker::of_columns(&app.requests.definitions());
+            let picker = Picker::of_columns(&app.requests.definitions().with_tables()?);
             app.chrome.overlay = Some(Overlay::Picker(picker));
         }
         Action::RemoveColumn => columns::remove_chosen(app),

@@ -76,10 +76,15 @@ fn find_added<'a>(app: &'a App, name: &str) -> Option<&'a DefinitionFile> {
 pub fn add(app: &mut App, text: &str) -> Result<String> {
     let text = text.trim();
     let known = app.requests.definitions();
+    // A vendor's own spelling of a metric is a group of one.
+    let meant = match known.metrics_named(text)[..] {
+        [only] => only,
+        _ => text,
+    };
     let metric = known
         .resolvers
         .iter()
-        .find_map(|resolver| resolver.names.metric(text));
+        .find_map(|resolver| resolver.names.metric(meant));
     let name = match metric {
         Some((name, ..)) => name.to_owned(),
         None => define(app, text)?,
