@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::plan::Plan;
 use crate::profile::Profile;
-use crate::tasks::{LossCause, Tasks};
+use crate::tasks::{LossCause, Task, Tasks};
 
 /// Every total of a plan at one moment. Only differences between two samples of one plan mean anything.
 #[derive(Clone, Debug)]
@@ -30,6 +30,9 @@ pub struct Sample {
     pub changes: Arc<[ControlChange]>,
     /// Who is counted, where the target is processes or cgroups.
     pub tasks: Tasks,
+    /// Where the target is a command's threads: those that are being read, and those that have ended
+    /// since the last sample, in the order of their ids. There may be any number, so they have no slots.
+    pub threads: Arc<[CommandThread]>,
     /// The hits in each function or line so far, where the plan samples.
     pub profile: Option<Arc<Profile>>,
     /// Samples of other plans that were taken with this one, at most one for each [`Track`].
@@ -57,6 +60,17 @@ impl Track {
             Self::Tasks
         }
     }
+}
+
+/// One thread's part of a command's totals, since the thread started.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CommandThread {
+    pub task: Task,
+    /// Like the sample's own, except that they do not say when they were read.
+    pub readings: Vec<Reading>,
+    pub totals: Vec<u64>,
+    /// Why its counts since the last sample are not just what it did in that time.
+    pub partial: Option<Missing>,
 }
 
 /// A control got a value on some CPUs.
@@ -146,6 +160,11 @@ pub enum Missing {
     OtherNamespace,
     OffPath,
     Replanned,
+    SeenLate,
+    StartAdded,
+    EndedUnseen,
+    StillRunning,
+    ReportsLost,
     /// The column says why.
     Unavailable,
     /// The value belongs to rows of another level.
@@ -211,6 +230,15 @@ impl Missing {
             Self::OtherNamespace => "its threads are outside pmctop's PID namespace",
             Self::OffPath => "it was counted only while the path to the bottleneck led to it",
             Self::Replanned => "nothing is counted for a moment at each step down the tree",
+            Self::SeenLate => "it lacks what the thread did before it was seen",
+            Self::StartAdded => "a thread's last interval also has what it did before it was seen",
+            Self::EndedUnseen => "the thread ended before it was seen, and is only in the total",
+            Self::StillRunning => {
+                "threads outlived the command, so their counts and its first thread's are only in the total; -I tells them apart"
+            }
+            Self::ReportsLost => {
+                "threads came and went faster than they could be read, and are only in the total"
+            }
             Self::Unavailable => "it cannot be counted here",
             Self::Elsewhere => "it is counted at another level",
         }
@@ -237,6 +265,7 @@ impl Sample {
             totals: vec![0; totals],
             changes: Arc::default(),
             tasks: Tasks::default(),
+            threads: Arc::default(),
             profile: None,
             beside: Vec::new(),
         }
@@ -326,6 +355,13 @@ impl Sample {
             .unwrap_or_default()
     }
 
+    /// What it has of a command's thread.
+    pub(crate) fn thread(&self, task: &Task) -> Option<&CommandThread> {
+        let place =
+            (self.threads).binary_search_by_key(&task.task_id(), |thread| thread.task.task_id());
+        Some(&self.threads[place.ok()?])
+    }
+
     pub fn shares_plan_with(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.plan, &other.plan)
     }
@@ -341,6 +377,7 @@ impl Sample {
         self.totals.clone_from(&other.totals);
         self.changes = other.changes.clone();
         self.tasks.clone_from(&other.tasks);
+        self.threads.clone_from(&other.threads);
         self.profile.clone_from(&other.profile);
         if self.beside.len() == other.beside.len() {
             for (own, others) in self.beside.iter_mut().zip(&other.beside) {

@@ -275,7 +275,7 @@ impl Verdicts {
         }
         let measures: Vec<_> = self.classes.iter().flat_map(|class| &class.work).collect();
         let busiest = frame.busiest_type(row, &measures)?;
-        let place = format!(" on the {}", frame.layout.rows[busiest].label);
+        let place = format!(" on the {}", frame.layout.core_type_label(busiest)?);
         self.judge_one_type(frame, busiest, &place)
     }
 
@@ -363,7 +363,9 @@ impl Verdicts {
         }
         let own = frame.layout.rows[row].level;
         let finer = Level::all().filter(|&level| {
-            !level.is_finer_than(clue.at) && level.is_finer_than(own) && level != Level::Type
+            !level.is_finer_than(clue.at)
+                && level.is_finer_than(own)
+                && !matches!(level, Level::Type | Level::TaskType)
         });
         for level in finer.chain([own]).chain(own.coarser()) {
             let mut rows: Vec<_> = if level == own {
@@ -409,7 +411,11 @@ fn fill(template: &str, frame: &Frame, row: usize) -> Option<String> {
 }
 
 fn row_name(frame: &Frame, row: usize) -> &str {
-    let row = &frame.layout.rows[row];
+    let layout = &frame.layout;
+    let row = match layout.rows[row].level {
+        Level::TaskType => &layout.rows[layout.parent(row).unwrap_or(row)],
+        _ => &layout.rows[row],
+    };
     if row.level != Level::Machine {
         &row.label
     } else if frame.plan().target.is_task() {

@@ -39,6 +39,14 @@ pub enum PerfTarget {
     },
     /// A thread and the threads that it starts, without its child processes. Needs Linux 5.13.
     ThreadAndLaterThreads(u32),
+    /// A command that is held before `exec`, with its children. Each thread that they start also
+    /// reports its own counts as it ends; see [`PerfGroup::read_ended`]. The kernel allows that only
+    /// within [`Self::ThreadsOnCpu`].
+    CommandByThread {
+        id: u32,
+        /// The machine's CPUs, which share the memory for the reports.
+        cpus: usize,
+    },
     /// A cgroup, by its open folder, on one CPU.
     Cgroup(Arc<File>, CpuId),
     /// Threads, only while they run on this CPU. Their enabled time runs on every CPU.
@@ -81,6 +89,12 @@ pub trait Perf: Send + Sync {
         false
     }
 
+    /// Whether [`PerfTarget::CommandByThread`] works. Many kernels since Linux 5.13 accept it, and
+    /// then write no reports.
+    fn reports_ended_threads(&self) -> bool {
+        false
+    }
+
     /// The CPU time of all of a process's threads so far, in nanoseconds, to choose whom to count.
     fn process_time(&self, _process: u32) -> Option<u64> {
         None
@@ -100,5 +114,14 @@ pub trait PerfGroup: Send {
     /// As of the last read, the time that its threads ran on other core types, which is not in `enabled`.
     fn time_on_other_types(&self) -> u64 {
         0
+    }
+
+    /// Forgets the reports of the threads that are `done`, and takes in the new ones. There is room
+    /// for a few hundred or more between two calls.
+    fn collect_ended(&mut self, _done: &[u32]) {}
+
+    /// What a thread counted in its whole life, once all of its report has been collected.
+    fn read_ended(&mut self, _thread: u32) -> Option<GroupReading<'_>> {
+        None
     }
 }

@@ -135,6 +135,25 @@ impl Sysfs {
         self.ids_in(format!("proc/{process}/task"))
     }
 
+    /// Each thread of a process, and of its descendants, as the ids of its process and its own.
+    pub fn threads_with_descendants(&self, process: u32) -> Vec<(u32, u32)> {
+        let mut found = Vec::new();
+        let mut unvisited = vec![process];
+        while let Some(process) = unvisited.pop() {
+            for thread in self.threads(process) {
+                found.push((process, thread));
+                let children = self.lossy_text(format!("proc/{process}/task/{thread}/children"));
+                let children = children.unwrap_or_default();
+                unvisited.extend(
+                    children
+                        .split_ascii_whitespace()
+                        .flat_map(str::parse::<u32>),
+                );
+            }
+        }
+        found
+    }
+
     /// The process that a thread belongs to.
     pub fn process_of(&self, thread: u32) -> Option<u32> {
         let status = self.lossy_text(format!("proc/{thread}/status"))?;

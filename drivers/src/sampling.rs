@@ -75,11 +75,15 @@ pub enum RecordKind {
     },
     /// The process mapped some code.
     Mapped(Arc<Mapping>),
-    /// The process began another program.
-    Exec,
+    /// The thread got a name, as it does when its process begins another program.
+    Named {
+        name: String,
+        is_exec: bool,
+    },
     /// The thread was started by this process, which is its own unless it is a new process.
     Started {
         parent: u32,
+        parent_thread: u32,
     },
     Ended,
     /// This many records did not fit the ring.
@@ -144,7 +148,7 @@ impl Sysfs {
 }
 
 /// Reads the fields of a record in turn.
-struct Fields<'a>(&'a [u8]);
+pub(crate) struct Fields<'a>(pub &'a [u8]);
 
 impl Fields<'_> {
     fn bytes<const N: usize>(&mut self) -> Option<[u8; N]> {
@@ -157,12 +161,18 @@ impl Fields<'_> {
         self.bytes().map(u16::from_ne_bytes)
     }
 
-    fn u32(&mut self) -> Option<u32> {
+    pub fn u32(&mut self) -> Option<u32> {
         self.bytes().map(u32::from_ne_bytes)
     }
 
-    fn u64(&mut self) -> Option<u64> {
+    pub fn u64(&mut self) -> Option<u64> {
         self.bytes().map(u64::from_ne_bytes)
+    }
+
+    /// The last field.
+    fn text(self) -> Option<String> {
+        let text = std::ffi::CStr::from_bytes_until_nul(self.0).ok()?;
+        Some(text.to_string_lossy().into_owned())
     }
 }
 
@@ -181,17 +191,21 @@ const HEADER_BYTES: usize = 8;
 /// Every record but a sample ends with the running thread, the time and the event.
 const TRAILER_BYTES: usize = 24;
 
+/// Each whole record in bytes taken from a ring, with its header.
+pub(crate) fn split_records(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let &[.., low, high] = bytes.first_chunk::<HEADER_BYTES>()?;
+        let size = usize::from(u16::from_ne_bytes([low, high])).max(HEADER_BYTES);
+        let (record, rest) = bytes.split_at_checked(size)?;
+        bytes = rest;
+        Some(record)
+    })
+}
+
 impl Record {
     /// Decodes the records in bytes taken from a ring, and passes over kinds that we do not use.
-    pub fn decode_all(mut bytes: &[u8], records: &mut Vec<Self>) {
-        while let Some(&[.., low, high]) = bytes.first_chunk::<HEADER_BYTES>() {
-            let size = usize::from(u16::from_ne_bytes([low, high])).max(HEADER_BYTES);
-            let Some((record, rest)) = bytes.split_at_checked(size) else {
-                return;
-            };
-            records.extend(Self::decode(record));
-            bytes = rest;
-        }
+    pub fn decode_all(bytes: &[u8], records: &mut Vec<Self>) {
+        records.extend(split_records(bytes).filter_map(Self::decode));
     }
 
     fn decode(bytes: &[u8]) -> Option<Self> {
@@ -217,15 +231,27 @@ impl Record {
                 let _event = fields.u64()?;
                 RecordKind::Lost(fields.u64()?)
             }
-            COMM if flags & COMM_IS_EXEC != 0 => RecordKind::Exec,
+            COMM => {
+                // One thread may name another.
+                record.process = fields.u32()?;
+                record.thread = fields.u32()?;
+                RecordKind::Named {
+                    name: fields.text()?,
+                    is_exec: flags & COMM_IS_EXEC != 0,
+                }
+            }
             MMAP2 => RecordKind::Mapped(Arc::new(decode_mapping(fields)?)),
             FORK | EXIT => {
                 // The trailer of a fork names the parent.
                 record.process = fields.u32()?;
                 let parent = fields.u32()?;
                 record.thread = fields.u32()?;
+                let parent_thread = fields.u32()?;
                 if kind == FORK {
-                    RecordKind::Started { parent }
+                    RecordKind::Started {
+                        parent,
+                        parent_thread,
+                    }
                 } else {
                     RecordKind::Ended
                 }
@@ -262,12 +288,11 @@ fn decode_mapping(mut fields: Fields) -> Option<Mapping> {
     let _device = fields.u64()?;
     let inode = fields.u64()?;
     let _generation_protection_and_flags = fields.bytes::<16>()?;
-    let path = std::ffi::CStr::from_bytes_until_nul(fields.0).ok()?;
     Some(Mapping {
         addresses: start..start.checked_add(length)?,
         offset,
         inode,
-        path: path.to_string_lossy().into_owned(),
+        path: fields.text()?,
     })
 }
 
@@ -315,7 +340,7 @@ mod tests {
                 ],
             ),
             record(FORK, 0, &[pair(8, 5), pair(8, 6), 102, pair(5, 6), 102, 77]),
-            record(COMM, 0, &[pair(8, 8), 0, pair(8, 8), 103, 77]),
+            record(COMM, 0, &[pair(8, 8), path, pair(5, 6), 103, 77]),
             record(LOST, 0, &[77, 12, pair(5, 6), 104, 77]),
             record(THROTTLE, 0, &[105, 77, 77, pair(5, 6), 105, 77]),
         ]
@@ -332,7 +357,22 @@ mod tests {
                 },
             ),
             (101, 5, RecordKind::Mapped(Arc::new(mapping))),
-            (102, 8, RecordKind::Started { parent: 5 }),
+            (
+                102,
+                8,
+                RecordKind::Started {
+                    parent: 5,
+                    parent_thread: 6,
+                },
+            ),
+            (
+                103,
+                8,
+                RecordKind::Named {
+                    name: "/bin/x".to_owned(),
+                    is_exec: false,
+                },
+            ),
             (104, 5, RecordKind::Lost(12)),
             (105, 5, RecordKind::Throttled),
         ];

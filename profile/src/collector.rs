@@ -231,8 +231,8 @@ impl Collector {
                 mode,
             } => self.add_hit(&record, event, address, mode),
             RecordKind::Mapped(mapping) => self.spaces.map(process, mapping),
-            RecordKind::Exec => self.spaces.exec(process),
-            RecordKind::Started { parent } if parent != process => {
+            RecordKind::Named { is_exec: true, .. } => self.spaces.exec(process),
+            RecordKind::Started { parent, .. } if parent != process => {
                 self.spaces.fork(parent, process);
                 if self.processes.contains(&parent) {
                     self.processes.insert(process);
@@ -241,7 +241,7 @@ impl Collector {
                     self.processes.remove(&process);
                 }
             }
-            RecordKind::Started { .. } => {}
+            RecordKind::Started { .. } | RecordKind::Named { .. } => {}
             RecordKind::Ended => {
                 self.current.forget(record.thread);
                 if record.thread == process {

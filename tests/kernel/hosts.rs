@@ -78,6 +78,29 @@ impl Boot {
         assert_close(on_p + on_e, count("task-clock") / 1e9, TOLERANCE, &what);
         assert!(frames[0]["rows"][0]["partial"].is_null(), "{what}");
     }
+
+    /// Of the two threads that spin, one ran on a P-core and the other on an E-core.
+    fn assert_each_thread_has_its_core_type(&self, step: &str, e_core: u64) {
+        let frame = &self.frames(step)[0];
+        let mut threads = rows(frame, "thread");
+        threads.retain(|row| row["counts"]["task-clock"].as_f64() > Some(5e7));
+        assert_eq!(threads.len(), 2, "{frame}");
+        let places = [
+            ("cpu_core", "cpu_atom", 0),
+            ("cpu_atom", "cpu_core", e_core),
+        ];
+        for (thread, (own, other, cpu)) in threads.iter().zip(places) {
+            let count = |name: &str| number(&thread["counts"][name]);
+            let seconds = count(&format!("{own}/branches/")) / self.rate("0xc4", cpu);
+            assert_close(
+                seconds,
+                count("task-clock") / 1e9,
+                TOLERANCE,
+                &thread.to_string(),
+            );
+            assert_eq!(count(&format!("{other}/branches/")), 0.0, "{thread}");
+        }
+    }
 }
 
 const BRANCHES: &str = "-e task-clock,cpu_core/branches/,cpu_atom/branches/";
@@ -95,6 +118,7 @@ fn kernel_a_task_on_a_hybrid_is_scaled_by_its_time_on_each_core_type() {
             r#"taskset -pc 0 $$
             MOVE='./spin 0.15; taskset -c 3 ./spin 0.1'
             step groups {BRANCHES},{more} -- sh -c "$MOVE"
+            step threads {BRANCHES} -M retiring --by thread -- sh -c "$MOVE; true"
             step elsewhere -e cpu_atom/branches/ -- ./spin 0.05
             step atom -a -e cpu_atom/topdown-retiring/ -I 100 -n 1
             EIGHT=$(for n in 1 2 3 4 5 6 7 8; do printf cpu_core/event=0xc4,umask=$n/,; done)
@@ -110,6 +134,17 @@ fn kernel_a_task_on_a_hybrid_is_scaled_by_its_time_on_each_core_type() {
     boot.assert_branches_fill_the_time("groups", 3);
     boot.assert_branches_fill_the_time("rival", 3);
     boot.assert_branches_fill_the_time("attached", 3);
+    boot.assert_each_thread_has_its_core_type("threads", 3);
+    let frame = &boot.frames("threads")[0];
+    for core_type in rows(frame, "type") {
+        let retiring = number(&core_type["metrics"]["retiring"]);
+        let is_alike = |row: &&Value| {
+            let own = row["metrics"]["retiring"].as_f64();
+            row["core_type"] == core_type["name"]
+                && own.is_some_and(|own| (own - retiring).abs() < 0.02)
+        };
+        assert!(rows(frame, "task_type").iter().any(is_alike), "{frame}");
+    }
     assert!(number(&boot.total("rival")["coverage"]) < 0.9);
     assert_eq!(boot.total("elsewhere")["counts"]["cpu_atom/branches/"], 0);
     assert_eq!(boot.text("elsewhere.err"), "");
@@ -125,6 +160,7 @@ fn kernel_a_hybrid_that_is_newer_than_its_kernel_counts_on_the_right_counters() 
         &format!(
             r#"taskset -pc 0 $$
             step task {BRANCHES} -- sh -c './spin 0.1; taskset -c 2 ./spin 0.1'
+            step threads {BRANCHES} --by thread -- sh -c './spin 0.1; taskset -c 2 ./spin 0.1; true'
             step elsewhere -e cpu_atom/branches/ -- ./spin 0.2
             sh -c 'kill -STOP $$; ./spin 0.2' & pid=$!
             step watched -e cpu_atom/branches/ -I 200 -p $pid & counting=$!
@@ -137,6 +173,7 @@ fn kernel_a_hybrid_that_is_newer_than_its_kernel_counts_on_the_right_counters() 
         ),
     );
     boot.assert_branches_fill_the_time("task", 2);
+    boot.assert_each_thread_has_its_core_type("threads", 2);
     // A task that never ran on an E-core has a true zero there, and has lost nothing.
     for step in ["elsewhere", "watched"] {
         for frame in boot.frames(step) {

@@ -24,7 +24,7 @@ fn first_frame(family: &str, cpus: Option<u32>, target: Target, level: Level) ->
 fn the_rows_of_every_level_add_up_to_the_machine() {
     for (family, cpus) in [("zen4", None), ("alderlake", None), ("haswell", Some(2))] {
         let machine = first_frame(family, cpus, Target::Machine, Level::Machine);
-        for level in Level::Cpu.finer() {
+        for level in Level::Cpu.finer().filter(|level| level.can_be_chosen()) {
             let kind = level.task_kind();
             let target = kind.map_or(Target::Machine, |kind| Target::busiest(kind, None));
             let frame = first_frame(family, cpus, target, level);

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use crate::common::{number, objects, pmctop, rows, stderr, stdout};
-use crate::helpers::{Cgroup, Process, count, row, shell};
+use crate::common::{Rig, assert_close, number, objects, pmctop, rows, stderr, stdout};
+use crate::helpers::{Cgroup, Process, count, load, row, shell};
 
 fn team(arguments: &str) -> Process {
     let mut team = Process::load(&format!("team {arguments}"), "team");
@@ -125,5 +125,104 @@ fn root_what_has_no_threads_is_refused() {
         let output = pmctop(&format!("stat -n 1 {arguments}")).output().unwrap();
         assert!(!output.status.success());
         assert!(stderr(&output).contains(why), "{}", stderr(&output));
+    }
+}
+
+#[test]
+#[ignore = "needs root, and a kernel that reports ended threads"]
+fn root_every_thread_of_a_command_has_its_row() {
+    let load = load().display();
+    let script = format!("sh -c '{load} brief 300 50; true'");
+    let output = shell(&format!(
+        "set -e
+        $PMCTOP stat --by thread -e page-faults,task-clock --format json -o - -- {script}
+        $PMCTOP record -o t.pmc --by thread -e page-faults,task-clock -I 10 -- {script}
+        $PMCTOP stat --replay t.pmc -I 1h --format json"
+    ));
+    let frames = objects(&stdout(&output));
+    assert_eq!(frames.len(), 2, "{}", stderr(&output));
+    for frame in &frames {
+        assert_eq!(rows(frame, "thread").len(), 302);
+        let process = row(frame, "thread", "load").unwrap();
+        assert_eq!(process["id"], process["pid"]);
+        assert_ne!(process["pid"], row(frame, "thread", "sh").unwrap()["pid"]);
+        for number in 1..=300 {
+            let name = format!("brief-{number}");
+            assert_faults(frame, &name, 50 + number);
+            let thread = row(frame, "thread", &name).unwrap();
+            assert_eq!(thread["pid"], process["pid"]);
+            assert!(thread.get("partial").is_none(), "{thread}");
+        }
+        assert_threads_add_up(frame);
+    }
+}
+
+#[test]
+#[ignore = "needs root"]
+fn root_a_commands_thread_has_its_counts_in_the_interval_of_its_work() {
+    let mut command = pmctop("stat --by thread -e page-faults -I 100 --format json -o - --");
+    let mut stat = Process::start(command.arg(load()).args(["team", "2", "1000"]));
+    let next_frame = |stat: &mut Process| loop {
+        if let Ok(frame) = serde_json::from_str::<Value>(&stat.line().unwrap()) {
+            return frame;
+        }
+    };
+    while row(&next_frame(&mut stat), "thread", "worker-2").is_none() {}
+    stat.say();
+    let mut faults = 0.0;
+    for _ in 0..100 {
+        let frame = next_frame(&mut stat);
+        faults += number(&row(&frame, "thread", "worker-2").unwrap()["counts"]["page-faults"]);
+        if faults >= 2000.0 {
+            break;
+        }
+    }
+    assert!((2000.0..2020.0).contains(&faults), "{faults}");
+    drop(stat.child.stdin.take());
+    assert!(stat.child.wait().unwrap().success());
+}
+
+#[test]
+#[ignore = "needs root, and a kernel that reports ended threads"]
+fn root_a_thread_that_outlives_its_command_is_not_given_to_another() {
+    let output = shell(
+        "set -e; mkfifo end
+        $PMCTOP stat --by thread -e page-faults --format json -o - -- sh -c 'cat end >/dev/null &'
+        echo >end",
+    );
+    let frame = &objects(&stdout(&output))[0];
+    assert!(count(frame, "page-faults") > 0.0);
+    assert_eq!(rows(frame, "thread").len(), 2);
+    for thread in rows(frame, "thread") {
+        let why = thread["missing"]["page-faults"].as_str().unwrap();
+        assert!(why.contains("outlived the command"), "{why}");
+    }
+}
+
+#[test]
+#[ignore = "needs the virtual PMU"]
+fn rig_a_task_on_a_hybrid_has_the_top_down_of_its_core_type() {
+    let rig = Rig::new(
+        "--cpu alderlake --cores 1 --ecores 1 --rate cpu:topdown-retiring=0.2/slot,cpu=0-1 --rate cpu:topdown-retiring=0.6/slot,cpu=2",
+    );
+    for (cpu, core_type, retiring) in [(0, "p", 0.2), (2, "e", 0.6)] {
+        for (option, scope) in [("-p", "process"), ("-t", "thread")] {
+            let script = format!(
+                "taskset -pc {cpu} $$ >/dev/null; $PMCTOP stat {option} $$ --view topdown -I 100 -n 1 --format json; true"
+            );
+            let frame = &objects(&stdout(&rig.script(&script).output().unwrap()))[0];
+            let own = &rows(frame, scope)[0]["metrics"]["retiring"];
+            assert_close(number(own), retiring, 0.02, &frame.to_string());
+            let parts = rows(frame, "task_type");
+            assert_eq!(parts.len(), 2);
+            for part in parts {
+                let expected = if part["core_type"] == core_type {
+                    own
+                } else {
+                    &Value::Null
+                };
+                assert_eq!(&part["metrics"]["retiring"], expected);
+            }
+        }
     }
 }

@@ -37,7 +37,9 @@ impl Deriver {
     /// The frame between two samples; `None` if their plans differ, as no difference crosses a plan.
     pub fn derive(&mut self, earlier: &Sample, later: &Sample) -> Option<&Frame> {
         self.derive_counts(earlier, later)?;
-        let frame = self.frame.as_ref()?;
+        let frame = self.frame.as_mut()?;
+        frame.fill_tasks_of_one_type();
+        let frame = &*frame;
         let mut hits = Hits::default();
         hits.add(self.grouping, earlier, later);
         self.with_hits = frame.with_hits(&hits);
@@ -49,7 +51,9 @@ impl Deriver {
         if !earlier.shares_plan_with(later) {
             return None;
         }
-        let tasks = later.tasks.since(&earlier.tasks);
+        // A plan has either slots or a command's threads.
+        let threads = later.threads.iter().map(|thread| Some(&thread.task));
+        let tasks = later.tasks.since(&earlier.tasks).chain(threads);
         let mut frame = match self.frame.take() {
             Some(frame) if frame.layout.is_for(&later.plan, tasks.clone()) => frame,
             _ => {

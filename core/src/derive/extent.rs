@@ -128,6 +128,11 @@ impl<'a> Placement<'a> {
         if level == Level::Machine {
             return true;
         }
+        if level == Level::TaskType {
+            let of_tasks = self.plan.target.task_kind().map(Level::of_tasks);
+            let has_task_rows = of_tasks.is_some_and(|level| self.shows(extent, level));
+            return self.has_types && extent.is_of_cores && has_task_rows;
+        }
         if !self.has_meaning(extent, level) {
             return false;
         }
@@ -153,8 +158,7 @@ impl<'a> Placement<'a> {
             return false;
         }
         if let Some(kind) = level.task_kind() {
-            let slots = self.plan.target.slots();
-            return slots.is_some_and(|(followed, _)| followed == kind);
+            return self.plan.target.task_kind() == Some(kind);
         }
         if self.follows_tasks {
             return level == Level::Type && extent.is_of_cores;

@@ -1,7 +1,8 @@
 //! Which rows each reading of a sample is added to.
 
 use super::{Layout, Level, RowId};
-use crate::plan::{Group, Subject};
+use crate::plan::{Group, Subject, Target};
+use crate::tasks::{Task, TaskKind};
 
 /// The rows that one reading is added to.
 #[derive(Debug)]
@@ -12,15 +13,13 @@ pub(super) struct Feed {
 }
 
 impl Layout {
-    /// One feed for each reading of a sample, in their order.
+    /// One feed for each reading of a sample, in their order, and the same for each of a command's threads.
     pub(super) fn find_feeds(&self) -> Vec<Feed> {
         let mut feeds = Vec::new();
         for (number, group) in self.plan.groups.iter().enumerate() {
             for subject in self.plan.subjects(group) {
-                let ids = self.rows_fed_by(group, subject);
-                let rows = ids.iter().filter_map(|id| self.find(id));
                 feeds.push(Feed {
-                    rows: rows.filter(|&row| self.uses_group(row, number)).collect(),
+                    rows: self.rows_using(number, &self.rows_fed_by(group, subject)),
                     is_offline: matches!(
                         subject,
                         Subject::Cpu(cpu) | Subject::Device { reader: cpu, .. } if !cpu.online
@@ -28,7 +27,23 @@ impl Layout {
                 });
             }
         }
+        if let Target::CommandThreads { .. } = self.plan.target {
+            for thread in self.tasks.iter().flatten() {
+                for (number, group) in self.plan.groups.iter().enumerate() {
+                    let ids = rows_of_task(TaskKind::Thread, thread, group);
+                    feeds.push(Feed {
+                        rows: self.rows_using(number, &ids),
+                        is_offline: false,
+                    });
+                }
+            }
+        }
         feeds
+    }
+
+    fn rows_using(&self, group: usize, ids: &[RowId]) -> Vec<usize> {
+        let rows = ids.iter().filter_map(|id| self.find(id));
+        rows.filter(|&row| self.uses_group(row, group)).collect()
     }
 
     fn rows_fed_by(&self, group: &Group, subject: Subject<'_>) -> Vec<RowId> {
@@ -51,10 +66,17 @@ impl Layout {
                 // An empty slot feeds nothing.
                 if let Some(Some(task)) = self.tasks.get(slot) {
                     ids = self.rows_fed_by(group, Subject::Task);
-                    ids.push(RowId::of_task(kind, task));
+                    ids.extend(rows_of_task(kind, task, group));
                 }
             }
         }
         ids
     }
+}
+
+/// A task's own row, and its part on the group's core type.
+fn rows_of_task(kind: TaskKind, task: &Task, group: &Group) -> Vec<RowId> {
+    let own = RowId::of_task(kind, task);
+    let part = group.core_type.map(|core_type| own.on_type(core_type));
+    part.into_iter().chain([own]).collect()
 }

@@ -31,12 +31,12 @@ pub struct Layout {
     /// The coarsest level first. Rows with no column are left out.
     pub rows: Vec<Row>,
     pub(super) tree: RowTree,
-    /// Who was in each slot for the whole interval. When that changes, frames get a new layout.
+    /// Who was in each slot for the whole interval, or a command's threads. When that changes, frames get a new layout.
     pub(super) tasks: Vec<Option<Task>>,
     /// One for each row. Like rows share one.
     pub(super) row_cells: Vec<Arc<RowCells>>,
     pub(super) formulas: Formulas,
-    /// One for each reading of a sample.
+    /// One for each reading of a sample, and then for each reading of each of a command's threads.
     pub(super) feeds: Vec<Feed>,
     /// One for each total of a sample: what a count is in base units, unless another instance counts it.
     pub(super) scales: Vec<Option<f64>>,

@@ -30,7 +30,9 @@ mod layout;
 mod repeats;
 mod rows;
 mod shares;
+mod span;
 mod sums;
+mod task_types;
 mod totals;
 mod tree_totals;
 
@@ -171,16 +173,18 @@ impl Frame {
     /// The row of the core type that did the most of a row's work, by the first of `measures` that is counted.
     pub fn busiest_type(&self, row: usize, measures: &[impl AsRef<str>]) -> Option<usize> {
         let layout = &self.layout;
-        let level = layout.rows[row].level;
-        // The core types' rows add up every task, so they speak for one only if it is alone.
-        let is_lone_task = level.task_kind().is_some() && layout.rows_at(level).len() == 1;
-        let whole = if is_lone_task { Layout::TOTAL } else { row };
+        let is_task = layout.rows[row].level.task_kind().is_some();
+        let parts = if is_task {
+            Level::TaskType
+        } else {
+            Level::Type
+        };
         let work = |&core_type: &usize| {
             let mut names = measures.iter();
             let found = names.find_map(|name| self.cell(core_type, name.as_ref())?.value.ok());
             found.unwrap_or(0.0)
         };
-        let core_types = layout.overlapping(whole, Level::Type);
+        let core_types = layout.overlapping(row, parts);
         core_types.max_by(|a, b| work(a).total_cmp(&work(b)))
     }
 

@@ -1,6 +1,8 @@
 //! Scales each instance's differences, adds them up for each row, and computes cells from the sums.
 
+use super::feeds::Feed;
 use super::formulas::{CellFormula, Formulas, Leaf};
+use super::span::{Gap, Span};
 use super::{Cell, Layout};
 use crate::sample::{Missing, Reading, Sample};
 
@@ -125,6 +127,9 @@ impl Sums {
                 self.add_instance(layout, index, instance, earlier, later);
             }
         }
+        if !later.threads.is_empty() {
+            self.add_threads(layout, earlier, later);
+        }
         self.sets.clear();
         for row in 0..layout.rows.len() {
             let groups = &self.groups[row * plan.groups.len()..];
@@ -144,30 +149,84 @@ impl Sums {
         earlier: &Sample,
         later: &Sample,
     ) {
-        let groups = &layout.plan.groups;
-        let reading = groups[group_index].reading(instance);
-        let totals = groups[group_index].totals(instance);
-        let before = &earlier.totals[totals.clone()];
-        let after = &later.totals[totals.clone()];
-        let scales = &layout.scales[totals];
+        let group = &layout.plan.groups[group_index];
+        let reading = group.reading(instance);
+        let totals = group.totals(instance);
+        let difference = Difference {
+            readings: [earlier.readings[reading], later.readings[reading]],
+            before: &earlier.totals[totals.clone()],
+            after: &later.totals[totals.clone()],
+            scales: &layout.scales[totals],
+            loss: later
+                .tasks
+                .loss_since(&earlier.tasks, instance)
+                .map(Missing::from),
+        };
+        self.add_difference(layout, group_index, &layout.feeds[reading], difference);
+    }
 
+    /// Adds what each of a command's threads has counted. One that `earlier` lacks starts from zero.
+    fn add_threads(&mut self, layout: &Layout, earlier: &Sample, later: &Sample) {
+        let zeros = vec![0; later.totals.len()];
+        let loss = later.tasks.loss_since(&earlier.tasks, 0).map(Missing::from);
+        let groups = &layout.plan.groups;
+        let feeds = layout.feeds[later.readings.len()..].chunks(groups.len().max(1));
+        for (thread, feeds) in later.threads.iter().zip(feeds) {
+            let known = earlier.thread(&thread.task);
+            for (index, group) in groups.iter().enumerate() {
+                let reading = group.reading(0);
+                let totals = group.totals(0);
+                // A thread is read with its command, and what voids the command's counts voids its own.
+                let as_in = |sample: &Sample, own: Reading| Reading {
+                    at: sample.readings[reading].at,
+                    missing: sample.readings[reading].missing.or(own.missing),
+                    ..own
+                };
+                let start = known.map_or_else(Reading::default, |known| known.readings[reading]);
+                let difference = Difference {
+                    readings: [
+                        as_in(earlier, start),
+                        as_in(later, thread.readings[reading]),
+                    ],
+                    before: &known.map_or(&zeros, |known| &known.totals)[totals.clone()],
+                    after: &thread.totals[totals.clone()],
+                    scales: &layout.scales[totals],
+                    loss,
+                };
+                self.add_difference(layout, index, &feeds[index], difference);
+                for &row in &feeds[index].rows {
+                    let sum = &mut self.groups[row * groups.len() + index];
+                    sum.lacks = sum.lacks.or(thread.partial);
+                }
+            }
+        }
+    }
+
+    fn add_difference(
+        &mut self,
+        layout: &Layout,
+        group_index: usize,
+        feed: &Feed,
+        difference: Difference,
+    ) {
+        let groups = &layout.plan.groups;
+        let Difference {
+            readings,
+            before,
+            after,
+            scales,
+            loss,
+        } = difference;
         let went_back = before
             .iter()
             .zip(after)
             .any(|(before, after)| after < before);
-        let mut span = Span::between(
-            &earlier.readings[reading],
-            &later.readings[reading],
-            went_back,
-        );
-        let loss = later.tasks.loss_since(&earlier.tasks, instance);
-        let loss = loss.map(Missing::from);
+        let mut span = Span::between(&readings[0], &readings[1], went_back);
         // If some of a task's work was missed and the counters saw no other, a zero would be wrong.
         if let (Some(loss), Ok(Span { enabled: 0.0, .. })) = (loss, span) {
             span = Err(Gap::because(loss));
         }
 
-        let feed = &layout.feeds[reading];
         let first_member = layout.formulas.group_members[group_index].start;
         for &row in &feed.rows {
             let group_sum = &mut self.groups[row * groups.len() + group_index];
@@ -193,67 +252,14 @@ impl Sums {
     }
 }
 
-/// The seconds between two readings.
-#[derive(Clone, Copy)]
-struct Span {
-    elapsed: f64,
-    enabled: f64,
-    running: f64,
-    /// What scales a count from the time that it ran to the time that it was enabled.
-    stretch: f64,
-}
-
-/// Two readings that give no counts.
-#[derive(Clone, Copy)]
-struct Gap {
-    why: Missing,
-    /// The seconds for which the group was enabled and did not run. They lower the row's coverage.
-    enabled: f64,
-}
-
-impl Gap {
-    fn because(why: Missing) -> Self {
-        Self { why, enabled: 0.0 }
-    }
-}
-
-impl Span {
-    /// `went_back` says that one of the group's totals has fallen.
-    fn between(earlier: &Reading, later: &Reading, went_back: bool) -> Result<Self, Gap> {
-        if let Some(missing) = later.missing.or(earlier.missing) {
-            return Err(Gap::because(missing));
-        }
-        if went_back || earlier.epoch != later.epoch {
-            return Err(Gap::because(Missing::Interrupted));
-        }
-        let elapsed = seconds_between(earlier.at, later.at)?;
-        let enabled = seconds_between(earlier.enabled, later.enabled)?;
-        let running = seconds_between(earlier.running, later.running)?;
-        let stretch = match (enabled, running) {
-            // A task that slept has true zeros.
-            (0.0, _) => 1.0,
-            (_, 0.0) => {
-                return Err(Gap {
-                    why: Missing::NeverRan,
-                    enabled,
-                });
-            }
-            _ => (enabled / running).max(1.0),
-        };
-        Ok(Self {
-            elapsed,
-            enabled,
-            running,
-            stretch,
-        })
-    }
-}
-
-fn seconds_between(earlier: u64, later: u64) -> Result<f64, Gap> {
-    match later.checked_sub(earlier) {
-        Some(nanos) => Ok(nanos as f64 / NANOS_PER_SECOND),
-        None => Err(Gap::because(Missing::Interrupted)),
-    }
+/// One group at one instance, at the two ends of an interval.
+struct Difference<'a> {
+    readings: [Reading; 2],
+    before: &'a [u64],
+    after: &'a [u64],
+    scales: &'a [Option<f64>],
+    /// Why its counters missed some of its task's work.
+    loss: Option<Missing>,
 }
 
 /// The sums of one row.

@@ -14,7 +14,7 @@ use super::formulas::CellOrigin;
 use super::hits::Hits;
 use super::tree_totals::{after_moves, wake_nodes};
 use super::{Cell, ChangedControls, Deriver, Frame, Grouping, Layout, Row, RowId};
-use crate::plan::{Column, Plan};
+use crate::plan::{Column, Plan, Target};
 use crate::sample::{Missing, Sample};
 use crate::tasks::LeftOut;
 
@@ -180,6 +180,8 @@ impl Totals {
         earlier.shares_plan_with(later)
             && earlier.tasks.left_out == later.tasks.left_out
             && earlier.tasks.slots == later.tasks.slots
+            && earlier.threads.is_empty()
+            && later.threads.is_empty()
             && earlier.tasks.is_cgroup_removed == later.tasks.is_cgroup_removed
             && readings.all(|(a, b)| (a.epoch, a.missing) == (b.epoch, b.missing))
     }
@@ -265,7 +267,11 @@ impl Totals {
                             formula.program.inputs.len(),
                             |load| sums.load(formula.leaf(load)).unwrap_or(0.0),
                         );
-                        total.lacks = total.lacks.or(cell.partial);
+                        total.lacks = match (total.lacks, cell.partial) {
+                            // What the thread's first interval lacked has come.
+                            (Some(Missing::SeenLate), Some(Missing::StartAdded)) => None,
+                            (earlier, now) => earlier.or(now),
+                        };
                     }
                     (_, value) => total.lacks = total.lacks.or(value.err()),
                 }
@@ -286,6 +292,16 @@ impl Totals {
                 for total in row.cells.iter_mut().flatten() {
                     total.lacks.get_or_insert(Missing::NotFollowed);
                 }
+            }
+        }
+        if let Target::CommandThreads { .. } = plan.target {
+            // A thread did nothing outside its life, so its rates are over the whole time, and add up.
+            let threads = self
+                .rows
+                .iter_mut()
+                .filter(|total| !total.row.level.is_of_cpus());
+            for total in threads.flat_map(|thread| thread.cells.iter_mut().flatten()) {
+                total.seconds = self.seconds;
             }
         }
         let mut evaluator = Evaluator::new(&self.programs.distinct);
@@ -313,7 +329,7 @@ impl Totals {
         };
         let left_out = self.left_out.map(mean);
         let layout = Arc::new(Layout::of_rows(plan, rows));
-        let frame = Frame {
+        let mut frame = Frame {
             layout,
             unix_nanos: self.unix_nanos,
             seconds: self.seconds,
@@ -325,6 +341,7 @@ impl Totals {
             cells,
             coverage,
         };
+        frame.fill_tasks_of_one_type();
         Some(frame.with_hits(&self.hits).unwrap_or(frame))
     }
 }

@@ -6,7 +6,7 @@ use serde_json::{Map, json};
 
 use super::remarks::OUT_OF_RANGE;
 use super::{FrameWriter, Judge, PerLayout, push_number, push_time};
-use crate::derive::{Cell, Frame, Layout, Level, Row};
+use crate::derive::{Cell, Frame, Layout, Level, Row, RowId};
 use crate::escape::push_json;
 use crate::plan::{Column, Kind, Plan};
 use crate::tree::Trees;
@@ -31,7 +31,11 @@ impl Prepared {
     fn new(layout: &Layout) -> Self {
         Self {
             plan_members: plan_members(&layout.plan),
-            row_heads: layout.rows.iter().map(row_head).collect(),
+            row_heads: layout
+                .rows
+                .iter()
+                .map(|row| row_head(row, &layout.plan))
+                .collect(),
             keys: layout.plan.columns.iter().map(key).collect(),
             trees: Trees::of(&layout.plan),
         }
@@ -77,7 +81,7 @@ fn plan_members(plan: &Plan) -> Vec<u8> {
     out
 }
 
-fn row_head(row: &Row) -> Vec<u8> {
+fn row_head(row: &Row, plan: &Plan) -> Vec<u8> {
     let mut out = Vec::from(br#"{"scope":"#);
     push_json(&mut out, row.level.name());
     push_member(&mut out, "id", &row.number);
@@ -92,6 +96,13 @@ fn row_head(row: &Row) -> Vec<u8> {
     }
     if let Some(pid) = row.id.pid_of_thread() {
         push_member(&mut out, "pid", &pid);
+    }
+    if let RowId::TaskOnType { core_type, .. } = row.id {
+        push_member(
+            &mut out,
+            "core_type",
+            &plan.machine.core_types[core_type].name,
+        );
     }
     if let Some(code) = &row.code {
         if row.level == Level::Line {

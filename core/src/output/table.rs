@@ -77,19 +77,33 @@ impl Prepared {
             columns,
         }
     }
+}
 
-    /// Rows stay in their order, except that tasks go by the first column, the largest first.
-    fn order_rows(&self, frame: &Frame, order: &mut Vec<usize>) {
-        let rows = frame.counted_rows();
-        order.clear();
-        order.extend(0..rows.len());
-        let Some(first_column) = self.columns.first() else {
-            return;
-        };
-        let first_task = rows.partition_point(|row| row.level.task_kind().is_none());
-        let size = |row| frame.cells(row)[first_column.index].value.unwrap_or(-1.0);
-        order[first_task..].sort_unstable_by(|&a, &b| size(b).total_cmp(&size(a)).then(a.cmp(&b)));
-    }
+/// Rows stay in their order, except that tasks go by `column` if there is one, the largest first.
+/// Each task is followed by the core types that it ran on.
+pub(super) fn order_rows(frame: &Frame, column: Option<usize>, order: &mut Vec<usize>) {
+    let layout = &frame.layout;
+    let rows = frame.counted_rows();
+    order.clear();
+    order.extend((0..rows.len()).filter(|&row| !frame.is_unused_type(row)));
+    let is_task = |row: usize| rows[row].level.task_kind().is_some();
+    let Some(first_task) = order.iter().position(|&row| is_task(row)) else {
+        return;
+    };
+    let task_of = |row| {
+        if is_task(row) {
+            row
+        } else {
+            layout.parent(row).unwrap_or(row)
+        }
+    };
+    let size = |row| column.map_or(0.0, |column| frame.cells(row)[column].value.unwrap_or(-1.0));
+    order[first_task..].sort_unstable_by(|&a, &b| {
+        let (task_a, task_b) = (task_of(a), task_of(b));
+        size(task_b)
+            .total_cmp(&size(task_a))
+            .then((task_a, a).cmp(&(task_b, b)))
+    });
 }
 
 /// The room that a column's values need. Only a whole run's exact counts can be wider than usual.
@@ -191,7 +205,8 @@ impl FrameWriter for Table {
         }
         let _ = writeln!(out, "{}", prepared.header);
         self.footnotes.0.clear();
-        prepared.order_rows(frame, &mut self.row_order);
+        let first_column = prepared.columns.first().map(|column| column.index);
+        order_rows(frame, first_column, &mut self.row_order);
         for &row in &self.row_order {
             let cells = frame.cells(row);
             let is_blank =

@@ -258,6 +258,16 @@ impl Plan {
         })
     }
 
+    /// The most of a command's threads that one sample of a run in intervals may list. It keeps a
+    /// sample within a line of a recording, and is tens of thousands for a few events.
+    pub(crate) fn max_threads_in_sample(&self) -> usize {
+        const MAX_NUMBERS: usize = 600_000;
+        /// What a thread's ids and name take, in numbers.
+        const IDENTITY: usize = 12;
+        let counted = self.groups.iter().map(|group| 2 + group.members.len());
+        MAX_NUMBERS / (IDENTITY + counted.sum::<usize>().max(self.columns.len()))
+    }
+
     pub fn member(&self, id: MemberId) -> &Member {
         &self.groups[id.group].members[id.member]
     }

@@ -51,6 +51,13 @@ pub enum Target {
         with_children: bool,
         from_exec: bool,
     },
+    /// A command with its children, like [`Target::COMMAND`], and a row for every thread that they have.
+    CommandThreads {
+        /// It is 0 until the launcher fills it in.
+        id: u32,
+        /// Threads are also read while they run, and not only as they end.
+        in_intervals: bool,
+    },
     /// These processes, each with all its threads and the children that it starts from now on.
     Processes(Vec<u32>),
     /// These running threads, each by itself.
@@ -121,6 +128,19 @@ impl Target {
         }
     }
 
+    /// The pid of the command that it counts from `exec`, if it counts one.
+    pub fn command_id(&self) -> Option<u32> {
+        match *self {
+            Self::Thread {
+                id,
+                with_children: true,
+                from_exec: true,
+            }
+            | Self::CommandThreads { id, .. } => Some(id),
+            _ => None,
+        }
+    }
+
     /// Whether this is some code, and not some hardware.
     pub fn is_task(&self) -> bool {
         !matches!(self, Self::Machine | Self::Cpus(_))
@@ -148,13 +168,16 @@ impl Target {
 
     /// The kind of task that its frames have rows for, if they have any.
     pub fn task_kind(&self) -> Option<TaskKind> {
-        self.slots().map(|(kind, _)| kind)
+        match self {
+            Self::CommandThreads { .. } => Some(TaskKind::Thread),
+            _ => self.slots().map(|(kind, _)| kind),
+        }
     }
 
     /// Whether its counters go with threads from CPU to CPU.
     pub(crate) fn is_on_threads(&self) -> bool {
-        match self.slots() {
-            Some((kind, _)) => kind != TaskKind::Cgroup,
+        match self.task_kind() {
+            Some(kind) => kind != TaskKind::Cgroup,
             None => matches!(self, Self::Thread { .. }),
         }
     }
@@ -162,7 +185,10 @@ impl Target {
     /// Whether it is some particular processes or threads, and so ends when they do.
     pub fn names_tasks(&self) -> bool {
         match self {
-            Self::Thread { .. } | Self::Processes(_) | Self::Threads(_) => true,
+            Self::Thread { .. }
+            | Self::CommandThreads { .. }
+            | Self::Processes(_)
+            | Self::Threads(_) => true,
             Self::Busiest(busiest) => !busiest.processes.is_empty(),
             Self::Machine | Self::Cpus(_) | Self::Cgroup { .. } | Self::Cgroups { .. } => false,
         }

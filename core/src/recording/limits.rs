@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use pmctop_catalog::program::Program;
 
-use crate::plan::{Column, MemberId, Plan};
+use crate::plan::{Column, MemberId, Plan, Target};
+use crate::sample::{CommandThread, Sample};
 use crate::tasks::Tasks;
 
 const MAX_CPUS: usize = 8192;
@@ -105,6 +106,22 @@ pub(crate) fn holds_tasks(plan: &Plan, tasks: &Tasks) -> bool {
             .flatten()
             .flat_map(|task| task.label.iter().chain([&task.name]))
             .all(|name| name.len() <= MAX_TASK_NAME_BYTES)
+}
+
+/// Whether a command's threads fit their sample, and a frame of them is within bounds.
+pub(crate) fn holds_threads(sample: &Sample) -> bool {
+    let Sample { plan, threads, .. } = sample;
+    let fits = |thread: &CommandThread| {
+        thread.readings.len() == sample.readings.len()
+            && thread.totals.len() == sample.totals.len()
+            && thread.task.name.len() <= MAX_NAME_BYTES
+    };
+    threads.is_empty()
+        || matches!(plan.target, Target::CommandThreads { .. })
+            && plan.groups.iter().all(|group| group.instances.len() == 1)
+            && threads.len() <= plan.max_threads_in_sample()
+            && threads.iter().all(fits)
+            && threads.is_sorted_by(|a, b| a.task.task_id() < b.task.task_id())
 }
 
 /// Whether the plan has each of these.

@@ -237,7 +237,7 @@ impl Stretch {
 
     /// Where tasks come and go, the ends of a long interval do not have all of its counts.
     fn needs_every_sample(&self) -> bool {
-        self.latest.plan.target.slots().is_some()
+        self.latest.plan.target.task_kind().is_some()
     }
 
     fn hold(&mut self, sample: &Sample) {

@@ -1,12 +1,14 @@
 //! Linux's system calls.
 
 mod cpus;
+mod ended_threads;
 mod launcher;
 mod msr;
 mod orphans;
 mod perf;
 mod perf_refusals;
 mod process_files;
+mod ring;
 mod rings;
 
 pub use cpus::{cpu_times, run_on, topology};

@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 use perf_event_open_sys::{self as sys, bindings};
 use pmctop_catalog::spec::Privilege;
 
+use super::ended_threads::ReportingGroup;
 use crate::perf::{GroupReading, Perf, PerfEvent, PerfGroup, PerfTarget, Refusal};
 use crate::sysfs::Sysfs;
 
@@ -50,6 +51,11 @@ impl Perf for Kernel {
         events: &[PerfEvent],
         target: &PerfTarget,
     ) -> Result<Box<dyn PerfGroup>, Refusal> {
+        if let PerfTarget::ThreadsOnCpu(threads, _) = target
+            && let PerfTarget::CommandByThread { cpus, .. } = **threads
+        {
+            return Ok(Box::new(ReportingGroup::open(self, events, target, cpus)?));
+        }
         let mut files: Vec<OwnedFd> = Vec::with_capacity(events.len());
         for (member, event) in events.iter().enumerate() {
             let opened = self.open_with(Arguments::new(event, target, files.first()));
@@ -63,6 +69,10 @@ impl Perf for Kernel {
         self.leaves_out_guests.load(Ordering::Relaxed)
     }
 
+    fn reports_ended_threads(&self) -> bool {
+        super::ended_threads::are_reported(self)
+    }
+
     fn process_time(&self, process: u32) -> Option<u64> {
         // The id that clock_getcpuclockid(3) gives, which spends a second system call on checking it.
         const SCHEDULER_CLOCK: libc::clockid_t = 2;
@@ -74,6 +84,7 @@ impl Perf for Kernel {
 fn waits_for_exec(target: &PerfTarget) -> bool {
     match target {
         PerfTarget::Thread { from_exec, .. } => *from_exec,
+        PerfTarget::CommandByThread { .. } => true,
         PerfTarget::ThreadsOnCpu(threads, _) => waits_for_exec(threads),
         _ => false,
     }
@@ -130,6 +141,10 @@ impl Arguments {
                 self.pid = id as i32;
                 self.attr.set_inherit(1);
                 self.attr.set_inherit_thread(1);
+            }
+            &PerfTarget::CommandByThread { id, .. } => {
+                self.pid = id as i32;
+                self.attr.set_inherit(1);
             }
             &PerfTarget::Thread {
                 id, with_children, ..

@@ -1,15 +1,14 @@
-//! Sampling events, and the ring buffers that the kernel writes their records to.
+//! Sampling events, with a ring buffer on each CPU.
 
 use std::collections::BTreeMap;
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
-use std::sync::atomic::{AtomicU64, Ordering};
 
-use memmap2::{MmapOptions, MmapRaw};
 use perf_event_open_sys::{self as sys, bindings};
 use pmctop_catalog::spec::Privilege;
 
 use super::perf::{Arguments, Group, Kernel};
+use super::ring::Ring;
 use crate::perf::{GroupReading, PerfEvent, PerfGroup, PerfTarget, Refusal};
 use crate::sampling::{EventId, Record, Rings, SampledEvent, SampledGroup};
 use crate::topology::CpuId;
@@ -29,71 +28,14 @@ pub fn rings() -> Option<Box<dyn Rings>> {
 #[derive(Default)]
 struct KernelRings {
     kernel: Kernel,
-    rings: BTreeMap<CpuId, Ring>,
+    rings: BTreeMap<CpuId, CpuRing>,
     bytes: Vec<u8>,
 }
 
-struct Ring {
-    /// A page of control fields, and then the records.
-    memory: MmapRaw,
+struct CpuRing {
+    ring: Ring,
     /// The event that the ring was mapped from. It stays open, so it must be one that takes no samples.
     owner: OwnedFd,
-}
-
-impl Ring {
-    fn map(owner: OwnedFd) -> io::Result<Self> {
-        let page = page_size::get();
-        let mut bytes = RING_BYTES.max(page);
-        loop {
-            match MmapOptions::new().len(page + bytes).map_raw(&owner) {
-                // Other profilers of this user share the allowance of locked memory.
-                Err(error) if error.raw_os_error() == Some(libc::EPERM) && bytes > page => {
-                    bytes /= 2
-                }
-                // As EPERM, this would pass for a refusal of the events themselves.
-                Err(error) if error.raw_os_error() == Some(libc::EPERM) => {
-                    return Err(io::ErrorKind::QuotaExceeded.into());
-                }
-                memory => {
-                    return Ok(Self {
-                        memory: memory?,
-                        owner,
-                    });
-                }
-            }
-        }
-    }
-
-    /// Copies out the records that the kernel has written, and gives it their room back.
-    fn take(&mut self, bytes: &mut Vec<u8>) -> f64 {
-        let control = self
-            .memory
-            .as_mut_ptr()
-            .cast::<bindings::perf_event_mmap_page>();
-        // SAFETY: the mapping starts with this struct, and both fields are at multiples of eight.
-        let (head, tail) = unsafe {
-            (
-                AtomicU64::from_ptr(&raw mut (*control).data_head),
-                AtomicU64::from_ptr(&raw mut (*control).data_tail),
-            )
-        };
-        let page = page_size::get();
-        let size = self.memory.len() - page;
-        let end = head.load(Ordering::Acquire);
-        let start = tail.load(Ordering::Relaxed);
-        let length = end.wrapping_sub(start).min(size as u64) as usize;
-        let offset = (start % size as u64) as usize;
-        let before_wrap = length.min(size - offset);
-        bytes.clear();
-        for (offset, length) in [(offset, before_wrap), (0, length - before_wrap)] {
-            // SAFETY: the range is in the mapping, and the kernel leaves it alone until the tail passes it.
-            bytes.extend(unsafe {
-                std::slice::from_raw_parts(self.memory.as_ptr().add(page + offset), length)
-            });
-        }
-        tail.store(end, Ordering::Release);
-        length as f64 / size as f64
-    }
 }
 
 struct OpenGroup {
@@ -112,7 +54,7 @@ impl SampledGroup for OpenGroup {
 }
 
 /// An event that counts nothing. Leaving out the kernel lets a plain user open it.
-const DUMMY: PerfEvent = PerfEvent {
+pub(super) const DUMMY: PerfEvent = PerfEvent {
     unit: bindings::PERF_TYPE_SOFTWARE,
     config: [bindings::PERF_COUNT_SW_DUMMY as u64, 0, 0],
     privilege: Privilege::User,
@@ -154,7 +96,7 @@ impl KernelRings {
         self.kernel.open_with(arguments)
     }
 
-    fn ring_of(&mut self, cpu: CpuId) -> io::Result<&Ring> {
+    fn ring_of(&mut self, cpu: CpuId) -> io::Result<&CpuRing> {
         if !self.rings.contains_key(&cpu) {
             // It is our own thread's and stays disabled, so it needs no privilege and costs nothing.
             let own_thread = PerfTarget::Thread {
@@ -165,7 +107,8 @@ impl KernelRings {
             let owner = self
                 .kernel
                 .open_with(arguments(&DUMMY, &own_thread, cpu, None))?;
-            self.rings.insert(cpu, Ring::map(owner)?);
+            let ring = Ring::map(&owner, RING_BYTES)?;
+            self.rings.insert(cpu, CpuRing { ring, owner });
         }
         Ok(&self.rings[&cpu])
     }
@@ -229,7 +172,7 @@ impl Rings for KernelRings {
 
     fn drain(&mut self, records: &mut Vec<Record>) -> f64 {
         let mut fullest: f64 = 0.0;
-        for ring in self.rings.values_mut() {
+        for CpuRing { ring, .. } in self.rings.values_mut() {
             fullest = fullest.max(ring.take(&mut self.bytes));
             Record::decode_all(&self.bytes, records);
         }

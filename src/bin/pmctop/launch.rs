@@ -137,6 +137,10 @@ impl CommandLine {
             os::adopt_orphans();
             request.target = Target::command(held.id());
         }
+        if let Target::CommandThreads { id, .. } = &mut request.target {
+            os::adopt_orphans();
+            *id = held.id();
+        }
         if session.source().changes_machine() {
             shutdown::fail_on_signals()?;
         }

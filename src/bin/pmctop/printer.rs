@@ -161,7 +161,8 @@ impl Intervals {
             intervals: 0,
             task_ids: HashSet::new(),
         });
-        for task in sample.tasks.slots.iter().flatten() {
+        let threads = sample.threads.iter().map(|thread| &thread.task);
+        for task in sample.tasks.slots.iter().flatten().chain(threads) {
             sum.task_ids.insert(task.id);
         }
         sum.totals.add(sample);

@@ -69,6 +69,7 @@ pub fn counted(plan: &Plan) -> String {
         Target::Machine => format!("all {} CPUs", plan.machine.cpus.len()),
         Target::Cpus(list) => format!("CPU {list}"),
         Target::Thread { .. } => "a command".to_owned(),
+        Target::CommandThreads { .. } => "a command's threads".to_owned(),
         Target::Processes(ids) => {
             format!("process {}", ids.iter().copied().collect::<NumberList>())
         }

@@ -13,6 +13,7 @@ use pmctop_core::plan::{MachineCatalog, Request, Target};
 use pmctop_core::sampler::Sampler;
 use pmctop_core::source::demo::{Scene, Simulation};
 use pmctop_core::source::{Choice, Clock, Host, Live};
+use pmctop_core::tasks::TaskKind;
 use pmctop_core::verdict::unknown_levels;
 
 use crate::launch::Counting;
@@ -100,6 +101,15 @@ impl Session {
     /// What to count while a command runs: the command, unless the options or the source rule that out.
     pub fn request_for_command(&self, options: &CountOptions) -> Request {
         let mut request = options.request();
+        if request.target == Target::busiest(TaskKind::Thread, None)
+            && !options.all
+            && self.source().why_no_commands().is_none()
+        {
+            request.target = Target::CommandThreads {
+                id: 0,
+                in_intervals: true,
+            };
+        }
         if matches!(request.target, Target::Busiest(_))
             && !options.all
             && options.processes.is_empty()
@@ -123,8 +133,14 @@ impl Session {
     /// What to count, and how often, while a command runs.
     pub fn counting_for_command(&self, options: &CountOptions) -> Result<Counting> {
         self.check_level(options)?;
+        let request = self.request_for_command(options);
+        let follows_path = self.is_tree(&request) && request.selection.tree.depth.is_none();
+        if follows_path && matches!(request.target, Target::CommandThreads { .. }) {
+            let why = "a command's threads keep the events that they start with; give --depth";
+            return Err(Error::Usage(why.to_owned()).into());
+        }
         Ok(Counting {
-            request: self.request_for_command(options),
+            request,
             interval: options.interval(),
         })
     }

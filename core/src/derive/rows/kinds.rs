@@ -15,6 +15,8 @@ use crate::tasks::{Task, TaskId, TaskKind};
 pub enum Level {
     Line,
     Function,
+    /// A task's part on one core type of a hybrid CPU.
+    TaskType,
     Thread,
     Process,
     Cgroup,
@@ -34,9 +36,10 @@ impl Level {
     ///
     /// The order does not say which row holds which, as a node may be a part of an L3 or hold
     /// several. [`Layout::holds`](crate::derive::Layout::holds) does.
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 14] = [
         Self::Line,
         Self::Function,
+        Self::TaskType,
         Self::Thread,
         Self::Process,
         Self::Cgroup,
@@ -54,6 +57,7 @@ impl Level {
         match self {
             Self::Line => "line",
             Self::Function => "function",
+            Self::TaskType => "task_type",
             Self::Thread => "thread",
             Self::Process => "process",
             Self::Cgroup => "cgroup",
@@ -152,6 +156,7 @@ impl Level {
             | Self::Cgroup
             | Self::Process
             | Self::Thread
+            | Self::TaskType
             | Self::Function
             | Self::Line => {
                 return None;
@@ -200,6 +205,10 @@ pub enum RowId {
         process: TaskId,
         thread: TaskId,
     },
+    TaskOnType {
+        task: Arc<RowId>,
+        core_type: usize,
+    },
     /// A number that lasts for the run.
     Function(u32),
     /// Likewise. The code of a function that has no known line is one row, with the function's number.
@@ -230,6 +239,14 @@ impl RowId {
         }
     }
 
+    /// The part of this task's work that was on one core type.
+    pub fn on_type(&self, core_type: usize) -> Self {
+        Self::TaskOnType {
+            task: Arc::new(self.clone()),
+            core_type,
+        }
+    }
+
     pub fn level(&self) -> Level {
         match self {
             Self::Machine => Level::Machine,
@@ -243,6 +260,7 @@ impl RowId {
             Self::Cgroup(_) => Level::Cgroup,
             Self::Process(_) => Level::Process,
             Self::Thread { .. } => Level::Thread,
+            Self::TaskOnType { .. } => Level::TaskType,
             Self::Function(_) => Level::Function,
             Self::Line(_) => Level::Line,
         }
@@ -252,6 +270,7 @@ impl RowId {
     pub fn pid_of_thread(&self) -> Option<u32> {
         match self {
             Self::Thread { process, .. } => Some(process.id),
+            Self::TaskOnType { task, .. } => task.pid_of_thread(),
             _ => None,
         }
     }
@@ -261,6 +280,7 @@ impl RowId {
         match self {
             Self::Device { socket, .. } => Some(Self::Socket(*socket)),
             Self::Thread { process, .. } => Some(Self::Process(*process)),
+            Self::TaskOnType { task, .. } => Some((**task).clone()),
             _ if self.level().is_of_cpus() => None,
             _ => Some(Self::Machine),
         }
@@ -271,13 +291,8 @@ impl RowId {
         match self {
             Self::Machine => Naming::labelled(0, "total"),
             Self::CoreType(index) => {
-                let name = &machine.core_types[*index].name;
-                let label = if name.len() <= 2 {
-                    format!("{}-cores", name.to_uppercase())
-                } else {
-                    name.clone()
-                };
-                Naming::labelled(*index as u32, label).named(name)
+                Naming::labelled(*index as u32, core_type_label(machine, *index))
+                    .named(&machine.core_types[*index].name)
             }
             Self::Socket(id) => Naming::numbered("socket", *id),
             Self::Node(id) => Naming::numbered("node", *id),
@@ -303,6 +318,12 @@ impl RowId {
                 Naming::numbered("core", id).in_socket(*socket)
             }
             Self::Cpu(id) => Naming::numbered("CPU", id.0),
+            // Its task gives its number.
+            Self::TaskOnType { core_type, .. } => {
+                let place = core_type_label(machine, *core_type);
+                Naming::labelled(0, format!("  on {place}"))
+                    .named(&format!("{own_name} on {place}"))
+            }
             // A cgroup's number is not a part of its identity, so its task gives that.
             Self::Cgroup(_) => Naming::labelled(0, own_name).named(own_name),
             Self::Function(id) | Self::Line(id) => Naming::labelled(*id, own_name).named(own_name),
@@ -310,6 +331,15 @@ impl RowId {
                 Naming::numbered(own_name, task.id).named(own_name)
             }
         }
+    }
+}
+
+pub(in crate::derive) fn core_type_label(machine: &Machine, core_type: usize) -> String {
+    let name = &machine.core_types[core_type].name;
+    if name.len() <= 2 {
+        format!("{}-cores", name.to_uppercase())
+    } else {
+        name.clone()
     }
 }
 

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use kinds::Naming;
+pub(super) use kinds::core_type_label;
 pub use kinds::{Level, RowId};
 pub(super) use tree::RowTree;
 
@@ -109,6 +110,7 @@ impl Level {
 pub(super) fn rows_of(plan: &Plan, level: Level, tasks: &[Option<Task>]) -> Vec<Row> {
     let mut rows = match level.task_kind() {
         Some(kind) => task_rows(plan, kind, tasks),
+        None if level == Level::TaskType => task_type_rows(plan, tasks),
         None if level == Level::Box => device_rows(plan),
         None => cpu_set_rows(plan, level),
     };
@@ -214,6 +216,25 @@ fn task_rows(plan: &Plan, kind: TaskKind, tasks: &[Option<Task>]) -> Vec<Row> {
     for row in &mut rows {
         if shared.contains(&row.label) {
             row.label = format!("{} ({})", row.label, row.number);
+        }
+    }
+    rows
+}
+
+fn task_type_rows(plan: &Plan, tasks: &[Option<Task>]) -> Vec<Row> {
+    let Some(kind) = plan.target.task_kind() else {
+        return Vec::new();
+    };
+    let core_types = cpu_set_rows(plan, Level::Type);
+    let mut rows = Vec::new();
+    for task in task_rows(plan, kind, tasks) {
+        for core_type in &core_types {
+            let id = task.id.on_type(core_type.number as usize);
+            let naming = Naming {
+                number: task.number,
+                ..id.naming(&plan.machine, task.name.as_deref().unwrap_or_default())
+            };
+            rows.push(Row::new(id, naming, core_type.cpus.clone()));
         }
     }
     rows

@@ -113,12 +113,15 @@ impl Layout {
     }
 
     /// The rows whose parent this is, in order. They may be of several levels, as a socket has
-    /// nodes, L3s and boxes; those of one level do not overlap.
+    /// nodes, L3s and boxes; those of one level do not overlap. A task's core types are its
+    /// [`parts`](Self::parts), and not its children.
     pub fn children(&self, row: usize) -> &[usize] {
         let children = self.tree.children.get_or_init(|| {
             let mut children = vec![Vec::new(); self.rows.len()];
             for child in 0..self.rows.len() {
-                if let Some(parent) = self.parent(child) {
+                if let Some(parent) = self.parent(child)
+                    && self.rows[child].level != Level::TaskType
+                {
                     children[parent].push(child);
                 }
             }

@@ -53,7 +53,10 @@ impl Grid {
         grid.headings.push(String::new());
         grid.headings
             .extend(shown.iter().map(|&index| columns[index].heading()));
-        for (row_index, row) in frame.counted_rows().iter().enumerate() {
+        let mut order = Vec::new();
+        super::table::order_rows(frame, None, &mut order);
+        for row_index in order {
+            let row = &frame.layout.rows[row_index];
             let cells = frame.cells(row_index);
             if shown
                 .iter()

@@ -12,6 +12,7 @@ mod profile;
 mod run;
 mod sample;
 mod target;
+mod thread;
 
 use std::io;
 

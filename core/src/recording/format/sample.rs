@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::if_known;
 use super::profile::StoredProfile;
+use super::thread::StoredThread;
 use crate::plan::Plan;
 use crate::recording::limits;
 use crate::sample::{Missing, Reading, Sample};
@@ -48,6 +49,8 @@ pub(crate) struct SampleLine {
     #[serde(default, skip_serializing_if = "super::is_default")]
     mid_interval: bool,
     totals: Vec<u64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    threads: Vec<StoredThread>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub profile: Option<StoredProfile>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -62,7 +65,7 @@ struct Absence {
 }
 
 #[derive(Serialize, Deserialize)]
-struct StoredTask {
+pub(super) struct StoredTask {
     id: u32,
     #[serde(default, skip_serializing_if = "super::is_default")]
     started: u64,
@@ -160,6 +163,10 @@ impl SampleLine {
         self.totals.clone_from(&sample.totals);
         self.set_readings(&sample.readings);
         self.set_tasks(&sample.tasks);
+        refill(
+            &mut self.threads,
+            sample.threads.iter().map(StoredThread::from),
+        );
     }
 
     /// How many samples earlier the last whole profile is. Only one track of a line has a profile.
@@ -239,6 +246,7 @@ impl SampleLine {
             is_cgroup_removed: self.cgroup_removed,
             have_ended: self.ended,
         };
+        sample.threads = self.threads.into_iter().map(Into::into).collect();
         let lengths = [
             self.lag.len(),
             self.off.len(),
@@ -248,6 +256,7 @@ impl SampleLine {
         if self.plan != plan_number
             || self.totals.len() != sample.totals.len()
             || !limits::holds_tasks(&sample.plan, &sample.tasks)
+            || !limits::holds_threads(&sample)
             || lengths
                 .iter()
                 .any(|&length| length != 0 && length != sample.readings.len())

@@ -17,6 +17,9 @@ pub(crate) enum StoredTarget {
         with_children: bool,
         from_exec: bool,
     },
+    CommandThreads {
+        id: u32,
+    },
     Processes {
         ids: Vec<u32>,
     },
@@ -60,6 +63,7 @@ impl From<Target> for StoredTarget {
                 with_children,
                 from_exec,
             },
+            Target::CommandThreads { id, .. } => Self::CommandThreads { id },
             Target::Processes(ids) => Self::Processes { ids },
             Target::Threads(ids) => Self::Threads { ids },
             Target::Cgroup { name, cpus } => Self::Cgroup { cgroup: name, cpus },
@@ -104,6 +108,10 @@ impl From<StoredTarget> for Target {
                 id,
                 with_children,
                 from_exec,
+            },
+            StoredTarget::CommandThreads { id } => Self::CommandThreads {
+                id,
+                in_intervals: true,
             },
             StoredTarget::Processes { ids } => Self::Processes(ids),
             StoredTarget::Threads { ids } => Self::Threads(ids),

@@ -88,6 +88,7 @@ pub(super) fn refusal(
     }
     let is_by_process = matches!(target, PerfTarget::ThreadAndLaterThreads(_));
     match error.kind() {
+        io::ErrorKind::QuotaExceeded => no_locked_memory(),
         io::ErrorKind::NotFound if cgroup::lacks_controller(perf, target) => {
             cgroup::no_controller()
         }
@@ -102,4 +103,11 @@ pub(super) fn refusal(
         }
         _ => Obstacle::without_fix(format!("the kernel refuses {event}: {error}")),
     }
+}
+
+pub(super) fn no_locked_memory() -> Obstacle {
+    Obstacle::new(
+        "this user may lock no more memory for the kernel's records",
+        "end another profiler, or raise `ulimit -l`",
+    )
 }

@@ -191,6 +191,19 @@ impl OpenGroup {
         }
     }
 
+    /// The kernel's group, where the plan's has just one instance.
+    pub fn only_file(&mut self) -> Option<&mut dyn PerfGroup> {
+        match &mut self.instances[..] {
+            [
+                OpenInstance {
+                    state: State::Counting(counting),
+                    ..
+                },
+            ] => Some(&mut *counting.file),
+            _ => None,
+        }
+    }
+
     /// The instances that have had no turn since `start`, once they have waited long enough.
     fn starved(&mut self, start: u64, clock: &Clock) -> Vec<Sentinel> {
         let deadline = start + self.patience.as_nanos() as u64;

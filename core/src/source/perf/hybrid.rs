@@ -15,6 +15,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use pmctop_catalog::spec::Privilege;
 use pmctop_drivers::perf::{GroupReading, Perf, PerfEvent, PerfGroup, PerfTarget, Refusal};
 
+use super::each_cpu::{Copies, READ_GAP, READ_SKEW_ONE_IN, missed};
 use crate::machine::{CpuId, Machine};
 
 /// `PERF_COUNT_SW_DUMMY`.
@@ -23,11 +24,6 @@ const CLOCK: PerfEvent = PerfEvent {
     config: [9, 0, 0],
     privilege: Privilege::User,
 };
-
-/// A group and the clocks are read one after another, so they differ by up to one part in this many.
-const READ_SKEW_ONE_IN: u64 = 500;
-/// The nanoseconds that may pass between the reads of two groups.
-const READ_GAP: u64 = 5_000;
 
 /// The clocks of each thread that is counted. All of a thread's groups share them, and close them.
 pub(super) struct TypeClocks {
@@ -43,7 +39,7 @@ type ThreadClocks = Vec<TimeOnType>;
 #[derive(Default)]
 struct TimeOnType {
     /// One for each CPU. They are opened with the first group of their type.
-    clocks: Vec<Box<dyn PerfGroup>>,
+    clocks: Copies,
     /// The thread has been on this type for at least this long.
     known: u64,
 }
@@ -54,10 +50,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl TimeOnType {
     fn measure(&mut self) -> io::Result<u64> {
-        let mut total = 0;
-        for clock in &mut self.clocks {
-            total += clock.read()?.running;
-        }
+        let total = self.clocks.read()?.running;
         self.known = self.known.max(total);
         Ok(total)
     }
@@ -100,46 +93,31 @@ pub(super) struct OnCoreType {
     pub groups: usize,
 }
 
-impl OnCoreType {
-    fn open_on_each_cpu(
-        &self,
-        perf: &dyn Perf,
-        events: &[PerfEvent],
-        threads: &PerfTarget,
-    ) -> Result<Vec<Box<dyn PerfGroup>>, Refusal> {
-        self.clocks.cpus[self.core_type]
-            .iter()
-            .map(|&cpu| {
-                perf.open(
-                    events,
-                    &PerfTarget::ThreadsOnCpu(threads.clone().into(), cpu),
-                )
-            })
-            .collect()
-    }
-}
-
 impl Perf for OnCoreType {
     fn open(
         &self,
         events: &[PerfEvent],
         target: &PerfTarget,
     ) -> Result<Box<dyn PerfGroup>, Refusal> {
-        let (&PerfTarget::Thread { id, .. } | &PerfTarget::ThreadAndLaterThreads(id)) = target
+        let (&PerfTarget::Thread { id, .. }
+        | &PerfTarget::ThreadAndLaterThreads(id)
+        | &PerfTarget::CommandByThread { id, .. }) = target
         else {
             return self.perf.open(events, target);
         };
         let clocks = self.clocks.of_thread(id);
         let mut all_types = lock(&clocks);
         let own = &mut all_types[self.core_type];
+        let cpus = &self.clocks.cpus[self.core_type];
         if own.clocks.is_empty() {
-            own.clocks = self.open_on_each_cpu(&*self.clocks.perf, &[CLOCK], target)?;
+            own.clocks = Copies::on_each(cpus, &*self.clocks.perf, &[CLOCK], target)?;
         }
-        let copies = if self.copies_to_each_cpu {
-            self.open_on_each_cpu(&*self.perf, events, target)?
-        } else {
-            vec![self.perf.open(events, target)?]
-        };
+        let copies =
+            if self.copies_to_each_cpu || matches!(target, PerfTarget::CommandByThread { .. }) {
+                Copies::on_each(cpus, &*self.perf, events, target)?
+            } else {
+                Copies::of(vec![self.perf.open(events, target)?], events)
+            };
         let start = own
             .measure()
             .map_err(|error| Refusal { member: 0, error })?;
@@ -148,7 +126,6 @@ impl Perf for OnCoreType {
             copies,
             clocks,
             core_type: self.core_type,
-            counts: vec![0; events.len()],
             start,
             last: Times::default(),
         }))
@@ -162,10 +139,9 @@ impl Perf for OnCoreType {
 }
 
 struct GroupOnType {
-    copies: Vec<Box<dyn PerfGroup>>,
+    copies: Copies,
     clocks: Arc<Mutex<ThreadClocks>>,
     core_type: usize,
-    counts: Vec<u64>,
     /// What its type's clocks showed when it was opened.
     start: u64,
     last: Times,
@@ -182,29 +158,14 @@ struct Times {
     running: u64,
 }
 
-impl GroupOnType {
-    /// Adds up the copies' counts, and gives the kernel's two times.
-    fn read_copies(&mut self) -> io::Result<Times> {
-        let mut times = Times::default();
-        self.counts.fill(0);
-        for copy in &mut self.copies {
-            let reading = copy.read()?;
-            if reading.counts.len() != self.counts.len() {
-                return Err(io::ErrorKind::UnexpectedEof.into());
-            }
-            for (sum, count) in self.counts.iter_mut().zip(reading.counts) {
-                *sum = sum.wrapping_add(*count);
-            }
-            times.anywhere = times.anywhere.max(reading.enabled);
-            times.running += reading.running;
-        }
-        Ok(times)
-    }
-}
-
 impl PerfGroup for GroupOnType {
     fn read(&mut self) -> io::Result<GroupReading<'_>> {
-        let mut now = self.read_copies()?;
+        let reading = self.copies.read()?;
+        let mut now = Times {
+            anywhere: reading.enabled,
+            running: reading.running,
+            ..Times::default()
+        };
         let passed = now.anywhere.saturating_sub(self.last.anywhere);
         let ran = now.running.saturating_sub(self.last.running);
         let skew = passed / READ_SKEW_ONE_IN;
@@ -230,7 +191,26 @@ impl PerfGroup for GroupOnType {
         Ok(GroupReading {
             enabled: now.on_own_type,
             running: now.running,
-            counts: &self.counts,
+            counts: reading.counts,
+        })
+    }
+
+    fn collect_ended(&mut self, done: &[u32]) {
+        self.copies.collect_ended(done);
+        lock(&self.clocks)[self.core_type]
+            .clocks
+            .collect_ended(done);
+    }
+
+    fn read_ended(&mut self, thread: u32) -> Option<GroupReading<'_>> {
+        let on_own_type = lock(&self.clocks)[self.core_type]
+            .clocks
+            .read_ended(thread)?
+            .running;
+        let reading = self.copies.read_ended(thread)?;
+        Some(GroupReading {
+            enabled: reading.running + missed(on_own_type, reading.running),
+            ..reading
         })
     }
 

@@ -6,12 +6,13 @@
 //! - Then `opening` opens the groups for the target, which `targets` knows. `follow` does so instead for
 //!   processes and cgroups that come and go. `fit` has the plan made again if a group is too large to run.
 //! - `openers` mends what a kernel gets wrong: the choice of counters in `placement`, threads' times in
-//!   `hybrid`, and cgroups' times in `late_times`.
+//!   `hybrid`, and cgroups' times in `late_times`. `each_cpu` lets a command's threads report apart.
 //! - `group` reads, and notices when a CPU has gone or a rival has come.
 //! - `sampling` opens the same events again, to tell functions apart.
 
 mod advice;
 mod cgroup;
+mod each_cpu;
 mod fit;
 mod follow;
 mod group;
@@ -29,10 +30,11 @@ mod units;
 mod user_mode;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use cgroup::CgroupState;
 use fit::Limits;
-use follow::{CommandAudit, Counted, Descendants, RunningCommand, TaskTracker};
+use follow::{CommandAudit, CommandThreads, Counted, Descendants, RunningCommand, TaskTracker};
 use group::OpenGroup;
 use hybrid::TypeClocks;
 use openers::PoolOpener;
@@ -57,6 +59,8 @@ pub(crate) struct PerfEvents {
     is_beside_registers: bool,
     /// Known once a task has been asked for.
     is_user_only: Option<bool>,
+    /// Whether the kernel reports ended threads. It is known once a command's threads have been asked for.
+    has_reports: Option<bool>,
     /// They last through the attempts at one plan.
     limits: Limits,
     attempt: Attempt,
@@ -85,6 +89,7 @@ struct Attempt {
     /// The target, once it has been read.
     read_target: Option<Target>,
     command_audit: Option<CommandAudit>,
+    command_threads: Option<CommandThreads>,
     sentinels: Vec<Box<dyn PerfGroup>>,
     has_sentinel_run: bool,
     /// The watchdog's switch, if turning it would give a different plan.
@@ -135,6 +140,10 @@ impl PerfEvents {
             && *self
                 .is_user_only
                 .get_or_insert_with(|| user_mode::is_all_we_may_count(perf));
+        if let Target::CommandThreads { .. } = context.target {
+            self.has_reports
+                .get_or_insert_with(|| perf.reports_ended_threads());
+        }
         let attempt = &mut self.attempt;
         let (pool, kernel_pool) = attempt.pools.get(event, || {
             let (mut pool, kernel_pool) = units::pool(context, perf, event)?;
@@ -188,12 +197,15 @@ impl PerfEvents {
             }
         }
         let needs_clocks = context.machine.is_hybrid() && context.target.is_on_threads();
+        let new_clocks =
+            || needs_clocks.then(|| Arc::new(TypeClocks::new(perf.clone(), context.machine)));
         let mut opening = Opening {
             context,
             perf: &**perf,
             limits: &mut self.limits,
             targets: &mut attempt.targets,
-            clocks: needs_clocks.then(|| Arc::new(TypeClocks::new(perf.clone(), context.machine))),
+            clocks: new_clocks(),
+            has_reports: self.has_reports == Some(true),
             descriptors: groups
                 .iter()
                 .map(|own| own.group.members.len() * own.group.instances.len())
@@ -205,6 +217,10 @@ impl PerfEvents {
         }
         self.counted.take_if(|last| last.target != *context.target);
         let earlier = self.counted.as_ref().map(|last| last.descendants);
+        if let (Target::CommandThreads { .. }, Some(_)) = (context.target, earlier) {
+            let cause = "the counters have changed, and a running command's threads cannot be given new ones";
+            return Err(Obstacle::without_fix(cause).into());
+        }
         if let (&Target::Thread { id, .. }, Some(_)) = (context.target, earlier) {
             let events = openers.iter().flat_map(|own| opening.task_events(own));
             attempt.running_command = Some(RunningCommand::open(context, events.collect(), id)?);
@@ -231,6 +247,13 @@ impl PerfEvents {
                     None => return Ok(Opened::OfferedTooMuch),
                 }
             }
+        }
+        if let Target::CommandThreads { .. } = context.target {
+            // The first thread's own clocks are not those that it hands down.
+            opening.clocks = new_clocks();
+            let events = openers.iter().flat_map(|own| opening.task_events(own));
+            attempt.command_threads =
+                CommandThreads::open(context, events.collect(), opening.has_reports)?;
         }
         attempt.command_audit = CommandAudit::open(context);
         // A new plan would miss some of a task's work, so a task keeps the groups that it has.
@@ -270,6 +293,10 @@ impl Backend for PerfEvents {
         }
         if !plan.target.is_on_threads() {
             return;
+        }
+        if matches!(plan.target, Target::CommandThreads { .. }) && self.has_reports == Some(false) {
+            let note = "this kernel does not report what an ended thread counted, so each new thread is counted from when it is seen";
+            plan.notes.push(note.to_owned());
         }
         if self.is_user_only == Some(true) {
             user_mode::relabel(plan);
@@ -317,8 +344,14 @@ impl Backend for PerfEvents {
     fn read(&mut self, plan: &Plan, into: &mut Sample) {
         let attempt = &mut self.attempt;
         let Some(clock) = &attempt.clock else { return };
+        if let Some(threads) = &mut attempt.command_threads {
+            threads.prepare(&mut attempt.groups);
+        }
         for group in &mut attempt.groups {
             attempt.is_stale |= !group.read(clock, plan, into);
+        }
+        if let Some(threads) = &mut attempt.command_threads {
+            threads.list(plan, into);
         }
         if attempt.read_target.is_none() {
             attempt.read_target = Some(plan.target.clone());
@@ -357,12 +390,26 @@ impl Backend for PerfEvents {
         }
     }
 
+    fn upkeep_period(&self, _interval: Duration) -> Option<Duration> {
+        let threads = self.attempt.command_threads.as_ref();
+        threads.map(|_| CommandThreads::PERIOD)
+    }
+
+    fn upkeep(&mut self) {
+        if let Some(threads) = &mut self.attempt.command_threads {
+            threads.collect(&mut self.attempt.groups);
+        }
+    }
+
     fn close(&mut self) -> Result<()> {
         let attempt = std::mem::take(&mut self.attempt);
         let descendants = match attempt.read_target {
-            Some(Target::Thread {
-                from_exec: true, ..
-            }) => Some(Descendants::OfCommand),
+            Some(
+                Target::Thread {
+                    from_exec: true, ..
+                }
+                | Target::CommandThreads { .. },
+            ) => Some(Descendants::OfCommand),
             _ => attempt.tracker.and_then(|tracker| tracker.descendants()),
         };
         if let (Some(target), Some(descendants)) = (attempt.read_target, descendants) {

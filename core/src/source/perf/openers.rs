@@ -7,11 +7,12 @@ use std::sync::Arc;
 
 use pmctop_drivers::perf::{Perf, PerfEvent, PerfTarget};
 
+use super::each_cpu::OnEachCpu;
 use super::hybrid::{OnCoreType, TypeClocks};
 use super::late_times::WithTimelyClock;
 use super::placement::{self, Seat, Seated};
 use super::units::KernelPool;
-use crate::plan::{CounterPool, Event};
+use crate::plan::{CounterPool, Event, Target};
 use crate::source::backend::{Assigned, Context};
 
 /// Opens the groups of one pool.
@@ -126,6 +127,14 @@ impl<'a> PoolOpener<'a> {
                     || has_generic && !self.names_unit,
                 groups: self.groups.len(),
             });
+        }
+        if let Target::CommandThreads { .. } = target {
+            let cpus = self
+                .context
+                .cpus(self.pool.core_type)
+                .map(|cpu| cpu.id)
+                .collect();
+            return Arc::new(OnEachCpu { perf, cpus });
         }
         if target.is_task() && !target.is_on_threads() {
             let clock = host.clock.clone();

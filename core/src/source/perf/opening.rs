@@ -13,7 +13,7 @@ use super::openers::PoolOpener;
 use super::targets::Targets;
 use super::{advice, is_online};
 use crate::machine::CpuId;
-use crate::plan::{Event, Group, GroupSize};
+use crate::plan::{Event, Group, GroupSize, Target};
 use crate::source::backend::{Assigned, Context};
 use crate::{Error, Result};
 
@@ -28,6 +28,8 @@ pub(super) struct Opening<'a> {
     pub targets: &'a mut Targets,
     /// Present for threads on a hybrid.
     pub clocks: Option<Arc<TypeClocks>>,
+    /// The kernel reports each of a command's threads as it ends.
+    pub has_reports: bool,
     /// How many events the whole plan opens.
     pub descriptors: usize,
 }
@@ -101,7 +103,13 @@ impl Opening<'_> {
             if !is_online(self.context, instance) {
                 continue;
             }
-            let target = self.targets.at(self.context, instance.cpu)?;
+            let target = match *self.context.target {
+                Target::CommandThreads { id, .. } if self.has_reports => {
+                    let cpus = self.context.machine.cpus.len();
+                    PerfTarget::CommandByThread { id, cpus }
+                }
+                _ => self.targets.at(self.context, instance.cpu)?,
+            };
             let state = match self.open_instance(opener, group, number, &target) {
                 Ok(state) => state,
                 Err(_) if self.has_just_left(instance.cpu) => continue,

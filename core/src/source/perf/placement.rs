@@ -199,21 +199,31 @@ impl PerfGroup for SeatedGroup {
 
     fn read(&mut self) -> io::Result<GroupReading<'_>> {
         let reading = self.file.read()?;
-        // Hotplug has broken the group up, which the caller sees from the missing counts.
-        if reading.counts.len() != self.seats.len() {
-            return Ok(GroupReading {
-                counts: &[],
-                ..reading
-            });
+        Ok(unseat(reading, &self.seats, &mut self.counts))
+    }
+
+    fn collect_ended(&mut self, done: &[u32]) {
+        self.file.collect_ended(done);
+    }
+
+    fn read_ended(&mut self, thread: u32) -> Option<GroupReading<'_>> {
+        let reading = self.file.read_ended(thread)?;
+        Some(unseat(reading, &self.seats, &mut self.counts))
+    }
+}
+
+/// Puts a reading's counts into `counts`, in the plan's order and without the fillers.
+fn unseat<'a>(reading: GroupReading, seats: &[Seat], counts: &'a mut [u64]) -> GroupReading<'a> {
+    for (seat, &count) in seats.iter().zip(reading.counts) {
+        if let Seat::Member(index) = *seat {
+            counts[index] = count;
         }
-        for (seat, &count) in self.seats.iter().zip(reading.counts) {
-            if let Seat::Member(index) = *seat {
-                self.counts[index] = count;
-            }
-        }
-        Ok(GroupReading {
-            counts: &self.counts,
-            ..reading
-        })
+    }
+    // If hotplug has broken the group up, the caller sees that from the missing counts.
+    let is_whole = reading.counts.len() == seats.len();
+    GroupReading {
+        enabled: reading.enabled,
+        running: reading.running,
+        counts: if is_whole { counts } else { &[] },
     }
 }

@@ -85,10 +85,7 @@ pub(super) fn start(
 /// The cause and fix of a refusal that is not about one event.
 fn refusal_of_all(context: &Context, refused: &Refused) -> Option<Obstacle> {
     if refused.error.kind() == ErrorKind::QuotaExceeded {
-        return Some(Obstacle::new(
-            "this user may lock no more memory for the kernel's samples",
-            "end another profiler, or raise `ulimit -l`",
-        ));
+        return Some(super::advice::no_locked_memory());
     }
     os::explain_perf_refusal(&context.host.sysfs, &refused.error, &refused.target)
 }
@@ -199,6 +196,7 @@ fn subject(context: &Context, only_in: &Narrowing) -> Result<Subject, Obstacle> 
             from_exec: true,
             ..
         } => Subject::Command(id),
+        &Target::CommandThreads { id, .. } => Subject::Command(id),
         &Target::Thread { id, .. } => Subject::Threads(vec![id]),
         Target::Processes(ids) => Subject::Processes(ids.clone()),
         Target::Threads(ids) => Subject::Threads(ids.clone()),

@@ -33,6 +33,13 @@ impl Targets {
                     from_exec,
                 });
             }
+            &Target::CommandThreads { id, .. } => {
+                return Ok(PerfTarget::Thread {
+                    id,
+                    with_children: true,
+                    from_exec: true,
+                });
+            }
             Target::Processes(_)
             | Target::Threads(_)
             | Target::Busiest(Busiest {

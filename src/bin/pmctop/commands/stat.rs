@@ -94,8 +94,20 @@ impl Stat {
         finished.map(|()| outcome)
     }
 
+    /// Whether a command's report is one frame for its whole life.
+    fn is_one_frame(&self) -> bool {
+        self.count.interval.is_none() && self.count.count.is_none()
+    }
+
     fn counting(&self, session: &Session) -> Result<Counting> {
-        let counting = session.counting_for_command(&self.count)?;
+        let mut counting = session.counting_for_command(&self.count)?;
+        if let Target::CommandThreads { in_intervals, .. } = &mut counting.request.target {
+            *in_intervals = !self.is_one_frame();
+            if self.repeat.is_some() {
+                let why = "-r gives no threads, as each run has others";
+                return Err(Error::Usage(why.to_owned()).into());
+            }
+        }
         let is_of_cpus = |level: Level| {
             level.detail().is_none() && !matches!(level, Level::Type | Level::Machine)
         };
@@ -113,12 +125,11 @@ impl Stat {
         let session = Session::open(&self.source)?;
         session.resolve(&mut self.count)?;
         let mut counting = self.counting(&session)?;
-        let gives_totals = self.count.interval.is_none() && self.count.count.is_none();
-        if gives_totals && session.is_tree(&counting.request) {
+        if self.is_one_frame() && session.is_tree(&counting.request) {
             counting.interval = TREE_INTERVAL;
         }
         let mut stream = self.command.count(held, &session, &counting)?;
-        if gives_totals {
+        if self.is_one_frame() {
             return self.print_command_totals(stream, &session);
         }
         let printed = self.print_intervals(&mut stream, self.count.level(), Some(&session));

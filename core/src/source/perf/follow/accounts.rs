@@ -12,6 +12,9 @@ use super::audit::Lag;
 use crate::source::perf::fit::OURSELVES;
 use crate::tasks::Task;
 
+/// The most descriptors for all the tasks, unless half the file limit is less.
+const MAX_DESCRIPTORS: usize = 32_768;
+
 /// Where the scheduler's accounts are read.
 #[derive(Clone)]
 pub(crate) struct Accounts {
@@ -21,6 +24,12 @@ pub(crate) struct Accounts {
 }
 
 impl Accounts {
+    /// How many file descriptors the counters of tasks that come and go may take.
+    pub fn descriptor_budget(&self) -> usize {
+        let limit = self.sysfs.file_limit().unwrap_or(usize::MAX);
+        MAX_DESCRIPTORS.min(limit / 2)
+    }
+
     /// The process that has this pid now.
     pub fn process(&self, id: u32) -> Option<Task> {
         let stat = self.sysfs.thread_stat(id, id)?;

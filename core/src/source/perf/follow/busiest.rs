@@ -16,8 +16,6 @@ use crate::source::Clock;
 use crate::source::backend::Context;
 use crate::tasks::{Task, Tasks};
 
-/// The most descriptors for all the tasks, unless half the file limit is less.
-const MAX_DESCRIPTORS: usize = 32_768;
 /// How long the CPUs are watched before the first choice, in nanoseconds like the next two.
 const FIRST_LOOK: u64 = 100_000_000;
 /// The least time between two looks.
@@ -84,7 +82,7 @@ impl BusiestTasks {
         } else {
             Some(ScopeTime::of_processes(accounts.perf.clone(), &named))
         };
-        let half_the_limit = accounts.sysfs.file_limit().map(|limit| limit / 2);
+        let descriptor_budget = accounts.descriptor_budget();
         let clock = context.host.clock.clone();
         Ok(Self {
             opener,
@@ -96,7 +94,7 @@ impl BusiestTasks {
             tasks: Tasks::default(),
             named,
             max_followed: scope.max_followed(),
-            descriptor_budget: MAX_DESCRIPTORS.min(half_the_limit.unwrap_or(usize::MAX)),
+            descriptor_budget,
             is_on_some_cpus: scope.cpus.is_some(),
             meter: LeftOutMeter::new(scope_time.as_ref().is_some_and(ScopeTime::is_exact)),
             scope_time,

@@ -5,7 +5,6 @@ use pmctop_drivers::perf::{PerfEvent, PerfGroup, PerfTarget};
 
 use super::accounts::Accounts;
 use super::trees::{AuditRounds, ProcessTree};
-use crate::plan::Target;
 use crate::source::Clock;
 use crate::source::backend::Context;
 use crate::source::perf::user_mode::PROBE;
@@ -29,14 +28,7 @@ pub(crate) struct CommandAudit {
 impl CommandAudit {
     /// Absent unless the target is a held command, and the kernel gives its CPU time.
     pub fn open(context: &Context) -> Option<Self> {
-        let &Target::Thread {
-            id: id @ 1..,
-            with_children: true,
-            from_exec: true,
-        } = context.target
-        else {
-            return None;
-        };
+        let id = context.target.command_id().filter(|&id| id > 0)?;
         let accounts = super::accounts(context)?;
         let cpu_time = accounts.perf.process_time(id)?;
         let event = PerfEvent {

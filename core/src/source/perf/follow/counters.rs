@@ -11,6 +11,7 @@ use pmctop_drivers::sysfs::Sysfs;
 
 use crate::machine::CpuId;
 use crate::sample::{Missing, Reading};
+use crate::source::perf::each_cpu::add_counts;
 
 /// How often to start again on a process that starts threads while its counters are being opened.
 const ATTEMPTS: usize = 8;
@@ -148,6 +149,20 @@ impl Opener {
 
     /// Opens the groups on just these threads, with at most `budget` descriptors.
     pub fn threads(&self, threads: &[u32], budget: usize) -> io::Result<TaskCounters> {
+        self.open_threads(threads, budget, false)
+    }
+
+    /// Opens the groups on the first thread of a command that is held before `exec`.
+    pub fn held_thread(&self, id: u32) -> io::Result<TaskCounters> {
+        self.open_threads(&[id], usize::MAX, true)
+    }
+
+    fn open_threads(
+        &self,
+        threads: &[u32],
+        budget: usize,
+        from_exec: bool,
+    ) -> io::Result<TaskCounters> {
         let descriptors = self.descriptors_for_threads(threads.len());
         if descriptors > budget {
             return Err(ErrorKind::QuotaExceeded.into());
@@ -159,7 +174,7 @@ impl Opener {
                 heirs => PerfTarget::Thread {
                     id,
                     with_children: heirs == Heirs::ThreadsAndChildren,
-                    from_exec: false,
+                    from_exec,
                 },
             };
             for (number, group) in self.groups.iter().enumerate() {
@@ -198,9 +213,7 @@ impl TaskCounters {
             if found.counts.len() != totals.len() {
                 return Err(Missing::Offline);
             }
-            for (total, count) in totals.iter_mut().zip(found.counts) {
-                *total = total.wrapping_add(*count);
-            }
+            add_counts(totals, found.counts);
             copy.enabled = found.enabled;
             sum.enabled += found.enabled;
             sum.running += found.running;

@@ -56,7 +56,7 @@ fn keys<'a>(
     let mut seen = HashMap::new();
     summaries.iter().map(move |summary| {
         let row = &summary.row;
-        let goes_by_name = row.level.task_kind().is_some() || row.code.is_some();
+        let goes_by_name = !row.level.is_of_cpus() && row.level != pmctop_core::derive::Level::Box;
         let is_ambiguous = row
             .name
             .as_deref()

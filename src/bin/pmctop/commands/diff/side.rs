@@ -70,8 +70,11 @@ impl Side {
 
         let ending = recording.ending();
         // With -a the target is the machine, and only the ending tells of the command.
-        let has_command =
-            ending.command().is_some() || matches!(plan.target, Target::Thread { .. });
+        let has_command = ending.command().is_some()
+            || matches!(
+                plan.target,
+                Target::Thread { .. } | Target::CommandThreads { .. }
+            );
         let span = if has_command {
             Span::Command
         } else {
