@@ -11,6 +11,7 @@
 mod bench;
 mod drill;
 mod measure;
+mod neighbours;
 mod recordings;
 mod scaling;
 mod scrapes;
@@ -19,7 +20,7 @@ mod streaming;
 mod tables;
 mod wide;
 
-const PARTS: [(&str, fn()); 14] = [
+const PARTS: [(&str, fn()); 15] = [
     ("busy", streaming::busy),
     ("idle", streaming::idle),
     ("calls", streaming::system_calls),
@@ -33,6 +34,7 @@ const PARTS: [(&str, fn()); 14] = [
     ("scrapes", scrapes::by_size),
     ("bench", bench::targets),
     ("tables", tables::by_need),
+    ("neighbours", neighbours::among_many_cgroups),
     ("wide", wide::everything_else),
 ];
 

@@ -24,6 +24,17 @@ pub struct GroupName {
     pub monitor: String,
 }
 
+impl GroupName {
+    pub fn is_control_group(&self) -> bool {
+        self.monitor.is_empty()
+    }
+
+    /// Whether its numbers have those of the other. A control group's include its monitor groups'.
+    pub fn covers(&self, other: &Self) -> bool {
+        self.control == other.control && (self.is_control_group() || self.monitor == other.monitor)
+    }
+}
+
 /// What one of a group's files says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Value {
@@ -169,18 +180,26 @@ impl Resctrl {
     }
 
     fn folder(&self, group: &GroupName) -> PathBuf {
+        if group.is_control_group() {
+            return self.root.join(&group.control);
+        }
+        self.monitor_folder(group)
+    }
+
+    /// All that writes goes through here, and so cannot reach a control group.
+    fn monitor_folder(&self, group: &GroupName) -> PathBuf {
         let monitors = self.root.join(&group.control).join("mon_groups");
         monitors.join(&group.monitor)
     }
 
     /// Makes a monitor group. Only the journal calls this.
     pub fn make(&self, group: &GroupName) -> io::Result<()> {
-        fs::create_dir(self.folder(group))
+        fs::create_dir(self.monitor_folder(group))
     }
 
     /// Removes a monitor group, whose threads go back to its control group. Only the journal calls this.
     pub fn remove(&self, group: &GroupName) -> io::Result<()> {
-        match fs::remove_dir(self.folder(group)) {
+        match fs::remove_dir(self.monitor_folder(group)) {
             // It went with its control group.
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
             outcome => outcome,
@@ -188,17 +207,17 @@ impl Resctrl {
     }
 
     pub fn entrance(&self, group: &GroupName) -> io::Result<Entrance> {
-        let tasks = self.folder(group).join("tasks");
+        let tasks = self.monitor_folder(group).join("tasks");
         File::options().write(true).open(tasks).map(Entrance)
     }
 
-    /// The threads of a monitor group. To list them, the kernel goes through all of the machine's.
+    /// The threads of a group. To list them, the kernel goes through all of the machine's.
     pub fn threads(&self, group: &GroupName) -> io::Result<Vec<u32>> {
         let listed = fs::read_to_string(self.folder(group).join("tasks"))?;
         Ok(listed.lines().flat_map(str::parse).collect())
     }
 
-    /// Whether a monitor group also counts whatever runs on some CPUs.
+    /// Whether a group also counts whatever runs on some CPUs.
     pub fn has_cpus(&self, group: &GroupName) -> bool {
         let list = fs::read_to_string(self.folder(group).join("cpus_list"));
         list.is_ok_and(|list| !list.trim().is_empty())

@@ -27,7 +27,6 @@ views:
     title: Neighbours
     about: Which container fills the L3 and takes the memory's bandwidth, and how the others fare.
     by: cgroup
-    needs: [memory_traffic, l3_occupancy, l3_miss_bandwidth]
     metrics: [memory_traffic, l3_occupancy, l3_miss_bandwidth, busy, ipc, l3_mpki]
 
 # The first of these that has something to say is the verdict.

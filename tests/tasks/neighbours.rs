@@ -152,18 +152,22 @@ fn rig_traffic_and_occupancy_are_the_true_ones_on_two_sockets() {
 #[test]
 #[ignore = "needs the virtual PMU and cgroups"]
 fn rig_other_owners_groups_are_read_where_they_match_and_never_emptied() {
-    let options = "--cpu zen4 --cores 2 --resctrl foreign=mon_groups/own:own --resctrl foreign=gold:gold \
+    let options = "--cpu zen4 --cores 2 --resctrl foreign=mon_groups/own:own --resctrl foreign=gold:gold --resctrl foreign=iron:iron --task iron,occupancy=4e6 \
         --resctrl foreign=mon_groups/both:both --resctrl foreign=mon_groups/late --task own,occupancy=2e6 --task gold,occupancy=3e6";
-    let names = ["a.scope", "b.scope", "c.scope", "d.scope", "e.scope"];
+    let names = [
+        "a.scope", "b.scope", "c.scope", "d.scope", "e.scope", "f.scope", "g.scope",
+    ];
     let frames = Node::new("owners", options, &names).run(
         r#"run a.scope own; await "is_in $! own"
            run a.scope quiet; named $! quiet
            run b.scope gold; gold=$!; await "grep -qx $gold $R/gold/tasks"
            run c.scope both; await "is_in $! both"
            run d.scope both; await "is_in $! both"
+           run f.scope iron; await "grep -qx $! $R/iron/tasks"
+           run g.scope iron; iron=$!; await "grep -qx $iron $R/iron/tasks"
            run e.scope noisy; late=$!; named $! noisy
            watch; await "is_in $late pmctop"; show
-           grep -qx $gold $R/gold/tasks
+           is_in $gold '$'; grep -qx $iron $R/iron/tasks
            echo $late > $R/mon_groups/late/tasks; next_frames 1; show
            end; is_in $late late"#,
     );
@@ -173,6 +177,9 @@ fn rig_other_owners_groups_are_read_where_they_match_and_never_emptied() {
         assert_lacks(frame, "c.scope", "memory_traffic", "another program's");
         assert_lacks(frame, "d.scope", "l3_occupancy", "another program's");
         assert_holds(frame, "e.scope", 6e6);
+        // Two rows in one control group each get a group under it.
+        assert_holds(frame, "f.scope", 4e6);
+        assert_holds(frame, "g.scope", 4e6);
         assert!(
             frame["verdict"]
                 .as_str()

@@ -2,7 +2,7 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
-use std::io::{BufReader, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use pmctop_drivers::os;
@@ -12,8 +12,8 @@ use serde::de::DeserializeOwned;
 
 use super::{SHORT_ID_DIGITS, is_hexadecimal};
 
-/// Enough for Podman's list of some 20,000 containers. A longer file gives no name.
-const MAX_FILE_BYTES: u64 = 16 << 20;
+/// Enough for Podman's list of some 5,000 containers. A longer file gives no name.
+const MAX_FILE_BYTES: u64 = 4 << 20;
 const MAX_NAME_BYTES: usize = 512;
 const DOCKER_FOLDERS: [&str; 2] = ["var/lib/docker", "var/snap/docker/common/var-lib-docker"];
 const PODMAN_FOLDERS: [&str; 2] = ["var/lib/containers/storage", "run/containers/storage"];
@@ -156,7 +156,9 @@ impl Runtimes {
     /// A user may have put anything in the file's place, so only a plain file is opened.
     fn json<T: DeserializeOwned>(&self, path: &Path) -> Option<T> {
         let file = os::open_plain_file(&self.sysfs.path(path)).ok()?;
-        serde_json::from_reader(BufReader::new(file.take(MAX_FILE_BYTES))).ok()
+        let mut bytes = Vec::new();
+        file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).ok()?;
+        serde_json::from_slice(&bytes).ok()
     }
 }
 

@@ -53,7 +53,7 @@ impl Kind {
 
     /// Its backends, in the order in which they are offered each event.
     pub(super) fn backends(self, host: &Host) -> Vec<Box<dyn Backend>> {
-        match self {
+        let mut backends: Vec<Box<dyn Backend>> = match self {
             Self::Simulated => {
                 let mut backends: Vec<Box<dyn Backend>> = vec![
                     Box::<MsrCounters>::default(),
@@ -62,7 +62,7 @@ impl Kind {
                 if let Some(simulation) = &host.simulation {
                     backends.push(Box::new(Simulated::new(simulation.clone())));
                 }
-                backends
+                return backends;
             }
             Self::Os => vec![Box::<Os>::default(), Box::<Sensors>::default()],
             Self::Kperf => vec![Box::<Os>::default(), Box::<KperfCounters>::default()],
@@ -70,8 +70,6 @@ impl Kind {
                 Box::<Os>::default(),
                 Box::<Sensors>::default(),
                 Box::<PerfEvents>::default(),
-                // It reads the tasks that perf has put in the sample.
-                Box::<ResctrlGroups>::default(),
                 Box::<ReadOnlyMsrs>::default(),
             ],
             Self::Msr => vec![
@@ -81,7 +79,10 @@ impl Kind {
                 Box::<ReadOnlyMsrs>::default(),
                 Box::new(PerfEvents::beside_registers()),
             ],
-        }
+        };
+        // It reads the tasks that perf has put in a sample. With any other source it only says why it cannot.
+        backends.push(Box::<ResctrlGroups>::default());
+        backends
     }
 
     pub(super) fn name(self) -> &'static str {

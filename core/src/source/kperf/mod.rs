@@ -123,7 +123,10 @@ impl Backend for KperfCounters {
     }
 
     fn offer(&mut self, context: &Context, event: &Event) -> Option<Result<Offer, Obstacle>> {
-        if event.kind().provider == Provider::Scheduler {
+        if matches!(
+            event.kind().provider,
+            Provider::Scheduler | Provider::Resctrl
+        ) {
             return None;
         }
         Some(self.try_event(context, event))

@@ -19,6 +19,7 @@ pub(crate) struct NamedCgroup {
     pub file: Arc<File>,
     /// As the user gave it.
     pub name: String,
+    is_label: bool,
     pub folder: PathBuf,
     id: Option<u32>,
     sysfs: Sysfs,
@@ -47,6 +48,7 @@ impl NamedCgroup {
             id,
             folder,
             name: name.to_owned(),
+            is_label: hierarchy.folder(name).is_err(),
             sysfs: sysfs.clone(),
             hierarchy,
         })
@@ -69,7 +71,9 @@ impl NamedCgroup {
     pub fn state(&self) -> CgroupState {
         match cgroups::id(&self.folder) {
             // A container that is started again keeps its label, and may get another path.
-            None if find_cgroup(&self.sysfs, &self.hierarchy, &self.name).is_ok() => {
+            None if self.is_label
+                && find_cgroup(&self.sysfs, &self.hierarchy, &self.name).is_ok() =>
+            {
                 CgroupState::Replaced
             }
             None => CgroupState::Removed,

@@ -1,8 +1,9 @@
 //! Keeps one task's threads, and no others, in resctrl groups, and adds up what those groups count.
 //!
-//! A thread is in one group, and a write takes it from its owner without an error. So a thread is moved only
-//! if it is in no monitor group, or in one of ours. Our group is made under the thread's own control group,
-//! which keeps its cache allocation and its owner's numbers as they were.
+//! A thread is in one group, and a write takes it from its owner without an error. So someone else's group is
+//! read if it holds just this task's threads, and a thread is moved only if it is in no monitor group, or in one
+//! of ours. Our group is made under the thread's own control group, which keeps its cache allocation and its
+//! owner's numbers as they were.
 
 use std::ops::Range;
 
@@ -184,15 +185,20 @@ impl Watch {
             let Some(name) = groups.resctrl.group_of(thread) else {
                 continue;
             };
-            if self.groups.iter().any(|own| own.name == name) {
+            if self.groups.iter().any(|own| own.name.covers(&name)) {
                 self.placed.push(thread);
-            } else if name.monitor.is_empty() || groups.is_ours(&name) {
+            } else if groups.is_ours(&name) {
                 outcome = self.take(groups, thread, &name);
-                if !name.monitor.is_empty() && !spoiled.contains(&name) {
+                if !spoiled.contains(&name) {
                     spoiled.push(name);
                 }
+            } else if !name.is_control_group() {
+                let group = borrow(name, &self.task, groups, members, threads);
+                outcome = group.and_then(|group| self.add_borrowed(group, groups));
+            } else if let Some(group) = self.own_control_group(&name, groups, members, threads) {
+                outcome = self.add_borrowed(group, groups);
             } else {
-                outcome = self.borrow(groups, members, threads, name);
+                outcome = self.take(groups, thread, &name);
             }
             if outcome.is_err() {
                 break;
@@ -223,16 +229,22 @@ impl Watch {
         Ok(())
     }
 
-    /// Starts reading someone else's group, which holds some of its threads.
-    fn borrow(
-        &mut self,
+    /// The control group with this name, if it counts just this task, and nothing that another of its groups does.
+    fn own_control_group(
+        &self,
+        name: &GroupName,
         groups: &mut Groups,
         members: &Members,
         threads: &[u32],
-        name: GroupName,
-    ) -> Result<(), Missing> {
-        let mut group = groups.borrow(name)?;
-        audit(&mut group, &self.task, groups, members, threads)?;
+    ) -> Option<Group> {
+        let is_default = name.control.is_empty();
+        if is_default || self.groups.iter().any(|own| name.covers(&own.name)) {
+            return None;
+        }
+        borrow(name.clone(), &self.task, groups, members, threads).ok()
+    }
+
+    fn add_borrowed(&mut self, group: Group, groups: &Groups) -> Result<(), Missing> {
         // What the threads did there until now is lost.
         self.void_interval(groups);
         self.add(group)
@@ -251,6 +263,19 @@ impl Watch {
         self.groups.push(group);
         outcome
     }
+}
+
+/// Opens someone else's group, which holds some of a task's threads.
+fn borrow(
+    name: GroupName,
+    task: &Task,
+    groups: &mut Groups,
+    members: &Members,
+    threads: &[u32],
+) -> Result<Group, Missing> {
+    let mut group = groups.borrow(name)?;
+    audit(&mut group, task, groups, members, threads)?;
+    Ok(group)
 }
 
 /// Lists a group's threads. Strangers leave a group of ours, and make someone else's a shared one.
@@ -273,6 +298,10 @@ fn audit(
             return Err(Missing::Interrupted);
         }
         group.is_shared = strangers.next().is_some() || groups.resctrl.has_cpus(&group.name);
+        if group.is_shared && group.name.is_control_group() {
+            // A group of ours can be made under it instead.
+            return Err(Missing::Interrupted);
+        }
     } else if !members.keeps_heirs() {
         for stranger in strangers {
             groups.evict(stranger, &group.name)?;
