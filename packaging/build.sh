@@ -27,7 +27,7 @@ linux_tree() { # ROOT PREFIX LIBDIR
     "$target/$built/pmctop" manual "$prefix/share"
     gzip -9n "$prefix"/share/man/man1/*.1
     manual "$prefix/share/doc/pmctop"
-    install -D -m 644 -t "$prefix/share/pmctop" assets/*.json
+    install -D -m 644 -t "$prefix/share/pmctop" assets/*.json assets/*.yml
     cp -r "$stage/tables" "$prefix/share/pmctop/"
     mkdir -p "$prefix/lib/systemd/system"
     sed "s|/usr/bin/pmctop|$2/bin/pmctop|" assets/pmctop.service >"$prefix/lib/systemd/system/pmctop.service"

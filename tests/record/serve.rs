@@ -103,6 +103,44 @@ fn counters_rise_from_scrape_to_scrape() {
 }
 
 #[test]
+fn with_cgroups_a_page_has_the_machine_and_its_labelled_containers() {
+    let page = Server::start("--demo zen4:8 -I 50 -M ipc,package_power --with cgroup").scrape();
+    let found = series(&page);
+    let cycles = |scope: &str| {
+        let start = format!(r#"pmctop_events_total{{event="cycles",scope="{scope}""#);
+        let of_scope = found.iter().filter(|(name, _)| name.starts_with(&start));
+        of_scope.map(|(_, total)| total).sum::<f64>()
+    };
+    assert!(cycles("cgroup") > 0.0 && cycles("machine") > 0.0);
+    let has = |start: &str, end: &str| {
+        let mut names = found.keys();
+        names.any(|name| name.starts_with(start) && name.ends_with(end))
+    };
+    assert!(has(
+        r#"pmctop_ipc{scope="cgroup""#,
+        r#",label="logship.service"}"#
+    ));
+    assert!(has(r#"pmctop_package_power_watts{scope="machine""#, ""));
+    assert!(
+        !has("pmctop_note", ""),
+        "the machine has what a cgroup lacks"
+    );
+    assert_eq!(page.matches("# TYPE pmctop_ipc ").count(), 1);
+
+    let alone = Server::start("--demo zen4:8 -I 50 --by cgroup").scrape();
+    assert!(!alone.contains("label=") && !alone.contains(r#"scope="machine""#));
+}
+
+#[test]
+#[ignore = "needs promtool"]
+fn peer_promtool_finds_that_each_alert_fires_when_it_should() {
+    let tests = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/record/alerts.yml");
+    let mut promtool = Command::new("promtool");
+    let output = promtool.args(["test", "rules", tests]).output().unwrap();
+    assert!(output.status.success(), "{}", stderr(&output));
+}
+
+#[test]
 fn on_loopback_only_its_own_names_and_the_allowed_ones_are_answered() {
     let server = Server::start("--demo zen2:2 -I 10 --allow-host Proxy.example:443");
     for (host, is_answered) in [
@@ -185,6 +223,7 @@ fn idle_connections_keep_no_scrape_out_and_are_closed() {
 fn peer_promtool_passes_every_view() {
     let mut pages = vec![
         Server::start("--demo -I 50").scrape(),
+        Server::start("--demo -I 50 --view neighbours --with cgroup").scrape(),
         page_of(&of_cgroups(&[Some("a\"\\\n"); 2]), None),
     ];
     for family in built_in().family_names() {
@@ -229,10 +268,12 @@ fn peer_promtool_passes_every_view() {
 #[test]
 #[ignore = "needs Prometheus"]
 fn peer_prometheus_answers_every_query_of_the_dashboard() {
-    let (server, folder) = (Server::start("--demo -I 200"), tempfile::tempdir().unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    let servers = ["haswell", "alderlake", "sapphirerapids:8"]
+        .map(|cpu| Server::start(&format!("--demo {cpu} -I 200 --with cgroup")));
+    let targets = servers.each_ref().map(|server| &*server.address);
     let config = format!(
-        "scrape_configs: [{{job_name: pmctop, scrape_interval: 1s, static_configs: [{{targets: ['{}']}}]}}]",
-        server.address
+        "scrape_configs: [{{job_name: pmctop, scrape_interval: 1s, static_configs: [{{targets: {targets:?}}}]}}]"
     );
     std::fs::write(folder.path().join("prometheus.yml"), config).unwrap();
     let address = TcpListener::bind("127.0.0.1:0")
@@ -275,34 +316,47 @@ fn peer_prometheus_answers_every_query_of_the_dashboard() {
             .collect();
         (!values.is_empty() && values.iter().all(|value| value.is_finite())).then_some(values)
     };
-    eventually(|| values("count_over_time(pmctop_info[1m]) >= 3")).expect("Prometheus scrapes");
+    eventually(|| values("count(count_over_time(pmctop_info[1m]) >= 3) == 3"))
+        .expect("Prometheus scrapes");
 
     let dashboard: Value =
         serde_json::from_str(include_str!("../../assets/grafana-dashboard.json")).unwrap();
-    let targets = dashboard["panels"]
+    let panels_targets = dashboard["panels"]
         .as_array()
         .unwrap()
         .iter()
         .flat_map(|panel| panel["targets"].as_array().unwrap());
-    let queries: Vec<_> = targets
+    let queries: Vec<_> = panels_targets
         .map(|target| target["expr"].as_str().unwrap())
         .collect();
-    let filled = |query: &str, scope| {
+    let filled = |query: &str, instance, scope| {
         query
-            .replace("$instance", ".*")
+            .replace("$instance", instance)
             .replace("$scope", scope)
             .replace("$__rate_interval", "1m")
     };
-    for query in queries
-        .iter()
-        .flat_map(|query| ["socket", "l3"].map(|scope| filled(query, scope)))
-    {
-        assert!(values(&query).is_some(), "no data from {query}");
+    for query in &queries {
+        let scopes = if query.contains("$scope") {
+            &["socket", "l3", "cgroup"][..]
+        } else {
+            &["machine"]
+        };
+        for &scope in scopes {
+            // Every host must have a part in the answer. A ranking is of each host in turn.
+            let of_each = targets.map(|target| format!("count({})", filled(query, target, scope)));
+            let query = of_each.join(" * ");
+            assert!(values(&query).is_some(), "no data from {query}");
+        }
     }
+    let alerts = include_str!("../../assets/prometheus-alerts.yml");
+    let (_, misses) = alerts.split_once("expr: >").unwrap();
+    let (misses, _) = misses.split_once("\n\n").unwrap();
+    let of_all = format!("count(count by (instance) ({misses})) == 3");
+    assert!(values(&of_all).is_some(), "no data from {of_all}");
     // The first panel divides rates, and a ratio of sums lies among the ratios of its parts.
     let [ipc, gauge] = [
-        filled(queries[0], "machine"),
-        r#"pmctop_ipc{scope="machine"}"#.to_owned(),
+        filled(queries[0], targets[0], "machine"),
+        format!(r#"pmctop_ipc{{scope="machine",instance="{}"}}"#, targets[0]),
     ]
     .map(|query| values(&query).unwrap()[0]);
     assert!(

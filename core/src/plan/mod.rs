@@ -307,6 +307,20 @@ impl Plan {
         self.columns.iter().any(|column| column.node.is_some())
     }
 
+    /// For tasks that are counted beside the machine: the notes that add to the machine's. That a task has no
+    /// share in what the machine's plan counts is no news.
+    pub fn notes_beside<'a>(&'a self, machine: &'a Self) -> impl Iterator<Item = &'a String> {
+        let is_of_machine = move |column: &&Column| {
+            let mut others = machine.columns.iter();
+            others.any(|other| other.is_same_as(column) && other.unavailable.is_none())
+        };
+        self.notes.iter().filter(move |note| {
+            let shared = self.columns.iter().filter(is_of_machine);
+            let mut obstacles = shared.filter_map(|column| column.unavailable.as_ref());
+            !machine.notes.contains(note) && !obstacles.any(|own| note.contains(&own.cause))
+        })
+    }
+
     pub fn view_name(&self) -> Option<&str> {
         self.view.as_ref().map(|view| &*view.name)
     }

@@ -19,19 +19,20 @@ const MAX_CGROUPS: usize = MAX_PROCESSES / 2;
 impl Session {
     /// Call it before the options give their request or their level.
     pub fn resolve(&self, options: &mut CountOptions) -> Result<()> {
-        self.find_programs(&mut options.processes)?;
-        options.cgroups = self.split_cgroups(&options.cgroups)?;
+        self.resolve_names(options)?;
         let names_rows =
             options.by.is_some() || !options.processes.is_empty() || !options.tids.is_empty();
         if !names_rows && let Some(view) = &options.selection.view {
-            options.by = self.level_of_view(view);
+            options.by = self.definitions().tasks_of_view(view).map(Level::of_tasks);
         }
         Ok(())
     }
 
-    /// The tasks that are a view's rows unless the user chooses others.
-    pub fn level_of_view(&self, view: &str) -> Option<Level> {
-        self.definitions().tasks_of_view(view).map(Level::of_tasks)
+    /// The same, but it leaves the level as it is.
+    pub fn resolve_names(&self, options: &mut CountOptions) -> Result<()> {
+        self.find_programs(&mut options.processes)?;
+        options.cgroups = self.split_cgroups(&options.cgroups)?;
+        Ok(())
     }
 
     fn find_programs(&self, processes: &mut Vec<Process>) -> Result<()> {

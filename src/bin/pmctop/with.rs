@@ -3,9 +3,11 @@
 use anyhow::Result;
 use pmctop::Error;
 use pmctop_core::plan::Request;
+use pmctop_core::sampler::Sampler;
 use pmctop_core::source::{Source, WithTasks};
 use pmctop_core::tasks::TaskKind;
 
+use crate::options::CountOptions;
 use crate::session::Session;
 
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -33,6 +35,22 @@ impl WithOption {
             With::Process => TaskKind::Process,
             With::Cgroup => TaskKind::Cgroup,
         })
+    }
+
+    /// Settles the options. Beside `--with` a view of tasks does not bring its own rows, as the machine has rows too.
+    pub fn resolve(&self, session: &Session, options: &mut CountOptions) -> Result<()> {
+        match self.with {
+            Some(_) => session.resolve_names(options),
+            None => session.resolve(options),
+        }
+    }
+
+    /// Starts counting what the settled options ask for.
+    pub fn sampler(&self, session: &Session, options: &CountOptions) -> Result<Sampler> {
+        session.check_level(options)?;
+        let request = options.request();
+        let source = self.source(session, &request)?;
+        Ok(Sampler::start(source, request, options.interval())?)
     }
 
     /// The source for a request. With `--with`, each of its samples has the tasks' beside it.

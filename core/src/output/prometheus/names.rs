@@ -51,11 +51,24 @@ impl Names {
             notes: plan
                 .notes
                 .iter()
-                .map(|note| label("text", note))
+                .map(|note| note_label(note))
                 .unique()
                 .collect(),
         }
     }
+
+    pub fn gauge(&self, name: &str) -> Option<&Gauge> {
+        self.gauges.iter().find(|gauge| gauge.name == name)
+    }
+}
+
+pub(crate) fn note_label(note: &str) -> String {
+    label("text", note)
+}
+
+/// The name that the screen shows for a row.
+pub(crate) fn row_label(row: &Row) -> String {
+    label("label", &row.label)
 }
 
 fn column_label(column: &Column) -> String {

@@ -7,7 +7,6 @@ use std::process::ExitCode;
 use anyhow::Result;
 use pmctop::Error;
 use pmctop_core::recording::{CommandEnd, Writer};
-use pmctop_core::sampler::Sampler;
 use pmctop_core::stream::SampleStream;
 
 use crate::launch::CommandLine;
@@ -58,12 +57,9 @@ impl Record {
             return self.record_command();
         }
         let session = Session::open(&self.source)?;
-        session.resolve(&mut self.count)?;
+        self.with.resolve(&session, &mut self.count)?;
         shutdown::end_on_signals()?;
-        session.check_level(&self.count)?;
-        let request = self.count.request();
-        let source = self.with.source(&session, &request)?;
-        let mut sampler = Sampler::start(source, request, self.count.interval())?;
+        let mut sampler = self.with.sampler(&session, &self.count)?;
         let recorded = self.record(&mut sampler)?;
         Ok(self.finish(recorded, None)?.status())
     }
@@ -71,7 +67,7 @@ impl Record {
     fn record_command(&mut self) -> Result<ExitCode> {
         let held = self.command.hold()?;
         let session = Session::open(&self.source)?;
-        session.resolve(&mut self.count)?;
+        self.with.resolve(&session, &mut self.count)?;
         let counting = session.counting_for_command(&self.count)?;
         let source = self.with.source(&session, &counting.request)?;
         let mut stream = self.command.count_on(source, held, &session, &counting)?;

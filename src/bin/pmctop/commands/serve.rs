@@ -10,16 +10,19 @@ use anyhow::{Context, Result};
 use hyper::body::Bytes;
 use pmctop_core::derive::{Grouping, IntervalFrames};
 use pmctop_core::output::prometheus::Exporter;
+use pmctop_core::sample::Track;
 
 use crate::options::{CountOptions, SourceOptions};
 use crate::session::Session;
 use crate::sink::tell;
+use crate::with::WithOption;
 use crate::{http, run, shutdown};
 
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:
   sudo pmctop serve
+  sudo pmctop serve --with cgroup
   sudo pmctop serve --view memory --by cpu --listen 0.0.0.0:9762
   pmctop serve --demo",
     mut_arg("by", |by| by.help("Series at this level too: cpu, core or node; or instead: process or cgroup")),
@@ -34,6 +37,8 @@ pub struct Serve {
     allow_host: Vec<String>,
     #[command(flatten)]
     count: CountOptions,
+    #[command(flatten)]
+    with: WithOption,
     #[command(flatten)]
     source: SourceOptions,
 }
@@ -76,7 +81,7 @@ impl Serve {
             return Err(pmctop::Error::Usage(why.to_owned()).into());
         }
         let session = Session::open(&self.source)?;
-        session.resolve(&mut self.count)?;
+        self.with.resolve(&session, &mut self.count)?;
         shutdown::end_on_signals()?;
         let listener = TcpListener::bind(self.listen).with_context(|| {
             format!(
@@ -84,8 +89,9 @@ impl Serve {
                 self.listen
             )
         })?;
-        let mut sampler = session
-            .sampler(&self.count)?
+        let mut sampler = self
+            .with
+            .sampler(&session, &self.count)?
             .with_first_interval(Duration::from_secs(1));
 
         let shared = Arc::new(Mutex::new(Shared {
@@ -94,15 +100,24 @@ impl Serve {
             length: 0,
         }));
         let mut frames = IntervalFrames::new(Grouping::Everywhere);
+        let mut tasks_frames = IntervalFrames::new(Grouping::Everywhere);
         let mut listener = Some(listener);
         let outcome = run::consume(&mut sampler, &self.count, |sample| {
+            let tasks = sample.on(Track::Tasks);
+            let tasks_frame = tasks.and_then(|tasks| tasks_frames.frame_to(tasks));
             if let Some(frame) = frames.frame_to(sample) {
                 let mut locked = shared.lock().unwrap_or_else(PoisonError::into_inner);
                 locked.exporter.add(frame);
+                if let Some(tasks_frame) = tasks_frame {
+                    locked.exporter.add_tasks(tasks_frame);
+                }
                 locked.page = None;
                 drop(locked);
                 // Clients wait in the listener's queue until there is something to tell them.
                 if let Some(listener) = listener.take() {
+                    if let Some(tasks) = tasks {
+                        tasks.plan.notes_beside(&sample.plan).for_each(tell);
+                    }
                     start(listener, &self.allow_host, shared.clone())
                         .context("cannot start the server")?;
                 }
