@@ -30,7 +30,9 @@ linux_tree() { # ROOT PREFIX LIBDIR
     install -D -m 644 -t "$prefix/share/pmctop" assets/*.json assets/*.yml
     cp -r "$stage/tables" "$prefix/share/pmctop/"
     mkdir -p "$prefix/lib/systemd/system"
-    sed "s|/usr/bin/pmctop|$2/bin/pmctop|" assets/pmctop.service >"$prefix/lib/systemd/system/pmctop.service"
+    for unit in pmctop.service pmctop-record.service; do
+        sed "s|/usr/bin/pmctop|$2/bin/pmctop|" "assets/$unit" >"$prefix/lib/systemd/system/$unit"
+    done
     DESTDIR=$1 PREFIX=$2 LIBDIR=$3 BUILD=$target/$built sh capi/install.sh
 }
 

@@ -197,7 +197,15 @@ fn prepare(command: &str, folder: &Path, recording: &Path) -> String {
                 );
                 words[index] = "127.0.0.1:0";
             }
-            (before, name) if before != "-o" && name.ends_with(".pmc") => {
+            // The stand-in is too short to have such times.
+            ("--from" | "--to", time) if time.contains(':') => {
+                words[index] = if words[index - 1] == "--from" {
+                    "+0s"
+                } else {
+                    "-0s"
+                };
+            }
+            (before, name) if before != "-o" && (name.ends_with(".pmc") || name == "flight") => {
                 fs::copy(recording, folder.join(name)).unwrap();
             }
             _ => {}

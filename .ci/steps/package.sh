@@ -24,7 +24,7 @@ dpkg -i target/dist/pmctop_*.deb
 trap 'dpkg -P pmctop; rm -rf "$scratch"' EXIT
 runs_alone /usr/bin/pmctop
 for file in man1/pmctop-stat.1.gz completions/pmctop _pmctop pmctop.fish pmctop.h libpmctop.so.0 pmctop.pc \
-    pmctop.service grafana-dashboard.json prometheus-alerts.yml tables/intel/LICENSE tables/amd/GPL-2.0 tables/arm/LICENSE.md; do
+    pmctop.service pmctop-record.service grafana-dashboard.json prometheus-alerts.yml tables/intel/LICENSE tables/amd/GPL-2.0 tables/arm/LICENSE.md; do
     dpkg -L pmctop | grep "/$file\$" >/dev/null || { echo "The package lacks $file."; exit 1; }
 done
 

@@ -1,6 +1,6 @@
 //! pmctop's own cost beside its peers', as ratios from one run: `sudo -E cargo bench --bench cost [-- PART...]`.
 //!
-//! It needs Linux, root, perf, hyperfine, btop, htop, strace, GNU time and prometheus-node-exporter. With `PMCTOP_FLOOR` naming a sampler that does
+//! It needs Linux, root, perf, hyperfine, atop, btop, htop, strace, GNU time and prometheus-node-exporter. With `PMCTOP_FLOOR` naming a sampler that does
 //! the bare minimum, that is measured too; docs/cost.md gives its command line.
 
 #![allow(
@@ -12,6 +12,7 @@ mod bench;
 mod drill;
 mod measure;
 mod neighbours;
+mod recorder;
 mod recordings;
 mod scaling;
 mod scrapes;
@@ -20,7 +21,7 @@ mod streaming;
 mod tables;
 mod wide;
 
-const PARTS: [(&str, fn()); 15] = [
+const PARTS: [(&str, fn()); 16] = [
     ("busy", streaming::busy),
     ("idle", streaming::idle),
     ("calls", streaming::system_calls),
@@ -31,6 +32,7 @@ const PARTS: [(&str, fn()); 15] = [
     ("drill", drill::beside_perf_top),
     ("scaling", scaling::by_cpu_count),
     ("recordings", recordings::by_length),
+    ("recorder", recorder::targets),
     ("scrapes", scrapes::by_size),
     ("bench", bench::targets),
     ("tables", tables::by_need),

@@ -30,6 +30,7 @@ pub mod stream;
 pub mod tables;
 pub mod tasks;
 pub mod tree;
+pub mod trigger;
 pub mod verdict;
 
 pub use error::{Error, Result};

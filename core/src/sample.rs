@@ -35,6 +35,8 @@ pub struct Sample {
     pub threads: Arc<[CommandThread]>,
     /// The hits in each function or line so far, where the plan samples.
     pub profile: Option<Arc<Profile>>,
+    /// The latest trigger of each formula, oldest first. So samples can be skipped, and still say which fired.
+    pub triggers: Arc<[Trigger]>,
     /// Samples of other plans that were taken with this one, at most one for each [`Track`].
     pub beside: Vec<Sample>,
 }
@@ -71,6 +73,37 @@ pub struct CommandThread {
     pub totals: Vec<u64>,
     /// Why its counts since the last sample are not just what it did in that time.
     pub partial: Option<Missing>,
+}
+
+/// A time on the wall clock, for printing.
+pub fn timestamp(unix_nanos: i64) -> jiff::Timestamp {
+    jiff::Timestamp::from_nanosecond(unix_nanos.into()).unwrap_or_default()
+}
+
+/// A formula that the user watches for became true.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Trigger {
+    /// It counts the triggers of all formulas, from 1.
+    pub number: u64,
+    /// The end of its interval on the wall clock.
+    pub unix_nanos: i64,
+    pub formula: String,
+    /// The values that made it true, and whatever else the user should know.
+    pub detail: String,
+}
+
+impl Trigger {
+    /// Every sample has the latest trigger of each.
+    pub const MAX_FORMULAS: usize = 32;
+}
+
+impl std::fmt::Display for Trigger {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match &*self.detail {
+            "" => f.write_str(&self.formula),
+            detail => write!(f, "{} ({detail})", self.formula),
+        }
+    }
 }
 
 /// A control got a value on some CPUs.
@@ -267,6 +300,7 @@ impl Sample {
             tasks: Tasks::default(),
             threads: Arc::default(),
             profile: None,
+            triggers: Arc::default(),
             beside: Vec::new(),
         }
     }
@@ -362,6 +396,26 @@ impl Sample {
         Some(&self.threads[place.ok()?])
     }
 
+    /// The number of the latest trigger, or 0 before the first.
+    pub fn last_trigger(&self) -> u64 {
+        self.triggers.last().map_or(0, |trigger| trigger.number)
+    }
+
+    /// The latest trigger of each formula that has fired since an earlier sample.
+    pub fn triggers_since(&self, earlier: &Self) -> impl Iterator<Item = &Trigger> + use<'_> {
+        let seen = earlier.last_trigger();
+        let triggers = self.triggers.iter();
+        triggers.filter(move |trigger| trigger.number > seen)
+    }
+
+    /// Numbers it, and those beside it.
+    pub fn set_number(&mut self, number: u64) {
+        self.number = number;
+        for other in &mut self.beside {
+            other.number = number;
+        }
+    }
+
     pub fn shares_plan_with(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.plan, &other.plan)
     }
@@ -379,6 +433,7 @@ impl Sample {
         self.tasks.clone_from(&other.tasks);
         self.threads.clone_from(&other.threads);
         self.profile.clone_from(&other.profile);
+        self.triggers = other.triggers.clone();
         if self.beside.len() == other.beside.len() {
             for (own, others) in self.beside.iter_mut().zip(&other.beside) {
                 own.copy_from(others);

@@ -121,18 +121,10 @@ fn only_the_commands_that_can_replay_offer_to() {
         assert!(help.status.success(), "{command}");
         crate::common::stdout(&help).contains("--replay <FILE>")
     };
-    assert_eq!(["", "stat", "info"].map(offers), [true; 3]);
+    assert_eq!(["", "stat", "info", "record"].map(offers), [true; 4]);
     assert_eq!(
-        [
-            "record",
-            "serve",
-            "list",
-            "start",
-            "compare",
-            "controls set"
-        ]
-        .map(offers),
-        [false; 6]
+        ["serve", "list", "start", "compare", "controls set"].map(offers),
+        [false; 5]
     );
 }
 

@@ -407,24 +407,26 @@ fn peer_wrk_leaves_memory_flat_and_sampling_undisturbed() {
 
 #[test]
 #[ignore = "needs systemd-analyze"]
-fn peer_systemd_accepts_the_unit_and_finds_it_hardened() {
-    let (unit, folder) = (
-        include_str!("../../assets/pmctop.service"),
-        tempfile::tempdir().unwrap(),
-    );
-    let path = folder.path().join("pmctop.service");
+fn peer_systemd_accepts_the_units_and_finds_them_hardened() {
+    let serving = include_str!("../../assets/pmctop.service");
+    check_unit("pmctop.service", serving, "--threshold=30");
+    // To name functions, the recorder may read other users' programs.
+    let recording = include_str!("../../assets/pmctop-record.service");
+    check_unit("pmctop-record.service", recording, "--threshold=35");
+}
+
+fn check_unit(name: &str, unit: &str, threshold: &str) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(name);
     std::fs::write(&path, unit.replace("/usr/bin/pmctop", PMCTOP)).unwrap();
-    for arguments in [
-        &["verify"][..],
-        &["security", "--offline=true", "--threshold=30"],
-    ] {
+    for arguments in [&["verify"][..], &["security", "--offline=true", threshold]] {
         let output = Command::new("systemd-analyze")
             .args(arguments)
             .arg(&path)
             .output()
             .unwrap();
         assert!(
-            output.status.success() && !stderr(&output).contains("pmctop.service:"),
+            output.status.success() && !stderr(&output).contains(&format!("{name}:")),
             "{}{}",
             stdout(&output),
             stderr(&output)

@@ -65,6 +65,10 @@ impl Deriver {
         frame.left_out = later.tasks.left_out;
         frame.seconds = later.at.saturating_sub(earlier.at) as f64 / NANOS_PER_SECOND;
         frame.controls.update(earlier, later);
+        frame.triggers.clear();
+        frame
+            .triggers
+            .extend(later.triggers_since(earlier).cloned());
         self.sums.fill(&frame.layout, earlier, later);
         for row in 0..frame.layout.rows.len() {
             self.fill_row(&mut frame, row);
@@ -125,6 +129,7 @@ impl Frame {
             spread: None,
             estimates: None,
             controls: Default::default(),
+            triggers: Vec::new(),
         }
     }
 

@@ -47,7 +47,7 @@ pub use rows::{Level, Row, RowId};
 pub use totals::Totals;
 
 use crate::plan::{Column, Plan};
-use crate::sample::Missing;
+use crate::sample::{Missing, Trigger};
 use crate::tasks::LeftOut;
 pub use crate::tasks::TaskId;
 
@@ -69,6 +69,8 @@ pub struct Frame {
     pub estimates: Option<Arc<Estimates>>,
     /// The controls that pmctop had changed for all or part of it.
     pub controls: ChangedControls,
+    /// The latest trigger of each formula that fired in it.
+    pub triggers: Vec<Trigger>,
     cells: Vec<Cell>,
     coverage: Vec<f64>,
 }
@@ -155,6 +157,7 @@ impl Frame {
             spread: other.spread.clone(),
             estimates: other.estimates.clone(),
             controls: other.controls.clone(),
+            triggers: other.triggers.clone(),
             ..*other
         };
     }

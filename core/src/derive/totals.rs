@@ -15,7 +15,7 @@ use super::hits::Hits;
 use super::tree_totals::{after_moves, wake_nodes};
 use super::{Cell, ChangedControls, Deriver, Frame, Grouping, Layout, Row, RowId};
 use crate::plan::{Column, Plan, Target};
-use crate::sample::{Missing, Sample};
+use crate::sample::{Missing, Sample, Trigger};
 use crate::tasks::LeftOut;
 
 #[derive(Clone)]
@@ -34,6 +34,7 @@ pub struct Totals {
     seconds: f64,
     unix_nanos: i64,
     controls: ChangedControls,
+    triggers: Vec<Trigger>,
     /// The most tasks that were left out at once, and the seconds of work.
     left_out: Option<(u32, f64)>,
     /// In how many stretches some work had no row.
@@ -169,6 +170,7 @@ impl Totals {
             seconds: 0.0,
             unix_nanos: 0,
             controls: ChangedControls::default(),
+            triggers: Vec::new(),
             left_out: None,
             lacking_stretches: 0,
         }
@@ -177,7 +179,9 @@ impl Totals {
     /// Whether nothing changed between two samples, so that neither has to end a stretch.
     pub fn is_unbroken(earlier: &Sample, later: &Sample) -> bool {
         let mut readings = earlier.readings.iter().zip(&later.readings);
+        // A joined recording repeats a time to go on from other totals.
         earlier.shares_plan_with(later)
+            && earlier.at != later.at
             && earlier.tasks.left_out == later.tasks.left_out
             && earlier.tasks.slots == later.tasks.slots
             && earlier.threads.is_empty()
@@ -221,6 +225,11 @@ impl Totals {
             return;
         };
         self.controls.include(frame.controls.list());
+        for trigger in &frame.triggers {
+            self.triggers
+                .retain(|other| other.formula != trigger.formula);
+            self.triggers.push(trigger.clone());
+        }
         let layout = &frame.layout;
         let plan = self.plan.get_or_insert_with(|| layout.plan.clone());
         self.has_moved_in_tree |= wake_nodes(plan, &layout.plan);
@@ -338,6 +347,7 @@ impl Totals {
             spread: None,
             estimates: None,
             controls: self.controls,
+            triggers: self.triggers,
             cells,
             coverage,
         };

@@ -179,6 +179,9 @@ impl Remarks {
             // Writing to memory cannot fail.
             let _ = write!(Self::next(&mut self.text), "{left_out}");
         }
+        for trigger in &frame.triggers {
+            Self::next(&mut self.text).extend(["trigger: ", &trigger.formula]);
+        }
         let plan = frame.plan();
         if !self
             .noted

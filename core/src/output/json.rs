@@ -292,6 +292,10 @@ impl FrameWriter for Json {
         if !frame.controls.list().is_empty() {
             push_member(out, "controls", frame.controls.list());
         }
+        if !frame.triggers.is_empty() {
+            let formulas = frame.triggers.iter().map(|trigger| &trigger.formula);
+            push_member(out, "triggers", &formulas.collect::<Vec<_>>());
+        }
         let verdict = self.judge.as_mut().and_then(|judge| judge(frame));
         push_member(out, "verdict", &verdict);
         if let Some(trees) = &prepared.trees {

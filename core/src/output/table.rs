@@ -180,6 +180,9 @@ fn push_notes(frame: &Frame, footnotes: &Footnotes, out: &mut Vec<u8>) {
     if let Some(left_out) = &frame.left_out {
         let _ = writeln!(out, "{left_out}");
     }
+    for trigger in &frame.triggers {
+        let _ = writeln!(out, "trigger: {}", clean(&trigger.to_string()));
+    }
     if let Some(note) = controls_note(frame.controls.list()) {
         let _ = writeln!(out, "{}", clean(&note));
     }

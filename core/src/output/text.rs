@@ -7,13 +7,10 @@ pub use pmctop_catalog::name::clean;
 
 use crate::derive::{Cell, Frame};
 use crate::plan::Column;
+pub use crate::sample::timestamp;
 
 /// The widest that [`human`] gets for everyday values, as in `999.9 GB/s`.
 pub(crate) const VALUE_WIDTH: usize = 10;
-
-pub fn timestamp(unix_nanos: i64) -> jiff::Timestamp {
-    jiff::Timestamp::from_nanosecond(unix_nanos.into()).unwrap_or_default()
-}
 
 /// The prefixes for each power of a thousand, from nano up.
 const PREFIXES: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];

@@ -2,13 +2,15 @@
 
 use super::format::CommandEnd;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Ending {
     /// The recorder finished it, after running this command if there was one.
     Finished(Option<CommandEnd>),
     /// The recorder died or still runs, or this is a part of the file.
     CutShort,
     /// It ends with a whole sample, and its header promises no last line, as in pmctop 0.1.
+    /// Or the user has chosen a time that ends earlier.
+    #[default]
     Unknown,
 }
 

@@ -237,6 +237,10 @@ impl Frames {
             .any(|place| matches!(self.read(offset + 1 + place as u64), Ok((Found::Line, _)))))
     }
 
+    pub(crate) fn has_only_zeros_at(&mut self, offset: u64) -> bool {
+        self.load(offset, Self::CHUNK).is_ok() && self.line.iter().all(|&byte| byte == 0)
+    }
+
     /// Puts bytes of the file in `line`, as they are.
     fn load(&mut self, offset: u64, length: usize) -> io::Result<()> {
         self.position = None;

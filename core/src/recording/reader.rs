@@ -1,11 +1,9 @@
-//! Reads any sample of a recording, holding only one at a time.
+//! Reads any sample of one file, or the samples of a pipe in order.
 
 use std::collections::HashMap;
 use std::fmt::Display;
-use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::ops::Range;
-use std::path::Path;
 use std::sync::{Arc, Weak};
 
 use super::format::{
@@ -14,14 +12,14 @@ use super::format::{
 };
 use super::frames::{Found, Frames, MARK_AFTER_LINE_BYTES, MAX_LINE_BYTES, Mark};
 use super::index::Index;
+use super::parts::Contents;
 use super::{Ending, VERSION};
 use crate::plan::Plan;
 use crate::profile::Profile;
 use crate::sample::{ControlChange, Sample, Track};
 use crate::{Error, Result};
 
-/// An open recording. Opening it, and finding a sample, bisect the file; reading in order just goes on.
-pub struct Recording {
+pub(crate) struct FileReader {
     name: String,
     header: Header,
     frames: Frames,
@@ -30,48 +28,53 @@ pub struct Recording {
     /// The place after the last frame read.
     cursor: Mark,
     index: Index,
-    len: u64,
-    damage: Option<Error>,
     /// The last line, once it has been read.
     end: Option<End>,
-    ending: Ending,
-    /// By offset, with their numbers. A plan is read again only once nobody holds it.
+    /// With their numbers, and by offset or in a folder by number. A plan is read again only once nobody holds it.
     plans: HashMap<u64, (Weak<Plan>, u64)>,
     /// The list last read, and its offset.
     changes: (u64, Arc<[ControlChange]>),
-    /// The sample last read, and its number.
-    current: Option<(u64, Sample)>,
     /// The profile last read, and its sample's number. The next sample's may only add to it.
     profile: Option<(u64, Arc<Profile>)>,
 }
 
-impl Recording {
-    /// Opens a file with the whole samples that it has now.
-    pub fn open(path: &Path) -> Result<Self> {
-        let name = path.display().to_string();
-        let cannot_open = || Error::doing(format!("open {name}"));
-        if !path.metadata().map_err(cannot_open())?.is_file() {
-            return Err(Error::Recording(format!(
-                "{name} is not a plain file, as a recording has to be"
-            )));
-        }
-        Self::new(File::open(path).map_err(cannot_open())?, &name)
-    }
-
-    /// Opens any bytes. Messages call them `name`.
+impl FileReader {
+    /// Reads the header. Messages call the bytes `name`.
     pub fn new(input: impl Read + Seek + Send + 'static, name: &str) -> Result<Self> {
         let frames = Frames::new(Box::new(input)).map_err(Error::doing(format!("read {name}")))?;
-        let mut recording = Self::after_header(frames, name)?;
-        recording
-            .approach(u64::MAX)
-            .map_err(|error| recording.damaged(error))?;
-        recording.damage = recording
-            .walk_past(u64::MAX)
-            .err()
-            .map(|error| recording.damaged(error));
-        recording.len = recording.cursor.samples;
-        recording.ending = recording.ending_at_cursor();
-        Ok(recording)
+        Self::after_header(frames, name)
+    }
+
+    /// Whether a file ends within its first line, or has only zeros there, as after a crash or a power cut.
+    pub(super) fn is_stillborn(input: impl Read + Seek + Send + 'static) -> bool {
+        Frames::new(Box::new(input)).is_ok_and(|mut frames| {
+            matches!(frames.read(0), Ok((Found::End, _))) || frames.has_only_zeros_at(0)
+        })
+    }
+
+    /// Finds the end of the whole samples.
+    pub(super) fn scan(&mut self) -> Result<Contents> {
+        self.approach(u64::MAX)
+            .map_err(|error| self.damaged(error))?;
+        let mut damage = self.walk_past(u64::MAX).err();
+        // After a power cut, a file may be longer than what had reached the disk.
+        if self.is_part()
+            && damage.is_some()
+            && !self
+                .frames
+                .has_frame_after(self.cursor.offset)
+                .unwrap_or(true)
+        {
+            damage = None;
+        }
+        Ok(Contents {
+            samples: self.cursor.samples,
+            bytes: self.frames.length,
+            ending: self.ending_at_cursor(),
+            is_closed: self.end.is_some(),
+            goes_on: self.end.is_some_and(|end| end.goes_on),
+            damage: damage.map(|error| self.damaged(error).to_string()),
+        })
     }
 
     /// Waits for a pipe's header. Its samples can be read only with [`next_from_pipe`](Self::next_from_pipe).
@@ -140,28 +143,11 @@ impl Recording {
             start,
             cursor: start,
             index: Index::default(),
-            len: 0,
-            damage: None,
             end: None,
-            ending: Ending::Unknown,
             plans: HashMap::new(),
             changes: Default::default(),
-            current: None,
             profile: None,
         })
-    }
-
-    /// How many samples there are.
-    pub fn len(&self) -> u64 {
-        self.len
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.len == 0
-    }
-
-    pub fn name(&self) -> &str {
-        &self.name
     }
 
     /// The program and release that wrote it.
@@ -169,38 +155,25 @@ impl Recording {
         &self.header.written_by
     }
 
-    pub fn bytes(&self) -> u64 {
-        self.frames.length
+    /// Whether a recorder wrote it as a part of a folder.
+    pub fn is_part(&self) -> bool {
+        self.header.is_part
     }
 
-    /// Why the samples end before the file does. A file that was merely cut short has no damage.
-    pub fn damage(&self) -> Option<&Error> {
-        self.damage.as_ref()
+    /// Takes over from the reader of another part, or of an earlier state of this file.
+    pub fn take_plans_of(&mut self, other: &mut Self) {
+        self.plans = std::mem::take(&mut other.plans);
     }
 
-    pub fn ending(&self) -> Ending {
-        self.ending
+    pub fn number_of(&self, plan: &Arc<Plan>) -> Option<u64> {
+        let mut known = self.plans.values();
+        let found = known.find(|(known, _)| known.as_ptr() == Arc::as_ptr(plan));
+        found.map(|(_, number)| *number)
     }
 
-    /// A sample, counted from 0. Samples of one plan share one `Arc`, in whatever order they are read.
-    pub fn sample(&mut self, number: u64) -> Result<&Sample> {
-        if number >= self.len {
-            return Err(Error::Recording(match self.len {
-                0 => self
-                    .damage
-                    .as_ref()
-                    .map_or_else(|| format!("{} has no samples", self.name), Error::to_string),
-                len => format!("{} has only {len} samples", self.name),
-            }));
-        }
-        let current = match self.current.take_if(|(current, _)| *current == number) {
-            Some(current) => current,
-            None => (
-                number,
-                self.read(number).map_err(|error| self.damaged(error))?,
-            ),
-        };
-        Ok(&self.current.insert(current).1)
+    /// A sample, counted from 0.
+    pub fn sample(&mut self, number: u64) -> Result<Sample> {
+        self.read(number).map_err(|error| self.damaged(error))
     }
 
     /// The runs of a benchmark, each with the numbers of its samples. Other recordings have none.
@@ -225,53 +198,13 @@ impl Recording {
         }
     }
 
-    /// The number of the last sample taken no later than `at` on the steady clock, or else 0.
-    pub fn sample_at(&mut self, at: u64, guess: Option<u64>) -> Result<u64> {
-        self.last_where(0, guess, |sample| sample.at <= at)
-    }
-
-    /// The end of the run of samples after `from` for which `holds` is true. It must be false for all later ones.
-    /// With a guess, the search goes outward from there in ever longer steps.
-    pub fn last_where(
-        &mut self,
-        from: u64,
-        mut guess: Option<u64>,
-        mut holds: impl FnMut(&Sample) -> bool,
-    ) -> Result<u64> {
-        let mut low = from;
-        let mut high = self.len;
-        let mut step = 1u64;
-        while low + 1 < high {
-            let tried = match guess {
-                Some(guess) => guess.clamp(low + 1, high - 1),
-                None => low.midpoint(high),
-            };
-            let has_held = holds(self.sample(tried)?);
-            if has_held {
-                low = tried;
-            } else {
-                high = tried;
-            }
-            // Once a step would cover half of what is left, bisecting is quicker.
-            if guess.is_some() && 2 * step < high - low {
-                guess = Some(if has_held { low + step } else { high - step });
-            } else {
-                guess = None;
-            }
-            step = step.saturating_mul(2).min(self.len);
-        }
-        Ok(low)
-    }
-
-    /// The next sample worth trying after this one has failed.
-    pub(crate) fn after_damage(&mut self, number: u64) -> u64 {
-        let mark = self
+    /// The next sample worth trying after one has failed, if the file has any.
+    pub fn after_damage(&mut self) -> Option<u64> {
+        let found = self
             .frames
-            .first_mark(self.cursor.offset + 1, self.frames.length)
-            .ok()
-            .flatten();
-        self.cursor = mark.unwrap_or(self.cursor);
-        mark.map_or(self.len, |mark| mark.samples.max(number + 1))
+            .first_mark(self.cursor.offset + 1, self.frames.length);
+        self.cursor = found.ok()??;
+        Some(self.cursor.samples)
     }
 
     fn damaged(&self, why: impl Display) -> Error {
@@ -375,11 +308,14 @@ impl Recording {
             beside.push(self.one_sample_of(other.plan_offset, other)?);
         }
         let main = self.one_sample_of(self.cursor.plan_offset, line)?;
+        for other in &mut beside {
+            other.triggers = main.triggers.clone();
+        }
         Ok(Sample { beside, ..main })
     }
 
     fn one_sample_of(&mut self, plan_offset: u64, mut line: SampleLine) -> io::Result<Sample> {
-        let (plan, plan_number) = self.plan(plan_offset)?;
+        let (plan, plan_number) = self.plan(plan_offset, line.plan)?;
         let profile = self.profile_of(&mut line, &plan)?;
         let sample = line
             .into_sample(plan, plan_number)
@@ -433,10 +369,11 @@ impl Recording {
         Ok(self.changes.1.clone())
     }
 
-    fn plan(&mut self, offset: u64) -> io::Result<(Arc<Plan>, u64)> {
+    fn plan(&mut self, offset: u64, number: u64) -> io::Result<(Arc<Plan>, u64)> {
+        let key = if self.is_part() { number } else { offset };
         if let Some(held) = self
             .plans
-            .get(&offset)
+            .get(&key)
             .and_then(|(plan, number)| Some((plan.upgrade()?, *number)))
         {
             return Ok(held);
@@ -451,7 +388,7 @@ impl Recording {
         let number = line.plan;
         let plan = Arc::new(line.into_plan().map_err(io::Error::other)?);
         self.plans.retain(|_, (plan, _)| plan.strong_count() > 0);
-        self.plans.insert(offset, (Arc::downgrade(&plan), number));
+        self.plans.insert(key, (Arc::downgrade(&plan), number));
         Ok((plan, number))
     }
 }

@@ -94,7 +94,7 @@ impl Replay {
             match found.map(|sample| Some(sample.on(self.track)?.plan.clone())) {
                 Ok(None) => {
                     first_error.get_or_insert_with(no_such_rows);
-                    number += 1;
+                    number = self.next_on_track(recording, number);
                 }
                 Ok(Some(recorded)) => match self.plan(&recorded) {
                     Ok(plan) => return Ok(plan),
@@ -151,6 +151,18 @@ impl Replay {
         player.end_stretch(consume)
     }
 
+    /// The next sample that may have the track, after one that does not.
+    fn next_on_track(&self, recording: &mut Recording, number: u64) -> u64 {
+        match self.track {
+            Track::Functions => match recording.next_trigger(number) {
+                Ok(next) => next.unwrap_or(recording.len()),
+                // Reading on in order meets the damage too, and tells of it.
+                Err(_) => number + 1,
+            },
+            _ => number + 1,
+        }
+    }
+
     /// The number of the first sample after those of a plan.
     fn first_after_plan(&self, recording: &mut Recording, number: u64, plan: &Arc<Plan>) -> u64 {
         let last = recording.last_where(number, None, |sample| {
@@ -179,7 +191,8 @@ impl<'a> Player<'a> {
             return self.end_stretch(consume);
         };
         let is_same_plan = |plan| Arc::ptr_eq(plan, &sample.plan);
-        if !self.recorded.as_ref().is_some_and(is_same_plan) {
+        let is_known_plan = self.recorded.as_ref().is_some_and(is_same_plan);
+        if !is_known_plan {
             self.end_stretch(consume)?;
             self.recorded = Some(sample.plan.clone());
             match self.replay.plan(&sample.plan) {
@@ -188,6 +201,9 @@ impl<'a> Player<'a> {
             }
         }
         if let Some(stretch) = &mut self.stretch {
+            if is_known_plan && sample.at == stretch.latest.at {
+                return stretch.repeat(sample, consume);
+            }
             if stretch.needs_every_sample() && !stretch.is_given && sample.at > stretch.latest.at {
                 // Only now is it known that the sample before was not the last.
                 stretch.latest.is_mid_interval = true;
@@ -216,7 +232,7 @@ impl<'a> Player<'a> {
             (Some(_), _) if self.replay.track != Track::Main => number + 1,
             (Some(stretch), Some(plan)) => stretch.skip_early(recording, number, plan) + 1,
             (None, Some(refused)) => self.replay.first_after_plan(recording, number, refused),
-            (_, None) => number + 1,
+            (_, None) => self.replay.next_on_track(recording, number),
         }
     }
 }
@@ -244,6 +260,20 @@ impl Stretch {
         let shown = self.latest.plan.clone();
         self.latest.copy_from(sample);
         self.latest.plan = shown;
+    }
+
+    /// Takes a sample that repeats the last one's time. It starts the next interval from other totals.
+    fn repeat(&mut self, sample: &Sample, consume: &mut Consumer) -> ControlFlow<()> {
+        if !self.is_given && self.needs_every_sample() {
+            self.latest.is_mid_interval = true;
+            consume(Update::Sample(&self.latest))?;
+        }
+        self.hold(sample);
+        if !self.is_given {
+            return ControlFlow::Continue(());
+        }
+        self.latest.is_mid_interval = true;
+        consume(Update::Sample(&self.latest))
     }
 
     /// Takes the next sample, which is to be given if it is the nearest to the end of an interval.

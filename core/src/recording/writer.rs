@@ -32,6 +32,9 @@ pub struct Writer<W> {
     last_mark_offset: u64,
 }
 
+/// Gives a new plan its number. It is offered the next one in the file.
+type Numbering<'a> = dyn FnMut(&Arc<Plan>, u64) -> u64 + 'a;
+
 #[derive(Clone)]
 struct WrittenPlan {
     plan: Arc<Plan>,
@@ -88,6 +91,16 @@ impl<W: Write> Writer<W> {
         )
     }
 
+    /// Starts one of the files of a folder.
+    pub(super) fn of_part(out: W, first_plan: &Plan) -> io::Result<Self> {
+        let header = Header {
+            has_end: true,
+            is_part: true,
+            ..Header::of_version(limits::version_for(first_plan))
+        };
+        Self::with_header(out, &header)
+    }
+
     fn with_header(out: W, header: &Header) -> io::Result<Self> {
         let mut compressor = Compressor::new(1)?;
         compressor.include_checksum(true)?;
@@ -114,14 +127,25 @@ impl<W: Write> Writer<W> {
 
     /// Appends a sample, after its plan if that is not the last sample's.
     pub fn write(&mut self, sample: &Sample) -> io::Result<()> {
+        self.write_with(sample, &mut |_, next_in_file| next_in_file)
+    }
+
+    /// The same, for a caller that gives each plan its number.
+    pub(super) fn write_numbered(
+        &mut self,
+        sample: &Sample,
+        mut number_of: impl FnMut(&Arc<Plan>) -> u64,
+    ) -> io::Result<()> {
+        self.write_with(sample, &mut |plan, _| number_of(plan))
+    }
+
+    fn write_with(&mut self, sample: &Sample, numbering: &mut Numbering) -> io::Result<()> {
         if self.here.offset - self.last_mark_offset >= MARK_AFTER_FILE_BYTES
             || self.encoder.line_bytes_since_mark >= MARK_AFTER_LINE_BYTES
         {
-            self.encoder.pending.extend(self.here.bytes());
-            self.last_mark_offset = self.here.offset;
-            self.encoder.line_bytes_since_mark = 0;
+            self.push_mark();
         }
-        let main = self.plan_on(Track::Main, &sample.plan)?;
+        let main = self.plan_on(Track::Main, &sample.plan, numbering)?;
         self.here.plan_offset = main.offset;
         if self.changes != sample.changes {
             self.here.changes_offset = self.next_offset();
@@ -129,11 +153,12 @@ impl<W: Write> Writer<W> {
             self.changes = sample.changes.clone();
         }
         self.sample.set(sample, main.number);
+        self.sample.set_triggers(&sample.triggers);
         self.sample
             .beside
             .resize_with(sample.beside.len(), SampleLine::default);
         for (index, other) in sample.beside.iter().enumerate() {
-            let written = self.plan_on(Track::beside(&other.plan), &other.plan)?;
+            let written = self.plan_on(Track::beside(&other.plan), &other.plan, numbering)?;
             let line = &mut self.sample.beside[index];
             line.set(other, written.number);
             line.plan_offset = written.offset;
@@ -145,12 +170,23 @@ impl<W: Write> Writer<W> {
         Ok(())
     }
 
+    fn push_mark(&mut self) {
+        self.encoder.pending.extend(self.here.bytes());
+        self.last_mark_offset = self.here.offset;
+        self.encoder.line_bytes_since_mark = 0;
+    }
+
     /// Writes a plan, unless it is the last one of its track.
-    fn plan_on(&mut self, track: Track, plan: &Arc<Plan>) -> io::Result<WrittenPlan> {
+    fn plan_on(
+        &mut self,
+        track: Track,
+        plan: &Arc<Plan>,
+        numbering: &mut Numbering,
+    ) -> io::Result<WrittenPlan> {
         let number = match &self.plans[track as usize] {
             Some(last) if Arc::ptr_eq(&last.plan, plan) => return Ok(last.clone()),
-            Some(last) => last.number + 1,
-            None => 0,
+            Some(last) => numbering(plan, last.number + 1),
+            None => numbering(plan, 0),
         };
         // What could not be read back is refused now.
         limits::check(plan).map_err(io::Error::other)?;
@@ -193,9 +229,17 @@ impl<W: Write> Writer<W> {
 
     /// Marks the recording as whole, and says how its command ended if it had one. No sample may follow.
     pub fn finish(&mut self, command: Option<CommandEnd>) -> io::Result<()> {
-        self.encoder.push(&EndLine {
-            end: End { command },
-        })?;
+        self.push_end(End::after(command))
+    }
+
+    /// A mark comes first, so that opening a folder of many files reads no sample of any.
+    pub(super) fn close_part(&mut self, end: End) -> io::Result<()> {
+        self.push_mark();
+        self.push_end(end)
+    }
+
+    fn push_end(&mut self, end: End) -> io::Result<()> {
+        self.encoder.push(&EndLine { end })?;
         self.send()
     }
 
@@ -213,6 +257,10 @@ impl<W: Write> Writer<W> {
     /// How long the file is.
     pub fn bytes(&self) -> u64 {
         self.here.offset
+    }
+
+    pub(super) fn get_mut(&mut self) -> &mut W {
+        &mut self.out
     }
 
     pub fn into_inner(self) -> W {

@@ -5,6 +5,7 @@
 
 mod consume;
 mod file;
+mod follow;
 mod named;
 mod pipe;
 

@@ -25,7 +25,7 @@ pub use signals::{Signal, on_fatal_signals};
 pub use terminal::{is_in_background, on_terminal_events, stop, suspend};
 pub use user::{
     config_folder, host_name, is_root, known_state_folder, own_cpu_time, public_state_folder,
-    raise_file_limit, state_folder,
+    raise_file_limit, state_folder, utc_offset,
 };
 
 /// The error of a system call that fails with a negative number.

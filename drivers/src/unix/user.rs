@@ -110,6 +110,17 @@ pub fn own_cpu_time() -> Option<std::time::Duration> {
     super::read_clock(libc::CLOCK_PROCESS_CPUTIME_ID).ok()
 }
 
+/// How many seconds local time is ahead of UTC at an instant. It is 0 for one that the system cannot tell.
+pub fn utc_offset(unix_seconds: i64) -> i64 {
+    // SAFETY: all zeros is a valid tm, and both pointers are to whole values.
+    let local = unsafe {
+        let mut local: libc::tm = std::mem::zeroed();
+        libc::localtime_r(&(unix_seconds as _), &mut local);
+        local
+    };
+    i64::from(local.tm_gmtoff as i32)
+}
+
 /// This machine's name, as `hostname` gives it.
 pub fn host_name() -> Option<String> {
     // POSIX allows a name of 255 bytes.

@@ -20,7 +20,7 @@ pub use user::{
     as_caller, config_folder, create_file, create_file as create_private_file,
     create_folder as private_folder, create_folder, create_folder as create_output_folder,
     host_name, is_root, is_systems_own, make_private, open_existing, own_cpu_time,
-    raise_file_limit,
+    raise_file_limit, utc_offset,
 };
 pub use winring0::{registers, write_obstacle};
 

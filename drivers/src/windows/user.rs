@@ -109,6 +109,26 @@ pub fn own_cpu_time() -> Option<std::time::Duration> {
     ))
 }
 
+/// How many seconds local time is ahead of UTC at an instant. It is 0 for one that the system cannot tell.
+pub fn utc_offset(unix_seconds: i64) -> i64 {
+    /// The C runtime's `struct tm`.
+    type Fields = [std::ffi::c_int; 9];
+    unsafe extern "C" {
+        fn _localtime64(time: *const i64) -> *mut Fields;
+        fn _mkgmtime64(fields: *mut Fields) -> i64;
+    }
+    // SAFETY: the first call gives null, or this thread's own whole `tm`, which the second may change.
+    let as_utc = unsafe {
+        let local = _localtime64(&unix_seconds);
+        if local.is_null() {
+            -1
+        } else {
+            _mkgmtime64(local)
+        }
+    };
+    if as_utc < 0 { 0 } else { as_utc - unix_seconds }
+}
+
 /// This machine's name.
 pub fn host_name() -> Option<String> {
     std::env::var("COMPUTERNAME").ok()

@@ -17,6 +17,7 @@ mod runner;
 mod session;
 mod shutdown;
 mod sink;
+mod times;
 mod tui;
 mod verify;
 mod with;

@@ -23,7 +23,7 @@ pub struct SourceOptions {
     /// Simulate a machine, such as zen2 or haswell:64; needs no counters and no root
     #[arg(long, value_name = "FAMILY[:CPUS]", num_args = 0..=1, default_missing_value = "", conflicts_with = "source")]
     pub demo: Option<String>,
-    /// Read samples from a file that `pmctop record` wrote
+    /// Read samples from a file or folder that `pmctop record` wrote; - for stdin
     #[arg(long, value_name = "FILE", conflicts_with_all = ["source", "demo"], hide = true)]
     pub replay: Option<PathBuf>,
     /// More definitions: a file or a folder
@@ -237,6 +237,7 @@ pub fn parse_interval(text: &str) -> Result<Duration, String> {
         "s" => 1.0,
         "m" | "min" => 60.0,
         "h" => 3600.0,
+        "d" => 86_400.0,
         _ => return Err(ADVICE.to_owned()),
     };
     let number: f64 = number.trim().parse().map_err(|_| ADVICE)?;

@@ -15,11 +15,14 @@ use pmctop_core::tasks::TaskKind;
 
 use crate::options::{CountOptions, OutputOptions, SourceOptions};
 use crate::session::own_definitions;
+use crate::times::ReplayOptions;
 
 /// Opens a recording, unless the output would overwrite it.
 pub fn open(path: &Path, output: &OutputOptions) -> Result<Recording> {
     let recording = Recording::open(path)?;
-    refuse_overwriting(same_file::Handle::from_path(path), path.display(), output)?;
+    for file in recording.files() {
+        refuse_overwriting(same_file::Handle::from_path(file), path.display(), output)?;
+    }
     Ok(recording)
 }
 
@@ -113,11 +116,12 @@ pub fn check_level(plan: &Plan, level: Option<Level>) -> Result<(), Error> {
     Ok(())
 }
 
-/// The samples that `--replay` names: a file, or else a pipe. `-` is stdin.
+/// The samples that `--replay` names: a file, a folder, or else a pipe. `-` is stdin.
 pub fn open_stream(
     path: &Path,
     count: &CountOptions,
     source: &SourceOptions,
+    how: &ReplayOptions,
     output: &OutputOptions,
 ) -> Result<Box<dyn SampleStream>> {
     let names_tasks =
@@ -134,19 +138,31 @@ pub fn open_stream(
         interval: count.interval,
         ..settings(count.selection.get(), &source.load)
     };
+    let period = how.period.get();
     let stream: Box<dyn SampleStream> = if path == Path::new("-") {
         refuse_terminal(&io::stdin())?;
         refuse_overwriting(same_file::Handle::stdin(), "on stdin", output)?;
-        Box::new(PipeStream::open(io::stdin(), "stdin", replay, count.by)?)
+        Box::new(PipeStream::open(
+            io::stdin(),
+            "stdin",
+            replay,
+            count.by,
+            period,
+        )?)
     } else if path.is_file() || path.is_dir() {
         let mut recording = open(path, output)?;
         choose_track(&mut replay, &mut recording, count.by);
-        Box::new(FileStream::new(recording, replay)?)
+        if how.follow {
+            Box::new(PipeStream::following(recording, replay, period)?)
+        } else {
+            recording.narrow(period)?;
+            Box::new(FileStream::new(recording, replay)?)
+        }
     } else {
         let name = path.display().to_string();
         let pipe = File::open(path).with_context(|| format!("cannot open {name}"))?;
         refuse_terminal(&pipe)?;
-        Box::new(PipeStream::open(pipe, &name, replay, count.by)?)
+        Box::new(PipeStream::open(pipe, &name, replay, count.by, period)?)
     };
     check_level(stream.first_plan(), count.by)?;
     Ok(stream)

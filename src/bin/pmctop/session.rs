@@ -24,6 +24,7 @@ use crate::sink::tell;
 /// The family that `--demo` alone simulates.
 const DEMO_FAMILY: &str = "zen4";
 
+#[derive(Clone)]
 pub struct Session {
     pub host: Arc<Host>,
     pub catalog: Arc<Catalog>,
@@ -56,7 +57,7 @@ fn simulate(demo: &str, load: &[PathBuf]) -> Result<(Host, Catalog)> {
 impl Session {
     pub fn open(options: &SourceOptions) -> Result<Self> {
         if options.replay.is_some() {
-            let why = "--replay works with the monitor, `stat` and `info`, and takes no command";
+            let why = "--replay works with the monitor, `stat`, `record` and `info`, and takes no command";
             return Err(Error::Usage(why.to_owned()).into());
         }
         let paths: Vec<_> = own_definitions()

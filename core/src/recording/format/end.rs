@@ -12,6 +12,23 @@ pub(crate) struct EndLine {
 pub struct End {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub command: Option<CommandEnd>,
+    /// The recording goes on in the folder's next file.
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub goes_on: bool,
+}
+
+impl End {
+    pub(crate) const BEFORE_NEXT_PART: Self = Self {
+        command: None,
+        goes_on: true,
+    };
+
+    pub(crate) fn after(command: Option<CommandEnd>) -> Self {
+        Self {
+            command,
+            goes_on: false,
+        }
+    }
 }
 
 /// How the command of a recording ended.

@@ -40,6 +40,9 @@ pub struct Header {
     /// The file has an [`EndLine`] unless it was cut short.
     #[serde(default)]
     pub has_end: bool,
+    /// It is one of the files of a recorder's folder, which that recorder may delete.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_part: bool,
 }
 
 impl Header {
@@ -48,6 +51,7 @@ impl Header {
             pmctop_recording: version,
             written_by: format!("pmctop {}", env!("CARGO_PKG_VERSION")),
             has_end: false,
+            is_part: false,
         }
     }
 }

@@ -9,7 +9,7 @@ use super::profile::StoredProfile;
 use super::thread::StoredThread;
 use crate::plan::Plan;
 use crate::recording::limits;
-use crate::sample::{Missing, Reading, Sample};
+use crate::sample::{Missing, Reading, Sample, Trigger};
 use crate::tasks::{LeftOut, Loss, LossCause, Losses, Task, TaskId, Tasks};
 
 /// A reading's times are stored as differences, which are short. A list of zeros is left out.
@@ -48,6 +48,8 @@ pub(crate) struct SampleLine {
     /// It does not end an interval.
     #[serde(default, skip_serializing_if = "super::is_default")]
     mid_interval: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    triggers: Vec<StoredTrigger>,
     totals: Vec<u64>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     threads: Vec<StoredThread>,
@@ -135,6 +137,36 @@ impl From<StoredLoss> for Loss {
     }
 }
 
+#[derive(Serialize, Deserialize)]
+struct StoredTrigger {
+    number: u64,
+    time: i64,
+    formula: String,
+    detail: String,
+}
+
+impl From<&Trigger> for StoredTrigger {
+    fn from(trigger: &Trigger) -> Self {
+        Self {
+            number: trigger.number,
+            time: trigger.unix_nanos,
+            formula: trigger.formula.clone(),
+            detail: trigger.detail.clone(),
+        }
+    }
+}
+
+impl From<StoredTrigger> for Trigger {
+    fn from(stored: StoredTrigger) -> Self {
+        Self {
+            number: stored.number,
+            unix_nanos: stored.time,
+            formula: stored.formula,
+            detail: stored.detail,
+        }
+    }
+}
+
 fn is_zeros<T: Default + PartialEq>(list: &[T]) -> bool {
     list.iter().all(super::is_default)
 }
@@ -167,6 +199,14 @@ impl SampleLine {
             &mut self.threads,
             sample.threads.iter().map(StoredThread::from),
         );
+    }
+
+    /// Only the main line has them. They are copied only when they change.
+    pub fn set_triggers(&mut self, triggers: &[Trigger]) {
+        let numbers = triggers.iter().map(|trigger| trigger.number);
+        if !numbers.eq(self.triggers.iter().map(|stored| stored.number)) {
+            refill(&mut self.triggers, triggers.iter().map(StoredTrigger::from));
+        }
     }
 
     /// How many samples earlier the last whole profile is. Only one track of a line has a profile.
@@ -255,6 +295,7 @@ impl SampleLine {
         ];
         if self.plan != plan_number
             || self.totals.len() != sample.totals.len()
+            || self.triggers.len() > Trigger::MAX_FORMULAS
             || !limits::holds_tasks(&sample.plan, &sample.tasks)
             || !limits::holds_threads(&sample)
             || lengths
@@ -281,6 +322,9 @@ impl SampleLine {
         sample.unix_nanos = self.time;
         sample.at = self.at;
         sample.is_mid_interval = self.mid_interval;
+        if !self.triggers.is_empty() {
+            sample.triggers = self.triggers.into_iter().map(Trigger::from).collect();
+        }
         sample.totals = self.totals;
         Ok(sample)
     }

@@ -11,6 +11,7 @@ use pmctop_core::output::Format;
 use pmctop_core::output::text::timestamp;
 use pmctop_core::plan::{FreeCounters, Kind, Plan, Request, Selection};
 use pmctop_core::recording::Recording;
+use pmctop_core::sample::Track;
 use serde_json::{Value, json};
 
 use crate::listing::Listing;
@@ -93,9 +94,14 @@ fn recorded(recording: &mut Recording) -> Result<Facts> {
         .changes
         .iter()
         .map(|change| format!("{} {change}", time(change.unix_nanos)));
+    let triggers = recording.triggers()?.into_iter();
+    let triggers = triggers.map(|(_, trigger)| format!("{} {trigger}", time(trigger.unix_nanos)));
+    let tasks = last.on(Track::Tasks).or(first.on(Track::Tasks));
+    let with = tasks.map(|tasks| crate::replay::counted(&tasks.plan));
     let held = vec![
         ("source", json!(plan.source)),
         ("counted", json!(crate::replay::counted(plan))),
+        ("with", with.into_iter().collect()),
         ("view", json!(plan.view_name())),
         ("metrics", names(true)),
         ("events", names(false)),
@@ -108,6 +114,7 @@ fn recorded(recording: &mut Recording) -> Result<Facts> {
         ("bytes", json!(recording.bytes())),
         ("written_by", json!(recording.written_by())),
         ("changes", changes.collect()),
+        ("triggers", triggers.collect()),
         ("notes", json!(plan.notes)),
         ("ending", json!(recording.ending().doubts())),
         (

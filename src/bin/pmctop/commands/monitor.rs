@@ -12,6 +12,7 @@ use crate::options::{CountOptions, SourceOptions, offer_replay};
 use crate::replay;
 use crate::session::Session;
 use crate::shutdown;
+use crate::times::ReplayOptions;
 use crate::tui::config::{Config, Palette};
 use crate::tui::{self, App};
 
@@ -31,6 +32,8 @@ pub struct Monitor {
     count: CountOptions,
     #[command(flatten)]
     source: SourceOptions,
+    #[command(flatten)]
+    replay: ReplayOptions,
     /// Show each cell's change from this recording
     #[arg(long, value_name = "FILE", help_heading = "Screen")]
     baseline: Option<PathBuf>,
@@ -47,7 +50,13 @@ impl Monitor {
         let mut session = None;
         let stream = if let Some(path) = &self.source.replay {
             shutdown::end_on_panic();
-            replay::open_stream(path, &self.count, &self.source, &Default::default())?
+            replay::open_stream(
+                path,
+                &self.count,
+                &self.source,
+                &self.replay,
+                &Default::default(),
+            )?
         } else {
             let session = session.insert(Session::open(&self.source)?);
             shutdown::end_on_signals()?;

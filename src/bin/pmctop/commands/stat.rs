@@ -18,6 +18,7 @@ use crate::printer::{Intervals, Printer};
 use crate::runner::{Commands, NO_FRAME, Runner};
 use crate::session::Session;
 use crate::sink::{Sink, tell};
+use crate::times::ReplayOptions;
 use crate::{replay, run, shutdown};
 
 /// How often the tree is checked against a command's work, where no interval is printed.
@@ -43,6 +44,8 @@ pub struct Stat {
     #[command(flatten)]
     pub source: SourceOptions,
     #[command(flatten)]
+    pub replay: ReplayOptions,
+    #[command(flatten)]
     pub command: CommandLine,
     /// Run CMD this many times, and give means with 95% confidence intervals
     #[arg(short, long, value_name = "N", requires = "words", conflicts_with_all = ["interval", "count"],
@@ -56,7 +59,8 @@ impl Stat {
             return self.run_command();
         }
         if let Some(path) = &self.source.replay {
-            let mut stream = replay::open_stream(path, &self.count, &self.source, &self.output)?;
+            let mut stream =
+                replay::open_stream(path, &self.count, &self.source, &self.replay, &self.output)?;
             let level = self.count.level_for(stream.first_plan());
             return Ok(self.print_intervals(&mut *stream, level, None)?.status());
         }

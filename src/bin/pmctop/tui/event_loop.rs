@@ -140,7 +140,7 @@ impl EventLoop {
             Event::Input(input) => {
                 self.handle_input(input.context("cannot read the keys")?, terminal)?
             }
-            Event::Feed(FeedEvent::Sample(sample, gap)) => self.app.take_sample(sample, gap),
+            Event::Feed(FeedEvent::Sample(sample, gap)) => self.app.take_sample(*sample, gap),
             Event::Feed(FeedEvent::Notice(notice)) => self.app.take_notice(notice),
             Event::Feed(FeedEvent::Ended) => {
                 self.end_feed()?;

@@ -13,7 +13,7 @@ use super::state::timeline::FRAME_NANOS;
 
 pub enum FeedEvent {
     /// With the nanoseconds since the stream's last sample, if that was of the same plan.
-    Sample(Sample, Option<u64>),
+    Sample(Box<Sample>, Option<u64>),
     Notice(Notice),
     /// No sample will follow. [`Feed::stop`] says whether that is for an error.
     Ended,
@@ -118,7 +118,7 @@ impl<E: From<FeedEvent>> Thinner<'_, E> {
     }
 
     fn newest_event(&self) -> E {
-        FeedEvent::Sample(self.newest.clone(), self.gap).into()
+        FeedEvent::Sample(Box::new(self.newest.clone()), self.gap).into()
     }
 
     fn note_sent(&mut self) {

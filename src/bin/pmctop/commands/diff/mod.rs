@@ -21,6 +21,7 @@ use crate::listing::Listing;
 use crate::options::{OutputOptions, SelectionOptions, parse_level};
 use crate::replay;
 use crate::sink::{Sink, tell};
+use crate::times::PeriodOptions;
 
 #[derive(clap::Args)]
 #[command(
@@ -47,6 +48,8 @@ pub struct Diff {
     /// Also compare each row of this level [default: function, if both have functions]
     #[arg(long, value_name = "LEVEL", value_parser = parse_level)]
     by: Option<Level>,
+    #[command(flatten)]
+    period: PeriodOptions,
     #[command(flatten)]
     output: OutputOptions,
 }
@@ -79,6 +82,8 @@ impl Diff {
         let settings = replay::settings(self.selection.get(), &self.load);
         let mut a = replay::open(&self.a, &self.output)?;
         let mut b = replay::open(&self.b, &self.output)?;
+        a.narrow(self.period.get())?;
+        b.narrow(self.period.get())?;
         let mut level = self.by;
         if level.is_none() && has_profile(&mut a) && has_profile(&mut b) {
             level = Some(Level::Function);

@@ -75,7 +75,7 @@ impl Side {
                 plan.target,
                 Target::Thread { .. } | Target::CommandThreads { .. }
             );
-        let span = if has_command {
+        let span = if has_command && !recording.is_narrowed() {
             Span::Command
         } else {
             Span::Chosen
