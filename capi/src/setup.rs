@@ -157,6 +157,28 @@ pub extern "C" fn pmctop_setup_list(
     })
 }
 
+/// The CPU's maker in lower case, such as "intel" or "amd". Free it with pmctop_text_free.
+#[unsafe(no_mangle)]
+pub extern "C" fn pmctop_setup_vendor(
+    setup: Option<&Setup>,
+    vendor: Option<&mut MaybeUninit<*mut c_char>>,
+) -> Status {
+    give_text(vendor, || Ok(given(setup)?.0.hardware()?.vendor()))
+}
+
+/// Gives 1 if the CPU has AMD's instruction-based sampling, and otherwise 0.
+#[unsafe(no_mangle)]
+pub extern "C" fn pmctop_setup_has_ibs(
+    setup: Option<&Setup>,
+    has_ibs: Option<&mut MaybeUninit<c_int>>,
+) -> Status {
+    guard(|| {
+        let has_ibs = given(has_ibs)?.write(0);
+        *has_ibs = given(setup)?.0.hardware()?.has_ibs().into();
+        Ok(())
+    })
+}
+
 #[unsafe(no_mangle)]
 pub extern "C" fn pmctop_setup_free(setup: Option<Box<Setup>>) {
     free(setup);

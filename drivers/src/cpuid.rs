@@ -60,6 +60,11 @@ impl Identity {
         !self.leaves.is_empty() && self.perfmon().is_none_or(|perfmon| perfmon.version == 0)
     }
 
+    /// Whether it has AMD's instruction-based sampling.
+    pub fn has_ibs(&self) -> bool {
+        self.vendor == Vendor::Amd && self.leaf(0x8000_0001)[2] >> 10 & 1 == 1
+    }
+
     pub fn is_hybrid(&self) -> bool {
         self.vendor == Vendor::Intel && self.leaf(7)[3] >> 15 & 1 == 1
     }

@@ -38,6 +38,11 @@ impl Hardware {
             .to_owned()
     }
 
+    /// Whether the CPU has AMD's instruction-based sampling.
+    pub fn has_ibs(&self) -> bool {
+        self.0.host.machine.identity.has_ibs()
+    }
+
     /// The family whose definitions apply, such as `zen2` or `haswell`.
     pub fn family(&self) -> &str {
         &self.0.catalog.hardware.name

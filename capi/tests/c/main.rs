@@ -113,3 +113,16 @@ fn rig_the_pcm_example_is_clean_under_valgrind() {
         .collect();
     assert!(matches!(first[..], [0, (1..), (1..), (1..)]), "{text}");
 }
+
+/// Only the names of the files are checked: a stand-in for `uname` says that this is macOS.
+#[test]
+#[ignore = "needs pkg-config"]
+fn peer_the_installer_gives_the_names_that_macos_looks_for() {
+    let printed = Installed::new().run(&format!(
+        "mkdir mac && touch mac/libpmctop_capi.dylib mac/libpmctop_capi.a
+        printf '#!/bin/sh\\necho Darwin\\n' >mac/uname && chmod +x mac/uname
+        PATH=$PWD/mac:$PATH BUILD=mac {CRATE}/install.sh
+        test -f $LIB/libpmctop.dylib -a -f $LIB/pmctop/libpcm.dylib && pkg-config --libs pmctop"
+    ));
+    assert!(stdout(&printed).contains("-Wl,-rpath,"));
+}

@@ -38,6 +38,15 @@ int main(void) {
     OK(pmctop_setup_list(setup, PMCTOP_METRICS, &text));
     CHECK(strstr(text, "below_zero\n"));
     pmctop_text_free(text);
+    int has_ibs = -1;
+    CHECK(pmctop_setup_has_ibs(NULL, &has_ibs) == PMCTOP_USAGE && has_ibs == 0);
+    OK(pmctop_setup_has_ibs(setup, &has_ibs));
+    OK(pmctop_setup_vendor(setup, &text));
+    CHECK(strlen(text) > 0 && (!has_ibs || strcmp(text, "amd") == 0));
+#ifdef __x86_64__
+    CHECK(!__builtin_cpu_is("amd") == !!strcmp(text, "amd"));
+#endif
+    pmctop_text_free(text);
 
     OK(pmctop_counters_open(setup, &counters));
     CHECK(pmctop_counters_stop(counters) == PMCTOP_USAGE);
