@@ -9,7 +9,7 @@ units: [zen3-l3, zen2-fabric, zen-package-energy, zen-core-energy, x86-clocks]
 include:
   all: [core-views, zen, dram/channels, l3/views, l3/zen1-to-zen3, zen-events/since-zen2,
         zen-events/since-zen3, zen-events/zen1-to-zen3, zen-events/zen3, zen-events/zen3-to-zen4]
-  client: [dram/zen1-client-fabric, dram/zen2-client-directions]
+  client: [dram/zen1-client-fabric, dram/zen2-client-directions, dram/zen2-client-instances]
   server: [dram/zen2-server-fabric]
 tables: {cpu: amd/amdzen3, amd_l3: amd/amdzen3, amd_df: amd/amdzen3}
 libpfm4: {all: amd64_fam19h_zen3}

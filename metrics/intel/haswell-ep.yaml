@@ -9,7 +9,8 @@ include:
         core-events/haswell-to-broadwell, core-events/ivybridge-to-skylake,
         core-events/move-elimination, core-events/sandybridge-to-broadwell, dram/sandybridge-server,
         uncore/clock, uncore/server-queues, uncore/server-rings, uncore/slices, level2/mispredicts,
-        level2/sandybridge-to-broadwell, level2/haswell]
+        level2/sandybridge-to-broadwell, level2/haswell,
+        core-events/haswell-code-reads]
 tables:
   cpu: intel/HSX/events/haswellx_core.json
   uncore_cbox: intel/HSX/events/haswellx_uncore.json

@@ -9,7 +9,8 @@ include:
         core-events/haswell-to-broadwell, core-events/ivybridge-to-skylake,
         core-events/move-elimination, core-events/sandybridge-to-broadwell, dram/sandybridge-client,
         uncore/arb, uncore/client-slices, uncore/client-snoop-events, uncore/clock, uncore/slices,
-        level2/mispredicts, level2/sandybridge-to-broadwell, level2/haswell]
+        level2/mispredicts, level2/sandybridge-to-broadwell, level2/haswell,
+        core-events/haswell-code-reads]
 tables:
   cpu: intel/HSW/events/haswell_core.json
   uncore_cbox: intel/HSW/events/haswell_uncore.json

@@ -22,9 +22,13 @@ use crate::sink::Sink;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   pmctop info
+  sudo pmctop info --selectors
   sudo pmctop info --source msr --format json")]
 #[command(mut_arg("replay", offer_replay))]
 pub struct Info {
+    /// Show what each core counter is set to count now, by any program
+    #[arg(long, conflicts_with = "replay")]
+    selectors: bool,
     #[command(flatten)]
     output: OutputOptions,
     #[command(flatten)]
@@ -35,6 +39,10 @@ type Facts = Vec<(&'static str, Value)>;
 
 impl Info {
     pub fn run(self) -> Result<ExitCode> {
+        if self.selectors {
+            let session = Session::open(&self.source)?;
+            return super::selectors::listing(&session)?.print(&self.output);
+        }
         let facts = if let Some(path) = &self.source.replay {
             recorded(&mut crate::replay::open(path, &self.output)?)?
         } else {
@@ -206,9 +214,6 @@ fn counters(session: &Session) -> Facts {
             counters_of(session, unit, unit.kernel_name())
         )
     };
-    // CPUID 0x80000001 ECX bit 10.
-    let has_ibs = machine.identity.vendor == pmctop_catalog::family::Vendor::Amd
-        && machine.identity.leaf(0x8000_0001)[2] >> 10 & 1 == 1;
     vec![
         (
             "core_types",
@@ -220,7 +225,7 @@ fn counters(session: &Session) -> Facts {
                 .collect(),
         ),
         ("units", hardware.units.iter().map(unit).collect()),
-        ("ibs", json!(has_ibs)),
+        ("ibs", json!(machine.identity.has_ibs())),
     ]
 }
 

@@ -11,6 +11,7 @@ mod list;
 mod manual;
 mod monitor;
 mod record;
+mod selectors;
 mod serve;
 mod source_lines;
 mod start;
