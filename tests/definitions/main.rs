@@ -10,6 +10,7 @@ mod generated;
 mod installed;
 mod mistakes;
 mod models;
+mod neoverse;
 mod parsers;
 mod tables;
 mod update;

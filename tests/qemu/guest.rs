@@ -84,6 +84,10 @@ fn copy(from: &Path, to: &Path) {
 
 /// With one CPU, each instruction takes exactly two cycles of a nanosecond. With more, only cycles are counted.
 pub fn arm(cpus: u32, script: &str) -> HashMap<String, Step> {
+    arm_of_model("cortex-a72", cpus, script)
+}
+
+pub fn arm_of_model(model: &str, cpus: u32, script: &str) -> HashMap<String, Step> {
     let fill = |root: &Path| {
         copy(&prepared("arm64/pmctop"), &root.join("bin/pmctop"));
         for (source, program) in [
@@ -99,7 +103,7 @@ pub fn arm(cpus: u32, script: &str) -> HashMap<String, Step> {
     let exact = if cpus == 1 { "-icount shift=1" } else { "" };
     boot(
         "arm64",
-        &format!("aarch64 -M virt -cpu cortex-a72 -smp {cpus} {exact}"),
+        &format!("aarch64 -M virt -cpu {model} -smp {cpus} {exact}"),
         "ttyAMA0",
         fill,
         script,

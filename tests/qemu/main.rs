@@ -10,7 +10,7 @@ mod common;
 mod guest;
 
 use common::{assert_close, number, rows};
-use guest::{arm, x86};
+use guest::{arm, arm_of_model, x86};
 use serde_json::Value;
 
 /// A loop of two instructions, and how many it retires.
@@ -259,11 +259,31 @@ fn qemu_x86_names_what_keeps_it_from_the_registers() {
 /// the clock come as often, but a sample may still be late by a period, so only the sums are held tightly.
 #[test]
 #[ignore = "needs QEMU"]
-fn qemu_cycles_and_instructions_are_sampled() {
-    let steps = arm(
+fn qemu_a_neoverse_is_recognised_and_counts_and_samples() {
+    let steps = arm_of_model(
+        "neoverse-n1",
         1,
-        "step phases 'pmctop stat --by function -M ipc --format json -- phases 2000'",
+        &format!(
+            "step phases 'pmctop stat --by function -M ipc --format json -- phases 2000'
+            step info 'pmctop info --format json'
+            step overview 'pmctop stat --format json -- {LOOP}'
+            load spin &
+            step machine 'pmctop stat --format json -M ipc,frequency -I 500 -n 1'
+            step tree 'pmctop stat --format json --view tree -I 300 -n 1'"
+        ),
     );
+    assert_eq!(steps["info"].frame()["family"], "neoverse-n1");
+    for step in ["overview", "machine"] {
+        let metrics = &steps[step].frame()["rows"][0]["metrics"];
+        assert_close(number(&metrics["ipc"]), 0.5, 1e-2, step);
+        assert_close(number(&metrics["frequency"]), 1e9, 0.05, step);
+    }
+    // QEMU has the events for stalls, and never stalls.
+    assert_eq!(
+        steps["tree"].frame()["rows"][0]["metrics"]["backend_stalled"],
+        0.0
+    );
+
     let frame = steps["phases"].frame();
     let functions = rows(&frame, "function");
     for (event, tolerance) in [("cycles", 0.05), ("instructions", 0.25)] {

@@ -11,6 +11,7 @@ mod peers;
 mod rates;
 #[path = "../common/stalls.rs"]
 mod stalls;
+mod tree;
 mod vendor_metrics;
 mod views;
 

@@ -26,3 +26,4 @@ mod targets;
 #[path = "../tui/terminal.rs"]
 mod terminal;
 mod threads;
+mod tree;
