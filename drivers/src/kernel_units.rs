@@ -43,6 +43,7 @@ pub struct NamedEvent {
     pub config: Config,
     /// What one count is in base units: joules, bytes or events.
     pub scale: f64,
+    pub is_in_bytes: bool,
 }
 
 fn split_box(name: &str) -> (&str, Option<u32>) {
@@ -50,6 +51,10 @@ fn split_box(name: &str) -> (&str, Option<u32>) {
         .rsplit_once('_')
         .and_then(|(stem, number)| Some((stem, Some(number.parse().ok()?))));
     boxed.unwrap_or((name, None))
+}
+
+fn matches(pattern: &str, name: &str) -> bool {
+    glob::Pattern::new(pattern).is_ok_and(|pattern| pattern.matches(name))
 }
 
 impl KernelUnits {
@@ -129,19 +134,68 @@ impl KernelUnits {
         let Some((system, event)) = name.split_once(':') else {
             return Ok(None);
         };
-        let mut roots = [
-            "sys/kernel/tracing/events",
-            "sys/kernel/debug/tracing/events",
-        ]
-        .into_iter();
-        let fix = "run with sudo, after `sudo mount -t tracefs nodev /sys/kernel/tracing`";
-        let root = roots
-            .find(|root| self.sysfs.path(root).is_dir())
-            .ok_or(crate::Obstacle::new("a tracepoint needs tracefs", fix))?;
+        let root = self.tracefs()?;
         let id =
             |system: &str, event: &str| self.sysfs.value(format!("{root}/{system}/{event}/id"));
         Ok(id(system, event)
             .or_else(|| id(&system.to_ascii_lowercase(), &event.to_ascii_lowercase())))
+    }
+
+    /// The names of the tracepoints that match a pattern, such as `sched:*`.
+    pub fn tracepoints(&self, pattern: &str) -> Result<Vec<String>, crate::Obstacle> {
+        let root = self.tracefs()?;
+        let (systems, events) = pattern.split_once(':').unwrap_or_default();
+        let mut names = Vec::new();
+        for system in self
+            .sysfs
+            .list(root)
+            .iter()
+            .filter(|own| matches(systems, own))
+        {
+            for event in self.sysfs.list(format!("{root}/{system}")) {
+                let id = self.sysfs.path(format!("{root}/{system}/{event}/id"));
+                if matches(events, &event) && id.is_file() {
+                    names.push(format!("{system}:{event}"));
+                }
+            }
+        }
+        Ok(names)
+    }
+
+    /// The folder of the tracepoints.
+    fn tracefs(&self) -> Result<&'static str, crate::Obstacle> {
+        let roots = [
+            "sys/kernel/tracing/events",
+            "sys/kernel/debug/tracing/events",
+        ];
+        let fix = "run with sudo, after `sudo mount -t tracefs nodev /sys/kernel/tracing`";
+        let found = roots
+            .into_iter()
+            .find(|root| self.sysfs.path(root).is_dir());
+        found.ok_or(crate::Obstacle::new("a tracepoint needs tracefs", fix))
+    }
+
+    /// The units that match a pattern, such as `*imc*`. Where all boxes of a unit match, they come as one name.
+    pub fn matching(&self, pattern: &str) -> Vec<String> {
+        let is_match = |name: &String| {
+            matches(pattern, name) || matches(pattern, name.trim_start_matches("uncore_"))
+        };
+        let mut found = Vec::new();
+        for name in self.names.iter().filter(|name| is_match(name)) {
+            let unit = split_box(name).0;
+            let mut boxes = self.names.iter().filter(|other| split_box(other).0 == unit);
+            let name = if boxes.all(is_match) { unit } else { name }.to_owned();
+            if !found.contains(&name) {
+                found.push(name);
+            }
+        }
+        found
+    }
+
+    /// The unit with this perf_event `type`.
+    pub fn numbered(&self, number: u64) -> Option<Arc<KernelUnit>> {
+        let mut units = self.names.iter().filter_map(|name| self.get(name));
+        units.find(|unit| u64::from(unit.number) == number)
     }
 
     fn get(&self, name: &str) -> Option<Arc<KernelUnit>> {
@@ -227,16 +281,13 @@ impl KernelUnit {
         let mut config = Config::default();
         spec::encode(&mut config, &terms, self.format(), &text).ok()?;
         let scale = self.sysfs.value::<f64>(format!("events/{name}.scale"));
-        let base_units = match scale
-            .and_then(|_| self.sysfs.value::<String>(format!("events/{name}.unit")))
-            .as_deref()
-        {
-            Some("MiB") => f64::from(1 << 20),
-            _ => 1.0,
-        };
+        let unit = scale.and_then(|_| self.sysfs.value::<String>(format!("events/{name}.unit")));
+        let is_in_bytes = unit.as_deref() == Some("MiB");
+        let base_units = if is_in_bytes { f64::from(1 << 20) } else { 1.0 };
         Some(NamedEvent {
             config,
             scale: scale.unwrap_or(1.0) * base_units,
+            is_in_bytes,
         })
     }
 }

@@ -5,7 +5,7 @@ use std::io;
 use std::sync::Arc;
 
 use pmctop_catalog::numbers::Config;
-use pmctop_catalog::spec::Privilege;
+use pmctop_catalog::spec::{Exclusions, Privilege};
 
 use crate::topology::CpuId;
 
@@ -24,6 +24,19 @@ pub struct PerfEvent {
     pub unit: u32,
     pub config: Config,
     pub privilege: Privilege,
+    pub exclusions: Exclusions,
+}
+
+impl PerfEvent {
+    /// An event of user mode, which anyone may count who may count at all.
+    pub const fn in_user_mode(unit: u32, config: u64) -> Self {
+        Self {
+            unit,
+            config: [config, 0, 0],
+            privilege: Privilege::User,
+            exclusions: Exclusions::NONE,
+        }
+    }
 }
 
 /// Whose events a group counts.

@@ -3,6 +3,7 @@ events:
   busy_time: os/busy/
   user_time: os/user/
   kernel_time: os/kernel/
+  system_time: kernel_time
   iowait_time: os/iowait/
   steal_time: os/steal/
   total_time: os/total/

@@ -9,7 +9,6 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use pmctop_catalog::spec::Privilege;
 use pmctop_drivers::os;
 use pmctop_drivers::perf::PerfEvent;
 use pmctop_drivers::sysfs::Sysfs;
@@ -40,11 +39,7 @@ fn profile(prepare: &str, script: &str) -> HashMap<String, [Tally; 2]> {
     let group = |config, kind| EventGroup {
         cpus: sysfs.online_cpus().unwrap().iter().map(CpuId).collect(),
         events: vec![Event {
-            event: PerfEvent {
-                unit: 1,
-                config: [config, 0, 0],
-                privilege: Privilege::User,
-            },
+            event: PerfEvent::in_user_mode(1, config),
             kind,
         }],
     };

@@ -35,6 +35,7 @@ pub fn schedule(sides: usize, rounds: usize, seed: u64) -> Vec<usize> {
 pub struct Finding {
     pub metric: String,
     pub measure: ValueUnit,
+    pub is_in_nanoseconds: bool,
     pub doubt: Option<char>,
     pub higher_is_better: Option<bool>,
     pub reference: Option<Summary>,
@@ -92,6 +93,7 @@ impl Finding {
         let mut finding = Self {
             metric: example.metric.clone(),
             measure: example.measure,
+            is_in_nanoseconds: example.is_in_nanoseconds,
             doubt,
             higher_is_better: example.higher_is_better,
             reference: reference.ok(),

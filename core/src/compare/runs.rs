@@ -14,6 +14,7 @@ use crate::statistics::{Accumulator, Summary};
 pub struct Measurement {
     pub metric: String,
     pub measure: ValueUnit,
+    pub is_in_nanoseconds: bool,
     pub value: Result<f64, Missing>,
     /// `!` for a value outside its range, `?` for one that rests on an undocumented or unreliable event.
     pub doubt: Option<char>,
@@ -29,6 +30,7 @@ impl Measurement {
         Self {
             metric: metric.to_owned(),
             measure,
+            is_in_nanoseconds: false,
             value: Ok(value),
             doubt: None,
             coverage: 1.0,
@@ -69,6 +71,7 @@ impl Measurement {
         Self {
             metric,
             measure: column.measure,
+            is_in_nanoseconds: column.is_in_nanoseconds(),
             // Part of a value cannot be compared with the whole of another.
             value: cell.partial.map_or(cell.value, Err),
             doubt,
@@ -96,6 +99,7 @@ pub struct Runs(Vec<Series>);
 pub struct Series {
     pub metric: String,
     pub measure: ValueUnit,
+    pub is_in_nanoseconds: bool,
     pub doubt: Option<char>,
     pub higher_is_better: Option<bool>,
     values: Accumulator,
@@ -114,6 +118,7 @@ impl Runs {
             self.0.push(Series {
                 metric: measurement.metric,
                 measure: measurement.measure,
+                is_in_nanoseconds: measurement.is_in_nanoseconds,
                 doubt: None,
                 higher_is_better: measurement.higher_is_better,
                 values: Accumulator::default(),

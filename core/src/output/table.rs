@@ -125,7 +125,7 @@ fn value_text(frame: &Frame, row: usize, index: usize, out: &mut String) {
     let cell = &frame.cells(row)[index];
     let is_count = column.kind != Kind::Metric && column.measure == ValueUnit::Count;
     match cell.value {
-        Ok(count) if frame.is_total && is_count => {
+        Ok(count) if frame.is_total && is_count && !column.is_in_nanoseconds() => {
             out.clear();
             out.extend(cell.mark());
             exact(count, out);

@@ -79,7 +79,11 @@ pub fn cell_text(cell: &Cell, column: &Column, out: &mut String) {
     out.clear();
     out.extend(cell.mark());
     if let Ok(value) = cell.value {
-        human(value, column.measure, out);
+        if column.is_in_nanoseconds() {
+            human(value / 1e9, ValueUnit::Seconds, out);
+        } else {
+            human(value, column.measure, out);
+        }
     }
 }
 

@@ -8,7 +8,6 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use pmctop_catalog::definitions::View;
 use pmctop_catalog::name::{Folded, excerpt, same, suggestion};
-use pmctop_catalog::spec::{self, Spec};
 use pmctop_catalog::unit_kind::Provider;
 use pmctop_drivers::Obstacle;
 
@@ -22,6 +21,8 @@ use crate::{Error, Result};
 pub(crate) struct ColumnRequests {
     pub view: Option<ViewName>,
     pub columns: Vec<WantedColumn>,
+    /// The events of each group with the modifier `W`, which count together only if they fit.
+    pub weak_groups: Vec<Vec<Event>>,
     pub notes: Vec<String>,
 }
 
@@ -32,12 +33,14 @@ impl ColumnRequests {
             .columns
             .iter()
             .flat_map(|column| column.variants.iter().flatten());
-        variants.map(|v| {
+        let of_columns = variants.map(|v| {
             (
                 v.events.iter().chain(&v.companions).collect(),
                 !v.companions.is_empty(),
             )
-        })
+        });
+        let weak = self.weak_groups.iter();
+        of_columns.chain(weak.map(|events| (events.iter().collect(), false)))
     }
 
     fn has_only_resctrl(&self) -> bool {
@@ -85,11 +88,7 @@ impl<'a> MachineCatalog<'a> {
             self.add_metrics(&mut wanted, name, task, check)?;
         }
         for list in &selection.events {
-            let sets = spec::parse_list(list)
-                .map_err(|mistake| Error::Usage(format!("in `{}`: {mistake}", excerpt(list))))?;
-            for set in sets {
-                self.add_events(&mut wanted, &set, check)?;
-            }
+            self.add_events(&mut wanted, list, check)?;
         }
         if request.profile.is_some() {
             self.add_clock(&mut wanted, &request.target, check)?;
@@ -211,7 +210,7 @@ impl<'a> MachineCatalog<'a> {
                 title: view.title.clone().unwrap_or_else(|| name.to_owned()),
             }),
             columns,
-            notes: Vec::new(),
+            ..ColumnRequests::default()
         })
     }
 
@@ -242,38 +241,7 @@ impl<'a> MachineCatalog<'a> {
         if named.flat_map(WantedColumn::events).any(Event::is_clock) {
             return Ok(());
         }
-        for set in spec::parse_list(clock_for(target)).unwrap_or_default() {
-            self.add_events(wanted, &set, check)?;
-        }
-        Ok(())
-    }
-
-    /// Adds one event, or those of one pair of braces.
-    fn add_events(&self, wanted: &mut ColumnRequests, set: &[Spec], check: Check) -> Result<()> {
-        let mut columns: Vec<_> = set
-            .iter()
-            .map(|spec| self.event(spec, check))
-            .try_collect()?;
-        if set.len() > 1 {
-            for core_type in 0..self.resolvers.len() {
-                make_companions(&mut columns, core_type);
-            }
-        }
-        for new in columns {
-            let namesake = wanted
-                .columns
-                .iter()
-                .find(|old| old.column.kind == Kind::Event && old.column.name == new.column.name);
-            match namesake {
-                None => wanted.columns.push(new),
-                Some(old) if old.events().eq(new.events()) => {}
-                Some(_) => {
-                    let name = excerpt(&new.column.name);
-                    return Err(Error::Usage(format!("two events are named `{name}`")));
-                }
-            }
-        }
-        Ok(())
+        self.add_events(wanted, clock_for(target), check)
     }
 }
 
@@ -294,21 +262,6 @@ fn why_unserved<'c>(view: &str, needed: impl Iterator<Item = &'c WantedColumn>) 
     match obstacles.find_or_first(|obstacle| obstacle.fix.is_some()) {
         Some(obstacle) => obstacle.clone(),
         None => Obstacle::without_fix(format!("this CPU cannot serve the view `{view}`")),
-    }
-}
-
-/// Tells each of the columns of one pair of braces about the events of all, on one core type.
-fn make_companions(columns: &mut [WantedColumn], core_type: usize) {
-    let variants = columns
-        .iter()
-        .flat_map(|column| &column.variants[core_type]);
-    let all: Vec<_> = variants
-        .flat_map(|variant| variant.events.clone())
-        .collect();
-    for column in columns {
-        if let Ok(variant) = &mut column.variants[core_type] {
-            variant.companions.clone_from(&all);
-        }
     }
 }
 

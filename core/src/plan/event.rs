@@ -2,7 +2,7 @@
 
 use pmctop_catalog::family::CpuModel;
 use pmctop_catalog::numbers::Config;
-use pmctop_catalog::spec::Privilege;
+use pmctop_catalog::spec::{Exclusions, Privilege};
 use pmctop_catalog::unit::{Pmu, Reading, SharedBy};
 use pmctop_catalog::unit_kind::UnitKind;
 
@@ -22,7 +22,10 @@ pub struct Event {
     pub config: Option<Config>,
     /// What the kernel says that one count of a named event is, in base units.
     pub kernel_scale: Option<f64>,
+    /// That scale makes bytes of its counts.
+    pub is_in_bytes: bool,
     pub privilege: Privilege,
+    pub exclusions: Exclusions,
     /// The general counters that its definition allows, as bits.
     pub counters: Option<u64>,
     /// Who shares the count, where that is wider than its unit.
@@ -46,6 +49,7 @@ impl Event {
             && self.core_type == other.core_type
             && self.only_box == other.only_box
             && self.privilege == other.privilege
+            && self.exclusions == other.exclusions
             && self.scope == other.scope
             && self.unit == other.unit
     }

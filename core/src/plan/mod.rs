@@ -11,6 +11,7 @@ mod event;
 mod event_info;
 mod fallbacks;
 mod machine_catalog;
+mod named_events;
 mod pack;
 mod pool;
 mod profile;
@@ -27,6 +28,7 @@ pub use event::{CORE, Event};
 pub use event_info::EventInfo;
 use itertools::Itertools;
 pub use machine_catalog::{MachineCatalog, OfferedView};
+pub use named_events::without_repeat_number;
 use pmctop_catalog::definitions::ValueUnit;
 use pmctop_catalog::program::{Program, Scaling};
 use pmctop_catalog::spec::Privilege;
@@ -43,6 +45,9 @@ pub use tree::{MAX_DEPTH, Place, TreeNode, TreeSelection};
 use crate::Result;
 use crate::machine::{Cpu, Machine, SharedBy};
 use crate::tasks::TaskKind;
+
+/// perf's name for the length of the interval, in nanoseconds.
+pub const DURATION: &str = "duration_time";
 
 /// All that is needed to take samples and to turn them into values.
 #[derive(Clone, Debug, PartialEq)]
@@ -195,6 +200,12 @@ impl Column {
     /// Whether it is a node of the tree that this plan does not count.
     pub fn is_resting(&self) -> bool {
         self.node.as_ref().is_some_and(|node| node.is_resting)
+    }
+
+    /// Whether it counts nanoseconds, as the kernel's clocks do. Programs get those, and people a time.
+    pub fn is_in_nanoseconds(&self) -> bool {
+        const CLOCKS: [&str; 3] = ["software/config=0x0/", "software/config=0x1/", DURATION];
+        self.kind != Kind::Metric && CLOCKS.contains(&&*self.formula)
     }
 
     /// How its value changes with the length of the interval.

@@ -21,6 +21,8 @@ pub enum BackendId {
     #[serde(rename = "readings")]
     ReadOnlyMsrs,
     Os,
+    /// The scheduler's account of one command.
+    CommandTimes,
     Sensors,
     Resctrl,
     Simulated,

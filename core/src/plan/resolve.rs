@@ -5,12 +5,13 @@
 //! `unit/field=value/`, which the `fields` module encodes.
 
 mod fields;
+mod spellings;
 
 use pmctop_catalog::definitions;
 use pmctop_catalog::family::{CpuModel, Vendor};
 use pmctop_catalog::name::{excerpt, same, suggestion};
 use pmctop_catalog::namespace::{Item, Namespace};
-use pmctop_catalog::spec::{self, Form, Spec, Term};
+use pmctop_catalog::spec::{self, Exclusions, Form, Spec, Term};
 use pmctop_drivers::kernel_units::KernelUnits;
 use pmctop_drivers::libpfm::Libpfm;
 use pmctop_drivers::perf::FIXED_TYPES;
@@ -138,24 +139,42 @@ impl Resolver<'_> {
     /// `depth` counts the names that have led to this spec, so that a circle of them ends.
     fn follow(&self, spec: &Spec, depth: usize) -> Resolved {
         // The modifier of a pair of braces is not in the text.
+        let privilege = spec.modifiers.privilege();
+        let exclusions = spec.modifiers.exclusions();
         let mut recorded = self.recorded.iter().filter(|(_, event)| {
-            spec.privilege
-                .is_none_or(|privilege| privilege == event.privilege)
+            privilege.is_none_or(|privilege| privilege == event.privilege)
+                && (exclusions == Exclusions::NONE || exclusions == event.exclusions)
         });
         if let Some((_, event)) = recorded.find(|(text, _)| same(text, spec.text)) {
             return Ok(event.clone());
         }
+        if spec.modifiers.is_retirement_latency {
+            let why =
+                "the modifier R asks for a retirement latency, which only `perf stat` samples";
+            return Err(Unresolved::Invalid(why.to_owned()));
+        }
         let mut event = match &spec.form {
+            // To libpfm4, `:e` means edges. To perf it only means that the counters are not shared.
+            Form::Name(name) if spec.text.ends_with(":e") && name.contains(':') => self
+                .by_libpfm(spec.text)
+                .unwrap_or_else(|| self.by_name(name, depth))?,
             Form::Name(name) => self.by_name(name, depth)?,
-            Form::Fields { unit, terms } => self.by_fields(unit, terms, spec.text, depth)?,
+            Form::Fields { unit, terms } => {
+                self.by_word_and_terms(unit, terms, spec.text, depth)?
+            }
         };
-        event.privilege = spec.privilege.unwrap_or(event.privilege);
+        event.privilege = privilege.unwrap_or(event.privilege);
+        if exclusions != Exclusions::NONE {
+            event.exclusions = exclusions;
+        }
         Ok(event)
     }
 
     fn by_name(&self, name: &str, depth: usize) -> Resolved {
         (self.by_definition(name, depth))
             .or_else(|| Some(self.raw(CORE, [spec::raw_config(name)?, 0], name)))
+            .or_else(|| self.by_numbers(name))
+            .or_else(|| self.by_cache_name(name, depth))
             .or_else(|| self.by_kernel(name))
             .or_else(|| self.by_installed_table(name))
             .or_else(|| self.by_libpfm(name))

@@ -12,7 +12,7 @@ use pmctop_catalog::spec::{Form, Spec};
 use pmctop_drivers::Obstacle;
 
 use super::fallbacks::{Failure, FormulaChooser};
-use super::{Column, Event, Kind, MachineCatalog, Resolver, Unresolved};
+use super::{Column, DURATION, Event, Kind, MachineCatalog, Resolver, Unresolved};
 use crate::{Error, Result};
 
 /// A column whose events have no counters yet.
@@ -120,10 +120,14 @@ impl MachineCatalog<'_> {
         let no_type_knows_it = outcomes
             .iter()
             .all(|outcome| matches!(outcome, Err(Unresolved::Unknown(_))));
+        let is_duration = matches!(spec.form, Form::Name(name) if same(name, DURATION));
         let mut variants = Vec::new();
         for (resolver, outcome) in self.resolvers.iter().zip(outcomes) {
             variants.push(match outcome {
                 Ok(event) => check(&event).map(|()| CoreTypeFormula::count(name, event)),
+                Err(Unresolved::Unknown(_)) if is_duration => {
+                    Ok(CoreTypeFormula::elapsed(resolver, "ns"))
+                }
                 Err(Unresolved::Unknown(word)) if is_time(spec, &word) => {
                     Ok(CoreTypeFormula::elapsed(resolver, &word))
                 }
@@ -141,6 +145,13 @@ impl MachineCatalog<'_> {
             });
         }
         let mut column = column(name, Kind::Event, &variants);
+        if is_duration && no_type_knows_it {
+            column.formula = DURATION.to_owned();
+        }
+        let mut events = variants.iter().flatten().flat_map(|own| &own.events);
+        if events.any(|event| event.is_in_bytes) {
+            column.measure = ValueUnit::Bytes;
+        }
         if let Some(core_type) = self.core_type_named_in(spec) {
             column.is_of_one_type = true;
             column.unavailable = variants[core_type].as_ref().err().cloned();

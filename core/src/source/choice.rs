@@ -2,6 +2,7 @@
 
 use super::Host;
 use super::backend::Backend;
+use super::command_times::CommandTimes;
 use super::demo::Simulated;
 use super::kperf::KperfCounters;
 use super::msr::MsrCounters;
@@ -67,6 +68,7 @@ impl Kind {
             Self::Os => vec![Box::<Os>::default(), Box::<Sensors>::default()],
             Self::Kperf => vec![Box::<Os>::default(), Box::<KperfCounters>::default()],
             Self::Perf => vec![
+                Box::<CommandTimes>::default(),
                 Box::<Os>::default(),
                 Box::<Sensors>::default(),
                 Box::<PerfEvents>::default(),

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use pmctop_catalog::family::Vendor;
+use pmctop_catalog::spec::Exclusions;
 use pmctop_drivers::Obstacle;
 
 use super::backend::{Assigned, Backend, Context, Opened, ProfileOrder};
@@ -412,6 +413,12 @@ fn first_offer(
         };
         let checked = answer.and_then(|offer| {
             context.require_counter(event, &offer.pool)?;
+            if event.exclusions != Exclusions::NONE
+                && offer.pool.backend_id != plan::BackendId::Perf
+            {
+                let cause = "only Linux's perf_event can count with the modifiers h, G, H and I";
+                return Err(Obstacle::new(cause, "leave them out"));
+            }
             Ok(offer)
         });
         match checked {

@@ -6,6 +6,7 @@ mod backend;
 mod checks;
 mod choice;
 mod clock;
+mod command_times;
 mod dead;
 pub mod demo;
 mod host;

@@ -115,8 +115,16 @@ impl Arguments {
         // The leader starts once the group is whole, so that all members share one window.
         attr.set_disabled(leader.is_none().into());
         attr.set_enable_on_exec((leader.is_none() && waits_for_exec(target)).into());
-        attr.set_exclude_user((event.privilege == Privilege::Kernel).into());
-        attr.set_exclude_kernel((event.privilege == Privilege::User).into());
+        let excludes = event.exclusions;
+        attr.set_exclude_user(
+            (event.privilege == Privilege::Kernel || excludes.user_and_kernel).into(),
+        );
+        attr.set_exclude_kernel(
+            (event.privilege == Privilege::User || excludes.user_and_kernel).into(),
+        );
+        attr.set_exclude_host(excludes.host.into());
+        attr.set_exclude_guest(excludes.guests.into());
+        attr.set_exclude_idle(excludes.idle.into());
         attr.set_exclude_hv((event.privilege != Privilege::Both).into());
         let mut arguments = Self {
             attr,
@@ -180,6 +188,10 @@ fn is_kept_for_guests(error: &io::Error) -> bool {
 impl Kernel {
     /// Counts guests' work too, unless the host cannot: a busy CPU's counts would lack it.
     pub(super) fn open_with(&self, arguments: Arguments) -> io::Result<OwnedFd> {
+        // The user has chosen between the host and its guests.
+        if arguments.attr.exclude_host() + arguments.attr.exclude_guest() > 0 {
+            return arguments.open();
+        }
         if arguments.attr.type_ != bindings::PERF_TYPE_SOFTWARE && self.is_mediated() {
             // Units outside the cores refuse the flag, and are not handed to guests.
             return self

@@ -8,6 +8,10 @@ events:
   branch_misses: {spec: "cpu/event=0xc5/", vendor: BR_MISP_RETIRED.ALL_BRANCHES}
   cache_references: {spec: "cpu/event=0x2e,umask=0x4f/", vendor: LONGEST_LAT_CACHE.REFERENCE}
   cache_misses: {spec: "cpu/event=0x2e,umask=0x41/", vendor: LONGEST_LAT_CACHE.MISS}
+  # Intel's names for the same events on the fixed counters.
+  inst_retired.any: instructions
+  cpu_clk_unhalted.thread: cycles
+  cpu_clk_unhalted.core: cycles
 
 fallbacks:
   # A guest has no APERF and MPERF. Reference cycles tick with the TSC while the CPU runs, as MPERF does.

@@ -17,11 +17,12 @@ pub fn mean_text(finding: &Finding, side: Summary) -> String {
     let mut text: String = mark.into_iter().collect();
     // A mean of 0.4 events is not shown as 0.
     let has_fraction = side.mean.abs() < 10.0 && side.mean.fract() != 0.0;
-    let measure = match finding.measure {
-        ValueUnit::Count if has_fraction => ValueUnit::Ratio,
-        measure => measure,
+    let (value, measure) = match finding.measure {
+        _ if finding.is_in_nanoseconds => (side.mean / 1e9, ValueUnit::Seconds),
+        ValueUnit::Count if has_fraction => (side.mean, ValueUnit::Ratio),
+        measure => (side.mean, measure),
     };
-    human(side.mean, measure, &mut text);
+    human(value, measure, &mut text);
     text
 }
 

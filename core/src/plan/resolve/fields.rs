@@ -57,7 +57,7 @@ impl Resolver<'_> {
         let unit = self.unit_named(pmu, text)?;
         let (names, fields): (Vec<Term>, Vec<Term>) =
             terms.iter().partition(|term| unit.is_event_name(term));
-        let mut event = match names[..] {
+        let event = match names[..] {
             [] => self.blank_event(&unit),
             [only] => self.named_event(&unit, only.name, !fields.is_empty(), depth)?,
             [_, second, ..] => {
@@ -66,10 +66,42 @@ impl Resolver<'_> {
                 return Err(Unresolved::Invalid(message));
             }
         };
+        // A generic event has only a number of the kernel's, to which no field can be added.
+        if unit.is_core && !event.is_raw() {
+            return self.with_fields(event, &fields, text);
+        }
+        self.set_fields(event, &unit, &fields, text)
+    }
+
+    /// An event that has been found by its name, with some of its unit's fields changed.
+    pub(super) fn with_fields(&self, mut event: Event, fields: &[Term], text: &str) -> Resolved {
+        let Some(first) = fields.first() else {
+            return Ok(event);
+        };
+        if event.config.is_none() || is_fixed_type(&event.unit) {
+            let message = format!(
+                "in `{}`: the event has no field `{}`",
+                excerpt(text),
+                excerpt(first.name)
+            );
+            return Err(Unresolved::Invalid(message));
+        }
+        event.named = None;
+        let unit = self.unit_named(&event.unit, text)?;
+        self.set_fields(event, &unit, fields, text)
+    }
+
+    fn set_fields(
+        &self,
+        mut event: Event,
+        unit: &NamedUnit,
+        fields: &[Term],
+        text: &str,
+    ) -> Resolved {
         let Some(config) = &mut event.config else {
             return Ok(event);
         };
-        spec::encode(config, &fields, unit.format(), text)
+        spec::encode(config, fields, unit.format(), text)
             .map_err(|mistake| Unresolved::Invalid(format!("in `{}`: {mistake}", excerpt(text))))?;
         // Only x86 cores have their fields in our tables.
         if unit.is_core
@@ -131,6 +163,25 @@ impl Resolver<'_> {
         }
     }
 
+    /// An event of the unit that the kernel has no name for, as in `cpu/r3c/`, `cpu_core/LLC-loads/` and `software/cs/`.
+    fn known_elsewhere(&self, unit: &NamedUnit, word: &str, depth: usize) -> Option<Event> {
+        let named = match depth {
+            // Only what the user wrote may pick up libpfm4's names.
+            0 if unit.is_core || is_fixed_type(&unit.name) => Some(self.by_name(word, 1)),
+            1..MAX_ALIASES if unit.is_core => self.by_installed_table(word),
+            _ => None,
+        };
+        if let Some(Ok(event)) = named
+            && (unit.name == event.unit || unit.is_core && event.core_type.is_some())
+        {
+            return Some(event);
+        }
+        Some(Event {
+            config: Some([spec::raw_config(word)?, 0, 0]),
+            ..self.blank_event(unit)
+        })
+    }
+
     /// The event that a word between the slashes names, before any fields change it.
     fn named_event(
         &self,
@@ -160,16 +211,14 @@ impl Resolver<'_> {
             return Err(Unresolved::Invalid(message));
         }
         let kernels = unit.in_kernel.as_ref().and_then(|unit| unit.event(word));
-        if unit.is_core
+        if kernels.is_none()
             && may_be_in_table
-            && kernels.is_none()
-            && depth < MAX_ALIASES
-            && let Some(Ok(listed)) = self.by_installed_table(word)
-            && listed.unit == CORE
+            && let Some(event) = self.known_elsewhere(unit, word, depth)
         {
-            return Ok(listed);
+            return Ok(event);
         }
         let mut event = Event {
+            is_in_bytes: kernels.is_some_and(|event| event.is_in_bytes),
             config: kernels.map(|event| event.config),
             kernel_scale: kernels.map(|event| event.scale),
             ..self.blank_event(unit)

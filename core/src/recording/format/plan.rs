@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use pmctop_catalog::numbers::parse_number;
-use pmctop_catalog::spec::Privilege;
+use pmctop_catalog::spec::{Exclusions, Privilege};
 use serde::{Deserialize, Serialize};
 
 use super::column::StoredColumn;
@@ -80,6 +80,10 @@ struct StoredEvent {
     config: Option<[String; 3]>,
     #[serde(rename = "rings")]
     privilege: Privilege,
+    #[serde(default, skip_serializing_if = "is_default")]
+    excludes: Exclusions,
+    #[serde(default, skip_serializing_if = "is_default")]
+    in_bytes: bool,
     scale: f64,
     scope: SharedBy,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -210,6 +214,8 @@ impl From<&Member> for StoredEvent {
                 .config
                 .map(|words| words.map(|word| format!("{word:#x}"))),
             privilege: event.privilege,
+            excludes: event.exclusions,
+            in_bytes: event.is_in_bytes,
             scale: member.scale,
             scope: member.scope,
             core_type: event.core_type,
@@ -241,6 +247,8 @@ impl TryFrom<StoredEvent> for Member {
             config: stored.config.map(parse_config).transpose()?,
             kernel_scale: stored.kernel_scale,
             privilege: stored.privilege,
+            exclusions: stored.excludes,
+            is_in_bytes: stored.in_bytes,
             counters: stored.counters,
             scope: stored.defined_scope,
             uncertain: stored.uncertain,

@@ -12,18 +12,13 @@ use std::collections::HashMap;
 use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use pmctop_catalog::spec::Privilege;
 use pmctop_drivers::perf::{GroupReading, Perf, PerfEvent, PerfGroup, PerfTarget, Refusal};
 
 use super::each_cpu::{Copies, READ_GAP, READ_SKEW_ONE_IN, missed};
 use crate::machine::{CpuId, Machine};
 
 /// `PERF_COUNT_SW_DUMMY`.
-const CLOCK: PerfEvent = PerfEvent {
-    unit: 1,
-    config: [9, 0, 0],
-    privilege: Privilege::User,
-};
+const CLOCK: PerfEvent = PerfEvent::in_user_mode(1, 9);
 
 /// The clocks of each thread that is counted. All of a thread's groups share them, and close them.
 pub(super) struct TypeClocks {

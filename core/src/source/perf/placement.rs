@@ -8,7 +8,6 @@
 use std::io;
 use std::sync::Arc;
 
-use pmctop_catalog::spec::Privilege;
 use pmctop_catalog::unit::Pmu;
 use pmctop_drivers::perf::{GroupReading, Perf, PerfEvent, PerfGroup, PerfTarget, Refusal};
 
@@ -16,11 +15,7 @@ use crate::plan::assign::{Counter, assign};
 use crate::plan::{Arbiter, CounterPool, Event, FreeCounters};
 
 /// The kernel's generic `branches`, which any general counter of an x86 core can count, and no fixed one.
-pub(super) const CORE_FILLER: PerfEvent = PerfEvent {
-    unit: 0,
-    config: [4, 0, 0],
-    privilege: Privilege::User,
-};
+pub(super) const CORE_FILLER: PerfEvent = PerfEvent::in_user_mode(0, 4);
 
 /// Intel's `ref-cycles`, which only one fixed counter can count.
 const REF_CYCLES: u64 = 0x300;
@@ -127,11 +122,7 @@ pub(super) fn turn_taker(pool: &CounterPool, events: &[&Event], unit: u32) -> Op
     if has_it || pool.free.fixed >> counter & 1 == 0 {
         return None;
     }
-    Some(PerfEvent {
-        unit,
-        config,
-        privilege: Privilege::User,
-    })
+    Some(PerfEvent::in_user_mode(unit, REF_CYCLES))
 }
 
 /// Opens a group in its seats, and reads it as if it had been opened as given.

@@ -2,7 +2,7 @@
 
 use std::io::ErrorKind;
 
-use pmctop_catalog::spec::Privilege;
+use pmctop_catalog::spec::{Exclusions, Privilege};
 use pmctop_drivers::Obstacle;
 use pmctop_drivers::perf::{Perf, PerfTarget, Refusal};
 
@@ -55,7 +55,8 @@ impl Trials {
         // Opening or closing the first of a software event patches the kernel's code on every CPU, so
         // one that every kernel has is not tried once another has passed.
         let config = event.config.map(|config| config[0]);
-        let is_common = event.kind().in_every_kernel.contains(config);
+        let is_common =
+            event.kind().in_every_kernel.contains(config) && event.exclusions == Exclusions::NONE;
         if is_common && self.common_privilege == Some(event.privilege) {
             return Ok(());
         }

@@ -78,6 +78,7 @@ impl KernelPool {
             unit: fixed_type(&event.unit).unwrap_or(unit_number),
             config,
             privilege: event.privilege,
+            exclusions: event.exclusions,
         })
     }
 }

@@ -20,9 +20,8 @@ fn fix() -> &'static str {
 
 /// `task-clock`, which every kernel has.
 pub(crate) const PROBE: PerfEvent = PerfEvent {
-    unit: 1,
-    config: [1, 0, 0],
     privilege: Privilege::Both,
+    ..PerfEvent::in_user_mode(1, 1)
 };
 
 /// Whether the kernel allows user mode, and no more.

@@ -8,10 +8,10 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use pmctop_catalog::definitions::{DefinitionFile, File, Metric, ValueUnit, View};
 use pmctop_catalog::name::{excerpt, same};
-use pmctop_catalog::spec::{self, Privilege};
+use pmctop_catalog::spec;
 use pmctop_catalog::yaml::{self, Text};
 use pmctop_core::catalog::Catalog;
-use pmctop_core::plan::{Kind, MachineCatalog, Selection};
+use pmctop_core::plan::{Kind, MachineCatalog, Selection, without_repeat_number};
 use pmctop_drivers::os;
 
 use super::app::App;
@@ -137,18 +137,15 @@ fn spec_of(selection: &Selection, name: &str) -> String {
         .events
         .iter()
         .filter_map(|list| spec::parse_list(list).ok());
-    let mut specs = lists.flatten().flatten();
-    let Some(typed) = specs.find(|spec| spec.label.unwrap_or(spec.text) == name) else {
-        return name.to_owned();
-    };
-    // A modifier after braces is no part of its members' text.
-    let is_inherited = spec::parse(typed.text).is_ok_and(|alone| alone.privilege.is_none());
-    let modifier = match typed.privilege {
-        Some(Privilege::User) if is_inherited => ":u",
-        Some(Privilege::Kernel) if is_inherited => ":k",
-        _ => "",
-    };
-    format!("{}{modifier}", typed.text)
+    let specs = lists.flatten().flatten();
+    let written = without_repeat_number(name);
+    let number = name[written.len()..]
+        .trim_start_matches('#')
+        .parse()
+        .unwrap_or(1usize);
+    let mut namesakes = specs.filter(|spec| spec.label.unwrap_or(spec.text) == written);
+    let typed = namesakes.nth(number.saturating_sub(1));
+    typed.map_or_else(|| written.to_owned(), |typed| typed.standing_alone())
 }
 
 pub fn remove_chosen(app: &mut App) {
