@@ -102,9 +102,16 @@ pub fn raw_config(name: &str) -> Option<u64> {
     u64::from_str_radix(digits.strip_prefix("0x").unwrap_or(digits), 16).ok()
 }
 
-/// Parses one event.
+/// Parses one event. A pattern of names stands for several, so only a list may have it.
 pub fn parse(text: &str) -> Result<Spec<'_>, Mistake> {
-    parse_within(text, text)
+    let spec = parse_within(text, text)?;
+    match spec.form {
+        Form::Name(name) if !is_valid(name) => {
+            let message = format!("`{}` is not a name", excerpt(name));
+            Err(Mistake::new(message, span_of(name, text)))
+        }
+        _ => Ok(spec),
+    }
 }
 
 /// A name, or a pattern of names.

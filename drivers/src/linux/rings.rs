@@ -5,7 +5,6 @@ use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
 
 use perf_event_open_sys::{self as sys, bindings};
-use pmctop_catalog::spec::Privilege;
 
 use super::perf::{Arguments, Group, Kernel};
 use super::ring::Ring;
@@ -54,11 +53,10 @@ impl SampledGroup for OpenGroup {
 }
 
 /// An event that counts nothing. Leaving out the kernel lets a plain user open it.
-pub(super) const DUMMY: PerfEvent = PerfEvent {
-    unit: bindings::PERF_TYPE_SOFTWARE,
-    config: [bindings::PERF_COUNT_SW_DUMMY as u64, 0, 0],
-    privilege: Privilege::User,
-};
+pub(super) const DUMMY: PerfEvent = PerfEvent::in_user_mode(
+    bindings::PERF_TYPE_SOFTWARE,
+    bindings::PERF_COUNT_SW_DUMMY as u64,
+);
 
 /// For the records that [`Record::decode_all`] reads.
 fn arguments(
