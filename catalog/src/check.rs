@@ -245,6 +245,25 @@ impl<'a> Checker<'a, '_> {
         )
     }
 
+    /// `name` is a part of `formula`. There `-` subtracts, so a name that has one is written with `_`.
+    fn unknown_in_formula(&self, name: &str, formula: &str) -> String {
+        let is_in_word = |c: char| c.is_alphanumeric() || "_-.".contains(c);
+        let is_defined = |word| {
+            self.targets
+                .iter()
+                .any(|target| target.names.get(word).is_some())
+        };
+        let mut words = formula.split(|c| !is_in_word(c));
+        match words.find(|word| word.split('-').any(|part| part == name) && is_defined(word)) {
+            Some(word) => format!(
+                "unknown name `{}`; in a formula `-` subtracts, so write `{}`",
+                excerpt(name),
+                excerpt(word).replace('-', "_")
+            ),
+            None => self.unknown("name", name, |_, _| true).replace('-', "_"),
+        }
+    }
+
     fn formulas(&mut self) {
         let definitions = &self.file.definitions;
         for (name, metric) in &definitions.metrics.0 {
@@ -326,7 +345,7 @@ impl<'a> Checker<'a, '_> {
         if !may_wait && let Some(unknown) = shape.uses.iter().find(|used| !self.is_known(used.name))
         {
             return Some(Mistake::new(
-                self.unknown("name", unknown.name, |_, _| true),
+                self.unknown_in_formula(unknown.name, shape.text),
                 span_of(unknown.name, shape.text),
             ));
         }

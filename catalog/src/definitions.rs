@@ -292,6 +292,9 @@ pub struct View {
     /// Makes it a tree, of these metrics and all below them. It takes the first list whose first metric can be counted.
     #[serde(default)]
     pub roots: Vec<Vec<String>>,
+    /// The view to suggest on a CPU that lacks this one: the first of these that it has.
+    #[serde(default)]
+    pub instead: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -319,6 +322,9 @@ pub struct Verdict {
     /// The view to open next: the first of these that the CPU has.
     #[serde(default)]
     pub next: Vec<String>,
+    /// The view to go on to from the one that `next` leads to: the first of these that the CPU has.
+    #[serde(default)]
+    pub then: Vec<String>,
     /// What may explain it. The first whose threshold some row passes ends the sentence.
     #[serde(default)]
     pub clues: Vec<Verdict>,

@@ -76,11 +76,15 @@ pub struct LeftOut {
 
 impl fmt::Display for LeftOut {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "left out: {:.2} CPUs of work that has no row", self.cpus)?;
-        if self.tasks > 0 {
-            write!(f, ", with {} seen and not followed", self.tasks)?;
+        write!(f, "left out: {:.2} CPUs of work went to ", self.cpus)?;
+        match self.tasks {
+            0 => f.write_str("tasks that were too new or too brief to get a row"),
+            1 => f.write_str("1 task that has no row, and to any too brief to be seen"),
+            tasks => write!(
+                f,
+                "{tasks} tasks that have no row, and to any too brief to be seen"
+            ),
         }
-        Ok(())
     }
 }
 

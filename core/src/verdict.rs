@@ -3,17 +3,19 @@
 mod blame;
 mod leaders;
 mod levels;
+mod template;
 
 use std::fmt;
 
 use itertools::Itertools;
 use leaders::Leader;
 use levels::Views;
-use pmctop_catalog::definitions::{File, ValueUnit, Verdict as Definition};
+use pmctop_catalog::definitions::{File, Verdict as Definition};
 use pmctop_catalog::name::{Folded, excerpt, same, suggestion};
+use template::{fill, metrics_in};
 
 use crate::derive::{Frame, Layout, Level};
-use crate::output::text::{clean, human};
+use crate::output::text::clean;
 use crate::plan::{MachineCatalog, Plan};
 use crate::sample::Missing;
 
@@ -22,10 +24,12 @@ const MIN_COVERAGE: f32 = 0.1;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Verdict {
-    /// As in "Back-end bound, 61%: L3 3 misses 48% of its accesses."
+    /// As in "Back-end bound, 61%: L3 3 has an L3 miss rate of 48%."
     pub sentence: String,
     /// The metric that it opens with.
     pub metric: String,
+    /// The metrics whose values it gives.
+    pub quoted: Vec<String>,
     /// The row that its second half is about.
     pub culprit: Option<usize>,
     pub next_view: Option<String>,
@@ -75,6 +79,8 @@ struct Opening {
     next_view: Option<String>,
     /// Where to go from the view that `next_view` names, if no part says better.
     later_view: Option<String>,
+    /// Where to go on from a view that the verdict would lead to.
+    then_view: Option<String>,
     clues: Vec<Clue>,
     parts: Vec<Opening>,
     /// What tells how much work a core type did: the first of these that a frame has.
@@ -127,10 +133,10 @@ impl Opening {
                 test: Test::of(clue)?,
                 at: level_of(clue).unwrap_or(Level::Cpu),
                 says: clue.says.clone(),
-                next_view: views.after(clue).next(),
+                next_view: views.after(clue, &clue.next).next(),
             })
         });
-        let mut next = views.after(rule);
+        let mut next = views.after(rule, &rule.next);
         Self {
             metric: rule.metric.to_string(),
             says: rule.says.clone(),
@@ -140,6 +146,7 @@ impl Opening {
             } else {
                 None
             },
+            then_view: views.after(rule, &rule.then).next(),
             clues: clues.collect(),
             parts: rule
                 .parts
@@ -297,7 +304,9 @@ impl Verdicts {
         let Some(opening) = opening else {
             return self.all_clear(frame, row);
         };
-        let mut sentence = fill(opening.says.as_deref()?, frame, row)? + place;
+        let says = opening.says.as_deref()?;
+        let mut sentence = fill(says, frame, row)? + place;
+        let mut quoted = metrics_in(says);
         let mut culprit = None;
         let mut next_view = opening.next_view.as_ref();
         let mut clues = &opening.clues[..];
@@ -313,6 +322,7 @@ impl Verdicts {
             {
                 sentence = format!("{sentence}: {ending}");
                 culprit = Some(worst);
+                quoted.extend(metrics_in(says));
                 next_view = clue.next_view.as_ref().or(next_view);
                 break;
             }
@@ -320,8 +330,13 @@ impl Verdicts {
         Some(Verdict {
             sentence: clean(&(sentence + ".")),
             metric: opening.metric.clone(),
+            quoted,
             culprit,
-            next_view: next_view.filter(|next| !is_in_view(frame, next)).cloned(),
+            next_view: next_view
+                .into_iter()
+                .chain(&opening.then_view)
+                .find(|next| !is_in_view(frame, next))
+                .cloned(),
         })
     }
 
@@ -336,10 +351,12 @@ impl Verdicts {
         if row != Layout::TOTAL || clues.any(|clue| self.worst(frame, row, clue).is_some()) {
             return None;
         }
-        let sentence = fill(symptom.otherwise.as_deref()?, frame, row)?;
+        let says = symptom.otherwise.as_deref()?;
+        let sentence = fill(says, frame, row)?;
         Some(Verdict {
             sentence: clean(&(sentence + ".")),
             metric: symptom.test.metric.clone(),
+            quoted: metrics_in(says),
             culprit: None,
             next_view: None,
         })
@@ -383,54 +400,4 @@ impl Verdicts {
         }
         None
     }
-}
-
-/// Fills in a rule's text; `None` if a value that it names cannot be trusted.
-fn fill(template: &str, frame: &Frame, row: usize) -> Option<String> {
-    let mut text = String::new();
-    let mut rest = template;
-    while let Some((before, more)) = rest.split_once('{')
-        && let Some((placeholder, after)) = more.split_once('}')
-    {
-        text.push_str(before);
-        if placeholder == "row" {
-            text.push_str(row_name(frame, row));
-        } else if let Some(metric) = placeholder.strip_prefix("rest ") {
-            push_value(&mut text, frame, metric, 1.0 - value(frame, row, metric)?)?;
-        } else {
-            push_value(
-                &mut text,
-                frame,
-                placeholder,
-                value(frame, row, placeholder)?,
-            )?;
-        }
-        rest = after;
-    }
-    Some(text + rest)
-}
-
-fn row_name(frame: &Frame, row: usize) -> &str {
-    let layout = &frame.layout;
-    let row = match layout.rows[row].level {
-        Level::TaskType => &layout.rows[layout.parent(row).unwrap_or(row)],
-        _ => &layout.rows[row],
-    };
-    if row.level != Level::Machine {
-        &row.label
-    } else if frame.plan().target.is_task() {
-        "the program"
-    } else {
-        "the machine"
-    }
-}
-
-/// Writes a value in a metric's unit; `None` if the frame lacks the metric.
-fn push_value(text: &mut String, frame: &Frame, metric: &str, value: f64) -> Option<()> {
-    let mut columns = frame.plan().columns.iter();
-    match columns.find(|column| same(&column.name, metric))?.measure {
-        ValueUnit::Fraction => text.push_str(&format!("{:.0}%", 100.0 * value)),
-        measure => human(value, measure, text),
-    }
-    Some(())
 }

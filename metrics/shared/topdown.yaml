@@ -120,14 +120,17 @@ views:
       - [frontend_stalled, backend_stalled]
     metrics: [busy, ipc]
     needs: [fetch_latency]
+    instead: [topdown, dispatch, stalls]
   topdown:
     title: Top-down
     about: Where the pipeline's issue slots go.
     needs: [backend_bound]
+    instead: [dispatch, stalls]
     metrics: [ipc, frontend_bound, bad_speculation, backend_bound, retiring, smt_contention]
   topdown2:
     title: Top-down, level 2
     about: Each top-down class, split in two.
     needs: [memory_bound]
+    instead: [topdown, dispatch, stalls]
     metrics: [fetch_latency, fetch_bandwidth, branch_mispredicts, machine_clears, memory_bound,
               core_bound, heavy_operations, light_operations, smt_contention]

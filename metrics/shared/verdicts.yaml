@@ -28,7 +28,7 @@ verdicts:
       - &mispredicts
         metric: branch_mpki
         above: 5
-        says: "{row} mispredicts {branch_mpki} branches in 1,000 instructions"
+        says: "{row} has {branch_mpki} mispredicts in 1,000 instructions"
         next: [branches]
   speculation:
     metric: bad_speculation
@@ -75,7 +75,7 @@ verdicts:
         metric: l3_mpki
         above: 3
         at: l3
-        says: "{row} misses {rest l3_hitrate} of its accesses"
+        says: "{row} has an L3 miss rate of {rest l3_hitrate}"
         next: [memory, l3]
   retiring:
     metric: retiring
@@ -103,6 +103,7 @@ verdicts:
     says: Memory heavy, {l3_mpki} L3 misses in 1,000 instructions
     otherwise: Not memory heavy, {l3_mpki} L3 misses in 1,000 instructions
     next: [memory, l3]
+    then: [memory-stalls]
     clues: [*l3-missing-code, *l3-misses]
   l2:
     metric: l2_mpki

@@ -38,7 +38,7 @@ fn it_opens_with_the_largest_class_and_names_the_worst_l3() {
     let verdict = judge(&run, &frame, 0).unwrap();
     assert_eq!(
         verdict.sentence,
-        format!("Back-end bound, {share:.0}%: L3 {l3} misses {missed:.0}% of its accesses.")
+        format!("Back-end bound, {share:.0}%: L3 {l3} has an L3 miss rate of {missed:.0}%.")
     );
     assert_eq!(
         (verdict.culprit, verdict.next_view.as_deref()),

@@ -25,7 +25,7 @@ fn which_l3_is_memory_bound() {
         Scene::thrashing_cpu(&simulated(64)).l3.unwrap(),
     );
     let mut terminal = Terminal::pmctop(folder.path(), "--demo zen4:64");
-    let screen = terminal.wait_for(&format!("L3 {l3} misses"));
+    let screen = terminal.wait_for(&format!("L3 {l3} has an L3 miss rate"));
     assert!(
         screen.contains("Back-end bound") && screen.contains("simulated"),
         "{screen}"

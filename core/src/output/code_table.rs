@@ -4,6 +4,7 @@ use std::io::Write;
 
 use unicode_width::UnicodeWidthStr;
 
+use super::bands::bands;
 use super::remarks::{Footnotes, coverage_note};
 use super::text::{cell_text, clean};
 use crate::derive::{Frame, Level, MINOR_SHARE};
@@ -11,6 +12,10 @@ use crate::plan::Kind;
 
 /// A longer name loses its middle. CSV and JSON have all of it.
 const MAX_NAME_CHARS: usize = 56;
+/// Text that is cut shorter than this says nothing.
+const MIN_NAME_CHARS: usize = 12;
+/// The spaces between two columns.
+const GAP: usize = 2;
 
 /// The table as text. Every row has a cell under each heading.
 pub(super) struct CodeTable {
@@ -24,12 +29,13 @@ pub(super) struct CodeTable {
     pub notes: Vec<String>,
 }
 
-fn shortened(name: &str) -> String {
+fn shortened(name: &str, most_chars: usize) -> String {
+    let most_chars = most_chars.max(MIN_NAME_CHARS);
     let length = name.chars().count();
-    if length <= MAX_NAME_CHARS {
+    if length <= most_chars {
         return name.to_owned();
     }
-    let kept = MAX_NAME_CHARS / 2 - 2;
+    let kept = most_chars / 2 - 2;
     let start: String = name.chars().take(kept).collect();
     let end: String = name.chars().skip(length - kept).collect();
     format!("{start}...{end}")
@@ -107,11 +113,12 @@ impl CodeTable {
     fn add_row(&mut self, frame: &Frame, index: usize, columns: &[usize]) {
         let row = &frame.layout.rows[index];
         let Some(code) = &row.code else { return };
-        let mut texts = match (row.level, &code.line) {
-            (Level::Line, Some(_)) => vec![shortened(&row.label), shortened(&code.function)],
-            (Level::Line, None) => vec!["[no line]".to_owned(), shortened(&code.function)],
-            _ => vec![shortened(&row.label), shortened(file_name(&code.module))],
+        let names = match (row.level, &code.line) {
+            (Level::Line, Some(_)) => [&*row.label, &code.function],
+            (Level::Line, None) => ["[no line]", &code.function],
+            _ => [&*row.label, file_name(&code.module)],
         };
+        let mut texts = names.map(|name| shortened(name, MAX_NAME_CHARS)).to_vec();
         for &column in columns {
             texts.push(value_text(frame, index, column));
             self.footnotes
@@ -149,25 +156,63 @@ impl CodeTable {
         }
     }
 
-    /// Appends it as aligned columns. Writing to memory cannot fail.
-    pub(crate) fn push_aligned(&self, out: &mut Vec<u8>) {
-        let lines = || std::iter::once(&self.headings).chain(&self.rows);
-        let widths: Vec<_> = (0..self.headings.len())
-            .map(|column| lines().map(|line| line[column].width()).max().unwrap_or(0))
+    /// How long names may be, so that the values get the room that they need, or a third of it all.
+    fn longest_name(&self, widths: &[usize], room: usize) -> usize {
+        let (of_names, of_values) = widths.split_at(self.name_columns);
+        let for_values: usize = of_values.iter().map(|width| width + GAP).sum();
+        let for_names = room - for_values.min(room / 3);
+        let fits = |longest: &usize| {
+            let widths = of_names.iter().map(|width| width.min(longest) + GAP);
+            widths.sum::<usize>() <= for_names
+        };
+        let widest = of_names.iter().copied().max().unwrap_or(0);
+        (0..=widest).rfind(fits).unwrap_or(0)
+    }
+
+    /// Appends it as aligned columns, in bands that fit `room`. Writing to memory cannot fail.
+    pub(crate) fn push_aligned(&self, room: usize, out: &mut Vec<u8>) {
+        let mut lines: Vec<_> = std::iter::once(&self.headings)
+            .chain(&self.rows)
+            .cloned()
             .collect();
-        let sources = std::iter::once("").chain(self.sources.iter().map(String::as_str));
-        for (cells, source) in lines().zip(sources.chain(std::iter::repeat(""))) {
-            let mut line = String::new();
-            for (column, text) in cells.iter().enumerate() {
-                let padding = " ".repeat(widths[column] - text.width());
-                if column < self.name_columns {
-                    line.extend([text, &*padding, "  "]);
-                } else {
-                    line.extend([&*padding, text, "  "]);
-                }
+        let widths_of = |lines: &[Vec<String>]| -> Vec<usize> {
+            let widest = |column: usize| lines.iter().map(|line| line[column].width()).max();
+            (0..self.headings.len()).filter_map(widest).collect()
+        };
+        let longest = self.longest_name(&widths_of(&lines), room);
+        for name in lines
+            .iter_mut()
+            .flat_map(|line| &mut line[..self.name_columns])
+        {
+            *name = shortened(name, longest);
+        }
+        let widths = widths_of(&lines);
+        let (of_names, of_values) = widths.split_at(self.name_columns);
+        let for_names: usize = of_names.iter().map(|width| width + GAP).sum();
+        let of_values = of_values.iter().map(|width| width + GAP);
+        for band in bands(
+            of_values,
+            room.saturating_add(GAP).saturating_sub(for_names),
+        ) {
+            if band.start > 0 {
+                out.push(b'\n');
             }
-            line += source;
-            let _ = writeln!(out, "{}", line.trim_end());
+            let sources = std::iter::once("").chain(self.sources.iter().map(String::as_str));
+            for (cells, source) in lines.iter().zip(sources.chain(std::iter::repeat(""))) {
+                let mut line = String::new();
+                let padding = |column: usize| " ".repeat(widths[column] - cells[column].width());
+                for (column, name) in cells[..self.name_columns].iter().enumerate() {
+                    line.extend([name, &*padding(column), "  "]);
+                }
+                for column in band.clone().map(|value| value + self.name_columns) {
+                    line.extend([&*padding(column), &cells[column], "  "]);
+                }
+                let left = room.saturating_sub(line.width());
+                if band.end + self.name_columns == widths.len() && left >= MIN_NAME_CHARS {
+                    line += &shortened(source, left);
+                }
+                let _ = writeln!(out, "{}", line.trim_end());
+            }
         }
         for footnote in &self.footnotes.0 {
             let _ = writeln!(out, "{} {}", footnote.mark, clean(&footnote.meaning));

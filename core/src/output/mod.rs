@@ -1,5 +1,6 @@
 //! Writes frames as text. Each writer lays out once for a plan what does not change, and allocates nothing for a frame.
 
+mod bands;
 mod code_table;
 mod csv;
 mod json;
@@ -15,9 +16,10 @@ use std::sync::Arc;
 use jiff::fmt::temporal::DateTimePrinter;
 use pmctop_catalog::definitions::ValueUnit;
 
+pub use bands::usual_width;
 pub use remarks::{USER_MODE_ONLY, controls_note, coverage_note};
 
-use crate::derive::{Frame, Layout};
+use crate::derive::{Frame, Layout, RowId};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
@@ -29,9 +31,9 @@ pub enum Format {
     Csv,
     /// One object a line, in base units
     Json,
-    /// A table for each interval, to paste into a message (stat only)
+    /// A table for each interval, to paste into a message
     Markdown,
-    /// One self-contained page with tables and charts, written at the end (stat only)
+    /// One self-contained page with tables and charts, written at the end
     Html,
 }
 
@@ -45,6 +47,12 @@ pub trait FrameWriter: Send {
 
     /// Takes a judge, if the format has a verdict in every frame. Other formats never call one.
     fn set_judge(&mut self, _judge: Judge) {}
+
+    /// Takes the width of the terminal, if the format is laid out for one.
+    fn set_width(&mut self, _width: usize) {}
+
+    /// Takes the row that the closing sentence names, if the format charts rows.
+    fn single_out(&mut self, _row: &RowId) {}
 
     /// Adds a closing sentence, if the format is for people. It comes before [`finish`](Self::finish).
     fn conclude(&mut self, _sentence: &str, _out: &mut Vec<u8>) {}

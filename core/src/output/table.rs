@@ -1,23 +1,33 @@
 //! Frames as aligned columns, for people.
 
 use std::io::Write;
+use std::ops::Range;
 
 use pmctop_catalog::definitions::ValueUnit;
 use unicode_width::UnicodeWidthStr;
 
+use super::bands::{bands, usual_width};
 use super::code_table::CodeTable;
 use super::remarks::{Footnote, Footnotes, controls_note, coverage_note, source_text};
-use super::text::{VALUE_WIDTH, cell_text, clean, exact, margin_text, relative_margin, timestamp};
+use super::text::{cell_text, clean, exact, margin_text, relative_margin, timestamp};
 use super::tree_table::tree_tables;
 use super::{FrameWriter, PerLayout};
-use crate::derive::Frame;
+use crate::derive::{Frame, Level};
+use crate::labels::shorten;
 use crate::plan::Kind;
 use crate::sample::Missing;
 
 // Results of `write!` are dropped in this file, since writing to memory cannot fail.
 
+/// What follows a row that has a coverage of its own, at its widest.
+const COVERAGE_WIDTH: usize = "  (99% of the time)".len();
+/// Rows whose coverages are this close share one note.
+const ALIKE_COVERAGE: f64 = 0.1;
+
 #[derive(Default)]
 pub struct Table {
+    /// The width of the terminal that it goes to, if it does.
+    width: Option<usize>,
     prepared: PerLayout<Prepared>,
     cell: String,
     row_order: Vec<usize>,
@@ -27,16 +37,20 @@ pub struct Table {
 /// What is the same in every frame of a layout.
 struct Prepared {
     title: String,
-    header: String,
     /// Each row's label, padded to the widest.
     labels: Vec<String>,
     columns: Vec<ShownColumn>,
+    /// The columns that go side by side; and those that do if each row ends with its coverage.
+    bands: Vec<Range<usize>>,
+    bands_with_coverage: Vec<Range<usize>>,
 }
 
 struct ShownColumn {
     /// Its place among the plan's columns.
     index: usize,
     width: usize,
+    /// Padded to that width.
+    heading: String,
 }
 
 /// The spaces that make text as wide as `width` on a terminal.
@@ -45,34 +59,49 @@ fn padding(text: &str, width: usize) -> String {
 }
 
 impl Prepared {
-    fn new(frame: &Frame) -> Self {
+    fn new(frame: &Frame, room: usize) -> Self {
         let plan = frame.plan();
         let mut labels: Vec<_> = frame
             .counted_rows()
             .iter()
             .map(|row| clean(&row.label))
             .collect();
+        if labels.iter().any(|label| label.width() > room / 2) {
+            labels = shorten(
+                &labels.iter().map(String::as_str).collect::<Vec<_>>(),
+                room / 2,
+            );
+        }
         let label_width = labels.iter().map(|label| label.width()).max().unwrap_or(0);
         for label in &mut labels {
             *label += &padding(label, label_width);
         }
-        let mut header = " ".repeat(label_width);
         let mut columns = Vec::new();
         for (index, column) in plan.columns.iter().enumerate() {
             if column.is_shown() {
                 let heading = clean(&column.heading());
                 let width = heading.width().max(value_width(frame, index)) + 2;
-                header += &(padding(&heading, width) + &heading);
-                columns.push(ShownColumn { index, width });
+                let heading = padding(&heading, width) + &heading;
+                columns.push(ShownColumn {
+                    index,
+                    width,
+                    heading,
+                });
             }
         }
-        let title = match plan.view_name() {
+        let mut title = match plan.view_name() {
             Some(view) => format!("{view}, {}", source_text(plan)),
             None => source_text(plan),
         };
+        if let Some(host) = &plan.machine.name {
+            title += &format!(", on {host}");
+        }
+        let widths = columns.iter().map(|column| column.width);
+        let room = room.saturating_sub(label_width);
         Self {
             title: clean(&title),
-            header,
+            bands: bands(widths.clone(), room),
+            bands_with_coverage: bands(widths, room.saturating_sub(COVERAGE_WIDTH)),
             labels,
             columns,
         }
@@ -106,15 +135,14 @@ pub(super) fn order_rows(frame: &Frame, column: Option<usize>, order: &mut Vec<u
     });
 }
 
-/// The room that a column's values need. Only a whole run's exact counts can be wider than usual.
+/// The room that a column's values need: what is usual, unless this frame's are wider.
 fn value_width(frame: &Frame, index: usize) -> usize {
-    let mut width = VALUE_WIDTH;
-    if frame.is_total {
-        let mut text = String::new();
-        for row in 0..frame.counted_rows().len() {
-            value_text(frame, row, index, &mut text);
-            width = width.max(text.len());
-        }
+    let mut width = usual_width(frame.plan().columns[index].measure);
+    let mut text = String::new();
+    for row in 0..frame.counted_rows().len() {
+        value_text(frame, row, index, &mut text);
+        let margin = margin_text(frame, row, index).unwrap_or_default();
+        width = width.max(text.len()).max(margin.len());
     }
     width
 }
@@ -134,9 +162,34 @@ fn value_text(frame: &Frame, row: usize, index: usize, out: &mut String) {
     }
 }
 
-fn push_margins(frame: &Frame, row: usize, prepared: &Prepared, out: &mut Vec<u8>) {
-    let mut line = " ".repeat(prepared.labels[row].width());
-    for &ShownColumn { index, width } in &prepared.columns {
+/// The least coverage of these rows, if one note can speak for all that have any.
+fn shared_coverage(frame: &Frame, rows: &[usize]) -> Option<f64> {
+    let scaled = || {
+        rows.iter()
+            .filter(|&&row| coverage_note(frame.coverage(row)).is_some())
+    };
+    let least = scaled().map(|&row| frame.coverage(row)).reduce(f64::min)?;
+    // A socket's power takes no turns, but a CPU that takes none must be told from those that do.
+    let mut is_level_scaled = [false; Level::ALL.len()];
+    for &row in scaled() {
+        is_level_scaled[frame.layout.rows[row].level.rank()] = true;
+    }
+    let differs = |&row: &usize| {
+        is_level_scaled[frame.layout.rows[row].level.rank()]
+            && frame.coverage(row) > least + ALIKE_COVERAGE
+    };
+    (!rows.iter().any(differs)).then_some(least)
+}
+
+fn push_margins(
+    frame: &Frame,
+    row: usize,
+    indent: usize,
+    columns: &[ShownColumn],
+    out: &mut Vec<u8>,
+) {
+    let mut line = " ".repeat(indent);
+    for &ShownColumn { index, width, .. } in columns {
         let margin = margin_text(frame, row, index).unwrap_or_default();
         line += &format!("{margin:>width$}");
     }
@@ -189,12 +242,19 @@ fn push_notes(frame: &Frame, footnotes: &Footnotes, out: &mut Vec<u8>) {
 }
 
 impl FrameWriter for Table {
+    fn set_width(&mut self, width: usize) {
+        self.width = Some(width);
+    }
+
     fn conclude(&mut self, sentence: &str, out: &mut Vec<u8>) {
         let _ = writeln!(out, "{}", clean(sentence));
     }
 
     fn write(&mut self, frame: &Frame, out: &mut Vec<u8>) {
-        let prepared = self.prepared.get(&frame.layout, |_| Prepared::new(frame));
+        let room = self.width.unwrap_or(usize::MAX);
+        let prepared = self
+            .prepared
+            .get(&frame.layout, |_| Prepared::new(frame, room));
         let time = timestamp(frame.unix_nanos);
         let _ = writeln!(out, "{time:.3}  {:.3} s  {}", frame.seconds, prepared.title);
         if let Some(tables) = tree_tables(frame) {
@@ -202,41 +262,69 @@ impl FrameWriter for Table {
                 let _ = writeln!(out, "{}", clean(&note));
             }
             for table in tables.into_iter().chain(CodeTable::all_of(frame)) {
-                table.push_aligned(out);
+                table.push_aligned(room, out);
             }
             return;
         }
-        let _ = writeln!(out, "{}", prepared.header);
         self.footnotes.0.clear();
         let first_column = prepared.columns.first().map(|column| column.index);
         order_rows(frame, first_column, &mut self.row_order);
-        for &row in &self.row_order {
-            let cells = frame.cells(row);
-            let is_blank =
-                |column: &ShownColumn| cells[column.index].value == Err(Missing::Elsewhere);
-            if prepared.columns.iter().all(is_blank) {
-                continue;
-            }
-            out.extend_from_slice(prepared.labels[row].as_bytes());
-            for &ShownColumn { index, width } in &prepared.columns {
-                value_text(frame, row, index, &mut self.cell);
-                let _ = write!(out, "{:>width$}", self.cell);
-                self.footnotes
-                    .explain(&cells[index], &frame.plan().columns[index]);
-            }
-            out.truncate(out.trim_ascii_end().len());
-            if let Some(note) = coverage_note(frame.coverage(row)) {
-                let _ = write!(out, "  ({note})");
-            }
+        let shared = shared_coverage(frame, &self.row_order);
+        let own_coverage = |row| match shared {
+            Some(_) => None,
+            None => coverage_note(frame.coverage(row)),
+        };
+        let bands = if self
+            .row_order
+            .iter()
+            .any(|&row| own_coverage(row).is_some())
+        {
+            &prepared.bands_with_coverage
+        } else {
+            &prepared.bands
+        };
+        let indent = prepared.labels.first().map_or(0, |label| label.width());
+        for band in bands {
+            let columns = &prepared.columns[band.clone()];
+            let gap = if band.start > 0 { "\n" } else { "" };
+            let _ = write!(out, "{gap}{:indent$}", "");
+            out.extend(columns.iter().flat_map(|column| column.heading.bytes()));
             out.push(b'\n');
-            if frame.spread.is_some() {
-                push_margins(frame, row, prepared, out);
+            for &row in &self.row_order {
+                let cells = frame.cells(row);
+                let is_blank =
+                    |column: &ShownColumn| cells[column.index].value == Err(Missing::Elsewhere);
+                if columns.iter().all(is_blank) {
+                    continue;
+                }
+                out.extend_from_slice(prepared.labels[row].as_bytes());
+                for &ShownColumn { index, width, .. } in columns {
+                    value_text(frame, row, index, &mut self.cell);
+                    // A value that outgrows its column still stands apart from the one before it.
+                    let _ = write!(out, " {:>1$}", self.cell, width - 1);
+                    self.footnotes
+                        .explain(&cells[index], &frame.plan().columns[index]);
+                }
+                out.truncate(out.trim_ascii_end().len());
+                if let Some(note) = own_coverage(row) {
+                    let _ = write!(out, "  ({note})");
+                }
+                out.push(b'\n');
+                if frame.spread.is_some() {
+                    push_margins(frame, row, indent, columns, out);
+                }
             }
+        }
+        if let Some(note) = shared.and_then(coverage_note) {
+            let _ = writeln!(
+                out,
+                "Events took turns on the counters ({note}), and were scaled."
+            );
         }
         push_notes(frame, &self.footnotes, out);
         out.push(b'\n');
         for table in CodeTable::all_of(frame) {
-            table.push_aligned(out);
+            table.push_aligned(room, out);
         }
         if frame.is_total {
             push_summary(frame, out);

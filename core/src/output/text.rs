@@ -9,8 +9,6 @@ use crate::derive::{Cell, Frame};
 use crate::plan::Column;
 pub use crate::sample::timestamp;
 
-/// The widest that [`human`] gets for everyday values, as in `999.9 GB/s`.
-pub(crate) const VALUE_WIDTH: usize = 10;
 
 /// The prefixes for each power of a thousand, from nano up.
 const PREFIXES: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];

@@ -13,6 +13,7 @@ use pmctop_drivers::Obstacle;
 
 use super::profile::clock_for;
 use super::variants::{Check, CoreTypeFormula, WantedColumn, column};
+use super::wording::{CANNOT_COUNT, LACKS_EVENT};
 use super::{Event, Kind, MachineCatalog, Request, Selection, Target, ViewName};
 use crate::{Error, Result};
 
@@ -157,7 +158,10 @@ impl<'a> MachineCatalog<'a> {
                     excerpt(wanted)
                 ))
             })?;
-        self.view(name, &view, selection, task, check)
+        match self.view(name, &view, selection, task, check) {
+            Err(Error::Unavailable(why)) => Err(self.explain_for_view(name, &view, why).into()),
+            other => other,
+        }
     }
 
     pub(super) fn view(
@@ -191,7 +195,7 @@ impl<'a> MachineCatalog<'a> {
             }
         }
         if columns.is_empty() && needed.values().all(WantedColumn::is_unavailable) {
-            return Err(why_unserved(name, needed.values()).into());
+            return Err(why_unserved(needed.values()).into());
         }
         for metric in names {
             let wanted = match needed.swap_remove(metric) {
@@ -257,11 +261,11 @@ impl WantedColumn {
 }
 
 /// Why a view is refused, given the metrics that it needs. A reason that comes with a fix is preferred.
-fn why_unserved<'c>(view: &str, needed: impl Iterator<Item = &'c WantedColumn>) -> Obstacle {
+pub(super) fn why_unserved<'c>(needed: impl Iterator<Item = &'c WantedColumn>) -> Obstacle {
     let obstacles = needed.filter_map(|wanted| wanted.column.unavailable.as_ref());
     match obstacles.find_or_first(|obstacle| obstacle.fix.is_some()) {
         Some(obstacle) => obstacle.clone(),
-        None => Obstacle::without_fix(format!("this CPU cannot serve the view `{view}`")),
+        None => Obstacle::without_fix(LACKS_EVENT),
     }
 }
 
@@ -279,7 +283,7 @@ fn explain_unavailable(wanted: &mut ColumnRequests) -> Result<()> {
             .map(|column| &column.name)
             .join(", ");
         explained.push(Obstacle {
-            cause: format!("cannot count {}: {}", excerpt(&names), obstacle.cause),
+            cause: format!("{CANNOT_COUNT}{}: {}", excerpt(&names), obstacle.cause),
             fix: obstacle.fix.clone(),
         });
     }

@@ -11,6 +11,7 @@ use pmctop_catalog::program::{Meaning, Program};
 use pmctop_drivers::Obstacle;
 
 use super::variants::{Check, CoreTypeFormula};
+use super::wording::{LACKS_EVENT, without_encoding};
 use super::{Event, Resolver, Unresolved};
 
 /// The longest chain of fallbacks that need other fallbacks.
@@ -25,9 +26,8 @@ pub(super) enum Failure {
 }
 
 impl Failure {
-    pub(super) fn no_event_for(name: &str) -> Self {
-        let cause = format!("this CPU has no event for `{name}`");
-        Self::Unavailable(Obstacle::without_fix(cause))
+    pub(super) fn lacks_event() -> Self {
+        Self::Unavailable(Obstacle::without_fix(LACKS_EVENT))
     }
 }
 
@@ -38,6 +38,8 @@ pub(super) struct FormulaChooser<'a, 'c> {
     check: Check<'c>,
     /// The names that have been decided, each with the fallback that it takes, if any.
     decided: HashMap<String, Option<&'a str>>,
+    /// The user loaded the metric, and so can make use of the names and encodings in it.
+    is_users: bool,
 }
 
 impl<'a, 'c> FormulaChooser<'a, 'c> {
@@ -51,6 +53,7 @@ impl<'a, 'c> FormulaChooser<'a, 'c> {
             conditions,
             check,
             decided: HashMap::new(),
+            is_users: false,
         }
     }
 
@@ -61,6 +64,8 @@ impl<'a, 'c> FormulaChooser<'a, 'c> {
         name: &str,
         formula: &'a str,
     ) -> Result<(CoreTypeFormula, &'a str), Failure> {
+        let entry = self.resolver.names.get(name);
+        self.is_users = entry.is_some_and(|entry| !entry.file.built_in);
         let obstacle = match self.attempt(formula) {
             Ok(found) => return Ok((found, formula)),
             Err(Failure::Unavailable(obstacle)) => obstacle,
@@ -141,7 +146,7 @@ impl<'a, 'c> FormulaChooser<'a, 'c> {
         let events = program.inputs.iter().map(|name| self.event(name));
         let events = events.collect::<Result<Vec<_>, _>>()?;
         for event in &events {
-            (self.check)(event).map_err(Failure::Unavailable)?;
+            self.check_event(event)?;
         }
         Ok(CoreTypeFormula {
             program,
@@ -152,12 +157,24 @@ impl<'a, 'c> FormulaChooser<'a, 'c> {
 
     fn countable_event(&mut self, name: &str) -> Result<(), Failure> {
         let event = self.event(name)?;
-        (self.check)(&event).map_err(Failure::Unavailable)
+        self.check_event(&event)
+    }
+
+    fn check_event(&mut self, event: &Event) -> Result<(), Failure> {
+        match (self.check)(event) {
+            Ok(()) => Ok(()),
+            Err(obstacle) if self.is_users => Err(Failure::Unavailable(obstacle)),
+            Err(obstacle) => Err(Failure::Unavailable(without_encoding(obstacle, event))),
+        }
     }
 
     fn event(&self, name: &str) -> Result<Event, Failure> {
         self.resolver.resolve_name(name).map_err(|why| match why {
-            Unresolved::Unknown(name) => Failure::no_event_for(&name),
+            Unresolved::Unknown(name) if self.is_users => {
+                let cause = format!("this CPU has no event for `{name}`");
+                Failure::Unavailable(Obstacle::without_fix(cause))
+            }
+            Unresolved::Unknown(_) => Failure::lacks_event(),
             Unresolved::Absent(why) => Failure::Unavailable(Obstacle::without_fix(why)),
             Unresolved::Invalid(why) => Failure::Invalid(why),
         })

@@ -11,11 +11,13 @@ use pmctop_drivers::Obstacle;
 use pmctop_drivers::kernel_units::KernelUnits;
 
 use super::assign::assign;
+use super::column_requests::why_unserved;
+use super::variants::Check;
 use super::{Column, Event, FreeCounters, Resolver, Selection, ViewName};
-use crate::Result;
 use crate::catalog::Catalog;
 use crate::machine::Machine;
 use crate::tasks::TaskKind;
+use crate::{Error, Result};
 
 /// A catalog's names, as they are on each core type of one machine.
 pub struct MachineCatalog<'a> {
@@ -32,6 +34,8 @@ pub struct OfferedView {
     pub title: String,
     pub about: String,
     pub metrics: Vec<String>,
+    /// Why it cannot be counted on this host, once a source has been asked.
+    pub obstacle: Option<Obstacle>,
 }
 
 impl<'a> MachineCatalog<'a> {
@@ -169,6 +173,7 @@ impl<'a> MachineCatalog<'a> {
                 title,
                 about: view.about.unwrap_or_default(),
                 metrics,
+                obstacle: None,
             })
         };
         let mut views: Vec<_> = self
@@ -192,26 +197,55 @@ impl<'a> MachineCatalog<'a> {
 
     /// Whether a view is worth recommending: the CPU can serve it, with the counters that this host has.
     pub(crate) fn offers_view(&self, name: &str) -> bool {
-        let mut check = |event: &Event| {
-            self.in_tables(event)?;
-            if self.lacks_counter(event) {
-                return Err(Obstacle::without_fix(format!("no counter for {event}")));
-            }
-            Ok(())
+        let mut check = |event: &Event| self.has_counter(event);
+        let view = self.views(&|other| same(other, name)).pop();
+        view.is_some_and(|(_, view)| self.try_view(&view, false, &mut check).is_ok())
+    }
+
+    /// Why a view cannot be counted with the events that `check` lets pass.
+    pub(crate) fn obstacle_to_view(
+        &self,
+        name: &str,
+        task: bool,
+        check: Check,
+    ) -> Option<Obstacle> {
+        let (_, view) = self.views(&|other| same(other, name)).pop()?;
+        self.try_view(&view, task, check)
+            .err()
+            .map(|error| match error {
+                Error::Unavailable(obstacle) => obstacle,
+                other => Obstacle::without_fix(other.to_string()),
+            })
+    }
+
+    /// A view works if one of the metrics that it needs does. The others are not worked out, since
+    /// laying out a whole tree would slow every start.
+    fn try_view(&self, view: &View, task: bool, check: Check) -> Result<()> {
+        let needed = if view.needs.is_empty() {
+            &view.metrics
+        } else {
+            &view.needs
         };
-        match self.views(&|other| same(other, name)).pop() {
-            // Laying out a whole tree would slow every start.
-            Some((_, tree)) if !tree.roots.is_empty() => tree.needs.iter().any(|metric| {
-                let wanted = self.metric(metric, false, &mut check);
-                wanted.is_ok_and(|wanted| wanted.column.unavailable.is_none())
-            }),
-            Some((name, view)) => {
-                let selection = Selection::default();
-                self.view(name, &view, &selection, false, &mut check)
-                    .is_ok()
+        let mut failed = Vec::new();
+        for metric in needed.iter().filter(|name| self.definition(name).is_some()) {
+            let wanted = self.metric(metric, task, check)?;
+            if wanted.column.unavailable.is_none() {
+                return Ok(());
             }
-            None => false,
+            failed.push(wanted);
         }
+        Err(why_unserved(failed.iter()).into())
+    }
+
+    /// Refuses an event that the tables do not give this CPU, or for which this host has no counter.
+    pub(crate) fn has_counter(&self, event: &Event) -> Result<(), Obstacle> {
+        self.in_tables(event)?;
+        if self.lacks_counter(event) {
+            return Err(Obstacle::without_fix(format!(
+                "this host has no counter for {event}"
+            )));
+        }
+        Ok(())
     }
 
     /// A guest lacks some of a core's counters, and so does a kernel that does not know the CPU.

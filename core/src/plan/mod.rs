@@ -20,6 +20,7 @@ mod request;
 mod resolve;
 mod tree;
 mod variants;
+mod wording;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -41,6 +42,7 @@ pub use request::{Busiest, Request, Selection, Target};
 pub use resolve::{Resolver, Unresolved};
 use serde::{Deserialize, Serialize};
 pub use tree::{MAX_DEPTH, Place, TreeNode, TreeSelection};
+use wording::CANNOT_COUNT;
 
 use crate::Result;
 use crate::machine::{Cpu, Machine, SharedBy};
@@ -305,7 +307,7 @@ impl Plan {
             .filter(|c| among(c) && c.bindings.iter().flatten().any(uses_time))
         {
             let obstacle = Obstacle::new("it needs kernel mode's counts too", fix);
-            let note = format!("cannot count {}: {}", column.name, obstacle.cause);
+            let note = format!("{CANNOT_COUNT}{}: {}", column.name, obstacle.cause);
             if !self.notes.contains(&note) {
                 self.notes.push(note);
             }

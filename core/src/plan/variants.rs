@@ -34,7 +34,7 @@ pub(crate) struct CoreTypeFormula {
 }
 
 /// Says whether an event can be counted.
-pub(super) type Check<'c> = &'c mut dyn FnMut(&Event) -> Result<(), Obstacle>;
+pub(crate) type Check<'c> = &'c mut dyn FnMut(&Event) -> Result<(), Obstacle>;
 
 impl MachineCatalog<'_> {
     pub(super) fn definition(&self, name: &str) -> Option<(&str, &Metric)> {
@@ -63,7 +63,7 @@ impl MachineCatalog<'_> {
             let chooser = FormulaChooser::new(resolver, self.conditions(task), check);
             let outcome = match resolver.names.metric(name) {
                 Some((_, metric)) => chooser.choose(name, &metric.formula),
-                None => Err(Failure::no_event_for(name)),
+                None => Err(Failure::lacks_event()),
             };
             match outcome {
                 Ok((variant, formula)) => {

@@ -4,6 +4,8 @@
 //! find then that less fits than it offered, and the plan is made again. A sample reads every backend,
 //! and then passes the checks that void what cannot be trusted.
 
+mod views;
+
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -197,43 +199,23 @@ impl Live {
         definitions: &MachineCatalog,
         request: &Request,
     ) -> Result<(Plan, Vec<Arc<plan::CounterPool>>)> {
-        let Self {
-            host,
-            catalog,
-            machine,
-            kind,
-            backends,
-            dead,
-            ..
-        } = self;
-        let name = kind.name();
-        let context = Context {
-            host,
-            machine,
-            hardware: &catalog.hardware,
-            target: &request.target,
-        };
-        // On Windows, registers are the only source of counters.
-        let has_other_source = host.perf.is_some() || *kind != Kind::Msr;
+        let name = self.kind.name();
         let mut offer = |event: &Event| {
-            if machine.simulated {
-                definitions.in_tables(event)?;
-            }
-            first_offer(backends, &context, event).unwrap_or_else(|| {
-                definitions.in_tables(event)?;
-                let cause = format!("the {name} source cannot count {event}");
-                Err(Obstacle {
-                    cause,
-                    fix: has_other_source.then(|| "leave out --source".to_owned()),
-                })
+            let offer = self.offer(definitions, &request.target, event)?;
+            Ok(match &mut self.dead {
+                Some(dead) => dead.divert(event, offer),
+                None => offer,
             })
         };
-        let mut offer = |event: &Event| match dead {
-            Some(dead) => Ok(dead.divert(event, offer(event)?)),
-            None => offer(event),
-        };
         let (mut plan, pools) = plan::plan(definitions, request, name, &mut offer)?;
+        let Self {
+            catalog,
+            machine,
+            backends,
+            ..
+        } = self;
         backends.iter().for_each(|backend| backend.amend(&mut plan));
+        definitions.drop_unasked_notes(request, &mut plan);
         plan.notes.extend(unknown_cpu_note(machine, catalog));
         plan.notes.extend(
             backends
@@ -242,6 +224,33 @@ impl Live {
                 .map(str::to_owned),
         );
         Ok((plan, pools))
+    }
+
+    /// Where an event would be counted for a target, or why it would not.
+    fn offer(
+        &mut self,
+        definitions: &MachineCatalog,
+        target: &Target,
+        event: &Event,
+    ) -> Result<Offer, Obstacle> {
+        if self.machine.simulated {
+            definitions.in_tables(event)?;
+        }
+        let context = Context {
+            host: &self.host,
+            machine: &self.machine,
+            hardware: &self.catalog.hardware,
+            target,
+        };
+        first_offer(&mut self.backends, &context, event).unwrap_or_else(|| {
+            definitions.in_tables(event)?;
+            // On Windows, registers are the only source of counters.
+            let has_other_source = self.host.perf.is_some() || self.kind != Kind::Msr;
+            Err(Obstacle {
+                cause: format!("the {} source cannot count {event}", self.kind.name()),
+                fix: has_other_source.then(|| "leave out --source".to_owned()),
+            })
+        })
     }
 
     /// Plans a request and opens its counters.

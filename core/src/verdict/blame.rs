@@ -42,6 +42,7 @@ pub(super) fn alone(frame: &Frame, row: usize, column: Option<usize>) -> Option<
     Some(Verdict {
         sentence: clean(&(words + ".")),
         metric: name.clone(),
+        quoted: Vec::new(),
         culprit: Some(culprit),
         next_view: None,
     })

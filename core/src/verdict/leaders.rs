@@ -2,7 +2,7 @@
 
 use pmctop_catalog::definitions::Verdict as Definition;
 
-use super::{Verdict, fill, is_in_view, value};
+use super::{Verdict, fill, is_in_view, metrics_in, value};
 use crate::derive::{Frame, Level};
 use crate::output::text::clean;
 
@@ -90,6 +90,7 @@ impl Leader {
         Some(Verdict {
             sentence: clean(&(sentence + &ending)),
             metric: self.metric.clone(),
+            quoted: metrics_in(&template),
             culprit: stands_out.then_some(standings.first_row),
             next_view: None,
         })

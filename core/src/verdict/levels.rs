@@ -37,11 +37,11 @@ impl<'a> Views<'a> {
         self.plan.is_none_or(Plan::is_tree)
     }
 
-    /// The views that a rule leads to, the best first. It has none if it can never speak.
-    pub fn after(&self, rule: &Definition) -> impl Iterator<Item = String> {
+    /// Those of a rule's views that can be opened. It has none if it can never speak.
+    pub fn after(&self, rule: &Definition, names: &[String]) -> impl Iterator<Item = String> {
         let mut columns = self.plan.iter().flat_map(|plan| &plan.columns);
         let can_speak = self.may_be_tree() || columns.any(|own| same(&own.name, &rule.metric));
-        let names = if can_speak { &rule.next[..] } else { &[] };
+        let names = if can_speak { names } else { &[] };
         let is_offered = |name: &&String| {
             let mut known = self.is_offered.borrow_mut();
             let entry = known.entry(name.to_string());
@@ -103,6 +103,7 @@ impl Verdicts {
         Some(Verdict {
             sentence: clean(&tree.sentence(row)?),
             metric: tree.column(last).name.clone(),
+            quoted: Vec::new(),
             culprit: None,
             next_view: next_view.cloned(),
         })

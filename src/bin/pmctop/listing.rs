@@ -13,6 +13,9 @@ use unicode_width::UnicodeWidthStr;
 use crate::options::OutputOptions;
 use crate::sink::Sink;
 
+/// The spaces between two columns.
+const GAP: usize = 2;
+
 pub struct Listing {
     pub keys: &'static [&'static str],
     /// The keys that a table has; the other formats have all.
@@ -32,21 +35,19 @@ fn text(value: &Value) -> String {
 
 impl Listing {
     pub fn print(&self, options: &OutputOptions) -> Result<ExitCode> {
-        let out = self.render(options.format)?;
+        let out = self.render(options.format, options.terminal_width())?;
         Sink::open(options.output.as_deref())?
             .write(&out)
             .map(|_| ExitCode::SUCCESS)
     }
 
-    pub fn render(&self, format: Format) -> Result<Vec<u8>> {
+    /// A table is made to fit `width`, if that is given.
+    pub fn render(&self, format: Format, width: Option<usize>) -> Result<Vec<u8>> {
         let mut out = Vec::new();
         match format {
-            Format::Table => out.extend(self.table().bytes()),
-            Format::Markdown | Format::Html => {
-                return Err(pmctop::Error::Usage(
-                    "only `stat` writes that format; use table, csv or json".to_owned(),
-                )
-                .into());
+            // A command that offers a report writes it by itself.
+            Format::Table | Format::Markdown | Format::Html => {
+                out.extend(self.table(width).bytes())
             }
             Format::Csv => {
                 let records = self
@@ -76,7 +77,7 @@ impl Listing {
         Ok(out)
     }
 
-    fn table(&self) -> String {
+    fn table(&self, width: Option<usize>) -> String {
         let shown: Vec<_> = self
             .in_table
             .iter()
@@ -86,6 +87,9 @@ impl Listing {
         let mut lines = vec![headings.collect()];
         for record in &self.records {
             lines.push(shown.iter().map(|&key| text(&record[key]).into()).collect());
+        }
+        if let Some(width) = width {
+            lines = wrapped(&lines, width);
         }
         aligned(&lines, false)
     }
@@ -126,14 +130,51 @@ impl From<String> for Field {
     }
 }
 
-/// Lines of equally many cells, in columns.
-pub fn aligned(lines: &[Vec<Field>], is_coloured: bool) -> String {
+/// The width of each column's widest cell.
+fn column_widths(lines: &[Vec<Field>]) -> Vec<usize> {
     let mut widths = vec![0; lines.first().map_or(0, Vec::len)];
     for line in lines {
         for (width, field) in widths.iter_mut().zip(line) {
             *width = clean(&field.text).width().max(*width);
         }
     }
+    widths
+}
+
+/// The same lines, with the widest cells broken over several lines, so that they fit `room` once aligned.
+fn wrapped(lines: &[Vec<Field>], room: usize) -> Vec<Vec<Field>> {
+    // Numbers and short words stay whole.
+    const NARROWEST: usize = 12;
+    let mut widths = column_widths(lines);
+    let room = room.saturating_sub(GAP * widths.len().saturating_sub(1));
+    // The first column has the names that users copy, so it is never broken.
+    while widths.iter().sum::<usize>() > room
+        && let Some(widest) = widths.iter_mut().skip(1).max()
+        && *widest > NARROWEST
+    {
+        *widest -= 1;
+    }
+    let mut broken = Vec::new();
+    for line in lines {
+        let texts: Vec<_> = line.iter().map(|field| clean(&field.text)).collect();
+        let cells: Vec<_> = (texts.iter().zip(&widths))
+            .map(|(text, &width)| textwrap::wrap(text, width))
+            .collect();
+        for index in 0..cells.iter().map(Vec::len).max().unwrap_or(0) {
+            let parts = cells.iter().map(|parts| parts.get(index).cloned());
+            broken.push(
+                parts
+                    .map(|part| part.unwrap_or_default().into_owned().into())
+                    .collect(),
+            );
+        }
+    }
+    broken
+}
+
+/// Lines of equally many cells, in columns.
+pub fn aligned(lines: &[Vec<Field>], is_coloured: bool) -> String {
+    let widths = column_widths(lines);
     let mut table = String::new();
     for line in lines {
         let mut padded = String::new();
@@ -143,7 +184,7 @@ pub fn aligned(lines: &[Vec<Field>], is_coloured: bool) -> String {
                 Some(colour) if is_coloured => padded += &colour.paint(&text),
                 _ => padded += &text,
             }
-            padded += &" ".repeat(width - text.width() + 2);
+            padded += &" ".repeat(width - text.width() + GAP);
         }
         table += padded.trim_end();
         table.push('\n');

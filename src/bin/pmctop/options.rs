@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
 use pmctop_catalog::numbers::NumberList;
 use pmctop_core::derive::Level;
 use pmctop_core::output::Format;
@@ -12,6 +13,8 @@ use pmctop_core::plan::{
 };
 use pmctop_core::sampler::MIN_INTERVAL;
 use pmctop_core::source::Choice;
+
+use crate::sink::terminal_width;
 
 // Where samples and definitions come from.
 #[derive(Args, Clone, Debug, Default)]
@@ -220,11 +223,41 @@ fn parse_process(text: &str) -> Result<Process, &'static str> {
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Output")]
 pub struct OutputOptions {
-    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    /// The form of the output
+    #[arg(long, ignore_case = true, default_value = "table", value_parser = formats(&[]))]
     pub format: Format,
     /// Write to this file
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
+}
+
+impl OutputOptions {
+    /// The width of the terminal, if the output goes to one.
+    pub fn terminal_width(&self) -> Option<usize> {
+        let is_to_stdout = self
+            .output
+            .as_ref()
+            .is_none_or(|path| path.as_os_str() == "-");
+        if is_to_stdout {
+            terminal_width(&std::io::stdout())
+        } else {
+            None
+        }
+    }
+}
+
+/// Takes the formats that every command writes, and `more`.
+fn formats(more: &[Format]) -> impl TypedValueParser<Value = Format> + use<> {
+    let all = [Format::Table, Format::Csv, Format::Json]
+        .iter()
+        .chain(more);
+    PossibleValuesParser::new(all.filter_map(Format::to_possible_value))
+        .try_map(|name| Format::from_str(&name, true))
+}
+
+/// For the commands that also write reports: lets `--format` take these.
+pub fn offer_formats(more: &'static [Format]) -> impl FnOnce(clap::Arg) -> clap::Arg {
+    |format| format.value_parser(formats(more))
 }
 
 pub fn parse_interval(text: &str) -> Result<Duration, String> {

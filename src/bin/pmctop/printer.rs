@@ -6,13 +6,15 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use pmctop_core::catalog::Catalog;
-use pmctop_core::derive::{Frame, Grouping, IntervalFrames, Totals};
-use pmctop_core::output::{Format, FrameWriter, Judge};
+use pmctop_core::derive::{Frame, Grouping, IntervalFrames, Layout, Totals};
+use pmctop_core::output::{Format, FrameWriter};
 use pmctop_core::plan::{Kind, MachineCatalog, Plan};
 use pmctop_core::recording::built_in_catalog;
 use pmctop_core::sample::Sample;
+use pmctop_core::source::Host;
 use pmctop_core::verdict::{Verdict, Verdicts};
 
+use crate::session::Session;
 use crate::sink::Sink;
 
 /// Totals have a row for each process or cgroup that was ever followed. Past this many they are
@@ -23,22 +25,27 @@ pub struct Printer {
     sink: Sink,
     format: Format,
     writer: Box<dyn FrameWriter>,
-    /// Names the task that stands out in an interval.
-    leader: Judge,
+    rules: Rules,
     /// What is about to be written. Its memory serves every frame.
     bytes: Vec<u8>,
 }
 
 impl Printer {
-    /// Verdicts follow the rules in `catalog`, or without one, the built-in rules for the frames' machine.
-    pub fn new(sink: Sink, format: Format, catalog: Option<Arc<Catalog>>) -> Self {
+    /// Verdicts follow the session's rules, or without one, the built-in rules for the frames' machine.
+    pub fn new(sink: Sink, format: Format, session: Option<&Session>) -> Self {
         let mut writer = format.writer();
-        writer.set_judge(judge(catalog.clone(), |rules, frame| rules.judge(frame, 0)));
+        let mut writers_rules = Rules::new(session);
+        writer.set_judge(Box::new(move |frame| {
+            Some(writers_rules.judge(frame)?.sentence)
+        }));
+        if let Some(width) = sink.width {
+            writer.set_width(width);
+        }
         Self {
             sink,
             format,
             writer,
-            leader: judge(catalog, Verdicts::leader),
+            rules: Rules::new(session),
             bytes: Vec::new(),
         }
     }
@@ -46,29 +53,45 @@ impl Printer {
     /// Breaks when the reader has gone.
     pub fn print(&mut self, frame: &Frame) -> Result<ControlFlow<()>> {
         self.writer.write(frame, &mut self.bytes);
-        if self.format == Format::Table
-            && frame.plan().target.task_kind().is_some()
-            && let Some(sentence) = (self.leader)(frame)
-        {
-            self.writer.conclude(&sentence, &mut self.bytes);
+        if matches!(self.format, Format::Table | Format::Markdown) && self.conclude(frame) {
             self.bytes.push(b'\n');
         }
         self.send()
     }
 
-    /// Ends the output; formats for people end with the sentence. Breaks if the reader has gone.
-    pub fn finish(mut self, sentence: Option<&str>) -> Result<ControlFlow<()>> {
-        if let Some(sentence) = sentence {
-            self.writer.conclude(sentence, &mut self.bytes);
+    /// Gives the writer the verdict on a frame, and says whether there was one.
+    fn conclude(&mut self, frame: &Frame) -> bool {
+        let plan = frame.plan();
+        // A tree's table has its verdict already, and no rule speaks of the scheduler's counts alone.
+        let has_cores = plan.groups.iter().any(|group| group.core_type.is_some());
+        let has_rows_to_name = plan.target.task_kind().is_some() || plan.profile.is_some();
+        if plan.is_tree() || !(has_cores || has_rows_to_name) {
+            return false;
         }
+        let Some(verdict) = self.rules.judge(frame) else {
+            return false;
+        };
+        if let Some(row) = verdict.culprit {
+            self.writer.single_out(&frame.layout.rows[row].id);
+        }
+        self.writer.conclude(&verdict.to_string(), &mut self.bytes);
+        true
+    }
+
+    /// Ends the output. Breaks if the reader has gone.
+    fn finish(mut self) -> Result<ControlFlow<()>> {
         self.writer.finish(&mut self.bytes);
         self.send()
     }
 
     /// Prints a run's only frame, and ends the output.
-    pub fn print_only(mut self, frame: &Frame, sentence: Option<&str>) -> Result<ControlFlow<()>> {
+    pub fn print_only(mut self, frame: &Frame) -> Result<ControlFlow<()>> {
+        self.rules.is_for_one_plan = true;
         self.writer.write(frame, &mut self.bytes);
-        self.finish(sentence)
+        if !matches!(self.format, Format::Csv | Format::Json) {
+            self.conclude(frame);
+        }
+        self.finish()
     }
 
     fn send(&mut self) -> Result<ControlFlow<()>> {
@@ -78,20 +101,42 @@ impl Printer {
     }
 }
 
-/// The rules are read at the first call, so a format with no verdicts does not pay for them.
-fn judge(
-    mut catalog: Option<Arc<Catalog>>,
-    ask: fn(&Verdicts, &Frame) -> Option<Verdict>,
-) -> Judge {
-    let mut verdicts = None;
-    Box::new(move |frame| {
-        let verdicts = verdicts.get_or_insert_with(|| {
+/// The rules of verdicts. They are read at their first use, so an output with no verdicts does not pay for them.
+struct Rules {
+    catalog: Option<Arc<Catalog>>,
+    /// It tells which views are worth recommending.
+    host: Option<Arc<Host>>,
+    verdicts: Option<Verdicts>,
+    /// No other plan will be judged, which makes them quicker to read.
+    is_for_one_plan: bool,
+}
+
+impl Rules {
+    fn new(session: Option<&Session>) -> Self {
+        Self {
+            catalog: session.map(|session| session.catalog.clone()),
+            host: session.map(|session| session.host.clone()),
+            verdicts: None,
+            is_for_one_plan: false,
+        }
+    }
+
+    fn judge(&mut self, frame: &Frame) -> Option<Verdict> {
+        let verdicts = self.verdicts.get_or_insert_with(|| {
             let plan = frame.plan();
-            let catalog = catalog.get_or_insert_with(|| Arc::new(built_in_catalog(plan)));
-            Verdicts::new(&MachineCatalog::new(catalog, &plan.machine, None))
+            let catalog = self
+                .catalog
+                .get_or_insert_with(|| Arc::new(built_in_catalog(plan)));
+            let kernel = self.host.as_ref().and_then(|host| host.kernel.as_ref());
+            let definitions = MachineCatalog::new(catalog, &plan.machine, kernel);
+            if self.is_for_one_plan {
+                Verdicts::for_plan(&definitions, plan)
+            } else {
+                Verdicts::new(&definitions)
+            }
         });
-        Some(ask(verdicts, frame)?.sentence)
-    })
+        verdicts.judge(frame, Layout::TOTAL)
+    }
 }
 
 /// Prints a frame for each interval between the samples that it is given. A table ends with their totals.
@@ -99,7 +144,7 @@ pub struct Intervals {
     printer: Printer,
     grouping: Grouping,
     frames: IntervalFrames,
-    /// Only for a table. In the other formats, programs expect every frame to be an interval.
+    /// Only for a table, and for a page's verdict. In the other formats, every frame is an interval.
     totals: Option<IntervalTotals>,
     has_begun: bool,
 }
@@ -127,7 +172,7 @@ impl Intervals {
     pub fn take(&mut self, sample: &Sample) -> Result<ControlFlow<()>> {
         self.has_begun = true;
         self.printer.sink.begin()?;
-        if self.printer.format == Format::Table {
+        if matches!(self.printer.format, Format::Table | Format::Html) {
             self.add_to_totals(sample)?;
         }
         let Some(frame) = self.frames.frame_to(sample) else {
@@ -170,10 +215,15 @@ impl Intervals {
     }
 
     fn print_totals(&mut self) -> Result<()> {
-        if let Some(sum) = self.totals.take()
-            && sum.intervals > 1
-            && let Some(frame) = sum.totals.finish()
-        {
+        let Some(sum) = self.totals.take() else {
+            return Ok(());
+        };
+        let Some(frame) = sum.totals.finish() else {
+            return Ok(());
+        };
+        if self.printer.format == Format::Html {
+            self.printer.conclude(&frame);
+        } else if sum.intervals > 1 {
             let heading = format!("Totals of {} intervals:\n", sum.intervals);
             self.printer.bytes.extend(heading.as_bytes());
             // If the reader has gone, the next write says so again.
@@ -188,7 +238,7 @@ impl Intervals {
             return Ok(());
         }
         self.print_totals()?;
-        self.printer.finish(None).map(drop)
+        self.printer.finish().map(drop)
     }
 }
 

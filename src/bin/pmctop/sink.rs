@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
@@ -16,6 +16,15 @@ pub fn tell(message: impl Display) {
     let _ = io::stderr().write_all(format!("pmctop: {}\n", lines.join("\n")).as_bytes());
 }
 
+/// The width of the terminal, if this stream is one.
+pub fn terminal_width(stream: &impl IsTerminal) -> Option<usize> {
+    if !stream.is_terminal() {
+        return None;
+    }
+    let (width, _) = crossterm::terminal::size().ok()?;
+    (width > 0).then_some(width.into())
+}
+
 /// Stdout, stderr or a file.
 ///
 /// A file is opened at once, so that a wrong name wastes no run. But it is emptied only when the
@@ -23,6 +32,8 @@ pub fn tell(message: impl Display) {
 pub struct Sink {
     out: Box<dyn Write + Send>,
     name: String,
+    /// Present if it is a terminal.
+    pub width: Option<usize>,
     /// Set until the output begins.
     untouched: Option<Untouched>,
 }
@@ -55,7 +66,7 @@ impl Sink {
     /// Beside a command, whose stdout stays its own: stderr, unless a path is given.
     pub fn beside_command(path: Option<&Path>) -> Result<Self> {
         match path {
-            None => Ok(Self::of_stream(io::stderr(), "the report")),
+            None => Ok(Self::of_stream(io::stderr(), "the report").with_width_of(&io::stderr())),
             path => Self::open(path),
         }
     }
@@ -63,7 +74,7 @@ impl Sink {
     pub fn with_rules(path: &Path, rules: FileRules) -> Result<Self> {
         if path == Path::new("-") {
             let out = os::unbuffered_stdout().context("cannot write the output")?;
-            return Ok(Self::of_stream(out, "the output"));
+            return Ok(Self::of_stream(out, "the output").with_width_of(&io::stdout()));
         }
         let name = path.display().to_string();
         match Self::of_file(path, &name, rules) {
@@ -78,8 +89,14 @@ impl Sink {
         Self {
             out: Box::new(out),
             name: name.to_owned(),
+            width: None,
             untouched: None,
         }
+    }
+
+    fn with_width_of(mut self, stream: &impl IsTerminal) -> Self {
+        self.width = terminal_width(stream);
+        self
     }
 
     fn of_file(path: &Path, name: &str, rules: FileRules) -> io::Result<Self> {

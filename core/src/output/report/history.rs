@@ -4,16 +4,19 @@ use std::collections::HashMap;
 
 use crate::derive::{Cell, ChangedControls, Frame, RowId};
 use crate::plan::Column;
+use crate::sample::Missing;
 
-const MAX_POINTS: usize = 720;
+/// How many points a chart of the total has, and one of any other row. Both are even.
+const TOTAL_POINTS: usize = 720;
+const ROW_POINTS: usize = 48;
 const MAX_KEPT: usize = 128;
 const MAX_ROWS: usize = 8192;
 
 /// The least and the most that a value was.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Range {
-    pub least: f64,
-    pub most: f64,
+    pub least: f32,
+    pub most: f32,
 }
 
 impl Range {
@@ -28,8 +31,8 @@ impl Range {
 /// A stretch of time, and the range of a value in it. No range means a gap.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Point {
-    pub from: f64,
-    pub to: f64,
+    pub from: f32,
+    pub to: f32,
     pub range: Option<Range>,
 }
 
@@ -47,21 +50,28 @@ impl Point {
     }
 }
 
-/// The machine's values of one column. When it fills up, neighbours merge, so no spike is lost.
+/// The total's values of one column.
 pub struct Series {
     pub column: Column,
+    pub curve: Curve,
+}
+
+/// A value through time. When it fills up, neighbours merge, so no spike is lost.
+#[derive(Default)]
+pub struct Curve {
     pub points: Vec<Point>,
-    frames_per_point: u64,
+    /// A point holds two to this power of frames.
+    mergers: u32,
     frames: u64,
 }
 
-impl Series {
-    fn push(&mut self, point: Point) {
-        let is_last_point_full = self.frames.is_multiple_of(self.frames_per_point);
-        if is_last_point_full && self.points.len() == MAX_POINTS {
+impl Curve {
+    fn push(&mut self, point: Point, most_points: usize) {
+        let is_last_point_full = self.frames.is_multiple_of(1 << self.mergers);
+        if is_last_point_full && self.points.len() == most_points {
             let pairs = self.points.chunks_exact(2);
             self.points = pairs.map(|pair| pair[0].joined(pair[1])).collect();
-            self.frames_per_point *= 2;
+            self.mergers += 1;
         }
         match self.points.last_mut() {
             Some(last) if !is_last_point_full => *last = last.joined(point),
@@ -74,6 +84,7 @@ impl Series {
 /// Evenly spaced values of one cell, and the doubts about any of its values.
 #[derive(Default)]
 pub(crate) struct CellHistory {
+    pub curve: Curve,
     values: Vec<f64>,
     /// How often `values` has been halved. One value in two to this power is kept.
     halvings: u32,
@@ -145,18 +156,23 @@ impl History {
         self.seconds = to;
         self.frames += 1;
         self.controls.include(frame.controls.list());
+        let point_of = |cell: &Cell| Point {
+            from: from as f32,
+            to: to as f32,
+            range: cell.value.ok().map(|value| Range {
+                least: value as f32,
+                most: value as f32,
+            }),
+        };
 
         // The index of each shown column, and that of its series.
         let mut shown = Vec::new();
         for (index, column) in frame.plan().columns.iter().enumerate() {
             if column.is_shown() {
                 let place = self.series_place(column);
-                let value = frame.cells(0)[index].value.ok();
-                let range = value.map(|value| Range {
-                    least: value,
-                    most: value,
-                });
-                self.series[place].push(Point { from, to, range });
+                self.series[place]
+                    .curve
+                    .push(point_of(&frame.cells(0)[index]), TOTAL_POINTS);
                 shown.push((index, place));
             }
         }
@@ -170,9 +186,17 @@ impl History {
                 history.coverage = history.coverage.min(frame.coverage(row_index));
             }
             for &(index, place) in &shown {
-                history.cells[place].push(frame.cells(row_index)[index]);
+                let cell = frame.cells(row_index)[index];
+                history.cells[place].push(cell);
+                if cell.value != Err(Missing::Elsewhere) {
+                    history.cells[place].curve.push(point_of(&cell), ROW_POINTS);
+                }
             }
         }
+    }
+
+    pub(crate) fn row(&self, id: &RowId) -> Option<&RowHistory> {
+        Some(&self.rows[*self.row_places.get(id)?])
     }
 
     /// The index of a column's series, which is added if it is new.
@@ -184,9 +208,7 @@ impl History {
         known.unwrap_or_else(|| {
             self.series.push(Series {
                 column: column.clone(),
-                points: Vec::new(),
-                frames_per_point: 1,
-                frames: 0,
+                curve: Curve::default(),
             });
             self.series.len() - 1
         })

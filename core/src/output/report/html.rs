@@ -1,11 +1,12 @@
 //! A run as one HTML page, which loads nothing and runs nothing.
 
-use super::history::History;
-use super::{Grid, chart, describe, label_with_coverage, title};
-use crate::derive::Frame;
+use super::history::{Curve, History};
+use super::html_text::{escape, paragraph, table};
+use super::{Grid, bars, chart, describe, label_with_coverage, title};
+use crate::derive::{Frame, RowId};
 use crate::output::FrameWriter;
-use crate::output::remarks::{Footnote, controls_note};
-use crate::output::text::{cell_text, clean, timestamp};
+use crate::output::remarks::controls_note;
+use crate::output::text::{cell_text, timestamp};
 
 /// Gathers frames, and writes the page when they end.
 #[derive(Default)]
@@ -14,40 +15,8 @@ pub struct Html {
     last: Option<Frame>,
     /// A sentence for the top of the page.
     pub verdict: Option<String>,
-}
-
-fn escape(text: &str) -> String {
-    html_escape::encode_quoted_attribute(&clean(text)).into_owned()
-}
-
-fn table_row(tag: &str, cells: &[String]) -> String {
-    let cells = cells
-        .iter()
-        .map(|cell| format!("<{tag}>{}</{tag}>", escape(cell)));
-    format!("<tr>{}</tr>\n", cells.collect::<String>())
-}
-
-fn table(class: &str, grid: &Grid) -> String {
-    let head = table_row("th", &grid.headings);
-    let body: String = grid
-        .rows
-        .iter()
-        .map(|cells| table_row("td", cells))
-        .collect();
-    let mut html = format!(
-        r#"<div class="scroll"><table class="{class}"><thead>{head}</thead><tbody>{body}</tbody></table></div>"#
-    );
-    for Footnote { mark, meaning } in &grid.footnotes.0 {
-        html += &paragraph("note", &format!("{mark} {meaning}"));
-    }
-    for note in &grid.notes {
-        html += &paragraph("note", note);
-    }
-    html
-}
-
-fn paragraph(class: &str, text: &str) -> String {
-    format!(r#"<p class="{class}">{}</p>"#, escape(text))
+    /// The row that the sentence names.
+    culprit: Option<RowId>,
 }
 
 impl Html {
@@ -62,19 +31,32 @@ impl Html {
         let last = self.last.as_ref()?;
         let mut page = self.top(last);
         if self.history.frames > 1 {
-            page += &format!(
-                r#"<h2>Totals over time</h2><div class="charts">{}</div>"#,
-                self.charts()
+            if let Some(row) = self.culprit.as_ref().and_then(|id| self.history.row(id))
+                && self.culprit != Some(RowId::Machine)
+            {
+                page += &self.charts(&row.label, row.cells.iter().map(|cell| &cell.curve));
+            }
+            page += &self.charts(
+                "Totals",
+                self.history.series.iter().map(|series| &series.curve),
             );
             page += "<h2>The median interval</h2>";
-            page += &table("values", &self.medians());
+            for grid in self.medians().without_blanks() {
+                page += &table("values", &grid);
+            }
         }
         page += &format!(
             "<h2>The {:.3} s to {:.3}</h2>",
             last.seconds,
             timestamp(last.unix_nanos)
         );
-        for grid in Grid::all_of(last) {
+        page += &bars::html(last).unwrap_or_default();
+        let mut grids = Grid::all_of(last);
+        if !last.plan().is_tree() {
+            let counted = grids.remove(0);
+            grids.splice(..0, counted.without_blanks());
+        }
+        for grid in grids {
             page += &table("values", &grid);
         }
         page += "<h2>Formulas</h2>";
@@ -116,15 +98,19 @@ impl Html {
         top
     }
 
-    fn charts(&self) -> String {
+    /// The section on one row, which has a curve for each series.
+    fn charts<'a>(&self, label: &str, curves: impl Iterator<Item = &'a Curve>) -> String {
         let mut figures = String::new();
-        for series in &self.history.series {
-            if let Some(svg) = chart::svg(series, self.history.seconds) {
+        for (series, curve) in self.history.series.iter().zip(curves) {
+            if let Some(svg) = chart::svg(curve, series.column.measure, self.history.seconds) {
                 let caption = escape(&series.column.heading());
                 figures += &format!("<figure><figcaption>{caption}</figcaption>{svg}</figure>\n");
             }
         }
-        figures
+        format!(
+            r#"<h2>{} over time</h2><div class="charts">{figures}</div>"#,
+            escape(label)
+        )
     }
 
     fn medians(&self) -> Grid {
@@ -167,6 +153,10 @@ impl Html {
 impl FrameWriter for Html {
     fn write(&mut self, frame: &Frame, _out: &mut Vec<u8>) {
         self.push(frame);
+    }
+
+    fn single_out(&mut self, row: &RowId) {
+        self.culprit = Some(row.clone());
     }
 
     fn conclude(&mut self, sentence: &str, _out: &mut Vec<u8>) {

@@ -1,11 +1,15 @@
 //! Reports to send to someone: a self-contained HTML page, and Markdown tables.
 
+mod bars;
 mod chart;
 mod history;
 mod html;
+mod html_text;
 pub mod markdown;
 
 pub use html::Html;
+use indexmap::IndexMap;
+use itertools::Itertools;
 pub use markdown::Markdown;
 
 use super::code_table::CodeTable;
@@ -41,6 +45,36 @@ impl Grid {
             None => vec![Self::of(frame)],
         };
         grids.extend(CodeTable::all_of(frame).into_iter().map(grid_of));
+        grids
+    }
+
+    /// Moves the rows that have few of the columns, as a socket has only its power, to tables of their own.
+    fn without_blanks(mut self) -> Vec<Self> {
+        let mut others: IndexMap<Vec<usize>, Vec<Vec<String>>> = IndexMap::new();
+        for row in std::mem::take(&mut self.rows) {
+            let filled: Vec<_> = row.iter().positions(|cell| !cell.is_empty()).collect();
+            // Its label is one of the filled cells.
+            if 2 * filled.len() > row.len() + 1 || filled.len() == row.len() {
+                self.rows.push(row);
+            } else {
+                others.entry(filled).or_default().push(row);
+            }
+        }
+        let mut grids = Vec::new();
+        for (filled, rows) in others {
+            let pick = |cells: &Vec<String>| filled.iter().map(|&at| cells[at].clone()).collect();
+            grids.push(Self {
+                headings: pick(&self.headings),
+                rows: rows.iter().map(pick).collect(),
+                ..Self::default()
+            });
+        }
+        // The notes are on all of them, and so come last.
+        if let Some(last) = grids.last_mut() {
+            last.footnotes = std::mem::take(&mut self.footnotes);
+            last.notes = std::mem::take(&mut self.notes);
+        }
+        grids.insert(0, self);
         grids
     }
 
@@ -102,8 +136,10 @@ fn describe(plan: &Plan) -> String {
         let count = machine.count(scope);
         format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
     });
+    let host = machine.name.as_ref().map(|name| format!("{name}: "));
     format!(
-        "{}; {}; family {}; source: {}",
+        "{}{}; {}; family {}; source: {}",
+        host.unwrap_or_default(),
         machine.identity.brand,
         counts.join(", "),
         plan.family,

@@ -162,8 +162,6 @@ impl Compare {
                 Error::Usage("name the command to run, as in `-- ./bench`".to_owned()).into(),
             );
         }
-        // A format that cannot be written is refused before the runs, not after.
-        report(&[], self.output.format, false)?;
         self.command.is_quiet = true;
         let commands = Commands::new(vec![self.command.clone()])?;
         let session = Session::open(&self.source)?;
@@ -231,7 +229,8 @@ impl Compare {
     }
 
     fn print(&self, effects: &[Effect], is_simulated: bool, mut sink: Sink) -> Result<()> {
-        let mut bytes = report(effects, self.output.format, is_simulated)?;
+        let mut bytes = listing(effects, self.output.format, is_simulated)
+            .render(self.output.format, sink.width)?;
         let verdicts: Vec<_> = effects
             .iter()
             .map(|effect| clean(&effect.verdict()))
@@ -290,7 +289,7 @@ const KEYS: &[&str] = &[
     "simulated",
 ];
 
-fn report(effects: &[Effect], format: Format, is_simulated: bool) -> Result<Vec<u8>> {
+fn listing(effects: &[Effect], format: Format, is_simulated: bool) -> Listing {
     let mut records = Vec::new();
     for effect in effects {
         for finding in &effect.findings {
@@ -308,12 +307,11 @@ fn report(effects: &[Effect], format: Format, is_simulated: bool) -> Result<Vec<
             records.push(record);
         }
     }
-    let listing = Listing {
+    Listing {
         keys: KEYS,
         in_table: &KEYS[..8],
         records,
-    };
-    listing.render(format)
+    }
 }
 
 /// The values of the keys from `on` to `significant`.

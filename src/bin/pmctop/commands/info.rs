@@ -140,6 +140,7 @@ fn machine(machine: &Machine, family: &str) -> Facts {
     let identity = &machine.identity;
     let nodes: std::collections::HashSet<_> = machine.cpus.iter().map(|cpu| cpu.node).collect();
     vec![
+        ("host", json!(machine.name)),
         ("cpu", json!(identity.brand)),
         ("vendor", json!(identity.vendor)),
         (

@@ -3,14 +3,16 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use pmctop_catalog::name::Folded;
+use pmctop_catalog::name::{Folded, excerpt};
 use pmctop_core::catalog::built_in;
-use pmctop_core::plan::MachineCatalog;
+use pmctop_core::output::Format;
+use pmctop_core::plan::{MachineCatalog, OfferedView, Target};
 use serde_json::{Value, json};
 
 use crate::listing::Listing;
 use crate::options::{OutputOptions, SourceOptions};
 use crate::session::Session;
+use crate::sink::tell;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -40,6 +42,17 @@ enum What {
     Events,
 }
 
+impl What {
+    fn noun(self) -> &'static str {
+        match self {
+            Self::Families => "family",
+            Self::Views => "view",
+            Self::Metrics => "metric",
+            Self::Events => "event",
+        }
+    }
+}
+
 impl List {
     pub fn run(self) -> Result<ExitCode> {
         pmctop_drivers::libpfm::allow_other_cpus();
@@ -53,7 +66,13 @@ impl List {
         let definitions = session.definitions();
         let mut listing = match self.what {
             What::Families => families(),
-            What::Views => views(&definitions),
+            What::Views => {
+                let mut offered = definitions.offered_views();
+                session
+                    .source()
+                    .try_views(&definitions, &Target::Machine, None, &mut offered);
+                views(&offered, self.output.format)
+            }
             What::Metrics => metrics(&definitions),
             What::Events => events(&definitions, self.pattern.is_some()),
         };
@@ -65,6 +84,18 @@ impl List {
             listing
                 .records
                 .retain(|record| record.iter().take(2).any(matches));
+        }
+        if listing.records.is_empty()
+            && let Some(pattern) = &self.pattern
+        {
+            tell(format_args!(
+                "no {} matches `{}`",
+                self.what.noun(),
+                excerpt(pattern)
+            ));
+            if self.output.format == Format::Table {
+                return Ok(ExitCode::SUCCESS);
+            }
         }
         listing.print(&self.output)
     }
@@ -108,21 +139,26 @@ fn families() -> Listing {
     }
 }
 
-fn views(definitions: &MachineCatalog) -> Listing {
-    let views = definitions.offered_views().into_iter();
+fn views(views: &[OfferedView], format: Format) -> Listing {
+    let record = |view: &OfferedView| {
+        let obstacle = view.obstacle.as_ref();
+        // A table has room for one text, and what a view would show matters less than why it cannot.
+        let about = match obstacle {
+            Some(obstacle) if format == Format::Table => format!("Unavailable: {obstacle}"),
+            _ => view.about.clone(),
+        };
+        vec![
+            json!(view.name),
+            json!(view.title),
+            json!(view.metrics),
+            json!(about),
+            json!(obstacle.map(ToString::to_string)),
+        ]
+    };
     Listing {
-        keys: &["name", "title", "metrics", "about"],
+        keys: &["name", "title", "metrics", "about", "unavailable"],
         in_table: &["name", "title", "about"],
-        records: views
-            .map(|view| {
-                vec![
-                    json!(view.name),
-                    json!(view.title),
-                    json!(view.metrics),
-                    json!(view.about),
-                ]
-            })
-            .collect(),
+        records: views.iter().map(record).collect(),
     }
 }
 

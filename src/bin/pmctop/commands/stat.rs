@@ -7,13 +7,13 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use pmctop::Error;
 use pmctop_core::derive::{Frame, Grouping, Level, Repeats, Totals};
+use pmctop_core::output::Format;
 use pmctop_core::plan::Target;
 use pmctop_core::stream::SampleStream;
-use pmctop_core::verdict::Verdicts;
 use pmctop_drivers::interruption;
 
 use crate::launch::{CommandLine, CommandStream, Counting, Ended};
-use crate::options::{CountOptions, OutputOptions, SourceOptions, offer_replay};
+use crate::options::{CountOptions, OutputOptions, SourceOptions, offer_formats, offer_replay};
 use crate::printer::{Intervals, Printer};
 use crate::runner::{Commands, NO_FRAME, Runner};
 use crate::session::Session;
@@ -36,6 +36,7 @@ const TREE_INTERVAL: Duration = Duration::from_millis(250);
   sudo pmctop stat -M ipc,branch_mpki -I 100 --format csv -o run.csv
   pmctop stat --demo haswell -e cycles:u,r01c2 -n 1 --format json")]
 #[command(mut_arg("replay", offer_replay))]
+#[command(mut_arg("format", offer_formats(&[Format::Markdown, Format::Html])))]
 pub struct Stat {
     #[command(flatten)]
     pub count: CountOptions,
@@ -80,8 +81,7 @@ impl Stat {
         } else {
             Sink::open(path)?
         };
-        let catalog = session.map(|session| session.catalog.clone());
-        Ok(Printer::new(sink, self.output.format, catalog))
+        Ok(Printer::new(sink, self.output.format, session))
     }
 
     fn print_intervals(
@@ -157,7 +157,7 @@ impl Stat {
         let outcome = outcome?;
         let frame = totals.finish().context(NO_FRAME)?;
         // Nothing more is written, so it does not matter whether the reader has gone.
-        let _ = printer.print_only(&frame, verdict(session, &frame).as_deref())?;
+        let _ = printer.print_only(&frame)?;
         Ok(outcome.status_after_command(ended.status))
     }
 
@@ -176,9 +176,8 @@ impl Stat {
         let (mut ended, first) = runner.total(0, Grouping::By(self.count.level()))?;
         let frame = self.mean_of_runs(&mut runner, repeat, first, &mut ended);
         let outcome = runner.outcome();
-        let verdict = verdict(&session, &frame);
         interruption::set_in_series(false);
-        let _ = printer.print_only(&frame, verdict.as_deref())?;
+        let _ = printer.print_only(&frame)?;
         Ok(outcome.status_after_command(ended.status))
     }
 
@@ -242,14 +241,4 @@ impl Stat {
         }
         runs.mean()
     }
-}
-
-/// The sentence on what limits the total. It takes the counters of a core, and a tree's table has it already.
-fn verdict(session: &Session, frame: &Frame) -> Option<String> {
-    let plan = frame.plan();
-    if plan.is_tree() || plan.groups.iter().all(|group| group.core_type.is_none()) {
-        return None;
-    }
-    let verdict = Verdicts::for_plan(&session.definitions(), frame.plan()).judge(frame, 0)?;
-    Some(verdict.to_string())
 }

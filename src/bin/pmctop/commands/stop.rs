@@ -8,11 +8,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use pmctop_core::derive::{Grouping, Level, Totals};
+use pmctop_core::output::Format;
 use pmctop_core::recording::Recording;
 use pmctop_drivers::os;
 
 use crate::background::Folder;
-use crate::options::{OutputOptions, parse_level};
+use crate::options::{OutputOptions, offer_formats, parse_level};
 use crate::printer::Printer;
 use crate::sink::{Sink, tell};
 
@@ -20,6 +21,7 @@ use crate::sink::{Sink, tell};
 #[command(after_help = "Examples:
   sudo pmctop stop
   sudo pmctop stop --by socket --format csv -o counts.csv")]
+#[command(mut_arg("format", offer_formats(&[Format::Markdown, Format::Html])))]
 pub struct Stop {
     /// What a row is: cpu, core, l3, node, socket, type or machine
     #[arg(long, value_name = "LEVEL", value_parser = parse_level, default_value = "cpu")]
@@ -60,7 +62,7 @@ impl Stop {
         crate::replay::check_level(frame.plan(), Some(self.by))?;
         let sink = Sink::open(self.output.output.as_deref())?;
         if Printer::new(sink, self.output.format, None)
-            .print_only(&frame, None)?
+            .print_only(&frame)?
             .is_break()
         {
             bail!("nobody read the counts; they are kept for another `pmctop stop`");

@@ -14,7 +14,7 @@ use pmctop_core::bench::{self, Baseline, Comparison, Gate, Ruling, Saver};
 use pmctop_core::output::Format;
 use pmctop_drivers::interruption;
 
-use crate::options::{OutputOptions, SelectionOptions, SourceOptions};
+use crate::options::{OutputOptions, SelectionOptions, SourceOptions, offer_formats};
 use crate::runner::{Commands, Runner};
 use crate::session::Session;
 use crate::sink::{Sink, tell};
@@ -30,6 +30,7 @@ const PAST_BOUND: u8 = 3;
   pmctop bench --runs 5 --view branches './bench --sorted' './bench --random'
   pmctop bench --runs 5 --save main.bench ./old
   pmctop bench --runs 5 --baseline main.bench --fail-if 'instructions>+2%' ./new")]
+#[command(mut_arg("format", offer_formats(&[Format::Markdown])))]
 pub struct Bench {
     /// The commands, each in quotes if it has arguments
     #[arg(required = true, value_name = "CMD")]
@@ -136,9 +137,8 @@ impl Bench {
 
     /// Refuses before the runs what would otherwise be found out after them.
     fn check_options(&self) -> Result<(), Error> {
-        let why = if self.output.format == Format::Html {
-            "bench writes table, csv, json or markdown"
-        } else if !self.fail_if.is_empty() && self.commands.len() < 2 && self.baseline.is_none() {
+        let why = if !self.fail_if.is_empty() && self.commands.len() < 2 && self.baseline.is_none()
+        {
             "--fail-if needs something to compare with: a second command, or --baseline"
         } else {
             return Ok(());

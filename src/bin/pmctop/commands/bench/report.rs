@@ -86,7 +86,7 @@ impl Report<'_> {
         let bytes = match options.format {
             Format::Table => self.text(is_on_terminal).into_bytes(),
             Format::Markdown => self.markdown().into_bytes(),
-            format => self.listing().render(format)?,
+            format => self.listing().render(format, None)?,
         };
         sink.write(&bytes).map(drop)?;
         // Whoever watches the run sees the outcome, also when the report goes to a program or a file.

@@ -105,8 +105,8 @@ impl Diff {
                 .extend(functions::leave_out_minor(&mut pairs));
         }
         let bytes = match self.output.format {
-            Format::Table => table(&pairs, &comparison)?,
-            format => data(&pairs, &comparison).render(format)?,
+            Format::Table => table(&pairs, &comparison, self.output.terminal_width())?,
+            format => data(&pairs, &comparison).render(format, None)?,
         };
         // There is nothing more to write, whether or not the reader is still there.
         let _ = Sink::open(self.output.output.as_deref())?.write(&bytes)?;
@@ -123,7 +123,7 @@ fn has_profile(recording: &mut Recording) -> bool {
 }
 
 /// For people: what holds for the whole comparison is said once, under the table.
-fn table(pairs: &[Pair], comparison: &Comparison) -> Result<Vec<u8>> {
+fn table(pairs: &[Pair], comparison: &Comparison, width: Option<usize>) -> Result<Vec<u8>> {
     let listing = Listing {
         keys: TABLE_KEYS,
         in_table: TABLE_KEYS,
@@ -132,7 +132,7 @@ fn table(pairs: &[Pair], comparison: &Comparison) -> Result<Vec<u8>> {
             .map(|pair| table_line(pair, comparison))
             .collect(),
     };
-    let mut bytes = listing.render(Format::Table)?;
+    let mut bytes = listing.render(Format::Table, width)?;
     let mut lines = [&comparison.remarks[..], &comparison.notes].concat();
     if comparison.is_simulated {
         lines.push("simulated values are among these".to_owned());

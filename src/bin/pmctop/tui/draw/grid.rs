@@ -1,7 +1,7 @@
 //! How a table's width is shared among the labels, the columns, the bar and the sparklines.
 
-use pmctop_catalog::definitions::ValueUnit;
 use pmctop_core::derive::Level;
+use pmctop_core::output::usual_width;
 use pmctop_core::plan::{Column, Kind};
 
 use super::canvas::{cells, width};
@@ -184,12 +184,7 @@ fn label_width(app: &App, focus: Focus, room: u16) -> u16 {
 
 /// The room that a column's values need. It does not depend on them, so nothing shifts.
 fn column_width(column: &Column, is_of_code: bool) -> u16 {
-    let mut values = match column.measure {
-        ValueUnit::BytesPerSecond => 9,
-        ValueUnit::Hertz | ValueUnit::Seconds | ValueUnit::Bytes | ValueUnit::Joules => 8,
-        ValueUnit::Fraction | ValueUnit::Watts => 6,
-        _ => 5,
-    };
+    let mut values = cells(usual_width(column.measure));
     let mut heading = width(&column.heading());
     if is_of_code {
         values = code::values_width(column.kind, values);

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use pmctop_core::derive::{Deriver, Frame, Grouping, Layout, Level};
-use pmctop_core::output::Format;
 use pmctop_core::output::report::Html;
 use pmctop_core::output::text::timestamp;
+use pmctop_core::output::{Format, FrameWriter};
 use pmctop_core::recording::Writer;
 use pmctop_core::sample::Sample;
 use pmctop_drivers::os;
@@ -102,9 +102,12 @@ fn page(app: &App, shown: &Frame, grouping: Grouping) -> String {
         }
     }
     html.push(shown);
-    html.verdict = app
-        .judge(Layout::TOTAL)
-        .map(|verdict| format!("In the last interval: {}", verdict.sentence));
+    if let Some(verdict) = app.requests.verdicts().judge(shown, Layout::TOTAL) {
+        html.verdict = Some(format!("In the last interval: {}", verdict.sentence));
+        if let Some(row) = verdict.culprit {
+            html.single_out(&shown.layout.rows[row].id);
+        }
+    }
     html.page().unwrap_or_default()
 }
 
