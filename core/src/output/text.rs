@@ -9,7 +9,6 @@ use crate::derive::{Cell, Frame};
 use crate::plan::Column;
 pub use crate::sample::timestamp;
 
-
 /// The prefixes for each power of a thousand, from nano up.
 const PREFIXES: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
 const NO_PREFIX: usize = 3;
