@@ -269,8 +269,8 @@ fn the_verdicts_lead_on_and_agree() {
         );
         assert!(of_memory[1].1.contains(": backend_bound"), "{of_memory:?}");
         if family != "alderlake-n" {
-            // Only Intel's cores tell where in the memory they stall.
-            let has_stalls = ["skylake", "icelake-sp"].contains(&family);
+            // Of these, only Skylake has the view of memory stalls.
+            let has_stalls = family == "skylake";
             assert_eq!(
                 views(&of_memory)[2..],
                 ["l2", "l3", "memory", "memory-stalls"][..3 + usize::from(has_stalls)],
