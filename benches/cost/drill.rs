@@ -7,11 +7,12 @@ use std::time::Duration;
 use crate::measure::{Running, command, medians, medians_of, peak_mebibytes, report};
 use crate::screens::Screen;
 
-/// Builds a program that has so many functions, and stays in `hot_loop`.
-fn build(folder: &Path, functions: u32) -> String {
-    let mut source = "int hot_loop(void) { for (volatile unsigned n = 0;; n++) {} }\n\
-        int main(void) { return hot_loop(); }\n"
-        .to_owned();
+const ENDLESS: &str = "int hot_loop(void) { for (volatile unsigned n = 0;; n++) {} }\n\
+    int main(void) { return hot_loop(); }\n";
+
+/// Builds a program from this source, with so many more functions.
+pub fn build(folder: &Path, source: &str, functions: u32) -> String {
+    let mut source = source.to_owned();
     for number in 0..functions {
         writeln!(source, "int unused_{number}(void) {{ return {number}; }}").unwrap();
     }
@@ -34,7 +35,7 @@ fn cpu_millis_so_far(pid: u32) -> f64 {
 pub fn beside_perf_top() {
     let folder = tempfile::tempdir().unwrap();
     for functions in [0, 100_000] {
-        let program = Running::start(&build(folder.path(), functions));
+        let program = Running::start(&build(folder.path(), ENDLESS, functions));
         let pid = program.0.id();
         let ours = format!("pmctop --by function -e task-clock --rate 4000 -p {pid}");
         let theirs = format!("perf top --stdio -d 1 -e task-clock -F 4000 -p {pid}");

@@ -10,6 +10,7 @@
 
 mod bench;
 mod drill;
+mod functions;
 mod measure;
 mod neighbours;
 mod recorder;
@@ -30,6 +31,7 @@ const PARTS: [(&str, fn()); 16] = [
     ("memory", streaming::memory),
     ("screens", screens::frames),
     ("drill", drill::beside_perf_top),
+    ("functions", functions::beside_perf_record),
     ("scaling", scaling::by_cpu_count),
     ("recordings", recordings::by_length),
     ("recorder", recorder::targets),

@@ -338,6 +338,9 @@ pub struct Verdict {
     pub work: Vec<String>,
     /// The highest row must have this many times as much as the next. Its texts are about that row, and have its `{share}`.
     pub lead: Option<f64>,
+    /// It is about time spent off the CPUs, so it comes before the others, and holds for an idle row too.
+    #[serde(default)]
+    pub waiting: bool,
     /// For a rule with a `lead`, the one view in which it holds.
     pub view: Option<String>,
 }

@@ -14,6 +14,8 @@ pub enum Provider {
     Kernel,
     /// The scheduler's accounts of CPU time.
     Scheduler,
+    /// The kernel's accounts of the time that tasks were kept from running.
+    Waits,
     /// The driver of a sensor.
     Sensor,
     /// The CPU's cache and bandwidth monitoring, through Linux's resctrl.
@@ -74,6 +76,27 @@ const KINDS: &[UnitKind] = &[
         provider: Provider::Scheduler,
         measure: ValueUnit::Seconds,
         events: &["busy", "user", "kernel", "idle", "iowait", "steal", "total"],
+        ..COUNTERS
+    },
+    UnitKind {
+        name: "runqueue",
+        provider: Provider::Waits,
+        measure: ValueUnit::Seconds,
+        events: &["wait"],
+        ..COUNTERS
+    },
+    UnitKind {
+        name: "pressure",
+        provider: Provider::Waits,
+        measure: ValueUnit::Seconds,
+        events: &["cpu", "memory", "io"],
+        ..COUNTERS
+    },
+    UnitKind {
+        name: "quota",
+        provider: Provider::Waits,
+        measure: ValueUnit::Seconds,
+        events: &["throttled"],
         ..COUNTERS
     },
     UnitKind {
@@ -153,7 +176,7 @@ impl UnitKind {
     pub fn is_system(&self) -> bool {
         matches!(
             self.provider,
-            Provider::Scheduler | Provider::Sensor | Provider::Resctrl
+            Provider::Scheduler | Provider::Waits | Provider::Sensor | Provider::Resctrl
         )
     }
 }

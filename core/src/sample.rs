@@ -197,6 +197,7 @@ pub enum Missing {
     StartAdded,
     EndedUnseen,
     StillRunning,
+    WaitsGone,
     ReportsLost,
     /// The column says why.
     Unavailable,
@@ -266,6 +267,7 @@ impl Missing {
             Self::SeenLate => "it lacks what the thread did before it was seen",
             Self::StartAdded => "a thread's last interval also has what it did before it was seen",
             Self::EndedUnseen => "the thread ended before it was seen, and is only in the total",
+            Self::WaitsGone => "threads have ended, and the kernel keeps no account of their waits",
             Self::StillRunning => {
                 "threads outlived the command, so their counts and its first thread's are only in the total; -I tells them apart"
             }

@@ -4,6 +4,7 @@ mod blame;
 mod leaders;
 mod levels;
 mod template;
+mod waiting;
 
 use std::fmt;
 
@@ -13,6 +14,7 @@ use levels::Views;
 use pmctop_catalog::definitions::{File, Verdict as Definition};
 use pmctop_catalog::name::{Folded, excerpt, same, suggestion};
 use template::{fill, metrics_in};
+use waiting::Waiting;
 
 use crate::derive::{Frame, Layout, Level};
 use crate::output::text::clean;
@@ -56,6 +58,7 @@ pub struct Verdicts {
     silencers: Vec<Test>,
     /// For the total of some tasks: the first that has something to say comes before all others.
     leaders: Vec<Leader>,
+    waiting: Waiting,
 }
 
 /// A metric and the threshold that it may pass.
@@ -207,6 +210,16 @@ fn highest<T>(scored: impl IntoIterator<Item = (f64, T)>) -> Option<T> {
     best.map(|(_, item)| item)
 }
 
+fn rules<'a>(catalog: &'a MachineCatalog) -> impl Iterator<Item = &'a Definition> {
+    let resolvers = catalog.resolvers.iter();
+    let files = resolvers.flat_map(|resolver| resolver.names.files());
+    let rules = files.flat_map(|file| file.definitions.verdicts.iter());
+    // The strongest file comes first, so its rule replaces any other of that name.
+    rules
+        .unique_by(|(name, _)| Folded(name))
+        .map(|(_, rule)| rule)
+}
+
 impl Verdicts {
     pub fn new(catalog: &MachineCatalog) -> Self {
         Self::with_views(catalog, &Views::new(catalog, None))
@@ -218,14 +231,11 @@ impl Verdicts {
     }
 
     fn with_views(catalog: &MachineCatalog, views: &Views) -> Self {
-        let files = catalog
-            .resolvers
-            .iter()
-            .flat_map(|resolver| resolver.names.files());
-        let rules = files.flat_map(|file| file.definitions.verdicts.iter());
-        let mut verdicts = Self::default();
-        // The strongest file comes first, so its rule replaces any other of that name.
-        for (_, rule) in rules.unique_by(|(name, _)| Folded(name)) {
+        let mut verdicts = Self {
+            waiting: Waiting::new(catalog),
+            ..Self::default()
+        };
+        for rule in rules(catalog).filter(|rule| !rule.waiting) {
             if let Some(leader) = Leader::of(rule) {
                 verdicts.leaders.push(leader);
                 continue;
@@ -256,6 +266,9 @@ impl Verdicts {
         row: usize,
         column: Option<usize>,
     ) -> Option<Verdict> {
+        if let Some(verdict) = self.waiting.judge(frame, row) {
+            return Some(verdict);
+        }
         if self.is_idle(frame, row) {
             return None;
         }

@@ -27,6 +27,7 @@ pub mod resctrl;
 pub mod sampling;
 pub mod sysfs;
 pub mod topology;
+pub mod waits;
 pub mod workloads;
 
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]

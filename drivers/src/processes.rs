@@ -64,7 +64,7 @@ impl Spent {
 }
 
 /// What a thread's `schedstat` file says, in nanoseconds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Schedule {
     pub ran: u64,
     /// On a run queue: it was ready, and another had the CPU. A wait is added once it ends.

@@ -68,4 +68,6 @@ demo:
   task_clock: 1e9 * scene_load
   context_switches: 150 + 2500 * scene_load * scene_frontend
   cpu_migrations: 0.03 * context_switches
+  run_queue_time: 0.04 * scene_load * scene_load
+  major_faults: 0
   page_faults: scene_load * (40 + 9000 * scene_memory)

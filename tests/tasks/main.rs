@@ -27,3 +27,4 @@ mod targets;
 mod terminal;
 mod threads;
 mod tree;
+mod waiting;

@@ -43,6 +43,8 @@ pub(super) struct ColumnExtent<'a> {
     pub widest: SharedBy,
     boxes: Option<Boxes<'a>>,
     has_inputs: bool,
+    /// Some of its counts go with tasks, or are the whole machine's, and so belong to no one CPU.
+    is_off_cpus: bool,
     /// All of its inputs are on the cores' own counters.
     is_of_cores: bool,
     /// A row that mixes core types cannot have it.
@@ -69,6 +71,10 @@ impl<'a> ColumnExtent<'a> {
             widest: scopes.max().unwrap_or_default().max(finest),
             boxes: boxes.all_equal_value().ok().flatten(),
             has_inputs: inputs.clone().next().is_some(),
+            is_off_cpus: inputs
+                .clone()
+                .flat_map(|id| plan.groups[id.group].instances.first())
+                .any(|instance| instance.cpu.is_none()),
             is_of_cores: inputs
                 .clone()
                 .all(|id| plan.groups[id.group].core_type.is_some()),
@@ -93,8 +99,6 @@ impl<'a> ColumnExtent<'a> {
 pub(super) struct Placement<'a> {
     plan: &'a Plan,
     grouping: Grouping,
-    /// The counters go with tasks, so no count belongs to any one CPU.
-    follows_tasks: bool,
     /// Some metric needs the core types' rows. They then have the counts too, which tell the busiest type.
     has_types: bool,
     /// The pairs for which each counter of that scope lies within one row of that level.
@@ -104,7 +108,6 @@ pub(super) struct Placement<'a> {
 impl<'a> Placement<'a> {
     pub fn new(plan: &'a Plan, grouping: Grouping, extents: &[ColumnExtent<'_>]) -> Self {
         let scopes = extents.iter().map(|extent| extent.widest).unique();
-        let mut first_instances = plan.groups.iter().flat_map(|group| group.instances.first());
         let grouping = match grouping {
             // Such rows come from a profile. Beside them, counts give only the total.
             Grouping::By(level) if level.detail().is_some() => Grouping::By(Level::Machine),
@@ -116,7 +119,6 @@ impl<'a> Placement<'a> {
             has_types: extents
                 .iter()
                 .any(|extent| extent.is_split_by_type && extent.has_inputs),
-            follows_tasks: first_instances.any(|instance| instance.cpu.is_none()),
             nested: scopes
                 .cartesian_product(Level::ALL)
                 .filter(|&(scope, level)| nests(&plan.machine, scope, level))
@@ -160,7 +162,7 @@ impl<'a> Placement<'a> {
         if let Some(kind) = level.task_kind() {
             return self.plan.target.task_kind() == Some(kind);
         }
-        if self.follows_tasks {
+        if extent.is_off_cpus {
             return level == Level::Type && extent.is_of_cores;
         }
         match level {

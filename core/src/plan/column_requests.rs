@@ -44,10 +44,11 @@ impl ColumnRequests {
         of_columns.chain(weak.map(|events| (events.iter().collect(), false)))
     }
 
-    fn has_only_resctrl(&self) -> bool {
+    fn has_no_counter(&self) -> bool {
         let events = self.columns.iter().flat_map(WantedColumn::events);
         let mut providers = events.map(|event| event.kind().provider);
-        providers.all_equal_value() == Ok(Provider::Resctrl)
+        providers.clone().next().is_some()
+            && providers.all(|provider| matches!(provider, Provider::Resctrl | Provider::Waits))
     }
 
     fn has(&self, name: &str, is_metric: bool) -> bool {
@@ -95,7 +96,7 @@ impl<'a> MachineCatalog<'a> {
             self.add_clock(&mut wanted, &request.target, check)?;
         }
         explain_unavailable(&mut wanted)?;
-        if wanted.has_only_resctrl() {
+        if request.target.slots().is_some() && wanted.has_no_counter() {
             // Tasks are found and followed by their counters, so each needs one.
             let shown = wanted.columns.len();
             self.add_clock(&mut wanted, &request.target, check)?;
@@ -254,7 +255,7 @@ impl WantedColumn {
         self.column.unavailable.is_some()
     }
 
-    fn events(&self) -> impl Iterator<Item = &Event> {
+    fn events(&self) -> impl Iterator<Item = &Event> + Clone {
         let variants = self.variants.iter().flatten();
         variants.flat_map(|variant| &variant.events)
     }

@@ -23,6 +23,7 @@ pub enum BackendId {
     Os,
     /// The scheduler's account of one command.
     CommandTimes,
+    Waits,
     Sensors,
     Resctrl,
     Simulated,

@@ -70,7 +70,7 @@ impl Event {
             }
             // A context switch or a tracepoint is always at the same place in the kernel.
             Provider::Kernel => !kind.kernel_only.contains(self.first_config()),
-            Provider::Scheduler | Provider::Sensor | Provider::Resctrl => false,
+            Provider::Scheduler | Provider::Waits | Provider::Sensor | Provider::Resctrl => false,
         }
     }
 

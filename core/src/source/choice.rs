@@ -11,6 +11,7 @@ use super::perf::PerfEvents;
 use super::read_only_msrs::ReadOnlyMsrs;
 use super::resctrl::ResctrlGroups;
 use super::sensors::Sensors;
+use super::waits::Waits;
 
 /// The value of `--source`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,13 +66,19 @@ impl Kind {
                 }
                 return backends;
             }
-            Self::Os => vec![Box::<Os>::default(), Box::<Sensors>::default()],
+            Self::Os => vec![
+                Box::<Os>::default(),
+                Box::<Sensors>::default(),
+                Box::<Waits>::default(),
+            ],
             Self::Kperf => vec![Box::<Os>::default(), Box::<KperfCounters>::default()],
             Self::Perf => vec![
                 Box::<CommandTimes>::default(),
                 Box::<Os>::default(),
                 Box::<Sensors>::default(),
                 Box::<PerfEvents>::default(),
+                // It reads the tasks that perf has put in the sample.
+                Box::<Waits>::default(),
                 Box::<ReadOnlyMsrs>::default(),
             ],
             Self::Msr => vec![
@@ -80,6 +87,7 @@ impl Kind {
                 Box::<MsrCounters>::default(),
                 Box::<ReadOnlyMsrs>::default(),
                 Box::new(PerfEvents::beside_registers()),
+                Box::<Waits>::default(),
             ],
         };
         // It reads the tasks that perf has put in a sample. With any other source it only says why it cannot.

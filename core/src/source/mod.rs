@@ -24,6 +24,7 @@ mod sensors;
 mod stuck;
 mod target_news;
 mod timing;
+mod waits;
 mod with_tasks;
 
 use std::sync::Arc;

@@ -6,6 +6,7 @@ use pmctop_catalog::name::same;
 use super::value;
 use crate::derive::{Frame, Level};
 use crate::output::text::human;
+use crate::plan::Target;
 
 /// The metrics whose values a rule's text gives.
 pub(super) fn metrics_in(template: &str) -> Vec<String> {
@@ -50,6 +51,8 @@ fn row_name(frame: &Frame, row: usize) -> &str {
     };
     if row.level != Level::Machine {
         &row.label
+    } else if let Target::Cgroup { .. } = frame.plan().target {
+        "the cgroup"
     } else if frame.plan().target.is_task() {
         "the program"
     } else {

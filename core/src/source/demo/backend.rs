@@ -19,6 +19,7 @@ use crate::sample::{Missing, Reading, Sample};
 use crate::source::backend::{Assigned, Backend, Context, Opened, Pools, ProfileOrder, Profiler};
 use crate::source::os::ONLY_FOR_CPUS;
 use crate::source::resctrl;
+use crate::source::waits::Account;
 use crate::tasks::LeftOut;
 
 /// Totals are whole numbers, so small quantities are kept in billionths.
@@ -102,6 +103,12 @@ fn require_share(context: &Context, event: &Event) -> Result<(), Obstacle> {
     }
     if provider == Provider::Resctrl {
         return resctrl::slots_for(context.target).map(drop);
+    }
+    if provider == Provider::Waits {
+        return match Account::of(event) {
+            Account::RunQueue => Account::RunQueue.subject_in(context.target).map(drop),
+            _ => Err(Obstacle::without_fix(format!("{event} is not simulated"))),
+        };
     }
     let is_of_cores = event.core_type.is_some() && event.scope.is_none();
     if is_of_cores || provider == Provider::Kernel {

@@ -125,7 +125,7 @@ impl Backend for KperfCounters {
     fn offer(&mut self, context: &Context, event: &Event) -> Option<Result<Offer, Obstacle>> {
         if matches!(
             event.kind().provider,
-            Provider::Scheduler | Provider::Resctrl
+            Provider::Scheduler | Provider::Resctrl | Provider::Waits
         ) {
             return None;
         }
