@@ -105,10 +105,11 @@ fn run_every_view(catalog: &Arc<Catalog>, faults: &mut BTreeSet<String>) {
             }
             source.sample(&mut later).unwrap();
             let frame = deriver.derive(&earlier, &later).unwrap();
-            // Tasks have no share in the counters of a shared unit.
+            // Tasks have no share in the counters of a shared unit, and only a cgroup has a quota.
             let is_counted = |name: &&String| {
                 let cell = frame.cell(0, name);
-                tasks.is_none() || cell.is_some_and(|cell| cell.value != Err(Missing::Unavailable))
+                (tasks.is_none() && *name != "cpu_throttled")
+                    || cell.is_some_and(|cell| cell.value != Err(Missing::Unavailable))
             };
             for name in view.metrics.iter().filter(is_counted) {
                 faults

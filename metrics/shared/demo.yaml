@@ -69,5 +69,9 @@ demo:
   context_switches: 150 + 2500 * scene_load * scene_frontend
   cpu_migrations: 0.03 * context_switches
   run_queue_time: 0.04 * scene_load * scene_load
+  cpu_stall_time: 0.8 * run_queue_time
+  memory_stall_time: 0.002 * scene_memory
+  io_stall_time: 0.5 * iowait_time
+  throttled_time: 0
   major_faults: 0
   page_faults: scene_load * (40 + 9000 * scene_memory)

@@ -19,7 +19,7 @@ use crate::sample::{Missing, Reading, Sample};
 use crate::source::backend::{Assigned, Backend, Context, Opened, Pools, ProfileOrder, Profiler};
 use crate::source::os::ONLY_FOR_CPUS;
 use crate::source::resctrl;
-use crate::source::waits::Account;
+use crate::source::waits::{Account, Subject};
 use crate::tasks::LeftOut;
 
 /// Totals are whole numbers, so small quantities are kept in billionths.
@@ -95,6 +95,16 @@ pub(super) fn feed_of(
     Some(feed.part(thread.share))
 }
 
+/// The feeds whose sum is an event's total. Pressure is a share of the time, so it is their mean.
+fn combined(event: &Event, feeds: Vec<Feed>) -> Vec<Feed> {
+    let is_waits = event.kind().provider == Provider::Waits;
+    if !is_waits || !matches!(Account::of(event), Account::Pressure(_)) {
+        return feeds;
+    }
+    let share = 1.0 / feeds.len() as f64;
+    feeds.into_iter().map(|feed| feed.part(share)).collect()
+}
+
 /// Refuses for a task what the kernel would.
 fn require_share(context: &Context, event: &Event) -> Result<(), Obstacle> {
     let provider = event.kind().provider;
@@ -105,10 +115,7 @@ fn require_share(context: &Context, event: &Event) -> Result<(), Obstacle> {
         return resctrl::slots_for(context.target).map(drop);
     }
     if provider == Provider::Waits {
-        return match Account::of(event) {
-            Account::RunQueue => Account::RunQueue.subject_in(context.target).map(drop),
-            _ => Err(Obstacle::without_fix(format!("{event} is not simulated"))),
-        };
+        return Account::of(event).subject_in(context.target).map(drop);
     }
     let is_of_cores = event.core_type.is_some() && event.scope.is_none();
     if is_of_cores || provider == Provider::Kernel {
@@ -134,6 +141,10 @@ fn pool(context: &Context, event: &Event) -> CounterPool {
             box_number: unit.boxed.then_some(number),
             ..instance
         }));
+    }
+    let is_waits = event.kind().provider == Provider::Waits;
+    if is_waits && Account::of(event).subject_in(context.target) == Ok(Subject::Whole) {
+        instances = vec![PmuInstance::TASK];
     }
     unit.counters = 0;
     CounterPool::new(
@@ -189,23 +200,28 @@ impl Backend for Simulated {
                 };
                 let events = group.members.iter().map(|member| &member.event);
                 if !context.target.is_task() {
-                    let cpu = place.cpu.unwrap_or_default();
+                    // An instance with no CPU is the whole machine's.
+                    let cpus = match place.cpu {
+                        Some(cpu) => vec![cpu],
+                        None => context.machine.cpus.iter().map(|cpu| cpu.id).collect(),
+                    };
                     for event in events {
                         let key = Key::of(event, context.unit_of(event));
-                        let feed =
-                            rates.feed(context.hardware, &pool.unit, &key, event.privilege, cpu);
-                        counters.members.push(vec![feed]);
+                        let feeds = cpus.iter().map(|&cpu| {
+                            rates.feed(context.hardware, &pool.unit, &key, event.privilege, cpu)
+                        });
+                        counters.members.push(combined(event, feeds.collect()));
                     }
                 } else if let Some(mut threads) = self.threads_at(context, group, instance) {
                     threads.retain(|thread| runs_on(context, thread, group.core_type));
-                    // resctrl counts whether or not a task runs.
-                    if UnitKind::of(&group.unit).provider != Provider::Resctrl {
+                    // The system's own accounts go on whether or not a task runs.
+                    if !UnitKind::of(&group.unit).is_system() {
                         counters.task_time = Some(threads.iter().copied().map(time_of).collect());
                     }
                     for event in events {
                         let feed = |thread| feed_of(rates, context, &pool.unit, event, thread);
                         let feeds = threads.iter().copied().filter_map(feed);
-                        counters.members.push(feeds.collect());
+                        counters.members.push(combined(event, feeds.collect()));
                     }
                 }
                 self.counters.push(counters);

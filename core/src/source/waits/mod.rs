@@ -5,8 +5,7 @@ mod threads;
 
 use std::sync::Arc;
 
-pub(crate) use account::Account;
-use account::Subject;
+pub(crate) use account::{Account, Subject};
 use pmctop_catalog::unit_kind::Provider;
 use pmctop_drivers::Obstacle;
 use pmctop_drivers::cgroups::Hierarchy;
