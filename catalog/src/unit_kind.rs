@@ -89,7 +89,7 @@ const KINDS: &[UnitKind] = &[
         name: "pressure",
         provider: Provider::Waits,
         measure: ValueUnit::Seconds,
-        events: &["cpu", "memory", "io"],
+        events: &["cpu_some", "memory_some", "io_some"],
         ..COUNTERS
     },
     UnitKind {

@@ -8,9 +8,9 @@ events:
   steal_time: os/steal/
   total_time: os/total/
   run_queue_time: runqueue/wait/
-  cpu_stall_time: pressure/cpu/
-  memory_stall_time: pressure/memory/
-  io_stall_time: pressure/io/
+  cpu_stall_time: pressure/cpu_some/
+  memory_stall_time: pressure/memory_some/
+  io_stall_time: pressure/io_some/
   throttled_time: quota/throttled/
 
 metrics:

@@ -29,13 +29,10 @@ impl Account {
         match &*event.unit {
             "runqueue" => Self::RunQueue,
             "quota" => Self::Throttling,
-            _ => Self::Pressure(
-                event
-                    .named
-                    .as_deref()
-                    .unwrap_or_default()
-                    .to_ascii_lowercase(),
-            ),
+            _ => {
+                let name = event.named.as_deref().unwrap_or_default();
+                Self::Pressure(name.to_ascii_lowercase().replace("_some", ""))
+            }
         }
     }
 
