@@ -2,7 +2,7 @@
 
 use pmctop_catalog::definitions::Verdict as Definition;
 
-use super::{Test, Verdict, fill, highest, rules};
+use super::{Test, Verdict, fill, highest, metrics_in, rules};
 use crate::derive::{Frame, Layout, Level};
 use crate::output::text::clean;
 use crate::plan::MachineCatalog;
@@ -42,6 +42,7 @@ impl Waiting {
                 sentence: clean(&(fill(says, frame, worst)? + ".")),
                 metric: test.metric.clone(),
                 culprit: (worst != row).then_some(worst),
+                quoted: metrics_in(says),
                 next_view: None,
             })
         })

@@ -62,10 +62,14 @@ impl Printer {
     /// Gives the writer the verdict on a frame, and says whether there was one.
     fn conclude(&mut self, frame: &Frame) -> bool {
         let plan = frame.plan();
-        // A tree's table has its verdict already, and no rule speaks of the scheduler's counts alone.
+        // A tree's table has its verdict already, and no rule speaks of the kernel's plain counts.
         let has_cores = plan.groups.iter().any(|group| group.core_type.is_some());
         let has_rows_to_name = plan.target.task_kind().is_some() || plan.profile.is_some();
-        if plan.is_tree() || !(has_cores || has_rows_to_name) {
+        let has_metrics = plan
+            .columns
+            .iter()
+            .any(|column| column.kind == Kind::Metric);
+        if plan.is_tree() || !(has_cores || has_rows_to_name || has_metrics) {
             return false;
         }
         let Some(verdict) = self.rules.judge(frame) else {
