@@ -14,13 +14,14 @@ use std::sync::Arc;
 pub use series::{Mark, MarkKind, Point};
 pub use table::{Table, TableColumn, TableDeriver, TableFrame};
 
-use crate::sample::Sample;
+use crate::sample::{Sample, Track};
 use crate::tasks::LeftOut;
 
 const MAX_BYTES: usize = 48 << 20;
-const MAX_SAMPLES: usize = 2048;
+pub(crate) const MAX_SAMPLES: usize = 2048;
 /// However large a sample is, this many are kept.
 const MIN_SAMPLES: usize = 16;
+const REPEAT_NANOS: u64 = 1;
 
 struct Entry {
     sample: Sample,
@@ -69,6 +70,27 @@ pub fn join_left_out(start: u64, dropped: &Sample, next: &mut Sample) {
     }
     let cpus = (work / next.at.saturating_sub(start).max(1) as f64) as f32;
     next.tasks.left_out = tasks.map(|tasks| LeftOut { tasks, cpus });
+}
+
+/// Moves a sample that repeats the time of the one before it, as a recorder's folder has them, to where
+/// history keeps both. It then only starts the next interval.
+pub fn place_as_repeat(sample: &mut Sample) {
+    sample.at = sample.at.saturating_add(REPEAT_NANOS);
+    sample.beside.iter_mut().for_each(place_as_repeat);
+}
+
+/// The memory of a sample and of those beside it, less what they share with the sample before.
+fn own_bytes(sample: &Sample, earlier: Option<&Sample>) -> usize {
+    let earlier_profile = earlier.and_then(|earlier| earlier.profile.as_deref());
+    let profile = sample.profile.as_ref();
+    let mut bytes = size_of_val(&sample.totals[..])
+        + size_of_val(&sample.readings[..])
+        + profile.map_or(0, |profile| profile.own_bytes(earlier_profile));
+    for other in &sample.beside {
+        let track = Track::beside(&other.plan);
+        bytes += own_bytes(other, earlier.and_then(|earlier| earlier.on(track)));
+    }
+    bytes
 }
 
 /// Samples in order of time. All times are nanoseconds on the source's clock.
@@ -145,14 +167,12 @@ impl History {
         } = &self.entries[index];
         let raw = size_of_val(&sample.totals[..]) + size_of_val(&sample.readings[..]);
         let before = self.entries[..index].last();
-        let earlier_profile = before.and_then(|before| before.sample.profile.as_deref());
-        let profile = sample.profile.as_ref();
-        let of_profile = profile.map_or(0, |profile| profile.own_bytes(earlier_profile));
+        let own = own_bytes(sample, before.map(|before| &before.sample));
         let Some(interval) = interval else {
             // The first sample of a plan is charged for the plan, which is about twice its size.
-            return 3 * raw + of_profile;
+            return 2 * raw + own;
         };
-        let mut bytes = raw + of_profile + size_of_val(&*interval.values);
+        let mut bytes = own + size_of_val(&*interval.values);
         // Likewise, a table is charged to the first interval that uses it.
         let earlier = before.and_then(|before| before.interval.as_ref());
         if !earlier.is_some_and(|earlier| Arc::ptr_eq(&earlier.table, &interval.table)) {
@@ -183,7 +203,13 @@ impl History {
                 let start = self.entries[before].sample.at;
                 for index in dropped.clone() {
                     let (earlier, later) = self.entries.split_at_mut(index + 1);
-                    join_left_out(start, &earlier[index].sample, &mut later[0].sample);
+                    let (dropped, next) = (&earlier[index].sample, &mut later[0].sample);
+                    join_left_out(start, dropped, next);
+                    for (dropped, next) in dropped.beside.iter().zip(&mut next.beside) {
+                        if dropped.shares_plan_with(next) {
+                            join_left_out(start, dropped, next);
+                        }
+                    }
                 }
             }
             self.entries.drain(dropped);
@@ -217,6 +243,9 @@ impl History {
     fn frame_at(&mut self, index: usize) -> Option<TableFrame> {
         let earlier = &self.entries[index.checked_sub(1)?].sample;
         let later = &self.entries[index].sample;
+        if later.at - earlier.at == REPEAT_NANOS {
+            return None;
+        }
         if self.entries.last()?.sample.shares_plan_with(later) {
             self.present.between(earlier, later)
         } else {

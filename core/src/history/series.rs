@@ -1,7 +1,7 @@
 //! One cell's values through time, and what changed on the way.
 
 use super::{History, Table};
-use crate::sample::ControlChange;
+use crate::sample::{ControlChange, Trigger};
 
 /// One interval of one cell.
 #[derive(Clone, Copy)]
@@ -20,6 +20,7 @@ pub struct Mark<'a> {
 /// What a [`Mark`] is of.
 pub enum MarkKind<'a> {
     Control(&'a ControlChange),
+    Trigger(&'a Trigger),
     /// Another view was opened, or with no name, some columns.
     View(Option<&'a str>),
 }
@@ -55,17 +56,26 @@ impl History {
             })
     }
 
-    /// Each change of view or of a control since a time, the newest first.
+    /// Each trigger, and each change of view or of a control, since a time, the newest first.
     pub fn marks(&self, since: u64) -> Vec<Mark<'_>> {
         let mut marks = Vec::new();
         let first = self.index_of(since).saturating_sub(1);
         for pair in self.entries[first..].windows(2).rev() {
             let earlier = &pair[0].sample;
             let later = &pair[1].sample;
-            for change in later.changes_since(earlier).iter().rev() {
-                let ago = later.unix_nanos.saturating_sub(change.unix_nanos).max(0);
+            let steady = |unix_nanos: i64| {
+                let ago = later.unix_nanos.saturating_sub(unix_nanos).max(0);
+                later.at.saturating_sub(ago.unsigned_abs()).max(earlier.at)
+            };
+            for trigger in later.triggers_since(earlier) {
                 marks.push(Mark {
-                    at: later.at.saturating_sub(ago.unsigned_abs()).max(earlier.at),
+                    at: steady(trigger.unix_nanos),
+                    kind: MarkKind::Trigger(trigger),
+                });
+            }
+            for change in later.changes_since(earlier).iter().rev() {
+                marks.push(Mark {
+                    at: steady(change.unix_nanos),
                     kind: MarkKind::Control(change),
                 });
             }
@@ -76,6 +86,7 @@ impl History {
                 });
             }
         }
+        marks.sort_by_key(|mark| std::cmp::Reverse(mark.at));
         marks
     }
 }

@@ -154,6 +154,7 @@ impl Replay {
     /// The next sample that may have the track, after one that does not.
     fn next_on_track(&self, recording: &mut Recording, number: u64) -> u64 {
         match self.track {
+            Track::Functions if recording.may_be_saved_history() => number + 1,
             Track::Functions => match recording.next_trigger(number) {
                 Ok(next) => next.unwrap_or(recording.len()),
                 // Reading on in order meets the damage too, and tells of it.

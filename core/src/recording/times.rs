@@ -96,6 +96,11 @@ impl Moment {
         }
     }
 
+    /// When it is on the steady clock, going by a sample that is near it.
+    pub fn on_clock_of(self, sample: &Sample) -> i128 {
+        i128::from(sample.at) - self.until(sample)
+    }
+
     /// Whether an interval has some of the time after this moment. Samples are never quite on time,
     /// so a sliver of a tenth of the interval does not count.
     pub fn is_passed_in(self, start: &Sample, end: &Sample) -> bool {
@@ -149,6 +154,14 @@ impl Recording {
     pub(crate) fn moments(&mut self, period: Period) -> Result<Period<Moment>> {
         let first = self.sample(0)?.clone();
         period.moments(&first, self.sample(self.len() - 1)?)
+    }
+
+    /// When a time is on the steady clock. It may lie outside the recording.
+    pub fn steady_time(&mut self, time: Time) -> Result<i128> {
+        let first = self.sample(0)?.clone();
+        let moment = time.moment(&first, self.sample(self.len() - 1)?);
+        let (_, start, _) = self.interval_at(moment)?;
+        Ok(moment.on_clock_of(&start))
     }
 
     /// Leaves out the samples that the period's intervals do not need. Fails if it has no interval.

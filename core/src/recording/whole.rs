@@ -10,7 +10,7 @@ use super::reader::FileReader;
 use super::{Ending, Run};
 use crate::plan::Plan;
 use crate::sample::{Sample, Trigger};
-use crate::{Error, Result};
+use crate::{Error, Result, history};
 
 /// An open recording. Opening it, and finding a sample, bisect its files; reading in order just goes on.
 pub struct Recording {
@@ -113,6 +113,11 @@ impl Recording {
     /// Whether some samples are left out.
     pub fn is_narrowed(&self) -> bool {
         self.len() < self.contents.samples
+    }
+
+    /// Whether the monitor may have saved it. Its tracks then come and go without a trigger.
+    pub fn may_be_saved_history(&self) -> bool {
+        self.contents.ending == Ending::Unknown && self.contents.samples <= history::MAX_SAMPLES as u64
     }
 
     pub fn name(&self) -> &str {

@@ -9,6 +9,7 @@ mod clock;
 mod command_times;
 mod dead;
 pub mod demo;
+mod drilling;
 mod host;
 mod hotplug;
 mod kperf;
@@ -32,6 +33,7 @@ use std::time::Duration;
 
 pub use choice::Choice;
 pub use clock::Clock;
+pub use drilling::Drilling;
 pub use host::Host;
 pub use live::{Live, unknown_cpu_note};
 pub(crate) use target_news::TargetNews;

@@ -19,9 +19,10 @@ use crate::{Error, Result};
 const TURNS_AN_INTERVAL: u32 = 3;
 
 pub struct WithTasks {
-    machine: Live,
+    pub(super) machine: Live,
     tasks: Live,
-    kind: TaskKind,
+    /// The kind that starts with the machine. With none, the owner starts and stops the tasks.
+    kind: Option<TaskKind>,
     /// Absent while no tasks are counted.
     tasks_plan: Option<Arc<Plan>>,
     /// Who has the cores' counters, if they take turns.
@@ -38,16 +39,24 @@ impl WithTasks {
     /// Takes two sources of one host. Requests must be for the machine, or for some of its CPUs.
     pub fn new(machine: Live, tasks: Live, kind: TaskKind) -> Self {
         Self {
+            kind: Some(kind),
+            ..Self::on_demand(machine, tasks)
+        }
+    }
+
+    /// Counts only the machine, until [`start_tasks`](Self::start_tasks).
+    pub(super) fn on_demand(machine: Live, tasks: Live) -> Self {
+        Self {
             machine,
             tasks,
-            kind,
+            kind: None,
             tasks_plan: None,
             turn: None,
         }
     }
 
     /// Counts tasks beside the machine's running plan.
-    fn start_tasks(&mut self, machine_plan: &Plan, request: &Request) -> Result<Arc<Plan>> {
+    pub(super) fn start_tasks(&mut self, machine_plan: &Plan, request: &Request) -> Result<Arc<Plan>> {
         self.stop_tasks()?;
         // A plan for tasks tries its groups on this thread, where the machine's would starve them.
         let is_crowded = self.machine.crowds_out_threads(machine_plan);
@@ -61,7 +70,7 @@ impl WithTasks {
         Ok(self.tasks_plan.insert(plan).clone())
     }
 
-    fn stop_tasks(&mut self) -> Result<()> {
+    pub(super) fn stop_tasks(&mut self) -> Result<()> {
         if self.turn.take().is_some() {
             self.machine.pause_cores(false);
         }
@@ -80,10 +89,10 @@ impl WithTasks {
     }
 
     /// Gives the tasks the machine's columns, or the usual ones if a task has no share in any of those.
-    fn start_busiest(&mut self, machine_plan: &Plan, selection: &Selection) -> Result<Arc<Plan>> {
+    fn start_busiest(&mut self, machine_plan: &Plan, kind: TaskKind, selection: &Selection) -> Result<Arc<Plan>> {
         let mut request = Request {
             selection: selection.clone(),
-            target: Target::busiest(self.kind, machine_plan.target.cpu_list().cloned()),
+            target: Target::busiest(kind, machine_plan.target.cpu_list().cloned()),
             ..Request::default()
         };
         match self.start_tasks(machine_plan, &request) {
@@ -100,7 +109,10 @@ impl Source for WithTasks {
     fn start(&mut self, request: &Request) -> Result<Arc<Plan>> {
         self.stop_tasks()?;
         let plan = self.machine.start(request)?;
-        match self.start_busiest(&plan, &request.selection) {
+        let Some(kind) = self.kind else {
+            return Ok(plan);
+        };
+        match self.start_busiest(&plan, kind, &request.selection) {
             Ok(_) => Ok(plan),
             Err(error) => self.stop().and(Err(error)),
         }

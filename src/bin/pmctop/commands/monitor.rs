@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use pmctop_core::plan::Selection;
 use pmctop_core::sampler::Sampler;
+use pmctop_core::source::Drilling;
 
 use crate::options::{CountOptions, SourceOptions, offer_replay};
 use crate::replay;
@@ -88,7 +89,9 @@ impl Monitor {
             self.count.selection.view = from_config.cloned();
         }
         session.resolve(&mut self.count)?;
-        let started = session.sampler(&self.count);
+        session.check_level(&self.count)?;
+        let source = Box::new(Drilling::new(session.source(), session.source()));
+        let started = Sampler::start(source, self.count.request(), self.count.interval());
         let mut sampler = match from_config {
             Some(view) => started.with_context(|| {
                 format!("with the view `{view}` from {}", config.path.display())

@@ -5,6 +5,7 @@ use std::sync::mpsc::SyncSender;
 use std::thread::JoinHandle;
 
 use anyhow::{Result, anyhow};
+use pmctop_core::history::place_as_repeat;
 use pmctop_core::sample::Sample;
 use pmctop_core::sampler::{Command, SamplerHandle};
 use pmctop_core::stream::{self, Notice, SampleStream};
@@ -88,9 +89,17 @@ struct Thinner<'a, E> {
     sent_at: Option<u64>,
 }
 
+fn has_same_plans(one: &Sample, other: &Sample) -> bool {
+    let mut beside = one.beside.iter().zip(&other.beside);
+    one.shares_plan_with(other)
+        && one.beside.len() == other.beside.len()
+        && beside.all(|(one, other)| one.shares_plan_with(other))
+}
+
 impl<E: From<FeedEvent>> Thinner<'_, E> {
     fn take(&mut self, sample: &Sample) {
-        let starts_plan = self.sent_at.is_none() || !sample.shares_plan_with(&self.newest);
+        let is_repeat = self.sent_at.is_some() && sample.at == self.newest.at;
+        let starts_plan = self.sent_at.is_none() || is_repeat || !has_same_plans(sample, &self.newest);
         if starts_plan {
             self.flush();
             self.gap = None;
@@ -98,6 +107,9 @@ impl<E: From<FeedEvent>> Thinner<'_, E> {
             self.gap = Some(sample.at.saturating_sub(self.newest.at));
         }
         self.newest.copy_from(sample);
+        if is_repeat {
+            place_as_repeat(&mut self.newest);
+        }
         self.is_newest_unsent = true;
         let is_due = self
             .sent_at

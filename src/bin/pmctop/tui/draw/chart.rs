@@ -274,6 +274,7 @@ fn annotate(app: &App, canvas: &mut Canvas, plot: Rect, axis: Axis) {
         };
         let text = match mark.kind {
             MarkKind::Control(change) => format!("{}={}", change.control, change.value),
+            MarkKind::Trigger(trigger) => format!("! {}", trigger.formula),
             MarkKind::View(name) => name.unwrap_or("columns").to_owned(),
         };
         let x = plot.x + cell;

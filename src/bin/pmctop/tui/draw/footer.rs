@@ -8,6 +8,7 @@ use super::overlays;
 use crate::tui::input::action::Action;
 use crate::tui::state::app::App;
 use crate::tui::state::chrome::LoopAction;
+use crate::tui::state::recorded_rows;
 use crate::tui::state::view_state::DisplayMode;
 
 /// The most useful first, as a narrow screen drops the last.
@@ -80,6 +81,10 @@ const PAUSED: &[(&str, &str, Action)] = &[
     ),
 ];
 
+/// A replay has these before the others.
+const TRIGGERS: (&str, &str, Action) = ("( )", "trigger", Action::Trigger(1));
+const GO_TO_TIME: (&str, &str, Action) = ("@", "time", Action::GoToTime);
+
 pub fn keys(app: &App, canvas: &mut Canvas, mut line: Rect) {
     if let Some(overlay) = &app.chrome.overlay {
         for (key, does) in overlays::hints(overlay) {
@@ -108,7 +113,19 @@ pub fn keys(app: &App, canvas: &mut Canvas, mut line: Rect) {
     } else {
         LIVE
     };
-    for &(key, does, action) in hints {
+    let mut first = Vec::new();
+    if app.requests.is_recording() {
+        let newest = app.timeline.whole().samples().next_back();
+        let has_triggers = newest.is_some_and(|newest| !newest.triggers.is_empty());
+        first.extend(has_triggers.then_some(TRIGGERS));
+        first.push(GO_TO_TIME);
+        let has_rows_below = app.plan().profile.is_none()
+            && (has_triggers || recorded_rows::kind_of_tasks(app).is_some());
+        if has_rows_below && app.timeline.is_paused() {
+            first.push(DRILLED[0]);
+        }
+    }
+    for &(key, does, action) in first.iter().chain(hints) {
         hint(canvas, &mut line, key, does, Some(action));
     }
 }

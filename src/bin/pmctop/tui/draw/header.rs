@@ -97,8 +97,8 @@ fn machine(app: &App, canvas: &mut Canvas, mut line: Rect) {
         1 => " · 1 CPU".to_owned(),
         cpus => format!(" · {cpus} CPUs"),
     };
-    if let Some(interval) = app.timeline.interval {
-        tail += &format!(" · {}", span_text(interval.as_nanos() as u64));
+    if let Some(interval) = app.timeline.shown_interval() {
+        tail += &format!(" · {}", span_text(interval));
     }
     let brand = machine.identity.brand.trim_end_matches(" (simulated)");
     canvas.text(&mut line, " · ", theme.faint);

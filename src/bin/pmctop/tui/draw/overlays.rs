@@ -22,6 +22,7 @@ pub fn draw(app: &App, overlay: &Overlay, canvas: &mut Canvas, mut area: Rect) {
                 Question::Filter => "Show rows whose name has",
                 Question::ViewName => "Save these columns as the view",
                 Question::BaselineFile => "Compare with the recording in the file",
+                Question::Time => "Go to the time: 03:00 here, 03:00Z in UTC, +10s or -5m",
             };
             let panel = canvas.dialog(area.cut_bottom(3), title, u16::MAX, 3);
             canvas.field(panel.inside, &field.text);

@@ -11,7 +11,7 @@ use crate::tui::state::field::Field;
 use crate::tui::state::navigation::Navigation;
 use crate::tui::state::overlay::{Overlay, Picker, Question, Scroll};
 use crate::tui::state::view_state::DisplayMode;
-use crate::tui::state::{columns, controls, drill, snapshot};
+use crate::tui::state::{columns, controls, drill, jumps, snapshot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -45,6 +45,8 @@ pub enum Action {
     Pause,
     Step(isize),
     Spike(isize),
+    Trigger(isize),
+    GoToTime,
     /// A time on the source's clock.
     Seek(u64),
     Zoom(isize),
@@ -127,6 +129,8 @@ pub fn perform(app: &mut App, targets: &Targets, action: Action) -> Result<()> {
         Action::Pause => app.timeline.toggle_pause(),
         Action::Step(by) => app.timeline.step(by),
         Action::Spike(direction) => app.seek_spike(direction),
+        Action::Trigger(direction) => app.chrome.tell(jumps::to_trigger(&mut app.timeline, direction)),
+        Action::GoToTime => ask(app, Question::Time),
         Action::Seek(at) => app.timeline.seek(at),
         Action::Zoom(1..) if app.timeline.shows_whole_run() => {
             app.chrome.tell("The chart shows the whole run; Z zooms in");

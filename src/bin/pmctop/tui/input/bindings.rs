@@ -55,6 +55,8 @@ pub const BINDINGS: [(&str, &[Binding]); 4] = {
             bind("Space", "pause; sampling goes on", &[(Char(' '), Pause)]),
             bind("[ ] { }", "back, forward by 1 or 10", &[(Char('['), Step(-1)), (Char(']'), Step(1)), (Char('{'), Step(-10)), (Char('}'), Step(10))]),
             bind("< >", "last, next spike", &[(Char('<'), Spike(-1)), (Char('>'), Spike(1))]),
+            bind("( )", "last, next trigger", &[(Char('('), Trigger(-1)), (Char(')'), Trigger(1))]),
+            bind("@", "go to a time", &[(Char('@'), GoToTime)]),
             bind("z Z", "zoom out, in", &[(Char('z'), Zoom(1)), (Char('Z'), Zoom(-1))]),
             bind("B", "baseline: mark, extend, drop", &[(Char('B'), Baseline)]),
             bind("L", "load a baseline", &[(Char('L'), LoadBaseline)]),

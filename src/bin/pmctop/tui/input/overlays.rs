@@ -8,7 +8,7 @@ use crossterm::event::{KeyCode, KeyEvent};
 use super::control_panel;
 use super::editing::{Outcome, movement, movement_with_letters, type_key};
 use crate::tui::state::app::App;
-use crate::tui::state::columns;
+use crate::tui::state::{columns, jumps};
 use crate::tui::state::field::Field;
 use crate::tui::state::overlay::{Overlay, Picker, Picking, Question, Scroll};
 
@@ -116,6 +116,7 @@ fn in_prompt(
                 Question::Filter => return Ok(Outcome::Close),
                 Question::ViewName => columns::save_view(app, &field.text)?,
                 Question::BaselineFile => app.load_baseline(Path::new(field.text.trim()))?,
+                Question::Time => jumps::to_time(&mut app.timeline, &field.text)?,
             };
             app.chrome.tell(message);
         }

@@ -15,7 +15,7 @@ use pmctop_core::verdict::Verdict;
 
 use super::baseline::Baseline;
 use super::chrome::Chrome;
-use super::controls;
+use super::{controls, jumps};
 use super::navigation::{Focus, Navigation};
 use super::playback::Playback;
 use super::requests::{Requests, has_rows_of};
@@ -78,6 +78,7 @@ impl App {
         count: Option<u64>,
     ) -> Result<()> {
         self.timeline.open(Playback::new(file, load, count))?;
+        self.navigation.view.track = self.timeline.track();
         self.refresh();
         Ok(())
     }
@@ -102,7 +103,11 @@ impl App {
         if sample.tasks.have_ended && sample.plan.target == self.requests.first_target {
             self.requests.end("the processes have ended".to_owned());
         }
-        let newest = self.timeline.history.samples().next_back();
+        let newest = self.timeline.whole().samples().next_back();
+        let has_fired = newest.is_some_and(|newest| sample.last_trigger() > newest.last_trigger());
+        if has_fired && let Some(news) = jumps::news_of_trigger(&sample) {
+            self.chrome.tell(news);
+        }
         let has_new_controls =
             sample.changes.len() != newest.map_or(0, |newest| newest.changes.len());
         if has_new_controls {
@@ -112,10 +117,14 @@ impl App {
             self.timeline.interval = gap.map(Duration::from_nanos);
         }
         let was_waiting = self.awaited_cgroup().is_some();
-        self.timeline.history.insert([sample]);
+        if self.requests.is_recording() {
+            self.timeline.take(sample);
+        } else {
+            self.timeline.take_live(sample);
+        }
         if !self.timeline.history.is_following() {
             let has_new_notes = was_waiting != self.awaited_cgroup().is_some();
-            return has_new_controls || has_new_notes || self.chrome.has_live_overlay();
+            return has_fired || has_new_controls || has_new_notes || self.chrome.has_live_overlay();
         }
         self.chrome.age();
         self.refresh();
@@ -156,6 +165,9 @@ impl App {
 
     /// Works out anew all that depends on the view and on the shown interval.
     pub fn refresh(&mut self) {
+        if self.requests.is_recording() {
+            self.timeline.show(self.navigation.view.track);
+        }
         self.timeline.effect.update(&self.timeline.history);
         if self.requests.is_recording() {
             self.chrome.banner = controls::recorded_banner(&self.timeline.history);
@@ -247,8 +259,15 @@ impl App {
 
     /// Whether the process or thread that is being counted is gone.
     pub fn have_tasks_ended(&self) -> bool {
-        let newest = self.timeline.history.samples().next_back();
-        !self.requests.is_recording() && newest.is_some_and(|newest| newest.tasks.have_ended)
+        !self.requests.is_recording() && self.newest().is_some_and(|newest| newest.tasks.have_ended)
+    }
+
+    /// The newest sample of what was asked for.
+    fn newest(&self) -> Option<&Sample> {
+        let newest = self.timeline.whole().samples().next_back()?;
+        let mut beside = newest.beside.iter();
+        let asked = beside.find(|other| Arc::ptr_eq(&other.plan, &self.requests.plan));
+        Some(asked.unwrap_or(newest))
     }
 
     /// Whether the screen still has other rows than those that were asked for.
@@ -261,7 +280,7 @@ impl App {
 
     /// The cgroup of `-G`, for as long as it is removed. A file has nothing to wait for.
     fn awaited_cgroup(&self) -> Option<&str> {
-        let newest = self.timeline.history.samples().next_back()?;
+        let newest = self.newest()?;
         if self.timeline.playback.is_some() || !newest.tasks.is_cgroup_removed {
             return None;
         }

@@ -5,12 +5,13 @@
 use anyhow::{Result, ensure};
 use pmctop_core::derive::{Layout, Level, RowId};
 use pmctop_core::plan::{Busiest, Detail, ProfileRequest, Request, Selection, Target};
+use pmctop_core::sample::Track;
 use pmctop_core::tasks::TaskKind;
 
 use super::app::App;
 use super::navigation::{Focus, Navigation};
 use super::overlay::{Overlay, Scroll};
-use super::scope;
+use super::{recorded_rows, scope};
 use super::view_state::{DisplayMode, ViewState, tiers};
 
 /// What lies under a row.
@@ -34,8 +35,10 @@ fn children_of(app: &App, focus: Focus) -> Children {
     }
     let target = &layout.plan.target;
     let row = focus.table.row(focus.row);
+    let recorded_kind = recorded_rows::kind_of_tasks(app).filter(|_| app.requests.is_recording());
     if target.task_kind().is_some() {
         return match (row.level, target.task_kind()) {
+            _ if app.requests.is_recording() => Children::Functions,
             (Level::Cgroup, _) | (_, Some(TaskKind::Cgroup)) => {
                 Children::ToCount(TaskKind::Process)
             }
@@ -44,8 +47,9 @@ fn children_of(app: &App, focus: Focus) -> Children {
         };
     }
     let is_whole = focus.row == Layout::TOTAL && app.navigation.view.mode != DisplayMode::Tree;
-    if is_whole && app.requests.check_tasks().is_ok() {
-        return Children::ToCount(TaskKind::Process);
+    let tasks = Children::ToCount(recorded_kind.unwrap_or(TaskKind::Process));
+    if is_whole && (recorded_kind.is_some() || app.requests.check_tasks().is_ok()) {
+        return tasks;
     }
     // A level that only repeats its neighbour is passed over, as a core with one CPU is.
     let mut below = tiers(focus.table).into_iter();
@@ -54,7 +58,7 @@ fn children_of(app: &App, focus: Focus) -> Children {
     }
     match layout.children(focus.row) {
         [child, ..] if !row.level.is_of_cpus() => Children::InFrame(layout.rows[*child].level),
-        _ => Children::ToCount(TaskKind::Process),
+        _ => tasks,
     }
 }
 
@@ -71,7 +75,9 @@ pub fn next_view(app: &App) -> Option<&str> {
     let focus = app.focus()?;
     let opens = focus.row == Layout::TOTAL
         || match children_of(app, focus) {
-            Children::ToCount(_) | Children::Functions => app.requests.check_tasks().is_err(),
+            Children::ToCount(_) | Children::Functions => {
+                app.requests.check_tasks().is_err() && recorded_rows::kind_of_tasks(app).is_none()
+            }
             Children::InFrame(_) | Children::Lines | Children::None => false,
         };
     opens.then_some(view)
@@ -146,12 +152,13 @@ fn check_one_cgroup(app: &App) -> Result<()> {
 }
 
 /// Goes to the rows of another request, and stays on the worst of them. The column stays the same.
-fn descend(navigation: &mut Navigation, focus: Focus, request: Request, level: Level) {
+pub(super) fn descend(navigation: &mut Navigation, focus: Focus, request: Request, level: Level) {
     // Esc comes back to the row that was left, even if another is the worst by then.
     navigation.choose_row(focus, focus.row);
     navigation.remember();
     let from = &navigation.view;
     let mut view = ViewState::new(request, level, &from.default_column);
+    view.track = from.track;
     view.follows_worst = true;
     view.column = from.column.clone();
     view.cgroup = match focus.table.row(focus.row) {
@@ -176,6 +183,9 @@ fn descend(navigation: &mut Navigation, focus: Focus, request: Request, level: L
 
 /// Counts the busiest tasks of the chosen row, with the worst in the chosen column first.
 pub fn show_tasks(app: &mut App, kind: TaskKind) -> Result<()> {
+    if app.requests.is_recording() {
+        return recorded_rows::show_tasks(app, kind);
+    }
     check_one_cgroup(app)?;
     match kind {
         TaskKind::Thread => check_inside(app)?,
@@ -207,6 +217,9 @@ pub fn show_functions(app: &mut App) -> Result<()> {
             app.navigation.view.level = Level::Function;
         }
         return Ok(());
+    }
+    if app.requests.is_recording() {
+        return recorded_rows::show_functions(app);
     }
     sample_row(app, app.navigation.view.request.selection.clone())
 }
@@ -267,6 +280,9 @@ fn show_lines(app: &mut App) -> Result<()> {
 /// Leaves code for what was sampled, and the busiest tasks for the CPUs that they run on.
 /// Otherwise it groups the CPUs in the next way.
 pub fn regroup(app: &mut App) {
+    if app.navigation.view.track != Track::Main {
+        return recorded_rows::show_machine(app);
+    }
     if app.plan().profile.is_some() && app.requests.is_recording() {
         return app.chrome.tell("This recording is shown by its code");
     }

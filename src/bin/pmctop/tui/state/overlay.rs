@@ -22,6 +22,7 @@ pub enum Question {
     Filter,
     ViewName,
     BaselineFile,
+    Time,
 }
 
 /// The first line in sight.

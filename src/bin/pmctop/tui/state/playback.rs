@@ -1,16 +1,17 @@
 //! A recording as the source of history. Memory holds an outline of it, and all samples near the cursor.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use pmctop_core::history::{History, join_left_out};
+use pmctop_core::history::{History, join_left_out, place_as_repeat};
 use pmctop_core::plan::{OfferedView, Plan, Selection};
-use pmctop_core::recording::{Recording, Replay};
-use pmctop_core::sample::Sample;
+use pmctop_core::recording::{Recording, Replay, Time};
+use pmctop_core::sample::{Sample, Track};
 use pmctop_core::stream::FileStream;
+use pmctop_core::tasks::TaskKind;
 
 use crate::replay;
 
@@ -20,17 +21,19 @@ const OUTLINE_SAMPLES: RangeInclusive<usize> = 32..=512;
 /// The most samples that are read on each side of the cursor. It is more than the longest step.
 const NEAR: u64 = 12;
 
+/// About how many samples are read for a chart that is zoomed in.
+const CHART_SAMPLES: u64 = 64;
+
 /// A sample that has been read.
 struct Known {
     number: u64,
     at: u64,
 }
 
-/// The median time between some samples in the middle of a recording.
+/// The median time between some samples at the end of a recording, where a folder's are not joined.
 fn usual_interval(recording: &mut Recording) -> Duration {
-    let middle = recording.len() / 2;
     let mut times = Vec::new();
-    for number in middle.saturating_sub(4)..middle + 4 {
+    for number in recording.len().saturating_sub(8)..recording.len() {
         if let Ok(sample) = recording.sample(number) {
             times.push(sample.at);
         }
@@ -58,6 +61,8 @@ pub struct Playback {
     /// How many more intervals to play before the end of the program.
     pub intervals_left: Option<u64>,
     pub damage: Option<String>,
+    /// Those beside its first sample.
+    pub kind_of_tasks: Option<TaskKind>,
 }
 
 impl Playback {
@@ -70,7 +75,10 @@ impl Playback {
         let recorded = usual_interval(&mut recording);
         let asked = replay.interval.unwrap_or(recorded);
         let stride = asked.div_duration_f64(recorded).round().max(1.0) as u32;
+        let first = recording.sample(0).ok();
+        let tasks = first.and_then(|first| first.on(Track::Tasks));
         Self {
+            kind_of_tasks: tasks.and_then(|tasks| tasks.plan.target.task_kind()),
             damage: recording.damage().map(ToString::to_string),
             load: load.to_vec(),
             plans: Vec::new(),
@@ -104,19 +112,101 @@ impl Playback {
     pub fn select(&mut self, selection: Selection) -> Result<()> {
         let replay = replay::settings(selection, &self.load);
         replay.first_plan(&mut self.recording)?;
-        self.replay = replay;
+        self.replay = Replay {
+            track: self.replay.track,
+            ..replay
+        };
         self.plans.clear();
         Ok(())
+    }
+
+    /// A burst of functions may be shorter than the interval that was asked for.
+    fn stride(&self) -> u64 {
+        match self.replay.track {
+            Track::Functions => 1,
+            _ => self.stride,
+        }
+    }
+
+    pub fn track(&self) -> Track {
+        self.replay.track
+    }
+
+    /// Shows this track from the next outline on.
+    pub fn set_track(&mut self, track: Track) {
+        self.replay.track = track;
+        self.known.clear();
+    }
+
+    /// The sample on a track that is at a time, or else the nearest that follows a trigger.
+    pub fn nearest_on(&mut self, track: Track, at: u64) -> Option<Sample> {
+        let here = self.number_at(at)?;
+        let mut on_track = |number| self.recording.sample(number).ok()?.on(track).cloned();
+        if let Some(sample) = on_track(here) {
+            return Some(sample);
+        }
+        let earlier = self.recording.previous_trigger(here + 1).ok()?;
+        let later = self.recording.next_trigger(here).ok()?;
+        // The chosen time of a recording may start just after a trigger.
+        let mut candidates = vec![earlier.unwrap_or(0)];
+        candidates.extend(later);
+        if self.recording.may_be_saved_history() {
+            candidates.extend(self.ends_of_track(track, here));
+        }
+        let on_track = |number| self.recording.sample(number).ok()?.on(track).cloned();
+        let found = candidates.into_iter().filter_map(on_track);
+        found.min_by_key(|sample| sample.at.abs_diff(at))
+    }
+
+    /// The nearest sample on each side that has a track. A saved history has no triggers to lead there.
+    fn ends_of_track(&mut self, track: Track, here: u64) -> impl Iterator<Item = u64> + use<> {
+        let length = self.recording.len();
+        let mut has_track = |&number: &u64| {
+            let sample = self.recording.sample(number);
+            sample.is_ok_and(|sample| sample.on(track).is_some())
+        };
+        let earlier = (0..here).rfind(&mut has_track);
+        earlier.into_iter().chain((here..length).find(has_track))
+    }
+
+    /// The sample that ends the interval of the last trigger up to a time, or of the first after it.
+    pub fn trigger_from(&mut self, at: u64, direction: isize) -> Option<Sample> {
+        let here = self.number_at(at)?;
+        let found = if direction < 0 {
+            self.recording.previous_trigger(here + 1)
+        } else {
+            self.recording.next_trigger(here)
+        };
+        self.recording.sample(found.ok()??).ok().cloned()
+    }
+
+    pub fn steady_time(&mut self, time: Time) -> Result<i128> {
+        Ok(self.recording.steady_time(time)?)
+    }
+
+    /// A sample of the track as it was recorded, without those of the others.
+    fn on_track(&mut self, number: u64) -> Option<Sample> {
+        let read = self.recording.sample(number);
+        let sample = read
+            .inspect_err(|error| self.damage = Some(error.to_string()))
+            .ok()?;
+        let mut sample = sample.on(self.replay.track)?.clone();
+        sample.beside.clear();
+        Some(sample)
     }
 
     fn read(&mut self, number: u64) -> Option<Sample> {
         let place = self.place_of(number);
         let skipped = self.skipped_before(number);
-        let sample = self
-            .recording
-            .sample(number)
-            .inspect_err(|error| self.damage = Some(error.to_string()))
-            .ok()?;
+        // Only the tasks of a repeated sample differ from those of the one before it.
+        let before = match self.replay.track {
+            Track::Tasks => self.on_track(number.saturating_sub(1)),
+            _ => None,
+        };
+        let mut sample = self.on_track(number)?;
+        if number > 0 && before.is_some_and(|before| before.at == sample.at) {
+            place_as_repeat(&mut sample);
+        }
         if let Err(place) = place {
             self.known.insert(
                 place,
@@ -136,12 +226,15 @@ impl Playback {
                     .as_ref()
                     .is_none_or(|shown| Arc::strong_count(shown) > 1)
             });
-            self.plans
-                .push((sample.plan.clone(), self.replay.plan(&sample.plan).ok()));
+            let mut shown = self.replay.plan(&sample.plan).ok();
+            if self.replay.track != Track::Main {
+                // It need not have the events of the machine's columns.
+                shown.get_or_insert_with(|| sample.plan.clone());
+            }
+            self.plans.push((sample.plan.clone(), shown));
             self.plans.len() - 1
         });
         let plan = self.plans[index].1.clone()?;
-        let mut sample = sample.clone();
         if let Some((start, skipped)) = skipped
             && skipped.shares_plan_with(&sample)
         {
@@ -153,15 +246,15 @@ impl Playback {
     /// Where the stride passes over samples of tasks: when that stretch starts, and its last sample,
     /// with the work that was left out in all of it.
     fn skipped_before(&mut self, number: u64) -> Option<(u64, Sample)> {
-        let first = number.checked_sub(1)? / self.stride * self.stride;
+        let first = number.checked_sub(1)? / self.stride() * self.stride();
         if first + 1 == number {
             return None;
         }
-        let mut joined = self.recording.sample(first).ok()?.clone();
+        let mut joined = self.on_track(first)?;
         joined.plan.target.slots()?;
         let mut start = joined.at;
         for skipped in first + 1..number {
-            let mut sample = self.recording.sample(skipped).ok()?.clone();
+            let mut sample = self.on_track(skipped)?;
             if sample.shares_plan_with(&joined) {
                 join_left_out(start, &joined, &mut sample);
             } else {
@@ -178,14 +271,17 @@ impl Playback {
     }
 
     fn plan_of(&mut self, number: u64) -> Option<Arc<Plan>> {
-        self.recording
-            .sample(number)
-            .ok()
-            .map(|sample| sample.plan.clone())
+        let sample = self.recording.sample(number).ok()?;
+        Some(sample.on(self.replay.track)?.plan.clone())
     }
 
     /// Evenly spaced samples of the whole run, and those on each side of a change of plan.
     pub fn outline(&mut self) -> History {
+        let track = self.replay.track;
+        // Functions are there for a few seconds at a time, so they are read only near the cursor.
+        if track == Track::Functions {
+            return History::default();
+        }
         let last = self.recording.len().saturating_sub(1);
         let totals = self
             .recording
@@ -206,7 +302,8 @@ impl Playback {
                     .as_ref()
                     .is_some_and(|plan| !Arc::ptr_eq(plan, &earlier_plan))
                 && let Ok(end) = self.recording.last_where(from, None, |sample| {
-                    Arc::ptr_eq(&sample.plan, &earlier_plan)
+                    let sample = sample.on(track);
+                    sample.is_some_and(|sample| Arc::ptr_eq(&sample.plan, &earlier_plan))
                 })
             {
                 samples.extend(self.read(end));
@@ -243,13 +340,30 @@ impl Playback {
         if self.known.len() > 2 * history.samples().len() {
             self.known.retain(|known| history.has(known.at));
         }
-        let Some(middle) = self.number_at(at).map(|number| number / self.stride) else {
+        let Some(middle) = self.number_at(at).map(|number| number / self.stride()) else {
             return;
         };
         let reach = reach.min(NEAR);
+        let stride = self.stride();
+        let near = middle.saturating_sub(reach)..=middle + reach;
+        self.insert(history, near.map(|nth| nth * stride));
+    }
+
+    /// Puts enough samples into history for a chart of these times.
+    pub fn fill_chart(&mut self, history: &mut History, times: Range<u64>) {
+        if let (Some(first), Some(last)) = (self.number_at(times.start), self.number_at(times.end))
+            && self.replay.track != Track::Functions
+        {
+            // With a power of two, a chart that has moved needs mostly the same samples.
+            let strides = last.saturating_sub(first) / self.stride;
+            let step = (strides / CHART_SAMPLES).next_power_of_two() * self.stride;
+            self.insert(history, (first / step..=last.div_ceil(step)).map(|nth| nth * step));
+        }
+    }
+
+    fn insert(&mut self, history: &mut History, numbers: impl Iterator<Item = u64>) {
         let mut samples = Vec::new();
-        for nth in middle.saturating_sub(reach)..=middle + reach {
-            let number = nth * self.stride;
+        for number in numbers {
             let is_there = self
                 .place_of(number)
                 .is_ok_and(|place| history.has(self.known[place].at));

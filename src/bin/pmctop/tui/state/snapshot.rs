@@ -120,7 +120,7 @@ pub struct HistoryFile {
 impl HistoryFile {
     pub fn of(app: &App) -> Result<Self> {
         const EXTENSION: &str = "jsonl.zst";
-        let history = &app.timeline.history;
+        let history = app.timeline.whole();
         ensure!(
             app.timeline.playback.is_none(),
             "this is a recording already"

@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use pmctop_core::history::{History, Point};
 use pmctop_core::plan::Selection;
+use pmctop_core::sample::Track;
 
 use super::baseline::Baseline;
 use super::effect::Effect;
@@ -21,7 +22,11 @@ const INTERVALS_MS: [u64; 13] = [
 const CHART_INTERVALS: Range<u64> = 20..120;
 
 pub struct Timeline {
+    /// The samples of the track that is shown.
     pub history: History,
+    pub(super) track: Track,
+    /// A stream's own samples, with all that is beside them, while another track is shown.
+    pub(super) hidden_main: Option<History>,
     /// The time between samples. For a pipe it is known only from its second sample on.
     pub interval: Option<Duration>,
     /// The recording that history is read from, if it is one that can seek.
@@ -48,6 +53,8 @@ impl Timeline {
     pub fn new(interval: Option<Duration>) -> Self {
         Self {
             history: History::default(),
+            track: Track::Main,
+            hidden_main: None,
             interval,
             playback: None,
             baseline: None,
@@ -59,18 +66,20 @@ impl Timeline {
     /// Reads a recording's outline, and plays it from the start with the whole run in the chart.
     pub fn open(&mut self, mut playback: Playback) -> Result<()> {
         let name = playback.name().to_owned();
+        self.track = playback.track();
         self.history = playback.outline();
         self.interval = Some(playback.interval);
         self.playback = Some(playback);
+        // The chart starts out with the whole run, for which the outline is enough.
+        while !self.shows_whole_run() {
+            self.zoom += 1;
+        }
         self.seek(0);
         ensure!(
             self.history.current().is_some(),
             "{name} has no whole interval"
         );
         self.resume();
-        while !self.shows_whole_run() {
-            self.zoom += 1;
-        }
         Ok(())
     }
 
@@ -127,9 +136,35 @@ impl Timeline {
         self.history.step(by);
     }
 
-    pub fn seek(&mut self, at: u64) {
+    pub fn seek(&mut self, mut at: u64) {
+        if self.track == Track::Functions
+            && let Some(playback) = &mut self.playback
+            && let Some(nearest) = playback.nearest_on(self.track, at)
+            && nearest.at.abs_diff(at) > self.interval.unwrap_or_default().as_nanos() as u64
+        {
+            at = nearest.at;
+        }
         self.stop_near(at, u64::MAX);
         self.history.seek(at);
+        self.fill_chart();
+    }
+
+    /// An outline is too coarse for a chart that is zoomed in.
+    fn fill_chart(&mut self) {
+        let window = self.window();
+        if !self.shows_whole_run()
+            && let Some(playback) = &mut self.playback
+        {
+            playback.fill_chart(&mut self.history, window.start()..window.end);
+        }
+    }
+
+    /// The interval for the header. A recorder's folder has longer ones further back.
+    pub fn shown_interval(&self) -> Option<u64> {
+        let usual = self.interval?.as_nanos() as u64;
+        let shown = self.history.current_times();
+        let is_joined = self.playback.is_some() && (shown.end - shown.start) / 2 >= usual;
+        Some(if is_joined { shown.end - shown.start } else { usual })
     }
 
     fn interval_nanos(&self) -> u64 {
@@ -196,6 +231,7 @@ impl Timeline {
     /// Zooms out, or for a negative `by` in.
     pub fn zoom_by(&mut self, by: isize) {
         self.zoom = self.zoom.saturating_add_signed(by as i32);
+        self.fill_chart();
     }
 
     /// It ends at the newest sample, unless that would leave the cursor out of sight.

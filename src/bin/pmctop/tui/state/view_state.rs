@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use pmctop_core::derive::{Layout, Level, Row, RowId};
 use pmctop_core::history::{Table, TableFrame};
 use pmctop_core::plan::{Detail, Request};
-use pmctop_core::sample::Missing;
+use pmctop_core::sample::{Missing, Track};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DisplayMode {
@@ -25,6 +25,8 @@ pub struct Sort {
 #[derive(Clone)]
 pub struct ViewState {
     pub request: Request,
+    /// In a replay, the track that has the rows.
+    pub track: Track,
     pub mode: DisplayMode,
     pub level: Level,
     /// The row that was drilled into.
@@ -99,6 +101,7 @@ impl ViewState {
     pub fn new(request: Request, level: Level, default_column: &str) -> Self {
         Self {
             request,
+            track: Track::Main,
             mode: DisplayMode::Table,
             level,
             within: None,

@@ -1,0 +1,85 @@
+//! Going to a trigger, or to a time that the user has typed.
+
+use anyhow::{Context, Result, anyhow, bail};
+use pmctop_core::recording::Time;
+use pmctop_core::sample::{Sample, Track};
+
+use super::timeline::Timeline;
+use super::wording::clock;
+use crate::times::parse_time;
+
+/// Goes to the last or the next trigger, and says which it is.
+pub fn to_trigger(timeline: &mut Timeline, direction: isize) -> String {
+    let shown = timeline.history.current_times();
+    let from = match timeline.track() {
+        _ if direction > 0 => shown.end,
+        // Functions are shown from just after their trigger, which must not be found again.
+        Track::Functions => {
+            let interval = timeline.interval.unwrap_or_default().as_nanos() as u64;
+            shown.start.saturating_sub(interval)
+        }
+        _ => shown.start,
+    };
+    let found = match &mut timeline.playback {
+        Some(playback) => playback.trigger_from(from, direction),
+        None => trigger_in_history(timeline, from, direction),
+    };
+    let Some(sample) = found else {
+        let side = if direction < 0 { "earlier" } else { "later" };
+        return format!("No {side} trigger");
+    };
+    timeline.seek(sample.at);
+    news_of_trigger(&sample).unwrap_or_default()
+}
+
+/// The latest trigger that a sample knows of.
+pub fn news_of_trigger(sample: &Sample) -> Option<String> {
+    let trigger = sample.triggers.last()?;
+    Some(format!("Trigger at {}: {trigger}", clock(trigger.unix_nanos)))
+}
+
+fn trigger_in_history(timeline: &Timeline, from: u64, direction: isize) -> Option<Sample> {
+    let samples: Vec<_> = timeline.whole().samples().collect();
+    let mut fired = samples
+        .windows(2)
+        .filter(|pair| pair[1].last_trigger() > pair[0].last_trigger())
+        .map(|pair| pair[1]);
+    let found = if direction < 0 {
+        fired.rfind(|sample| sample.at <= from)
+    } else {
+        fired.find(|sample| sample.at > from)
+    };
+    found.cloned()
+}
+
+/// Goes to the interval that holds a time, written as for `--from`.
+pub fn to_time(timeline: &mut Timeline, text: &str) -> Result<String> {
+    let time = parse_time(text).map_err(|advice| anyhow!(advice))?;
+    let wanted = match &mut timeline.playback {
+        Some(playback) => playback.steady_time(time)?,
+        None => steady_time_in_history(timeline, time).context("there are no values yet")?,
+    };
+    // An interval has its start and not its end.
+    let at = u64::try_from(wanted.max(0)).unwrap_or(u64::MAX).saturating_add(1);
+    timeline.seek(at);
+    let Some(frame) = timeline.history.current().map(|shown| &shown.frame) else {
+        bail!("there are no values yet");
+    };
+    let end = clock(frame.unix_nanos);
+    let shown = timeline.history.current_times();
+    let slack = i128::from(shown.end - shown.start);
+    let is_near = (i128::from(shown.start) - slack..=i128::from(shown.end) + slack).contains(&wanted);
+    Ok(if is_near {
+        format!("This interval ends at {end}")
+    } else {
+        format!("Nothing was counted at {}; this interval ends at {end}", text.trim())
+    })
+}
+
+fn steady_time_in_history(timeline: &Timeline, time: Time) -> Option<i128> {
+    let history = timeline.whole();
+    let first = history.samples().next()?;
+    let moment = time.moment(first, history.samples().next_back()?);
+    let before = history.samples().rfind(|sample| moment.until(sample) <= 0);
+    Some(moment.on_clock_of(before.unwrap_or(first)))
+}
