@@ -190,6 +190,8 @@ fn the_past_is_dropped_by_age_and_a_restart_goes_on_and_leaves_other_files() {
     for name in others {
         fs::write(folder.join(name), &plain_recording).unwrap();
     }
+    let with_name_of_next_part = folder.join("pmctop-00000001-00000001-0.pmc");
+    fs::create_dir(&with_name_of_next_part).unwrap();
     let limits = limits(Some(64 * SECOND), None);
     let first = record(folder, limits, &with_processes(100));
     let refused = FolderWriter::open(folder, limits).err().unwrap();
@@ -220,6 +222,7 @@ fn the_past_is_dropped_by_age_and_a_restart_goes_on_and_leaves_other_files() {
     for name in others {
         assert_eq!(fs::read(folder.join(name)).unwrap(), plain_recording);
     }
+    assert!(with_name_of_next_part.is_dir());
 }
 
 #[test]

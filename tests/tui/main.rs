@@ -7,6 +7,7 @@ mod columns;
 #[path = "../common/mod.rs"]
 mod common;
 mod drill;
+mod flight;
 mod habits;
 mod interruptions;
 mod leaving;

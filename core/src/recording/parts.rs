@@ -5,7 +5,7 @@
 
 use std::fmt;
 use std::fs::{self, File};
-use std::io::{self, ErrorKind};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -135,8 +135,6 @@ pub(super) struct Listing {
     pub current: Vec<(PartName, Part)>,
     /// Those that have no samples, or only what others have too.
     pub spare: Vec<PartName>,
-    /// One more than any number in a name, even that of someone else's file.
-    pub next_number: u64,
 }
 
 /// The parts of a file or a folder. Those that are `known` are read again only if they have grown.
@@ -169,7 +167,6 @@ pub(super) fn list(folder: &Path, known: &[Part]) -> Result<Listing> {
     let mut parts = Vec::new();
     let mut unreadable = None;
     for (name, part) in open_all(folder, known)? {
-        listing.next_number = listing.next_number.max(name.last + 1);
         if part.contents.is_closed {
             parts.push((name, part));
         } else if part.reader().is_ok_and(|reader| reader.is_part()) {
@@ -209,9 +206,12 @@ fn open_all(folder: &Path, known: &[Part]) -> Result<Vec<(PartName, Part)>> {
     os::raise_file_limit();
     let mut listings = 1;
     loop {
-        let names = names_in(folder).map_err(Error::doing(format!("list {}", folder.display())))?;
-        let open = |name: PartName| Ok((name, known_or_new(&name.path_in(folder), known)?));
-        match names.into_iter().map(open).collect() {
+        let names = names_in(folder)?;
+        // A link is never ours.
+        let files = names.into_iter().filter(|(_, is_file)| *is_file);
+        let open =
+            |(name, _): (PartName, _)| Ok((name, known_or_new(&name.path_in(folder), known)?));
+        match files.map(open).collect() {
             Err(Error::Io { error, .. })
                 if error.kind() == ErrorKind::NotFound && listings < MAX_LISTINGS =>
             {
@@ -222,13 +222,20 @@ fn open_all(folder: &Path, known: &[Part]) -> Result<Vec<(PartName, Part)>> {
     }
 }
 
-fn names_in(folder: &Path) -> io::Result<Vec<PartName>> {
+/// One more than any number in a name, even that of someone else's file or link.
+pub(super) fn next_number(folder: &Path) -> Result<u64> {
+    let names = names_in(folder)?.into_iter();
+    Ok(names.map(|(name, _)| name.last + 1).max().unwrap_or(0))
+}
+
+/// The names of parts in order, each with whether it is that of a plain file.
+fn names_in(folder: &Path) -> Result<Vec<(PartName, bool)>> {
+    let cannot_list = |error| Error::doing(format!("list {}", folder.display()))(error);
     let mut names = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        // A link is never ours.
-        if entry.file_type().is_ok_and(|kind| kind.is_file()) {
-            names.extend(entry.file_name().to_str().and_then(PartName::parse));
+    for entry in fs::read_dir(folder).map_err(cannot_list)? {
+        let entry = entry.map_err(cannot_list)?;
+        if let Some(name) = entry.file_name().to_str().and_then(PartName::parse) {
+            names.push((name, entry.file_type().is_ok_and(|kind| kind.is_file())));
         }
     }
     names.sort_unstable();

@@ -117,7 +117,8 @@ impl Recording {
 
     /// Whether the monitor may have saved it. Its tracks then come and go without a trigger.
     pub fn may_be_saved_history(&self) -> bool {
-        self.contents.ending == Ending::Unknown && self.contents.samples <= history::MAX_SAMPLES as u64
+        self.contents.ending == Ending::Unknown
+            && self.contents.samples <= history::MAX_SAMPLES as u64
     }
 
     pub fn name(&self) -> &str {

@@ -56,7 +56,11 @@ impl WithTasks {
     }
 
     /// Counts tasks beside the machine's running plan.
-    pub(super) fn start_tasks(&mut self, machine_plan: &Plan, request: &Request) -> Result<Arc<Plan>> {
+    pub(super) fn start_tasks(
+        &mut self,
+        machine_plan: &Plan,
+        request: &Request,
+    ) -> Result<Arc<Plan>> {
         self.stop_tasks()?;
         // A plan for tasks tries its groups on this thread, where the machine's would starve them.
         let is_crowded = self.machine.crowds_out_threads(machine_plan);
@@ -89,7 +93,12 @@ impl WithTasks {
     }
 
     /// Gives the tasks the machine's columns, or the usual ones if a task has no share in any of those.
-    fn start_busiest(&mut self, machine_plan: &Plan, kind: TaskKind, selection: &Selection) -> Result<Arc<Plan>> {
+    fn start_busiest(
+        &mut self,
+        machine_plan: &Plan,
+        kind: TaskKind,
+        selection: &Selection,
+    ) -> Result<Arc<Plan>> {
         let mut request = Request {
             selection: selection.clone(),
             target: Target::busiest(kind, machine_plan.target.cpu_list().cloned()),

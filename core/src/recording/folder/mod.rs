@@ -77,6 +77,7 @@ impl FolderWriter {
         }
         os::create_output_folder(folder).map_err(Error::doing(format!("create {name}")))?;
         let lock = lock(folder)?;
+        let next_number = parts::next_number(folder)?;
         let listing = parts::list(folder, &[])?;
         for spare in listing.spare {
             remove(folder, spare)?;
@@ -107,7 +108,7 @@ impl FolderWriter {
             _lock: lock,
             parts,
             newest: None,
-            next_number: listing.next_number,
+            next_number,
             join: None,
             resumption: Resumption::after(last_sample),
             spare_sample: None,

@@ -99,7 +99,8 @@ fn has_same_plans(one: &Sample, other: &Sample) -> bool {
 impl<E: From<FeedEvent>> Thinner<'_, E> {
     fn take(&mut self, sample: &Sample) {
         let is_repeat = self.sent_at.is_some() && sample.at == self.newest.at;
-        let starts_plan = self.sent_at.is_none() || is_repeat || !has_same_plans(sample, &self.newest);
+        let starts_plan =
+            self.sent_at.is_none() || is_repeat || !has_same_plans(sample, &self.newest);
         if starts_plan {
             self.flush();
             self.gap = None;

@@ -129,7 +129,10 @@ pub fn perform(app: &mut App, targets: &Targets, action: Action) -> Result<()> {
         Action::Pause => app.timeline.toggle_pause(),
         Action::Step(by) => app.timeline.step(by),
         Action::Spike(direction) => app.seek_spike(direction),
-        Action::Trigger(direction) => app.chrome.tell(jumps::to_trigger(&mut app.timeline, direction)),
+        Action::Trigger(direction) => {
+            let message = jumps::to_trigger(app, direction);
+            app.chrome.tell(message);
+        }
         Action::GoToTime => ask(app, Question::Time),
         Action::Seek(at) => app.timeline.seek(at),
         Action::Zoom(1..) if app.timeline.shows_whole_run() => {

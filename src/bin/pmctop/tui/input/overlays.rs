@@ -8,9 +8,9 @@ use crossterm::event::{KeyCode, KeyEvent};
 use super::control_panel;
 use super::editing::{Outcome, movement, movement_with_letters, type_key};
 use crate::tui::state::app::App;
-use crate::tui::state::{columns, jumps};
 use crate::tui::state::field::Field;
 use crate::tui::state::overlay::{Overlay, Picker, Picking, Question, Scroll};
+use crate::tui::state::{columns, jumps};
 
 pub fn press(app: &mut App, key: KeyEvent) {
     let Some(mut overlay) = app.chrome.overlay.take() else {

@@ -15,13 +15,13 @@ use pmctop_core::verdict::Verdict;
 
 use super::baseline::Baseline;
 use super::chrome::Chrome;
-use super::{controls, jumps};
 use super::navigation::{Focus, Navigation};
 use super::playback::Playback;
 use super::requests::{Requests, has_rows_of};
 use super::timeline::Timeline;
 use super::view_state::ViewState;
 use super::views;
+use super::{controls, jumps};
 use crate::options::CountOptions;
 use crate::session::Session;
 use crate::tui::config::{Config, Palette};
@@ -124,7 +124,10 @@ impl App {
         }
         if !self.timeline.history.is_following() {
             let has_new_notes = was_waiting != self.awaited_cgroup().is_some();
-            return has_fired || has_new_controls || has_new_notes || self.chrome.has_live_overlay();
+            return has_fired
+                || has_new_controls
+                || has_new_notes
+                || self.chrome.has_live_overlay();
         }
         self.chrome.age();
         self.refresh();

@@ -11,8 +11,8 @@ use pmctop_core::tasks::TaskKind;
 use super::app::App;
 use super::navigation::{Focus, Navigation};
 use super::overlay::{Overlay, Scroll};
-use super::{recorded_rows, scope};
 use super::view_state::{DisplayMode, ViewState, tiers};
+use super::{recorded_rows, scope};
 
 /// What lies under a row.
 enum Children {

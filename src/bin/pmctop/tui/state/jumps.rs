@@ -1,15 +1,19 @@
 //! Going to a trigger, or to a time that the user has typed.
 
 use anyhow::{Context, Result, anyhow, bail};
+use pmctop_catalog::name::same;
+use pmctop_core::history::Table;
 use pmctop_core::recording::Time;
 use pmctop_core::sample::{Sample, Track};
 
+use super::app::App;
 use super::timeline::Timeline;
 use super::wording::clock;
 use crate::times::parse_time;
 
-/// Goes to the last or the next trigger, and says which it is.
-pub fn to_trigger(timeline: &mut Timeline, direction: isize) -> String {
+/// Goes to the last or the next trigger, chooses its column, and says which it is.
+pub fn to_trigger(app: &mut App, direction: isize) -> String {
+    let timeline = &mut app.timeline;
     let shown = timeline.history.current_times();
     let from = match timeline.track() {
         _ if direction > 0 => shown.end,
@@ -29,13 +33,35 @@ pub fn to_trigger(timeline: &mut Timeline, direction: isize) -> String {
         return format!("No {side} trigger");
     };
     timeline.seek(sample.at);
+    app.refresh();
+    app.navigate(|navigation, focus| {
+        let trigger = sample.triggers.last();
+        if let Some(column) = trigger.and_then(|trigger| column_of(focus.table, &trigger.formula)) {
+            navigation.choose_column(focus, column);
+        }
+    });
     news_of_trigger(&sample).unwrap_or_default()
+}
+
+/// The column that a formula names first, or else one that its event is behind.
+fn column_of(table: &Table, formula: &str) -> Option<usize> {
+    let plan = &table.layout.plan;
+    let mut names = formula.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    names.find_map(|name| {
+        let is_named = |index: usize| same(&plan.columns[index].name, name);
+        let mut indices = table.columns.iter().map(|column| column.index);
+        let named = indices.clone().position(is_named);
+        named.or_else(|| indices.position(|index| plan.cause_of(index).is_some_and(is_named)))
+    })
 }
 
 /// The latest trigger that a sample knows of.
 pub fn news_of_trigger(sample: &Sample) -> Option<String> {
     let trigger = sample.triggers.last()?;
-    Some(format!("Trigger at {}: {trigger}", clock(trigger.unix_nanos)))
+    Some(format!(
+        "Trigger at {}: {trigger}",
+        clock(trigger.unix_nanos)
+    ))
 }
 
 fn trigger_in_history(timeline: &Timeline, from: u64, direction: isize) -> Option<Sample> {
@@ -60,7 +86,9 @@ pub fn to_time(timeline: &mut Timeline, text: &str) -> Result<String> {
         None => steady_time_in_history(timeline, time).context("there are no values yet")?,
     };
     // An interval has its start and not its end.
-    let at = u64::try_from(wanted.max(0)).unwrap_or(u64::MAX).saturating_add(1);
+    let at = u64::try_from(wanted.max(0))
+        .unwrap_or(u64::MAX)
+        .saturating_add(1);
     timeline.seek(at);
     let Some(frame) = timeline.history.current().map(|shown| &shown.frame) else {
         bail!("there are no values yet");
@@ -68,11 +96,15 @@ pub fn to_time(timeline: &mut Timeline, text: &str) -> Result<String> {
     let end = clock(frame.unix_nanos);
     let shown = timeline.history.current_times();
     let slack = i128::from(shown.end - shown.start);
-    let is_near = (i128::from(shown.start) - slack..=i128::from(shown.end) + slack).contains(&wanted);
+    let is_near =
+        (i128::from(shown.start) - slack..=i128::from(shown.end) + slack).contains(&wanted);
     Ok(if is_near {
         format!("This interval ends at {end}")
     } else {
-        format!("Nothing was counted at {}; this interval ends at {end}", text.trim())
+        format!(
+            "Nothing was counted at {}; this interval ends at {end}",
+            text.trim()
+        )
     })
 }
 

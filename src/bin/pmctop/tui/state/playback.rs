@@ -141,8 +141,7 @@ impl Playback {
     /// The sample on a track that is at a time, or else the nearest that follows a trigger.
     pub fn nearest_on(&mut self, track: Track, at: u64) -> Option<Sample> {
         let here = self.number_at(at)?;
-        let mut on_track = |number| self.recording.sample(number).ok()?.on(track).cloned();
-        if let Some(sample) = on_track(here) {
+        if let Some(sample) = self.in_interval_on(track, here) {
             return Some(sample);
         }
         let earlier = self.recording.previous_trigger(here + 1).ok()?;
@@ -153,9 +152,25 @@ impl Playback {
         if self.recording.may_be_saved_history() {
             candidates.extend(self.ends_of_track(track, here));
         }
-        let on_track = |number| self.recording.sample(number).ok()?.on(track).cloned();
-        let found = candidates.into_iter().filter_map(on_track);
+        let found = candidates
+            .into_iter()
+            .filter_map(|number| self.in_interval_on(track, number));
         found.min_by_key(|sample| sample.at.abs_diff(at))
+    }
+
+    /// A sample on a track, if it starts or ends an interval there.
+    fn in_interval_on(&mut self, track: Track, number: u64) -> Option<Sample> {
+        let sample = self.recording.sample(number).ok()?.on(track)?.clone();
+        let mut neighbours = [number + 1].into_iter().chain(number.checked_sub(1));
+        let has_interval = neighbours.any(|number| {
+            let other = self
+                .recording
+                .sample(number)
+                .ok()
+                .and_then(|other| other.on(track));
+            other.is_some_and(|other| other.shares_plan_with(&sample))
+        });
+        has_interval.then_some(sample)
     }
 
     /// The nearest sample on each side that has a track. A saved history has no triggers to lead there.
@@ -357,7 +372,10 @@ impl Playback {
             // With a power of two, a chart that has moved needs mostly the same samples.
             let strides = last.saturating_sub(first) / self.stride;
             let step = (strides / CHART_SAMPLES).next_power_of_two() * self.stride;
-            self.insert(history, (first / step..=last.div_ceil(step)).map(|nth| nth * step));
+            self.insert(
+                history,
+                (first / step..=last.div_ceil(step)).map(|nth| nth * step),
+            );
         }
     }
 

@@ -28,7 +28,11 @@ pub fn show_tasks(app: &mut App, kind: TaskKind) -> Result<()> {
     }
     let nearest = app.timeline.nearest_on(Track::Tasks);
     if nearest.and_then(|sample| sample.plan.target.task_kind()) != Some(kind) {
-        let option = if kind == TaskKind::Thread { "--by" } else { "--with" };
+        let option = if kind == TaskKind::Thread {
+            "--by"
+        } else {
+            "--with"
+        };
         let name = level.name();
         bail!("this is a recording with no {name} rows; give {option} {name} to `pmctop record`");
     }
@@ -36,7 +40,8 @@ pub fn show_tasks(app: &mut App, kind: TaskKind) -> Result<()> {
         focus.row != Layout::TOTAL && focus.table.row(focus.row).level.is_of_cpus()
     });
     if is_on_part {
-        app.chrome.tell("These are the busiest of all CPUs that were recorded");
+        app.chrome
+            .tell("These are the busiest of all CPUs that were recorded");
     }
     open(app, Track::Tasks, level);
     Ok(())
@@ -44,17 +49,22 @@ pub fn show_tasks(app: &mut App, kind: TaskKind) -> Result<()> {
 
 pub fn show_functions(app: &mut App) -> Result<()> {
     let Some(nearest) = app.timeline.nearest_on(Track::Functions) else {
-        bail!("this is a recording with no functions here; give --when or --by function to `pmctop record`");
+        bail!(
+            "this is a recording with no functions here; give --when or --by function to `pmctop record`"
+        );
     };
     let shown = app.timeline.history.current_times();
     let length = shown.end - shown.start;
     if nearest.at.abs_diff(shown.end) > 2 * length {
         let time = clock(nearest.unix_nanos);
-        app.chrome.tell(format!("Functions were not sampled then; these are the nearest, from {time}"));
+        app.chrome.tell(format!(
+            "Functions were not sampled then; these are the nearest, from {time}"
+        ));
         // Without this, a stream would go on showing its newest.
         app.timeline.step(0);
     } else if app.focus().is_some_and(|focus| focus.row != Layout::TOTAL) {
-        app.chrome.tell("These are the functions of all that was sampled; d gives the file of each");
+        app.chrome
+            .tell("These are the functions of all that was sampled; d gives the file of each");
     }
     open(app, Track::Functions, Level::Function);
     Ok(())

@@ -164,7 +164,11 @@ impl Timeline {
         let usual = self.interval?.as_nanos() as u64;
         let shown = self.history.current_times();
         let is_joined = self.playback.is_some() && (shown.end - shown.start) / 2 >= usual;
-        Some(if is_joined { shown.end - shown.start } else { usual })
+        Some(if is_joined {
+            shown.end - shown.start
+        } else {
+            usual
+        })
     }
 
     fn interval_nanos(&self) -> u64 {

@@ -1,5 +1,6 @@
 //! Which track the timeline shows: the machine, or the tasks or the functions that are beside it.
 
+use itertools::Itertools;
 use pmctop_core::history::History;
 use pmctop_core::sample::{Sample, Track};
 
@@ -54,7 +55,11 @@ impl Timeline {
             return playback.nearest_on(track, at);
         }
         let on_track = self.whole().samples().filter_map(|sample| sample.on(track));
-        on_track.min_by_key(|sample| sample.at.abs_diff(at)).cloned()
+        let intervals = on_track
+            .tuple_windows()
+            .filter(|(start, end): &(&Sample, &Sample)| start.shares_plan_with(end));
+        let (_, end) = intervals.min_by_key(|(_, end)| end.at.abs_diff(at))?;
+        Some(end.clone())
     }
 
     /// Tracks are read one after the other, so the ends of their intervals differ a little.
