@@ -1,28 +1,21 @@
-//! The manual and every `--help`: their commands run, their links lead somewhere, and their YAML loads.
-
-#![cfg(target_os = "linux")]
-#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
-
-mod common;
-#[allow(dead_code, reason = "the monitor's tests use the rest")]
-#[path = "tui/terminal.rs"]
-mod terminal;
+//! Every command that the manual or a `--help` mentions runs, on the virtual PMU.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use common::{PMCTOP, Rig, pmctop, stderr, stdout};
-use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
-use terminal::Terminal;
+use crate::common::{self, PMCTOP, Rig, stderr};
+use crate::help::{helps, section};
+use crate::pages::pages;
+use crate::terminal::Terminal;
+use crate::PATIENCE;
 
 /// It has every view and control that the examples name.
 const MACHINE: &str = "--cpu skylake";
-const PATIENCE: Duration = Duration::from_secs(120);
 
 /// What a reader would put in place of each placeholder.
 const PLACEHOLDERS: [(&str, &str); 12] = [
@@ -42,92 +35,6 @@ const PLACEHOLDERS: [(&str, &str); 12] = [
 
 /// Text may name these without the arguments that they need.
 const NEED_ARGUMENTS: [&str; 6] = ["bench", "check", "compare", "diff", "record", "start"];
-
-#[derive(Default)]
-struct Page {
-    path: PathBuf,
-    /// Inline code, and the lines of shell blocks.
-    code: Vec<String>,
-    yaml: Vec<String>,
-    links: Vec<String>,
-    anchors: Vec<String>,
-}
-
-fn read_page(path: PathBuf) -> Page {
-    let text = fs::read_to_string(&path).unwrap();
-    let (mut page, mut inner, mut language) = (
-        Page {
-            path,
-            ..Page::default()
-        },
-        String::new(),
-        String::new(),
-    );
-    for event in Parser::new_ext(&text, Options::ENABLE_TABLES) {
-        match event {
-            Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
-                page.links.push(dest_url.to_string());
-            }
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(name))) => {
-                (language, inner) = (name.to_string(), String::new());
-            }
-            Event::Start(Tag::Heading { .. }) => inner.clear(),
-            Event::Text(text) => inner += &text,
-            Event::Code(code) => {
-                inner += &code;
-                page.code.push(code.to_string());
-            }
-            Event::End(TagEnd::CodeBlock) => match &*language {
-                "" | "sh" => page
-                    .code
-                    .extend(inner.replace("\\\n", "").lines().map(str::to_owned)),
-                "yaml" => page.yaml.push(inner.clone()),
-                _ => {}
-            },
-            Event::End(TagEnd::Heading(_)) => {
-                inner.retain(|c| c.is_alphanumeric() || " -_".contains(c));
-                page.anchors.push(inner.to_lowercase().replace(' ', "-"));
-            }
-            _ => {}
-        }
-    }
-    page
-}
-
-fn pages() -> Vec<Page> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let files = [root.to_owned(), root.join("docs")]
-        .into_iter()
-        .flat_map(|folder| fs::read_dir(folder).unwrap());
-    let paths = files.map(|file| file.unwrap().path());
-    paths
-        .filter(|path| path.extension().is_some_and(|ending| ending == "md"))
-        .map(read_page)
-        .collect()
-}
-
-/// The indented lines under a heading of a `--help`.
-fn section<'a>(help: &'a str, heading: &str) -> Vec<&'a str> {
-    let lines = help.lines().skip_while(|line| *line != heading).skip(1);
-    lines
-        .take_while(|line| line.starts_with("  "))
-        .map(str::trim)
-        .collect()
-}
-
-/// The `--help` of this command and of all under it, by name.
-fn helps(command: &str) -> Vec<(String, String)> {
-    let help = stdout(&pmctop(&format!("{command} --help")).output().unwrap());
-    let inner = section(&help, "Commands:")
-        .into_iter()
-        .filter_map(|line| line.split(' ').next());
-    let mut all: Vec<_> = inner
-        .filter(|&name| name != "help")
-        .flat_map(|name| helps(&format!("{command} {name}")))
-        .collect();
-    all.push((format!("pmctop{command}"), help));
-    all
-}
 
 /// The pmctop command that a piece of code shows, if it shows one.
 fn command_in(code: &str) -> Option<String> {
@@ -385,109 +292,3 @@ fn rig_a_wrong_example_fails() {
     }
 }
 
-#[test]
-fn every_help_has_an_example_of_its_own_command() {
-    let helps = helps("");
-    assert!(helps.iter().any(|(name, _)| name == "pmctop controls set"));
-    for (name, help) in helps {
-        assert!(
-            section(&help, "Examples:")
-                .iter()
-                .any(|line| line.contains(&name)),
-            "{name}:\n{help}"
-        );
-    }
-}
-
-#[test]
-fn every_help_starts_with_its_line_in_the_list_of_commands() {
-    let helps: BTreeMap<_, _> = helps("").into_iter().collect();
-    for (name, help) in &helps {
-        let Some((parent, word)) = name.rsplit_once(' ') else {
-            continue;
-        };
-        let listed = section(&helps[parent], "Commands:")
-            .into_iter()
-            .find_map(|line| line.strip_prefix(word));
-        assert_eq!(help.lines().next(), listed.map(str::trim), "{name}");
-    }
-}
-
-#[test]
-fn every_relative_link_resolves() {
-    let (pages, mut broken) = (pages(), Vec::new());
-    for page in &pages {
-        for link in page.links.iter().filter(|link| !link.contains("://")) {
-            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
-            let target = if file.is_empty() {
-                page.path.clone()
-            } else {
-                page.path.with_file_name(file)
-            };
-            let has_anchor = || {
-                read_page(target.clone())
-                    .anchors
-                    .iter()
-                    .any(|known| known == anchor)
-            };
-            if !(target.exists() && (anchor.is_empty() || has_anchor())) {
-                broken.push(format!("{}: {link}", page.path.display()));
-            }
-        }
-    }
-    assert!(
-        pages.iter().any(|page| !page.links.is_empty()) && broken.is_empty(),
-        "{broken:#?}"
-    );
-}
-
-#[test]
-fn every_yaml_example_loads() {
-    let folder = tempfile::tempdir().unwrap();
-    let (file, mut checked) = (folder.path().join("config/pmctop/config.yaml"), 0);
-    fs::create_dir_all(file.parent().unwrap()).unwrap();
-    for page in pages() {
-        for yaml in &page.yaml {
-            fs::write(&file, yaml).unwrap();
-            match page.path.file_name().unwrap().to_str().unwrap() {
-                // Prometheus's own file, and parts of `metrics/` that a user's file may not hold.
-                "prometheus.md" | "adding-a-cpu.md" => {}
-                "monitor.md" => _ = Terminal::pmctop(folder.path(), "--demo").wait_for("500 ms"),
-                name => {
-                    let output = pmctop("check").arg(&file).output().unwrap();
-                    assert!(output.status.success(), "{name}: {}", stderr(&output));
-                    checked += 1;
-                }
-            }
-        }
-    }
-    assert!(checked > 0);
-}
-
-#[test]
-fn the_man_pages_have_examples_and_the_completions_have_names() {
-    let folder = tempfile::tempdir().unwrap();
-    assert!(
-        pmctop("manual")
-            .arg(folder.path())
-            .status()
-            .unwrap()
-            .success()
-    );
-    let read = |name| fs::read_to_string(folder.path().join(name)).unwrap();
-    assert!(
-        read("man/man1/pmctop-controls-set.1")
-            .contains(".SH EXAMPLES\n.nf\nsudo pmctop controls set")
-    );
-    let completions = read("bash-completion/completions/pmctop");
-    for name in [
-        " topdown ",
-        " branch_mpki ",
-        " zen2 ",
-        " socket ",
-        " l2-stream ",
-    ] {
-        assert!(completions.contains(name), "{name}");
-    }
-    assert!(completions.contains("help__subcmd__controls,restore)"));
-}
