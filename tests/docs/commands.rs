@@ -253,7 +253,7 @@ fn failures<'a>(commands: impl Iterator<Item = &'a str> + Send) -> BTreeMap<&'a 
 
 #[test]
 #[ignore = "needs the virtual PMU"]
-fn rig_every_command_that_is_shown_runs() {
+fn rig_every_command_that_is_mentioned_runs() {
     let commands = commands();
     assert!(
         commands.len() > 80,

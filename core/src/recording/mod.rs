@@ -1,4 +1,4 @@
-//! Samples in a file: JSON Lines, each line in a zstd frame of its own. `docs/recordings.md` has the format.
+//! Samples in a file: JSON Lines, each line in a zstd frame of its own. See `docs/recording-format.md`.
 //!
 //! A [`Writer`] takes samples of any plans. A [`Recording`] gives back any of them, by number or by time,
 //! and a [`Replay`] plays them in order, with other metrics or longer intervals if asked. A [`FolderWriter`]
