@@ -8,11 +8,11 @@ use std::process::Command;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use crate::PATIENCE;
 use crate::common::{self, PMCTOP, Rig, stderr};
 use crate::help::{helps, section};
 use crate::pages::pages;
 use crate::terminal::Terminal;
-use crate::PATIENCE;
 
 /// It has every view and control that the examples name.
 const MACHINE: &str = "--cpu skylake";
@@ -291,4 +291,3 @@ fn rig_a_wrong_example_fails() {
         );
     }
 }
-

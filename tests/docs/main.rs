@@ -20,4 +20,3 @@ mod tutorial;
 use std::time::Duration;
 
 const PATIENCE: Duration = Duration::from_secs(120);
-

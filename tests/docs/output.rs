@@ -11,10 +11,10 @@ use std::time::{Duration, Instant};
 
 use regex_lite::Regex;
 
+use crate::PATIENCE;
 use crate::common::{self, PMCTOP, isolated, stdout};
 use crate::pages::{Block, Page, REFRESH, pages};
 use crate::shape::shape;
-use crate::PATIENCE;
 
 const MORE: &str = "...";
 /// It is as long as the usual path of a temporary folder, so that tables stay aligned.

@@ -40,7 +40,11 @@ pub struct Page {
 impl Page {
     pub fn read(path: PathBuf) -> Self {
         let text = fs::read_to_string(&path).unwrap();
-        let mut page = Self { path, text: text.clone(), ..Self::default() };
+        let mut page = Self {
+            path,
+            text: text.clone(),
+            ..Self::default()
+        };
         let (mut inner, mut language) = (String::new(), String::new());
         for (event, place) in Parser::new_ext(&text, Options::ENABLE_TABLES).into_offset_iter() {
             match event {
@@ -89,7 +93,8 @@ impl Page {
         let _writing = WRITING.lock().unwrap();
         let mut page = Self::read(self.path.clone());
         let place = page.blocks[block.index].place.clone();
-        page.text.replace_range(place, &format!("```{}\n{now}```", block.language));
+        page.text
+            .replace_range(place, &format!("```{}\n{now}```", block.language));
         // A test that is reading the page gets either the old one or the new one, whole.
         let draft = self.path.with_extension("new");
         fs::write(&draft, page.text).unwrap();
@@ -113,4 +118,3 @@ pub fn pages() -> Vec<Page> {
         .map(Page::read)
         .collect()
 }
-

@@ -11,7 +11,10 @@ fn the_readme_lists_every_page() {
     let pages = pages();
     let readme = pages.iter().find(|page| page.path.ends_with("README.md"));
     let (_, list) = readme.unwrap().text.split_once("## Manual").unwrap();
-    for page in pages.iter().filter(|page| !page.path.ends_with("README.md")) {
+    for page in pages
+        .iter()
+        .filter(|page| !page.path.ends_with("README.md"))
+    {
         let name = page.path.file_name().unwrap().to_str().unwrap();
         assert!(list.contains(&format!("{name})")), "{name}");
     }
@@ -67,4 +70,3 @@ fn every_yaml_example_loads() {
     }
     assert!(checked > 0);
 }
-

@@ -17,14 +17,20 @@ static VALUE: LazyLock<Regex> = LazyLock::new(|| {
     let number = r"[<+-]*\d+(,\d{3})*(\.\d+)?(e[+-]?\d+)?";
     let unit = r"( ?([kMGT]?(B|Hz|W)|[num]?s|[kMGT])\b)?";
     let name = r"[A-Za-z_]\w*(\.\w+:\d+)?";
-    Regex::new(&format!(r"{time}|{number}{unit}|\b(yes|no)\b|(?<name>{name})")).unwrap()
+    Regex::new(&format!(
+        r"{time}|{number}{unit}|\b(yes|no)\b|(?<name>{name})"
+    ))
+    .unwrap()
 });
 
 /// The words of a line, with `N` in place of each value.
 pub fn shape(line: &str) -> String {
     let line = DRAWING.replace_all(line, " ");
     let line = VALUE.replace_all(&line, |found: &regex_lite::Captures| {
-        found.name("name").map_or("N", |name| name.as_str()).to_owned()
+        found
+            .name("name")
+            .map_or("N", |name| name.as_str())
+            .to_owned()
     });
     line.split_whitespace().collect::<Vec<_>>().join(" ")
 }

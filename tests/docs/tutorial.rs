@@ -21,7 +21,10 @@ const SIZE: (u16, u16) = (100, 30);
 const SETTLED: Duration = Duration::from_secs(5);
 
 fn press_keys(terminal: &mut Terminal, prose: &str) {
-    for found in Regex::new(r"[Pp]ress\s`(\w+)`").unwrap().captures_iter(prose) {
+    for found in Regex::new(r"[Pp]ress\s`(\w+)`")
+        .unwrap()
+        .captures_iter(prose)
+    {
         terminal.press(match &found[1] {
             "Enter" => "\r",
             "Esc" => ESC,
@@ -41,7 +44,11 @@ fn excerpt(terminal: &Terminal, block: &Block) -> String {
 
 /// Waits for the screen of a block. If it does not come, this gives the one that came instead.
 fn other_screen(terminal: &mut Terminal, block: &Block) -> Option<String> {
-    let patience = if is_refreshing() { SETTLED } else { terminal.patience };
+    let patience = if is_refreshing() {
+        SETTLED
+    } else {
+        terminal.patience
+    };
     let start = Instant::now();
     loop {
         let is_open = terminal.read(Duration::from_millis(100));
@@ -58,9 +65,19 @@ fn other_screen(terminal: &mut Terminal, block: &Block) -> Option<String> {
 #[test]
 fn shown_screens_follow_from_the_tutorials_keys() {
     let (page, folder) = (manual_page("tutorial.md"), tempfile::tempdir().unwrap());
-    let start = page.blocks.iter().find(|block| block.language == "sh").unwrap();
+    let start = page
+        .blocks
+        .iter()
+        .find(|block| block.language == "sh")
+        .unwrap();
     let mut command = Command::new(PMCTOP);
-    command.args(start.text.strip_prefix("pmctop").unwrap().split_whitespace());
+    command.args(
+        start
+            .text
+            .strip_prefix("pmctop")
+            .unwrap()
+            .split_whitespace(),
+    );
     let mut terminal = Terminal::start(folder.path(), &command, SIZE);
 
     let mut read_to = start.place.end;
@@ -75,7 +92,11 @@ fn shown_screens_follow_from_the_tutorials_keys() {
     }
     // A refresh takes any screen, so the place where the story must end is checked apart.
     terminal.wait_for("`index.c:44` has ");
-    assert!(fs::read_to_string(&page.path).unwrap().contains("entry = entry->next;"));
+    assert!(
+        fs::read_to_string(&page.path)
+            .unwrap()
+            .contains("entry = entry->next;")
+    );
     press_keys(&mut terminal, &page.text[read_to..]);
     assert!(terminal.end().success());
 }
