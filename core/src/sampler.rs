@@ -201,6 +201,23 @@ impl Sampler {
         self.run_and_stop(&mut |_, deadline| wait_until(deadline), &mut consume)
     }
 
+    /// The same, but the handle is heard too. No wait is for both, so it is looked at between short ones.
+    pub fn run_with_handle_and(
+        &mut self,
+        mut wait_until: impl FnMut(Instant) -> Option<Command>,
+        mut consume: impl FnMut(Update) -> ControlFlow<()>,
+    ) -> Result<()> {
+        const LONGEST_WAIT: Duration = Duration::from_millis(50);
+        let mut wait_for_both = |commands: &Receiver<Command>, deadline: Instant| loop {
+            let soon = deadline.min(Instant::now() + LONGEST_WAIT);
+            let command = commands.try_recv().ok().or_else(|| wait_until(soon));
+            if command.is_some() || soon == deadline {
+                return command;
+            }
+        };
+        self.run_and_stop(&mut wait_for_both, &mut consume)
+    }
+
     fn run_and_stop(
         &mut self,
         wait_until: &mut dyn FnMut(&Receiver<Command>, Instant) -> Option<Command>,

@@ -1,7 +1,7 @@
 //! A command for [`os::hold`](crate::os::hold) to start, and how it ended.
 
 use std::ffi::OsString;
-use std::io;
+use std::io::{self, IsTerminal, PipeWriter};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
@@ -15,6 +15,9 @@ pub struct Launch<'a> {
     pub is_quiet: bool,
     /// Its stderr is thrown away.
     pub hides_errors: bool,
+    /// Keeps it away from our terminal: what it would write there goes into this pipe. On Unix it also
+    /// leads a session of its own. Only [`os::hold`](crate::os::hold) can do that.
+    pub in_place_of_terminal: Option<&'a PipeWriter>,
 }
 
 impl Launch<'_> {
@@ -30,6 +33,15 @@ impl Launch<'_> {
         }
         if self.hides_errors {
             command.stderr(Stdio::null());
+        }
+        if let Some(pipe) = self.in_place_of_terminal {
+            if io::stdin().is_terminal() {
+                command.stdin(Stdio::null());
+            }
+            command.stdout(pipe.try_clone()?);
+            if io::stderr().is_terminal() {
+                command.stderr(pipe.try_clone()?);
+            }
         }
         Ok(command)
     }

@@ -48,6 +48,7 @@ impl Launcher {
                 as_root: first.as_root,
                 is_quiet: first.is_quiet,
                 hides_errors: first.hides_errors,
+                in_place_of_terminal: None,
             },
         })
     }

@@ -219,7 +219,7 @@ fn a_missing_unit_names_its_module() {
     assert_eq!(
         frame.plan().notes,
         [
-            "cannot count l3_hitrate: the kernel has no `amd_l3` unit; run `sudo modprobe amd-uncore`, or use --source msr"
+            "cannot count l3_hitrate: the kernel has no L3 cache counters; run `sudo modprobe amd-uncore`, or use --source msr"
         ]
     );
     assert!(frame.cell(0, "l3_hitrate").unwrap().value.is_err());

@@ -96,7 +96,12 @@ fn check(model: &str) {
     let lacks_a_unit = |line: &str| {
         [
             "the kernel has no",
-            "no registers for",
+            "has no L3 cache counters",
+            "has no memory counters",
+            "has no fabric counters",
+            "has no energy meters",
+            "has no sleep state counters",
+            "has no counters for that",
             "sensor",
             "generic views",
             "--source msr",

@@ -7,6 +7,7 @@ mod columns;
 #[path = "../common/mod.rs"]
 mod common;
 mod drill;
+mod first_screen;
 mod flight;
 mod habits;
 mod interruptions;
@@ -16,3 +17,4 @@ mod nodes;
 mod questions;
 mod terminal;
 mod time;
+mod watching;

@@ -17,7 +17,7 @@ use jiff::fmt::temporal::DateTimePrinter;
 use pmctop_catalog::definitions::ValueUnit;
 
 pub use bands::usual_width;
-pub use remarks::{USER_MODE_ONLY, controls_note, coverage_note};
+pub use remarks::{USER_MODE_ONLY, controls_note, coverage_note, origin_note};
 
 use crate::derive::{Frame, Layout, RowId};
 

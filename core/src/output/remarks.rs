@@ -6,6 +6,7 @@ use std::fmt;
 use itertools::Itertools;
 
 use crate::derive::{Cell, ChangedControl};
+use crate::machine::Machine;
 use crate::plan::{Column, Plan};
 use crate::sample::Missing;
 
@@ -107,4 +108,12 @@ impl Cell {
             out.extend(doubt);
         }
     }
+}
+
+/// Where a report's counts come from, as a sentence. A simulation's come from no host.
+pub fn origin_note(machine: &Machine) -> Option<String> {
+    if machine.simulated {
+        return Some("Counts are simulated.".to_owned());
+    }
+    Some(format!("Measured on {}.", machine.name.as_ref()?))
 }

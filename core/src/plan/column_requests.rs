@@ -13,7 +13,7 @@ use pmctop_drivers::Obstacle;
 
 use super::profile::clock_for;
 use super::variants::{Check, CoreTypeFormula, WantedColumn, column};
-use super::wording::{CANNOT_COUNT, LACKS_EVENT};
+use super::wording::{CANNOT_COUNT, LACKS_EVENT, NO_COUNTERS, few_of};
 use super::{Event, Kind, MachineCatalog, Request, Selection, Target, ViewName};
 use crate::{Error, Result};
 
@@ -116,9 +116,7 @@ impl<'a> MachineCatalog<'a> {
         match self.named_view(&names.usual, task, check) {
             Err(Error::Unavailable(obstacle)) => {
                 let mut wanted = self.named_view(&names.without_counters, task, check)?;
-                wanted
-                    .notes
-                    .push(format!("no hardware counters: {obstacle}"));
+                wanted.notes.push(format!("{NO_COUNTERS}: {obstacle}"));
                 // The same cause need not be told twice.
                 wanted
                     .columns
@@ -155,7 +153,7 @@ impl<'a> MachineCatalog<'a> {
                     self.views(&|_| true).into_iter().map(|(name, _)| name),
                 );
                 Error::Usage(format!(
-                    "unknown view `{}`{near} (`pmctop list views` shows all)",
+                    "unknown view `{}`{near} (`pmctop list views` shows this CPU's)",
                     excerpt(wanted)
                 ))
             })?;
@@ -281,10 +279,10 @@ fn explain_unavailable(wanted: &mut ColumnRequests) -> Result<()> {
         let names = columns
             .clone()
             .filter(|column| column.unavailable.as_ref() == Some(obstacle))
-            .map(|column| &column.name)
-            .join(", ");
+            .map(|column| &*column.name)
+            .collect_vec();
         explained.push(Obstacle {
-            cause: format!("{CANNOT_COUNT}{}: {}", excerpt(&names), obstacle.cause),
+            cause: format!("{CANNOT_COUNT}{}: {}", few_of(&names), obstacle.cause),
             fix: obstacle.fix.clone(),
         });
     }

@@ -43,6 +43,7 @@ pub use resolve::{Resolver, Unresolved};
 use serde::{Deserialize, Serialize};
 pub use tree::{MAX_DEPTH, Place, TreeNode, TreeSelection};
 use wording::CANNOT_COUNT;
+pub use wording::NO_COUNTERS;
 
 use crate::Result;
 use crate::machine::{Cpu, Machine, SharedBy};

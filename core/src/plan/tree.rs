@@ -13,6 +13,7 @@ use pmctop_drivers::Obstacle;
 use serde::{Deserialize, Serialize};
 
 use super::variants::{Check, WantedColumn, column};
+use super::wording::LACKS_TREE;
 use super::{Column, Kind, MachineCatalog, Resolver, Selection};
 use crate::Result;
 
@@ -187,7 +188,7 @@ impl MachineCatalog<'_> {
         task: bool,
         check: Check,
     ) -> Result<Result<Vec<&'v str>, Obstacle>> {
-        let mut why_not = Obstacle::without_fix("this CPU has no events for a top-down tree");
+        let mut why_not = Obstacle::without_fix(LACKS_TREE);
         for roots in &view.roots {
             let Some(first) = roots.first() else { continue };
             if resolver.names.metric(first).is_none() {

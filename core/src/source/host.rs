@@ -38,6 +38,8 @@ pub struct Host {
     history: OnceLock<Arc<History>>,
     has_guardian: bool,
     pub(super) verdicts: Verdicts,
+    /// The pid of the command that the monitor has started. Where it is counted as a process, so are all its descendants.
+    pub watched_command: OnceLock<u32>,
 }
 
 impl Host {
@@ -67,6 +69,7 @@ impl Host {
             history: OnceLock::new(),
             has_guardian: false,
             verdicts: Verdicts::default(),
+            watched_command: OnceLock::new(),
         }
     }
 

@@ -18,6 +18,7 @@ mod live;
 mod msr;
 mod os;
 mod perf;
+mod process_times;
 mod profiling;
 mod read_only_msrs;
 mod resctrl;
@@ -36,6 +37,7 @@ pub use clock::Clock;
 pub use drilling::Drilling;
 pub use host::Host;
 pub use live::{Live, unknown_cpu_note};
+pub use process_times::{BusyProcess, ProcessTimes};
 pub(crate) use target_news::TargetNews;
 pub use with_tasks::WithTasks;
 

@@ -138,6 +138,10 @@ pub fn hold(launch: Launch) -> io::Result<Held> {
     let become_caller = take_identity(launch, &mut command);
     // SAFETY: the closure makes only system calls.
     unsafe { command.pre_exec(become_caller) };
+    if launch.in_place_of_terminal.is_some() {
+        // SAFETY: the closure makes one system call, which takes no pointer.
+        unsafe { command.pre_exec(|| checked(libc::setsid()).map(drop)) };
+    }
     let (mut gate_reader, gate) = io::pipe()?;
     let (failure, mut failure_writer) = io::pipe()?;
     // `spawn` would return only after `exec`, and so need a thread of its own.
@@ -241,6 +245,22 @@ impl Running {
                 note_end();
                 return true;
             }
+        }
+    }
+
+    /// Asks it to end, and kills it if it has not by the deadline. If it leads a session, that goes for
+    /// the processes of its group too.
+    pub fn end_by(&mut self, deadline: Instant) {
+        let id = self.id;
+        // SAFETY: neither call takes a pointer. It has not been reaped, so no other process or group has its id.
+        let send = |signal| unsafe {
+            if libc::killpg(id, signal) != 0 {
+                libc::kill(id, signal);
+            }
+        };
+        send(libc::SIGTERM);
+        if !self.ends_by(deadline) {
+            send(libc::SIGKILL);
         }
     }
 

@@ -72,6 +72,12 @@ impl Running {
         }
     }
 
+    /// Ends it at once, as Windows has no way to ask one console program to.
+    pub fn end_by(&mut self, _deadline: Instant) {
+        // It fails only for a process that has ended already.
+        let _ = self.child.kill();
+    }
+
     pub fn wait(mut self) -> io::Result<Ended> {
         let status = self.child.wait();
         let ended = self.ended.unwrap_or_else(Instant::now);

@@ -11,9 +11,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use pmctop_core::plan::{Plan, Request, Target};
-use pmctop_core::sampler::{Command, Consumer, Sampler, Update};
+use pmctop_core::sampler::{Command, Consumer, Sampler, SamplerHandle, Update};
 use pmctop_core::source::Source;
-use pmctop_core::stream::{FileStream, SampleStream};
+use pmctop_core::stream::{Capabilities, FileStream, SampleStream};
 pub use pmctop_drivers::launch::Ended;
 use pmctop_drivers::launch::Launch;
 use pmctop_drivers::{interruption, os};
@@ -94,6 +94,7 @@ impl CommandLine {
             as_root: self.as_root,
             is_quiet: self.is_quiet,
             hides_errors: self.hides_errors,
+            in_place_of_terminal: None,
         }
     }
 
@@ -145,14 +146,7 @@ impl CommandLine {
             shutdown::fail_on_signals()?;
         }
         let sampler = Sampler::start(source, request, counting.interval)?;
-        Ok(CommandStream {
-            command: self.clone(),
-            sampler: sampler.with_short_first_turns(),
-            process: RefCell::new(Process {
-                held: Some(held),
-                ..Process::default()
-            }),
-        })
+        Ok(CommandStream::new(self.clone(), held, sampler))
     }
 }
 
@@ -165,6 +159,8 @@ pub struct CommandStream {
     sampler: Sampler,
     /// Both the sampler's wait and its consumer need this.
     process: RefCell<Process>,
+    /// Its sampler can be given other requests while the command runs.
+    pub takes_requests: bool,
 }
 
 /// A command's process. Just one field is set at a time.
@@ -206,6 +202,33 @@ impl Process {
 }
 
 impl CommandStream {
+    pub fn new(command: CommandLine, held: os::Held, sampler: Sampler) -> Self {
+        Self {
+            command,
+            sampler: sampler.with_short_first_turns(),
+            process: RefCell::new(Process {
+                held: Some(held),
+                ..Process::default()
+            }),
+            takes_requests: false,
+        }
+    }
+
+    /// Whether the command goes on, though the counting may have ended.
+    pub fn is_running(&mut self) -> bool {
+        let running = &mut self.process.get_mut().running;
+        running
+            .as_mut()
+            .is_some_and(|running| !running.ends_by(Instant::now()))
+    }
+
+    /// Asks the command to end, and kills it if it has not by the deadline.
+    pub fn end_by(&mut self, deadline: Instant) {
+        if let Some(running) = &mut self.process.get_mut().running {
+            running.end_by(deadline);
+        }
+    }
+
     /// Whether the command had ended by the last sample.
     pub fn has_ended(&self) -> bool {
         self.process.borrow().ended.is_some()
@@ -234,9 +257,20 @@ impl SampleStream for CommandStream {
         self.sampler.plan()
     }
 
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            can_change_request: self.takes_requests,
+            can_seek: false,
+        }
+    }
+
+    fn handle(&self) -> Option<SamplerHandle> {
+        self.takes_requests.then(|| self.sampler.handle())
+    }
+
     fn play(&mut self, consumer: &mut Consumer) -> pmctop::Result<()> {
         let wait_until = |deadline| self.process.borrow_mut().wait_until(deadline);
-        self.sampler.run_with(wait_until, |update| {
+        let consume = |update: Update| {
             let mut process = self.process.borrow_mut();
             let Update::Sample(sample) = update else {
                 // A command that has just ended cannot be counted under a new plan, which is no news.
@@ -251,7 +285,12 @@ impl SampleStream for CommandStream {
             process.start_if_held()?;
             process.reap_if_exited();
             consumer(Update::Sample(sample))
-        })
+        };
+        if self.takes_requests {
+            self.sampler.run_with_handle_and(wait_until, consume)
+        } else {
+            self.sampler.run_with(wait_until, consume)
+        }
     }
 
     fn into_seekable(self: Box<Self>) -> Result<Box<FileStream>, Box<dyn SampleStream>> {

@@ -20,6 +20,7 @@ mod sink;
 mod times;
 mod tui;
 mod verify;
+mod watched;
 mod with;
 
 use std::io::Write;

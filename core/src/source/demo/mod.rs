@@ -21,12 +21,13 @@ mod subjects;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub(super) use backend::Simulated;
+use indexmap::IndexMap;
 use pmctop_catalog::family::CpuModel;
 use rates::Rates;
 pub use scene::{Activity, Scene};
 pub(super) use subjects::{NO_REAL_PROGRAMS, processes_named};
 
-use super::Clock;
+use super::{BusyProcess, Clock};
 use crate::Result;
 use crate::catalog::Catalog;
 use crate::machine::Machine;
@@ -64,6 +65,22 @@ impl Simulation {
             machine,
             clock,
         })
+    }
+
+    /// How busy each program is just now.
+    pub(super) fn busy_processes(&self) -> Vec<BusyProcess> {
+        let mut processes = IndexMap::new();
+        let state = self.state();
+        for thread in placement::threads(&self.machine) {
+            let id = thread.program.pid;
+            let process = processes.entry(id).or_insert_with(|| BusyProcess {
+                id,
+                name: thread.program.name.to_owned(),
+                cpus: 0.0,
+            });
+            process.cpus += thread.share * state.rates.activity(thread.cpu, self.clock.now()).load;
+        }
+        processes.into_values().collect()
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

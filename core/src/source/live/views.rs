@@ -8,8 +8,8 @@ use crate::plan::{Event, MachineCatalog, OfferedView, Plan, Target};
 impl Live {
     /// Gives each view that cannot be counted for a target its obstacle, and moves it behind the others.
     ///
-    /// Beside a `running` plan, a unit that counts one event is taken to count all. That spares a
-    /// monitor hundreds of trials, which could also take the plan's own counters for a rival's.
+    /// Beside a `running` plan, its units are taken to count every event, and so are cores that count one.
+    /// That spares a monitor hundreds of trials, which could also take the plan's own counters for a rival's.
     pub fn try_views(
         &mut self,
         definitions: &MachineCatalog,
@@ -33,7 +33,9 @@ impl Live {
                     return definitions.has_counter(event);
                 }
                 self.offer(definitions, target, event)?;
-                working.insert(unit_of(event));
+                if event.core_type.is_some() {
+                    working.insert(unit_of(event));
+                }
                 Ok(())
             };
             view.obstacle = definitions.obstacle_to_view(&view.name, target.is_task(), &mut check);

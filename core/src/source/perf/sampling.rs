@@ -190,6 +190,10 @@ fn subject(context: &Context, only_in: &Narrowing) -> Result<Subject, Obstacle> 
         let cgroup = NamedCgroup::open(&context.host.sysfs, name)?;
         return Ok(Subject::Cgroup(cgroup.file));
     }
+    let processes = |ids: &[u32]| {
+        let accounts = super::follow::accounts(context);
+        Subject::Processes(accounts.map_or(ids.to_vec(), |accounts| accounts.with_family(ids)))
+    };
     Ok(match context.target {
         &Target::Thread {
             id,
@@ -198,11 +202,9 @@ fn subject(context: &Context, only_in: &Narrowing) -> Result<Subject, Obstacle> 
         } => Subject::Command(id),
         &Target::CommandThreads { id, .. } => Subject::Command(id),
         &Target::Thread { id, .. } => Subject::Threads(vec![id]),
-        Target::Processes(ids) => Subject::Processes(ids.clone()),
+        Target::Processes(ids) => processes(ids),
         Target::Threads(ids) => Subject::Threads(ids.clone()),
-        Target::Busiest(busiest) if !busiest.processes.is_empty() => {
-            Subject::Processes(busiest.processes.clone())
-        }
+        Target::Busiest(busiest) if !busiest.processes.is_empty() => processes(&busiest.processes),
         Target::Cgroups { .. } => {
             let cause = "several cgroups cannot be sampled at once";
             return Err(Obstacle::new(cause, "name one with -G"));

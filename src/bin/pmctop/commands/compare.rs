@@ -9,8 +9,9 @@ use pmctop::Error;
 use pmctop_core::compare::{self, Effect, Finding, Runs, percent};
 use pmctop_core::control::{Control, Controls, Form, Proposal, Setting, Value};
 use pmctop_core::derive::{Grouping, Level};
-use pmctop_core::output::Format;
+use pmctop_core::machine::Machine;
 use pmctop_core::output::text::clean;
+use pmctop_core::output::{Format, origin_note};
 use serde_json::json;
 
 use crate::consent::Consent;
@@ -193,7 +194,7 @@ impl Compare {
         let offs: Vec<_> = names.zip(sides.into_iter().map(|side| side.runs)).collect();
         self.print(
             &compare::rank(&all_on.runs, &offs),
-            session.host.machine.simulated,
+            &session.host.machine,
             sink,
         )?;
         Ok(runner.outcome().status())
@@ -228,8 +229,8 @@ impl Compare {
         Ok(Series::Complete)
     }
 
-    fn print(&self, effects: &[Effect], is_simulated: bool, mut sink: Sink) -> Result<()> {
-        let mut bytes = listing(effects, self.output.format, is_simulated)
+    fn print(&self, effects: &[Effect], machine: &Machine, mut sink: Sink) -> Result<()> {
+        let mut bytes = listing(effects, self.output.format, machine.simulated)
             .render(self.output.format, sink.width)?;
         let verdicts: Vec<_> = effects
             .iter()
@@ -248,12 +249,9 @@ impl Compare {
                     effects.len()
                 )?;
             }
-            let simulated = if is_simulated {
-                " Counts are simulated."
-            } else {
-                ""
-            };
-            writeln!(bytes, ".{simulated}\n{}", verdicts.join("\n"))?;
+            let origin =
+                origin_note(machine).map_or(String::new(), |note| format!(" {}", clean(&note)));
+            writeln!(bytes, ".{origin}\n{}", verdicts.join("\n"))?;
         }
         sink.write(&bytes).map(drop)?;
         if self.output.output.is_some() {

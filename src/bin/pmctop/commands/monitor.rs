@@ -9,6 +9,7 @@ use pmctop_core::plan::Selection;
 use pmctop_core::sampler::Sampler;
 use pmctop_core::source::Drilling;
 
+use crate::launch::CommandLine;
 use crate::options::{CountOptions, SourceOptions, offer_replay};
 use crate::replay;
 use crate::session::Session;
@@ -16,10 +17,12 @@ use crate::shutdown;
 use crate::times::ReplayOptions;
 use crate::tui::config::{Config, Palette};
 use crate::tui::{self, App};
+use crate::watched::HeldCommand;
 
 pub const EXAMPLES: &str = "Examples:
   sudo pmctop                   IPC, hitrates and power on each CPU; press ? for the keys
   sudo pmctop --view branches   start in another view
+  pmctop -- make -j8            watch a command; quitting ends it
   pmctop --demo zen2:64         a simulated machine; needs no counters
   pmctop --replay night.pmc     go through a recording";
 
@@ -35,6 +38,8 @@ pub struct Monitor {
     source: SourceOptions,
     #[command(flatten)]
     replay: ReplayOptions,
+    #[command(flatten)]
+    command: CommandLine,
     /// Show each cell's change from this recording
     #[arg(long, value_name = "FILE", help_heading = "Screen")]
     baseline: Option<PathBuf>,
@@ -48,6 +53,9 @@ impl Monitor {
         let mut config = Config::read()?;
         config.theme = Some(Palette::choose(self.theme, config.theme));
         self.count.is_for_screen = true;
+        if self.command.is_given() {
+            return self.watch_command(config);
+        }
         let mut session = None;
         let stream = if let Some(path) = &self.source.replay {
             shutdown::end_on_panic();
@@ -78,6 +86,26 @@ impl Monitor {
         }
         tui::run(app, stream, self.count.count)?;
         Ok(ExitCode::SUCCESS)
+    }
+
+    fn watch_command(mut self, config: Config) -> Result<ExitCode> {
+        tui::require_terminal()?;
+        let held = HeldCommand::new(&self.command)?;
+        let session = Session::open(&self.source)?;
+        shutdown::end_on_signals()?;
+        let note = held.aim(&mut self.count, &session)?;
+        let (command, stream) = held.count(self.start_sampler(&session, &config)?)?;
+        let mut app = App::new(&*stream, Some(session), &self.count, config);
+        app.command = Some(command.clone());
+        if let Some(note) = note {
+            app.chrome.tell(note);
+        }
+        if let Some(path) = &self.baseline {
+            app.load_baseline(path)?;
+        }
+        let shown = tui::run(app, Some(stream), self.count.count);
+        let status = command.finish();
+        shown.and(status)
     }
 
     /// Starts counting, with the config file's view and interval where the options give none.

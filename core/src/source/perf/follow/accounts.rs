@@ -3,6 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use pmctop_drivers::perf::Perf;
 use pmctop_drivers::processes::Stat;
 use pmctop_drivers::sysfs::Sysfs;
@@ -21,6 +22,8 @@ pub(crate) struct Accounts {
     pub perf: Arc<dyn Perf>,
     pub sysfs: Sysfs,
     pub lag: Lag,
+    /// As in [`Host`](crate::source::Host).
+    pub watched_command: Option<u32>,
 }
 
 impl Accounts {
@@ -28,6 +31,24 @@ impl Accounts {
     pub fn descriptor_budget(&self) -> usize {
         let limit = self.sysfs.file_limit().unwrap_or(usize::MAX);
         MAX_DESCRIPTORS.min(limit / 2)
+    }
+
+    /// Whether these are just the command that the monitor has started.
+    pub fn is_watched_command(&self, processes: &[u32]) -> bool {
+        self.watched_command.is_some_and(|id| processes == [id])
+    }
+
+    /// The same processes, or for a watched command, it and its living descendants.
+    pub fn with_family(&self, processes: &[u32]) -> Vec<u32> {
+        if !self.is_watched_command(processes) {
+            return processes.to_vec();
+        }
+        let threads = self.sysfs.threads_with_descendants(processes[0]);
+        threads
+            .into_iter()
+            .map(|(process, _)| process)
+            .dedup()
+            .collect()
     }
 
     /// The process that has this pid now.

@@ -115,7 +115,7 @@ impl TaskTracker {
     }
 }
 
-fn accounts(context: &Context) -> Option<Accounts> {
+pub(super) fn accounts(context: &Context) -> Option<Accounts> {
     let sysfs = context.host.sysfs.clone();
     Some(Accounts {
         perf: context.host.perf.clone()?,
@@ -124,5 +124,6 @@ fn accounts(context: &Context) -> Option<Accounts> {
             cpus: context.machine.cpus.len() as u64,
         },
         sysfs,
+        watched_command: context.host.watched_command.get().copied(),
     })
 }

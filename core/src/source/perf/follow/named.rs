@@ -34,6 +34,9 @@ impl NamedProcesses {
         ids: &[u32],
         earlier: Option<Descendants>,
     ) -> Result<Self, Obstacle> {
+        let earlier = earlier.or(accounts
+            .is_watched_command(ids)
+            .then_some(Descendants::OfCommand));
         let mut opened: Vec<(Task, _)> = Vec::new();
         for &given in ids {
             let task = accounts.living_process(given)?;
@@ -74,7 +77,9 @@ impl NamedProcesses {
 
     /// Fills in the sample. False if a CPU has gone offline under the counters.
     pub fn read(&mut self, plan: &Plan, into: &mut Sample) -> bool {
-        if self.clock.now() - self.looked_at >= LOOK_PERIOD {
+        // A command takes its name at `exec`, and may end a moment later.
+        let is_command = matches!(self.descendants, Descendants::OfCommand);
+        if is_command || self.clock.now() - self.looked_at >= LOOK_PERIOD {
             self.look();
         }
         let is_whole = self

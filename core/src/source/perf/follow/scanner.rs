@@ -131,7 +131,7 @@ impl TaskScanner {
         let processes = if self.scope.processes.is_empty() {
             self.accounts.sysfs.processes()
         } else {
-            self.scope.processes.clone()
+            self.accounts.with_family(&self.scope.processes)
         };
         let earlier_times = std::mem::take(&mut self.process_times);
         let mut idle = HashSet::new();

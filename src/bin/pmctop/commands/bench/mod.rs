@@ -126,7 +126,7 @@ impl Bench {
             rulings,
             differences,
             turns: turns.len(),
-            is_simulated: plan.machine.simulated,
+            machine: &plan.machine,
         };
         report.print(&self.output, &mut sink)?;
         if let (Some(sink), Some(saver), None) = (save_to, saver, interrupted) {

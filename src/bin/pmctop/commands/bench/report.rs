@@ -8,9 +8,10 @@ use pmctop_catalog::definitions::ValueUnit;
 use pmctop_core::bench::{
     AT_MOST, Baseline, Comparison, Histograms, Ruling, SCALED, Tally, label, outliers,
 };
-use pmctop_core::output::Format;
+use pmctop_core::machine::Machine;
 use pmctop_core::output::report::markdown;
 use pmctop_core::output::text::{clean, human};
+use pmctop_core::output::{Format, origin_note};
 use serde_json::json;
 
 use crate::findings::change_values;
@@ -61,7 +62,7 @@ pub struct Report<'a> {
     /// How the settings differ from the baseline's.
     pub differences: Vec<String>,
     pub turns: usize,
-    pub is_simulated: bool,
+    pub machine: &'a Machine,
 }
 
 /// A command with its name in the report.
@@ -117,7 +118,7 @@ impl Report<'_> {
                     json!(finding.is_significant),
                     json!(comparison.lack(finding)),
                     json!(finding.doubt),
-                    json!(self.is_simulated),
+                    json!(self.machine.simulated),
                 ]);
                 records.push(record);
             }
@@ -182,9 +183,7 @@ impl Report<'_> {
                 self.turns
             ));
         }
-        if self.is_simulated {
-            notes.push("Counts are simulated.".to_owned());
-        }
+        notes.extend(origin_note(self.machine));
         let mut lacks = Vec::new();
         let mut doubts = Vec::new();
         let metrics = self.metrics();

@@ -134,6 +134,7 @@ fn table(pairs: &[Pair], comparison: &Comparison, width: Option<usize>) -> Resul
     };
     let mut bytes = listing.render(Format::Table, width)?;
     let mut lines = [&comparison.remarks[..], &comparison.notes].concat();
+    lines.extend(comparison.hosts.clone());
     if comparison.is_simulated {
         lines.push("simulated values are among these".to_owned());
     }

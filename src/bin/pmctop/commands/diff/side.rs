@@ -141,6 +141,8 @@ pub struct Comparison {
     /// The notes of both plans.
     pub notes: Vec<String>,
     pub is_simulated: bool,
+    /// The hosts that the two ran on, in words, if both recordings have real ones.
+    pub hosts: Option<String>,
     /// Both recordings are of a command.
     pub is_of_commands: bool,
     /// Both cover the same kind of work in the same way, so a difference can be called better or worse.
@@ -184,6 +186,7 @@ impl Comparison {
             remarks,
             notes,
             is_simulated: a.plan.machine.simulated || b.plan.machine.simulated,
+            hosts: describe_hosts(&a.plan.machine, &b.plan.machine),
             is_of_commands: a.span == Span::Command && b.span == Span::Command,
             is_fair,
         }
@@ -205,4 +208,12 @@ fn describe_cpus(machine: &Machine) -> String {
         identity.model,
         machine.online().count()
     )
+}
+
+fn describe_hosts(a: &Machine, b: &Machine) -> Option<String> {
+    let name = |machine: &Machine| machine.name.clone().filter(|_| !machine.simulated);
+    Some(match (name(a)?, name(b)?) {
+        (a, b) if a == b => format!("both ran on the host {a}"),
+        (a, b) => format!("A ran on the host {a}, and B on {b}"),
+    })
 }

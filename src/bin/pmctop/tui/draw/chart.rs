@@ -96,8 +96,11 @@ pub fn others(app: &App, focus: Focus, canvas: &mut Canvas, area: &mut Rect) {
     const MAX_HEIGHT: u16 = 22;
     const MIN_WIDTH: u16 = 40;
     const MAIN_HEIGHT: u16 = 13;
+    if area.height < MAIN_HEIGHT + MIN_HEIGHT {
+        return;
+    }
     let mut columns = app.navigation.view.columns(focus.table);
-    columns.retain(|&column| column != focus.column);
+    columns.retain(|&column| column != focus.column && !is_blank(app, Focus { column, ..focus }));
     let count = cells(columns.len());
     let max_across = (area.width / MIN_WIDTH).max(1);
     let down =
@@ -119,6 +122,16 @@ pub fn others(app: &App, focus: Focus, canvas: &mut Canvas, area: &mut Rect) {
             canvas.on_click(place, Action::Column(column));
         }
     }
+}
+
+/// Whether a cell's chart would have nothing but zeros and gaps, as that of I/O wait often has.
+fn is_blank(app: &App, focus: Focus) -> bool {
+    let window = app.timeline.window();
+    let history = &app.timeline.history;
+    history
+        .series(focus.table, focus.home(), focus.column, window.end)
+        .take_while(|point| point.to > window.start())
+        .all(|point| point.value.is_none_or(|value| value == 0.0))
 }
 
 /// Draws one chart, and gives the area that its values are in.

@@ -1,5 +1,8 @@
 //! How a table's width is shared among the labels, the columns, the bar and the sparklines.
 
+use std::iter::once;
+
+use pmctop_catalog::name::same;
 use pmctop_core::derive::Level;
 use pmctop_core::output::usual_width;
 use pmctop_core::plan::{Column, Kind};
@@ -90,7 +93,8 @@ impl Grid {
         if self.is_of_code { 110 } else { 50 }
     }
 
-    /// The headlines and the first column of each shared unit; then the others; and last those that the bar shows anyway.
+    /// Those that the verdict names; the headlines and the first column of each shared unit; then the
+    /// others; and last those that the bar shows anyway.
     fn by_importance(&self, app: &App, focus: Focus) -> Vec<usize> {
         let screen = &app.requests.screen;
         let columns = &focus.table.columns;
@@ -106,16 +110,21 @@ impl Grid {
                 || columns[..column]
                     .iter()
                     .all(|earlier| earlier.levels.first() != finest);
-            (repeats_bar, !leads)
+            (
+                place_in_verdict(app, focus.table.column(column)),
+                repeats_bar,
+                !leads,
+            )
         });
         if self.is_of_code {
             // The chosen column and the event behind it come first, and the other inputs last.
             let sorted = view.order(focus.table).map(|(column, _)| column);
             order.sort_by_key(|&column| match focus.table.column(column).kind {
                 _ if column == focus.column || Some(column) == sorted => 0,
-                Kind::Event => 1,
-                Kind::Metric => 2,
-                Kind::Input => 3,
+                _ if place_in_verdict(app, focus.table.column(column)) < usize::MAX => 1,
+                Kind::Event => 2,
+                Kind::Metric => 3,
+                Kind::Input => 4,
             });
         }
         order
@@ -156,6 +165,14 @@ impl Grid {
             self.sparkline += spare;
         }
     }
+}
+
+/// How early the verdict names a column. One that it does not name comes last.
+fn place_in_verdict(app: &App, column: &Column) -> usize {
+    let verdicts = app.verdict.iter().map(|(_, verdict)| verdict);
+    let mut names = verdicts.flat_map(|verdict| once(&verdict.metric).chain(&verdict.quoted));
+    let place = names.position(|name| same(name, &column.name));
+    place.unwrap_or(usize::MAX)
 }
 
 fn label_width(app: &App, focus: Focus, room: u16) -> u16 {

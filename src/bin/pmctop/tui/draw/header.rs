@@ -89,7 +89,7 @@ fn figures(app: &App, canvas: &mut Canvas, line: &mut Rect, is_wide: bool) {
     }
 }
 
-/// The CPU's name gives way to the count of CPUs and the interval.
+/// The names of the host and the CPU give way to the count of CPUs and the interval.
 fn machine(app: &App, canvas: &mut Canvas, mut line: Rect) {
     let theme = canvas.theme;
     let machine = &app.plan().machine;
@@ -102,6 +102,17 @@ fn machine(app: &App, canvas: &mut Canvas, mut line: Rect) {
     }
     let brand = machine.identity.brand.trim_end_matches(" (simulated)");
     canvas.text(&mut line, " · ", theme.faint);
+    if let Some(host) = &machine.name {
+        // The domain tells little, and the CPU's name should keep some room.
+        let name = host.split('.').next().unwrap_or(host);
+        let room = line.width.saturating_sub(width(&tail)) / 2;
+        canvas.text(
+            &mut line.cut_left(width(name).min(room)),
+            name,
+            theme.strong,
+        );
+        canvas.text(&mut line, " · ", theme.faint);
+    }
     let for_brand = width(brand).min(line.width.saturating_sub(width(&tail)));
     canvas.text(&mut line.cut_left(for_brand), brand, theme.strong);
     canvas.text(&mut line, &tail, theme.faint);
@@ -117,6 +128,10 @@ pub fn tabs(app: &App, canvas: &mut Canvas, mut line: Rect) {
     let current = app.view_index();
     let more = canvas.text_right(&mut line, &format!(" v all {} ", views.len()), theme.faint);
     canvas.on_click(more, Action::PickView);
+    if let Some(topic) = app.notes().iter().find_map(|note| app.chrome.shrunk(note)) {
+        let label = canvas.text_right(&mut line, &format!(" d {topic} "), theme.warning);
+        canvas.on_click(label, Action::Details);
+    }
     let room =
         |index: usize| width(&views[index].name).saturating_add(if index < 9 { 4 } else { 2 });
     // The tabs start as far to the left as leaves the current one in sight.
@@ -136,6 +151,9 @@ pub fn tabs(app: &App, canvas: &mut Canvas, mut line: Rect) {
             canvas.text(&mut inside, &format!("{} ", index + 1), theme.faint);
         }
         canvas.text(&mut inside, &view.name, theme.text);
+        if view.obstacle.is_some() {
+            canvas.buffer.set_style(tab, theme.dimmed);
+        }
         if Some(index) == current {
             canvas
                 .buffer
@@ -147,8 +165,14 @@ pub fn tabs(app: &App, canvas: &mut Canvas, mut line: Rect) {
 
 /// The notes, in at most a fifth of the screen; `d` shows them whole.
 pub fn notes(app: &App, canvas: &mut Canvas, area: &mut Rect) {
-    let text = app.notes().join("\n");
-    let lines = height(&text, area.width.saturating_sub(2)).min(area.height / 5);
+    let mut notes = app.notes();
+    notes.retain(|note| app.chrome.shrunk(note).is_none());
+    let mut text = notes.join("\n");
+    let wanted = height(&text, area.width.saturating_sub(2));
+    let lines = wanted.min(area.height / 5);
+    if lines < wanted {
+        text = notes.join(" · ");
+    }
     let strip = area.cut_top(lines);
     canvas.paragraph(
         &mut strip.inner(Margin::new(1, 0)),

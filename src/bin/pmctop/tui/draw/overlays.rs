@@ -151,9 +151,14 @@ fn picker(picker: &Picker, canvas: &mut Canvas, area: Rect) {
         };
         let whole = inside.cut_top(1);
         let mut line = whole;
-        canvas.text(&mut line.cut_left(name_width), &item.name, theme.strong);
+        let (of_name, of_about) = if item.is_dimmed {
+            (theme.dimmed, theme.dimmed)
+        } else {
+            (theme.strong, theme.text)
+        };
+        canvas.text(&mut line.cut_left(name_width), &item.name, of_name);
         line.cut_left(2);
-        canvas.text(&mut line, &item.about, theme.text);
+        canvas.text(&mut line, &item.about, of_about);
         if position == picker.chosen {
             canvas.buffer.set_style(whole, theme.selected);
         }

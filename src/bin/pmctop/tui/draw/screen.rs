@@ -5,7 +5,9 @@ use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Cut, cells};
 use super::theme::{Theme, in_ascii};
-use super::{chart, detail, effect, footer, header, heat, nodes, overlays, table, verdict};
+use super::{
+    chart, detail, effect, footer, header, heat, nodes, overlays, processes, table, verdict,
+};
 use crate::tui::input::action::Targets;
 use crate::tui::state::app::App;
 use crate::tui::state::navigation::Focus;
@@ -44,7 +46,10 @@ impl Screen {
         header::tabs(app, canvas, area.cut_top(u16::from(area.height >= 10)));
         header::notes(app, canvas, &mut area);
         if let Some(focus) = app.focus() {
-            self.body(app, focus, canvas, area);
+            let has_processes = self.body(app, focus, canvas, area);
+            if let Some(processes) = &app.processes {
+                processes.is_in_sight.set(has_processes);
+            }
         } else {
             let mut inside = canvas.panel(area, table::title(app)).inside;
             let text = if app.requests.why_ended().is_some() {
@@ -69,7 +74,8 @@ impl Screen {
         self.theme = Some(theme);
     }
 
-    fn body(&mut self, app: &App, mut focus: Focus, canvas: &mut Canvas, mut area: Rect) {
+    /// Gives whether it had room for the busiest processes.
+    fn body(&mut self, app: &App, mut focus: Focus, canvas: &mut Canvas, mut area: Rect) -> bool {
         let asked = focus;
         verdict::draw(app, focus, canvas, &mut area, &mut self.verdict);
         let for_charts = if area.height < 17 {
@@ -103,7 +109,7 @@ impl Screen {
             )
         };
         if area.is_empty() {
-            return;
+            return false;
         }
         if app.node_tree().is_none() {
             chart::others(app, focus, canvas, &mut area);
@@ -116,7 +122,9 @@ impl Screen {
                 area.cut_right(DETAIL_WIDTH.max(area.width / 4)),
             );
         }
+        let has_processes = processes::draw(app, canvas, &mut area);
         chart::draw(app, focus, canvas, area);
+        has_processes
     }
 }
 

@@ -1,16 +1,19 @@
 //! The table and the tree. Only the rows in sight are drawn.
 
+use std::cell::OnceCell;
+
 use pmctop_catalog::definitions::ValueUnit;
 use pmctop_core::derive::{Layout, Level};
 use pmctop_core::labels::shorten;
 use pmctop_core::output::text::cell_text;
-use pmctop_core::plan::{Busiest, Target};
+use pmctop_core::plan::{Busiest, Kind, Target};
 use ratatui::layout::Rect;
 use ratatui::style::{Modifier, Style};
 
 use super::canvas::{Canvas, Cut, Panel, cells, scroll_to, width};
 use super::code;
 use super::grid::{GAP, Grid};
+use super::outliers::{Outlier, Usual};
 use super::sparkline::Scale;
 use crate::tui::input::action::Action;
 use crate::tui::state::app::App;
@@ -129,6 +132,8 @@ pub struct Rows<'a> {
     grid: Grid,
     /// The first row of the tasks, and from there on each one's label as it fits the grid.
     task_labels: (usize, Vec<String>),
+    /// For each level that has been drawn, what is usual in each of the grid's columns.
+    usual: [OnceCell<Vec<Option<Usual>>>; Level::ALL.len()],
 }
 
 /// Tasks' labels often start and end alike, so each is cut with an eye on the others.
@@ -161,6 +166,7 @@ impl<'a> Rows<'a> {
         }
         let rows = Self {
             task_labels: task_labels(&focus.table.layout, grid.label),
+            usual: std::array::from_fn(|_| OnceCell::new()),
             app,
             focus,
             grid,
@@ -237,7 +243,7 @@ impl<'a> Rows<'a> {
         };
         let mut rest = whole;
         self.label(canvas, rest.cut_left(grid.label), line, plain);
-        self.values(canvas, &mut rest, line.row, plain);
+        let outliers = self.values(canvas, &mut rest, line.row, plain);
         if is_chosen {
             canvas.buffer.set_style(
                 Rect {
@@ -246,6 +252,9 @@ impl<'a> Rows<'a> {
                 },
                 theme.selected,
             );
+        }
+        for (place, outlier) in outliers {
+            canvas.buffer.set_style(place, theme.outlier(outlier));
         }
         if let Some(bar) = &grid.bar {
             rest.cut_left(GAP);
@@ -294,13 +303,21 @@ impl<'a> Rows<'a> {
         canvas.text(&mut place, label, style);
     }
 
-    fn values(&self, canvas: &mut Canvas, rest: &mut Rect, row: usize, plain: Style) {
+    /// Gives the places of the values that stand out.
+    fn values(
+        &self,
+        canvas: &mut Canvas,
+        rest: &mut Rect,
+        row: usize,
+        plain: Style,
+    ) -> Vec<(Rect, Outlier)> {
         let Self {
             app, focus, grid, ..
         } = self;
         let theme = canvas.theme;
         let mut text = String::new();
-        for column in &grid.columns {
+        let mut outliers = Vec::new();
+        for (column, usual) in grid.columns.iter().zip(self.usual_at(row)) {
             let cell = focus.shown.cell(row, column.number);
             let place = Focus {
                 row,
@@ -319,11 +336,35 @@ impl<'a> Rows<'a> {
                 Ok(_) if column.number == focus.column => theme.accent,
                 Ok(_) => plain,
             };
-            canvas.text_right(&mut rest.cut_left(column.width), &text, style);
+            let used = canvas.text_right(&mut rest.cut_left(column.width), &text, style);
+            if let (Some(usual), Ok(value)) = (usual, cell.value)
+                && cell.is_plain()
+                && let Some(outlier) = usual.judge(value, focus.table.column(column.number))
+            {
+                outliers.push((used, outlier));
+            }
             if let Some(baseline) = &app.timeline.baseline {
                 change(baseline, place, canvas, rest.cut_left(grid.change));
             }
         }
+        outliers
+    }
+
+    /// What is usual in each column, for the rows of this one's level.
+    fn usual_at(&self, row: usize) -> &[Option<Usual>] {
+        let Self { focus, grid, .. } = self;
+        let level = focus.table.row(row).level;
+        let usual_in = |number| {
+            // A few functions always have nearly all of an event.
+            let is_share = grid.is_of_code && focus.table.column(number).kind != Kind::Metric;
+            Usual::of(focus.shown, level, number).filter(|_| !is_share)
+        };
+        self.usual[level.rank()].get_or_init(|| {
+            grid.columns
+                .iter()
+                .map(|column| usual_in(column.number))
+                .collect()
+        })
     }
 
     /// A row's values for its sparkline, the newest first.

@@ -2,6 +2,7 @@
 
 use ratatui::style::{Color, Modifier, Style};
 
+use super::outliers::Outlier;
 use crate::tui::config::Palette;
 
 /// Viridis in the 256 colours. It only gets lighter, so it reads the same with any colour blindness.
@@ -15,6 +16,8 @@ pub struct Theme {
     pub text: Style,
     pub strong: Style,
     pub faint: Style,
+    /// What cannot be used here. Unlike `faint`, it also shows without colour.
+    pub dimmed: Style,
     pub border: Style,
     pub accent: Style,
     pub graph: Style,
@@ -61,6 +64,10 @@ impl Theme {
             text: plain,
             strong: bold,
             faint: ink([244, 246, 242]),
+            dimmed: match palette {
+                Palette::Mono => plain.add_modifier(Modifier::DIM),
+                _ => ink([243, 242, 247]),
+            },
             border: ink([243, 240, 249]),
             accent: ink([32, 75, 25]).patch(bold),
             graph: ink([32, 74, 32]),
@@ -83,6 +90,23 @@ impl Theme {
 
     pub fn has_colour(&self) -> bool {
         self.palette != Palette::Mono
+    }
+
+    /// It lies over the style of the chosen row too. Each differs by more than its hue.
+    pub fn outlier(&self, outlier: Outlier) -> Style {
+        let underlined = self.strong.add_modifier(Modifier::UNDERLINED);
+        let on = |text, ground| {
+            self.strong
+                .fg(Color::Indexed(text))
+                .bg(Color::Indexed(ground))
+        };
+        match (outlier, self.has_colour()) {
+            (Outlier::Worse, true) => underlined.patch(self.warning),
+            (Outlier::FarWorse, true) => on(231, 160),
+            (Outlier::FarBetter, true) => on(231, 29),
+            (Outlier::Worse, false) => underlined,
+            (_, false) => underlined.add_modifier(Modifier::REVERSED),
+        }
     }
 
     /// The character and the style for a step of the heat scale, from 0 to 7.

@@ -48,6 +48,7 @@ fn press(app: &mut App, targets: &Targets, key: KeyEvent) -> bool {
 fn act(app: &mut App, targets: &Targets, action: Option<Action>) -> bool {
     let Some(action) = action else { return false };
     app.chrome.message = None;
+    app.chrome.has_been_read = true;
     let in_tree = nodes::perform(app, targets, action);
     if let Err(error) = in_tree.unwrap_or_else(|| action::perform(app, targets, action)) {
         app.chrome.report(Err(error));

@@ -17,6 +17,7 @@ use super::baseline::Baseline;
 use super::chrome::Chrome;
 use super::navigation::{Focus, Navigation};
 use super::playback::Playback;
+use super::processes::Processes;
 use super::requests::{Requests, has_rows_of};
 use super::timeline::Timeline;
 use super::view_state::ViewState;
@@ -25,6 +26,7 @@ use super::{controls, jumps};
 use crate::options::CountOptions;
 use crate::session::Session;
 use crate::tui::config::{Config, Palette};
+use crate::watched::Watched;
 
 pub struct App {
     pub config: Config,
@@ -32,6 +34,10 @@ pub struct App {
     pub navigation: Navigation,
     pub requests: Requests,
     pub chrome: Chrome,
+    /// Absent for a recording, and where processes cannot be listed.
+    pub processes: Option<Processes>,
+    /// The command that the monitor has started.
+    pub command: Option<Arc<Watched>>,
     /// The verdict on the chosen row or on an L3 of it, with the row that it is on.
     pub verdict: Option<(usize, Verdict)>,
     /// The top-down trees of the plan that is shown, if it has any.
@@ -47,6 +53,7 @@ impl App {
         config: Config,
     ) -> Self {
         let interval = session.is_some().then(|| options.interval());
+        let processes = session.as_ref().and_then(|live| Processes::of(&live.host));
         let requests = Requests::new(stream, session, options);
         let mut view = ViewState::new(
             options.request(),
@@ -64,6 +71,8 @@ impl App {
             navigation: Navigation::new(view),
             requests,
             chrome: Chrome::new(config.theme.unwrap_or(Palette::Auto)),
+            processes,
+            command: None,
             verdict: None,
             trees: None,
             config,
@@ -100,7 +109,11 @@ impl App {
         {
             self.navigation.note_countable();
         }
-        if sample.tasks.have_ended && sample.plan.target == self.requests.first_target {
+        // A command's status is known only once the stream has ended.
+        if sample.tasks.have_ended
+            && sample.plan.target == self.requests.first_target
+            && self.command.is_none()
+        {
             self.requests.end("the processes have ended".to_owned());
         }
         let newest = self.timeline.whole().samples().next_back();
@@ -115,6 +128,9 @@ impl App {
         }
         if self.timeline.interval.is_none() && !sample.is_mid_interval {
             self.timeline.interval = gap.map(Duration::from_nanos);
+        }
+        if let Some(processes) = &mut self.processes {
+            processes.update(sample.at);
         }
         let was_waiting = self.awaited_cgroup().is_some();
         if self.requests.is_recording() {
@@ -161,7 +177,18 @@ impl App {
             Ok(()) if self.requests.is_recording() => {
                 self.requests.end("the recording has ended".to_owned())
             }
-            Ok(()) => self.requests.end("counting has ended".to_owned()),
+            Ok(()) => {
+                let of_command = self.command.as_ref().and_then(|command| command.ending());
+                self.requests
+                    .end(of_command.unwrap_or_else(|| "counting has ended".to_owned()))
+            }
+        }
+        if self
+            .command
+            .as_ref()
+            .is_some_and(|command| command.leaves_nothing_to_watch())
+        {
+            self.chrome.quit();
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use pmctop_core::plan::NO_COUNTERS;
 use pmctop_drivers::os;
 
 use super::overlay::Overlay;
@@ -35,6 +36,9 @@ pub struct Chrome {
     pub banner: Option<String>,
     pub message: Option<Message>,
     pub loop_action: Option<LoopAction>,
+    /// The user has had the time to read the first screen, or has pressed a key.
+    pub has_been_read: bool,
+    began: Instant,
     /// The share of one CPU that pmctop itself takes.
     pub own_share: Option<f64>,
     /// When that was last measured, and the CPU time used by then.
@@ -49,6 +53,8 @@ impl Chrome {
             banner: None,
             message: None,
             loop_action: None,
+            has_been_read: false,
+            began: Instant::now(),
             own_share: None,
             own_time: None,
         }
@@ -76,6 +82,11 @@ impl Chrome {
         });
     }
 
+    /// The few words that are left of a note, if it has shrunk. The lack of counters never changes, so it is said once.
+    pub fn shrunk(&self, note: &str) -> Option<&'static str> {
+        (self.has_been_read && note.starts_with(NO_COUNTERS)).then_some(NO_COUNTERS)
+    }
+
     pub fn next_theme(&mut self) {
         self.palette = self.palette.next();
         self.tell(format!("Theme: {:?}", self.palette).to_lowercase());
@@ -83,6 +94,7 @@ impl Chrome {
 
     /// Drops an old message, and measures pmctop's own share if that is due.
     pub fn age(&mut self) {
+        self.has_been_read |= self.began.elapsed() > MESSAGE_TIME;
         self.message
             .take_if(|message| message.since.elapsed() > MESSAGE_TIME);
         if self

@@ -69,7 +69,9 @@ pub fn next_view(app: &App) -> Option<&str> {
     }
     let (_, verdict) = app.verdict.as_ref()?;
     let view = verdict.next_view.as_deref()?;
-    if app.plan().view_name() == Some(view) || !app.views().iter().any(|tab| tab.name == view) {
+    let mut tabs = app.views().iter();
+    let can_open = tabs.any(|tab| tab.name == view && tab.obstacle.is_none());
+    if app.plan().view_name() == Some(view) || !can_open {
         return None;
     }
     let focus = app.focus()?;

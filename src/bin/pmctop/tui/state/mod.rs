@@ -19,6 +19,7 @@ pub mod nodes;
 pub mod overlay;
 pub mod perf_command;
 pub mod playback;
+pub mod processes;
 pub mod recorded_rows;
 pub mod requests;
 pub mod scope;

@@ -47,6 +47,8 @@ pub struct Item {
     pub about: String,
     /// Shown for the chosen item only.
     pub more: String,
+    /// It is a view that cannot work here.
+    pub is_dimmed: bool,
     /// All three, as they are searched.
     words: String,
 }
@@ -58,6 +60,7 @@ impl Item {
             name: name.to_owned(),
             about,
             more,
+            is_dimmed: false,
         }
     }
 }
@@ -94,7 +97,12 @@ impl Picker {
                 &view.about
             };
             let more = format!("{}: {}", view.title, view.metrics.join(", "));
-            items.push(Item::new(&view.name, about.clone(), more));
+            let mut item = Item::new(&view.name, about.clone(), more);
+            if let Some(obstacle) = &view.obstacle {
+                item.more = format!("Unavailable: {obstacle}");
+                item.is_dimmed = true;
+            }
+            items.push(item);
         }
         Self::new(Picking::View, items, chosen)
     }
@@ -154,6 +162,7 @@ impl Picker {
             let name = folded(&self.items[index].name);
             (
                 name != text,
+                self.items[index].is_dimmed,
                 !name.starts_with(&text),
                 !name.contains(&text),
             )

@@ -146,7 +146,7 @@ impl Requests {
             .get_or_init(|| Verdicts::new(&self.definitions()))
     }
 
-    /// The views that can be opened, in the order of the tabs.
+    /// The views, in the order of the tabs. Those that cannot work here come last.
     pub fn views(&self, playback: Option<&Playback>) -> &[OfferedView] {
         self.views.get_or_init(|| {
             let mut views = self.definitions().offered_views();
@@ -165,6 +165,17 @@ impl Requests {
                     .position(|tab| same(tab, &view.name));
                 (!is_default, place.unwrap_or(usize::MAX))
             });
+            if let Some(session) = &self.session {
+                // The tabs keep their order as the user drills down, so they are tried where that began.
+                let target = match &self.first_target {
+                    Target::Busiest(all) if all.within.is_none() && all.processes.is_empty() => {
+                        &Target::Machine
+                    }
+                    other => other,
+                };
+                let mut source = session.source();
+                source.try_views(&self.definitions(), target, Some(&self.plan), &mut views);
+            }
             views
         })
     }
