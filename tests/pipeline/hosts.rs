@@ -437,7 +437,7 @@ fn nobody_is_told_to_load_a_module_that_is_loaded() {
         tree.write(sign, 9);
         let note = note(&tree);
         assert!(
-            note.contains("no memory counters") && !note.contains("modprobe"),
+            note.contains("no `amd_umc` unit") && !note.contains("modprobe"),
             "{note}"
         );
     }

@@ -88,8 +88,8 @@ fn views_that_cannot_work_are_dimmed_and_last_and_the_notice_shrinks() {
     terminal.wait_for(" overview ");
     assert!(cell_of(&terminal, "1 system", "overview").unwrap().dim());
     assert!(!cell_of(&terminal, "1 system", "system").unwrap().dim());
-    let screen = terminal.press(RIGHT).wait_for("d no hardware counters");
-    assert!(screen.lines().nth(2).unwrap().starts_with('╭'), "{screen}");
+    terminal.press(RIGHT).wait_for("d no hardware counters");
+    terminal.wait_for_no("no hardware counters: ");
     terminal.press("vbranches").wait_for("Unavailable: ");
 }
 
