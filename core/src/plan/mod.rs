@@ -44,6 +44,7 @@ use serde::{Deserialize, Serialize};
 pub use tree::{MAX_DEPTH, Place, TreeNode, TreeSelection};
 use wording::CANNOT_COUNT;
 pub use wording::NO_COUNTERS;
+pub(crate) use wording::NO_SHARE;
 
 use crate::Result;
 use crate::machine::{Cpu, Machine, SharedBy};

@@ -12,6 +12,8 @@ pub(super) const LACKS_EVENT: &str = "this CPU lacks a needed event";
 pub(super) const LACKS_TREE: &str = "this CPU has no events for a top-down tree";
 /// The start of the note on a host that can count only what its system does.
 pub const NO_COUNTERS: &str = "no hardware counters";
+/// The start of the reason why a task lacks a shared unit's metrics.
+pub(crate) const NO_SHARE: &str = "a process or cgroup has no share";
 /// The start of each note on columns that stay empty.
 pub(super) const CANNOT_COUNT: &str = "cannot count ";
 
@@ -91,8 +93,17 @@ impl MachineCatalog<'_> {
         let is_default = view
             .as_ref()
             .is_none_or(|name| request.target.is_task() && is_usual(name));
-        if is_default && metrics.is_empty() && events.is_empty() {
+        if !metrics.is_empty() || !events.is_empty() {
+            return;
+        }
+        if is_default {
             plan.notes.retain(|note| !note.starts_with(CANNOT_COUNT));
+        } else if view
+            .as_ref()
+            .is_some_and(|name| self.tasks_of_view(name).is_some())
+        {
+            // A view of tasks lists such columns for the CPUs on which a task does have them.
+            plan.notes.retain(|note| !note.contains(NO_SHARE));
         }
     }
 }

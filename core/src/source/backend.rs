@@ -12,8 +12,8 @@ use crate::Result;
 use crate::machine::{Cpu, Machine};
 use crate::plan::assign::assign;
 use crate::plan::{
-    BackendId, CounterPool, Event, Group, MemberId, Offer, Plan, PmuInstance, ProfileRequest,
-    Target, instances,
+    BackendId, CounterPool, Event, Group, MemberId, NO_SHARE, Offer, Plan, PmuInstance,
+    ProfileRequest, Target, instances,
 };
 use crate::profile::ProfileBuilder;
 use crate::sample::Sample;
@@ -62,7 +62,7 @@ impl<'a> Context<'a> {
     /// Refuses a unit that counts hardware, when the target is some code.
     pub(crate) fn require_cpus(&self, unit: &str) -> Result<(), Obstacle> {
         if self.target.is_task() {
-            let cause = format!("a process or cgroup has no share of what `{unit}` counts");
+            let cause = format!("{NO_SHARE} of what `{unit}` counts");
             return Err(Obstacle::new(cause, "count the whole machine with -a"));
         }
         Ok(())
