@@ -22,7 +22,7 @@ mod streaming;
 mod tables;
 mod wide;
 
-const PARTS: [(&str, fn()); 17] = [
+const PARTS: [(&str, fn()); 18] = [
     ("busy", streaming::busy),
     ("idle", streaming::idle),
     ("calls", streaming::system_calls),
@@ -35,6 +35,7 @@ const PARTS: [(&str, fn()); 17] = [
     ("scaling", scaling::by_cpu_count),
     ("recordings", recordings::by_length),
     ("recorder", recorder::targets),
+    ("day", recorder::day),
     ("scrapes", scrapes::by_size),
     ("bench", bench::targets),
     ("tables", tables::by_need),

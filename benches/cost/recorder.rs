@@ -25,6 +25,11 @@ pub fn targets() {
     let scratch = tempfile::tempdir().unwrap();
     beside_atop(scratch.path());
     memory_by_length(scratch.path());
+}
+
+/// It writes every sample of the day, so it takes some minutes.
+pub fn day() {
+    let scratch = tempfile::tempdir().unwrap();
     let day = scratch.path().join("day");
     record_a_day(&day);
     open_at_a_time(&day);
@@ -39,12 +44,12 @@ fn beside_atop(scratch: &Path) {
             "pmctop record -o OUT --retain 24h --with process".to_owned(),
         ),
     ];
-    let used = medians_of(&contenders, 3, |(_, line)| {
+    let used = medians_of(&contenders, 1, |(_, line)| {
         let folder = tempfile::tempdir_in(scratch).unwrap();
         let out = folder.path().join("out");
         let running = Running::start(&line.replace("OUT", &out.display().to_string()));
         let id = running.0.id();
-        [micros_each(id, None, SECOND, 8) / 1e3, peak_mebibytes(id)]
+        [micros_each(id, None, SECOND, 10) / 1e3, peak_mebibytes(id)]
     });
     let (millis, peaks): (Vec<_>, Vec<_>) =
         used.iter().map(|&[millis, peak]| (millis, peak)).unzip();
@@ -54,14 +59,14 @@ fn beside_atop(scratch: &Path) {
 
 /// Both runs are long enough to fill the folder, and so to join intervals.
 fn memory_by_length(scratch: &Path) {
-    let peaks = [3000, 30_000].map(|samples| {
+    let peaks = [2000, 20_000].map(|samples| {
         let folder = scratch.join(samples.to_string());
         cpu_millis_and_peak(&format!(
-            "pmctop record --demo zen4:16 --with process -I 2 -n {samples} --max-size 2M -o {}",
+            "pmctop record --demo zen4:16 --with process -I 1 -n {samples} --max-size 2M -o {}",
             folder.display()
         ))[1]
     });
-    println!("peak memory after 3,000 and 30,000 samples: {peaks:.1?} MiB");
+    println!("peak memory after 2,000 and 20,000 samples: {peaks:.1?} MiB");
 }
 
 /// The simulation's clock is stepped, so that a day takes minutes.
