@@ -11,7 +11,7 @@ use pmctop_core::recording::{FolderWriter, Limits};
 use pmctop_core::sample::Sample;
 use pmctop_core::source::demo::{Scene, Simulation};
 use pmctop_core::source::{Choice, Clock, Host, Live, Source, WithTasks};
-use pmctop_core::tasks::TaskKind;
+use pmctop_core::tasks::{Task, TaskKind};
 use pmctop_core::trigger::{Condition, Triggered};
 use tempfile::tempdir;
 
@@ -19,6 +19,7 @@ use crate::common::{PMCTOP, json_lines, pmctop, rows};
 use crate::terminal::{ESC, Terminal};
 
 /// A minute from 08:00:00 UTC. The intervals that end at 08:00:21 and 08:00:42 last two seconds, and so fire.
+/// `logship` is first seen in the second of them.
 fn record_a_minute(folder: &Path) {
     let catalog = Arc::new(Catalog::for_family("zen2").unwrap());
     let clock = Clock::stepped();
@@ -47,10 +48,18 @@ fn record_a_minute(folder: &Path) {
     for second in 0..=60 {
         if ![20, 41].contains(&second) {
             source.sample(&mut sample).unwrap();
+            let mut sample = sample.clone();
             let wall = |second: i64| (1_800_000_000 + second) * 1_000_000_000;
             sample.unix_nanos = wall(second);
             for other in &mut sample.beside {
                 other.unix_nanos = wall(second);
+            }
+            if second < 42 {
+                let slots = Arc::make_mut(&mut sample.beside[0].tasks.slots);
+                let is_logship = |task: &mut Task| task.name == "logship";
+                slots
+                    .iter_mut()
+                    .for_each(|slot| drop(slot.take_if(is_logship)));
             }
             for trigger in Arc::make_mut(&mut sample.triggers) {
                 trigger.unix_nanos = wall(21 * trigger.number as i64);
@@ -75,6 +84,7 @@ fn find_the_stall(terminal: &mut Terminal) {
     terminal.press(")").wait_for("No later trigger");
     terminal.press("P").wait_for("give --with cgroup");
     terminal.press("p").wait_for("─ IPC search 4121");
+    terminal.wait_for("Busy only since this interval: logship.");
     terminal.wait_for("PAUSED 08:00:42");
     terminal.press("\r").wait_for("│ lookup");
     terminal.wait_for("PAUSED 08:00:43");

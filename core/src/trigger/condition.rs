@@ -53,7 +53,9 @@ impl Condition {
     pub(super) fn values_in(&self, frame: &Frame) -> String {
         let inputs = self.program.inputs.iter().enumerate();
         let describe = |(input, name)| match self.input_in(frame, input) {
-            Some(value) if value.abs() < 1000.0 => format!("{name} is {value:.3}"),
+            Some(value) if value.abs() < 1000.0 && value.fract() != 0.0 => {
+                format!("{name} is {value:.3}")
+            }
             Some(value) => format!("{name} is {value:.0}"),
             None => format!("{name} has no value"),
         };

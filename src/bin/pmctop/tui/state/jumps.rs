@@ -1,12 +1,14 @@
 //! Going to a trigger, or to a time that the user has typed.
 
 use anyhow::{Context, Result, anyhow, bail};
+use itertools::Itertools;
 use pmctop_catalog::name::same;
 use pmctop_core::history::Table;
 use pmctop_core::recording::Time;
 use pmctop_core::sample::{Sample, Track};
 
 use super::app::App;
+use super::recorded_rows::newcomers_at_trigger;
 use super::timeline::Timeline;
 use super::wording::clock;
 use crate::times::parse_time;
@@ -40,7 +42,8 @@ pub fn to_trigger(app: &mut App, direction: isize) -> String {
             navigation.choose_column(focus, column);
         }
     });
-    news_of_trigger(&sample).unwrap_or_default()
+    let news = [news_of_trigger(&sample), newcomers_at_trigger(app)];
+    news.into_iter().flatten().join(". ")
 }
 
 /// The column that a formula names first, or else one that its event is behind.

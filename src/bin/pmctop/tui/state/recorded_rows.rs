@@ -1,6 +1,8 @@
 //! The drill-down in a replay, which goes to the tasks and the functions that were recorded beside the machine.
 
 use anyhow::{Result, bail};
+use itertools::Itertools;
+use pmctop_catalog::name::excerpt;
 use pmctop_core::derive::{Layout, Level};
 use pmctop_core::sample::Track;
 use pmctop_core::tasks::TaskKind;
@@ -44,7 +46,37 @@ pub fn show_tasks(app: &mut App, kind: TaskKind) -> Result<()> {
             .tell("These are the busiest of all CPUs that were recorded");
     }
     open(app, Track::Tasks, level);
+    app.refresh();
+    if let Some(newcomers) = newcomers_at_trigger(app) {
+        app.chrome.tell(newcomers);
+    }
     Ok(())
+}
+
+/// A task has a row only from the interval after the one in which it was seen to be busy. So the one
+/// that woke and fired a trigger is not among the rows of that trigger's interval.
+pub fn newcomers_at_trigger(app: &App) -> Option<String> {
+    const MAX_NAMES: usize = 4;
+    let history = &app.timeline.history;
+    history.current()?.frame.triggers.first()?;
+    let mut ends = history.samples_in(history.current_times());
+    let (start, end) = (ends.next()?, ends.next_back()?);
+    let slots = end.tasks.slots.iter().zip(end.tasks.since(&start.tasks));
+    let new = slots.filter_map(|(task, stayed)| task.as_ref().filter(|_| stayed.is_none()));
+    let names = new.map(|task| task.label.as_ref().unwrap_or(&task.name));
+    let mut names: Vec<_> = names
+        .unique()
+        .map(|name| excerpt(name).to_string())
+        .collect();
+    if names.len() > MAX_NAMES {
+        names.splice(MAX_NAMES.., ["others".to_owned()]);
+    }
+    (!names.is_empty()).then(|| {
+        format!(
+            "Busy only since this interval: {}. ] shows their rows",
+            names.join(", ")
+        )
+    })
 }
 
 pub fn show_functions(app: &mut App) -> Result<()> {
