@@ -29,6 +29,11 @@ pub struct Step {
 impl Step {
     #[track_caller]
     pub fn frames(&self) -> Vec<Value> {
+        self.frames_with_status(0)
+    }
+
+    #[track_caller]
+    pub fn frames_with_status(&self, status: i32) -> Vec<Value> {
         let frames: Vec<_> = self
             .text
             .lines()
@@ -36,7 +41,7 @@ impl Step {
             .map(|line| serde_json::from_str(line).unwrap())
             .collect();
         assert!(
-            self.status == 0 && !frames.is_empty(),
+            self.status == status && !frames.is_empty(),
             "status {}: {}",
             self.status,
             self.text

@@ -185,7 +185,10 @@ fn qemu_each_paranoid_level_gives_what_it_allows() {
         ),
     );
     steps["command3"].assert_refused("perf_event_paranoid=2");
-    let (user, all) = (steps["command2"].frame(), steps["command1"].frame());
+    // An event that was named and cannot be counted fails the run, but the others are still reported.
+    steps["command2"].assert_refused("cannot count cs");
+    let user = steps["command2"].frames_with_status(1).remove(0);
+    let all = steps["command1"].frame();
     assert!(user["user_only"] == true && user["rows"][0]["counts"]["cs"].is_null());
     assert_close(
         count(&user["rows"][0], "instructions"),

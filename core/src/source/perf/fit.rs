@@ -5,7 +5,7 @@
 //! groups, until they run or cannot be split. No event is ever dropped for that, so its value is back as
 //! soon as it gets a counter.
 //!
-//! The first group that starved stays open as a *sentinel*. When it runs, the rival has gone, and the next
+//! The first group that starved is opened again as a *sentinel*. When it runs, the rival has gone, and the next
 //! plan starts from whole groups again.
 
 use std::collections::HashMap;
@@ -110,15 +110,43 @@ impl Limits {
         PATIENCE_A_GROUP * ((groups as u32 + 1) << doublings)
     }
 
-    pub(crate) fn open_sentinels(&self) -> Vec<Box<dyn PerfGroup>> {
+    pub(crate) fn sentinels(&self) -> Sentinels {
         if self.false_alarms >= MAX_FALSE_ALARMS {
-            return Vec::new();
+            return Sentinels::default();
         }
-        self.by_pool
-            .values()
-            .flat_map(|limit| limit.first_starved.iter().chain(&limit.on_taken_cpus))
-            .filter_map(|own| own.perf.open(&own.events, &PerfTarget::Cpu(own.cpu)).ok())
-            .collect()
+        let limits = self.by_pool.values();
+        let all = limits.flat_map(|limit| limit.first_starved.iter().chain(&limit.on_taken_cpus));
+        Sentinels {
+            closed: all.cloned().collect(),
+            ..Sentinels::default()
+        }
+    }
+}
+
+/// The sentinels of one plan.
+///
+/// The kernel gives each its turn, and runs no group behind one that does not fit, so that turn is lost.
+/// They are therefore opened at the end of the first interval, and cost a run of just one interval nothing.
+#[derive(Default)]
+pub(super) struct Sentinels {
+    closed: Vec<Sentinel>,
+    open: Vec<Box<dyn PerfGroup>>,
+    has_interval_begun: bool,
+    /// One of them has been on the counters.
+    pub has_run: bool,
+}
+
+impl Sentinels {
+    /// Looks at them, once for each sample.
+    pub fn read(&mut self) {
+        for sentinel in &mut self.open {
+            self.has_run |= sentinel.read().is_ok_and(|own| own.running > 0);
+        }
+        if self.has_interval_begun {
+            let open = |own: Sentinel| own.perf.open(&own.events, &PerfTarget::Cpu(own.cpu)).ok();
+            self.open.extend(self.closed.drain(..).filter_map(open));
+        }
+        self.has_interval_begun = true;
     }
 }
 

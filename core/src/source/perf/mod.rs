@@ -33,14 +33,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cgroup::CgroupState;
-use fit::Limits;
+use fit::{Limits, Sentinels};
 use follow::{CommandAudit, CommandThreads, Counted, Descendants, RunningCommand, TaskTracker};
 use group::OpenGroup;
 use hybrid::TypeClocks;
 use openers::PoolOpener;
 use opening::Opening;
 use pmctop_drivers::Obstacle;
-use pmctop_drivers::perf::{Perf, PerfGroup};
+use pmctop_drivers::perf::Perf;
 use pmctop_drivers::sysfs::WatchedFile;
 use targets::Targets;
 use trial::{Trial, Trials};
@@ -90,8 +90,7 @@ struct Attempt {
     read_target: Option<Target>,
     command_audit: Option<CommandAudit>,
     command_threads: Option<CommandThreads>,
-    sentinels: Vec<Box<dyn PerfGroup>>,
-    has_sentinel_run: bool,
+    sentinels: Sentinels,
     /// The watchdog's switch, if turning it would give a different plan.
     watchdog: Option<WatchedFile>,
     is_stale: bool,
@@ -268,7 +267,7 @@ impl PerfEvents {
         let clock = &context.host.clock;
         let opened = group::await_first_turns(&mut attempt.groups, &mut self.limits, clock);
         if opened == Opened::Counting {
-            attempt.sentinels = self.limits.open_sentinels();
+            attempt.sentinels = self.limits.sentinels();
         }
         Ok(opened)
     }
@@ -362,9 +361,7 @@ impl Backend for PerfEvents {
         if let Some(tracker) = &mut attempt.tracker {
             attempt.is_stale |= !tracker.read(plan, into);
         }
-        for sentinel in &mut attempt.sentinels {
-            attempt.has_sentinel_run |= sentinel.read().is_ok_and(|own| own.running > 0);
-        }
+        attempt.sentinels.read();
         if let Some(watchdog) = &mut attempt.watchdog {
             attempt.is_stale |= watchdog.has_changed();
         }
@@ -423,10 +420,10 @@ impl Backend for PerfEvents {
     }
 
     fn forget_limits(&mut self) {
-        self.limits.forget(self.attempt.has_sentinel_run);
+        self.limits.forget(self.attempt.sentinels.has_run);
     }
 
     fn is_stale(&self) -> bool {
-        self.attempt.is_stale || self.attempt.has_sentinel_run
+        self.attempt.is_stale || self.attempt.sentinels.has_run
     }
 }
