@@ -90,6 +90,12 @@ verdicts:
         says: Retiring, most of all heavy operations, {heavy_operations}
         next: [micro-ops]
     clues:
+      # Retiring can be the largest class while the tree names another, which is past its threshold.
+      - {metric: frontend_bound, above: 0.3, at: machine, says: &front "the front end still loses {frontend_bound}", next: &fetching [tree, fetch, l1]}
+      - {metric: bad_speculation, above: 0.3, at: machine, says: &wasted "bad speculation still loses {bad_speculation}", next: [branches]}
+      - {metric: backend_bound, above: 0.2, at: machine, says: "the back end still loses {backend_bound}", next: [tree, l2]}
+      - {metric: frontend_bound, above: 0.15, at: machine, says: *front, next: *fetching}
+      - {metric: bad_speculation, above: 0.15, at: machine, says: *wasted, next: [branches]}
       - {metric: ipc, above: 0, at: machine, says: "the pipeline is doing useful work, at IPC {ipc}"}
   sharing:
     metric: smt_contention

@@ -1,6 +1,6 @@
 //! Hybrids, rivals, and kernels that are older than their CPU.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::common::{Rig, assert_close, number, objects, rows, stderr};
 
@@ -59,6 +59,29 @@ impl Boot {
                 let found = row["counts"][event].as_f64().unwrap_or(f64::NAN);
                 assert_close(found, expected, TOLERANCE, &what);
             }
+        }
+    }
+
+    /// The last frame has gone down to the larger part of the back end, and has the CPU's true shares.
+    fn assert_tree_is_true(&self, step: &str, cpu: u64) {
+        let share = |event| self.rate(event, cpu) / self.rate("slots", cpu);
+        let (backend, memory) = (share("topdown-be-bound"), share("topdown-mem-bound"));
+        let core = backend - memory;
+        let part = if core > memory {
+            "core_bound"
+        } else {
+            "memory_bound"
+        };
+        let frame = self.frames(step).pop().unwrap();
+        let what = format!("{step}: {frame}");
+        assert_eq!(
+            frame["bottleneck"],
+            json!(["backend_bound", part]),
+            "{what}"
+        );
+        for (node, expected) in [("backend_bound", backend), (part, core.max(memory))] {
+            let found = number(&frame["rows"][0]["metrics"][node]);
+            assert_close(found, expected, TOLERANCE, &what);
         }
     }
 
@@ -203,6 +226,10 @@ fn kernel_values_outlive_rivals_late_cgroup_times_and_debians_paranoia() {
             mkdir /sys/fs/cgroup/job
             taskset -c 1 sh -c 'echo $$ > /sys/fs/cgroup/job/cgroup.procs; while :; do :; done' & job=$!
             until grep -q . /sys/fs/cgroup/job/cgroup.procs; do sleep 0.01; done
+            step tree-cpu -C 1 --view tree -I 300 -n 2
+            step tree-process -p $job --view tree -I 300 -n 2
+            step tree-cgroup -G job --view tree -I 300 -n 2
+            step tree-command --view tree -- taskset -c 1 ./spin 0.3
             step cgroup -G job -M frequency -I 150 & counting=$!
             frames cgroup 3; kill $job
             frames cgroup $(($(wc -l < cgroup.json) + 2)); kill $(pgrep -P $counting); wait
@@ -223,6 +250,10 @@ fn kernel_values_outlive_rivals_late_cgroup_times_and_debians_paranoia() {
             setpriv --bounding-set -all,+perfmon $count 2> perfmon.err; true"#
         ),
     );
+    for step in ["tree-cpu", "tree-process", "tree-cgroup", "tree-command"] {
+        boot.assert_tree_is_true(step, 1);
+    }
+
     let frames = boot.frames("cgroup");
     // The kernel reports no time until the cgroup's work ends, after the third frame.
     for frame in &frames[..3] {

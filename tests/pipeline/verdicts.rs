@@ -284,3 +284,36 @@ fn the_verdicts_lead_on_and_agree() {
         assert!(["fetch", "l1"].contains(&&*of_fetch[1].0), "{of_fetch:?}");
     }
 }
+
+#[test]
+fn retiring_is_not_called_well_while_the_tree_has_a_bottleneck() {
+    let computing = Activity {
+        memory: 0.05,
+        fp: 0.9,
+        ..THRASHING
+    };
+    let chain = chain("sapphirerapids", computing, "overview");
+    let [(_, overview), (next, tree), ..] = &chain[..] else {
+        panic!("{chain:?}");
+    };
+    assert!(overview.starts_with("Retiring"), "{chain:?}");
+    assert!(overview.contains("the back end still loses"), "{chain:?}");
+    assert!(next == "tree" && tree.starts_with("Bottleneck: backend_bound"));
+}
+
+#[test]
+fn a_cpu_with_only_stalls_leads_on_from_them() {
+    let starved = Activity {
+        memory: 0.05,
+        frontend: 0.9,
+        ..THRASHING
+    };
+    for (view, says) in [
+        ("overview", "Front-end stalls in"),
+        ("tree", "Bottleneck: frontend_stalled"),
+    ] {
+        let chain = chain("neoverse-n1", starved, view);
+        assert!(chain[0].1.starts_with(says), "{chain:?}");
+        assert_eq!(chain[1].0, "l1");
+    }
+}

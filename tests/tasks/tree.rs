@@ -1,6 +1,6 @@
-//! Following a tree gives a task new counters, which must still reach its children.
+//! The tree of a task, and its reports.
 
-use crate::common::{json_lines, number};
+use crate::common::{json_lines, number, stderr, stdout};
 use crate::helpers::{load, shell};
 
 /// A tree of software events, in which every node is the CPU time of the task.
@@ -12,6 +12,7 @@ views:
   own: {roots: [[top]], metrics: [top]}
 ";
 
+/// Following a tree gives a task new counters, which must still reach its children.
 #[test]
 fn a_child_is_still_counted_at_the_bottom_of_the_tree() {
     let load = load().display();
@@ -32,4 +33,34 @@ fn a_child_is_still_counted_at_the_bottom_of_the_tree() {
     for frame in frames {
         assert!(number(&frame["rows"][0]["metrics"]["leaf"]) > 0.0);
     }
+}
+
+#[test]
+fn a_path_that_was_cut_short_says_so_and_threads_get_a_depth() {
+    let output = shell(&format!(
+        "echo '{TREE}' >own.yaml
+        tree=\"$PMCTOP stat --load own.yaml --view own\"
+        $tree --depth 1 -- true
+        $tree --by thread -- true"
+    ));
+    let text = stderr(&output);
+    assert!(output.status.success(), "{text}");
+    for words in [
+        "The parts of top were not counted; --depth 2",
+        "those down to level 2",
+        "The parts of middle were not counted; --depth 3",
+    ] {
+        assert!(text.contains(words), "{text}");
+    }
+}
+
+#[test]
+fn a_page_opens_with_the_bottlenecks_of_its_run() {
+    let output = shell(
+        "$PMCTOP stat --demo sapphirerapids:4 --view tree --depth 2 -I 20 -n 3 --format html",
+    );
+    let page = stdout(&output);
+    let top = page.split("<h2>").next().unwrap();
+    let sentence = " of 3 intervals: backend_bound &gt; memory_bound.";
+    assert!(top.contains(sentence), "{top}");
 }

@@ -77,6 +77,13 @@ fn nodes(frame: &Frame, tree: &RowTree) -> CodeTable {
     notes.extend((!others.is_empty()).then(|| others.join(", ")));
     notes.extend(tree.sentence(Layout::TOTAL));
     if let Some(&last) = path.last() {
+        if !tree.nodes[last].children.is_empty() && !tree.nodes[last].is_open {
+            let depth = tree.nodes[last].level + 1;
+            let name = &tree.column(last).name;
+            notes.push(format!(
+                "The parts of {name} were not counted; --depth {depth} counts them from the start."
+            ));
+        }
         notes.extend(tree.advice(last).map(str::to_owned));
         let find = |event| format!("To find the code: --by function -e {event}");
         notes.extend(tree.event_to_sample(last).map(find));

@@ -87,17 +87,19 @@ impl Verdicts {
         let trees = Trees::of(frame.plan())?;
         let tree = trees.of_row(frame, row)?;
         let path = tree.bottleneck();
-        let mut rules = &self.classes;
+        // A CPU with no classes has a tree of stalls, which are among the symptoms.
+        let symptoms = self.symptoms.iter().map(|symptom| &symptom.opening);
+        let mut rules: Vec<_> = self.classes.iter().chain(symptoms).collect();
         let mut next_view = None;
         for &node in &path {
             let name = &tree.column(node).name;
             let name = name.strip_prefix(VENDOR_PREFIX).unwrap_or(name);
-            let Some(rule) = rules.iter().find(|rule| same(&rule.metric, name)) else {
+            let Some(rule) = rules.into_iter().find(|rule| same(&rule.metric, name)) else {
                 break;
             };
             let mut views = rule.next_view.iter().chain(&rule.later_view);
             next_view = views.find(|view| !is_in_view(frame, view)).or(next_view);
-            rules = &rule.parts;
+            rules = rule.parts.iter().collect();
         }
         let last = path.last().copied().or(tree.counted().next())?;
         Some(Verdict {

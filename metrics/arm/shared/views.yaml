@@ -52,3 +52,16 @@ views:
     about: Cycles that issue nothing, by the end of the pipeline that is at fault.
     needs: [backend_stalled]
     metrics: [ipc, ops_per_cycle, frontend_stalled, backend_stalled, backend_memory_stalled]
+
+# For cores that count stalled cycles, and no slots. The thresholds are the tree's.
+verdicts:
+  frontend-stalls:
+    metric: frontend_stalled
+    above: 0.15
+    says: Front-end stalls in {frontend_stalled} of the cycles
+    next: [l1, tlb]
+  backend-stalls:
+    metric: backend_stalled
+    above: 0.2
+    says: Back-end stalls in {backend_stalled} of the cycles
+    next: [l2, l1]

@@ -62,14 +62,14 @@ impl Printer {
     /// Gives the writer the verdict on a frame, and says whether there was one.
     fn conclude(&mut self, frame: &Frame) -> bool {
         let plan = frame.plan();
-        // A tree's table has its verdict already, and no rule speaks of the kernel's plain counts.
+        // No rule speaks of the kernel's plain counts.
         let has_cores = plan.groups.iter().any(|group| group.core_type.is_some());
         let has_rows_to_name = plan.target.task_kind().is_some() || plan.profile.is_some();
         let has_metrics = plan
             .columns
             .iter()
             .any(|column| column.kind == Kind::Metric);
-        if plan.is_tree() || !(has_cores || has_rows_to_name || has_metrics) {
+        if !(has_cores || has_rows_to_name || has_metrics) {
             return false;
         }
         let Some(verdict) = self.rules.judge(frame) else {
@@ -78,7 +78,13 @@ impl Printer {
         if let Some(row) = verdict.culprit {
             self.writer.single_out(&frame.layout.rows[row].id);
         }
-        self.writer.conclude(&verdict.to_string(), &mut self.bytes);
+        // A tree's table has the sentence already, and lacks only the way on.
+        let text = match (plan.is_tree(), &verdict.next_view) {
+            (false, _) => verdict.to_string(),
+            (true, Some(view)) => format!("Next: --view {view}"),
+            (true, None) => return false,
+        };
+        self.writer.conclude(&text, &mut self.bytes);
         true
     }
 

@@ -93,12 +93,7 @@ impl KeptPlan {
 impl<'a> Runner<'a> {
     /// It tells the notes of the first plan.
     pub fn new(commands: Commands, session: &'a Session, mut request: Request) -> Result<Self> {
-        if request.selection.tree.depth.is_none() && session.is_tree(&request) {
-            tell(
-                "every run counts the same nodes: those down to level 2, or to the level that --depth gives",
-            );
-            request.selection.tree.depth = Some(2);
-        }
+        session.fix_depth(&mut request, "every run counts the same nodes");
         let mut runner = Self {
             commands,
             session,

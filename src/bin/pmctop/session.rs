@@ -131,14 +131,23 @@ impl Session {
         request
     }
 
+    /// Gives a tree a depth if it has none, for a run that cannot follow the bottleneck, and tells why.
+    pub fn fix_depth(&self, request: &mut Request, why: &str) {
+        if request.selection.tree.depth.is_none() && self.is_tree(request) {
+            tell(format_args!(
+                "{why}: those down to level 2, or to the level that --depth gives"
+            ));
+            request.selection.tree.depth = Some(2);
+        }
+    }
+
     /// What to count, and how often, while a command runs.
     pub fn counting_for_command(&self, options: &CountOptions) -> Result<Counting> {
         self.check_level(options)?;
-        let request = self.request_for_command(options);
-        let follows_path = self.is_tree(&request) && request.selection.tree.depth.is_none();
-        if follows_path && matches!(request.target, Target::CommandThreads { .. }) {
-            let why = "a command's threads keep the events that they start with; give --depth";
-            return Err(Error::Usage(why.to_owned()).into());
+        let mut request = self.request_for_command(options);
+        if matches!(request.target, Target::CommandThreads { .. }) {
+            let why = "a command's threads keep the nodes that they start with";
+            self.fix_depth(&mut request, why);
         }
         Ok(Counting {
             request,

@@ -1,12 +1,19 @@
 //! A run as one HTML page, which loads nothing and runs nothing.
 
+use indexmap::IndexMap;
+use itertools::Itertools;
+
 use super::history::{Curve, History};
 use super::html_text::{escape, paragraph, table};
 use super::{Grid, bars, chart, describe, label_with_coverage, title};
-use crate::derive::{Frame, RowId};
+use crate::derive::{Frame, Layout, RowId};
 use crate::output::FrameWriter;
 use crate::output::remarks::controls_note;
 use crate::output::text::{cell_text, timestamp};
+use crate::tree::Trees;
+
+/// The top of the page names this many of a tree's bottlenecks, the most frequent first.
+const MAX_BOTTLENECKS: usize = 3;
 
 /// Gathers frames, and writes the page when they end.
 #[derive(Default)]
@@ -17,6 +24,9 @@ pub struct Html {
     pub verdict: Option<String>,
     /// The row that the sentence names.
     culprit: Option<RowId>,
+    trees: Option<Trees>,
+    /// Each path of a tree that has been the total's bottleneck, and in how many intervals.
+    bottlenecks: IndexMap<String, u64>,
 }
 
 impl Html {
@@ -24,6 +34,15 @@ impl Html {
     pub fn push(&mut self, frame: &Frame) {
         self.history.push(frame);
         self.last = Some(frame.clone());
+        if let Some(trees) = Trees::cached(&mut self.trees, frame.plan())
+            && let Some(tree) = trees.of_row(frame, Layout::TOTAL)
+        {
+            let nodes = tree.bottleneck().into_iter();
+            let path = nodes.map(|node| &tree.column(node).name).join(" > ");
+            if !path.is_empty() {
+                *self.bottlenecks.entry(path).or_default() += 1;
+            }
+        }
     }
 
     /// The page; `None` before the first frame.
@@ -91,6 +110,15 @@ impl Html {
         let controls = controls_note(history.controls.list());
         for note in controls.iter().chain(&plan.notes) {
             top += &paragraph("note", note);
+        }
+        let bottlenecks = self.bottlenecks.iter();
+        let most_often_first = bottlenecks.sorted_by(|one, other| other.1.cmp(one.1));
+        for (path, intervals) in most_often_first.take(MAX_BOTTLENECKS) {
+            let sentence = match history.frames {
+                1 => format!("Bottleneck: {path}."),
+                all => format!("Bottleneck in {intervals} of {all} intervals: {path}."),
+            };
+            top += &paragraph("verdict", &sentence);
         }
         if let Some(verdict) = &self.verdict {
             top += &paragraph("verdict", verdict);
