@@ -124,7 +124,7 @@ pub(crate) fn require_controller(
     Ok(())
 }
 
-#[cfg(test)]
+#[cfg(all(test, target_os = "linux"))]
 mod tests {
     use pmctop_drivers::perf::{PerfEvent, PerfGroup, Refusal};
 
@@ -143,11 +143,7 @@ mod tests {
 
     #[test]
     fn only_a_missing_controller_is_called_one() {
-        // On tmpfs, as among cgroups, a folder's links say whether it is a leaf. A system that
-        // lacks this tmpfs has no cgroups either.
-        if !Path::new("/dev/shm").is_dir() {
-            return;
-        }
+        // On tmpfs, as among cgroups, a folder's links say whether it is a leaf.
         let top = tempfile::tempdir_in("/dev/shm").unwrap();
         std::fs::create_dir(top.path().join("leaf")).unwrap();
         let sysfs = Sysfs::at(top.path());
