@@ -14,7 +14,7 @@ pub fn targets() {
 }
 
 /// What a program prints when these commands follow its options.
-fn output_of(line: &str, commands: &[&str]) -> String {
+pub fn output_of(line: &str, commands: &[&str]) -> String {
     let mut program = command(line);
     program.args(commands).stdout(std::process::Stdio::piped());
     let output = program.output().unwrap();

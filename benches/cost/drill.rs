@@ -18,7 +18,7 @@ pub fn build(folder: &Path, source: &str, functions: u32) -> String {
     }
     let program = format!("{}/with-{functions}", folder.display());
     std::fs::write(format!("{program}.c"), source).unwrap();
-    let compiled = command(&format!("cc -O0 {program}.c -o {program}")).status();
+    let compiled = command(&format!("cc -g -O0 {program}.c -o {program}")).status();
     assert!(compiled.unwrap().success());
     program
 }

@@ -11,6 +11,7 @@
 mod bench;
 mod drill;
 mod functions;
+mod large;
 mod measure;
 mod neighbours;
 mod recorder;
@@ -18,11 +19,12 @@ mod recordings;
 mod scaling;
 mod scrapes;
 mod screens;
+mod shares;
 mod streaming;
 mod tables;
 mod wide;
 
-const PARTS: [(&str, fn()); 18] = [
+const PARTS: &[(&str, fn())] = &[
     ("busy", streaming::busy),
     ("idle", streaming::idle),
     ("calls", streaming::system_calls),
@@ -32,6 +34,7 @@ const PARTS: [(&str, fn()); 18] = [
     ("screens", screens::frames),
     ("drill", drill::beside_perf_top),
     ("functions", functions::beside_perf_record),
+    ("shares", shares::beside_perf_report),
     ("scaling", scaling::by_cpu_count),
     ("recordings", recordings::by_length),
     ("recorder", recorder::targets),
@@ -40,6 +43,7 @@ const PARTS: [(&str, fn()); 18] = [
     ("bench", bench::targets),
     ("tables", tables::by_need),
     ("neighbours", neighbours::among_many_cgroups),
+    ("large", large::ten_times_the_input),
     ("wide", wide::everything_else),
 ];
 
@@ -49,7 +53,7 @@ fn main() {
         .filter(|word| !word.starts_with('-'))
         .collect();
     for (name, part) in PARTS
-        .into_iter()
+        .iter()
         .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|w| w == name))
     {
         println!("\n## {name}\n");
