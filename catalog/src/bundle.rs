@@ -162,7 +162,8 @@ impl<'a> Bundle<'a> {
     }
 
     fn assemble(&self, entry: &CpuEntry) -> CpuModel {
-        let family: Family = self.part(entry.family);
+        let mut family: Family = self.part(entry.family);
+        family.demo.sockets = entry.models.demo_sockets.unwrap_or(family.demo.sockets);
         let cores = family.cores.iter();
         let units = entry.models.units.iter().chain(&family.units);
         CpuModel {

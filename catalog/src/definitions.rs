@@ -301,6 +301,7 @@ pub struct View {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ViewRows {
+    Socket,
     Cgroup,
     Process,
 }

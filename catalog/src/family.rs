@@ -75,6 +75,8 @@ pub struct Models {
     pub steppings: Option<NumberList>,
     pub variant: Option<String>,
     pub units: Vec<String>,
+    /// The sockets of its demo machine, where they are not the family's.
+    pub demo_sockets: Option<u32>,
 }
 
 /// One CPU, as CPUID numbers it. For Arm, these are MIDR's implementer, part, and variant and revision.

@@ -60,6 +60,8 @@ pub struct Pmu {
     pub kernel: Option<String>,
     pub scope: SharedBy,
     pub boxed: bool,
+    pub ports: Option<Ports>,
+    pub labels: Option<BoxLabels>,
     pub format: Entries<Field>,
     pub counters: u8,
     pub counters_without_smt: Option<u8>,
@@ -200,6 +202,23 @@ pub struct Setup {
     pub per_box: bool,
 }
 
+/// Boxes that share one set of counters, and that the event's number tells apart.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Ports {
+    pub count: u32,
+    /// What each port adds to the event number of the one before it.
+    pub event_step: u64,
+}
+
+/// What Linux says of each box of a unit, in its `dieN` files.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BoxLabels {
+    OtherEnd,
+    RootBus,
+}
+
 /// A register that is only read.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -241,6 +260,13 @@ impl Pmu {
     fn matches(&self, config: &Config, events: &NumberList, umasks: Option<&NumberList>) -> bool {
         events.contains(self.field("event", config))
             && umasks.is_none_or(|umasks| umasks.contains(self.field("umask", config)))
+    }
+
+    /// The config that counts at one port what this one counts at the first; `None` if no event has that number.
+    pub fn at_port(&self, mut config: Config, port: u32) -> Option<Config> {
+        let event = self.format.get("event")?;
+        let number = event.get(&config) + u64::from(port) * self.ports?.event_step;
+        event.set(&mut config, number).then_some(config)
     }
 
     /// The bits of `config` that the unit's fields cover.

@@ -223,6 +223,11 @@ impl KernelUnit {
         self.sysfs.value("cpumask")
     }
 
+    /// What the kernel says that a box is wired to, on the die with this logical number.
+    pub fn wiring(&self, die: u32) -> Option<String> {
+        self.sysfs.value(format!("die{die}"))
+    }
+
     /// Whether this is Intel's core driver for a model that the kernel does not list.
     pub fn is_generic_driver(&self) -> bool {
         let name = self.sysfs.value::<String>("caps/pmu_name");

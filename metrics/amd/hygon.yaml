@@ -6,7 +6,7 @@ cores: {all: zen-core}
 units: [zen-l3, zen-package-energy, x86-clocks]
 include:
   all: [core-views, zen, l3/views, l3/zen1-to-zen3, zen-events/zen1, zen-events/zen1-to-zen2,
-        zen-events/zen1-to-zen3]
+        zen-events/zen1-to-zen3, l3/tasks, l3/zen1-to-zen2-fills]
 tables:
   cpu: amd/amdzen1
   amd_l3: amd/amdzen1

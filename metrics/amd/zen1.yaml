@@ -5,7 +5,7 @@ cores: {all: zen-core}
 units: [zen-l3, zen1-fabric, zen-package-energy, zen-core-energy, x86-clocks]
 include:
   all: [core-views, zen, dram/channels, dram/zen1-client-fabric, l3/views, l3/zen1-to-zen3,
-        zen-events/zen1, zen-events/zen1-to-zen2, zen-events/zen1-to-zen3]
+        zen-events/zen1, zen-events/zen1-to-zen2, zen-events/zen1-to-zen3, l3/tasks, l3/zen1-to-zen2-fills]
 tables: {cpu: amd/amdzen1, amd_l3: amd/amdzen1, amd_df: amd/amdzen1}
 libpfm4: {all: amd64_fam17h_zen1}
 checked: Encodings against AMD's tables; registers on an emulator.

@@ -8,7 +8,7 @@ cores: {all: zen-core}
 units: [zen-l3, zen2-fabric, zen-package-energy, zen-core-energy, x86-clocks]
 include:
   all: [core-views, zen, dram/channels, l3/views, l3/zen1-to-zen3, l3/zen2, zen-events/since-zen2,
-        zen-events/zen1-to-zen2, zen-events/zen1-to-zen3, zen-events/zen2]
+        zen-events/zen1-to-zen2, zen-events/zen1-to-zen3, zen-events/zen2, l3/tasks, l3/zen1-to-zen2-fills]
   client: [dram/zen1-client-fabric, dram/zen2-client-directions, dram/zen2-client-instances]
   server: [dram/zen2-server-fabric]
 tables: {cpu: amd/amdzen2, amd_l3: amd/amdzen2, amd_df: amd/amdzen2}

@@ -5,7 +5,8 @@ cores: {all: zen4-core}
 units: [zen3-l3, zen4-memory-controller, zen-package-energy, zen-core-energy, x86-clocks]
 include:
   all: [core-views, since-zen4, zen, dram/memory-controllers, l3/since-zen4, l3/views,
-        zen-events/since-zen2, zen-events/since-zen3, zen-events/zen5, revisions/zen6]
+        zen-events/since-zen2, zen-events/since-zen3, zen-events/zen5, revisions/zen6,
+        l3/tasks, l3/since-zen5-fills]
 tables:
   cpu: amd/amdzen6
   amd_l3: amd/amdzen6

@@ -3,11 +3,12 @@ cpus:
   - {vendor: intel, family: 6, models: "0xcf"}
 cores: {all: golden-cove}
 units: [x86-clocks, sapphirerapids-energy, intel-thermal, intel-core-idle, intel-package-idle,
-        icelake-sp-imc]
+        icelake-sp-imc, icelake-sp-upi, icelake-sp-iio, icelake-sp-homes]
 include:
   all: [cove-and-atom, core-events/l3-references, cove/golden-cove, cove/remote-loads,
         cove/since-golden-cove, cove/since-sunny-cove, cove/slots, dram/sapphirerapids,
-        dram/since-icelake-sp, flops/avx512]
+        dram/since-icelake-sp, flops/avx512,
+        server/io, server/links, server/since-icelake-sp, server/since-sapphirerapids, server/cove-reads]
 tables:
   cpu: intel/EMR/events/emeraldrapids_core.json
   uncore_imc: intel/EMR/events/emeraldrapids_uncore.json

@@ -68,12 +68,13 @@ metrics:
     formula: l3_hits / (l3_hits + l3_misses)
     unit: fraction
     about: The share of L3 requests that found their line. The rest go to memory or another cache. Intel
-      leaves out some prefetches.
+      leaves out some prefetches. For a task on Zen, it comes from the lines that its cores fetched.
   l3_mpki:
     title: L3 MPKI
     formula: 1000 * l3_misses / instructions
     unit: per_ki
-    about: L3 misses in 1,000 instructions.
+    about: L3 misses in 1,000 instructions. For a task on Zen, they are the lines that its cores fetched from
+      beyond the L3.
   l3_hit_bandwidth:
     title: L3 hit BW
     formula: line_bytes * l3_hits / seconds

@@ -148,6 +148,8 @@ impl<'a> Placement<'a> {
             Grouping::By(_) if level == Level::Type && self.has_types && extent.is_count => true,
             Grouping::By(chosen) if self.has_meaning(extent, chosen) => level == chosen,
             Grouping::By(_) if extent.boxes.is_some() => level == Level::Box,
+            // Boxes belong to sockets, so those have what no box counts.
+            Grouping::By(Level::Box) => level == Level::Socket,
             Grouping::By(_) => level == Level::of_counter(extent.widest),
         }
     }

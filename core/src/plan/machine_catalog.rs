@@ -188,11 +188,17 @@ impl<'a> MachineCatalog<'a> {
 
     /// The kind of task that a view has for its rows, if it is not about CPUs.
     pub fn tasks_of_view(&self, wanted: &str) -> Option<TaskKind> {
+        match self.rows_of_view(wanted)? {
+            ViewRows::Socket => None,
+            ViewRows::Cgroup => Some(TaskKind::Cgroup),
+            ViewRows::Process => Some(TaskKind::Process),
+        }
+    }
+
+    /// The rows that a view has unless the user chooses others, if it names any.
+    pub fn rows_of_view(&self, wanted: &str) -> Option<ViewRows> {
         let (_, view) = self.views(&|name| same(name, wanted)).pop()?;
-        Some(match view.by? {
-            ViewRows::Cgroup => TaskKind::Cgroup,
-            ViewRows::Process => TaskKind::Process,
-        })
+        view.by
     }
 
     /// Whether a view is worth recommending: the CPU can serve it, with the counters that this host has.

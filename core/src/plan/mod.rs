@@ -21,6 +21,7 @@ mod resolve;
 mod tree;
 mod variants;
 mod wording;
+mod wiring;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -87,6 +88,8 @@ pub struct Group {
     pub scope: SharedBy,
     pub members: Vec<Member>,
     pub instances: Vec<PmuInstance>,
+    /// What each instance leads to, such as a link's other end. It is empty for most units.
+    pub wiring: Vec<Option<String>>,
     first_reading: usize,
     first_total: usize,
 }
@@ -114,6 +117,7 @@ impl Group {
             scope: location.scope,
             members,
             instances,
+            wiring: Vec::new(),
             first_reading: earlier.map_or(0, Self::end_of_readings),
             first_total: earlier.map_or(0, Self::end_of_totals),
         }
@@ -357,7 +361,8 @@ pub fn plan(
     };
     let mut offers = pack::Offers::new(&mut usable_offer);
     let wanted = definitions.wanted(request, &mut |event| offers.check(event))?;
-    let (groups, pools) = offers.pack(&wanted)?;
+    let (mut groups, pools) = offers.pack(&wanted)?;
+    wiring::add(definitions, &mut groups, &pools);
     let plan = Plan {
         machine: definitions.machine.clone(),
         family: definitions.catalog.hardware.full_name(),

@@ -52,12 +52,14 @@ events:
   prefetch_l2_fills: cpu/event=0x5a,umask=0x01/
   prefetch_l3_fills: cpu/event=0x5a,umask=0x02/
   prefetch_dram_fills: cpu/event=0x5a,umask=0x08/
+  prefetch_fills_beyond_l3: cpu/event=0x5a,umask=0x58/
   prefetch_remote_fills: cpu/event=0x5a,umask=0x50/
 
   demand_l2_fills: {spec: "cpu/event=0x43,umask=0x01/", uncertain: true}
   demand_l3_fills: {spec: "cpu/event=0x43,umask=0x02/", uncertain: true}
   local_dram_fills: {spec: "cpu/event=0x43,umask=0x08/", uncertain: true}
   remote_dram_fills: {spec: "cpu/event=0x43,umask=0x40/", uncertain: true}
+  demand_fills_beyond_l3: {spec: "cpu/event=0x43,umask=0x58/", uncertain: true}
   demand_remote_fills: {spec: "cpu/event=0x43,umask=0x50/", uncertain: true}
 
 terms:

@@ -59,6 +59,16 @@ events:
   prefetch_l3_fills: {spec: "cpu/event=0x5a,umask=0x02/", vendor: ls_hw_pf_dc_fill.ls_mabresp_lcl_cache}
   prefetch_dram_fills: {spec: "cpu/event=0x5a,umask=0x08/", vendor: ls_hw_pf_dc_fill.ls_mabresp_lcl_dram}
   prefetch_remote_fills: {spec: "cpu/event=0x5a,umask=0x50/", vendor: ls_hw_pf_dc_fill.ls_mabresp_rmt_cache + ls_hw_pf_dc_fill.ls_mabresp_rmt_dram}
+  demand_fills_beyond_l3:
+    spec: cpu/event=0x43,umask=0x58/
+    vendor: ls_refills_from_sys.ls_mabresp_lcl_dram
+      + ls_refills_from_sys.ls_mabresp_rmt_cache
+      + ls_refills_from_sys.ls_mabresp_rmt_dram
+  prefetch_fills_beyond_l3:
+    spec: cpu/event=0x5a,umask=0x58/
+    vendor: ls_hw_pf_dc_fill.ls_mabresp_lcl_dram
+      + ls_hw_pf_dc_fill.ls_mabresp_rmt_cache
+      + ls_hw_pf_dc_fill.ls_mabresp_rmt_dram
   software_l2_fills: {spec: "cpu/event=0x59,umask=0x01/", vendor: ls_sw_pf_dc_fill.ls_mabresp_lcl_l2}
   software_l3_fills: {spec: "cpu/event=0x59,umask=0x02/", vendor: ls_sw_pf_dc_fill.ls_mabresp_lcl_cache}
   software_dram_fills: {spec: "cpu/event=0x59,umask=0x08/", vendor: ls_sw_pf_dc_fill.ls_mabresp_lcl_dram}

@@ -23,7 +23,7 @@ impl Session {
         let names_rows =
             options.by.is_some() || !options.processes.is_empty() || !options.tids.is_empty();
         if !names_rows && let Some(view) = &options.selection.view {
-            options.by = self.definitions().tasks_of_view(view).map(Level::of_tasks);
+            options.by = self.definitions().rows_of_view(view).map(Level::of_view);
         }
         Ok(())
     }

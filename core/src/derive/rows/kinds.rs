@@ -6,6 +6,8 @@
 
 use std::sync::Arc;
 
+use pmctop_catalog::definitions::ViewRows;
+
 use crate::machine::{Cpu, CpuId, Machine, SharedBy};
 use crate::plan::Detail;
 use crate::tasks::{Task, TaskId, TaskKind};
@@ -79,8 +81,7 @@ impl Level {
 
     /// Whether `--by` takes it.
     pub fn can_be_chosen(self) -> bool {
-        self != Self::Box
-            && (self.is_of_cpus() || self.task_kind().is_some() || self.detail().is_some())
+        self != Self::TaskType
     }
 
     /// Whether its rows are parents in the machine's tree. Nodes and core types cut across that
@@ -122,6 +123,15 @@ impl Level {
             TaskKind::Thread => Self::Thread,
             TaskKind::Process => Self::Process,
             TaskKind::Cgroup => Self::Cgroup,
+        }
+    }
+
+    /// The level that a view asks for.
+    pub fn of_view(rows: ViewRows) -> Self {
+        match rows {
+            ViewRows::Socket => Self::Socket,
+            ViewRows::Cgroup => Self::Cgroup,
+            ViewRows::Process => Self::Process,
         }
     }
 

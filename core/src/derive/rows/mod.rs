@@ -4,7 +4,7 @@
 mod kinds;
 mod tree;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -170,17 +170,18 @@ fn has_namesakes(rows: &[Row]) -> bool {
 
 fn device_rows(plan: &Plan) -> Vec<Row> {
     let machine = &*plan.machine;
-    let mut devices = BTreeSet::new();
+    let mut devices = BTreeMap::new();
     for group in &plan.groups {
-        for instance in &group.instances {
+        for (index, instance) in group.instances.iter().enumerate() {
             let reader = instance.cpu.and_then(|id| machine.cpu(id));
             if let (Some(reader), Some(number)) = (reader, instance.box_number) {
-                devices.insert((reader.socket, &*group.unit, number));
+                let wiring = group.wiring.get(index).and_then(Option::as_ref);
+                devices.insert((reader.socket, &*group.unit, number), wiring);
             }
         }
     }
     let mut rows = Vec::new();
-    for (socket, unit, number) in devices {
+    for ((socket, unit, number), wiring) in devices {
         let in_socket = plan.target.cpus(machine).filter(|cpu| cpu.socket == socket);
         let cpus: Vec<_> = in_socket.map(|cpu| cpu.id).collect();
         if !cpus.is_empty() {
@@ -189,7 +190,10 @@ fn device_rows(plan: &Plan) -> Vec<Row> {
                 unit: unit.into(),
                 number,
             };
-            let naming = id.naming(machine, "");
+            let mut naming = id.naming(machine, "");
+            if let Some(wiring) = wiring {
+                naming.label = format!("{} {wiring}", naming.label);
+            }
             rows.push(Row::new(id, naming, cpus));
         }
     }

@@ -60,6 +60,8 @@ struct StoredGroup {
     events: Vec<StoredEvent>,
     #[serde(rename = "sites")]
     instances: Vec<StoredInstance>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    wiring: Vec<Option<String>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -163,6 +165,7 @@ impl StoredGroup {
             scope: group.scope,
             events: group.members.iter().map(Into::into).collect(),
             instances: group.instances.iter().map(Into::into).collect(),
+            wiring: group.wiring.clone(),
         }
     }
 
@@ -180,7 +183,9 @@ impl StoredGroup {
             .map(Member::try_from)
             .collect::<Result<_, _>>()?;
         let instances = self.instances.into_iter().map(Into::into).collect();
-        Ok(Group::after(earlier, location, members, instances))
+        let mut group = Group::after(earlier, location, members, instances);
+        group.wiring = self.wiring;
+        Ok(group)
     }
 }
 

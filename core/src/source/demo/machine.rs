@@ -108,6 +108,9 @@ pub fn boxes(hardware: &CpuModel, unit: &Pmu) -> u32 {
     if !unit.boxed {
         return 1;
     }
+    if let Some(ports) = unit.ports {
+        return ports.count;
+    }
     let most = unit.boxes().map_or(u32::MAX, |boxes| boxes.most());
     hardware.family.demo.boxes.unwrap_or(4).min(most)
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use pmctop_catalog::family::Vendor;
-use pmctop_catalog::unit::{Pmu, SharedBy};
+use pmctop_catalog::unit::{Pmu, Ports, SharedBy};
 use pmctop_drivers::kernel_units::KernelUnit;
 
 use super::units::KernelInstance;
@@ -86,5 +86,20 @@ pub(super) fn shared_instances(
         place: instance_of(&boxes[0], cpu.id),
         unit_number: None,
     }));
-    instances
+    match unit.ports {
+        Some(ports) => for_each_port(instances, ports),
+        None => instances,
+    }
+}
+
+/// The kernel has one instance for all ports, which is opened once for each.
+fn for_each_port(instances: Vec<KernelInstance>, ports: Ports) -> Vec<KernelInstance> {
+    let mut all = Vec::new();
+    for mut instance in instances {
+        for port in 0..ports.count {
+            instance.place.box_number = Some(port);
+            all.push(instance);
+        }
+    }
+    all
 }

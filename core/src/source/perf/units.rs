@@ -39,6 +39,7 @@ pub(super) fn module(unit: &str) -> Option<&'static str> {
 }
 
 /// An instance of a pool.
+#[derive(Clone, Copy)]
 pub(super) struct KernelInstance {
     pub place: PmuInstance,
     /// perf_event's `type` there; `None` if the hardware has the instance and the kernel does not.
@@ -48,7 +49,9 @@ pub(super) struct KernelInstance {
 /// What the kernel needs to be told of a pool's events.
 pub(super) struct KernelPool {
     /// One for each of the pool's instances.
-    unit_numbers: Vec<Option<u32>>,
+    instances: Vec<KernelInstance>,
+    /// Present if its boxes are ports, each with events of its own.
+    unit_with_ports: Option<Pmu>,
     /// It is a core type's pool, but the kernel's unit counts on every type.
     pub is_of_every_type: bool,
     /// Present if the kernel does not know which counters can take which events.
@@ -64,13 +67,16 @@ fn fixed_type(unit: &str) -> Option<u32> {
 
 impl KernelPool {
     pub(crate) fn unit_number(&self, instance: usize) -> Option<u32> {
-        *self.unit_numbers.get(instance)?
+        self.instances.get(instance)?.unit_number
     }
 
     /// The event at an instance. With `names_unit`, a generic event has its core type's unit in its upper half.
     pub fn event(&self, instance: usize, event: &Event, names_unit: bool) -> Option<PerfEvent> {
         let unit_number = self.unit_number(instance)?;
         let mut config = event.config.unwrap_or_default();
+        if let Some(unit) = &self.unit_with_ports {
+            config = unit.at_port(config, self.instances[instance].place.box_number?)?;
+        }
         if names_unit && !event.is_raw() {
             config[0] |= u64::from(unit_number) << 32;
         }
@@ -115,7 +121,8 @@ pub(super) fn pool(
         places,
     );
     let mut kernel_pool = KernelPool {
-        unit_numbers: instances.iter().map(|own| own.unit_number).collect(),
+        instances,
+        unit_with_ports: pool.unit.ports.map(|_| pool.unit.clone()),
         is_of_every_type: false,
         in_order: None,
         has_watchdog: false,
@@ -152,7 +159,7 @@ fn locate(context: &Context, event: &Event) -> Result<(Pmu, Vec<KernelInstance>)
         None => find(context, unit.kernel_name()),
     };
     let Some(first) = boxes.first() else {
-        return Err(advice::missing_unit(context, name, ours));
+        return Err(advice::missing_unit(context, unit.kernel_name(), ours));
     };
     let has_mask = event.core_type.is_none() && first.readers().is_some();
     if has_mask || unit.scope > SharedBy::Cpu {

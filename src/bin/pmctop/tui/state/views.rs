@@ -9,7 +9,7 @@ use super::playback::Playback;
 use super::requests::Requests;
 use super::view_state::ViewState;
 
-/// A view of tasks brings its own rows, unless tasks or code are shown already. The next view gets the
+/// A view of tasks or sockets brings its own rows, unless tasks or code are shown already. The next view gets the
 /// earlier rows back, so that stepping through the tabs does not leave the user among cgroups.
 pub fn open(navigation: &mut Navigation, requests: &Requests, name: &str) {
     if let Some(earlier) = navigation.view.before_own_rows.take() {
@@ -33,6 +33,14 @@ pub fn open(navigation: &mut Navigation, requests: &Requests, name: &str) {
         };
         let default_column = &navigation.view.default_column;
         let own = ViewState::new(request, Level::of_tasks(kind), default_column);
+        let earlier = std::mem::replace(&mut navigation.view, own);
+        navigation.view.before_own_rows = Some(Box::new(earlier));
+    } else if is_of_cpus
+        && navigation.view.level != Level::Box
+        && requests.definitions().rows_of_view(name).map(Level::of_view) == Some(Level::Socket)
+    {
+        let default_column = &navigation.view.default_column;
+        let own = ViewState::new(request.clone(), Level::Socket, default_column);
         let earlier = std::mem::replace(&mut navigation.view, own);
         navigation.view.before_own_rows = Some(Box::new(earlier));
     }

@@ -1,0 +1,8 @@
+# Loads that miss the L3, as they enter the home agents' queues, and the ticks that they spend there.
+events:
+  read_misses:
+    spec: uncore_cha_all/event=0x35,umask=0xc827fe01/
+    vendor: UNC_CHA_TOR_INSERTS.IA_MISS_DRD_OPT
+  read_miss_wait:
+    spec: uncore_cha_all/event=0x36,umask=0xc827fe01/
+    vendor: UNC_CHA_TOR_OCCUPANCY.IA_MISS_DRD_OPT
