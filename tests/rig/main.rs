@@ -9,6 +9,7 @@ mod first_run;
 mod hosts;
 mod peers;
 mod rates;
+mod servers;
 #[path = "../common/stalls.rs"]
 mod stalls;
 mod tree;
