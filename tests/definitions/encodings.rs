@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use pmctop_catalog::family::CpuModel;
 use pmctop_catalog::numbers::Config;
+use pmctop_catalog::yaml::Text;
 use pmctop_core::catalog::built_in;
 use pmctop_core::plan::{Event, Resolver};
 use pmctop_drivers::libpfm::{self, Libpfm};
@@ -69,7 +70,12 @@ fn vendors_word(resolver: &Resolver, name: &str) -> Option<(Config, Option<u64>)
         .files()
         .filter(|file| !file.built_in)
         .find_map(|file| file.definitions.events.get(name));
-    let from_file = loaded.and_then(|definition| resolver.encode(definition).ok());
+    let from_file = loaded.and_then(|definition| {
+        // Our tables have the format of the home agents only under the name for their sum.
+        let mut definition = definition.clone();
+        definition.spec = Text::new(&definition.spec.replace("uncore_cha/", "uncore_cha_all/"));
+        resolver.encode(&definition).ok()
+    });
     from_file
         .and_then(|event| Some((event.config?, event.counters)))
         .or_else(|| {
@@ -145,7 +151,7 @@ fn peer_every_binding_has_its_vendors_encoding() {
                                 referee,
                                 &event,
                                 vendor,
-                                definition.narrowed || vendor.contains('+'),
+                                definition.narrowed && event.unit != "uncore_cha_all" || vendor.contains('+'),
                             );
                             faults.extend(fault.map(|fault| {
                                 format!(

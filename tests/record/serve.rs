@@ -269,7 +269,7 @@ fn peer_promtool_passes_every_view() {
 #[ignore = "needs Prometheus"]
 fn peer_prometheus_answers_every_query_of_the_dashboard() {
     let folder = tempfile::tempdir().unwrap();
-    let servers = ["haswell", "alderlake", "sapphirerapids:8"]
+    let servers = ["zen4:4", "alderlake", "sapphirerapids:8"]
         .map(|cpu| Server::start(&format!("--demo {cpu} -I 200 --with cgroup")));
     let targets = servers.each_ref().map(|server| &*server.address);
     let config = format!(

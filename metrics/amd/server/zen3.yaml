@@ -3,6 +3,7 @@ events:
   link_out_beats:
     spec: amd_xgmi/event=0x7c7,umask=0x02/
     vendor: remote_outbound_data_controller_0
+    narrowed: true
 
 terms:
   link_out_bytes: 32 * link_out_beats

@@ -3,6 +3,8 @@ events:
   read_misses:
     spec: uncore_cha_all/event=0x35,umask=0xc827fe01/
     vendor: UNC_CHA_TOR_INSERTS.IA_MISS_DRD_OPT
+    narrowed: true
   read_miss_wait:
     spec: uncore_cha_all/event=0x36,umask=0xc827fe01/
     vendor: UNC_CHA_TOR_OCCUPANCY.IA_MISS_DRD_OPT
+    narrowed: true

@@ -1,2 +1,2 @@
 events:
-  home_ticks: {spec: "uncore_cha_all/event=0x00/", vendor: UNC_CHA_CLOCKTICKS}
+  home_ticks: {spec: "uncore_cha_all/event=0x00/", vendor: UNC_CHA_CLOCKTICKS, narrowed: true}

@@ -15,7 +15,9 @@ events:
   read_misses:
     spec: uncore_cha_all/event=0x35,umask=0x21,filter1=0x40433/
     vendor: UNC_CHA_TOR_INSERTS.IA_MISS_DRD
+    narrowed: true
   read_miss_wait:
     spec: uncore_cha_all/event=0x36,umask=0x21,filter1=0x40433/
     vendor: UNC_CHA_TOR_OCCUPANCY.IA_MISS_DRD
-  home_ticks: {spec: "uncore_cha_all/event=0x00/", vendor: UNC_CHA_CLOCKTICKS}
+    narrowed: true
+  home_ticks: {spec: "uncore_cha_all/event=0x00/", vendor: UNC_CHA_CLOCKTICKS, narrowed: true}
