@@ -392,8 +392,12 @@ impl Verdicts {
             return None;
         }
         let own = frame.layout.rows[row].level;
+        // Tasks have no rows for CPUs or caches, so among several the worst task is named instead.
+        let of_tasks = frame.plan().target.task_kind().map(Level::of_tasks);
+        let of_tasks = of_tasks
+            .filter(|&level| clue.at != Level::Machine && frame.layout.rows_at(level).len() > 1);
         let finer = Level::all().filter(|&level| {
-            !level.is_finer_than(clue.at)
+            (!level.is_finer_than(clue.at) || Some(level) == of_tasks)
                 && level.is_finer_than(own)
                 && !matches!(level, Level::Type | Level::TaskType)
         });

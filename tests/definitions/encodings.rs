@@ -72,7 +72,7 @@ fn vendors_word(resolver: &Resolver, name: &str) -> Option<(Config, Option<u64>)
         .find_map(|file| file.definitions.events.get(name));
     let from_file = loaded.and_then(|definition| {
         // Our tables have the format of the home agents only under the name for their sum.
-        let mut definition = definition.clone();
+        let mut definition = (**definition).clone();
         definition.spec = Text::new(&definition.spec.replace("uncore_cha/", "uncore_cha_all/"));
         resolver.encode(&definition).ok()
     });

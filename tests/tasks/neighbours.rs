@@ -106,6 +106,18 @@ fn the_demo_names_its_noisy_neighbour() {
 }
 
 #[test]
+fn a_cgroup_alone_is_no_neighbour_and_other_views_name_the_worst_of_several() {
+    let verdict = |options: &str| {
+        let line = format!("stat --demo -n 1 -I 20 --format json {options}");
+        json_lines(&pmctop(&line).output().unwrap())[0]["verdict"].to_string()
+    };
+    let alone = verdict("--view neighbours -G reindex");
+    assert!(alone.contains("Memory heavy"), "{alone}");
+    let among = verdict("--view memory -G reindex,shop");
+    assert!(among.contains("batch/reindex-29471/reindex"), "{among}");
+}
+
+#[test]
 #[ignore = "needs the virtual PMU and cgroups"]
 fn rig_traffic_and_occupancy_are_the_true_ones_on_two_sockets() {
     for cpu in ["icelake-sp", "sapphirerapids", "zen4-epyc"] {

@@ -27,7 +27,7 @@ struct Standings {
 }
 
 impl Standings {
-    /// `None` if no task has any of it.
+    /// `None` if no task has any of it, or if there is only one, which has no others to lead.
     fn of(frame: &Frame, metric: &str) -> Option<Self> {
         let level = Level::of_tasks(frame.plan().target.task_kind()?);
         let rows = frame.layout.rows_at(level);
@@ -37,7 +37,7 @@ impl Standings {
             .collect();
         values.sort_by(|a, b| b.0.total_cmp(&a.0));
         let &(first, first_row) = values.first()?;
-        (first > 0.0).then(|| Self {
+        (first > 0.0 && rows.len() > 1).then(|| Self {
             first_row,
             first,
             second: values.get(1).map_or(0.0, |&(second, _)| second),

@@ -197,7 +197,13 @@ impl Running {
         self.choose_audits();
         let mut spoiled = Vec::new();
         for watch in self.watches.iter_mut().flatten() {
-            spoiled.extend(watch.look(&mut self.groups, &self.members, &self.clock));
+            spoiled.extend(watch.look(&mut self.groups, &self.members));
+        }
+        // Making groups takes time. A total adds up its rows' counts, so all must start their interval together.
+        if self.watches.iter().flatten().any(|watch| watch.is_starting) {
+            for watch in self.watches.iter_mut().flatten() {
+                watch.read_again(&self.groups, &self.clock);
+            }
         }
         for watch in self.watches.iter_mut().flatten() {
             watch.void_interval_if_in(&spoiled, &self.groups);

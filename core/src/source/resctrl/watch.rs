@@ -22,6 +22,8 @@ pub(super) struct Watch {
     pub missing: Option<Missing>,
     /// The next look lists its groups' threads.
     pub is_audit_due: bool,
+    /// The last look gave it its first groups, so its first interval starts at the next read.
+    pub is_starting: bool,
     groups: Vec<Group>,
     /// The threads that were seen in those groups, in order.
     placed: Vec<u32>,
@@ -44,6 +46,7 @@ impl Watch {
             task,
             missing: None,
             is_audit_due: false,
+            is_starting: false,
             groups: Vec::new(),
             placed: Vec::new(),
             totals: vec![Total::default(); groups.quantities.len()],
@@ -100,6 +103,15 @@ impl Watch {
         }
     }
 
+    /// Reads a second time for one sample. What the first read lacked is still lacking.
+    pub fn read_again(&mut self, groups: &Groups, clock: &Clock) {
+        let earlier = self.totals.clone();
+        self.read(groups, clock);
+        for (total, earlier) in self.totals.iter_mut().zip(earlier) {
+            total.missing = total.missing.or(earlier.missing);
+        }
+    }
+
     /// The reading of some quantities, whose totals it writes.
     pub fn reading(&self, quantities: Range<usize>, into: &mut [u64]) -> Reading {
         let totals = &self.totals[quantities];
@@ -114,12 +126,7 @@ impl Watch {
 
     /// Brings its groups up to date with its threads. Gives the other groups of ours that held some of them,
     /// and so have counted work that is not theirs.
-    pub fn look(
-        &mut self,
-        groups: &mut Groups,
-        members: &Members,
-        clock: &Clock,
-    ) -> Vec<GroupName> {
+    pub fn look(&mut self, groups: &mut Groups, members: &Members) -> Vec<GroupName> {
         let threads = members.threads(&self.task);
         let is_new = self.groups.is_empty();
         let mut spoiled = Vec::new();
@@ -134,9 +141,8 @@ impl Watch {
         } else if self.groups.iter().any(|group| group.is_shared) {
             self.missing = Some(Missing::SharedGroup);
         }
-        if is_new && !self.groups.is_empty() {
-            // Its first interval starts only now that all of its threads are in place.
-            self.read(groups, clock);
+        self.is_starting = is_new && !self.groups.is_empty();
+        if self.is_starting {
             self.void_interval(groups);
         }
         spoiled
