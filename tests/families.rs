@@ -121,8 +121,13 @@ fn run_every_view(catalog: &Arc<Catalog>, faults: &mut BTreeSet<String>) {
 
 fn fault_in(frame: &Frame, metric: &str) -> Option<String> {
     let mut has_value = false;
-    for cell in (0..frame.layout.rows.len()).filter_map(|row| frame.cell(row, metric)) {
+    for (index, row) in frame.layout.rows.iter().enumerate() {
+        let Some(cell) = frame.cell(index, metric) else {
+            continue;
+        };
         match cell.value {
+            // A task need not run on every core type.
+            Err(Missing::DividedByZero) if row.level == Level::TaskType => {}
             Ok(_) if !cell.out_of_range => has_value = true,
             Err(Missing::Elsewhere | Missing::MixedTypes | Missing::NotOnThisType) => {}
             value => return Some(format!("is {value:.3?}")),

@@ -151,7 +151,8 @@ fn peer_every_binding_has_its_vendors_encoding() {
                                 referee,
                                 &event,
                                 vendor,
-                                definition.narrowed && event.unit != "uncore_cha_all" || vendor.contains('+'),
+                                definition.narrowed && event.unit != "uncore_cha_all"
+                                    || vendor.contains('+'),
                             );
                             faults.extend(fault.map(|fault| {
                                 format!(

@@ -145,3 +145,21 @@ fn root_a_program_is_found_by_a_name_longer_than_the_kernel_keeps() {
     expected.sort_unstable();
     assert!(found.map(|row| number(&row["id"]) as u32).eq(expected));
 }
+
+#[test]
+#[ignore = "needs root"]
+fn root_a_worker_that_has_ended_is_left_out_and_a_mistyped_pid_is_refused() {
+    let mut ended = Command::new("true").spawn().unwrap();
+    let stat_file = format!("/proc/{}/stat", ended.id());
+    while !std::fs::read_to_string(&stat_file).unwrap().contains(") Z") {
+        std::thread::yield_now();
+    }
+    let beside_us = |id: u32| {
+        let line = format!("{STAT} -n 1 -I 1 -p {},{id}", std::process::id());
+        pmctop(&line).output().unwrap()
+    };
+    let output = beside_us(ended.id());
+    ended.wait().unwrap();
+    assert_eq!(rows(&json_lines(&output)[0], "process").len(), 1);
+    assert!(stderr(&beside_us(2_147_483_647)).contains("no process 2147483647"));
+}

@@ -20,8 +20,8 @@ mod request;
 mod resolve;
 mod tree;
 mod variants;
-mod wording;
 mod wiring;
+mod wording;
 
 use std::ops::Range;
 use std::sync::Arc;

@@ -30,9 +30,23 @@ impl Session {
 
     /// The same, but it leaves the level as it is.
     pub fn resolve_names(&self, options: &mut CountOptions) -> Result<()> {
+        self.require_pids(&options.processes)?;
         self.find_programs(&mut options.processes)?;
         options.cgroups = self.split_cgroups(&options.cgroups)?;
         Ok(())
+    }
+
+    /// The source leaves out those of several processes that have ended, so a mistyped pid is caught here.
+    fn require_pids(&self, processes: &[Process]) -> Result<(), Error> {
+        let is_real = self.host.simulation.is_none() && self.source().why_no_tasks().is_none();
+        if processes.len() < 2 || !is_real {
+            return Ok(());
+        }
+        let mut ids = processes.iter().filter_map(Process::id);
+        match ids.find(|&id| self.host.sysfs.process_of(id).is_none()) {
+            Some(id) => Err(Obstacle::without_fix(format!("there is no process {id}")).into()),
+            None => Ok(()),
+        }
     }
 
     fn find_programs(&self, processes: &mut Vec<Process>) -> Result<()> {

@@ -38,17 +38,31 @@ impl NamedProcesses {
             .is_watched_command(ids)
             .then_some(Descendants::OfCommand));
         let mut opened: Vec<(Task, _)> = Vec::new();
+        // A program's workers come and go, so those that have ended since they were named are left out.
+        let mut why_gone = None;
         for &given in ids {
-            let task = accounts.living_process(given)?;
+            let task = match accounts.living_process(given) {
+                Ok(task) => task,
+                Err(gone) => {
+                    why_gone.get_or_insert(gone);
+                    continue;
+                }
+            };
             if opened.iter().any(|(known, _)| known.id == task.id) {
                 continue;
             }
             let descendants =
                 || earlier.map_or_else(Vec::new, |own| own.threads(task.id, &accounts));
-            let counters = opener
-                .family(task.id, usize::MAX, descendants)
-                .map_err(|error| accounts.explain_refusal(&task, &error))?;
-            opened.push((task, counters));
+            match opener.family(task.id, usize::MAX, descendants) {
+                Ok(counters) => opened.push((task, counters)),
+                Err(error) => match accounts.living_process(given) {
+                    Ok(_) => return Err(accounts.explain_refusal(&task, &error)),
+                    Err(gone) => why_gone = Some(gone),
+                },
+            }
+        }
+        if let Some(gone) = why_gone.filter(|_| opened.is_empty()) {
+            return Err(gone);
         }
         let rounds = AuditRounds::new(accounts.sysfs.last_pid().unwrap_or(0), clock.now());
         let everyone = accounts.all_processes();

@@ -37,7 +37,11 @@ pub fn open(navigation: &mut Navigation, requests: &Requests, name: &str) {
         navigation.view.before_own_rows = Some(Box::new(earlier));
     } else if is_of_cpus
         && navigation.view.level != Level::Box
-        && requests.definitions().rows_of_view(name).map(Level::of_view) == Some(Level::Socket)
+        && requests
+            .definitions()
+            .rows_of_view(name)
+            .map(Level::of_view)
+            == Some(Level::Socket)
     {
         let default_column = &navigation.view.default_column;
         let own = ViewState::new(request.clone(), Level::Socket, default_column);
