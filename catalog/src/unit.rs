@@ -66,6 +66,7 @@ pub struct Pmu {
     pub counters: u8,
     pub counters_without_smt: Option<u8>,
     pub fixed: Vec<Fixed>,
+    pub free_running: Vec<FreeRunning>,
     pub perf_metrics: bool,
     pub constraints: Vec<Constraint>,
     pub pair: Option<Pair>,
@@ -82,6 +83,15 @@ pub struct Pmu {
 pub struct Fixed {
     pub counter: u8,
     pub configs: Vec<u64>,
+}
+
+/// A counter that is never programmed, and counts the same as one of the unit's events.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FreeRunning {
+    pub config: u64,
+    /// Its name in the kernel's `msr` unit.
+    pub name: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -92,6 +92,15 @@ pub trait Perf: Send + Sync {
         target: &PerfTarget,
     ) -> Result<Box<dyn PerfGroup>, Refusal>;
 
+    /// As [`Self::open`], for a group that keeps its counters while others take turns, if it can get them.
+    fn open_pinned(
+        &self,
+        events: &[PerfEvent],
+        target: &PerfTarget,
+    ) -> Result<Box<dyn PerfGroup>, Refusal> {
+        self.open(events, target)
+    }
+
     /// How many file descriptors it takes to open this many events once.
     fn descriptors(&self, events: usize) -> usize {
         events
@@ -116,8 +125,12 @@ pub trait Perf: Send + Sync {
 
 /// An open group. Dropping it stops the counting.
 pub trait PerfGroup: Send {
-    /// One system call, and no allocation.
+    /// One system call at most, and no allocation.
     fn read(&mut self) -> io::Result<GroupReading<'_>>;
+
+    /// Has later reads use the counters directly, where the kernel allows that. Only for a group that
+    /// counts the calling thread and no other.
+    fn avoid_system_calls(&mut self) {}
 
     /// Takes it off the counters, or puts it back. While it is paused, its enabled time stands still.
     fn set_paused(&mut self, _is_paused: bool) -> io::Result<()> {

@@ -43,6 +43,7 @@ piledriver-northbridge:
 zen-core: &zen-core
   <<: *k10-core
   counters: 6
+  free_running: [{config: 0x76, name: aperf}, {config: 0xc0, name: irperf}]
   pair: {events: "0x003,0x05f", partner: 0xf000000ff, kernel_misses: "0x05f"}
   registers: {select: [0xc0010200, 2], counter: [0xc0010201, 2], width: 48}
 

@@ -19,6 +19,7 @@ icelake-core: &big-core
     - &cycles {counter: 1, configs: [0x3c, 0x200]}
     - &ref-cycles {counter: 2, configs: [0x300]}
     - {counter: 3, configs: [0x400]}
+  free_running: &aperf [{config: 0x3c, name: aperf}]
   perf_metrics: true
   constraints:
     - {events: "0xa3", umasks: "0x04,0x10,0x14", counters: "0-7"}
@@ -97,6 +98,7 @@ goldmont-plus-core: &atom
   format: *atom-fields
   counters: 4
   fixed: [*instructions, *cycles, *ref-cycles]
+  free_running: *aperf
   filters:
     - &atom-offcore
       events: "0xb7"

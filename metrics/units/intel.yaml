@@ -15,6 +15,7 @@ intel-architectural-core: &core
     - {counter: 0, configs: [0xc0, 0x100]}
     - {counter: 1, configs: [0x3c, 0x200]}
     - {counter: 2, configs: [0x300]}
+  free_running: [{config: 0x3c, name: aperf}]
   constraints:      # known cores tie many other events to the first four
     - {events: "0x2e,0x3c,0xc0,0xc4,0xc5", counters: "0-7"}
     - {events: "0x01-0xff", counters: "0-3"}

@@ -1,11 +1,10 @@
 //! `record`, `serve`, `compare`, `verify` and the Rust library give the true rates under both kernels.
 
-use std::time::{Duration, Instant};
-
 use pmctop::{Scope, Setup};
 use serde_json::{Value, json};
 
 use crate::common::{Rig, assert_close, json_lines, number, objects, pmctop, rows, stderr, stdout};
+use crate::quiet;
 
 /// Each command leaves a file. Instructions and cycles fit the counters, so nothing is scaled.
 const SCRIPT: &str = r#"
@@ -19,7 +18,8 @@ const SCRIPT: &str = r#"
     printf 'GET /metrics HTTP/1.0\r\nHost: localhost\r\n\r\n' >&3
     cat <&3 >page
     kill $server
-    $PMCTOP compare l2-stream --runs 2 -M ipc --yes --format json -o compare.json -- sleep 0.05
+    # The CPUs have different rates, so all runs must be on one.
+    taskset -c 1 $PMCTOP compare l2-stream --runs 2 -M ipc --yes --format json -o compare.json -- sleep 0.05
     $PMCTOP verify instructions faults -C 1 --format json -o verify.json || echo $? >verify.status
     taskset -c 1 $THIS_TEST --ignored --exact commands::inside_the_guest_the_library_counts
 "#;
@@ -155,9 +155,10 @@ fn check_library(rig: &Rig, truth: &Truth) {
     }
 }
 
-fn check(machine: &str) {
+/// `more` is added to the script, and the caller judges its files.
+fn check(machine: &str, more: &str) -> Rig {
     let rig = Rig::new(machine);
-    let mut script = rig.script(SCRIPT);
+    let mut script = rig.script(&[SCRIPT, more, quiet::REGIONS].concat());
     let output = script
         .env("THIS_TEST", std::env::current_exe().unwrap())
         .output()
@@ -175,29 +176,34 @@ fn check(machine: &str) {
     check_comparison(&rig);
     check_verification(&rig);
     check_library(&rig, &truth);
+    quiet::check_regions(&rig);
     // Linux leaves its selects changed, so only the control that `compare` switched is looked for.
     let changed = rig.report()["changed"].to_string().to_lowercase();
     assert!(
         !changed.contains("0x1a4") && !changed.contains("0xc0000108"),
         "{changed}"
     );
+    rig
 }
 
 #[test]
 #[ignore = "boots a kernel on the virtual PMU"]
 fn kernel_6_1_runs_every_command_on_intel() {
-    check("--kernel 6.1 --cpu skylake --cores 2 --smt 1");
+    check("--kernel 6.1 --cpu skylake --cores 2 --smt 1", "");
 }
 
 #[test]
 #[ignore = "boots a kernel on the virtual PMU"]
 fn kernel_6_12_runs_every_command_on_amd() {
-    check("--kernel 6.12 --cpu zen4 --cores 2 --smt 1");
+    let rig = check(
+        "--kernel 6.12 --cpu zen4 --cores 2 --smt 1",
+        quiet::DEFAULT_VIEW,
+    );
+    quiet::check_default_view(&rig);
 }
 
 fn spin() {
-    let start = Instant::now();
-    while start.elapsed() < Duration::from_millis(30) {}
+    quiet::spin(30);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::common::{Rig, assert_close, number, objects, rows, stderr};
+use crate::quiet::{DEFAULT_VIEW, check_default_view, check_steady_ipc, steady_ipc_script};
 
 /// Multiplexed counts read up to 5% low on the emulator.
 const TOLERANCE: f64 = 0.08;
@@ -222,7 +223,7 @@ fn kernel_values_outlive_rivals_late_cgroup_times_and_debians_paranoia() {
     let boot = Boot::new(
         "--kernel 6.12 --cpu sapphirerapids --sockets 1 --cores 1 --fault watchdog",
         &format!(
-            r#"taskset -pc 0 $$
+            r#"{DEFAULT_VIEW}
             mkdir /sys/fs/cgroup/job
             taskset -c 1 sh -c 'echo $$ > /sys/fs/cgroup/job/cgroup.procs; while :; do :; done' & job=$!
             until grep -q . /sys/fs/cgroup/job/cgroup.procs; do sleep 0.01; done
@@ -254,6 +255,7 @@ fn kernel_values_outlive_rivals_late_cgroup_times_and_debians_paranoia() {
         boot.assert_tree_is_true(step, 1);
     }
 
+    check_default_view(&boot.0);
     let frames = boot.frames("cgroup");
     // The kernel reports no time until the cgroup's work ends, after the third frame.
     for frame in &frames[..3] {
@@ -296,8 +298,12 @@ fn kernel_values_outlive_rivals_late_cgroup_times_and_debians_paranoia() {
 fn kernel_no_group_starves_under_haswells_erratum_workaround() {
     let boot = Boot::new(
         "--kernel 6.1 --cpu haswell --cores 2",
-        "step l1 --view l1 -e r81d0,r82d0,r0151 -I 300 -n 5",
+        &format!(
+            "step l1 --view l1 -e r81d0,r82d0,r0151 -I 300 -n 5; {}",
+            steady_ipc_script()
+        ),
     );
+    check_steady_ipc(&boot.0);
     for event in ["r81d0", "r82d0", "r0151"] {
         boot.assert_true_on_cpus("l1", event);
     }

@@ -10,6 +10,7 @@ mod common;
 mod dead;
 mod hosts;
 mod monitor;
+mod quiet;
 #[allow(dead_code, reason = "the monitor's own tests use the rest")]
 #[path = "../tui/terminal.rs"]
 mod terminal;

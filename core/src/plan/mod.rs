@@ -13,6 +13,7 @@ mod fallbacks;
 mod machine_catalog;
 mod named_events;
 mod pack;
+mod packed;
 mod pool;
 mod profile;
 mod recorded;
@@ -47,6 +48,7 @@ use wording::CANNOT_COUNT;
 pub use wording::NO_COUNTERS;
 pub(crate) use wording::NO_SHARE;
 
+use self::packed::Packed;
 use crate::Result;
 use crate::machine::{Cpu, Machine, SharedBy};
 use crate::tasks::TaskKind;
@@ -90,8 +92,20 @@ pub struct Group {
     pub instances: Vec<PmuInstance>,
     /// What each instance leads to, such as a link's other end. It is empty for most units.
     pub wiring: Vec<Option<String>>,
+    pub seating: Seating,
     first_reading: usize,
     first_total: usize,
+}
+
+/// How a live source is to put a core's group on its counters. It changes no value's meaning.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Seating {
+    /// This many of its last members are on [free-running](CounterPool::free_running) counters.
+    pub free_running: usize,
+    /// It stays on its counters while the other groups take turns.
+    pub is_pinned: bool,
+    /// It takes no turns, so each CPU's clocks can be read with it.
+    pub carries_clocks: bool,
 }
 
 /// Whose counters a [`Group`] is on. The fields are the group's own.
@@ -118,9 +132,15 @@ impl Group {
             members,
             instances,
             wiring: Vec::new(),
+            seating: Seating::default(),
             first_reading: earlier.map_or(0, Self::end_of_readings),
             first_total: earlier.map_or(0, Self::end_of_totals),
         }
+    }
+
+    /// The members that take a counter.
+    pub(crate) fn members_on_counters(&self) -> &[Member] {
+        &self.members[..self.members.len() - self.seating.free_running]
     }
 
     fn end_of_readings(&self) -> usize {
@@ -360,8 +380,11 @@ pub fn plan(
         Ok(offer)
     };
     let mut offers = pack::Offers::new(&mut usable_offer);
-    let wanted = definitions.wanted(request, &mut |event| offers.check(event))?;
-    let (mut groups, pools) = offers.pack(&wanted)?;
+    let Packed {
+        wanted,
+        mut groups,
+        pools,
+    } = Packed::with_fewest_turns(definitions, request, &mut offers)?;
     wiring::add(definitions, &mut groups, &pools);
     let plan = Plan {
         machine: definitions.machine.clone(),

@@ -8,10 +8,12 @@
 //!    An event that two sets need may so get a copy in two groups.
 //! 3. A set that fits no group is split up, and its events fill the gaps. Events in braces are never split.
 //! 4. If that takes many groups, the sets are placed anew in other orders, in search of fewer.
+//! 5. `steady` then tries whether a core's free-running counters can end the turns, or keep IPC out of them.
 //!
 //! [`assign`] decides what fits. It knows which counters can take which events.
 
 mod packer;
+mod steady;
 
 use std::sync::Arc;
 
@@ -20,6 +22,7 @@ use pmctop_catalog::unit::SLOTS;
 use pmctop_drivers::Obstacle;
 
 use self::packer::Packer;
+use self::steady::{SeatedGroup, Steadier};
 use super::assign::assign;
 use super::column_requests::ColumnRequests;
 use super::{CounterPool, Event, Group, GroupLocation, Member, Offer};
@@ -42,6 +45,7 @@ struct Answer {
 }
 
 /// Events that should share a group.
+#[derive(Clone)]
 struct Set {
     events: Vec<EventId>,
     /// The user wrote `{a,b}`, so splitting it is an error.
@@ -97,7 +101,11 @@ impl<'a> Offers<'a> {
     }
 
     /// The groups that count all wanted columns, and the pool of each.
-    pub fn pack(mut self, wanted: &ColumnRequests) -> Result<(Vec<Group>, Vec<Arc<CounterPool>>)> {
+    pub fn pack(
+        &mut self,
+        wanted: &ColumnRequests,
+        may_run_free: bool,
+    ) -> Result<(Vec<Group>, Vec<Arc<CounterPool>>)> {
         let mut sets = Vec::new();
         for (events, is_required) in wanted.sets() {
             sets.push(Set {
@@ -113,9 +121,22 @@ impl<'a> Offers<'a> {
         let mut groups = Vec::new();
         let mut their_pools = Vec::new();
         for pool in pools {
-            let packer = Packer::new(&self.answers, pool);
-            for events in packer.pack(self.parts_in(pool, &sets))? {
-                groups.push(self.group_after(groups.last(), pool, &events));
+            let answers = &self.answers;
+            let sets = &self.parts_in(pool, &sets);
+            let plain = Packer::new(answers, pool, &pool.free).pack(sets.clone())?;
+            let seated = if may_run_free && !pool.free_running.is_empty() {
+                Steadier {
+                    answers,
+                    pool,
+                    sets,
+                }
+                .improve(plain)
+            } else {
+                plain.into_iter().map(SeatedGroup::on_counters).collect()
+            };
+            for SeatedGroup { events, seating } in seated {
+                let group = self.group_after(groups.last(), pool, &events);
+                groups.push(Group { seating, ..group });
                 their_pools.push(pool.clone());
             }
         }

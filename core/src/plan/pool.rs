@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use pmctop_catalog::spec::{Exclusions, Privilege};
 use pmctop_catalog::unit::{Pmu, Register, SharedBy};
 use serde::{Deserialize, Serialize};
 
@@ -216,6 +217,9 @@ pub struct CounterPool {
     /// What has been seen to run beside other programs' events. Only what cannot be split exceeds it.
     pub preferred_size: GroupSize,
     pub arbiter: Option<Arc<dyn Arbiter>>,
+    /// The configs of the events that the source can also count with no counter. It then follows a
+    /// group's [`Seating`](super::Seating).
+    pub free_running: Vec<u64>,
 }
 
 impl CounterPool {
@@ -237,7 +241,17 @@ impl CounterPool {
             instances,
             preferred_size: GroupSize::ANY,
             arbiter: None,
+            free_running: Vec::new(),
         }
+    }
+
+    /// Whether a free-running counter can count the event. It has no filters, and counts in all modes.
+    pub(crate) fn runs_free(&self, event: &super::Event) -> bool {
+        let is_plain = |&config: &u64| event.config == Some([config, 0, 0]);
+        event.is_raw()
+            && event.privilege == Privilege::Both
+            && event.exclusions == Exclusions::NONE
+            && self.free_running.iter().any(is_plain)
     }
 }
 

@@ -5,6 +5,7 @@ mod ended_threads;
 mod launcher;
 mod msr;
 mod orphans;
+mod own_counters;
 mod perf;
 mod perf_refusals;
 mod process_files;

@@ -9,6 +9,7 @@ use perf_event_open_sys::{self as sys, bindings};
 use pmctop_catalog::spec::Privilege;
 
 use super::ended_threads::ReportingGroup;
+use super::own_counters::OwnCounters;
 use crate::perf::{GroupReading, Perf, PerfEvent, PerfGroup, PerfTarget, Refusal};
 use crate::sysfs::Sysfs;
 
@@ -30,6 +31,7 @@ pub(super) struct Group {
     /// The leader first.
     files: Vec<OwnedFd>,
     buffer: Vec<u64>,
+    own_counters: Option<OwnCounters>,
 }
 
 impl Group {
@@ -41,7 +43,29 @@ impl Group {
             return Err(io::Error::last_os_error());
         }
         let buffer = vec![0; HEADER_WORDS + files.len()];
-        Ok(Self { files, buffer })
+        Ok(Self {
+            files,
+            buffer,
+            own_counters: None,
+        })
+    }
+
+    /// Fills the buffer with one system call, and gives the number of words.
+    fn ask_kernel(&mut self) -> io::Result<usize> {
+        let (leader, size) = (self.files[0].as_raw_fd(), size_of_val(&self.buffer[..]));
+        let mut attempts = 0;
+        loop {
+            // SAFETY: the kernel writes at most `size` bytes, and any bytes make a u64.
+            let length = unsafe { libc::read(leader, self.buffer.as_mut_ptr().cast(), size) };
+            match usize::try_from(length).map_err(|_| io::Error::last_os_error()) {
+                // A child's copy of the group is being built or taken apart just now.
+                Err(error) if error.raw_os_error() == Some(libc::ECHILD) && attempts < 100 => {
+                    attempts += 1
+                }
+                length => return Ok(length? / size_of::<u64>()),
+            }
+            std::thread::sleep(std::time::Duration::from_micros(10 * attempts));
+        }
     }
 }
 
@@ -56,12 +80,19 @@ impl Perf for Kernel {
         {
             return Ok(Box::new(ReportingGroup::open(self, events, target, cpus)?));
         }
-        let mut files: Vec<OwnedFd> = Vec::with_capacity(events.len());
-        for (member, event) in events.iter().enumerate() {
-            let opened = self.open_with(Arguments::new(event, target, files.first()));
-            files.push(opened.map_err(|error| Refusal { member, error })?);
+        Ok(Box::new(self.open_group(events, target, false)?))
+    }
+
+    fn open_pinned(
+        &self,
+        events: &[PerfEvent],
+        target: &PerfTarget,
+    ) -> Result<Box<dyn PerfGroup>, Refusal> {
+        let mut group = self.open_group(events, target, true)?;
+        // A pinned group that finds its counters taken is never tried again, and reads as empty.
+        if group.read().is_err() {
+            return self.open(events, target);
         }
-        let group = Group::start(files, target).map_err(|error| Refusal { member: 0, error })?;
         Ok(Box::new(group))
     }
 
@@ -186,6 +217,22 @@ fn is_kept_for_guests(error: &io::Error) -> bool {
 }
 
 impl Kernel {
+    fn open_group(
+        &self,
+        events: &[PerfEvent],
+        target: &PerfTarget,
+        is_pinned: bool,
+    ) -> Result<Group, Refusal> {
+        let mut files: Vec<OwnedFd> = Vec::with_capacity(events.len());
+        for (member, event) in events.iter().enumerate() {
+            let mut arguments = Arguments::new(event, target, files.first());
+            arguments.attr.set_pinned((is_pinned && member == 0).into());
+            let opened = self.open_with(arguments);
+            files.push(opened.map_err(|error| Refusal { member, error })?);
+        }
+        Group::start(files, target).map_err(|error| Refusal { member: 0, error })
+    }
+
     /// Counts guests' work too, unless the host cannot: a busy CPU's counts would lack it.
     pub(super) fn open_with(&self, arguments: Arguments) -> io::Result<OwnedFd> {
         // The user has chosen between the host and its guests.
@@ -245,20 +292,16 @@ impl PerfGroup for Group {
         Ok(())
     }
 
+    fn avoid_system_calls(&mut self) {
+        self.own_counters = OwnCounters::map(&self.files);
+    }
+
     fn read(&mut self) -> io::Result<GroupReading<'_>> {
-        let (leader, size) = (self.files[0].as_raw_fd(), size_of_val(&self.buffer[..]));
-        let mut attempts = 0;
-        let words = loop {
-            // SAFETY: the kernel writes at most `size` bytes, and any bytes make a u64.
-            let length = unsafe { libc::read(leader, self.buffer.as_mut_ptr().cast(), size) };
-            match usize::try_from(length).map_err(|_| io::Error::last_os_error()) {
-                // A child's copy of the group is being built or taken apart just now.
-                Err(error) if error.raw_os_error() == Some(libc::ECHILD) && attempts < 100 => {
-                    attempts += 1
-                }
-                length => break length? / size_of::<u64>(),
-            }
-            std::thread::sleep(std::time::Duration::from_micros(10 * attempts));
+        let own_counters = self.own_counters.as_mut();
+        let words = if own_counters.is_some_and(|own| own.read(&mut self.buffer[1..])) {
+            self.buffer.len()
+        } else {
+            self.ask_kernel()?
         };
         match &self.buffer[..words] {
             [_, enabled, running, counts @ ..] => Ok(GroupReading {

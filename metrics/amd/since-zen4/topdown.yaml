@@ -15,6 +15,10 @@ terms:
   mispredict_slots: bad_speculation_slots * branch_misses / (branch_misses + pipeline_restarts)
   memory_bound_slots: backend_slots * oldest_load_waiting_cycles / oldest_op_waiting_cycles
 
+# A slot is either dispatched or empty for one of three causes, so one share can be the rest.
+fallbacks:
+  backend_slots: [topdown_slots - ops_dispatched - frontend_slots - smt_contention_slots]
+
 demo:
   smt_contention_slots: 0.2 * scene_load * (dispatch_slots - ops_retired)
   lost_slots: dispatch_slots - ops_retired - smt_contention_slots

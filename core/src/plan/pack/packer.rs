@@ -7,7 +7,7 @@ use pmctop_drivers::Obstacle;
 
 use super::{Answer, EventId, Set};
 use crate::plan::assign::assign;
-use crate::plan::{CounterPool, GroupSize};
+use crate::plan::{CounterPool, FreeCounters, GroupSize};
 use crate::{Error, Result};
 
 /// A plan with fewer groups is left as it is, so that the usual views start at once.
@@ -19,13 +19,15 @@ const MAX_ROUNDS: usize = 64;
 pub(super) struct Packer<'a> {
     answers: &'a [Answer],
     pool: &'a CounterPool,
+    /// The pool's counters that these groups may use.
+    free: &'a FreeCounters,
     groups: Vec<Vec<EventId>>,
     /// For each event, whether only a general counter can count it.
     is_general: Vec<bool>,
 }
 
 impl<'a> Packer<'a> {
-    pub fn new(answers: &'a [Answer], pool: &'a CounterPool) -> Self {
+    pub fn new(answers: &'a [Answer], pool: &'a CounterPool, free: &'a FreeCounters) -> Self {
         let is_general = |answer: &Answer| {
             let is_here = answer
                 .offer
@@ -33,12 +35,13 @@ impl<'a> Packer<'a> {
                 .is_ok_and(|offer| std::ptr::eq(&*offer.pool, pool));
             // An event by itself gets a fixed counter if it can use one.
             is_here
-                && assign(&pool.unit, &pool.free, &[&answer.event])
+                && assign(&pool.unit, free, &[&answer.event])
                     .is_some_and(|alone| GroupSize::of(&alone).general == 1)
         };
         Self {
             answers,
             pool,
+            free,
             groups: Vec::new(),
             is_general: answers.iter().map(is_general).collect(),
         }
@@ -104,7 +107,7 @@ impl<'a> Packer<'a> {
     }
 
     fn general_counters(&self) -> usize {
-        self.pool.free.general.count_ones() as usize
+        self.free.general.count_ones() as usize
     }
 
     fn general_among<'e>(&self, events: impl Iterator<Item = &'e EventId>) -> usize {
@@ -168,7 +171,7 @@ impl<'a> Packer<'a> {
     /// Whether all of these can count at once within `size`.
     fn fits(&self, group: &[EventId], size: GroupSize) -> bool {
         let events: Vec<_> = group.iter().map(|&id| &self.answers[id].event).collect();
-        let Some(assignments) = assign(&self.pool.unit, &self.pool.free, &events) else {
+        let Some(assignments) = assign(&self.pool.unit, self.free, &events) else {
             return false;
         };
         let arbiter = self.pool.arbiter.as_ref();
@@ -177,7 +180,7 @@ impl<'a> Packer<'a> {
     }
 }
 
-fn holds(group: &[EventId], events: &[EventId]) -> bool {
+pub(super) fn holds(group: &[EventId], events: &[EventId]) -> bool {
     events.iter().all(|event| group.contains(event))
 }
 

@@ -153,6 +153,7 @@ impl DeadCounters {
         let mut pool = CounterPool::clone(&offer.pool);
         pool.backend_id = BackendId::Dead;
         pool.arbiter = None;
+        pool.free_running.clear();
         pool.unit = Pmu {
             pmu: pool.unit.pmu,
             scope: pool.unit.scope,

@@ -92,6 +92,10 @@ impl Limits {
         let limit = self.of(pool);
         pool.free.max_events = limit.max_events.unwrap_or(usize::MAX);
         pool.preferred_size = limit.size.unwrap_or(GroupSize::ANY);
+        // A group that needs no general counter would run beside any rival, and so hide a taken CPU.
+        if limit.size.is_some() || limit.max_events.is_some() {
+            pool.free_running.clear();
+        }
     }
 
     /// Starts afresh, for a plan that follows a sentinel's turn or has some other cause.
@@ -152,7 +156,8 @@ impl Sentinels {
 
 /// The next smaller size, under which the group's events no longer fit together; `None` if they cannot be split.
 pub(super) fn size_below(pool: &CounterPool, group: &Group) -> Option<GroupSize> {
-    let events: Vec<_> = group.members.iter().map(|member| &member.event).collect();
+    let members = group.members_on_counters().iter();
+    let events: Vec<_> = members.map(|member| &member.event).collect();
     let size = GroupSize::of(&assign(&pool.unit, &pool.free, &events)?);
     let takes_counters = pool.unit.counters > 0 || pool.core_type.is_some();
     // The planner exceeds the preferred size only for events that must stay together.

@@ -40,8 +40,7 @@ pub(super) enum State {
 
 pub(super) struct Counting {
     file: Box<dyn PerfGroup>,
-    /// The indices of the plan's members that count here.
-    members: Vec<usize>,
+    place: Place,
     /// Present if it counts a whole CPU or shared unit, and not a task.
     on_cpu: Option<OnCpu>,
     last: Reading,
@@ -56,6 +55,13 @@ pub(super) struct Counting {
     paused_time: u64,
 }
 
+/// Where a sample has one of the kernel's groups, which may hold several of the plan's.
+pub(super) struct Place {
+    pub readings: Vec<usize>,
+    /// One for each event.
+    pub totals: Vec<usize>,
+}
+
 pub(super) struct OnCpu {
     /// With its enabled time, this says exactly when it is read.
     pub opened_at: u64,
@@ -66,10 +72,10 @@ pub(super) struct OnCpu {
 }
 
 impl Counting {
-    pub fn new(file: Box<dyn PerfGroup>, members: Vec<usize>, on_cpu: Option<OnCpu>) -> Self {
+    pub fn new(file: Box<dyn PerfGroup>, place: Place, on_cpu: Option<OnCpu>) -> Self {
         Self {
             file,
-            members,
+            place,
             read_at: on_cpu.as_ref().map_or(0, |on_cpu| on_cpu.opened_at),
             on_cpu,
             last: Reading::default(),
@@ -87,11 +93,11 @@ impl Counting {
         })?;
         // When its CPU goes offline, a group is broken up, and its clock stops for good.
         let has_stopped = found.enabled > 0 && found.enabled <= self.last.enabled;
-        if found.counts.len() != self.members.len() || self.on_cpu.is_some() && has_stopped {
+        if found.counts.len() != self.place.totals.len() || self.on_cpu.is_some() && has_stopped {
             return Err(Missing::Offline);
         }
-        for (&member, &count) in self.members.iter().zip(found.counts) {
-            totals[member] = count;
+        for (&total, &count) in self.place.totals.iter().zip(found.counts) {
+            totals[total] = count;
         }
         if found.running > self.last.running {
             self.ran_at = found.enabled;
@@ -169,14 +175,17 @@ impl OpenGroup {
                 State::NothingToCount => Reading::continuous(clock.now(), 0),
                 State::Refused => Reading::absent(Missing::Unreadable),
                 State::Counting(counting) => {
-                    let totals = &mut into.totals[group.totals(instance.number)];
-                    let outcome = counting.read(clock, totals);
+                    let outcome = counting.read(clock, &mut into.totals);
                     if outcome == Err(Missing::Offline)
                         || self.smaller.is_some() && counting.is_newly_starved(self.patience)
                     {
                         plan_holds = false;
                     }
-                    outcome.unwrap_or_else(Reading::absent)
+                    let reading = outcome.unwrap_or_else(Reading::absent);
+                    for &carried in &counting.place.readings[1..] {
+                        into.readings[carried] = reading;
+                    }
+                    reading
                 }
             };
         }

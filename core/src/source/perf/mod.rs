@@ -7,11 +7,13 @@
 //!   processes and cgroups that come and go. `fit` has the plan made again if a group is too large to run.
 //! - `openers` mends what a kernel gets wrong: the choice of counters in `placement`, threads' times in
 //!   `hybrid`, and cgroups' times in `late_times`. `each_cpu` lets a command's threads report apart.
+//! - `clocks` lets free-running counters join a core's group, which saves counters and interrupts.
 //! - `group` reads, and notices when a CPU has gone or a rival has come.
 //! - `sampling` opens the same events again, to tell functions apart.
 
 mod advice;
 mod cgroup;
+mod clocks;
 mod each_cpu;
 mod fit;
 mod follow;
@@ -38,7 +40,7 @@ use follow::{CommandAudit, CommandThreads, Counted, Descendants, RunningCommand,
 use group::OpenGroup;
 use hybrid::TypeClocks;
 use openers::PoolOpener;
-use opening::Opening;
+use opening::{Opening, Riders};
 use pmctop_drivers::Obstacle;
 use pmctop_drivers::perf::Perf;
 use pmctop_drivers::sysfs::WatchedFile;
@@ -195,6 +197,8 @@ impl PerfEvents {
                 ));
             }
         }
+        // The clocks come last, as by then the cores' groups have taken most of them.
+        openers.sort_by_key(|opener| opener.pool.unit.pmu == clocks::UNIT);
         let needs_clocks = context.machine.is_hybrid() && context.target.is_on_threads();
         let new_clocks =
             || needs_clocks.then(|| Arc::new(TypeClocks::new(perf.clone(), context.machine)));
@@ -205,6 +209,7 @@ impl PerfEvents {
             targets: &mut attempt.targets,
             clocks: new_clocks(),
             has_reports: self.has_reports == Some(true),
+            riders: openers.last().and_then(Riders::of),
             descriptors: groups
                 .iter()
                 .map(|own| own.group.members.len() * own.group.instances.len())

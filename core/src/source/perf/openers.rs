@@ -12,7 +12,7 @@ use super::hybrid::{OnCoreType, TypeClocks};
 use super::late_times::WithTimelyClock;
 use super::placement::{self, Seat, Seated};
 use super::units::KernelPool;
-use crate::plan::{CounterPool, Event, Target};
+use crate::plan::{CounterPool, Event, Group, Target};
 use crate::source::backend::{Assigned, Context};
 
 /// Opens the groups of one pool.
@@ -88,6 +88,16 @@ impl<'a> PoolOpener<'a> {
             .iter()
             .map(|event| self.kernel_pool.event(instance, event, self.names_unit))
             .collect()
+    }
+
+    /// Puts the free-running counters in place of the last of a group's events, as its seating says.
+    pub(crate) fn use_stand_ins(&self, group: &Group, events: &mut [PerfEvent]) {
+        for event in events.iter_mut().rev().take(group.seating.free_running) {
+            let mut stand_ins = self.kernel_pool.stand_ins.iter();
+            if let Some(stand_in) = stand_ins.find(|own| own.config == event.config[0]) {
+                *event = stand_in.event;
+            }
+        }
     }
 
     /// Opens these events on the right counters. `first` is the first of them, as the kernel takes it.

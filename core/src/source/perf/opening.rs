@@ -1,17 +1,18 @@
 //! Opens a plan's groups, or learns that they must be smaller.
 
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use pmctop_drivers::os;
-use pmctop_drivers::perf::{Perf, PerfTarget, Refusal};
+use pmctop_drivers::perf::{Perf, PerfEvent, PerfTarget, Refusal};
 
 use super::fit::{self, Limits, Sentinel};
 use super::follow::TaskEvents;
-use super::group::{Counting, OnCpu, OpenGroup, OpenInstance, State};
+use super::group::{Counting, OnCpu, OpenGroup, OpenInstance, Place, State};
 use super::hybrid::TypeClocks;
 use super::openers::PoolOpener;
 use super::targets::Targets;
-use super::{advice, is_online};
+use super::{advice, clocks, is_online};
 use crate::machine::CpuId;
 use crate::plan::{Event, Group, GroupSize, Target};
 use crate::source::backend::{Assigned, Context};
@@ -32,6 +33,49 @@ pub(super) struct Opening<'a> {
     pub has_reports: bool,
     /// How many events the whole plan opens.
     pub descriptors: usize,
+    pub riders: Option<Riders>,
+}
+
+/// The plan's group of clocks, which is opened as a part of a core's group wherever one carries it.
+pub(super) struct Riders {
+    /// Its index in the plan.
+    index: usize,
+    /// The instances that no group has taken yet.
+    waiting: HashMap<CpuId, Rider>,
+    /// Those that one has, by their numbers.
+    carried: HashSet<usize>,
+}
+
+struct Rider {
+    instance: usize,
+    events: Vec<PerfEvent>,
+    place: Place,
+}
+
+impl Riders {
+    pub fn of(opener: &PoolOpener) -> Option<Self> {
+        let [Assigned { index, group, .. }] = opener.groups[..] else {
+            return None;
+        };
+        if group.unit != clocks::UNIT {
+            return None;
+        }
+        let mut waiting = HashMap::new();
+        for (instance, at) in group.instances.iter().enumerate() {
+            let (events, place) = members_at(group, instance);
+            let rider = Rider {
+                instance,
+                events: opener.perf_events(instance, &events)?,
+                place,
+            };
+            waiting.insert(at.cpu?, rider);
+        }
+        Some(Self {
+            index,
+            waiting,
+            carried: HashSet::new(),
+        })
+    }
 }
 
 fn events_of(group: &Group) -> Vec<&Event> {
@@ -100,7 +144,8 @@ impl Opening<'_> {
         let mut instances = Vec::new();
         let mut first_error = None;
         for (number, instance) in group.instances.iter().enumerate() {
-            if !is_online(self.context, instance) {
+            let is_carried = |own: &Riders| own.index == index && own.carried.contains(&number);
+            if !is_online(self.context, instance) || self.riders.as_ref().is_some_and(is_carried) {
                 continue;
             }
             let target = match *self.context.target {
@@ -149,19 +194,38 @@ impl Opening<'_> {
         number: usize,
         target: &PerfTarget,
     ) -> Result<State, Refusal> {
-        let members = members_at(group, number);
-        if members.is_empty() {
+        let (events, mut place) = members_at(group, number);
+        if events.is_empty() {
             return Ok(State::NothingToCount);
         }
-        let events: Vec<_> = members
-            .iter()
-            .map(|&index| &group.members[index].event)
-            .collect();
-        let Some(perf_events) = opener.perf_events(number, &events) else {
+        let Some(mut perf_events) = opener.perf_events(number, &events) else {
             return Ok(State::Refused);
         };
         let perf = opener.for_target(&events, perf_events[0], self.clocks.as_ref());
-        let file = perf.open(&perf_events, target)?;
+        opener.use_stand_ins(group, &mut perf_events);
+        let rider = self.rider_for(opener, group, target);
+        perf_events.extend(rider.iter().flat_map(|rider| &rider.events));
+        let mut file = if group.seating.is_pinned {
+            perf.open_pinned(&perf_events, target)?
+        } else {
+            perf.open(&perf_events, target)?
+        };
+        let is_own_thread = matches!(
+            target,
+            PerfTarget::Thread {
+                id: 0,
+                with_children: false,
+                ..
+            }
+        );
+        if is_own_thread && group.core_type.is_some() {
+            file.avoid_system_calls();
+        }
+        if let (Some(rider), Some(riders)) = (rider, &mut self.riders) {
+            riders.carried.insert(rider.instance);
+            place.readings.extend(rider.place.readings);
+            place.totals.extend(rider.place.totals);
+        }
         let on_cpu = match *target {
             PerfTarget::Cpu(cpu) => Some(OnCpu {
                 opened_at: self.context.host.clock.now(),
@@ -175,8 +239,27 @@ impl Opening<'_> {
             _ => None,
         };
         Ok(State::Counting(Box::new(Counting::new(
-            file, members, on_cpu,
+            file, place, on_cpu,
         ))))
+    }
+
+    /// The clocks that a group is to carry. It gets none if it might starve with no new plan to mend that.
+    fn rider_for(
+        &mut self,
+        opener: &PoolOpener,
+        group: &Group,
+        target: &PerfTarget,
+    ) -> Option<Rider> {
+        let &PerfTarget::Cpu(cpu) = target else {
+            return None;
+        };
+        let can_carry = group.seating.carries_clocks
+            && !self.limits.of(opener.pool).is_taken(cpu)
+            && (group.seating.is_pinned || fit::size_below(opener.pool, group).is_some());
+        if !can_carry {
+            return None;
+        }
+        self.riders.as_mut()?.waiting.remove(&cpu)
     }
 
     /// Whether the CPU has gone offline since the plan was made.
@@ -194,7 +277,9 @@ impl Opening<'_> {
         refusal: &Refusal,
         target: &PerfTarget,
     ) -> Error {
-        let event = &group.members[members_at(group, number)[refusal.member]].event;
+        // A refusal of the clocks that a group carries is told of its last event.
+        let (events, _) = members_at(group, number);
+        let event = events[refusal.member.min(events.len() - 1)];
         let mut obstacle = advice::refusal(self.context, self.perf, event, &refusal.error, target);
         if refusal.error.raw_os_error() == Some(EMFILE) {
             obstacle.cause += &format!(", and these need at least {}", self.descriptors);
@@ -203,9 +288,12 @@ impl Opening<'_> {
     }
 }
 
-/// The indices of the members that count at an instance.
-fn members_at(group: &Group, instance: usize) -> Vec<usize> {
-    (0..group.members.len())
-        .filter(|&member| group.members[member].counts_at(&group.instances[instance]))
-        .collect()
+/// The events that count at an instance, and where a sample has them.
+fn members_at(group: &Group, instance: usize) -> (Vec<&Event>, Place) {
+    let (events, totals) = (group.members.iter().zip(group.totals(instance)))
+        .filter(|(member, _)| member.counts_at(&group.instances[instance]))
+        .map(|(member, total)| (&member.event, total))
+        .unzip();
+    let readings = vec![group.reading(instance)];
+    (events, Place { readings, totals })
 }

@@ -184,6 +184,10 @@ struct SeatedGroup {
 }
 
 impl PerfGroup for SeatedGroup {
+    fn avoid_system_calls(&mut self) {
+        self.file.avoid_system_calls();
+    }
+
     fn set_paused(&mut self, is_paused: bool) -> io::Result<()> {
         self.file.set_paused(is_paused)
     }

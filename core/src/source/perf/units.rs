@@ -9,6 +9,7 @@ use pmctop_drivers::Obstacle;
 use pmctop_drivers::kernel_units::KernelUnit;
 use pmctop_drivers::perf::{FIXED_TYPES, Perf, PerfEvent};
 
+use super::clocks::{self, StandIn};
 use super::fit::OURSELVES;
 use super::placement::{self, CORE_FILLER, InOrder};
 use super::{advice, readers};
@@ -58,6 +59,7 @@ pub(super) struct KernelPool {
     pub in_order: Option<Arc<InOrder>>,
     /// The NMI watchdog holds one of its counters.
     pub has_watchdog: bool,
+    pub stand_ins: Vec<StandIn>,
 }
 
 fn fixed_type(unit: &str) -> Option<u32> {
@@ -126,6 +128,7 @@ pub(super) fn pool(
         is_of_every_type: false,
         in_order: None,
         has_watchdog: false,
+        stand_ins: Vec::new(),
     };
     if let Some(core_type) = event.core_type {
         kernel_pool.is_of_every_type = merges_core_types(context);
@@ -136,6 +139,9 @@ pub(super) fn pool(
         }
         let held = known_general & !pool.free.general;
         kernel_pool.in_order = keep_constraints(context, perf, core_type, &mut pool, held);
+        let stand_ins = clocks::stand_ins(context, perf, &pool, &kernel_pool);
+        kernel_pool.stand_ins = stand_ins.unwrap_or_default();
+        pool.free_running = kernel_pool.stand_ins.iter().map(|own| own.config).collect();
     }
     Ok((pool, kernel_pool))
 }
