@@ -53,6 +53,9 @@ pub trait SampledGroup: Send {
 
     /// The events count as well as sample.
     fn read(&mut self) -> io::Result<GroupReading<'_>>;
+
+    /// Takes the events off the counters, or puts them back.
+    fn set_paused(&mut self, is_paused: bool) -> io::Result<()>;
 }
 
 /// Something that happened to a thread.

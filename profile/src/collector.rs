@@ -21,9 +21,15 @@ const MAX_PAUSE: Duration = Duration::from_millis(100);
 const FIRST_LOOK: Duration = Duration::from_millis(10);
 const MAX_TIME_BETWEEN_LOOKS: Duration = Duration::from_secs(1);
 
+enum Request {
+    /// The samples so far, with this much patience for their names.
+    Batch(Duration),
+    PauseHardware(bool),
+}
+
 /// Samples a subject until it is dropped.
 pub struct Profiler {
-    requests: Sender<Duration>,
+    requests: Sender<Request>,
     batches: Receiver<Batch>,
     /// The collector has not answered the last request yet.
     is_behind: bool,
@@ -81,7 +87,7 @@ impl Profiler {
     /// It gives nothing if the collector is held up; a later batch then has everything.
     pub fn take(&mut self, patience: Duration) -> Option<Batch> {
         if !self.is_behind {
-            self.requests.send(patience).ok()?;
+            self.requests.send(Request::Batch(patience)).ok()?;
         }
         let batch = self
             .batches
@@ -89,6 +95,12 @@ impl Profiler {
             .ok();
         self.is_behind = batch.is_none();
         batch
+    }
+
+    /// Leaves the cores' counters to others, or takes them back. The clock is sampled meanwhile.
+    pub fn pause_hardware(&self, is_paused: bool) {
+        // A collector that has gone holds no counter.
+        let _ = self.requests.send(Request::PauseHardware(is_paused));
     }
 }
 
@@ -156,12 +168,15 @@ struct Collector {
 }
 
 impl Collector {
-    fn run(mut self, requests: &Receiver<Duration>, answers: &Sender<Batch>) {
+    fn run(mut self, requests: &Receiver<Request>, answers: &Sender<Batch>) {
         let mut pause = MIN_PAUSE;
         loop {
             let request = requests.recv_timeout(pause);
-            if request == Err(RecvTimeoutError::Disconnected) {
+            if matches!(request, Err(RecvTimeoutError::Disconnected)) {
                 return;
+            }
+            if let Ok(Request::PauseHardware(is_paused)) = request {
+                self.current.pause_hardware(&self.setup, is_paused);
             }
             let throttled_before = self.batch.throttled;
             let is_flooded = self.drain() > 0.25 || self.batch.throttled > throttled_before;
@@ -170,7 +185,7 @@ impl Collector {
             } else {
                 MAX_PAUSE.min(2 * pause)
             };
-            if let Ok(patience) = request {
+            if let Ok(Request::Batch(patience)) = request {
                 if answers.send(self.finish_batch(patience)).is_err() {
                     return;
                 }

@@ -233,6 +233,21 @@ impl Generation {
         });
     }
 
+    /// Takes the hardware events off the counters, or puts them back. The observers go on, so a pause
+    /// counts as time for which a group was wanted and did not run.
+    pub(crate) fn pause_hardware(&mut self, setup: &Setup, is_paused: bool) {
+        for reader in &mut self.readers {
+            let mut events = reader
+                .group
+                .iter()
+                .flat_map(|&group| &setup.groups[group].events);
+            if events.any(|event| matches!(event.kind, EventKind::Hardware { .. })) {
+                // If the kernel refuses, the group's times still say how long it ran.
+                let _ = reader.open.set_paused(is_paused);
+            }
+        }
+    }
+
     /// Stops the samples. Those that are in the rings can still be looked up.
     pub(crate) fn close(&mut self) {
         self.readers.clear();

@@ -214,6 +214,9 @@ pub trait Profiler: Send {
 
     /// Adds all that has happened since the last call.
     fn read(&mut self, into: &mut ProfileBuilder);
+
+    /// Takes its events off the cores' counters, or puts them back.
+    fn pause_cores(&mut self, _is_paused: bool) {}
 }
 
 /// What a backend is asked to sample.

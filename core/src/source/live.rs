@@ -357,7 +357,8 @@ impl Live {
         backends.any(|backend| backend.crowds_out_threads(plan))
     }
 
-    pub(super) fn pause_cores(&mut self, is_paused: bool) {
+    pub(crate) fn pause_cores(&mut self, is_paused: bool) {
+        self.profiling.pause_cores(is_paused);
         for &backend in &self.opened {
             self.backends[backend].pause_cores(is_paused);
         }

@@ -65,6 +65,15 @@ pub trait Source: Send {
     /// Work between samples: giving groups their turns, and reading counters before they wrap.
     fn upkeep(&mut self);
 
+    /// Says whether the caller has events of its own on the cores' counters. If so, it must pause
+    /// them whenever it [is the tasks' turn](Self::is_turn_of_tasks).
+    fn share_cores(&mut self, _is_shared: bool) {}
+
+    /// Whether the cores' counters are left to threads until the next upkeep or sample.
+    fn is_turn_of_tasks(&self) -> bool {
+        false
+    }
+
     fn set_catalog(&mut self, catalog: Arc<Catalog>);
 
     /// Releases the counters, and puts back what was changed.

@@ -52,6 +52,12 @@ impl Profiling {
         }
     }
 
+    pub fn pause_cores(&mut self, is_paused: bool) {
+        if let Some(profiler) = &mut self.profiler {
+            profiler.pause_cores(is_paused);
+        }
+    }
+
     pub fn stop(&mut self) {
         self.profiler = None;
     }

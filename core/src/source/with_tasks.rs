@@ -27,6 +27,8 @@ pub struct WithTasks {
     tasks_plan: Option<Arc<Plan>>,
     /// Who has the cores' counters, if they take turns.
     turn: Option<Turn>,
+    /// The machine's own groups leave too few counters for the tasks'.
+    is_crowded: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,6 +54,7 @@ impl WithTasks {
             kind: None,
             tasks_plan: None,
             turn: None,
+            is_crowded: false,
         }
     }
 
@@ -68,17 +71,15 @@ impl WithTasks {
         let started = self.tasks.start(request);
         self.machine.pause_cores(false);
         let plan = started?;
-        if is_crowded && request.target.is_on_threads() {
-            self.turn = Some(Turn::Machine);
-        }
-        Ok(self.tasks_plan.insert(plan).clone())
+        self.is_crowded = is_crowded;
+        self.tasks_plan = Some(plan.clone());
+        self.share_cores(false);
+        Ok(plan)
     }
 
     pub(super) fn stop_tasks(&mut self) -> Result<()> {
-        if self.turn.take().is_some() {
-            self.machine.pause_cores(false);
-        }
         self.tasks_plan = None;
+        self.share_cores(false);
         self.tasks.stop()
     }
 
@@ -169,6 +170,20 @@ impl Source for WithTasks {
         if self.turn.is_some() {
             self.next_turn();
         }
+    }
+
+    fn share_cores(&mut self, is_shared: bool) {
+        let are_on_threads =
+            (self.tasks_plan.as_ref()).is_some_and(|plan| plan.target.is_on_threads());
+        if are_on_threads && (is_shared || self.is_crowded) {
+            self.turn.get_or_insert(Turn::Machine);
+        } else if self.turn.take().is_some() {
+            self.machine.pause_cores(false);
+        }
+    }
+
+    fn is_turn_of_tasks(&self) -> bool {
+        self.turn == Some(Turn::Tasks)
     }
 
     fn set_catalog(&mut self, catalog: Arc<Catalog>) {

@@ -75,6 +75,8 @@ impl Burst {
         if self.has_ended {
             return Ok(());
         }
+        // A paused group's clock stands still, which would look like a CPU that has gone offline.
+        self.source.pause_cores(false);
         self.source.sample(&mut self.latest)?;
         self.has_ended = now >= self.ends_at || self.source.is_stale();
         if self.has_ended {
@@ -187,6 +189,18 @@ impl Triggered {
         self.triggers = others.cloned().chain([trigger]).collect();
     }
 
+    /// A burst's events are on whole CPUs, where they would starve those of processes. So they take
+    /// the same turns as the machine's.
+    fn take_turn(&mut self) {
+        let burst = self.burst.as_mut().filter(|burst| !burst.has_ended);
+        let mut groups = burst.iter().flat_map(|burst| &burst.latest.plan.groups);
+        self.inner
+            .share_cores(groups.any(|group| group.core_type.is_some()));
+        if let Some(burst) = burst {
+            burst.source.pause_cores(self.inner.is_turn_of_tasks());
+        }
+    }
+
     /// Starts a burst, or makes the one that is under way last longer.
     fn sample_functions(&mut self, watch: usize, plan: &Plan) -> Result<()> {
         let ends_at = self.clock.now() + SAMPLING_TIME.as_nanos() as u64;
@@ -275,6 +289,7 @@ impl Source for Triggered {
             into.beside.push(burst.latest.clone());
         }
         self.burst.take_if(|burst| burst.has_ended);
+        self.take_turn();
         Ok(())
     }
 
@@ -301,6 +316,7 @@ impl Source for Triggered {
                 self.burst = None;
             }
         }
+        self.take_turn();
     }
 
     fn set_catalog(&mut self, catalog: Arc<Catalog>) {

@@ -50,6 +50,10 @@ impl SampledGroup for OpenGroup {
     fn read(&mut self) -> io::Result<GroupReading<'_>> {
         self.group.read()
     }
+
+    fn set_paused(&mut self, is_paused: bool) -> io::Result<()> {
+        self.group.set_paused(is_paused)
+    }
 }
 
 /// An event that counts nothing. Leaving out the kernel lets a plain user open it.

@@ -304,4 +304,8 @@ impl Profiler for PerfProfiler {
             None => into.totals().is_behind = true,
         }
     }
+
+    fn pause_cores(&mut self, is_paused: bool) {
+        self.sampler.pause_hardware(is_paused);
+    }
 }
