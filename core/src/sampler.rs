@@ -32,6 +32,8 @@ pub enum Command {
     Interval(Duration),
     /// In a tree, follow this row's bottleneck, or with none the total's.
     FollowRow(Option<RowId>),
+    /// Take a sample now, and begin the next interval with it.
+    EndInterval,
     /// Take a sample now, and then stop.
     Finish,
     Stop,
@@ -267,6 +269,10 @@ impl Sampler {
         match command {
             Command::Stop => return Ok(ControlFlow::Break(())),
             Command::Finish => return self.take_sample(consume).map(|_| ControlFlow::Break(())),
+            Command::EndInterval => {
+                self.timer.due = Instant::now();
+                return self.end_interval(consume);
+            }
             Command::Catalog(catalog) => self.source.set_catalog(catalog),
             Command::Interval(interval) => {
                 self.timer.period = interval.max(MIN_INTERVAL);

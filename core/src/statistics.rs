@@ -158,6 +158,11 @@ impl Summary {
     }
 }
 
+/// The standard error of a mean of so many values, given its margin at the usual level.
+pub(crate) fn standard_error(margin: f64, count: usize) -> Option<f64> {
+    Some(margin / critical_value(CONFIDENCE, count.checked_sub(1)? as f64)?)
+}
+
 /// How many standard errors reach either end of a two-sided interval.
 fn critical_value(confidence: f64, freedom: f64) -> Option<f64> {
     if !(0.0..1.0).contains(&confidence) || !freedom.is_normal() || freedom <= 0.0 {

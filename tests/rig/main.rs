@@ -8,6 +8,7 @@ mod common;
 mod first_run;
 mod hosts;
 mod peers;
+mod perf_stat;
 mod rates;
 mod servers;
 #[path = "../common/stalls.rs"]

@@ -237,8 +237,8 @@ fn a_command_shorter_than_a_usual_turn_gets_every_group() {
 }
 
 #[test]
-fn a_command_without_its_dashes_gets_a_tip() {
-    let output = pmctop("stat ./bench").output().unwrap();
+fn a_command_to_record_without_its_dashes_gets_a_tip() {
+    let output = pmctop("record -o /dev/null ./bench").output().unwrap();
     assert_eq!(output.status.code(), Some(2));
     assert!(
         stderr(&output).contains("write '-- ./bench'"),

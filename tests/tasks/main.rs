@@ -18,6 +18,7 @@ mod launcher;
 mod links;
 mod names;
 mod neighbours;
+mod perf_habits;
 mod pipes;
 mod recorder;
 mod restarts;

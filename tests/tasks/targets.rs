@@ -140,7 +140,7 @@ fn options_that_contradict_are_refused() {
         "-p 0",
         "-p 1 --by cpu",
         "-r 2",
-        "-r 0 -- true",
+        "-r 100001 -- true",
         "-r 2 -I 5 -- true",
     ] {
         assert_eq!(

@@ -75,6 +75,15 @@ impl Modifiers {
         }
     }
 
+    /// The same in this privilege level, unless they name one.
+    pub fn or_in(mut self, privilege: Option<Privilege>) -> Self {
+        if let (None, Some(privilege)) = (self.privilege(), privilege) {
+            self.user = privilege != Privilege::Kernel;
+            self.kernel = privilege != Privilege::User;
+        }
+        self
+    }
+
     /// `None` where no level is named.
     pub fn privilege(self) -> Option<Privilege> {
         match (self.user, self.kernel) {

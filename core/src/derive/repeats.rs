@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Cell, Frame};
 use crate::sample::Missing;
-use crate::statistics::Accumulator;
+use crate::statistics::{Accumulator, standard_error};
 
 /// How far the means of a frame can be trusted. Each margin is half a confidence interval.
 #[derive(Clone, Debug)]
@@ -126,6 +126,11 @@ impl CellRuns {
 }
 
 impl Frame {
+    /// The standard error of a cell that is a mean of runs.
+    pub(crate) fn standard_error(&self, row: usize, column: usize) -> Option<f64> {
+        standard_error(self.margin(row, column)?, self.spread.as_ref()?.runs)
+    }
+
     /// Half the confidence interval of a cell that is a mean of runs, or an estimate from samples.
     pub fn margin(&self, row: usize, column: usize) -> Option<f64> {
         if let Some(estimate) = self.estimate(row, column) {

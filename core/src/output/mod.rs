@@ -4,6 +4,7 @@ mod bands;
 mod code_table;
 mod csv;
 mod json;
+mod perf_lines;
 pub mod prometheus;
 mod remarks;
 pub mod report;
@@ -17,6 +18,7 @@ use jiff::fmt::temporal::DateTimePrinter;
 use pmctop_catalog::definitions::ValueUnit;
 
 pub use bands::usual_width;
+pub use perf_lines::PerfStyle;
 pub use remarks::{USER_MODE_ONLY, controls_note, coverage_note, origin_note};
 
 use crate::derive::{Frame, Layout, RowId};

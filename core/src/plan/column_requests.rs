@@ -11,10 +11,11 @@ use pmctop_catalog::name::{Folded, excerpt, same, suggestion};
 use pmctop_catalog::unit_kind::Provider;
 use pmctop_drivers::Obstacle;
 
+use super::implied::add_enabled_times;
 use super::profile::clock_for;
 use super::variants::{Check, CoreTypeFormula, WantedColumn, column};
 use super::wording::{CANNOT_COUNT, LACKS_EVENT, NO_COUNTERS, few_of};
-use super::{Event, Kind, MachineCatalog, Request, Selection, Target, ViewName};
+use super::{Event, Kind, MachineCatalog, Manner, Request, Selection, Target, ViewName};
 use crate::{Error, Result};
 
 /// The columns of a request, before their events have counters.
@@ -51,7 +52,7 @@ impl ColumnRequests {
             && providers.all(|provider| matches!(provider, Provider::Resctrl | Provider::Waits))
     }
 
-    fn has(&self, name: &str, is_metric: bool) -> bool {
+    pub(super) fn has(&self, name: &str, is_metric: bool) -> bool {
         self.columns
             .iter()
             .any(|c| same(&c.column.name, name) && (c.column.kind == Kind::Metric) == is_metric)
@@ -83,19 +84,20 @@ impl<'a> MachineCatalog<'a> {
         let task = request.target.is_task();
         let mut wanted = match &selection.view {
             Some(name) => self.selected_view(name, selection, task, check)?,
-            None if *selection == Selection::default() => self.default_view(task, check)?,
+            None if selection.names_nothing() => self.default_view(task, check)?,
             None => ColumnRequests::default(),
         };
         for name in selection.metric_names() {
             self.add_metrics(&mut wanted, name, task, check)?;
         }
         for list in &selection.events {
-            self.add_events(&mut wanted, list, check)?;
+            self.add_events(&mut wanted, list, &selection.manner, check)?;
         }
         if request.profile.is_some() {
             self.add_clock(&mut wanted, &request.target, check)?;
         }
         explain_unavailable(&mut wanted)?;
+        self.add_optional_events(&mut wanted, &selection.manner, check)?;
         if request.target.slots().is_some() && wanted.has_no_counter() {
             // Tasks are found and followed by their counters, so each needs one.
             let shown = wanted.columns.len();
@@ -108,6 +110,13 @@ impl<'a> MachineCatalog<'a> {
             }
         }
         add_inputs(&mut wanted, self.resolvers.len());
+        // These come last, as their events have columns already.
+        if selection.manner.brings_metrics {
+            self.add_allowed_metrics(&mut wanted, task);
+        }
+        if selection.manner.has_enabled_times {
+            add_enabled_times(&mut wanted);
+        }
         Ok(wanted)
     }
 
@@ -217,23 +226,33 @@ impl<'a> MachineCatalog<'a> {
         })
     }
 
-    /// Adds one metric, or those of a group.
-    fn add_metrics(
+    /// As in a view, what the hardware lacks is dropped, and what the user can mend is explained.
+    fn add_optional_events(
         &self,
         wanted: &mut ColumnRequests,
-        name: &str,
-        task: bool,
+        manner: &Manner,
         check: Check,
     ) -> Result<()> {
-        let members = self.metrics_named(name);
-        if members.is_empty() {
-            return Err(self.unknown_metric(name));
+        let mut optional = ColumnRequests::default();
+        for name in &manner.optional_events {
+            self.add_events(&mut optional, name, manner, check)?;
         }
-        for member in members {
-            if !wanted.has(member, true) {
-                wanted.columns.push(self.metric(member, task, check)?);
-            }
+        optional
+            .columns
+            .retain(|own| !wanted.has(&own.column.name, false));
+        let mut all = wanted.columns.iter().chain(&optional.columns);
+        if all.all(WantedColumn::is_unavailable) {
+            explain_unavailable(&mut optional)?;
         }
+        if !manner.has_enabled_times {
+            let is_lacked = |obstacle: &Obstacle| obstacle.fix.is_none();
+            (optional.columns)
+                .retain(|own| !own.column.unavailable.as_ref().is_some_and(is_lacked));
+            explain_unavailable(&mut optional)
+                .unwrap_or_else(|why| wanted.notes.push(why.to_string()));
+        }
+        wanted.notes.extend(optional.notes);
+        wanted.columns.extend(optional.columns);
         Ok(())
     }
 
@@ -244,16 +263,16 @@ impl<'a> MachineCatalog<'a> {
         if named.flat_map(WantedColumn::events).any(Event::is_clock) {
             return Ok(());
         }
-        self.add_events(wanted, clock_for(target), check)
+        self.add_events(wanted, clock_for(target), &Manner::default(), check)
     }
 }
 
 impl WantedColumn {
-    fn is_unavailable(&self) -> bool {
+    pub(super) fn is_unavailable(&self) -> bool {
         self.column.unavailable.is_some()
     }
 
-    fn events(&self) -> impl Iterator<Item = &Event> + Clone {
+    pub(super) fn events(&self) -> impl Iterator<Item = &Event> + Clone {
         let variants = self.variants.iter().flatten();
         variants.flat_map(|variant| &variant.events)
     }

@@ -10,8 +10,10 @@ mod column_requests;
 mod event;
 mod event_info;
 mod fallbacks;
+mod implied;
 mod machine_catalog;
 mod named_events;
+mod named_metrics;
 mod pack;
 mod packed;
 mod pool;
@@ -29,18 +31,21 @@ use std::sync::Arc;
 
 pub use event::{CORE, Event};
 pub use event_info::EventInfo;
+pub(crate) use implied::time_column_of;
 use itertools::Itertools;
 pub use machine_catalog::{MachineCatalog, OfferedView};
 pub use named_events::without_repeat_number;
+pub(crate) use named_metrics::formula_in;
 use pmctop_catalog::definitions::ValueUnit;
 use pmctop_catalog::program::{Program, Scaling};
 use pmctop_catalog::spec::Privilege;
+use pmctop_catalog::unit_kind::{Provider, UnitKind};
 use pmctop_drivers::Obstacle;
 pub use pool::{
     Arbiter, BackendId, CounterPool, FreeCounters, GroupSize, Offer, PmuInstance, instances,
 };
 pub use profile::{Detail, Narrowing, ProfilePlan, ProfileRequest};
-pub use request::{Busiest, Request, Selection, Target};
+pub use request::{Busiest, CoreTypes, Manner, Request, Selection, Target};
 pub use resolve::{Resolver, Unresolved};
 use serde::{Deserialize, Serialize};
 pub use tree::{MAX_DEPTH, Place, TreeNode, TreeSelection};
@@ -386,6 +391,9 @@ pub fn plan(
         pools,
     } = Packed::with_fewest_turns(definitions, request, &mut offers)?;
     wiring::add(definitions, &mut groups, &pools);
+    if request.selection.manner.forbids_turns {
+        refuse_turns(&groups, &pools)?;
+    }
     let plan = Plan {
         machine: definitions.machine.clone(),
         family: definitions.catalog.hardware.full_name(),
@@ -398,4 +406,23 @@ pub fn plan(
         groups,
     };
     Ok((plan, pools))
+}
+
+/// Fails if some groups want the same counters. `pools` has the pool of each.
+fn refuse_turns(groups: &[Group], pools: &[Arc<CounterPool>]) -> Result<(), Obstacle> {
+    for (group, pool) in groups.iter().zip(pools) {
+        let rivals = groups.iter().zip(pools);
+        let rivals = rivals.filter(|(_, own)| Arc::ptr_eq(own, pool));
+        let turns = rivals.count();
+        if turns > 1 && UnitKind::of(&group.unit).provider == Provider::Hardware {
+            return Err(Obstacle::new(
+                format!(
+                    "the events of `{}` need {turns} turns on its free counters, which --no-multiplex forbids",
+                    group.unit
+                ),
+                "count fewer at once, or let `pmctop bench` spread them over runs",
+            ));
+        }
+    }
+    Ok(())
 }

@@ -1,11 +1,13 @@
 //! The columns of the events that the user lists with `-e`.
 
-use pmctop_catalog::name::excerpt;
+use itertools::Itertools;
+use pmctop_catalog::name::{excerpt, same};
 use pmctop_catalog::spec::{self, Form, MAX_EVENTS, Spec};
+use pmctop_drivers::Obstacle;
 
 use super::column_requests::ColumnRequests;
 use super::variants::{Check, WantedColumn};
-use super::{Event, Kind, MachineCatalog};
+use super::{CORE, Column, CoreTypes, Event, Kind, MachineCatalog, Manner};
 use crate::{Error, Result};
 
 /// It parts the name of an event that is listed again from its number, as in `cycles#2`.
@@ -25,6 +27,7 @@ impl MachineCatalog<'_> {
         &self,
         wanted: &mut ColumnRequests,
         list: &str,
+        manner: &Manner,
         check: Check,
     ) -> Result<()> {
         let sets = spec::parse_list(list)
@@ -32,8 +35,14 @@ impl MachineCatalog<'_> {
         for set in sets {
             let mut columns = Vec::new();
             for spec in &set {
-                self.add_columns_of(spec, &mut columns, check)?;
+                let modifiers = spec.modifiers.or_in(manner.privilege);
+                let spec = Spec {
+                    modifiers,
+                    ..spec.clone()
+                };
+                self.add_columns_of(&spec, &mut columns, check)?;
             }
+            let mut columns = self.part_by_type(columns, &manner.core_types)?;
             if set.iter().any(|spec| spec.modifiers.is_weak) {
                 let of_type = |core_type| events_on(&columns, core_type);
                 wanted
@@ -58,6 +67,61 @@ impl MachineCatalog<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Gives each core's event a column for each of the chosen core types.
+    fn part_by_type(
+        &self,
+        columns: Vec<WantedColumn>,
+        choice: &CoreTypes,
+    ) -> Result<Vec<WantedColumn>> {
+        let core_types = &self.machine.core_types;
+        let chosen: Vec<usize> = match choice {
+            CoreTypes::Apart if self.machine.is_hybrid() => (0..core_types.len()).collect(),
+            CoreTypes::Summed | CoreTypes::Apart => return Ok(columns),
+            CoreTypes::Only(name) => {
+                let unit = format!("cpu_{name}");
+                let found = core_types.iter().position(|own| {
+                    same(&own.name, name) || same(&own.unit, name) || same(&own.unit, &unit)
+                });
+                vec![found.ok_or_else(|| {
+                    let units = core_types.iter().map(|own| &own.unit).join(", ");
+                    let name = excerpt(name);
+                    Error::Usage(format!(
+                        "no core type is named `{name}`; this CPU has {units}"
+                    ))
+                })?]
+            }
+        };
+        let mut parted = Vec::new();
+        for whole in columns {
+            if whole.column.is_of_one_type || whole.events().all(|own| own.core_type.is_none()) {
+                parted.push(whole);
+                continue;
+            }
+            for &core_type in &chosen {
+                let unit = &core_types[core_type].unit;
+                let name = match whole.column.name.split_once('/') {
+                    Some((CORE, rest)) => format!("{unit}/{rest}"),
+                    _ => format!("{unit}/{}/", whole.column.name),
+                };
+                let other = Obstacle::without_fix(format!("`{name}` is for another core type"));
+                let mut variants = vec![Err(other); core_types.len()];
+                variants[core_type].clone_from(&whole.variants[core_type]);
+                let column = Column {
+                    title: name.clone(),
+                    name,
+                    is_of_one_type: true,
+                    unavailable: variants[core_type].as_ref().err().cloned(),
+                    ..whole.column.clone()
+                };
+                // As in perf, a type that lacks the event is passed over, unless it is the chosen one.
+                if column.unavailable.is_none() || chosen.len() == 1 {
+                    parted.push(WantedColumn { column, variants });
+                }
+            }
+        }
+        Ok(parted)
     }
 
     /// Adds one column, or for a pattern of tracepoints, one for each.

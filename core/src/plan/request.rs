@@ -1,6 +1,7 @@
 //! What the user asks for.
 
 use pmctop_catalog::numbers::NumberList;
+use pmctop_catalog::spec::Privilege;
 
 use super::{ProfileRequest, TreeSelection};
 use crate::machine::{Cpu, Machine};
@@ -22,13 +23,56 @@ pub struct Selection {
     /// Lists, as `-e` takes them.
     pub events: Vec<String>,
     pub tree: TreeSelection,
+    pub manner: Manner,
+}
+
+/// How the selection is counted, where that is not the usual way.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Manner {
+    /// More events, which are no failure where the machine lacks them.
+    pub optional_events: Vec<String>,
+    /// The mode of the listed events that name none.
+    pub privilege: Option<Privilege>,
+    pub core_types: CoreTypes,
+    /// The listed events bring the metrics that they allow.
+    pub brings_metrics: bool,
+    /// Each count has a hidden column with the time for which it was enabled, and keeps its own column
+    /// even if it is optional and unavailable. perf's formats need both.
+    pub has_enabled_times: bool,
+    /// It is an error if events would have to take turns on the counters.
+    pub forbids_turns: bool,
+}
+
+/// What becomes of a listed event on a hybrid CPU.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum CoreTypes {
+    #[default]
+    Summed,
+    /// It has a column for each core type, named as in `cpu_core/cycles/`.
+    Apart,
+    /// It has such a column for this type alone.
+    Only(String),
 }
 
 impl Selection {
-    /// Each name in the lists of metrics.
+    /// Each name or formula in the lists of metrics.
     pub fn metric_names(&self) -> impl Iterator<Item = &str> {
-        let names = self.metrics.iter().flat_map(|list| list.split(','));
+        let names = self.metrics.iter().flat_map(|list| {
+            let mut depth = 0;
+            list.split(move |c| {
+                depth += i32::from(c == '(') - i32::from(c == ')');
+                c == ',' && depth <= 0
+            })
+        });
         names.map(str::trim)
+    }
+
+    /// Whether it leaves the choice to the default view.
+    pub fn names_nothing(&self) -> bool {
+        self.view.is_none()
+            && self.metrics.is_empty()
+            && self.events.is_empty()
+            && self.manner.optional_events.is_empty()
     }
 
     pub fn view(name: &str) -> Self {

@@ -57,12 +57,25 @@ impl MachineCatalog<'_> {
         let (name, metric) = self
             .definition(wanted)
             .ok_or_else(|| self.unknown_metric(wanted))?;
+        let of_type = |core_type: usize| Some(self.resolvers[core_type].names.metric(name)?.1);
+        self.column_of_metric(name, metric, &of_type, task, check)
+    }
+
+    /// `of_type` gives each core type's definition of the metric.
+    pub(super) fn column_of_metric<'m>(
+        &'m self,
+        name: &str,
+        metric: &'m Metric,
+        of_type: &dyn Fn(usize) -> Option<&'m Metric>,
+        task: bool,
+        check: Check,
+    ) -> Result<WantedColumn> {
         let mut variants = Vec::new();
         let mut chosen_formula = None;
         for resolver in &self.resolvers {
             let chooser = FormulaChooser::new(resolver, self.conditions(task), check);
-            let outcome = match resolver.names.metric(name) {
-                Some((_, metric)) => chooser.choose(name, &metric.formula),
+            let outcome = match of_type(resolver.core_type) {
+                Some(metric) => chooser.choose(name, &metric.formula),
                 None => Err(Failure::lacks_event()),
             };
             match outcome {

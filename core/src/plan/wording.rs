@@ -87,13 +87,14 @@ impl MachineCatalog<'_> {
             view,
             metrics,
             events,
+            manner,
             ..
         } = &request.selection;
         let is_usual = |name: &String| same(name, &self.catalog.default_view().usual);
         let is_default = view
             .as_ref()
             .is_none_or(|name| request.target.is_task() && is_usual(name));
-        if !metrics.is_empty() || !events.is_empty() {
+        if !metrics.is_empty() || !events.is_empty() || !manner.optional_events.is_empty() {
             return;
         }
         if is_default {

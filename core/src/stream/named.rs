@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use pmctop_catalog::name::same;
 
-use crate::plan::{Column, Group, Kind, Plan, Selection};
+use crate::plan::{Column, Group, Kind, Plan, Selection, formula_in};
 use crate::sample::{Missing, Sample};
 
 /// Watches a stream for the columns named with `-e` or `-M`, until each has been counted once.
@@ -71,10 +71,16 @@ impl NamedColumns {
 fn is_named(column: &Column, selection: &Selection) -> bool {
     match column.kind {
         // With no `-e`, a replay has those that were named to `record`.
-        Kind::Event => !selection.events.is_empty(),
+        Kind::Event => {
+            let is_listed = |name: &str| selection.events.iter().any(|list| list.contains(name));
+            let mut optional = selection.manner.optional_events.iter();
+            !selection.events.is_empty()
+                && !optional.any(|name| column.name.contains(name) && !is_listed(name))
+        }
         Kind::Metric => {
             // A vendor's own spelling of a metric is its title. A group, like a view, names no one metric.
-            let mut names = selection.metric_names();
+            let name_of = |item| formula_in(item).and_then(|(name, _)| name).unwrap_or(item);
+            let mut names = selection.metric_names().map(name_of);
             names.any(|name| same(name, &column.name) || same(name, &column.title))
         }
         Kind::Input => false,

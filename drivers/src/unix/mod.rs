@@ -2,6 +2,7 @@
 
 mod caller;
 pub(crate) mod child;
+mod descriptors;
 mod files;
 mod guardian;
 pub(crate) mod signals;
@@ -16,6 +17,7 @@ pub use caller::as_caller;
 #[cfg(target_os = "linux")]
 pub(crate) use caller::as_user;
 pub use child::{Held, Running, hold};
+pub use descriptors::{inherited_file, open_fifo, write_at_end};
 pub use files::{
     create_file, create_folder, create_output_folder, create_private_file, is_systems_own,
     make_private, open_existing, private_folder, remove_file, unbuffered_stdout,

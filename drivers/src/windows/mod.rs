@@ -3,6 +3,7 @@
 mod child;
 mod console;
 mod cpus;
+mod descriptors;
 mod guardian;
 mod state;
 mod terminal;
@@ -12,6 +13,7 @@ mod winring0;
 pub use child::{Held, Running, hold};
 pub use console::{Signal, on_fatal_signals, unbuffered_stdout};
 pub use cpus::{cpu_times, run_on, topology};
+pub use descriptors::{inherited_file, open_fifo, write_at_end};
 pub use guardian::{detached_self, name_process, open_private, open_private as open_public};
 pub use state::{known_state_folder, public_state_folder, state_folder};
 pub use std::fs::remove_file;

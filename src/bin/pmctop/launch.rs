@@ -7,6 +7,7 @@ use std::ffi::OsString;
 use std::io;
 use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -20,6 +21,10 @@ use pmctop_drivers::{interruption, os};
 
 use crate::session::Session;
 use crate::shutdown;
+use crate::window::Window;
+
+/// How long a command has to end by itself after its timeout.
+const TIME_TO_END: Duration = Duration::from_secs(5);
 
 // A command to run.
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -138,6 +143,14 @@ impl CommandLine {
             os::adopt_orphans();
             request.target = Target::command(held.id());
         }
+        if let Target::Thread {
+            id: id @ 0,
+            from_exec: true,
+            ..
+        } = &mut request.target
+        {
+            *id = held.id();
+        }
         if let Target::CommandThreads { id, .. } = &mut request.target {
             os::adopt_orphans();
             *id = held.id();
@@ -157,6 +170,7 @@ impl CommandLine {
 pub struct CommandStream {
     command: CommandLine,
     sampler: Sampler,
+    window: Option<Window>,
     /// Both the sampler's wait and its consumer need this.
     process: RefCell<Process>,
     /// Its sampler can be given other requests while the command runs.
@@ -169,6 +183,8 @@ struct Process {
     held: Option<os::Held>,
     start_error: Option<io::Error>,
     running: Option<os::Running>,
+    /// A thread waits for its end, and gives it back with whether it was ended for its timeout.
+    awaited: Option<JoinHandle<(os::Running, bool)>>,
     /// It has ended, and is not reaped until the last sample has been checked against its CPU time.
     exited: Option<os::Running>,
     ended: Option<io::Result<Ended>>,
@@ -194,6 +210,27 @@ impl Process {
         Some(Command::Finish)
     }
 
+    /// For a sampler that waits on its handle, and so cannot wait for the command too.
+    fn await_on_thread(&mut self, sampler: &SamplerHandle, timeout: Option<Duration>) {
+        let Some(mut running) = self.running.take() else {
+            return;
+        };
+        let sampler = sampler.clone();
+        let deadline = timeout.map(|timeout| Instant::now() + timeout);
+        self.awaited = Some(std::thread::spawn(move || {
+            let later = || Instant::now() + Duration::from_secs(3600);
+            let mut has_ended = running.ends_by(deadline.unwrap_or_else(later));
+            while !has_ended && deadline.is_none() {
+                has_ended = running.ends_by(later());
+            }
+            sampler.send(Command::Finish);
+            if !has_ended {
+                running.end_by(Instant::now() + TIME_TO_END);
+            }
+            (running, !has_ended)
+        }));
+    }
+
     fn reap_if_exited(&mut self) {
         if let Some(exited) = self.exited.take() {
             self.ended = Some(exited.wait());
@@ -206,6 +243,7 @@ impl CommandStream {
         Self {
             command,
             sampler: sampler.with_short_first_turns(),
+            window: None,
             process: RefCell::new(Process {
                 held: Some(held),
                 ..Process::default()
@@ -229,6 +267,12 @@ impl CommandStream {
         }
     }
 
+    /// Gives only the samples of a window, if there is one. Its timeout ends the command.
+    pub fn within(mut self, window: Option<&Window>) -> Self {
+        self.window = window.cloned();
+        self
+    }
+
     /// Whether the command had ended by the last sample.
     pub fn has_ended(&self) -> bool {
         self.process.borrow().ended.is_some()
@@ -245,6 +289,15 @@ impl CommandStream {
             was_interrupted: true,
             ..Ended::default()
         };
+        if let Some(Ok((running, has_timed_out))) = process.awaited.map(JoinHandle::join) {
+            let mut ended = running
+                .wait()
+                .map_err(|error| self.command.not_started(error))?;
+            if has_timed_out && !ended.was_interrupted {
+                ended.status = 0;
+            }
+            return Ok(ended);
+        }
         let unreaped = process.running.or(process.exited);
         let ended = process.ended.or_else(|| unreaped.map(os::Running::wait));
         let ended = ended.unwrap_or(Ok(never_ran));
@@ -269,6 +322,22 @@ impl SampleStream for CommandStream {
     }
 
     fn play(&mut self, consumer: &mut Consumer) -> pmctop::Result<()> {
+        if let Some(window) = &self.window {
+            let handle = self.sampler.handle();
+            let process = self.process.get_mut();
+            let look = |update: &Update| {
+                if matches!(update, Update::Sample(_)) {
+                    process.start_if_held()?;
+                    process.await_on_thread(&handle, window.length());
+                }
+                let has_ended = process
+                    .awaited
+                    .as_ref()
+                    .is_some_and(JoinHandle::is_finished);
+                ControlFlow::Continue(!(has_ended && matches!(update, Update::Refused(_))))
+            };
+            return window.play(&mut self.sampler, look, consumer);
+        }
         let wait_until = |deadline| self.process.borrow_mut().wait_until(deadline);
         let consume = |update: Update| {
             let mut process = self.process.borrow_mut();

@@ -18,57 +18,19 @@ mod session;
 mod shutdown;
 mod sink;
 mod times;
+mod tips;
 mod tui;
 mod verify;
 mod watched;
+mod window;
 mod with;
 
 use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Parser;
-use clap::error::{ContextKind, ContextValue, ErrorKind};
 
 const USAGE_STATUS: u8 = 2;
-
-/// perf takes a command with no `--` before it, so that is the likeliest cause of a stray word.
-fn with_tip(mut error: clap::Error) -> clap::Error {
-    let command = std::env::args_os().nth(1).unwrap_or_default();
-    if error.kind() == ErrorKind::UnknownArgument
-        && (command == "stat" || command == "record")
-        && let Some(ContextValue::String(word)) = error.get(ContextKind::InvalidArg)
-        && !word.starts_with('-')
-    {
-        let tip = format!("to run it as a command, write '-- {word}'");
-        error.insert(
-            ContextKind::Suggested,
-            ContextValue::StyledStrs(vec![tip.into()]),
-        );
-    }
-    error
-}
-
-/// A stray first word is either one of our commands, mistyped, or a program to watch.
-fn with_tip_on_first_word(mut error: clap::Error) -> clap::Error {
-    if error.kind() == ErrorKind::UnknownArgument
-        && let Some(ContextValue::String(word)) = error.get(ContextKind::InvalidArg)
-        && !word.starts_with('-')
-        && std::env::args_os()
-            .nth(1)
-            .is_some_and(|first| first == **word)
-    {
-        let cli = <commands::Cli as clap::CommandFactory>::command();
-        let shown = cli.get_subcommands().filter(|own| !own.is_hide_set());
-        let near = pmctop_catalog::name::suggestion(word, shown.map(clap::Command::get_name));
-        let tips = [
-            format!("pmctop has no command '{word}'{near}"),
-            format!("to watch a program, write 'pmctop -- {word}'"),
-        ];
-        let tips = ContextValue::StyledStrs(tips.map(Into::into).into());
-        error.insert(ContextKind::Suggested, tips);
-    }
-    error
-}
 
 /// Prints the help, the version or a mistake in the arguments.
 fn print_instead_of_running(error: &clap::Error) -> ExitCode {
@@ -95,7 +57,7 @@ fn report(error: &anyhow::Error) -> u8 {
 fn main() -> ExitCode {
     let cli = match commands::Cli::try_parse() {
         Ok(cli) => cli,
-        Err(error) => return print_instead_of_running(&with_tip(with_tip_on_first_word(error))),
+        Err(error) => return print_instead_of_running(&tips::with_tip(error)),
     };
     pmctop_drivers::os::raise_file_limit();
     let outcome = cli.run();

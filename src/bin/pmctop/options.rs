@@ -9,7 +9,8 @@ use pmctop_catalog::numbers::NumberList;
 use pmctop_core::derive::Level;
 use pmctop_core::output::Format;
 use pmctop_core::plan::{
-    Busiest, Detail, MAX_DEPTH, Plan, ProfileRequest, Request, Selection, Target, TreeSelection,
+    Busiest, Detail, MAX_DEPTH, Manner, Plan, ProfileRequest, Request, Selection, Target,
+    TreeSelection,
 };
 use pmctop_core::sampler::MIN_INTERVAL;
 use pmctop_core::source::Choice;
@@ -45,15 +46,17 @@ pub struct SelectionOptions {
     /// A view from `pmctop list views` [default: overview, or system with no counters]
     #[arg(long, value_name = "NAME")]
     pub view: Option<String>,
-    /// These metrics
+    /// These metrics, or formulas as in cpi=cycles/instructions
     #[arg(short = 'M', long, value_name = "NAME,...")]
     pub metrics: Vec<String>,
     /// These events, written as in perf
-    #[arg(short, long, value_name = "EVENT,...")]
+    #[arg(short, long, aliases = ["event", "pfm-events"], value_name = "EVENT,...")]
     pub events: Vec<String>,
     /// With --view tree: count every node down to this level, and not just the path to the bottleneck
     #[arg(long, value_name = "N", requires = "view", value_parser = clap::value_parser!(u8).range(1..=i64::from(MAX_DEPTH)))]
     pub depth: Option<u8>,
+    #[arg(skip)]
+    pub manner: Manner,
 }
 
 impl SelectionOptions {
@@ -63,11 +66,13 @@ impl SelectionOptions {
             metrics,
             events,
             depth,
+            manner,
         } = self.clone();
         Selection {
             view,
             metrics,
             events,
+            manner,
             tree: TreeSelection {
                 depth,
                 ..TreeSelection::default()
@@ -83,7 +88,7 @@ pub struct CountOptions {
     #[command(flatten)]
     pub selection: SelectionOptions,
     /// Only these CPUs, as in 0-3,8
-    #[arg(short = 'C', long, value_name = "LIST")]
+    #[arg(short = 'C', long, alias = "cpu", value_name = "LIST")]
     pub cpus: Option<NumberList>,
     /// These processes, by pid or program name: all their threads, and the children that they start
     #[arg(short, long = "pid", value_name = "PID,...", value_delimiter = ',', conflicts_with_all = ["cpus", "all", "cgroups"],
@@ -94,16 +99,21 @@ pub struct CountOptions {
         value_parser = clap::value_parser!(u32).range(1..=i64::from(i32::MAX)))]
     pub tids: Vec<u32>,
     /// These cgroups and those under them, by path or label, as in cron.service
-    #[arg(short = 'G', long = "cgroup", value_name = "CGROUP,...")]
+    #[arg(
+        short = 'G',
+        long = "cgroup",
+        alias = "for-each-cgroup",
+        value_name = "CGROUP,..."
+    )]
     pub cgroups: Vec<String>,
     /// The whole machine, while CMD runs
-    #[arg(short, long)]
+    #[arg(short, long, alias = "all-cpus")]
     pub all: bool,
     /// The interval: 100 is milliseconds; also 250ms, 2s, 1m [default: 1s]
-    #[arg(short = 'I', long, value_name = "TIME", value_parser = parse_interval)]
+    #[arg(short = 'I', long, alias = "interval-print", value_name = "TIME", value_parser = parse_interval)]
     pub interval: Option<Duration>,
     /// Stop after this many intervals
-    #[arg(short = 'n', long, value_name = "COUNT", value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(short = 'n', long, alias = "interval-count", value_name = "COUNT", value_parser = clap::value_parser!(u64).range(1..))]
     pub count: Option<u64>,
     /// What a row is: cpu, core, l3, node, socket, type, machine, process, thread, cgroup, function or line [default: cpu]
     #[arg(long, value_name = "LEVEL", value_parser = parse_level)]

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use pmctop_core::catalog::Catalog;
 use pmctop_core::derive::{Frame, Grouping, IntervalFrames, Layout, Totals};
-use pmctop_core::output::{Format, FrameWriter};
+use pmctop_core::output::{Format, FrameWriter, PerfStyle};
 use pmctop_core::plan::{Kind, MachineCatalog, Plan};
 use pmctop_core::recording::built_in_catalog;
 use pmctop_core::sample::Sample;
@@ -26,6 +26,10 @@ pub struct Printer {
     format: Format,
     writer: Box<dyn FrameWriter>,
     rules: Rules,
+    /// Intervals end with their totals, although the format is for programs.
+    sums_up: bool,
+    /// Each frame replaces the last on the terminal.
+    pub clears_screen: bool,
     /// What is about to be written. Its memory serves every frame.
     bytes: Vec<u8>,
 }
@@ -46,12 +50,33 @@ impl Printer {
             format,
             writer,
             rules: Rules::new(session),
+            sums_up: false,
+            clears_screen: false,
             bytes: Vec::new(),
+        }
+    }
+
+    /// Writes one of perf's formats.
+    pub fn like_perf(sink: Sink, style: PerfStyle, sums_up: bool) -> Self {
+        Self {
+            writer: style.writer(),
+            sums_up,
+            ..Self::new(sink, Format::Csv, None)
+        }
+    }
+
+    /// Puts text before the next frame of a table.
+    pub fn preface(&mut self, text: &str) {
+        if self.format == Format::Table {
+            self.bytes.extend(text.as_bytes());
         }
     }
 
     /// Breaks when the reader has gone.
     pub fn print(&mut self, frame: &Frame) -> Result<ControlFlow<()>> {
+        if self.clears_screen && self.sink.width.is_some() && !frame.is_total {
+            self.preface("\x1b[H\x1b[2J");
+        }
         self.writer.write(frame, &mut self.bytes);
         if matches!(self.format, Format::Table | Format::Markdown) && self.conclude(frame) {
             self.bytes.push(b'\n');
@@ -182,7 +207,7 @@ impl Intervals {
     pub fn take(&mut self, sample: &Sample) -> Result<ControlFlow<()>> {
         self.has_begun = true;
         self.printer.sink.begin()?;
-        if matches!(self.printer.format, Format::Table | Format::Html) {
+        if self.printer.sums_up || matches!(self.printer.format, Format::Table | Format::Html) {
             self.add_to_totals(sample)?;
         }
         let Some(frame) = self.frames.frame_to(sample) else {
@@ -233,9 +258,9 @@ impl Intervals {
         };
         if self.printer.format == Format::Html {
             self.printer.conclude(&frame);
-        } else if sum.intervals > 1 {
+        } else if sum.intervals > 1 || self.printer.sums_up {
             let heading = format!("Totals of {} intervals:\n", sum.intervals);
-            self.printer.bytes.extend(heading.as_bytes());
+            self.printer.preface(&heading);
             // If the reader has gone, the next write says so again.
             let _ = self.printer.print(&frame)?;
         }

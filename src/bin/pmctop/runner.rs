@@ -17,8 +17,13 @@ use crate::progress;
 use crate::run::Outcome;
 use crate::session::Session;
 use crate::sink::tell;
+use crate::window::{NEVER_ENABLED, Window};
 
-pub const NO_FRAME: &str = "what was to be counted ended before the command began";
+const NO_FRAME: &str = "what was to be counted ended before the command began";
+
+pub fn why_no_frame(window: Option<&Window>) -> &'static str {
+    window.map_or(NO_FRAME, |_| NEVER_ENABLED)
+}
 
 /// Commands that are ready to be started. Make this first, while there is little memory to copy.
 pub struct Commands {
@@ -44,6 +49,7 @@ pub struct Runner<'a> {
     commands: Commands,
     session: &'a Session,
     request: Request,
+    window: Option<Window>,
     /// Present if the commands themselves are counted. Anything else is planned anew for each run.
     kept: Option<KeptPlan>,
     /// Present once something has been planned.
@@ -92,16 +98,27 @@ impl KeptPlan {
 
 impl<'a> Runner<'a> {
     /// It tells the notes of the first plan.
-    pub fn new(commands: Commands, session: &'a Session, mut request: Request) -> Result<Self> {
+    pub fn new(commands: Commands, session: &'a Session, request: Request) -> Result<Self> {
+        Self::within(None, commands, session, request)
+    }
+
+    /// The same, but it counts only a window of each run, if there is one.
+    pub fn within(
+        window: Option<Window>,
+        commands: Commands,
+        session: &'a Session,
+        mut request: Request,
+    ) -> Result<Self> {
         session.fix_depth(&mut request, "every run counts the same nodes");
         let mut runner = Self {
             commands,
             session,
             request,
+            window,
             kept: None,
             named: None,
         };
-        if runner.request.target == Target::COMMAND {
+        if runner.request.target == Target::COMMAND && runner.window.is_none() {
             let mut source = session.source();
             let plan = source.start(&runner.request)?;
             plan.notes.iter().for_each(tell);
@@ -151,7 +168,8 @@ impl<'a> Runner<'a> {
             request: self.request.clone(),
             interval: Duration::from_secs(1),
         };
-        let mut stream = command.count(held, self.session, &counting)?;
+        let stream = command.count(held, self.session, &counting)?;
+        let mut stream = stream.within(self.window.as_ref());
         let tell_news = |notice| {
             if is_first_plan || !matches!(notice, Notice::PlanNote(_)) {
                 progress::rub_out();
@@ -171,7 +189,12 @@ impl<'a> Runner<'a> {
         if self.kept.is_none() {
             let mut totals = Totals::new(grouping);
             let ended = self.run(index, &[], |sample| totals.add(sample))?;
-            return Ok((ended, totals.finish().context(NO_FRAME)?));
+            return Ok((
+                ended,
+                totals
+                    .finish()
+                    .context(why_no_frame(self.window.as_ref()))?,
+            ));
         }
         let ended = self.run(index, &[], |_| {})?;
         let frame = self.kept.as_mut().and_then(|kept| {

@@ -71,6 +71,33 @@ impl Sink {
         }
     }
 
+    /// Like [`open`](Self::open), but what the file holds stays, and the output follows it.
+    pub fn appending(path: &Path) -> Result<Self> {
+        let mut sink = Self::open(Some(path))?;
+        if let Some(Untouched::New(_)) = sink
+            .untouched
+            .take_if(|own| matches!(own, Untouched::New(_)))
+        {
+            // Another run may write to the new file before we do.
+            sink = Self::open(Some(path))?;
+        }
+        if let Some(Untouched::Old { file, .. }) = sink.untouched.take() {
+            os::write_at_end(&file).with_context(|| sink.cannot_write())?;
+        }
+        Ok(sink)
+    }
+
+    /// A descriptor that our parent left open.
+    pub fn of_descriptor(number: u16) -> Result<Self> {
+        let name = format!("to the descriptor {number}");
+        let file = os::inherited_file(number).with_context(|| format!("cannot write {name}"))?;
+        Ok(Self::of_stream(file, &name))
+    }
+
+    pub fn discarding() -> Self {
+        Self::of_stream(io::sink(), "the report")
+    }
+
     pub fn with_rules(path: &Path, rules: FileRules) -> Result<Self> {
         if path == Path::new("-") {
             let out = os::unbuffered_stdout().context("cannot write the output")?;

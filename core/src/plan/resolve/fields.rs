@@ -41,7 +41,9 @@ impl NamedUnit<'_> {
 
     /// Whether a term is the name of an event. A field with no value is a flag, such as `edge`.
     fn is_event_name(&self, term: &Term) -> bool {
-        term.value.is_none() && !self.format().any(|(field, _)| same(field, term.name))
+        term.value.is_none()
+            && Field::whole_word(term.name).is_none()
+            && !self.format().any(|(field, _)| same(field, term.name))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use pmctop_catalog::name::excerpt;
-use pmctop_catalog::numbers::{Field, parse_number};
+use pmctop_catalog::numbers::parse_number;
 use pmctop_catalog::spec::{Term, cache_event};
 use pmctop_drivers::perf::FIXED_TYPES;
 
@@ -69,7 +69,7 @@ impl Resolver<'_> {
                 };
                 if terms
                     .iter()
-                    .any(|term| Field::whole_word(term.name).is_some())
+                    .any(|term| term.name.eq_ignore_ascii_case("config"))
                 {
                     return Err(Unresolved::Invalid(format!(
                         "in `{}`: a config replaces the event, so write a unit in place of `{}`",

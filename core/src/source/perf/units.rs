@@ -291,7 +291,8 @@ fn check_driver(
         let cause = format!("the kernel has no top-down register for {event} here");
         return Err(Obstacle::without_fix(cause));
     }
-    if !driver.has_fields_for(config) {
+    // No unit in our tables has fields in `config2`, so only the user can have set that, and perf passes it on too.
+    if !driver.has_fields_for(&[config[0], config[1], 0]) {
         let cause = format!("the kernel's driver drops a bit of {event}");
         let mut obstacle = advice::driver_fault(context, &pool.unit, cause);
         if !context.machine.identity.hypervisor {
