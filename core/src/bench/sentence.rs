@@ -82,7 +82,14 @@ impl Comparison {
             ));
         };
         if !time.is_significant {
-            let moved = self.moved_counts(None);
+            let mut moved = self.moved_counts(None);
+            // On a busy machine the CPU time shows a change long before the time does.
+            if let Some(finding) = self.trusted(&[CPU_TIME])
+                && self.sure_difference(finding).is_some()
+            {
+                moved.insert(0, movement(finding, "CPU time", "less"));
+                moved.truncate(2);
+            }
             let with = if moved.is_empty() { "" } else { ", with " };
             return Some(format!(
                 "{own} is not clearly faster or slower{than} ({} to {}){with}{}.",
@@ -167,7 +174,12 @@ impl Comparison {
         let toward = seconds.value.signum();
         let of_cpu = cpu_time.and_then(|finding| finding.difference(self.strict()));
         let of_cpu = of_cpu.map(|of_cpu| toward * of_cpu.value + of_cpu.margin());
-        if of_cpu.is_some_and(|of_cpu| of_cpu < (seconds.value.abs() - seconds.margin()) / 2.0) {
+        // Where a command waits for a CPU, its waiting grows in step with its CPU time, which is then the cause.
+        let share = |finding: &Finding| Some(finding.change.ok()?.value);
+        let shares = cpu_time.and_then(share).zip(self.findings.first().and_then(share));
+        let is_in_step = shares.is_some_and(|(of_cpu, of_time)| of_cpu / of_time >= ENOUGH);
+        let is_little = |of_cpu| of_cpu < (seconds.value.abs() - seconds.margin()) / 2.0;
+        if !is_in_step && of_cpu.is_some_and(is_little) {
             return Some(if toward < 0.0 {
                 "mostly from less waiting or more work in parallel, not from CPU time".to_owned()
             } else {

@@ -77,6 +77,24 @@ fn time_that_was_not_spent_on_a_cpu_is_not_blamed_on_a_count() {
 }
 
 #[test]
+fn on_a_busy_machine_the_sentence_goes_by_cpu_time() {
+    let of = |seconds, swing, cpu| [(RUN_TIME, seconds, swing), (CPU_TIME, cpu, 0.0)];
+    assert_eq!(
+        sentence(&of(1.0, 0.0, 0.2), &of(1.5, 0.0, 0.3)),
+        "B is 50% slower (50 to 50%): 50% more CPU time."
+    );
+    let said = sentence(&of(1.0, 0.5, 0.2), &of(0.9, 0.5, 0.18));
+    assert!(said.ends_with(", with 10% less CPU time."), "{said}");
+}
+
+#[test]
+fn no_interval_has_a_count_fall_below_zero() {
+    let both = [tally(&[("n", 100.0, 0.0)]), tally(&[("n", 1.0, 9.0)])];
+    let change = second_against_first(both).findings[0].change.unwrap();
+    assert!(change.low == -1.0 && change.high > -0.99, "{change:?}");
+}
+
+#[test]
 fn a_gate_fails_only_if_the_whole_interval_is_past_its_bound() {
     // Against an exact 100, a swing of 3% gives a margin of 2.262 × 1% of the mean.
     for (gate, mean, swing, fails) in [

@@ -90,6 +90,13 @@ impl Finding {
                 .ok_or("what it is compared with cannot be told from zero"),
             (Err(missing), _) | (_, Err(missing)) => Err(missing.reason()),
         };
+        // A count or a time cannot fall by more than all of it.
+        let change = change.map(|mut change: Interval| {
+            if example.measure != ValueUnit::Ratio && change.value >= -1.0 {
+                change.low = change.low.max(-1.0);
+            }
+            change
+        });
         let mut finding = Self {
             metric: example.metric.clone(),
             measure: example.measure,

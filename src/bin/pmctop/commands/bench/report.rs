@@ -173,6 +173,7 @@ impl Report<'_> {
     fn footnotes(&self) -> Vec<String> {
         let mut notes = vec![match self.comparisons[0].among {
             ..=1 => "Intervals and margins are of 95% confidence.".to_owned(),
+            2 => "Intervals are of 95% confidence for both comparisons at once.".to_owned(),
             among => {
                 format!("Intervals are of 95% confidence for all {among} comparisons at once.")
             }
