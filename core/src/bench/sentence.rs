@@ -176,7 +176,9 @@ impl Comparison {
         let of_cpu = of_cpu.map(|of_cpu| toward * of_cpu.value + of_cpu.margin());
         // Where a command waits for a CPU, its waiting grows in step with its CPU time, which is then the cause.
         let share = |finding: &Finding| Some(finding.change.ok()?.value);
-        let shares = cpu_time.and_then(share).zip(self.findings.first().and_then(share));
+        let shares = cpu_time
+            .and_then(share)
+            .zip(self.findings.first().and_then(share));
         let is_in_step = shares.is_some_and(|(of_cpu, of_time)| of_cpu / of_time >= ENOUGH);
         let is_little = |of_cpu| of_cpu < (seconds.value.abs() - seconds.margin()) / 2.0;
         if !is_in_step && of_cpu.is_some_and(is_little) {

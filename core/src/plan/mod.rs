@@ -412,7 +412,8 @@ pub fn plan(
 fn refuse_turns(groups: &[Group], pools: &[Arc<CounterPool>]) -> Result<(), Obstacle> {
     for (group, pool) in groups.iter().zip(pools) {
         let rivals = groups.iter().zip(pools);
-        let rivals = rivals.filter(|(_, own)| Arc::ptr_eq(own, pool));
+        let rivals =
+            rivals.filter(|(other, own)| Arc::ptr_eq(own, pool) && !other.seating.is_pinned);
         let turns = rivals.count();
         if turns > 1 && UnitKind::of(&group.unit).provider == Provider::Hardware {
             return Err(Obstacle::new(

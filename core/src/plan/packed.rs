@@ -24,7 +24,10 @@ impl Packed {
         offers: &mut Offers,
     ) -> Result<Self> {
         // An event that the user names is counted just as written, and only a counter can be sampled.
-        let may_run_free = request.selection.events.is_empty() && request.profile.is_none();
+        let selection = &request.selection;
+        let may_run_free = selection.events.is_empty()
+            && selection.manner.optional_events.is_empty()
+            && request.profile.is_none();
         let mut pack_without = |left_out: Option<&Event>| -> Result<Self> {
             let wanted = definitions.wanted(request, &mut |event| match left_out {
                 Some(left_out) if left_out.counts_same_as(event) => {
