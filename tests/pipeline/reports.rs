@@ -1,6 +1,6 @@
-//! The HTML page and the Markdown table.
+//! What is written for people: the HTML page, the Markdown table, and messages.
 
-use crate::common::{pmctop, stdout};
+use crate::common::{pmctop, stderr, stdout};
 
 fn report(format: &str) -> String {
     let folder = tempfile::tempdir().unwrap();
@@ -44,4 +44,60 @@ fn markdown_keeps_its_columns() {
         3,
         "{text}"
     );
+}
+
+#[test]
+fn each_format_names_the_host_and_gives_the_verdict() {
+    let host = pmctop_drivers::os::host_name().unwrap();
+    for format in ["table", "json", "markdown", "html"] {
+        let arguments = format!("stat --demo zen4:32 -I 200 -n 2 --format {format}");
+        let text = stdout(&pmctop(&arguments).output().unwrap());
+        // In the demo's story, the second of two L3s is memory bound.
+        for part in ["Back-end bound", "L3 1 has an L3 miss rate"] {
+            assert!(text.contains(part), "{format} lacks {part}: {text}");
+        }
+        assert!(text.replace('\\', "").contains(&host), "{format}: {text}");
+        if format == "html" {
+            assert!(text.contains("<h2>L3 1 over time</h2>"), "{text}");
+            assert!(
+                text.contains(r#"<span>CPU 31</span><div><i class="part0""#),
+                "{text}"
+            );
+        }
+    }
+}
+
+#[test]
+fn messages_are_in_the_users_words() {
+    for (arguments, expected) in [
+        (
+            "stat --demo zen3 --view topdown",
+            "this CPU has no `topdown` view; try the `dispatch` view",
+        ),
+        (
+            "stat --demo zen3 -M backend_bound",
+            "cannot count backend_bound: this CPU lacks a needed event",
+        ),
+        (
+            "stat --demo zen3 -M l3_hitrate --by process",
+            "has no share of the L3 cache counters",
+        ),
+        (
+            "list metrics nonesuch --demo",
+            "no metric matches `nonesuch`",
+        ),
+        (
+            "list views --format html",
+            "possible values: table, csv, json]",
+        ),
+        ("stta", "did you mean `stat`"),
+    ] {
+        let said = stderr(&pmctop(arguments).output().unwrap());
+        assert!(said.contains(expected), "{arguments}: {said}");
+    }
+    // A process has no L3 and no power of its own, and nobody asked for those.
+    for rows in ["--by process", "--view neighbours"] {
+        let arguments = format!("stat --demo zen4:4 -I 10 -n 1 {rows}");
+        assert_eq!(stderr(&pmctop(&arguments).output().unwrap()), "");
+    }
 }

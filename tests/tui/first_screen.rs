@@ -130,14 +130,11 @@ fn the_column_that_the_verdict_names_is_never_hidden() {
 #[test]
 fn tables_fit_the_terminal_and_lose_no_column() {
     let folder = tempdir().unwrap();
-    let mut terminal = start(folder.path(), "stat --demo zen4:2 -n 1 -I 50", (60, 50));
+    let mut terminal = start(folder.path(), "stat --demo zen4:2 -n 1 -I 200", (60, 50));
     assert!(terminal.end().success());
     let written = String::from_utf8_lossy(&terminal.bytes).into_owned();
-    let mut of_table = written
-        .lines()
-        .filter(|line| line.starts_with([' ', 't', 'C']));
     assert!(
-        of_table.all(|line| line.trim_end().len() <= 60),
+        written.lines().all(|line| line.trim_end().len() <= 60),
         "{written}"
     );
     for text in ["Busy", "Br MPKI", "Pkg W", "Retiring"] {

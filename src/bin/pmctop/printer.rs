@@ -130,10 +130,20 @@ impl Printer {
     }
 
     fn send(&mut self) -> Result<ControlFlow<()>> {
+        if let (Format::Table, Some(width)) = (self.format, self.sink.width) {
+            self.bytes = fitted(&String::from_utf8_lossy(&self.bytes), width).into_bytes();
+        }
         let flow = self.sink.write(&self.bytes);
         self.bytes.clear();
         flow
     }
+}
+
+/// Breaks long sentences between their words, which a terminal would not. A table's rows fit already.
+fn fitted(text: &str, width: usize) -> String {
+    let options =
+        textwrap::Options::new(width).word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::fill(text, options)
 }
 
 /// The rules of verdicts. They are read at their first use, so an output with no verdicts does not pay for them.
