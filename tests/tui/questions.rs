@@ -9,7 +9,7 @@ use pmctop_core::source::demo::{Scene, Simulation};
 use tempfile::tempdir;
 
 use crate::common::{PMCTOP, Rig};
-use crate::terminal::{DOWN, ESC, LEFT, RIGHT, Terminal, row, table};
+use crate::terminal::{DOWN, ESC, RIGHT, Terminal, row, table};
 
 fn simulated(cpus: u32) -> std::sync::Arc<Machine> {
     let catalog = Catalog::for_family("zen4").unwrap();
@@ -121,7 +121,7 @@ fn root_which_process_causes_the_page_faults() {
     let mut terminal = Terminal::pmctop(folder.path(), "--view system -I 250");
     terminal.wait_for("total");
     terminal
-        .press(LEFT)
+        .press(&RIGHT.repeat(7))
         .press("p")
         .wait("the process first", |screen| {
             (screen.contains("▼Faults/s")

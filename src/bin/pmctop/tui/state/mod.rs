@@ -9,6 +9,7 @@ pub mod chrome;
 pub mod columns;
 pub mod control_panel;
 pub mod controls;
+mod descent;
 pub mod drill;
 pub mod effect;
 pub mod field;

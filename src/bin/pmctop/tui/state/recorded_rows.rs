@@ -8,7 +8,7 @@ use pmctop_core::sample::Track;
 use pmctop_core::tasks::TaskKind;
 
 use super::app::App;
-use super::drill::descend;
+use super::descent::descend;
 use super::view_state::ViewState;
 use super::wording::clock;
 
