@@ -258,8 +258,8 @@ fn qemu_x86_names_what_keeps_it_from_the_registers() {
 
 /// Every function's IPC is 0.5 here, so this tests the periods and the plumbing.
 ///
-/// QEMU notices that instructions have overflowed only at some other interrupt. Those of the cycles and
-/// the clock come as often, but a sample may still be late by a period, so only the sums are held tightly.
+/// QEMU notices that instructions have overflowed only at some other interrupt, and a sample that is a whole
+/// period late is lost. At this rate a period is longer than the kernel's tick of 4 ms, so none is.
 #[test]
 #[ignore = "needs QEMU"]
 fn qemu_a_neoverse_is_recognised_and_counts_and_samples() {
@@ -267,7 +267,7 @@ fn qemu_a_neoverse_is_recognised_and_counts_and_samples() {
         "neoverse-n1",
         1,
         &format!(
-            "step phases 'pmctop stat --by function -M ipc --format json -- phases 2000'
+            "step phases 'pmctop stat --by function --rate 450 -M ipc --format json -- phases 2000'
             step info 'pmctop info --format json'
             step overview 'pmctop stat --format json -- {LOOP}'
             load spin &
@@ -289,9 +289,9 @@ fn qemu_a_neoverse_is_recognised_and_counts_and_samples() {
 
     let frame = steps["phases"].frame();
     let functions = rows(&frame, "function");
-    for (event, tolerance) in [("cycles", 0.05), ("instructions", 0.25)] {
+    for event in ["cycles", "instructions"] {
         let sampled = functions.iter().map(|row| count(row, event)).sum();
-        assert_close(sampled, count(&frame["rows"][0], event), tolerance, event);
+        assert_close(sampled, count(&frame["rows"][0], event), 0.05, event);
     }
     assert_eq!(functions[0]["name"], "spin_long");
     let ipc = number(&functions[0]["metrics"]["ipc"]);
