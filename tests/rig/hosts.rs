@@ -67,8 +67,10 @@ fn rig_a_verdict_points_only_to_a_view_that_the_host_can_count() {
         let rig = Rig::new(&format!(
             "--cpu sapphirerapids --sockets 1 --cores 1 {host} --rate cpu:topdown-be-bound=0.7/slot"
         ));
+        // Without this event, level 2 needs the metrics register, which the last two hosts lack.
         let script = format!(
-            "$PMCTOP stat -a --view topdown -- sleep 0.1 2>&1 && $PMCTOP stat --view {next} -I 20 -n 1"
+            "echo 'events: {{general_starved_cycles: none}}' >own.yaml; stat=\"$PMCTOP stat --load own.yaml\"
+            $stat -a --view topdown -- sleep 0.1 2>&1 && $stat --view {next} -I 20 -n 1"
         );
         let output = rig.script(&script).output().unwrap();
         assert!(output.status.success(), "{}", stderr(&output));
