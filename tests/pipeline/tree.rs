@@ -217,3 +217,27 @@ fn it_follows_a_change_of_work() {
     assert!(plans[1].contains(&"memory_bound"));
     assert!(plans[2].contains(&"branch_mispredicts") && !plans[2].contains(&"memory_bound"));
 }
+
+#[test]
+fn a_node_gains_no_lead_from_being_open() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("close.yaml");
+    let close = "metrics:
+  larger: {formula: 0.51 * memory_bound, unit: fraction, parent: memory_bound}
+  smaller: {formula: 0.49 * memory_bound, unit: fraction, parent: memory_bound}
+  part: {formula: smaller, unit: fraction, parent: smaller}
+";
+    std::fs::write(&path, close).unwrap();
+    let mut catalog = Catalog::for_family("sapphirerapids").unwrap();
+    catalog.load(&[path]).unwrap();
+    let scene = Scene::Steady(ON_MEMORY);
+    let simulation = Simulation::new(&catalog, Some(2), scene, Clock::stepped()).unwrap();
+    let mut run = Run::on(Host::simulated(simulation), catalog);
+    let mut request = view("tree");
+    request.selection.tree.opened.push("smaller".into());
+    let frame = run.frame(&request, Grouping::Everywhere);
+    assert_eq!(bottleneck(&frame)[2], "larger");
+    request.selection.tree.followed.push("smaller".into());
+    let frame = run.frame(&request, Grouping::Everywhere);
+    assert_eq!(bottleneck(&frame)[2], "smaller");
+}

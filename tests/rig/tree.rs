@@ -1,5 +1,6 @@
 //! The tree on the rig's scenes, each of which names its bottleneck in its first lines.
 
+use itertools::Itertools;
 use serde_json::Value;
 
 use crate::common::{Rig, assert_close, json_lines, number, shared};
@@ -141,4 +142,45 @@ fn rig_the_selectors_show_another_programs_event() {
     assert!(enabled[0]["cpu"] == 1 && enabled[0]["counter"] == 2);
     assert_eq!(enabled[0]["event"], "cpu/event=0x187,umask=0x2/");
     assert_eq!(rig.report()["writes"], 0);
+}
+
+/// The two parts of the back end are two points apart, and change places after every frame.
+#[test]
+#[ignore = "needs the virtual PMU"]
+fn rig_two_leaves_that_are_about_equal_do_not_take_turns() {
+    let rig = Rig::new(
+        "--cpu sapphirerapids --sockets 1 --cores 1 \
+        --rate cpu:topdown-be-bound=0.6/slot --rate cpu:topdown-mem-bound=0.31/slot",
+    );
+    let script = "$PMCTOP stat --view tree -I 400 -n 8 --format json | while read -r frame; do
+        echo \"$frame\"; turn=$((turn + 1))
+        echo cpu:topdown-mem-bound=0.$((turn % 2 ? 29 : 31))/slot >/dev/vpmu/rate
+    done";
+    let frames = json_lines(&rig.script(script).output().unwrap());
+    let late = &frames[4..];
+    let memory_leads = |frame: &Value| {
+        let metrics = &frame["rows"][0]["metrics"];
+        number(&metrics["memory_bound"]) > number(&metrics["core_bound"])
+    };
+    assert!(!late.iter().map(memory_leads).all_equal(), "{late:?}");
+    let mut paths = late.iter().map(|frame| &frame["bottleneck"]);
+    assert!(paths.all_equal(), "{late:?}");
+}
+
+#[test]
+#[ignore = "needs the virtual PMU"]
+fn rig_a_guest_has_level_2_from_the_general_counters() {
+    let rig = Rig::new(
+        "--cpu sapphirerapids --sockets 1 --cores 1 --host guest --rate cpu:0x10a4=0.3/slot \
+        --rate cpu:0x8a4=0.04/slot --rate cpu:0x600019c=0.1/cycle --rate cpu:0x10ad=0.01/slot",
+    );
+    let frames = rig.stat("-C 0 --view tree --depth 2 -I 200 -n 1");
+    for (node, share) in [
+        ("memory_bound", 0.3),
+        ("branch_mispredicts", 0.04),
+        ("fetch_latency", 0.09),
+    ] {
+        let found = number(&frames[0]["rows"][0]["metrics"][node]);
+        assert_close(found, share, 0.02, node);
+    }
 }

@@ -27,7 +27,7 @@ pub struct TreeSelection {
     pub depth: Option<u8>,
     /// The nodes whose children the user has asked for.
     pub opened: Vec<String>,
-    /// The nodes on the way to the bottleneck. The sampler keeps this up to date.
+    /// The path to the bottleneck. The sampler keeps this up to date.
     pub followed: Vec<String>,
 }
 
@@ -37,6 +37,8 @@ pub struct TreeSelection {
 pub struct TreeNode {
     /// This plan does not count it.
     pub is_resting: bool,
+    /// It was on the path to the bottleneck when this plan was made.
+    pub is_followed: bool,
     /// For each core type, where it is in that type's tree, if it is.
     pub places: Vec<Option<Place>>,
     /// What to try when it matters.
@@ -164,6 +166,7 @@ impl MachineCatalog<'_> {
             }
             wanted.column.node = Some(TreeNode {
                 is_resting,
+                is_followed: selection.tree.followed.iter().any(|own| same(own, name.0)),
                 places,
                 advice: node.metric.advice.clone().or_else(|| self.advice(name.0)),
             });

@@ -26,7 +26,7 @@ pub(crate) enum Step {
     Stay,
     /// Take another sample after this long, unless the interval ends first.
     LookIn(Duration),
-    /// Plan anew, with these nodes open.
+    /// Plan anew, to follow this path.
     Follow(Vec<String>),
 }
 
@@ -55,11 +55,11 @@ struct Watch {
     last_path: Option<Vec<String>>,
 }
 
-/// The nodes on the way to a bottleneck that have children.
+/// The nodes on the way to a bottleneck.
 struct Path {
     names: Vec<String>,
-    /// The plan counts the children of all of them already.
-    is_open: bool,
+    /// One of them has children that the plan does not count, or needs the lead of a followed node.
+    needs_plan: bool,
 }
 
 fn look_length(plan: &Plan) -> Duration {
@@ -124,7 +124,7 @@ impl Watch {
         } else {
             has_settled || goes_down
         };
-        if should_follow && !path.is_open {
+        if should_follow && path.needs_plan {
             return Step::Follow(path.names);
         }
         if !is_descending {
@@ -143,7 +143,7 @@ impl Watch {
     fn path_to(&mut self, sample: &Sample) -> Path {
         let mut path = Path {
             names: Vec::new(),
-            is_open: true,
+            needs_plan: false,
         };
         let Some(frame) = self.deriver.derive(&self.since, sample) else {
             return path;
@@ -153,10 +153,10 @@ impl Watch {
             return path;
         };
         for node in tree.bottleneck() {
-            if !tree.nodes[node].children.is_empty() {
-                path.names.push(tree.column(node).name.clone());
-                path.is_open &= tree.nodes[node].is_open;
-            }
+            let own = &tree.nodes[node];
+            let is_closed = !own.children.is_empty() && !own.is_open;
+            path.needs_plan |= is_closed || tree.is_contested(node);
+            path.names.push(tree.column(node).name.clone());
         }
         path
     }

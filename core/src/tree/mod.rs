@@ -17,7 +17,7 @@ use crate::derive::{Cell, Frame};
 use crate::plan::{Column, MAX_DEPTH, Plan};
 use crate::sample::Missing;
 
-/// A node whose children are counted stays the bottleneck until a sibling is larger by this much.
+/// A node that is being followed stays the bottleneck until a sibling is larger by this much.
 /// Two that are about equal so do not take turns.
 const LEAD_TO_TAKE_OVER: f64 = 0.03;
 /// For a node that has no threshold, as in Arm's tables.
@@ -242,15 +242,33 @@ impl<'a> RowTree<'a> {
         if siblings.iter().any(is_lost) {
             return None;
         }
-        let size = |node: usize| {
-            let value = self.cell(node).value.unwrap_or(0.0);
-            value + f64::from(self.nodes[node].is_open) * LEAD_TO_TAKE_OVER
-        };
         let candidates = siblings.iter().copied().filter(|&node| self.matters(node));
         candidates.max_by(|&a, &b| {
             let by_overlap = self.nodes[b].overlaps.cmp(&self.nodes[a].overlaps);
-            by_overlap.then(size(a).total_cmp(&size(b)))
+            by_overlap.then(self.claim(a).total_cmp(&self.claim(b)))
         })
+    }
+
+    fn is_followed(&self, node: usize) -> bool {
+        let own = self.column(node).node.as_ref();
+        own.is_some_and(|own| own.is_followed)
+    }
+
+    /// What a node is compared with its siblings by.
+    fn claim(&self, node: usize) -> f64 {
+        let value = self.cell(node).value.unwrap_or(0.0);
+        value + f64::from(self.is_followed(node)) * LEAD_TO_TAKE_OVER
+    }
+
+    /// Whether a node is not followed yet, and a sibling is so close that noise could make them take turns.
+    fn is_contested(&self, node: usize) -> bool {
+        let is_close = |other: usize| {
+            other != node
+                && self.nodes[other].parent == self.nodes[node].parent
+                && self.matters(other)
+                && (self.claim(node) - self.claim(other)).abs() < LEAD_TO_TAKE_OVER
+        };
+        !self.is_followed(node) && self.counted().any(is_close)
     }
 
     /// A node, and then those above it.
