@@ -296,3 +296,12 @@ fn a_damaged_or_removed_part_does_not_stop_the_recorder() {
     let last = recording.sample(recording.len() - 1).unwrap();
     assert_eq!(last.unix_nanos, samples[399].unix_nanos);
 }
+
+#[test]
+fn even_the_least_size_keeps_the_first_second_of_a_long_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let limits = limits(None, Some(64 << 10));
+    record(folder.path(), limits, &with_processes(500));
+    let seconds = seconds_in(folder.path());
+    assert_eq!((seconds[0], seconds[seconds.len() - 1]), (0, 499));
+}

@@ -83,7 +83,8 @@ impl Limits {
         let needs_room = bytes > self.share_of_size(4).saturating_mul(3);
         let mut newer_bytes = bytes;
         let mut best = None;
-        let mut best_ratio = if needs_room { 1.0 } else { AGE_IN_INTERVALS };
+        // However long an interval gets, that is better than losing its counts.
+        let mut best_ratio = if needs_room { 0.0 } else { AGE_IN_INTERVALS };
         let mut start = 0;
         while start < parts.len() {
             let group = start..self.end_of_group(parts, start);
