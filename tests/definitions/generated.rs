@@ -45,8 +45,9 @@ fn table_of_answers() -> String {
         "
 ## What each CPU can answer
 
-This is what is built in. Top-down gives the deepest level; [tables](tree.md#how-deep-it-goes) take it further.
-`some` means some models of the family. A host may offer less: `pmctop info` says what, and why.
+The table shows what is built into pmctop. The Top-down column gives the deepest level that is built in, and the
+vendors' [tables](tree.md#how-deep-it-goes) can add more. `some` means that only some models of the family can answer.
+Your machine may offer less than its CPU could. `pmctop info` says what is missing, and why.
 
 | Family | Top-down | {headings} |
 |---|---|{}
@@ -87,8 +88,13 @@ This is what is built in. Top-down gives the deepest level; [tables](tree.md#how
 fn the_page_of_families_is_current() {
     let mut page = "# Families and their views
 
-This page is generated from `metrics/`. No family has been checked on silicon: `pmctop verify` does
-that. `pmctop list views --family NAME` explains each view, and `pmctop --demo NAME` shows it.
+A *family* is a set of CPU models that have the same events. This page is generated from `metrics/`.
+
+No family has been checked on real hardware yet; you can do that with `pmctop verify`. The note on each family
+says what was checked instead. It names the tables that its event encodings were compared with, and says whether
+its registers ran on an emulator or only in the demo.
+
+`pmctop list views --family NAME` explains a family's views, and `pmctop --demo NAME` simulates such a CPU.
 "
     .to_owned();
     page += &table_of_answers();

@@ -3,6 +3,7 @@
 //! A line that starts with `$` is a command, and the lines up to the next command are its output. A last
 //! line of `...` says that the rest is left out. The blocks of one page run in order, in one folder.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::symlink;
@@ -13,6 +14,7 @@ use regex_lite::Regex;
 
 use crate::PATIENCE;
 use crate::common::{self, PMCTOP, isolated, stdout};
+use crate::help::helps;
 use crate::pages::{Block, Page, REFRESH, pages};
 use crate::shape::shape;
 
@@ -182,4 +184,18 @@ fn shown_output_is_real() {
 #[ignore = "needs the vendors' tables, and the right to count"]
 fn peer_shown_output_is_real() {
     assert_current(true);
+}
+
+#[test]
+fn every_command_is_shown_with_its_output() {
+    let pages = pages();
+    let lines = pages.iter().flat_map(console_blocks).flat_map(examples);
+    let shown: BTreeSet<_> = lines
+        .filter_map(|(line, _)| line.split_once("pmctop ")?.1.split(' ').next())
+        .collect();
+    for (name, _) in helps("") {
+        if let Some(command) = name.split(' ').nth(1) {
+            assert!(shown.contains(command), "no console block has `{name}`");
+        }
+    }
 }
