@@ -1,6 +1,6 @@
 //! The same arguments to `perf stat` and `pmctop stat` must give the same lines.
 
-use crate::common::{Rig, assert_close, stderr, stdout};
+use crate::common::{AS_NOBODY, Rig, assert_close, stderr, stdout};
 
 /// One of the lines of `-x`.
 #[derive(Debug)]
@@ -85,7 +85,7 @@ fn rig_perfs_command_lines_give_perfs_lines() {
             "-a -A -e cpu/event=0x3c,percore=1/",
             "-a -r 2 -e cycles -G /",
             "-C 1 -I 1000 --summary -e cycles",
-            "--all-user -g -e cycles,instructions:k",
+            "--all-user -g -e cycles,instructions",
             "-e '{cycles:u,instructions}:k,cycles,l1d-miss,cycles/name=mine,period=9/pp'",
             "-e cpu/config=10,config1,config2=3/u,cpu/r3c/,4:0xc5",
             "-a -D -1 --control fifo:ask,answer -e cycles -- sh -c 'echo enable >ask; head -c5 answer >/dev/null; $0 $1'",
@@ -99,4 +99,16 @@ fn rig_perfs_command_lines_give_perfs_lines() {
             "-a --cputype atom -e cycles",
         ],
     );
+}
+
+#[test]
+#[ignore = "needs the virtual PMU"]
+fn rig_a_plain_user_gets_whole_lines_and_nothing_else() {
+    let rig = Rig::new("--cpu skylake --cores 1 --paranoid 2");
+    let script = format!("{AS_NOBODY} stat -x'|' -e cycles,instructions sleep 0.01");
+    let text = stderr(&rig.script(&script).output().unwrap());
+    let found = lines(&text);
+    assert!(text.lines().count() == 2 && found.len() == 2, "{text}");
+    assert_eq!(found[0].words, ["", "cycles:u"]);
+    assert!(found[0].count_a_second.is_finite(), "{text}");
 }

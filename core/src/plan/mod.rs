@@ -50,6 +50,7 @@ pub use resolve::{Resolver, Unresolved};
 use serde::{Deserialize, Serialize};
 pub use tree::{MAX_DEPTH, Place, TreeNode, TreeSelection};
 use wording::CANNOT_COUNT;
+pub(crate) use wording::COUNTING_USER_MODE;
 pub use wording::NO_COUNTERS;
 pub(crate) use wording::NO_SHARE;
 
@@ -332,11 +333,9 @@ impl Plan {
     /// time would be a clock too low.
     pub(crate) fn leave_out_clocks(&mut self, among: impl Fn(&Column) -> bool, fix: &str) {
         let uses_time = |binding: &Binding| binding.program.uses_event_time();
-        for column in self
-            .columns
-            .iter_mut()
-            .filter(|c| among(c) && c.bindings.iter().flatten().any(uses_time))
-        {
+        for column in self.columns.iter_mut().filter(|c| {
+            c.kind == Kind::Metric && among(c) && c.bindings.iter().flatten().any(uses_time)
+        }) {
             let obstacle = Obstacle::new("it needs kernel mode's counts too", fix);
             let note = format!("{CANNOT_COUNT}{}: {}", column.name, obstacle.cause);
             if !self.notes.contains(&note) {

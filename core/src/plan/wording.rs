@@ -14,6 +14,8 @@ pub(super) const LACKS_TREE: &str = "this CPU has no events for a top-down tree"
 pub const NO_COUNTERS: &str = "no hardware counters";
 /// The start of the reason why a task lacks a shared unit's metrics.
 pub(crate) const NO_SHARE: &str = "a process or cgroup has no share";
+/// The start of the note that the kernel's work cannot be counted.
+pub(crate) const COUNTING_USER_MODE: &str = "counting user mode only";
 /// The start of each note on columns that stay empty.
 pub(super) const CANNOT_COUNT: &str = "cannot count ";
 
@@ -90,6 +92,11 @@ impl MachineCatalog<'_> {
             manner,
             ..
         } = &request.selection;
+        // perf's formats say so in each event's name, and scripts read them from the stream that notes go to.
+        if manner.has_enabled_times {
+            plan.notes
+                .retain(|note| !note.starts_with(COUNTING_USER_MODE));
+        }
         let is_usual = |name: &String| same(name, &self.catalog.default_view().usual);
         let is_default = view
             .as_ref()

@@ -7,7 +7,7 @@ use pmctop_drivers::perf::{Perf, PerfEvent};
 use pmctop_drivers::{Obstacle, os};
 
 use super::fit::OURSELVES;
-use crate::plan::{BackendId, Event, Plan};
+use crate::plan::{BackendId, COUNTING_USER_MODE, Event, Plan};
 
 /// How to get kernel mode too.
 fn fix() -> &'static str {
@@ -62,7 +62,7 @@ pub(crate) fn relabel(plan: &mut Plan) {
     }
     if has_changed {
         plan.notes.push(format!(
-            "counting user mode only; for the kernel's share too, {}",
+            "{COUNTING_USER_MODE}; for the kernel's share too, {}",
             fix()
         ));
         plan.leave_out_clocks(|_| true, fix());
