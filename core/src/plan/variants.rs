@@ -12,6 +12,7 @@ use pmctop_catalog::spec::{Form, Spec};
 use pmctop_drivers::Obstacle;
 
 use super::fallbacks::{Failure, FormulaChooser};
+use super::wording::as_written;
 use super::{Column, DURATION, Event, Kind, MachineCatalog, Resolver, Unresolved};
 use crate::{Error, Result};
 
@@ -137,7 +138,10 @@ impl MachineCatalog<'_> {
         let mut variants = Vec::new();
         for (resolver, outcome) in self.resolvers.iter().zip(outcomes) {
             variants.push(match outcome {
-                Ok(event) => check(&event).map(|()| CoreTypeFormula::count(name, event)),
+                Ok(event) => match check(&event) {
+                    Ok(()) => Ok(CoreTypeFormula::count(name, event)),
+                    Err(why) => Err(as_written(why, &event, spec.text)),
+                },
                 Err(Unresolved::Unknown(_)) if is_duration => {
                     Ok(CoreTypeFormula::elapsed(resolver, "ns"))
                 }

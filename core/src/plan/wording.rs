@@ -69,6 +69,12 @@ pub(super) fn without_encoding(mut obstacle: Obstacle, event: &Event) -> Obstacl
     obstacle
 }
 
+/// A source's reason against an event, with the event as the user wrote it.
+pub(super) fn as_written(mut obstacle: Obstacle, event: &Event, text: &str) -> Obstacle {
+    obstacle.cause = obstacle.cause.replace(&event.to_string(), &excerpt(text));
+    obstacle
+}
+
 impl MachineCatalog<'_> {
     /// Where the CPU's own lack is what refuses a view, this says so and names another.
     pub(super) fn explain_for_view(&self, name: &str, view: &View, why: Obstacle) -> Obstacle {
