@@ -3,6 +3,7 @@
 //! Totals are running, so dropping a sample joins two intervals and loses no count. When memory is
 //! full, the intervals that are shortest for their distance from the cursor and from now are joined.
 
+mod packed;
 mod series;
 mod table;
 #[cfg(test)]
@@ -11,6 +12,7 @@ mod tests;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use packed::{PackedSample, unpack_all};
 pub use series::{Mark, MarkKind, Point};
 pub use table::{Table, TableColumn, TableDeriver, TableFrame};
 
@@ -22,16 +24,24 @@ pub(crate) const MAX_SAMPLES: usize = 2048;
 /// However large a sample is, this many are kept.
 const MIN_SAMPLES: usize = 16;
 const REPEAT_NANOS: u64 = 1;
+/// To get any one sample back, about this many are unpacked at most.
+const LONGEST_CHAIN: usize = 8;
 
 struct Entry {
-    sample: Sample,
+    packed: PackedSample,
     /// What the sample said was left out, before the intervals of dropped samples were joined to its own.
     own_left_out: Option<LeftOut>,
     /// The interval that ends at this sample. The first sample of a plan ends none.
     interval: Option<IntervalValues>,
 }
 
-/// An interval's [comparable](TableFrame::comparable) values, row after row. A missing one is NaN.
+impl Entry {
+    fn head(&self) -> &Sample {
+        &self.packed.head
+    }
+}
+
+/// An interval's [comparable](TableFrame::comparable) value for each of its table's cells. A missing one is NaN.
 struct IntervalValues {
     table: Arc<Table>,
     values: Box<[f32]>,
@@ -39,18 +49,13 @@ struct IntervalValues {
 
 impl IntervalValues {
     fn of(frame: &TableFrame) -> Self {
-        let rows = frame.table.layout.rows.len();
-        let columns = frame.table.columns.len();
-        let mut values = Vec::with_capacity(rows * columns);
-        for row in 0..rows {
-            for column in 0..columns {
-                let value = frame.comparable(row, column);
-                values.push(value.map_or(f32::NAN, |value| value as f32));
-            }
-        }
+        let values = frame.table.cells().map(|(row, column)| {
+            let value = frame.comparable(row, column);
+            value.map_or(f32::NAN, |value| value as f32)
+        });
         Self {
             table: frame.table.clone(),
-            values: values.into(),
+            values: values.collect(),
         }
     }
 }
@@ -79,16 +84,14 @@ pub fn place_as_repeat(sample: &mut Sample) {
     sample.beside.iter_mut().for_each(place_as_repeat);
 }
 
-/// The memory of a sample and of those beside it, less what they share with the sample before.
-fn own_bytes(sample: &Sample, earlier: Option<&Sample>) -> usize {
+/// The memory of a sample's profile and of those beside it, less what they share with the sample before.
+fn profile_bytes(sample: &Sample, earlier: Option<&Sample>) -> usize {
     let earlier_profile = earlier.and_then(|earlier| earlier.profile.as_deref());
     let profile = sample.profile.as_ref();
-    let mut bytes = size_of_val(&sample.totals[..])
-        + size_of_val(&sample.readings[..])
-        + profile.map_or(0, |profile| profile.own_bytes(earlier_profile));
+    let mut bytes = profile.map_or(0, |profile| profile.own_bytes(earlier_profile));
     for other in &sample.beside {
         let track = Track::beside(&other.plan);
-        bytes += own_bytes(other, earlier.and_then(|earlier| earlier.on(track)));
+        bytes += profile_bytes(other, earlier.and_then(|earlier| earlier.on(track)));
     }
     bytes
 }
@@ -97,6 +100,8 @@ fn own_bytes(sample: &Sample, earlier: Option<&Sample>) -> usize {
 #[derive(Default)]
 pub struct History {
     entries: Vec<Entry>,
+    /// The sample that was added last, whole, as the next one mostly follows it.
+    last_added: Option<Sample>,
     /// An upper bound on the entries' memory. It is worked out exactly only when it passes the limit.
     bytes: usize,
     /// The end of the current interval, or `None` while the cursor follows the newest.
@@ -111,66 +116,113 @@ pub struct History {
 impl History {
     /// Adds samples among the others, unless they are there already. Give them in order of time.
     pub fn insert(&mut self, samples: impl IntoIterator<Item = Sample>) {
-        let mut added = Vec::new();
+        // These are the times of the intervals that new samples have cut short.
+        let mut split = Vec::new();
         for sample in samples {
-            if !self.has(sample.at) {
-                added.push(sample.at);
-                let index = self.index_of(sample.at);
-                if let Some(next) = self.entries.get_mut(index) {
-                    next.sample.tasks.left_out = next.own_left_out;
-                }
-                self.entries.insert(
-                    index,
-                    Entry {
-                        own_left_out: sample.tasks.left_out,
-                        sample,
-                        interval: None,
-                    },
-                );
+            if self.has(sample.at) {
+                continue;
             }
+            let index = self.index_of(sample.at);
+            if let Some(next) = self.entries.get(index) {
+                split.push(next.head().at);
+                self.entries[index].packed.head.tasks.left_out = next.own_left_out;
+                self.make_stand_alone(index);
+            }
+            let earlier = self.sample_before(index);
+            let entry = Entry {
+                packed: self.pack(earlier.as_ref(), &sample, index..index),
+                own_left_out: sample.tasks.left_out,
+                interval: None,
+            };
+            self.entries.insert(index, entry);
+            self.derive_values(index, earlier.as_ref(), &sample);
+            self.last_added = Some(sample);
         }
-        // A new sample ends one interval, and starts the next if there is one.
-        let mut changed = Vec::new();
-        for at in added {
+        split.dedup();
+        for at in split {
             let index = self.index_of(at);
-            changed.extend([index, index + 1]);
-        }
-        changed.dedup();
-        changed.retain(|&index| index < self.entries.len());
-        for index in changed {
-            if let Some(frame) = self.derive_values(index)
-                && self.is_following()
-            {
-                self.set_current(index, frame);
-            }
+            self.replace_with_last(index..index + 1);
         }
         self.trim(MAX_SAMPLES);
+    }
+
+    /// Packs a sample that is to take the place of these entries.
+    fn pack(&self, earlier: Option<&Sample>, sample: &Sample, place: Range<usize>) -> PackedSample {
+        let is_chained = |entry: &&Entry| !entry.packed.stands_alone;
+        let before = self.entries[..place.start].iter().rev();
+        let after = self.entries[place.end..].iter();
+        let chain = before.take_while(is_chained).count() + after.take_while(is_chained).count();
+        if chain + 1 < LONGEST_CHAIN {
+            PackedSample::new(earlier, sample)
+        } else {
+            PackedSample::new(None, sample)
+        }
+    }
+
+    /// Lets the entry before this one change.
+    fn make_stand_alone(&mut self, index: usize) {
+        if !self.entries[index].packed.stands_alone {
+            self.entries[index].packed = PackedSample::new(None, &self.unpack(index));
+        }
+    }
+
+    /// Keeps only the last of some entries, whose interval then starts at the entry before them all.
+    fn replace_with_last(&mut self, entries: Range<usize>) {
+        let index = entries.start;
+        let earlier = index.checked_sub(1).map(|before| self.unpack(before));
+        let sample = self.unpack(entries.end - 1);
+        let packed = self.pack(earlier.as_ref(), &sample, entries.clone());
+        self.entries.drain(index..entries.end - 1);
+        self.entries[index].packed = packed;
+        self.derive_values(index, earlier.as_ref(), &sample);
+    }
+
+    fn unpack(&self, index: usize) -> Sample {
+        let stands_alone = |entry: &Entry| entry.packed.stands_alone;
+        let first = self.entries[..=index].iter().rposition(stands_alone);
+        let mut earlier = None;
+        for entry in &self.entries[first.unwrap_or(0)..index] {
+            earlier = Some(entry.packed.unpack(earlier.as_ref()));
+        }
+        self.entries[index].packed.unpack(earlier.as_ref())
+    }
+
+    fn sample_before(&mut self, index: usize) -> Option<Sample> {
+        let before = index.checked_sub(1)?;
+        match self.last_added.take() {
+            Some(sample) if sample.at == self.entries[before].head().at => Some(sample),
+            _ => Some(self.unpack(before)),
+        }
     }
 
     /// Whether it has the sample that was taken at this time.
     pub fn has(&self, at: u64) -> bool {
         let entry = self.entries.get(self.index_of(at));
-        entry.is_some_and(|entry| entry.sample.at == at)
+        entry.is_some_and(|entry| entry.head().at == at)
     }
 
     /// Works out the values of an entry whose interval is new or has changed.
-    fn derive_values(&mut self, index: usize) -> Option<TableFrame> {
-        let frame = self.frame_at(index);
+    fn derive_values(&mut self, index: usize, earlier: Option<&Sample>, later: &Sample) {
+        let frame = earlier.and_then(|earlier| self.frame_between(earlier, later));
         self.entries[index].interval = frame.as_ref().map(IntervalValues::of);
         self.bytes += self.bytes_at(index);
-        frame
+        if let Some(frame) = frame
+            && self.is_following()
+            && index + 1 == self.entries.len()
+        {
+            self.set_current(index, frame);
+        }
     }
 
     fn bytes_at(&self, index: usize) -> usize {
         let Entry {
-            sample, interval, ..
+            packed, interval, ..
         } = &self.entries[index];
-        let raw = size_of_val(&sample.totals[..]) + size_of_val(&sample.readings[..]);
         let before = self.entries[..index].last();
-        let own = own_bytes(sample, before.map(|before| &before.sample));
+        let own = packed.bytes() + profile_bytes(&packed.head, before.map(Entry::head));
         let Some(interval) = interval else {
-            // The first sample of a plan is charged for the plan, which is about twice its size.
-            return 2 * raw + own;
+            // The first sample of a plan is charged for the plan, which is about six times its size.
+            return 6 * packed.bytes() + own;
         };
         let mut bytes = own + size_of_val(&*interval.values);
         // Likewise, a table is charged to the first interval that uses it.
@@ -198,12 +250,11 @@ impl History {
                 .cheapest_to_drop(3)
                 .or_else(|| self.cheapest_to_drop(1))
                 .unwrap_or(0..1);
-            let joined = dropped.start;
-            if let Some(before) = joined.checked_sub(1) {
-                let start = self.entries[before].sample.at;
+            if let Some(before) = dropped.start.checked_sub(1) {
+                let start = self.entries[before].head().at;
                 for index in dropped.clone() {
                     let (earlier, later) = self.entries.split_at_mut(index + 1);
-                    let (dropped, next) = (&earlier[index].sample, &mut later[0].sample);
+                    let (dropped, next) = (earlier[index].head(), &mut later[0].packed.head);
                     join_left_out(start, dropped, next);
                     for (dropped, next) in dropped.beside.iter().zip(&mut next.beside) {
                         if dropped.shares_plan_with(next) {
@@ -212,8 +263,7 @@ impl History {
                     }
                 }
             }
-            self.entries.drain(dropped);
-            self.derive_values(joined);
+            self.replace_with_last(dropped.start..dropped.end + 1);
         }
     }
 
@@ -226,9 +276,9 @@ impl History {
         let mut least_loss = 1.0;
         // Each window has the run, and the sample that stays on each side of it.
         for (index, window) in self.entries.windows(count + 2).enumerate() {
-            let length = window[count + 1].sample.at - window[0].sample.at;
-            let first = window[1].sample.at;
-            let last = window[count].sample.at;
+            let length = window[count + 1].head().at - window[0].head().at;
+            let first = window[1].head().at;
+            let last = window[count].head().at;
             let distance = cursor.abs_diff(cursor.clamp(first, last)).min(now - last);
             let loss = length as f64 / distance as f64;
             if loss < least_loss && window[1..].iter().all(|entry| entry.interval.is_some()) {
@@ -241,32 +291,54 @@ impl History {
 
     /// The frame of the interval that ends at an entry.
     fn frame_at(&mut self, index: usize) -> Option<TableFrame> {
-        let earlier = &self.entries[index.checked_sub(1)?].sample;
-        let later = &self.entries[index].sample;
+        let earlier = self.unpack(index.checked_sub(1)?);
+        let later = self.entries[index].packed.unpack(Some(&earlier));
+        self.frame_between(&earlier, &later)
+    }
+
+    fn frame_between(&mut self, earlier: &Sample, later: &Sample) -> Option<TableFrame> {
         if later.at - earlier.at == REPEAT_NANOS {
             return None;
         }
-        if self.entries.last()?.sample.shares_plan_with(later) {
+        if self.entries.last()?.head().shares_plan_with(later) {
             self.present.between(earlier, later)
         } else {
             self.past.between(earlier, later)
         }
     }
 
-    pub fn samples(&self) -> impl DoubleEndedIterator<Item = &Sample> + ExactSizeIterator {
-        self.entries.iter().map(|entry| &entry.sample)
+    /// Every sample without its readings and totals. [`sample`](Self::sample) gives those too.
+    pub fn heads(&self) -> impl DoubleEndedIterator<Item = &Sample> + ExactSizeIterator {
+        self.entries.iter().map(Entry::head)
     }
 
-    /// The samples from one time to another, with both ends.
-    pub fn samples_in(&self, times: Range<u64>) -> impl DoubleEndedIterator<Item = &Sample> {
-        self.samples()
-            .filter(move |sample| (times.start..=times.end).contains(&sample.at))
+    /// The heads from one time to another, with both ends.
+    pub fn heads_in(&self, times: Range<u64>) -> impl DoubleEndedIterator<Item = &Sample> {
+        self.heads()
+            .filter(move |head| (times.start..=times.end).contains(&head.at))
+    }
+
+    /// The whole sample that was taken at this time.
+    pub fn sample(&self, at: u64) -> Option<Sample> {
+        self.has(at).then(|| self.unpack(self.index_of(at)))
+    }
+
+    /// The first and the last whole sample from one time to another, if there are two.
+    pub fn ends_of(&self, times: Range<u64>) -> Option<(Sample, Sample)> {
+        let mut heads = self.heads_in(times);
+        let (first, last) = (heads.next()?, heads.next_back()?);
+        self.sample(first.at).zip(self.sample(last.at))
+    }
+
+    /// Every sample, for [`unpack_all`].
+    pub fn packed(&self) -> impl Iterator<Item = &PackedSample> {
+        self.entries.iter().map(|entry| &entry.packed)
     }
 
     /// From the first sample to the last.
     pub fn span(&self) -> Range<u64> {
         match (self.entries.first(), self.entries.last()) {
-            (Some(first), Some(last)) => first.sample.at..last.sample.at,
+            (Some(first), Some(last)) => first.head().at..last.head().at,
             _ => 0..0,
         }
     }
@@ -316,7 +388,7 @@ impl History {
 
     /// The first entry that is not earlier than this.
     fn index_of(&self, at: u64) -> usize {
-        self.entries.partition_point(|entry| entry.sample.at < at)
+        self.entries.partition_point(|entry| entry.head().at < at)
     }
 
     /// Stops following: at an entry's interval, or with no entry, where the cursor is.
@@ -332,7 +404,7 @@ impl History {
     }
 
     fn set_current(&mut self, index: usize, frame: TableFrame) {
-        self.current_times = self.entries[index - 1].sample.at..self.entries[index].sample.at;
+        self.current_times = self.entries[index - 1].head().at..self.entries[index].head().at;
         self.current = Some(frame);
     }
 }

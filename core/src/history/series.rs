@@ -36,7 +36,7 @@ impl History {
     ) -> impl Iterator<Item = Point> + 'a {
         // Neighbouring intervals mostly share a table, so the cell is looked up once for each.
         let mut known_table = table;
-        let mut position = Some(row * table.columns.len() + column);
+        let mut position = table.position_of(row, column);
         let end = (self.index_of(until) + 1).min(self.entries.len());
         self.entries[..end]
             .windows(2)
@@ -49,8 +49,8 @@ impl History {
                 }
                 let value = position.map(|position| interval.values[position]);
                 Some(Point {
-                    from: pair[0].sample.at,
-                    to: pair[1].sample.at,
+                    from: pair[0].head().at,
+                    to: pair[1].head().at,
                     value: value.filter(|value| value.is_finite()),
                 })
             })
@@ -61,8 +61,8 @@ impl History {
         let mut marks = Vec::new();
         let first = self.index_of(since).saturating_sub(1);
         for pair in self.entries[first..].windows(2).rev() {
-            let earlier = &pair[0].sample;
-            let later = &pair[1].sample;
+            let earlier = pair[0].head();
+            let later = pair[1].head();
             let steady = |unix_nanos: i64| {
                 let ago = later.unix_nanos.saturating_sub(unix_nanos).max(0);
                 later.at.saturating_sub(ago.unsigned_abs()).max(earlier.at)
@@ -99,5 +99,5 @@ fn position_in(other: &Table, table: &Table, row: usize, column: usize) -> Optio
     }
     let row = other.layout.find(&table.row(row).id)?;
     let column = other.find_column(&table.column(column).name)?;
-    Some(row * other.columns.len() + column)
+    other.position_of(row, column)
 }

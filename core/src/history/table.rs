@@ -13,6 +13,8 @@ use crate::sample::Sample;
 pub struct Table {
     pub layout: Arc<Layout>,
     pub columns: Vec<TableColumn>,
+    /// The row and the column of each cell that can have a value, in order. A CPU has none in the L3's columns.
+    cells: Vec<(u32, u32)>,
 }
 
 /// What is worked out once for each of a [`Table`]'s columns.
@@ -47,7 +49,29 @@ impl Table {
                 });
             }
         }
-        Self { layout, columns }
+        let mut cells = Vec::new();
+        for row in 0..layout.rows.len() {
+            for index in layout.columns_of(row) {
+                if let Ok(column) = columns.binary_search_by_key(&index, |column| column.index) {
+                    cells.push((row as u32, column as u32));
+                }
+            }
+        }
+        Self {
+            layout,
+            columns,
+            cells,
+        }
+    }
+
+    pub(super) fn cells(&self) -> impl ExactSizeIterator<Item = (usize, usize)> {
+        let cells = self.cells.iter();
+        cells.map(|&(row, column)| (row as usize, column as usize))
+    }
+
+    /// A cell's place among [`cells`](Self::cells).
+    pub(super) fn position_of(&self, row: usize, column: usize) -> Option<usize> {
+        self.cells.binary_search(&(row as u32, column as u32)).ok()
     }
 
     pub fn row(&self, row: usize) -> &Row {

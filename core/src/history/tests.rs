@@ -61,7 +61,7 @@ fn a_full_history_keeps_the_whole_run_every_count_and_the_paused_interval() {
     }
     // Of 401 samples, 114 joins drop three each.
     assert_eq!(
-        (history.samples().count(), history.span()),
+        (history.heads().count(), history.span()),
         (59, 0..400 * SECOND)
     );
     let counted =
@@ -84,15 +84,56 @@ fn a_full_history_keeps_the_whole_run_every_count_and_the_paused_interval() {
 #[test]
 fn large_samples_are_joined_to_fit_the_memory() {
     let (mut history, mut sample) = (History::default(), run(&[("instructions", 0)]).remove(0));
-    sample.totals.resize((1 << 20) / size_of::<u64>(), 0);
     for second in 0..200 {
+        // Each total's step takes eight bytes, from the sample before or from zero.
+        let total = (1 << 52) + (second << 49) % (1 << 54);
+        sample.totals = vec![total; (1 << 20) / size_of::<u64>()];
         history.insert([Sample {
             at: second * SECOND,
             ..sample.clone()
         }]);
-        assert!(history.samples().len() < MAX_BYTES >> 20);
+        assert!(history.heads().len() < MAX_BYTES >> 20);
     }
-    assert!(history.samples().len() > 40 && history.span() == (0..199 * SECOND));
+    assert!(history.heads().len() > 40 && history.span() == (0..199 * SECOND));
+}
+
+#[test]
+fn every_sample_comes_back_as_it_was_after_joins_and_inserts_in_any_order() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut samples = run(&[("cycles,instructions", 150), ("cycles", 150)]);
+    for sample in &mut samples {
+        // Nothing that a recording may hold can be lost, however unlike a running total it is.
+        if random.u8(..10) == 0 {
+            sample.totals[0] = random.u64(..);
+            sample.readings[0] = crate::sample::Reading {
+                at: random.u64(..),
+                enabled: random.u64(..),
+                running: random.u64(..),
+                epoch: random.u32(..),
+                missing: Some(crate::sample::Missing::Stolen),
+            };
+        }
+        if random.bool() {
+            sample.beside.push(sample.clone());
+        }
+    }
+    let counts = |sample: &Sample| {
+        let all = std::iter::once(sample).chain(&sample.beside);
+        all.map(|own| (own.readings.clone(), own.totals.clone()))
+            .collect_vec()
+    };
+    let mut history = History::default();
+    for _ in 0..60 {
+        let first = random.usize(..samples.len());
+        history.insert(samples[first..].iter().take(20).cloned());
+        history.trim(100);
+        for kept in unpack_all(history.packed()) {
+            let original = samples.iter().find(|sample| sample.at == kept.at).unwrap();
+            assert_eq!(counts(&kept), counts(original));
+            assert_eq!(counts(&history.sample(kept.at).unwrap()), counts(original));
+        }
+    }
+    assert!(history.heads().len() > 90);
 }
 
 #[test]
@@ -144,7 +185,7 @@ fn a_joined_interval_has_all_the_work_that_its_parts_left_out() {
         });
     }
     let cpu_seconds = |history: &History| -> f32 {
-        let work = history.samples().tuple_windows().map(|(earlier, later)| {
+        let work = history.heads().tuple_windows().map(|(earlier, later)| {
             let cpus = later.tasks.left_out.map_or(0.0, |left_out| left_out.cpus);
             cpus * ((later.at - earlier.at) / SECOND) as f32
         });
@@ -172,6 +213,6 @@ fn profiles_count_towards_the_limit_on_memory() {
         sample.profile = Some(Arc::new(builder.totals().clone()));
         history.insert([sample]);
     }
-    assert!(history.samples().len() * CODES * size_of::<usize>() < MAX_BYTES);
+    assert!(history.heads().len() * CODES * size_of::<usize>() < MAX_BYTES);
     assert_eq!(history.span(), 0..150 * SECOND);
 }

@@ -115,7 +115,7 @@ pub fn keys(app: &App, canvas: &mut Canvas, mut line: Rect) {
     };
     let mut first = Vec::new();
     if app.requests.is_recording() {
-        let newest = app.timeline.whole().samples().next_back();
+        let newest = app.timeline.whole().heads().next_back();
         let has_triggers = newest.is_some_and(|newest| !newest.triggers.is_empty());
         first.extend(has_triggers.then_some(TRIGGERS));
         first.push(GO_TO_TIME);

@@ -116,7 +116,7 @@ pub fn draw(app: &App, focus: Focus, canvas: &mut Canvas, area: Rect, first: &mu
 
 fn why_no_code(app: &App) -> &'static str {
     let history = &app.timeline.history;
-    let last = history.samples_in(history.current_times()).next_back();
+    let last = history.heads_in(history.current_times()).next_back();
     let profile = last.and_then(|sample| sample.profile.as_ref());
     if profile.is_some_and(|profile| profile.is_behind) {
         "Reading names…"

@@ -15,6 +15,7 @@ use pmctop_core::verdict::Verdict;
 
 use super::baseline::Baseline;
 use super::chrome::Chrome;
+use super::controls;
 use super::navigation::{Focus, Navigation};
 use super::playback::Playback;
 use super::processes::Processes;
@@ -22,7 +23,7 @@ use super::requests::{Requests, has_rows_of};
 use super::timeline::Timeline;
 use super::view_state::ViewState;
 use super::views;
-use super::{controls, jumps};
+use super::wording::news_of_trigger;
 use crate::options::CountOptions;
 use crate::session::Session;
 use crate::tui::config::{Config, Palette};
@@ -116,9 +117,9 @@ impl App {
         {
             self.requests.end("the processes have ended".to_owned());
         }
-        let newest = self.timeline.whole().samples().next_back();
+        let newest = self.timeline.whole().heads().next_back();
         let has_fired = newest.is_some_and(|newest| sample.last_trigger() > newest.last_trigger());
-        if has_fired && let Some(news) = jumps::news_of_trigger(&sample) {
+        if has_fired && let Some(news) = news_of_trigger(&sample) {
             self.chrome.tell(news);
         }
         let has_new_controls =
@@ -294,7 +295,7 @@ impl App {
 
     /// The newest sample of what was asked for.
     fn newest(&self) -> Option<&Sample> {
-        let newest = self.timeline.whole().samples().next_back()?;
+        let newest = self.timeline.whole().heads().next_back()?;
         let mut beside = newest.beside.iter();
         let asked = beside.find(|other| Arc::ptr_eq(&other.plan, &self.requests.plan));
         Some(asked.unwrap_or(newest))

@@ -23,10 +23,8 @@ pub struct Baseline {
 
 impl Baseline {
     pub fn mark(history: &History, times: Range<u64>, can_extend: bool) -> Result<Self> {
-        let mut samples = history.samples_in(times);
-        let ends = samples.next().zip(samples.next_back());
-        let (first, last) = ends.context("there are no values yet")?;
-        let frame = TableDeriver::default().between(first, last);
+        let (first, last) = history.ends_of(times).context("there are no values yet")?;
+        let frame = TableDeriver::default().between(&first, &last);
         Ok(Self {
             frame: frame.context("a baseline cannot span a change of view")?,
             times: Some(first.at..last.at),
@@ -105,14 +103,16 @@ impl Baseline {
 
 /// The totals of the plan's view if the recording has that, or else of its first view.
 fn recorded_totals(path: &Path, plan: &Plan) -> Result<Option<Frame>> {
-    const PARTS: u64 = 50;
+    // The run is added up in parts, so that a fault costs only its part. Large samples take long to read.
+    const TOTALS_TO_READ: usize = 80_000;
     let mut recording = Recording::open(path)?;
     let first = recording.sample(0)?;
     let start = first.at;
+    let parts = (TOTALS_TO_READ / first.totals.len().max(1)).clamp(16, 50) as u64;
     let first_view = first.plan.view.clone();
     let end = recording.sample(recording.len() - 1)?.at;
     let replay = Replay {
-        interval: Some(Duration::from_nanos(end.saturating_sub(start) / PARTS)),
+        interval: Some(Duration::from_nanos(end.saturating_sub(start) / parts)),
         ..Replay::default()
     };
     let mut of_same_view = Totals::new(Grouping::Everywhere);

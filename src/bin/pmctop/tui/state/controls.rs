@@ -45,7 +45,7 @@ pub fn update_live_banner(requests: &Requests, chrome: &mut Chrome) {
 
 /// The values that controls had last been given by the shown interval of a recording.
 pub fn recorded_banner(history: &History) -> Option<String> {
-    let shown = history.samples_in(history.current_times()).next_back()?;
+    let shown = history.heads_in(history.current_times()).next_back()?;
     let mut latest: Vec<&ControlChange> = Vec::new();
     for change in shown.changes.iter() {
         latest.retain(|earlier| {

@@ -40,10 +40,10 @@ impl Effect {
 
     /// The interval in which the change came belongs to neither side.
     fn compare(&mut self, history: &History) -> Option<Comparison> {
-        if history.samples().next_back()?.changes.is_empty() {
+        if history.heads().next_back()?.changes.is_empty() {
             return None;
         }
-        let samples: Vec<_> = history.samples_in(0..history.current_times().end).collect();
+        let samples: Vec<_> = history.heads_in(0..history.current_times().end).collect();
         let first_after = 1 + samples
             .windows(2)
             .rposition(|pair| !pair[1].changes_since(pair[0]).is_empty())?;
@@ -54,14 +54,18 @@ impl Effect {
             .rposition(|sample| sample.unix_nanos < changes[0].unix_nanos)?;
         let start = far_end(samples[..=last_before].iter().rev().copied())?;
         let end = far_end(samples[first_after..].iter().copied())?;
+        let mut frame_of = |times| {
+            let (earlier, later) = history.ends_of(times)?;
+            self.deriver.between(&earlier, &later)
+        };
         Some(Comparison {
             at: samples[first_after].at,
             what: changes
                 .iter()
                 .map(|change| format!("{}={}", change.control, change.value))
                 .join(" "),
-            before: self.deriver.between(start, samples[last_before])?,
-            after: self.deriver.between(samples[first_after], end)?,
+            before: frame_of(start.at..samples[last_before].at)?,
+            after: frame_of(samples[first_after].at..end.at)?,
         })
     }
 }

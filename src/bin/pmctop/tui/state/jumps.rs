@@ -10,7 +10,7 @@ use pmctop_core::sample::{Sample, Track};
 use super::app::App;
 use super::recorded_rows::newcomers_at_trigger;
 use super::timeline::Timeline;
-use super::wording::clock;
+use super::wording::{clock, news_of_trigger};
 use crate::times::parse_time;
 
 /// Goes to the last or the next trigger, chooses its column, and says which it is.
@@ -58,17 +58,8 @@ fn column_of(table: &Table, formula: &str) -> Option<usize> {
     })
 }
 
-/// The latest trigger that a sample knows of.
-pub fn news_of_trigger(sample: &Sample) -> Option<String> {
-    let trigger = sample.triggers.last()?;
-    Some(format!(
-        "Trigger at {}: {trigger}",
-        clock(trigger.unix_nanos)
-    ))
-}
-
 fn trigger_in_history(timeline: &Timeline, from: u64, direction: isize) -> Option<Sample> {
-    let samples: Vec<_> = timeline.whole().samples().collect();
+    let samples: Vec<_> = timeline.whole().heads().collect();
     let mut fired = samples
         .windows(2)
         .filter(|pair| pair[1].last_trigger() > pair[0].last_trigger())
@@ -113,8 +104,8 @@ pub fn to_time(timeline: &mut Timeline, text: &str) -> Result<String> {
 
 fn steady_time_in_history(timeline: &Timeline, time: Time) -> Option<i128> {
     let history = timeline.whole();
-    let first = history.samples().next()?;
-    let moment = time.moment(first, history.samples().next_back()?);
-    let before = history.samples().rfind(|sample| moment.until(sample) <= 0);
+    let first = history.heads().next()?;
+    let moment = time.moment(first, history.heads().next_back()?);
+    let before = history.heads().rfind(|sample| moment.until(sample) <= 0);
     Some(moment.on_clock_of(before.unwrap_or(first)))
 }

@@ -352,7 +352,7 @@ impl Playback {
 
     /// Puts the samples around a time into history.
     pub fn fill(&mut self, history: &mut History, at: u64, reach: u64) {
-        if self.known.len() > 2 * history.samples().len() {
+        if self.known.len() > 2 * history.heads().len() {
             self.known.retain(|known| history.has(known.at));
         }
         let Some(middle) = self.number_at(at).map(|number| number / self.stride()) else {

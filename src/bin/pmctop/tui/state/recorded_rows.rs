@@ -17,7 +17,7 @@ pub fn kind_of_tasks(app: &App) -> Option<TaskKind> {
     match &app.timeline.playback {
         Some(playback) => playback.kind_of_tasks,
         None => {
-            let newest = app.timeline.whole().samples().next_back()?;
+            let newest = app.timeline.whole().heads().next_back()?;
             newest.on(Track::Tasks)?.plan.target.task_kind()
         }
     }
@@ -59,7 +59,7 @@ pub fn newcomers_at_trigger(app: &App) -> Option<String> {
     const MAX_NAMES: usize = 4;
     let history = &app.timeline.history;
     history.current()?.frame.triggers.first()?;
-    let mut ends = history.samples_in(history.current_times());
+    let mut ends = history.heads_in(history.current_times());
     let (start, end) = (ends.next()?, ends.next_back()?);
     let slots = end.tasks.slots.iter().zip(end.tasks.since(&start.tasks));
     let new = slots.filter_map(|(task, stayed)| task.as_ref().filter(|_| stayed.is_none()));

@@ -4,12 +4,13 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
 use pmctop_core::derive::{Deriver, Frame, Grouping, Layout, Level};
+use pmctop_core::history::{PackedSample, unpack_all};
 use pmctop_core::output::report::Html;
 use pmctop_core::output::text::timestamp;
 use pmctop_core::output::{Format, FrameWriter};
 use pmctop_core::recording::Writer;
-use pmctop_core::sample::Sample;
 use pmctop_drivers::os;
 
 use super::app::App;
@@ -27,11 +28,10 @@ pub fn save(app: &App) -> Result<String> {
         DisplayMode::Map => Grouping::By(Level::Cpu),
         DisplayMode::Tree => Grouping::Everywhere,
     };
-    let mut samples = history.samples_in(history.current_times());
-    let first = samples.next().context(NO_VALUES)?;
-    let last = samples.next_back().context(NO_VALUES)?;
+    let ends = history.ends_of(history.current_times());
+    let (first, last) = ends.context(NO_VALUES)?;
     let mut deriver = Deriver::new(grouping);
-    let mut frame = deriver.derive(first, last).context(NO_VALUES)?.clone();
+    let mut frame = deriver.derive(&first, &last).context(NO_VALUES)?.clone();
     // The banner shows a change at once, before any sample has it.
     if let Ok(session) = app.requests.session()
         && !app.timeline.is_paused()
@@ -80,11 +80,10 @@ fn text(app: &App, shown: &Frame, format: Format) -> Vec<u8> {
 /// A report of the shown interval, and of the chart's stretch before it.
 fn page(app: &App, shown: &Frame, grouping: Grouping) -> String {
     const MAX_INTERVALS: usize = 60;
-    let end = app.timeline.history.current_times().start;
-    let samples: Vec<_> = app
-        .timeline
-        .history
-        .samples_in(end.saturating_sub(app.timeline.window().length)..end)
+    let history = &app.timeline.history;
+    let end = history.current_times().start;
+    let samples: Vec<_> = history
+        .heads_in(end.saturating_sub(app.timeline.window().length)..end)
         .collect();
     let mut html = Html::default();
     let mut deriver = Deriver::new(grouping);
@@ -96,7 +95,9 @@ fn page(app: &App, shown: &Frame, grouping: Grouping) -> String {
     for plan in this_view.chunk_by(|a, b| a.shares_plan_with(b)) {
         for first in (0..plan.len() - 1).step_by(stride) {
             let last = (first + stride).min(plan.len() - 1);
-            if let Some(frame) = deriver.derive(plan[first], plan[last]) {
+            if let Some((earlier, later)) = history.ends_of(plan[first].at..plan[last].at)
+                && let Some(frame) = deriver.derive(&earlier, &later)
+            {
                 html.push(frame);
             }
         }
@@ -114,7 +115,7 @@ fn page(app: &App, shown: &Frame, grouping: Grouping) -> String {
 /// A copy of history, for another thread to write as a recording.
 pub struct HistoryFile {
     pub name: String,
-    samples: Vec<Sample>,
+    samples: Vec<PackedSample>,
 }
 
 impl HistoryFile {
@@ -126,10 +127,10 @@ impl HistoryFile {
             "this is a recording already"
         );
         ensure!(history.current().is_some(), NO_VALUES);
-        let last = history.samples().next_back().context(NO_VALUES)?;
+        let last = history.heads().next_back().context(NO_VALUES)?;
         Ok(Self {
             name: format!("{}.{EXTENSION}", free_stem(last.unix_nanos, &[EXTENSION])),
-            samples: history.samples().cloned().collect(),
+            samples: history.packed().cloned().collect(),
         })
     }
 
@@ -142,10 +143,11 @@ impl HistoryFile {
 
     fn write_samples(&self) -> Result<()> {
         let file = os::create_private_file(Path::new(&self.name), false)?;
-        let stretches = self.samples.chunk_by(Sample::shares_plan_with);
-        let mut writer = Writer::new(file, stretches.map(|samples| &*samples[0].plan))?;
-        for sample in &self.samples {
-            writer.write(sample)?;
+        let heads = self.samples.iter().map(PackedSample::head);
+        let firsts = heads.dedup_by(|a, b| a.shares_plan_with(b));
+        let mut writer = Writer::new(file, firsts.map(|first| &*first.plan))?;
+        for sample in unpack_all(self.samples.iter()) {
+            writer.write(&sample)?;
         }
         Ok(())
     }

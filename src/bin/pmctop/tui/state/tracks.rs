@@ -1,7 +1,7 @@
 //! Which track the timeline shows: the machine, or the tasks or the functions that are beside it.
 
 use itertools::Itertools;
-use pmctop_core::history::History;
+use pmctop_core::history::{History, unpack_all};
 use pmctop_core::sample::{Sample, Track};
 
 use super::timeline::Timeline;
@@ -38,7 +38,7 @@ impl Timeline {
             }
             None => (asked, Track::Main),
         };
-        let earlier = self.whole().samples().next_back();
+        let earlier = self.whole().heads().next_back();
         let ends_interval = (earlier.and_then(|earlier| earlier.on(track)))
             .zip(sample.on(track))
             .is_some_and(|(earlier, later)| earlier.shares_plan_with(later));
@@ -48,13 +48,13 @@ impl Timeline {
         }
     }
 
-    /// A sample of a track near the shown time, if there is any.
+    /// The head of a sample of a track near the shown time, if there is any.
     pub fn nearest_on(&mut self, track: Track) -> Option<Sample> {
         let at = self.middle_of_shown();
         if let Some(playback) = &mut self.playback {
             return playback.nearest_on(track, at);
         }
-        let on_track = self.whole().samples().filter_map(|sample| sample.on(track));
+        let on_track = self.whole().heads().filter_map(|sample| sample.on(track));
         let intervals = on_track
             .tuple_windows()
             .filter(|(start, end): &(&Sample, &Sample)| start.shares_plan_with(end));
@@ -86,8 +86,8 @@ impl Timeline {
             self.history.follow();
             if track != Track::Main {
                 let mut shown = History::default();
-                let on_track = self.history.samples().filter_map(|sample| sample.on(track));
-                shown.insert(on_track.cloned());
+                let samples = unpack_all(self.history.packed());
+                shown.insert(samples.filter_map(|sample| sample.on(track).cloned()));
                 self.hidden_main = Some(std::mem::replace(&mut self.history, shown));
             }
         }

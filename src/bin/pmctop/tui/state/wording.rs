@@ -1,10 +1,20 @@
-//! Times, as messages and panels give them.
+//! Times and triggers, as messages and panels give them.
 
 use pmctop_core::output::text::timestamp;
+use pmctop_core::sample::Sample;
 
 /// The time of day, in the zone that exports use.
 pub fn clock(unix_nanos: i64) -> String {
     timestamp(unix_nanos).strftime("%H:%M:%S UTC").to_string()
+}
+
+/// The latest trigger that a sample knows of.
+pub fn news_of_trigger(sample: &Sample) -> Option<String> {
+    let trigger = sample.triggers.last()?;
+    Some(format!(
+        "Trigger at {}: {trigger}",
+        clock(trigger.unix_nanos)
+    ))
 }
 
 /// A length of time, in two or three digits.
