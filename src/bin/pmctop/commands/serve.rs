@@ -18,6 +18,9 @@ use crate::sink::tell;
 use crate::with::WithOption;
 use crate::{http, run, shutdown};
 
+/// Prometheus usually scrapes this often, and a sample that no scrape sees only disturbs the CPUs.
+const DEFAULT_INTERVAL: Duration = Duration::from_secs(15);
+
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:
@@ -26,6 +29,7 @@ use crate::{http, run, shutdown};
   sudo pmctop serve --view memory --by cpu --listen 0.0.0.0:9762
   pmctop serve --demo",
     mut_arg("by", |by| by.help("Series at this level too: cpu, core or node; or instead: process or cgroup")),
+    mut_arg("interval", |interval| interval.help("The time between samples: 100 is milliseconds; also 250ms, 2s, 1m [default: 15s]")),
     mut_arg("rate", |rate| rate.hide(true))
 )]
 pub struct Serve {
@@ -80,6 +84,7 @@ impl Serve {
             let why = "`serve` has no series for functions or lines; use `stat` or `record`";
             return Err(pmctop::Error::Usage(why.to_owned()).into());
         }
+        self.count.interval.get_or_insert(DEFAULT_INTERVAL);
         let session = Session::open(&self.source)?;
         self.with.resolve(&session, &mut self.count)?;
         shutdown::end_on_signals()?;
