@@ -217,6 +217,12 @@ enum pmctop_status pmctop_setup_check(const struct pmctop_setup *setup, const ch
 // The names of one pmctop_list, one a line. Free them with pmctop_text_free.
 enum pmctop_status pmctop_setup_list(const struct pmctop_setup *setup, int list, char **names);
 
+// The CPU's maker in lower case, such as "intel" or "amd". Free it with pmctop_text_free.
+enum pmctop_status pmctop_setup_vendor(const struct pmctop_setup *setup, char **vendor);
+
+// Gives 1 if the CPU has AMD's instruction-based sampling, and otherwise 0.
+enum pmctop_status pmctop_setup_has_ibs(const struct pmctop_setup *setup, int *has_ibs);
+
 void pmctop_setup_free(struct pmctop_setup *setup);
 
 #ifdef __cplusplus

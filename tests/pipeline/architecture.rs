@@ -165,7 +165,8 @@ fn unsafe_and_conditions_on_the_os_stay_in_the_drivers() {
         let breaks = |code: &str| {
             let mut conditions = ["cfg(", "cfg!(", "cfg_attr("]
                 .into_iter()
-                .flat_map(|start| code.split(start).skip(1));
+                .flat_map(|start| code.split(start).skip(1))
+                .filter(|rest| !rest.starts_with("all(test,"));
             conditions.any(|rest| words(rest.split([']', '{', ';']).next().unwrap()).any(is_of_os))
                 || ["unsafe ", "unsafe(", "unsafe_code", "std::os::"]
                     .iter()

@@ -71,16 +71,16 @@ fn each_format_names_the_host_and_gives_the_verdict() {
 fn messages_are_in_the_users_words() {
     for (arguments, expected) in [
         (
-            "stat --demo zen3 --view topdown",
+            "stat --demo zen3 --view topdown -n 1",
             "this CPU has no `topdown` view; try the `dispatch` view",
         ),
         (
-            "stat --demo zen3 -M backend_bound",
+            "stat --demo zen3 -M backend_bound -n 1",
             "cannot count backend_bound: this CPU lacks a needed event",
         ),
         (
-            "stat --demo zen3 -M l3_hitrate --by process",
-            "has no share of the L3 cache counters",
+            "stat --demo zen3 -M package_power --by process -n 1",
+            "has no share of the energy meters",
         ),
         (
             "list metrics nonesuch --demo",
