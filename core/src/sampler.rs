@@ -1,12 +1,14 @@
 //! Takes samples on an absolute timer, and takes a new plan when asked or when the machine changes.
 
 mod following;
+mod timer;
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
+use self::timer::Timer;
 use crate::catalog::Catalog;
 use crate::derive::RowId;
 use crate::plan::{Plan, Request};
@@ -66,32 +68,6 @@ impl SamplerHandle {
     /// Does nothing if the stream has already ended.
     pub fn send(&self, command: Command) {
         let _ = self.0.send(command);
-    }
-}
-
-/// Ticks on a fixed grid, so that the time that sampling takes adds no drift.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Timer {
-    due: Instant,
-    period: Duration,
-}
-
-impl Timer {
-    fn starting_now(period: Duration) -> Self {
-        Self {
-            due: Instant::now() + period,
-            period,
-        }
-    }
-
-    /// Moves on after a tick. Ticks missed in a stall are dropped, and so is one that would follow too soon.
-    fn advance(&mut self, now: Instant) {
-        self.due += self.period;
-        if self.due <= now {
-            let behind = (now + self.period / 2 - self.due).as_nanos();
-            let into_period = Duration::from_nanos((behind % self.period.as_nanos()) as u64);
-            self.due = now + self.period / 2 + (self.period - into_period);
-        }
     }
 }
 
@@ -443,22 +419,5 @@ mod tests {
         };
         sampler.run_with(wait_until, count).unwrap();
         assert_eq!(samples, 2 * 3);
-    }
-
-    #[test]
-    fn the_timer_keeps_its_grid_and_makes_no_burst() {
-        let (start, ms) = (Instant::now(), Duration::from_millis);
-        let after_tick_at = |late| {
-            let mut timer = Timer {
-                due: start,
-                period: ms(100),
-            };
-            timer.advance(start + ms(late));
-            timer.due - start
-        };
-        assert_eq!(
-            [3, 99, 530, 590].map(after_tick_at),
-            [100, 100, 600, 700].map(ms)
-        );
     }
 }

@@ -1,6 +1,5 @@
 //! Kernels that mislead, and rivals for the counters, on a scripted perf_event.
 
-use std::io::{self, ErrorKind};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,10 +10,11 @@ use pmctop_core::machine::{CoreType, Identity, Machine};
 use pmctop_core::plan::{Request, Target};
 use pmctop_core::sample::{Missing, Sample};
 use pmctop_core::source::{Clock, Host, Source};
-use pmctop_drivers::perf::{GroupReading, Perf, PerfEvent, PerfGroup, PerfTarget, Refusal};
+use pmctop_drivers::perf::PerfTarget;
 
 use crate::common::assert_close;
 use crate::fake::{Place, Tree};
+use crate::scripted::{Kernel, Open, Script, Totals};
 use crate::{Run, rows_at, select, value};
 
 const SECOND: u64 = 1_000_000_000;
@@ -22,82 +22,6 @@ const ZEN3: (Vendor, u32, u32) = (Vendor::Amd, 0x19, 0x21);
 const ZEN4: (Vendor, u32, u32) = (Vendor::Amd, 0x19, 0x61);
 const ALDER_LAKE: (Vendor, u32, u32) = (Vendor::Intel, 6, 0x97);
 const SAPPHIRE_RAPIDS: (Vendor, u32, u32) = (Vendor::Intel, 6, 0x8f);
-
-/// A group that has been open for a while.
-struct Open {
-    events: Vec<PerfEvent>,
-    target: PerfTarget,
-    since: u64,
-    now: u64,
-}
-
-struct Totals {
-    enabled: u64,
-    running: u64,
-    counts: Vec<u64>,
-}
-
-impl Open {
-    /// Each event counts once a microsecond while the group runs.
-    fn running_for(&self, running: u64) -> Totals {
-        Totals {
-            enabled: self.now - self.since,
-            running,
-            counts: vec![running / 1000; self.events.len()],
-        }
-    }
-}
-
-/// A kernel, as the totals of any group at any time, or the index of the event that it refuses.
-type Script = fn(&Open) -> Result<Totals, usize>;
-
-struct Kernel(Clock, Script);
-
-struct Group {
-    clock: Clock,
-    script: Script,
-    open: Open,
-    counts: Vec<u64>,
-}
-
-impl Perf for Kernel {
-    fn open(
-        &self,
-        events: &[PerfEvent],
-        target: &PerfTarget,
-    ) -> Result<Box<dyn PerfGroup>, Refusal> {
-        let open = Open {
-            events: events.to_vec(),
-            target: target.clone(),
-            since: self.0.now(),
-            now: self.0.now(),
-        };
-        self.1(&open).map_err(|member| Refusal {
-            member,
-            error: ErrorKind::InvalidInput.into(),
-        })?;
-        Ok(Box::new(Group {
-            clock: self.0.clone(),
-            script: self.1,
-            open,
-            counts: Vec::new(),
-        }))
-    }
-}
-
-impl PerfGroup for Group {
-    fn read(&mut self) -> io::Result<GroupReading<'_>> {
-        // A read takes a little time.
-        self.open.now = self.clock.now().max(self.open.now + 10);
-        let totals = (self.script)(&self.open).unwrap();
-        self.counts = totals.counts;
-        Ok(GroupReading {
-            enabled: totals.enabled,
-            running: totals.running,
-            counts: &self.counts,
-        })
-    }
-}
 
 /// Four CPUs, each pair with its own L3.
 fn tree(sockets: u32) -> Tree {

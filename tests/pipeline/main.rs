@@ -28,6 +28,8 @@ mod profiles;
 mod reports;
 mod rows;
 #[cfg(target_os = "linux")]
+mod scripted;
+#[cfg(target_os = "linux")]
 mod topology;
 #[cfg(target_os = "linux")]
 mod totals;

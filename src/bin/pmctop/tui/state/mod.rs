@@ -25,6 +25,7 @@ pub mod recorded_rows;
 pub mod requests;
 pub mod scope;
 pub mod snapshot;
+mod tabs;
 pub mod timeline;
 mod tracks;
 pub mod view_state;
