@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use clap::ArgAction;
 use pmctop::Error;
-use pmctop_catalog::spec::Privilege;
+use pmctop_catalog::spec::{self, Privilege};
 use pmctop_core::derive::Level;
 use pmctop_core::machine::Cpu;
 use pmctop_core::output::PerfStyle;
@@ -144,6 +144,14 @@ fn parse_delay(text: &str) -> Result<Delay, String> {
         "0" => Ok(Delay::None),
         time => parse_interval(time).map(Delay::For),
     }
+}
+
+/// Whether each event says `u` itself, or its group does. perf adds that letter only where the kernel insisted.
+fn lists_only_user_mode(count: &CountOptions) -> bool {
+    let lists = count.selection.events.iter();
+    let mut specs = lists.flat_map(|list| spec::parse_list(list).into_iter().flatten().flatten());
+    !count.selection.events.is_empty()
+        && specs.all(|spec| spec.modifiers.privilege() == Some(Privilege::User))
 }
 
 fn usage(why: &str) -> Error {
@@ -286,7 +294,7 @@ impl PerfOptions {
             names_dies: self.per_die,
             parts_boxes: self.no_merge,
             repeats_cores: self.percore_show_thread,
-            has_plain_names: self.all_user,
+            has_plain_names: self.all_user || lists_only_user_mode(count),
             has_times,
             names_summary: !self.no_csv_summary,
             has_only_metrics: self.metric_only || (self.topdown && !self.no_metric_only),
