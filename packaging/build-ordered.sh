@@ -13,7 +13,10 @@ trap 'rm -r "$scratch"' EXIT
 build() { cargo rustc --locked --release -p pmctop --bin pmctop -- "$@"; }
 
 trace() { # ARGUMENTS-OF-PMCTOP
-    valgrind -q --tool=callgrind --demangle=no --callgrind-out-file="$scratch/calls" "$program" "$@" >/dev/null
+    local command
+    command=$(printf '%q ' valgrind -q --tool=callgrind --demangle=no --callgrind-out-file="$scratch/calls" "$program" "$@")
+    # The monitor needs a terminal, which `script` provides.
+    TERM=xterm-256color SHELL=$BASH script -qec "stty cols 200 rows 50; $command" /dev/null </dev/zero >/dev/null
     sed -nE "s/^c?fn=\([0-9]+\) ([^']+).*/\1/p" "$scratch/calls" >>"$scratch/order"
 }
 
@@ -24,4 +27,6 @@ trace stat --format json -I 10 -n 3
 trace record -o "$scratch/run.pmc" -I 10 -n 3
 # The machine that builds may have no counters, so a simulated one adds the code that plans them.
 trace stat --demo zen4 -I 10 -n 3
+trace -I 200 -n 10
+trace --demo zen4:4 -I 200 -n 10
 build -C "link-arg=-Wl,--symbol-ordering-file=$scratch/order,--no-warn-symbol-ordering"

@@ -168,7 +168,7 @@ impl KernelUnits {
             "sys/kernel/tracing/events",
             "sys/kernel/debug/tracing/events",
         ];
-        let fix = "run with sudo, after `sudo mount -t tracefs nodev /sys/kernel/tracing`";
+        let fix = "as root, run `mount -t tracefs nodev /sys/kernel/tracing` and then pmctop";
         let found = roots
             .into_iter()
             .find(|root| self.sysfs.path(root).is_dir());

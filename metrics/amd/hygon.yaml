@@ -10,5 +10,5 @@ include:
 tables:
   cpu: amd/amdzen1
   amd_l3: amd/amdzen1
-checked: Hygon has no table for its cores. These first models are licensed from Zen 1, and Linux drives them as such, so the encodings are against AMD's tables for Zen 1. Later models get the generic views.
+checked: Hygon has no table for its cores. These first models are licensed from Zen 1, and Linux drives them as such, so the encodings were checked against AMD's tables for Zen 1. Later models get the generic views.
 demo: {cores: 8, threads: 2, cores_per_l3: 4}

@@ -10,5 +10,5 @@ include:
   with-l3: [k10/l3]
 tables: {cpu: "libpfm4:amd64_fam10h_istanbul"}
 libpfm4: {all: amd64_fam10h_istanbul}
-checked: Encodings against libpfm4; registers on an emulator.
+checked: The encodings were checked against libpfm4. The registers have run on an emulator.
 demo: {cores: 6, threads: 1}

@@ -8,5 +8,5 @@ include:
   all: [k7, k7-to-k10]
 tables: {cpu: "libpfm4:amd64_k7"}
 libpfm4: {all: amd64_k7}
-checked: Encodings against libpfm4. Its registers are K10's.
+checked: The encodings were checked against libpfm4. Its registers are K10's.
 demo: {cores: 1, threads: 1}

@@ -9,5 +9,5 @@ include:
   with-l3: [piledriver/l3]
 tables: {cpu: "libpfm4:amd64_fam15h_interlagos", amd_nb: "libpfm4:amd64_fam15h_nb"}
 libpfm4: {all: amd64_fam15h_interlagos}
-checked: Encodings against libpfm4; registers on an emulator.
+checked: The encodings were checked against libpfm4. The registers have run on an emulator.
 demo: {cores: 4, threads: 2}

@@ -8,5 +8,5 @@ include:
         zen-events/zen1, zen-events/zen1-to-zen2, zen-events/zen1-to-zen3, l3/tasks, l3/zen1-to-zen2-fills]
 tables: {cpu: amd/amdzen1, amd_l3: amd/amdzen1, amd_df: amd/amdzen1}
 libpfm4: {all: amd64_fam17h_zen1}
-checked: Encodings against AMD's tables; registers on an emulator.
+checked: The encodings were checked against AMD's tables. The registers have run on an emulator.
 demo: {cores: 8, threads: 2, cores_per_l3: 4}

@@ -13,5 +13,5 @@ include:
   server: [dram/zen2-server-fabric]
 tables: {cpu: amd/amdzen2, amd_l3: amd/amdzen2, amd_df: amd/amdzen2}
 libpfm4: {all: amd64_fam17h_zen2}
-checked: Encodings against AMD's tables; registers on an emulator.
+checked: The encodings were checked against AMD's tables. The registers have run on an emulator.
 demo: {cores: 8, threads: 2, cores_per_l3: 4}

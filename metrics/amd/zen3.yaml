@@ -15,5 +15,5 @@ include:
   server: [dram/zen2-server-fabric, server/zen3]
 tables: {cpu: amd/amdzen3, amd_l3: amd/amdzen3, amd_df: amd/amdzen3}
 libpfm4: {all: amd64_fam19h_zen3}
-checked: Encodings against AMD's tables; registers on an emulator.
+checked: The encodings were checked against AMD's tables. The registers have run on an emulator.
 demo: {cores: 16, threads: 2, cores_per_l3: 8}

@@ -16,5 +16,5 @@ include:
   server: [dram/twelve-channels, dram/zen4-server-fabric, server/zen4]
 tables: {cpu: amd/amdzen4, amd_l3: amd/amdzen4, amd_df: amd/amdzen4, amd_umc: amd/amdzen4}
 libpfm4: {all: amd64_fam19h_zen4}
-checked: Encodings against AMD's tables; registers on an emulator.
+checked: The encodings were checked against AMD's tables. The registers have run on an emulator.
 demo: {cores: 16, threads: 2, cores_per_l3: 8}

@@ -15,5 +15,5 @@ include:
   server: [dram/twelve-channels, dram/zen5-server-fabric, server/zen5]
 tables: {cpu: amd/amdzen5, amd_l3: amd/amdzen5, amd_df: amd/amdzen5, amd_umc: amd/amdzen5}
 libpfm4: {all: amd64_fam1ah_zen5}
-checked: Encodings against AMD's tables. Its registers are Zen 4's.
+checked: The encodings were checked against AMD's tables. Its registers are Zen 4's.
 demo: {cores: 16, threads: 2, cores_per_l3: 8, boxes: 4}

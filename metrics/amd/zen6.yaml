@@ -11,5 +11,5 @@ tables:
   cpu: amd/amdzen6
   amd_l3: amd/amdzen6
   amd_umc: amd/amdzen6
-checked: Encodings against AMD's tables. Linux drives its registers as it does Zen 4's.
+checked: The encodings were checked against AMD's tables. Linux drives its registers as it does Zen 4's.
 demo: {cores: 16, threads: 2, cores_per_l3: 8, boxes: 4}

@@ -4,5 +4,5 @@ cpus:
 cores: {all: kernel-core}
 include:
   all: [neoverse/common, revisions/n1]
-checked: Events and formulas against Arm's files; cycles and instructions in QEMU.
+checked: The events and formulas were checked against Arm's files. Cycles and instructions have been counted in QEMU.
 demo: {cores: 16, threads: 1}

@@ -4,5 +4,5 @@ cpus:
 cores: {all: kernel-core}
 include:
   all: [neoverse/common, neoverse/slots, neoverse/n3-and-v3, neoverse/n2-and-n3]
-checked: Events and formulas against Arm's files; run only in the demo.
+checked: The events and formulas were checked against Arm's files. It has run only in the demo.
 demo: {cores: 16, threads: 1}

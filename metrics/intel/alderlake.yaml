@@ -14,5 +14,5 @@ tables:
   p: intel/ADL/events/alderlake_goldencove_core.json
   e: intel/ADL/events/alderlake_gracemont_core.json
 libpfm4: {p: adl_glc, e: adl_grt}
-checked: Encodings against Intel's tables; core registers on an emulator, the uncore only in the demo.
+checked: The encodings were checked against Intel's tables. The cores' registers have run on an emulator, and the uncore's only in the demo.
 demo: {cores: 8, threads: 2, small_cores: 4}

@@ -7,5 +7,5 @@ include:
   all: [architectural]
 tables:
   cpu: intel/SKL/events/skylake_core.json
-checked: Encodings against Intel's tables; registers on an emulator.
+checked: The encodings were checked against Intel's tables. The registers have run on an emulator.
 demo: {cores: 4, threads: 2}

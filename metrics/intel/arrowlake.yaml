@@ -16,5 +16,5 @@ tables:
   e: intel/ARL/events/arrowlake_skymont_core.json
   lp: intel/ARL/events/arrowlake_crestmont_core.json
   uncore_imc: intel/ARL/events/arrowlake_uncore.json
-checked: Encodings against Intel's tables; registers only in the demo.
+checked: The encodings were checked against Intel's tables. The registers have run only in the demo.
 demo: {cores: 8, threads: 1, small_cores: 8}

@@ -8,5 +8,5 @@ include:
         cove/since-golden-cove, cove/since-sunny-cove, cove/slots, flops/avx2]
 tables:
   cpu: intel/ADL/events/alderlake_goldencove_core.json
-checked: Intel has no table for it. Linux names its cores Raptor Cove, so the encodings are against Intel's table for those; registers only in the demo.
+checked: Intel has no table for it. Linux names its cores Raptor Cove, so the encodings were checked against Intel's table for those. The registers have run only in the demo.
 demo: {cores: 12, threads: 2}

@@ -11,5 +11,5 @@ include:
 tables:
   cpu: intel/CWF/events/clearwaterforest_core.json
   uncore_imc: intel/CWF/events/clearwaterforest_uncore.json
-checked: Encodings against Intel's tables; registers only in the demo.
+checked: The encodings were checked against Intel's tables. The registers have run only in the demo.
 demo: {cores: 16, threads: 1, sockets: 2}

@@ -13,5 +13,5 @@ tables:
   cpu: intel/EMR/events/emeraldrapids_core.json
   uncore_imc: intel/EMR/events/emeraldrapids_uncore.json
 libpfm4: {all: spr}
-checked: Encodings against Intel's tables; registers only in the demo.
+checked: The encodings were checked against Intel's tables. The registers have run only in the demo.
 demo: {cores: 8, threads: 2, sockets: 2}

@@ -9,5 +9,5 @@ include:
 tables:
   cpu: intel/GRR/events/grandridge_core.json
   uncore_imc: intel/GRR/events/grandridge_uncore.json
-checked: Encodings against Intel's tables; registers only in the demo.
+checked: The encodings were checked against Intel's tables. The registers have run only in the demo.
 demo: {cores: 8, threads: 1, boxes: 2}

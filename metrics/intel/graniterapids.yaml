@@ -13,5 +13,5 @@ tables:
   cpu: intel/GNR/events/graniterapids_core.json
   uncore_imc: intel/GNR/events/graniterapids_uncore.json
 libpfm4: {all: gnr}
-checked: Encodings against Intel's tables; registers only in the demo.
+checked: The encodings were checked against Intel's tables. The registers have run only in the demo.
 demo: {cores: 8, threads: 2, sockets: 2}

@@ -16,5 +16,5 @@ tables:
   uncore_cbox: intel/HSX/events/haswellx_uncore.json
   uncore_imc: intel/HSX/events/haswellx_uncore.json
 libpfm4: {all: hsw_ep}
-checked: Encodings against Intel's tables; registers on an emulator.
+checked: The encodings were checked against Intel's tables. The registers have run on an emulator.
 demo: {sockets: 2, cores: 12, threads: 2}

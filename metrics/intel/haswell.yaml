@@ -16,5 +16,5 @@ tables:
   uncore_cbox: intel/HSW/events/haswell_uncore.json
   uncore_arb: intel/HSW/events/haswell_uncore.json
 libpfm4: {all: hsw}
-checked: Encodings against Intel's tables; registers on an emulator.
+checked: The encodings were checked against Intel's tables. The registers have run on an emulator.
 demo: {cores: 4, threads: 2}

@@ -13,5 +13,5 @@ tables:
   cpu: intel/ICX/events/icelakex_core.json
   uncore_imc: intel/ICX/events/icelakex_uncore.json
 libpfm4: {all: icx}
-checked: Encodings against Intel's tables; registers only in the demo.
+checked: The encodings were checked against Intel's tables. It has run on an emulator through perf_event, and with `--source msr` only in the demo.
 demo: {cores: 8, threads: 2, sockets: 2}

@@ -11,5 +11,5 @@ include:
 tables:
   cpu: intel/ICL/events/icelake_core.json
 libpfm4: {all: icl}
-checked: Encodings against Intel's tables; registers only in the demo.
+checked: The encodings were checked against Intel's tables. The registers have run only in the demo.
 demo: {cores: 4, threads: 2}

@@ -20,5 +20,5 @@ tables:
   uncore_arb: intel/IVB/events/ivybridge_uncore.json
   uncore_imc: libpfm4:ivbep_unc_imc0
 libpfm4: {all: ivb}
-checked: Encodings against Intel's tables for the client parts; run only in the demo.
+checked: The encodings were checked against Intel's tables for the client parts. It has run only in the demo.
 demo: {cores: 4, threads: 2}

@@ -13,5 +13,5 @@ tables:
   p: intel/LNL/events/lunarlake_lioncove_core.json
   e: intel/LNL/events/lunarlake_skymont_core.json
   uncore_imc: intel/LNL/events/lunarlake_uncore.json
-checked: Encodings against Intel's tables; registers only in the demo.
+checked: The encodings were checked against Intel's tables. The registers have run only in the demo.
 demo: {cores: 4, threads: 1, small_cores: 4}

@@ -13,5 +13,5 @@ tables:
   p: intel/MTL/events/meteorlake_redwoodcove_core.json
   e: intel/MTL/events/meteorlake_crestmont_core.json
   uncore_imc: intel/MTL/events/meteorlake_uncore.json
-checked: Encodings against Intel's tables; registers only in the demo.
+checked: The encodings were checked against Intel's tables. The registers have run only in the demo.
 demo: {cores: 6, threads: 2, small_cores: 8}

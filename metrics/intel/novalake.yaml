@@ -13,5 +13,5 @@ tables:
   p: intel/NVL/events/novalake_coyotecove_core.json
   e: intel/NVL/events/novalake_arcticwolf_core.json
   uncore_imc: intel/NVL/events/novalake_uncore.json
-checked: Encodings against Intel's tables; registers only in the demo.
+checked: The encodings were checked against Intel's tables. The registers have run only in the demo.
 demo: {cores: 8, threads: 1, small_cores: 8}

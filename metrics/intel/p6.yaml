@@ -14,5 +14,5 @@ include:
   pentium-iii: [p6/mmx, p6/pentium-iii, p6/sse]
   pentium-m: [p6/mmx, p6/pentium-m, p6/sse]
 libpfm4: {all: p6}
-checked: Encodings compared once with libpfm4's source; registers only in the demo.
+checked: The encodings were compared once with libpfm4's source. The registers have run only in the demo.
 demo: {cores: 1, threads: 1, sockets: 2}

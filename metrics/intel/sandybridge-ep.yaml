@@ -16,5 +16,5 @@ tables:
   uncore_pcu: intel/JKT/events/Jaketown_uncore.json
   uncore_imc: intel/JKT/events/Jaketown_uncore.json
 libpfm4: {all: snb_ep}
-checked: Encodings against Intel's tables; registers on an emulator.
+checked: The encodings were checked against Intel's tables. The registers have run on an emulator.
 demo: {sockets: 2, cores: 8, threads: 2}

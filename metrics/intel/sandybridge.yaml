@@ -15,5 +15,5 @@ tables:
   uncore_cbox: intel/SNB/events/sandybridge_uncore.json
   uncore_arb: intel/SNB/events/sandybridge_uncore.json
 libpfm4: {all: snb}
-checked: Encodings against Intel's tables; registers on an emulator.
+checked: The encodings were checked against Intel's tables. The registers have run on an emulator.
 demo: {cores: 4, threads: 2}

@@ -13,5 +13,5 @@ tables:
   cpu: intel/SPR/events/sapphirerapids_core.json
   uncore_imc: intel/SPR/events/sapphirerapids_uncore.json
 libpfm4: {all: spr}
-checked: Encodings against Intel's tables; registers only in the demo.
+checked: The encodings were checked against Intel's tables. It has run on an emulator through perf_event, and with `--source msr` only in the demo.
 demo: {cores: 8, threads: 2, sockets: 2}

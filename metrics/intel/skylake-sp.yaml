@@ -13,5 +13,5 @@ tables:
   cpu: intel/SKX/events/skylakex_core.json
   uncore_imc: intel/SKX/events/skylakex_uncore.json
 libpfm4: {all: skx}
-checked: Encodings against Intel's tables; run only in the demo.
+checked: The encodings were checked against Intel's tables. It has run only in the demo.
 demo: {sockets: 2, cores: 12, threads: 2}

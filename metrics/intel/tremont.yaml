@@ -10,5 +10,5 @@ include:
 tables:
   cpu: intel/EHL/events/elkhartlake_core.json
   uncore_imc: intel/SNR/events/snowridgex_uncore.json
-checked: Encodings against Intel's tables; registers only in the demo.
+checked: The encodings were checked against Intel's tables. The registers have run only in the demo.
 demo: {cores: 4, threads: 1, boxes: 2}

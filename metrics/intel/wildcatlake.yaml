@@ -13,5 +13,5 @@ tables:
   p: intel/PTL/events/pantherlake_cougarcove_core.json
   e: intel/PTL/events/pantherlake_darkmont_core.json
   uncore_imc: intel/PTL/events/pantherlake_uncore.json
-checked: Encodings against Intel's tables; registers only in the demo.
+checked: The encodings were checked against Intel's tables. The registers have run only in the demo.
 demo: {cores: 2, threads: 1, small_cores: 4}

@@ -73,7 +73,7 @@ fn nodes(frame: &Frame, tree: &RowTree) -> CodeTable {
         }
     }
     let mut notes =
-        vec!["<== is the path to the bottleneck, and * is past its threshold too.".into()];
+        vec!["<== marks the path to the bottleneck, and * any other node that is past its threshold.".into()];
     notes.extend((!others.is_empty()).then(|| others.join(", ")));
     notes.extend(tree.sentence(Layout::TOTAL));
     if let Some(&last) = path.last() {

@@ -115,13 +115,13 @@ impl Resolver<'_> {
             Some(Item::Metric(_)) => format!("`{name}` is a metric, not an event; use -M {name}"),
             _ => {
                 let tracefs = self.kernel.and_then(|kernel| kernel.tracepoint(name).err());
-                let near = tracefs.map_or_else(
-                    || suggestion(name, self.defined_names()),
-                    |obstacle| format!("; {obstacle}"),
-                );
+                if let Some(obstacle) = tracefs {
+                    return format!("unknown event `{}`; {obstacle}", excerpt(name));
+                }
                 format!(
-                    "unknown event `{}`{near}\n{}",
+                    "unknown event `{}`{}\n{}",
                     excerpt(name),
+                    suggestion(name, self.defined_names()),
                     self.catalog.where_to_look("events")
                 )
             }

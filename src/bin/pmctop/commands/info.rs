@@ -225,7 +225,7 @@ fn counters(session: &Session) -> Facts {
                 .map(core_type)
                 .collect(),
         ),
-        ("units", hardware.units.iter().map(unit).collect()),
+        ("units", hardware.units.iter().map(unit).unique().collect()),
         ("ibs", json!(machine.identity.has_ibs())),
     ]
 }
