@@ -4,8 +4,8 @@ use std::str::FromStr;
 
 use pmctop_catalog::name::same;
 
-use super::{Comparison, label};
-use crate::compare::{Finding, percent};
+use super::{AT_MOST, Comparison, label};
+use crate::compare::{Finding, change_text};
 use crate::statistics::confidence_among;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -81,12 +81,7 @@ impl Gate {
         let (past, change) = match finding.change {
             Ok(change) => (
                 (change.low - self.bound, change.high - self.bound),
-                format!(
-                    "changed by {} ({} to {})",
-                    percent(change.value),
-                    percent(change.low),
-                    percent(change.high)
-                ),
+                format!("changed by {}", change_text(change)),
             ),
             // A reference near zero gives no ratio, but the same question can be asked of a difference.
             Err(why) => {
@@ -108,6 +103,11 @@ impl Gate {
         };
         if is_past {
             Ruling::Failed(format!("{subject} {change}, which is past {bound}"))
+        } else if may_be_past && finding.doubt == Some(AT_MOST) {
+            // More runs would not tell, so this must not pass.
+            Ruling::Unknown(format!(
+                "{subject} cannot be judged: it {change}, as one peak is too small to measure"
+            ))
         } else if may_be_past {
             Ruling::Passed(format!(
                 "{subject} {change}, which is not clearly past {bound}; more --runs would tell"

@@ -93,13 +93,7 @@ pub fn compare(
                 Ok(_) if theirs.is_none() => finding.change = Err(why_none),
                 Ok(_) => {}
             }
-            // Two bounds say nothing of each other, and would pass any gate.
-            let is_bound = |side: &Series| side.doubt == Some(AT_MOST);
-            if is_bound(series) && theirs.is_some_and(is_bound) {
-                finding.change = Err("both peaks are too small to measure");
-                finding.reference = None;
-                finding.is_significant = false;
-            }
+            allow_for_bounds(&mut finding, series, theirs);
             findings.push(finding);
         }
         comparisons.push(Comparison {
@@ -111,6 +105,23 @@ pub fn compare(
         });
     }
     comparisons
+}
+
+/// A peak that is only a bound may have been anything down to zero, which opens one end of the interval.
+fn allow_for_bounds(finding: &mut Finding, own: &Series, reference: Option<&Series>) {
+    let is_bound = |side: &Series| side.doubt == Some(AT_MOST);
+    let are_bounds = (is_bound(own), reference.is_some_and(is_bound));
+    match (are_bounds, &mut finding.change) {
+        // Two bounds say nothing of each other, and would pass any gate.
+        ((true, true), change) => {
+            *change = Err("both peaks are too small to measure");
+            finding.reference = None;
+        }
+        ((true, false), Ok(change)) => change.low = -1.0,
+        ((false, true), Ok(change)) => change.high = f64::INFINITY,
+        _ => return,
+    }
+    finding.is_significant &= finding.change.is_ok_and(|change| !change.contains(0.0));
 }
 
 impl Comparison {

@@ -147,6 +147,40 @@ fn a_gate_sees_a_rise_from_zero_and_never_passes_what_is_missing() {
 }
 
 #[test]
+fn a_peak_that_is_only_a_bound_decides_a_gate_only_from_its_known_side() {
+    let peaks = |bytes, doubt| {
+        let mut tally = Tally::new("made up");
+        for _ in 0..10 {
+            tally.runs.add(Measurement {
+                doubt,
+                ..Measurement::plain(PEAK_MEMORY, ValueUnit::Bytes, bytes)
+            });
+        }
+        tally
+    };
+    // From at most 4 to 20 is a rise of 400% or more, and the way back is a fall of 80% to 100%.
+    let rise = second_against_first([peaks(4.0, Some(AT_MOST)), peaks(20.0, None)]);
+    let fall = second_against_first([peaks(20.0, None), peaks(4.0, Some(AT_MOST))]);
+    let text = |of: &Comparison| crate::compare::change_text(of.findings[0].change.unwrap());
+    assert_eq!(text(&rise), "+400.0% (+400.0% or more)");
+    assert_eq!(text(&fall), "-80.0% (-100.0% to -80.0%)");
+    let judge = |bound: &str, of| {
+        let gate: Gate = format!("{PEAK_MEMORY}{bound}").parse().unwrap();
+        gate.judge(of).remove(0)
+    };
+    assert!(matches!(judge(">+300%", &rise), Ruling::Failed(_)));
+    assert!(matches!(judge(">+500%", &rise), Ruling::Unknown(_)));
+    assert!(matches!(judge("<-5%", &rise), Ruling::Passed(_)));
+    assert!(matches!(judge("<-70%", &fall), Ruling::Failed(_)));
+    assert!(matches!(judge("<-90%", &fall), Ruling::Unknown(_)));
+    assert!(matches!(judge(">+5%", &fall), Ruling::Passed(_)));
+    // At most 5 need not be more than 4.
+    let unsure = second_against_first([peaks(4.0, None), peaks(5.0, Some(AT_MOST))]);
+    assert!(!unsure.findings[0].is_significant);
+    assert!(matches!(judge(">+5%", &unsure), Ruling::Unknown(_)));
+}
+
+#[test]
 fn a_bound_needs_a_name_a_direction_and_a_percentage() {
     for text in [
         "", "n", ">+2%", "n>+2", "n>-2%", "n<5%", "n>nan%", "n>inf%", "n>=2%",

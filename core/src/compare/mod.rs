@@ -151,6 +151,16 @@ pub fn percent(change: f64) -> String {
     )
 }
 
+/// A change with its interval, as in "+3.1% (+2.0% to +4.2%)". The interval may have no upper end.
+pub fn change_text(change: Interval) -> String {
+    let [value, low, high] = [change.value, change.low, change.high].map(percent);
+    if change.high.is_finite() {
+        format!("{value} ({low} to {high})")
+    } else {
+        format!("{value} ({low} or more)")
+    }
+}
+
 impl Effect {
     fn seconds_when_off(&self) -> f64 {
         let run_time = self.findings.first().and_then(|time| time.own);

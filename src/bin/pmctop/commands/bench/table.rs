@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use pmctop_core::bench::{Comparison, Reference, label};
-use pmctop_core::compare::{Finding, percent};
+use pmctop_core::compare::{Finding, change_text};
 use pmctop_core::output::text::relative_margin;
 use pmctop_core::sample::Missing;
 use pmctop_core::statistics::Summary;
@@ -19,10 +19,7 @@ fn mean_field(finding: &Finding, side: Option<Summary>) -> Field {
 /// Colour says that a change is significant. It is green where the value got better.
 fn change_field(finding: &Finding) -> Field {
     let text = match finding.change {
-        Ok(change) => {
-            let [value, low, high] = [change.value, change.low, change.high].map(percent);
-            format!("{value} ({low} to {high})")
-        }
+        Ok(change) => change_text(change),
         Err(_) if finding.is_significant => "from about 0".to_owned(),
         Err(_) => "-".to_owned(),
     };
