@@ -155,6 +155,7 @@ fn saving_spoils_no_file() {
         "echo mine >notes; $PMCTOP bench --runs 2 --save notes true; cat notes
          $PMCTOP bench --runs 2 --save old true >/dev/null; cp old copy
          $PMCTOP bench --runs 2 --save old false; $PMCTOP bench --runs 2 --save new false
+         $PMCTOP bench --runs 2 --baseline old -o ./old true
          cmp old copy && ls
          head -c -9 old >cut; $PMCTOP bench --runs 2 --baseline cut true",
     );

@@ -102,7 +102,10 @@ pub struct Baseline {
 
 impl Baseline {
     pub fn open(path: &Path) -> Result<Self> {
-        let mut recording = Recording::open(path)?;
+        Self::of(Recording::open(path)?)
+    }
+
+    pub fn of(mut recording: Recording) -> Result<Self> {
         let name = recording.name().to_owned();
         let refuse = |why: &str| Error::Recording(format!("{name} {why}"));
         if let Some(damage) = recording.damage() {

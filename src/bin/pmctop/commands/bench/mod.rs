@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use pmctop::Error;
-use pmctop_core::bench::{self, Baseline, Comparison, Gate, Ruling, Saver};
+use pmctop_core::bench::{self, Comparison, Gate, Ruling, Saver};
 use pmctop_core::output::Format;
 use pmctop_drivers::interruption;
 
@@ -77,7 +77,7 @@ impl Bench {
     pub fn run(self) -> Result<ExitCode> {
         self.check_options()?;
         let commands = Commands::new(self.command_lines()?)?;
-        let baseline = self.baseline.as_deref().map(Baseline::open).transpose()?;
+        let baseline = self.open_baseline()?;
         let session = Session::open(&self.source)?;
         let (request, plan) = self.request(&session)?;
         let settings = self.settings(&session, &plan);

@@ -13,6 +13,7 @@ use pmctop_drivers::launch::{shell_words, split_words};
 use super::Bench;
 use crate::launch::CommandLine;
 use crate::options::CountOptions;
+use crate::replay;
 use crate::session::Session;
 use crate::sink::{FileRules, Sink, tell};
 
@@ -146,6 +147,14 @@ impl Bench {
             }
         }
         settings
+    }
+
+    /// Refuses a baseline that the report would overwrite.
+    pub(super) fn open_baseline(&self) -> Result<Option<Baseline>> {
+        let Some(path) = &self.baseline else {
+            return Ok(None);
+        };
+        Ok(Some(Baseline::of(replay::open(path, &self.output)?)?))
     }
 
     /// The file stays as it is until all runs have succeeded. Only an earlier benchmark is ever replaced.
