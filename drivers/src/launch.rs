@@ -78,6 +78,8 @@ pub struct Ended {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
     pub wall_time: Duration,
+    /// How long its process had waited for a CPU before `exec`. It is zero unless a launcher was asked for it.
+    pub earlier_wait: Duration,
     /// Absent on Windows, whose account of a process leaves out its children.
     pub resources: Option<Resources>,
 }

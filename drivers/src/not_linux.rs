@@ -53,7 +53,8 @@ impl Launcher {
         })
     }
 
-    pub fn hold(&mut self, index: usize) -> io::Result<crate::os::Held> {
+    /// Only Linux keeps an account of waits.
+    pub fn hold(&mut self, index: usize, _notes_wait: bool) -> io::Result<crate::os::Held> {
         crate::os::hold(Launch {
             words: &self.commands[index],
             ..self.manner

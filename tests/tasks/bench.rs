@@ -52,6 +52,22 @@ fn each_command_has_its_own_counts_and_peak_and_a_change_from_the_first() {
 }
 
 #[test]
+fn a_run_waits_for_a_cpu_no_longer_than_it_lasts() {
+    // Beside a rival for its CPU, a process often waits longer to begin its program than that then takes.
+    let output = shell(
+        "timeout 20 taskset -c 0 sh -c 'while :; do :; done' & rival=$!
+         taskset -c 0 $PMCTOP bench --runs 60 -M run_queue_wait --save runs true >/dev/null; kill $rival
+         $PMCTOP stat --replay runs --format json",
+    );
+    let frames = json_lines(&output);
+    assert_eq!(frames.len(), 60);
+    for frame in frames {
+        let wait = number(&frame["rows"][0]["metrics"]["run_queue_wait"]);
+        assert!(wait <= 1.0, "{frame}");
+    }
+}
+
+#[test]
 fn rounds_are_shuffled_and_each_run_is_prepared() {
     let output = shell(
         "$PMCTOP bench --shell --warmup 2 --runs 28 --prepare 'printf . >>log' \

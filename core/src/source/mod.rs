@@ -39,6 +39,7 @@ pub use host::Host;
 pub use live::{Live, unknown_cpu_note};
 pub use process_times::{BusyProcess, ProcessTimes};
 pub(crate) use target_news::TargetNews;
+pub use waits::run_queue_totals;
 pub use with_tasks::WithTasks;
 
 use crate::Result;

@@ -6,7 +6,7 @@
 //!
 //! | Who | Writes | To say |
 //! |---|---|---|
-//! | We | A command's index | Make a process for it |
+//! | We | A command's index, perhaps with [`NOTE_WAIT`] | Make a process for it |
 //! | The process | Its id | It is held, and its counters can be opened |
 //! | We | [`GO`] | Run the program |
 //! | The helper | A [`Start`] | When `exec` began, or why it failed. We read that once the run is over |
@@ -27,6 +27,8 @@ use crate::unix::{checked, read_clock};
 
 /// Enough for `execvp`, beside the copy that it may make of the arguments.
 const STACK_BYTES: usize = 64 << 10;
+/// With this bit beside the index, the process notes how long it has waited for a CPU before `exec`.
+const NOTE_WAIT: u32 = 1 << 30;
 
 /// Make it before anything large is loaded, and before any counter or journal is opened.
 pub struct Launcher {
@@ -81,8 +83,11 @@ impl Launcher {
     }
 
     /// Makes a process for the command with this index. The one before it must have been waited for.
-    pub fn hold(&mut self, index: usize) -> io::Result<Held> {
-        (&*self.requests).write_all(&(index as u32).to_ne_bytes())?;
+    ///
+    /// To note its [earlier wait](crate::launch::Usage::earlier_wait) costs each run the read of a file.
+    pub fn hold(&mut self, index: usize, notes_wait: bool) -> io::Result<Held> {
+        let request = index as u32 | if notes_wait { NOTE_WAIT } else { 0 };
+        (&*self.requests).write_all(&request.to_ne_bytes())?;
         let answer = Start::read_from(&self.answers)?;
         if answer.id == 0 {
             return Err(io::Error::from_raw_os_error(answer.error));
@@ -187,6 +192,7 @@ struct Helper {
 struct Job<'a> {
     helper: &'a Helper,
     program: &'a Program,
+    notes_wait: bool,
     start: Start,
 }
 
@@ -204,12 +210,17 @@ impl Helper {
         let most_words = programs.iter().map(|program| program.pointers.len()).max();
         let mut stack = Vec::with_capacity(STACK_BYTES / 16 + most_words.unwrap_or(0));
         loop {
+            let request = self.next_request()?;
             // A process that was killed while held has left its `GO` in the pipe.
-            let Some(program) = programs.get(self.next_request()? as usize) else {
+            let Some(program) = programs.get((request & !NOTE_WAIT) as usize) else {
                 continue;
             };
             let start = match &set_up {
-                Ok(()) => self.start(program, stack.spare_capacity_mut()),
+                Ok(()) => self.start(
+                    program,
+                    request & NOTE_WAIT != 0,
+                    stack.spare_capacity_mut(),
+                ),
                 Err(error) => Start::failed(error),
             };
             (&self.answers).write_all(&start.bytes())?;
@@ -217,10 +228,16 @@ impl Helper {
     }
 
     /// Returns once the process has begun its program, or has ended.
-    fn start(&self, program: &Program, stack: &mut [std::mem::MaybeUninit<u128>]) -> Start {
+    fn start(
+        &self,
+        program: &Program,
+        notes_wait: bool,
+        stack: &mut [std::mem::MaybeUninit<u128>],
+    ) -> Start {
         let mut job = Job {
             helper: self,
             program,
+            notes_wait,
             start: Start::default(),
         };
         let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::CLONE_PARENT | libc::SIGCHLD;
@@ -256,6 +273,9 @@ extern "C" fn run(job: *mut c_void) -> c_int {
         return 1;
     }
     replace_mask(job.helper.first_mask);
+    if job.notes_wait {
+        job.start.waited = Duration::from_nanos(own_wait());
+    }
     job.start.cpu_time = read_clock(libc::CLOCK_THREAD_CPUTIME_ID).unwrap_or(Duration::ZERO);
     job.start.at = steady_time();
     let words = &job.program.pointers;
@@ -263,4 +283,29 @@ extern "C" fn run(job: *mut c_void) -> c_int {
     unsafe { libc::execvp(words[0], words.as_ptr()) };
     job.start = Start::failed(&io::Error::last_os_error());
     1
+}
+
+/// The nanoseconds that this process has waited for a CPU, or 0 if the kernel keeps no such account.
+///
+/// It does without `Sysfs` and the standard parsers, as each page of code that runs here counts towards
+/// the least peak of memory that can be measured.
+fn own_wait() -> u64 {
+    let mut line = [0u8; 64];
+    // SAFETY: the path ends with a null, and the buffer has this length. If `open` fails, so do the other two.
+    unsafe {
+        let file = libc::open(c"/proc/self/schedstat".as_ptr(), libc::O_RDONLY);
+        libc::read(file, line.as_mut_ptr().cast(), line.len());
+        libc::close(file);
+    }
+    // The wait is the second number of the line.
+    let (mut rest, mut spaces, mut wait) = (&line as &[u8], 0, 0u64);
+    while let [byte, after @ ..] = rest {
+        match byte {
+            b' ' => spaces += 1,
+            b'0'..=b'9' if spaces == 1 => wait = wait * 10 + (byte - b'0') as u64,
+            _ => {}
+        }
+        rest = after;
+    }
+    wait
 }

@@ -21,6 +21,8 @@ pub(crate) struct Start {
     pub cpu_time: Duration,
     /// The bytes that it had then, which the kernel takes for a first peak.
     pub memory: u64,
+    /// How long it had waited for a CPU by then, if that was asked for.
+    pub waited: Duration,
 }
 
 /// A clock that all processes share. A signal handler may read it.
@@ -36,29 +38,31 @@ impl Start {
         }
     }
 
-    pub fn bytes(self) -> [u8; 40] {
+    pub fn bytes(self) -> [u8; 48] {
         let words = [
             self.id as u64,
             self.error as u64,
             self.at.as_nanos() as u64,
             self.cpu_time.as_nanos() as u64,
             self.memory,
+            self.waited.as_nanos() as u64,
         ];
-        let mut bytes = [0; 40];
+        let mut bytes = [0; 48];
         bytes.copy_from_slice(words.map(u64::to_ne_bytes).as_flattened());
         bytes
     }
 
     pub fn read_from(mut pipe: &PipeReader) -> io::Result<Self> {
-        let mut words = [[0; 8]; 5];
+        let mut words = [[0; 8]; 6];
         pipe.read_exact(words.as_flattened_mut())?;
-        let [id, error, at, cpu_time, memory] = words.map(u64::from_ne_bytes);
+        let [id, error, at, cpu_time, memory, waited] = words.map(u64::from_ne_bytes);
         Ok(Self {
             id: id as libc::pid_t,
             error: error as i32,
             at: Duration::from_nanos(at),
             cpu_time: Duration::from_nanos(cpu_time),
             memory,
+            waited: Duration::from_nanos(waited),
         })
     }
 
@@ -73,6 +77,7 @@ impl Start {
         let peak_memory = account.ru_maxrss as u64 * MEMORY_UNIT;
         Usage {
             wall_time: ended_at.saturating_sub(self.at),
+            earlier_wait: self.waited,
             resources: Some(Resources {
                 user_time,
                 system_time: in_all - user_time,

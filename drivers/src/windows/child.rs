@@ -94,7 +94,7 @@ impl Running {
             was_interrupted: interruption::status().is_some() || by_ctrl_c,
             usage: Usage {
                 wall_time: ended - self.started,
-                resources: None,
+                ..Usage::default()
             },
         })
     }

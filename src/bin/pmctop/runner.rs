@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use pmctop_core::derive::{Deriver, Frame, Grouping, Totals};
 use pmctop_core::plan::{Plan, Request, Target};
 use pmctop_core::sample::{Missing, Reading, Sample};
-use pmctop_core::source::{Live, Source};
+use pmctop_core::source::{Live, Source, run_queue_totals};
 use pmctop_core::stream::{self, NamedColumns, Notice};
 use pmctop_drivers::os;
 
@@ -39,8 +39,8 @@ impl Commands {
         Ok(Self { lines, launcher })
     }
 
-    fn hold(&mut self, index: usize) -> Result<os::Held, NotStarted> {
-        let held = self.launcher.hold(index);
+    fn hold(&mut self, index: usize, notes_wait: bool) -> Result<os::Held, NotStarted> {
+        let held = self.launcher.hold(index, notes_wait);
         held.map_err(|error| self.lines[index].not_started(error))
     }
 }
@@ -87,6 +87,11 @@ impl KeptPlan {
         // The counters stood still before `exec` and after the end, so rates take the time between those.
         end.at = start.at + (ended.usage.wall_time.as_nanos() as u64).max(1);
         end.number = start.number + 1;
+        // The account of waits did not stand still, and has the wait to be let go as well.
+        let earlier_wait = ended.usage.earlier_wait.as_nanos() as u64;
+        for total in run_queue_totals(&start.plan) {
+            start.totals[total] = start.totals[total].max(earlier_wait.min(end.totals[total]));
+        }
         for sample in [start, end] {
             for reading in &mut sample.readings {
                 reading.at = sample.at;
@@ -139,7 +144,7 @@ impl<'a> Runner<'a> {
 
     /// Runs a command to its end, counting nothing.
     pub fn run_uncounted(&mut self, index: usize) -> Result<Ended> {
-        let held = self.commands.hold(index)?;
+        let held = self.commands.hold(index, false)?;
         self.commands.lines[index].run_held(held)
     }
 
@@ -150,7 +155,9 @@ impl<'a> Runner<'a> {
         resting: &[usize],
         mut take: impl FnMut(&Sample),
     ) -> Result<Ended> {
-        let held = self.commands.hold(index)?;
+        let counts_waits = |plan: &Arc<Plan>| run_queue_totals(plan).next().is_some();
+        let notes_wait = self.kept_plan().is_some_and(counts_waits);
+        let held = self.commands.hold(index, notes_wait)?;
         let command = &self.commands.lines[index];
         let is_first_plan = self.named.is_none();
         let mut take = |sample: &Sample| {

@@ -22,6 +22,16 @@ use crate::plan::{BackendId, Event, Group, Offer, Plan, PmuInstance, Target};
 use crate::sample::{Missing, Reading, Sample};
 use crate::tasks::Task;
 
+/// Where the samples of a plan for a command have the nanoseconds that it has waited for a CPU since its birth.
+pub fn run_queue_totals(plan: &Plan) -> impl Iterator<Item = usize> {
+    let groups = plan.groups.iter();
+    groups
+        .filter(|group| group.backend_id == BackendId::Waits)
+        .flat_map(|group| group.members.iter().zip(group.totals(0)))
+        .filter(|(member, _)| Account::of(&member.event) == Account::RunQueue)
+        .map(|(_, total)| total)
+}
+
 #[derive(Default)]
 pub(crate) struct Waits {
     pools: Pools,

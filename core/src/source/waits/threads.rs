@@ -82,6 +82,9 @@ impl ProcessWaits {
             // A timer's tick may come between the reads of a process and of its threads.
             is_whole &= worked <= ran + worked / UNSEEN_ONE_IN + USER_TICK
                 && now.faults_of_children == last.faults_of_children;
+        } else if self.with_descendants {
+            // A command's total runs from its birth, as does the account that it gives of itself at `exec`.
+            self.total = now.threads.values().map(|own| own.waited).sum();
         }
         self.last = Some(now);
         if is_whole {
