@@ -106,6 +106,10 @@ fn mistakes_and_failures_have_their_statuses() {
         ("true no-such-program", 1, "cannot run no-such-program"),
         ("--prepare false true", 1, "`false` failed"),
         ("'ls | wc'", 2, "--shell"),
+        ("'echo a; sleep 1'", 2, "`a;`, which needs --shell"),
+        ("'cat <input'", 2, "`<input`, which needs --shell"),
+        ("'echo 2>/dev/null'", 2, "needs --shell"),
+        (r"'echo \; a=1;b --where=n>2'", 0, "seconds"),
         ("\"echo 'a\"", 2, "not closed"),
         ("' '", 2, "is empty"),
         (
@@ -195,7 +199,7 @@ fn an_interruption_reports_the_finished_runs_and_passes_no_gate() {
 
 #[test]
 fn a_commands_text_stays_text() {
-    let command = r"$'true \e[2J <b>|`x`'";
+    let command = r"$'true \e[2J a<b>|`x`'";
     let table = stdout(&bench(&format!("--runs 2 {command}")));
     let page = stdout(&bench(&format!("--runs 2 --format markdown {command}")));
     assert!(table.contains("<b>") && !table.contains('\x1b'), "{table}");

@@ -27,32 +27,28 @@ const SYSTEM_SETTINGS: [(&str, &str); 3] = [
     ("SMT", "sys/devices/system/cpu/smt/control"),
 ];
 
-/// Words that a shell would act on. A program that got them as arguments would not do what was meant.
-const OPERATORS: [&str; 10] = [
-    "|",
-    "||",
-    "&",
-    "&&",
-    "<",
-    ">",
-    ">>",
-    "2>",
-    "2>&1",
-    ">/dev/null",
-];
+/// Whether a shell would act on a word. A program that got it as an argument would not do what was meant.
+fn is_for_shell(word: &str) -> bool {
+    let redirects = word
+        .trim_start_matches(['1', '2', '&'])
+        .starts_with(['<', '>']);
+    let ends_command = word.ends_with(';') && !word.ends_with("\\;");
+    redirects || ends_command || ["|", "||", "&", "&&"].contains(&word)
+}
 
 pub fn is_same_file(one: Option<&Path>, other: Option<&Path>) -> bool {
     let paths = one.zip(other);
     paths.is_some_and(|(one, other)| same_file::is_same_file(one, other).unwrap_or(false))
 }
 
-/// An operator that stands by itself outside any quotes.
-fn shell_operator(text: &str) -> Option<&'static str> {
+/// The first word outside any quotes that only a shell would understand.
+fn shell_operator(text: &str) -> Option<&str> {
     let before_quotes = text.split(['"', '\'']).next().unwrap_or_default();
     let after_quotes = text.rsplit(['"', '\'']).next().unwrap_or_default();
-    let is_in = |part: &str, operator| part.split_whitespace().any(|word| word == operator);
-    let mut operators = OPERATORS.into_iter();
-    operators.find(|&own| is_in(before_quotes, own) || is_in(after_quotes, own))
+    let mut words = [before_quotes, after_quotes]
+        .into_iter()
+        .flat_map(str::split_whitespace);
+    words.find(|word| is_for_shell(word))
 }
 
 impl Bench {
@@ -67,6 +63,7 @@ impl Bench {
         let words = if self.shell {
             shell_words(text)
         } else if let Some(operator) = shell_operator(text) {
+            let operator = excerpt(operator);
             return Err(refuse(&format!("has a `{operator}`, which needs --shell")));
         } else {
             split_words(text).ok_or_else(|| refuse("has a quote that is not closed"))?
