@@ -72,3 +72,13 @@ fn a_recorder_that_is_killed_between_two_samples_is_noticed() {
     assert_eq!(stdout(&output), "1\n");
     assert!(stderr(&output).contains("stdin was cut short"));
 }
+
+#[test]
+fn what_cannot_read_a_pipe_says_how_to_make_a_file_of_it() {
+    for arguments in ["info --replay -", "diff - -", "bench --baseline - true"] {
+        let output = shell(&format!("$PMCTOP {arguments} </dev/null"));
+        let said = stderr(&output);
+        assert_eq!(output.status.code(), Some(2), "{said}");
+        assert!(said.contains("record --replay - -o FILE"), "{said}");
+    }
+}

@@ -93,7 +93,7 @@ impl Gate {
                 let Some(excess) = excess else {
                     return Ruling::Unknown(format!("{subject} cannot be judged: {why}"));
                 };
-                let change = "is compared with a value at or near zero".to_owned();
+                let change = "is compared with a value that cannot be told from zero".to_owned();
                 ((excess.low, excess.high), change)
             }
         };

@@ -19,6 +19,10 @@ use crate::times::ReplayOptions;
 
 /// Opens a recording, unless the output would overwrite it.
 pub fn open(path: &Path, output: &OutputOptions) -> Result<Recording> {
+    if path == Path::new("-") {
+        let why = "this needs a file or a folder, and cannot read stdin; `pmctop record --replay - -o FILE` saves a stream as a file";
+        return Err(Error::Usage(why.to_owned()).into());
+    }
     let recording = Recording::open(path)?;
     for file in recording.files() {
         refuse_overwriting(same_file::Handle::from_path(file), path.display(), output)?;
