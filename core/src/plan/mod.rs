@@ -323,6 +323,8 @@ impl Plan {
             .groups
             .iter()
             .flat_map(|group| &group.members)
+            // A wait is in no mode, so it says nothing of the other counts.
+            .filter(|member| member.event.kind().provider != Provider::Waits)
             .peekable();
         self.target.is_task()
             && members.peek().is_some()
