@@ -72,8 +72,10 @@ fn nodes(frame: &Frame, tree: &RowTree) -> CodeTable {
             others.push(format!("{} {value}", column.heading()));
         }
     }
-    let mut notes =
-        vec!["<== marks the path to the bottleneck, and * any other node that is past its threshold.".into()];
+    let mut notes = vec![
+        "<== marks the path to the bottleneck, and * any other node that is past its threshold."
+            .into(),
+    ];
     notes.extend((!others.is_empty()).then(|| others.join(", ")));
     notes.extend(tree.sentence(Layout::TOTAL));
     if let Some(&last) = path.last() {
