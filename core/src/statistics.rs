@@ -91,6 +91,7 @@ impl Summary {
     }
 
     /// The summary of the same measurements, each times `factor`.
+    #[cfg(feature = "recording")]
     pub(crate) fn times(&self, factor: f64) -> Self {
         Self {
             count: self.count,

@@ -35,6 +35,7 @@ pub(crate) use implied::time_column_of;
 use itertools::Itertools;
 pub use machine_catalog::{MachineCatalog, OfferedView};
 pub use named_events::without_repeat_number;
+#[cfg(feature = "recording")]
 pub(crate) use named_metrics::formula_in;
 use pmctop_catalog::definitions::ValueUnit;
 use pmctop_catalog::program::{Program, Scaling};
