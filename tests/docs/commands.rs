@@ -14,8 +14,10 @@ use crate::help::{helps, section};
 use crate::pages::pages;
 use crate::terminal::Terminal;
 
-/// It has every view and control that the examples name.
+/// It has every view and control that the examples name, but for those of a server.
 const MACHINE: &str = "--cpu skylake";
+const SERVER: &str = "--cpu icelake-sp --sockets 2 --cores 1";
+const SERVER_VIEWS: [&str; 2] = ["--view io", "--view links"];
 
 /// What a reader would put in place of each placeholder.
 const PLACEHOLDERS: [(&str, &str); 12] = [
@@ -74,7 +76,8 @@ fn commands() -> BTreeMap<String, String> {
 
 /// Makes what the examples name, and gives the command with stand-ins for what cannot be made.
 fn prepare(command: &str, folder: &Path, recording: &Path) -> String {
-    for program in ["bench", "make", "sudo", "old", "new"].map(|name| folder.join(name)) {
+    let programs = ["bench", "make", "sudo", "old", "new", "server"];
+    for program in programs.map(|name| folder.join(name)) {
         fs::write(&program, "#!/bin/sh\n").unwrap();
         fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
     }
@@ -95,7 +98,7 @@ fn prepare(command: &str, folder: &Path, recording: &Path) -> String {
         .unwrap_or(words.len());
     for index in 1..ours {
         match (words[index - 1], words[index]) {
-            ("-p", _) => words[index] = "$$",
+            ("-p" | "-t", _) => words[index] = "$$",
             ("-G", _) => words[index] = "/",
             ("--listen", address) => {
                 assert!(
@@ -141,6 +144,9 @@ fn prepare(command: &str, folder: &Path, recording: &Path) -> String {
         Some(&"bench") if words.contains(&"--baseline") || words.contains(&"--fail-if") => {
             format!("pmctop bench --runs 2 --save main.bench ./old && ({line} || [ $? = 3 ])")
         }
+        Some(&"stat") if words.contains(&"both.pmc") => {
+            format!("pmctop record --force -o both.pmc --with process -I 50 -n 3 && {line}")
+        }
         Some(&"start") => format!("{line} && pmctop stop"),
         Some(&"stop") => format!("pmctop start cycles && {line}"),
         _ => line,
@@ -175,7 +181,8 @@ fn sign_of_life(command: &str, folder: &Path) -> Option<impl Fn(&str) -> bool + 
 
 /// Runs a command on a machine of its own, in a terminal. A failure gives what that showed.
 fn run(command: &str, recording: &Path) -> Result<(), String> {
-    let rig = Rig::new(MACHINE);
+    let needs_server = SERVER_VIEWS.iter().any(|view| command.contains(view));
+    let rig = Rig::new(if needs_server { SERVER } else { MACHINE });
     let folder = rig.path("home");
     fs::create_dir(&folder).unwrap();
     let line = prepare(command, &folder, recording);
