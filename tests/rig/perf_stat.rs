@@ -86,7 +86,7 @@ fn rig_perfs_command_lines_give_perfs_lines() {
             "-a -r 2 -e cycles -G /",
             "-C 1 -I 1000 --summary -e cycles",
             "--all-user -g -e cycles,instructions",
-            "-e '{cycles:u,instructions}:k,cycles,l1d-miss,cycles/name=mine,period=9/pp'",
+            "-e '{cycles:u,instructions}:k,cycles,l1d-miss,cycles/name=mine,period=9/P'",
             "-e '{cycles,branch-misses}:u,cpu/config=0xc0,name=mine/u'",
             "-e cpu/config=10,config1,config2=3/u,cpu/r3c/,4:0xc5",
             "-a -D -1 --control fifo:ask,answer -e cycles -- sh -c 'echo enable >ask; head -c5 answer >/dev/null; $0 $1'",
