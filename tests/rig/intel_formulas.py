@@ -1,10 +1,12 @@
 """Evaluates Intel's top-down formulas over the virtual PMU's true rates, and prints them as JSON.
 
-The formulas are Python as they stand, so this shares no code with pmctop.
+The formulas are Python as they stand, so this shares no code with pmctop. Each metric has its value,
+and how far that moves if every count is off by COUNT_ERROR.
 Arguments: EVENTS.json METRICS.json UNIT CPUS THREADS_PER_CORE VPMU [OPTION...]
 """
 import functools
 import json
+import math
 import subprocess
 import sys
 
@@ -15,6 +17,8 @@ SHARES = ["RETIRING", "BAD_SPECULATION", "FRONTEND_BOUND", "BACKEND_BOUND",
           "HEAVY_OPERATIONS", "BRANCH_MISPREDICTS", "FETCH_LATENCY", "MEMORY_BOUND"]
 # The pseudo-events of the fixed counters, and the general events that count the same.
 TWINS = {0x100: 0xC0, 0x200: 0x3C}
+# The rig takes some milliseconds to answer a read, so a second's count is known only this well.
+COUNT_ERROR = 0.005
 
 
 @functools.cache
@@ -44,6 +48,10 @@ def count(name):
     return rate(unit, f"{config:#x}:{fields['MSRValue']:#x}")
 
 
+def evaluate(formula, names):
+    return eval(formula, {"__builtins__": {"min": min, "max": max}}, names)
+
+
 constants = {
     "HYPERTHREADING_ON": threads > 1,
     "THREADS_PER_CORE": threads,
@@ -57,11 +65,15 @@ for metric in json.load(open(metrics_path))["Metrics"]:
     # These two are a count and a time, which grow with the interval.
     if metric["Category"] != "TMA" or metric["CountDomain"] in ("Count", "Seconds"):
         continue
+    formula = metric["Formula"].replace("> =", ">=")
     try:
-        names = {event["Alias"]: count(event["Name"]) for event in metric["Events"]}
-        names |= {constant["Alias"]: constants[constant["Name"]] for constant in metric["Constants"]}
-        value = eval(metric["Formula"].replace("> =", ">="), {"__builtins__": {"min": min, "max": max}}, names)
+        counts = {event["Alias"]: count(event["Name"]) for event in metric["Events"]}
+        names = counts | {constant["Alias"]: constants[constant["Name"]] for constant in metric["Constants"]}
+        value = evaluate(formula, names)
     except (KeyError, ZeroDivisionError):
         continue
-    values["tma_" + metric["MetricName"].lower()] = value / 100 if metric["UnitOfMeasure"] == "percent" else value
+    moved = [evaluate(formula, names | {alias: counts[alias] * (1 + COUNT_ERROR)}) for alias in counts]
+    error = math.hypot(*(other - value for other in moved))
+    scale = 100 if metric["UnitOfMeasure"] == "percent" else 1
+    values["tma_" + metric["MetricName"].lower()] = [value / scale, error / scale]
 print(json.dumps(values))

@@ -8,6 +8,9 @@ use serde_json::Value;
 
 use crate::common::{Rig, assert_close, number, rows, shared, stderr, stdout};
 
+/// Each metric's value, and how far the error of its counts may move it.
+type Expected = BTreeMap<String, (f64, f64)>;
+
 fn tables(folder: &str) -> PathBuf {
     shared().join("vendor-events").join(folder)
 }
@@ -23,7 +26,7 @@ fn frame(rig: &Rig, folder: &str, metrics: &str) -> Value {
 }
 
 /// Intel's values for a machine of one core with two threads.
-fn intels_values(shape: &str, unit: &str, events: &str, metrics: &str) -> BTreeMap<String, f64> {
+fn intels_values(shape: &str, unit: &str, events: &str, metrics: &str) -> Expected {
     let output = Command::new("python3")
         .args(["-c", include_str!("intel_formulas.py")])
         .args([tables("intel").join(events), tables("intel").join(metrics)])
@@ -37,22 +40,23 @@ fn intels_values(shape: &str, unit: &str, events: &str, metrics: &str) -> BTreeM
 }
 
 /// Holds the total, or on a hybrid the P-cores' row, to within 2% or a tenth of a point.
-fn assert_agrees(frame: &Value, expected: &BTreeMap<String, f64>) {
+///
+/// A few formulas are a small difference of large terms, which magnifies the error of their counts. They get that much.
+fn assert_agrees(frame: &Value, expected: &Expected) {
     let types = rows(frame, "type");
     let row = types.first().copied().unwrap_or(rows(frame, "machine")[0]);
     let mut wrong = Vec::new();
-    for (name, expected) in expected {
+    for (name, &(expected, error)) in expected {
         let found = row["metrics"][name].as_f64();
-        if !found
-            .is_some_and(|found| (found - expected).abs() <= (0.02 * expected.abs()).max(0.001))
-        {
+        let allowed = (0.02 * expected.abs()).max(0.001).max(error);
+        if !found.is_some_and(|found| (found - expected).abs() <= allowed) {
             wrong.push(format!("{name}: {found:?}, not {expected}"));
         }
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
-fn names(values: &BTreeMap<String, f64>) -> String {
+fn names(values: &Expected) -> String {
     values.keys().cloned().collect::<Vec<_>>().join(",")
 }
 
