@@ -256,10 +256,11 @@ fn qemu_x86_names_what_keeps_it_from_the_registers() {
     assert_eq!(steps["taint"].text.trim(), "0", "a register was written");
 }
 
-/// Every function's IPC is 0.5 here, so this tests the periods and the plumbing.
+/// QEMU notices that instructions have overflowed only at the next interrupt or page fault. Such a sample may
+/// land in the kernel, so only the cycles are held to their functions' known shares.
 ///
-/// QEMU notices that instructions have overflowed only at some other interrupt, and a sample that is a whole
-/// period late is lost. At this rate a period is longer than the kernel's tick of 4 ms, so none is.
+/// A sample that is a whole period late is lost. At this rate a period is longer than the kernel's tick of
+/// 4 ms, so none is.
 #[test]
 #[ignore = "needs QEMU"]
 fn qemu_a_neoverse_is_recognised_and_counts_and_samples() {
@@ -293,7 +294,13 @@ fn qemu_a_neoverse_is_recognised_and_counts_and_samples() {
         let sampled = functions.iter().map(|row| count(row, event)).sum();
         assert_close(sampled, count(&frame["rows"][0], event), 0.05, event);
     }
-    assert_eq!(functions[0]["name"], "spin_long");
-    let ipc = number(&functions[0]["metrics"]["ipc"]);
-    assert_close(ipc, 0.5, 0.3, "the busiest function's IPC");
+    let named = |name| *functions.iter().find(|row| row["name"] == name).unwrap();
+    let [long, short] = ["spin_long", "spin_short"].map(|name| count(named(name), "cycles"));
+    assert_close(long / (long + short), 0.75, 0.12, "spin_long's share");
+    assert_close(
+        number(&named("spin_long")["metrics"]["ipc"]),
+        count(named("spin_long"), "instructions") / long,
+        1e-3,
+        "spin_long's IPC",
+    );
 }
