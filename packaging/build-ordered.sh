@@ -16,7 +16,7 @@ trace() { # ARGUMENTS-OF-PMCTOP
     local command
     command=$(printf '%q ' valgrind -q --tool=callgrind --demangle=no --callgrind-out-file="$scratch/calls" "$program" "$@")
     # The monitor needs a terminal, which `script` provides.
-    TERM=xterm-256color SHELL=$BASH script -qec "stty cols 200 rows 50; $command" /dev/null </dev/zero >/dev/null
+    TERM=xterm-256color SHELL=$BASH script -qec "stty cols 200 rows 50; $command" /dev/null </dev/null >/dev/null
     sed -nE "s/^c?fn=\([0-9]+\) ([^']+).*/\1/p" "$scratch/calls" >>"$scratch/order"
 }
 

@@ -8,9 +8,9 @@ checkout=$PWD
 
 runs_alone() { # PROGRAM
     # shellcheck disable=SC2016
-    unshare -m bash -euc 'mount -t tmpfs none "$1"; cd /
+    unshare -m bash -euo pipefail -c 'mount -t tmpfs none "$1"; cd /
         "$2" --version | grep -F "$3"
-        TERM=xterm timeout 60 script -qec "stty cols 100 rows 30; $2 --demo zen2 -I 50 -n 4" /dev/null </dev/zero | grep -aq IPC' \
+        TERM=xterm timeout 60 script -qec "stty cols 100 rows 30; $2 --demo zen2 -I 50 -n 4" /dev/null </dev/null | grep -a IPC >/dev/null' \
         - "$checkout" "$1" "$(git rev-parse --short=10 HEAD)"
 }
 
