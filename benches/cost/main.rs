@@ -40,6 +40,7 @@ const PARTS: &[(&str, fn())] = &[
     ("recorder", recorder::targets),
     ("day", recorder::day),
     ("scrapes", scrapes::by_size),
+    ("serve", scrapes::at_the_usual_interval),
     ("bench", bench::targets),
     ("tables", tables::by_need),
     ("neighbours", neighbours::among_many_cgroups),
