@@ -55,8 +55,8 @@ pub fn beside_perf_report() {
         println!(
             "{function}, share of time and of faults: perf {}, pmctop {:.2}% {:.2}%",
             perf.join(" "),
-            percent("task_clock"),
-            percent("page_faults")
+            percent("task-clock"),
+            percent("page-faults")
         );
     }
 }
