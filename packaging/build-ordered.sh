@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds target/release/pmctop with the code that usually runs side by side. Linux maps a program in
-# pieces of 64 KiB, so this nearly halves its resident memory, and shortens its start.
+# pieces of 64 KiB, so this lowers its resident memory, and shortens its start.
 #
 # The order comes from tracing this very build, so there is no list to keep up to date. It needs
 # valgrind, and lld, which is Rust's linker on x86-64 Linux.
