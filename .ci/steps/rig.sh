@@ -16,4 +16,4 @@ if grep -Ev '(^|::)(long|peer|root|rig|kernel|qemu|wine|inside_the_guest)_[^:]*$
     exit 1
 fi
 mapfile -t tests < <(for prefix in "${prefixes[@]}"; do grep -E "(^|::)$prefix[^:]*$" <<<"$ignored"; done)
-cargo test --workspace --locked --tests --no-fail-fast -- --ignored --exact --test-threads 4 "${tests[@]}"
+cargo test --workspace --locked --tests --no-fail-fast -- --ignored --exact --test-threads 3 "${tests[@]}"

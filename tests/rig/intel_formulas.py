@@ -17,7 +17,7 @@ SHARES = ["RETIRING", "BAD_SPECULATION", "FRONTEND_BOUND", "BACKEND_BOUND",
           "HEAVY_OPERATIONS", "BRANCH_MISPREDICTS", "FETCH_LATENCY", "MEMORY_BOUND"]
 # The pseudo-events of the fixed counters, and the general events that count the same.
 TWINS = {0x100: 0xC0, 0x200: 0x3C}
-# The rig takes some milliseconds to answer a read, so a second's count is known only this well.
+# The rig takes some milliseconds to answer a read, so a count is known only this well.
 COUNT_ERROR = 0.005
 
 

@@ -16,10 +16,12 @@ fn tables(folder: &str) -> PathBuf {
 }
 
 /// A frame of these metrics, with a folder of the vendors' tables loaded.
+///
+/// Its interval is long, so that a stall of the host at either end is a small part of it.
 fn frame(rig: &Rig, folder: &str, metrics: &str) -> Value {
     let tables = tables(folder);
     let arguments = format!(
-        "-n 1 -I 1000 --by socket --load '{}' -M {metrics}",
+        "-n 1 -I 5000 --by socket --load '{}' -M {metrics}",
         tables.display()
     );
     rig.stat(&arguments).remove(0)

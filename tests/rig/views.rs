@@ -117,7 +117,7 @@ fn check(model: &str) {
         .collect();
     assert_eq!(unchecked, views_without_both_sources(model), "{model}");
     // A stall matters less to a longer interval.
-    for interval in ["500", "3000"] {
+    for interval in ["500", "3000", "15000"] {
         let spoiled: Vec<_> = results
             .iter()
             .filter(|(view, frames)| was_spoiled_by_a_stall(&format!("{model}, {view}"), frames))
