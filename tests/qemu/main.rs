@@ -294,6 +294,7 @@ fn qemu_a_neoverse_is_recognised_and_counts_and_samples() {
         let sampled = functions.iter().map(|row| count(row, event)).sum();
         assert_close(sampled, count(&frame["rows"][0], event), 0.05, event);
     }
+    assert_eq!(functions[0]["name"], "spin_long");
     let named = |name| *functions.iter().find(|row| row["name"] == name).unwrap();
     let [long, short] = ["spin_long", "spin_short"].map(|name| count(named(name), "cycles"));
     assert_close(long / (long + short), 0.75, 0.12, "spin_long's share");
